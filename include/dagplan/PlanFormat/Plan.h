@@ -1,0 +1,137 @@
+#pragma once
+
+#include "dagplan/Support/DType.h"
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+/// What a plan says, as the compiler writes it and the runtime loads it.
+namespace dagplan::format {
+
+constexpr int64_t planVersion = 1;
+constexpr int64_t kernelAbiVersion = 1;
+/// Of every buffer, in bytes.
+constexpr int64_t alignment = 64;
+
+/// Computes one tile. `args` holds the launch's reads, then its writes, then its
+/// parameters. A buffer is its address, except that a Tile buffer is its offset
+/// from `scratch`, so that all threads share one `args`.
+using KernelFunction = void (*)(const uint64_t *args, char *scratch,
+                                int64_t tile);
+
+/// A position in RankPlan::buffers.
+using BufferId = int64_t;
+
+enum class Space : uint8_t {
+  Input,    ///< Its own allocation. Only an Update of a state writes it.
+  Output,   ///< Its own allocation.
+  Constant, ///< At `offset` in the rank's file of constants.
+  Arena,    ///< At `offset` in the arena, from its first use to its last.
+  Tile,     ///< At `offset` in each thread's scratch, within one group.
+  Step,     ///< The int64 number of steps done.
+};
+
+/// A dense array in C order.
+struct Buffer {
+  Space space;
+  DType dtype;
+  std::vector<int64_t> shape;
+  int64_t offset = 0;
+  /// The id of the graph node that it holds.
+  std::string node;
+};
+
+struct Kernel {
+  /// A shared library in the plan's folder.
+  std::string library;
+  std::string symbol;
+  /// The lengths of the three lists of every launch of it.
+  int64_t reads = 0, writes = 0, parameters = 0;
+};
+
+struct Launch {
+  /// A position in Plan::kernels.
+  int64_t kernel;
+  std::vector<BufferId> reads, writes;
+  std::vector<uint64_t> parameters;
+};
+
+/// For each tile, in any order and on any thread, runs the launches in order.
+/// Tiles are independent, and a buffer that is not a Tile buffer is in use for
+/// the whole group.
+struct Group {
+  int64_t tiles;
+  std::vector<Launch> launches;
+  /// Estimates, over all tiles.
+  int64_t flops = 0, trafficBytes = 0;
+};
+
+struct Copy {
+  BufferId from, to;
+};
+
+/// Writes `rows` into `array` from the integer scalar `start` along `axis`.
+struct Update {
+  BufferId array, rows, start;
+  int64_t axis;
+  /// Names the node, for when the rows do not fit.
+  std::string where;
+};
+
+/// Stops the run if any element of the Bool buffer `failed` is true.
+struct Check {
+  BufferId failed;
+  std::string message;
+};
+
+using Action = std::variant<Group, Copy, Update, Check>;
+
+struct Input {
+  std::string name;
+  BufferId buffer;
+  /// As in the graph, or "". Step i of a "stream" reads row i of what is given.
+  std::string role;
+};
+
+/// Names any buffer but an Arena or Tile one; several may name the same.
+struct Output {
+  std::string name;
+  BufferId buffer;
+};
+
+/// The output's buffer is either the input's own, or an Output buffer that no
+/// other state has. In the second case the two trade places between steps.
+struct State {
+  std::string name, input, output;
+  bool startsZero = false;
+};
+
+struct RankPlan {
+  int64_t rank = 0;
+  std::vector<Buffer> buffers;
+  std::vector<Input> inputs;
+  std::vector<Output> outputs;
+  std::vector<State> states;
+  /// One step, in order.
+  std::vector<Action> actions;
+  int64_t arenaBytes = 0;
+  /// For each thread.
+  int64_t scratchBytes = 0;
+  /// A file in the plan's folder.
+  std::string constantsFile;
+};
+
+struct Plan {
+  /// "cpu", or "none" for a plan without compiled kernels, which cannot run.
+  std::string target;
+  /// The processor that the kernels were compiled for, and the instruction
+  /// sets that they need, by LLVM's names, such as "avx2".
+  std::string cpu;
+  std::vector<std::string> cpuFeatures;
+  std::vector<Kernel> kernels;
+  std::vector<RankPlan> ranks;
+};
+
+} // namespace dagplan::format

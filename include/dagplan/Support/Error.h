@@ -1,0 +1,14 @@
+#pragma once
+
+#include <stdexcept>
+
+namespace dagplan {
+
+/// A fault of the input or the run, worded for the user. LLVM is built without
+/// exceptions, so code that a pass calls catches this before the pass returns.
+class Error : public std::runtime_error {
+public:
+  using std::runtime_error::runtime_error;
+};
+
+} // namespace dagplan

@@ -1,0 +1,4 @@
+# These link no LLVM.
+add_subdirectory(Support)
+
+# These use MLIR.

@@ -1,0 +1,2 @@
+add_library(DagplanSupport STATIC
+  DType.cpp)

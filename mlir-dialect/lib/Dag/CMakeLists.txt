@@ -1,0 +1,4 @@
+dagplan_mlir_library(DagplanDagDialect
+  DagDialect.cpp
+  Expr.cpp
+  LINK DagplanSupport)

@@ -1,0 +1,106 @@
+#include "dagplan/Dialect/Dag/Expr.h"
+
+#include "llvm/Support/MathExtras.h"
+
+#include <bit>
+
+namespace dagplan::dag {
+
+llvm::hash_code hash_value(const Instr &instr) {
+  return llvm::hash_combine(instr.op, instr.type, instr.imm, instr.imag,
+                            llvm::hash_combine_range(instr.args));
+}
+
+llvm::hash_code hash_value(const Expr &expr) {
+  return llvm::hash_combine(llvm::hash_combine_range(expr.instrs),
+                            llvm::hash_combine_range(expr.results));
+}
+
+LoopSet freeLoops(const Instr &instr, llvm::ArrayRef<Instr> earlier,
+                  llvm::ArrayRef<LoopSet> earlierLoops) {
+  if (instr.op == Opcode::Index)
+    return axisBit(instr.imm);
+  LoopSet loops = 0;
+  for (InstrId arg : instr.args)
+    loops |= earlierLoops[arg];
+  if (instr.op == Opcode::Var)
+    loops |= levelBit(instr.imm);
+  if (instr.op == Opcode::Reduce)
+    loops &= ~levelBit(earlier[instr.args[0]].imm);
+  return loops;
+}
+
+int64_t wrapInteger(int64_t value, DType type) {
+  if (type == DType::Bool)
+    return value != 0;
+  auto bits = static_cast<unsigned>(8 * itemSize(type));
+  if (isSigned(type))
+    return llvm::SignExtend64(value, bits);
+  return static_cast<int64_t>(value & llvm::maskTrailingOnes<uint64_t>(bits));
+}
+
+InstrId ExprBuilder::add(Instr instr) {
+  // The shift keeps clear of DenseMap's reserved keys.
+  for (uint64_t key = hash_value(instr) >> 1;; ++key) {
+    auto [entry, isNew] = ids.try_emplace(key, instrs.size());
+    if (isNew) {
+      loops.push_back(freeLoops(instr, instrs, loops));
+      instrs.push_back(std::move(instr));
+      return entry->second;
+    }
+    if (instrs[entry->second] == instr)
+      return entry->second;
+  }
+}
+
+InstrId ExprBuilder::add(Opcode op, DType type, llvm::ArrayRef<InstrId> args,
+                         int64_t imm) {
+  return add(Instr{op, type, llvm::SmallVector<InstrId, 3>(args), imm});
+}
+
+InstrId ExprBuilder::integer(int64_t value, DType type) {
+  if (isInexact(type))
+    return inexact(type, static_cast<double>(value));
+  return add(Opcode::Const, type, {}, wrapInteger(value, type));
+}
+
+InstrId ExprBuilder::inexact(DType type, double real, double imag) {
+  if (realType(type) == DType::Float32) {
+    real = static_cast<float>(real);
+    imag = static_cast<float>(imag);
+  }
+  return add(Instr{Opcode::Const,
+                   type,
+                   {},
+                   std::bit_cast<int64_t>(real),
+                   isComplex(type) ? std::bit_cast<int64_t>(imag) : 0});
+}
+
+Expr ExprBuilder::finish(llvm::ArrayRef<InstrId> results) const {
+  Expr expr;
+  llvm::SmallDenseMap<InstrId, InstrId, 16> renamed;
+  llvm::SmallVector<std::pair<InstrId, unsigned>> stack;
+  for (InstrId result : results) {
+    if (!renamed.contains(result))
+      stack.emplace_back(result, 0);
+    while (!stack.empty()) {
+      auto &[id, nextArg] = stack.back();
+      if (nextArg < instrs[id].args.size()) {
+        InstrId arg = instrs[id].args[nextArg++];
+        if (!renamed.contains(arg))
+          stack.emplace_back(arg, 0);
+        continue;
+      }
+      Instr instr = instrs[id];
+      for (InstrId &arg : instr.args)
+        arg = renamed.at(arg);
+      renamed[id] = expr.instrs.size();
+      expr.instrs.push_back(std::move(instr));
+      stack.pop_back();
+    }
+    expr.results.push_back(renamed.at(result));
+  }
+  return expr;
+}
+
+} // namespace dagplan::dag
