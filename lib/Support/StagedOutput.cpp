@@ -1,0 +1,142 @@
+#include "dagplan/Support/StagedOutput.h"
+
+#include "dagplan/Support/Fail.h"
+
+#include <cstdio>
+#include <cstring>
+#include <fcntl.h>
+
+namespace fs = std::filesystem;
+
+namespace dagplan {
+namespace {
+
+/// Runs `action`, wording a fault of the file system as one of `target`.
+auto writing(const fs::path &target, auto action) {
+  try {
+    return action();
+  } catch (const fs::filesystem_error &error) {
+    fail(target.string(), ": cannot write it: ", error.code().message());
+  }
+}
+
+fs::path resolve(const fs::path &target, fs::file_type expected) {
+  if (target.empty())
+    fail("the output path is empty");
+  return writing(target, [&] {
+    if (fs::exists(target) && fs::status(target).type() != expected)
+      fail(target.string(), ": cannot write it: it exists and is not a ",
+           expected == fs::file_type::directory ? "folder" : "regular file");
+    fs::path resolved = fs::weakly_canonical(fs::absolute(target));
+    return resolved.has_filename() ? resolved : resolved.parent_path();
+  });
+}
+
+/// It is on the target's file system, as a rename requires.
+fs::path nearestExistingParent(const fs::path &target) {
+  fs::path parent = target.parent_path();
+  while (!fs::exists(parent))
+    parent = parent.parent_path();
+  return parent;
+}
+
+void moveTo(const fs::path &staged, const fs::path &target) {
+  fs::create_directories(target.parent_path());
+  if (fs::exists(target))
+    fs::permissions(staged, fs::status(target).permissions());
+  fs::rename(staged, target);
+}
+
+} // namespace
+
+TemporaryFolder::TemporaryFolder(const fs::path &parent) {
+  std::string pattern = parent / ".dagplan-XXXXXX";
+  if (!mkdtemp(pattern.data())) {
+    const char *cause = std::strerror(errno);
+    fail(parent.string(), ": cannot write in it: ", cause);
+  }
+  folder = pattern;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  if (!kept)
+    fs::remove_all(folder, ignored);
+}
+
+StagedFile::StagedFile(const fs::path &file)
+    : target(resolve(file, fs::file_type::regular)),
+      staging(nearestExistingParent(target)) {}
+
+void StagedFile::publish() {
+  writing(target, [&] { moveTo(path(), target); });
+}
+
+StagedFolder::StagedFolder(const fs::path &folder, ListReplaceable list)
+    : target(resolve(folder, fs::file_type::directory)),
+      listReplaceable(std::move(list)), staging(nearestExistingParent(target)) {
+  writing(target, [&] {
+    // Refuses before the work is done.
+    listUserEntries();
+    if (target == fs::current_path())
+      fail(target.string(), ": cannot replace the current folder; name a "
+                            "folder inside it");
+    fs::create_directory(path());
+  });
+}
+
+std::set<std::string> StagedFolder::listUserEntries() const {
+  std::set<std::string> names;
+  if (!fs::exists(target) || fs::is_empty(target))
+    return names;
+  std::set<std::string> replaceable = listReplaceable(target);
+  for (const fs::directory_entry &entry : fs::directory_iterator(target))
+    if (!entry.is_regular_file() ||
+        !replaceable.contains(entry.path().filename()))
+      names.insert(entry.path().filename());
+  return names;
+}
+
+/// Returns where the old folder went.
+fs::path StagedFolder::exchange() {
+  fs::permissions(path(), fs::status(target).permissions());
+  if (renameat2(AT_FDCWD, path().c_str(), AT_FDCWD, target.c_str(),
+                RENAME_EXCHANGE) == 0)
+    return path();
+  // Network file systems, the usual ones on clusters, cannot exchange.
+  fs::path old = staging.path() / "old";
+  fs::rename(target, old);
+  try {
+    fs::rename(path(), target);
+  } catch (const fs::filesystem_error &) {
+    staging.setKept(true);
+    fs::rename(old, target);
+    staging.setKept(false);
+    throw;
+  }
+  return old;
+}
+
+void StagedFolder::publish() {
+  writing(target, [&] {
+    if (!fs::exists(target) || fs::is_empty(target))
+      return moveTo(path(), target);
+    std::set<std::string> userEntries = listUserEntries();
+    for (const std::string &name : userEntries)
+      if (fs::exists(path() / name))
+        fail((target / name).string(),
+             ": it is no part of the older output, and would be overwritten");
+    fs::path old = exchange();
+    staging.setKept(true);
+    for (const std::string &name : userEntries) {
+      std::error_code error;
+      fs::rename(old / name, target / name, error);
+      if (error)
+        fail((old / name).string(), ": cannot move it back to ",
+             target.string(), ": ", error.message());
+    }
+    staging.setKept(false);
+  });
+}
+
+} // namespace dagplan
