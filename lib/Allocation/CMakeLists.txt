@@ -1,0 +1,6 @@
+add_library(DagplanAllocation STATIC
+  Check.cpp
+  FirstFit.cpp
+  Problem.cpp
+  Solve.cpp)
+target_link_libraries(DagplanAllocation PUBLIC DagplanSupport)

@@ -1,0 +1,67 @@
+#include "Problem.h"
+
+#include "dagplan/Support/Array.h"
+#include "dagplan/Support/Fail.h"
+
+#include <algorithm>
+#include <queue>
+
+namespace dagplan::allocation {
+namespace {
+
+/// The requests that take space, in order of their start.
+std::vector<size_t> sortByStart(std::span<const Request> requests) {
+  std::vector<size_t> order;
+  int64_t total = 0;
+  for (size_t k = 0; k < requests.size(); ++k) {
+    const Request &request = requests[k];
+    if (request.end < request.start || request.size < 0 ||
+        request.alignment < 1)
+      fail("buffer ", k, " has lifetime [", request.start, ", ", request.end,
+           "), size ", request.size, " and alignment ", request.alignment);
+    // Bounds the worst packing: all stacked, each with the most padding.
+    if (request.size > maxArrayBytes || request.alignment > maxArrayBytes ||
+        (total += request.size + 2 * request.alignment) > 64 * maxArrayBytes)
+      fail("the total size of the buffers overflows");
+    if (request.size > 0 && request.start < request.end)
+      order.push_back(k);
+  }
+  std::ranges::sort(order, {},
+                    [&](size_t k) { return std::pair(requests[k].start, k); });
+  return order;
+}
+
+} // namespace
+
+std::vector<Problem> splitIntoProblems(std::span<const Request> requests) {
+  std::vector<Problem> problems;
+  using Ending = std::pair<int64_t, size_t>;
+  std::priority_queue<Ending, std::vector<Ending>, std::greater<>> live;
+  int64_t load = 0;
+  // The first end after a start closes a section.
+  auto endUntil = [&](int64_t time) {
+    if (live.empty() || live.top().first > time)
+      return;
+    Problem &problem = problems.back();
+    problem.loads.push_back(load);
+    for (; !live.empty() && live.top().first <= time; live.pop()) {
+      Item &item = problem.items[live.top().second];
+      item.end = static_cast<int32_t>(problem.loads.size());
+      load -= item.size;
+    }
+  };
+  for (size_t k : sortByStart(requests)) {
+    const Request &request = requests[k];
+    endUntil(request.start);
+    Problem &problem = live.empty() ? problems.emplace_back() : problems.back();
+    live.emplace(request.end, problem.items.size());
+    problem.items.push_back({static_cast<int32_t>(problem.loads.size()), 0,
+                             alignUp(request.size, request.alignment),
+                             request.alignment, k});
+    load += problem.items.back().size;
+  }
+  endUntil(INT64_MAX);
+  return problems;
+}
+
+} // namespace dagplan::allocation
