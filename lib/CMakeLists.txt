@@ -1,4 +1,6 @@
 # These link no LLVM.
 add_subdirectory(Support)
+add_subdirectory(Allocation)
+add_subdirectory(PlanFormat)
 
 # These use MLIR.

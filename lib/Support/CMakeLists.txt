@@ -1,11 +1,16 @@
+find_package(nlohmann_json REQUIRED GLOBAL)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(Zip REQUIRED IMPORTED_TARGET GLOBAL libzip)
+pkg_check_modules(XxHash REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
 
 add_library(DagplanSupport STATIC
   Array.cpp
   DType.cpp
   Files.cpp
+  Hash.cpp
+  JsonText.cpp
   Npy.cpp
   Npz.cpp
   StagedOutput.cpp)
-target_link_libraries(DagplanSupport PRIVATE PkgConfig::Zip)
+target_link_libraries(DagplanSupport PRIVATE PkgConfig::Zip PkgConfig::XxHash
+  nlohmann_json::nlohmann_json)

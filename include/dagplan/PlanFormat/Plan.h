@@ -14,10 +14,12 @@ constexpr int64_t planVersion = 1;
 constexpr int64_t kernelAbiVersion = 1;
 /// Of every buffer, in bytes.
 constexpr int64_t alignment = 64;
+/// Of one group.
+constexpr int64_t maxTiles = INT32_MAX;
 
-/// Computes one tile. `args` holds the launch's reads, then its writes, then its
-/// parameters. A buffer is its address, except that a Tile buffer is its offset
-/// from `scratch`, so that all threads share one `args`.
+/// Computes one tile. `args` holds the launch's reads, then its writes, then
+/// its parameters. A buffer is its address, except that a Tile buffer is its
+/// offset from `scratch`, so that all threads share one `args`.
 using KernelFunction = void (*)(const uint64_t *args, char *scratch,
                                 int64_t tile);
 
@@ -131,7 +133,18 @@ struct Plan {
   std::string cpu;
   std::vector<std::string> cpuFeatures;
   std::vector<Kernel> kernels;
+  /// In rising order.
   std::vector<RankPlan> ranks;
 };
+
+/// As plan.json spells them, such as "arena" and "group".
+std::string_view spaceName(Space space);
+std::string_view actionName(const Action &action);
+
+/// Throws an Error if the shape is invalid.
+int64_t byteSize(const Buffer &buffer);
+
+/// Such as "buffer 3 (arena float64[8], node 'u')".
+std::string describeBuffer(const RankPlan &rank, BufferId id);
 
 } // namespace dagplan::format

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "dagplan/PlanFormat/Plan.h"
+#include "dagplan/Support/StagedOutput.h"
+
+/// A plan on disk. Each fault is an Error that names the file.
+namespace dagplan::format {
+
+/// Whether `path` is a folder with a plan.json that says that it is a plan,
+/// sound or not.
+bool isPlanFolder(const std::filesystem::path &path);
+
+/// A place to build a plan, which replaces an older plan or an empty folder at
+/// `target` and refuses anything else.
+StagedFolder stagePlanFolder(const std::filesystem::path &target);
+
+/// The kernel libraries and constants must be in `folder` already. Does not
+/// verify the plan. Equal plans give equal bytes.
+void writePlan(const Plan &plan, const std::filesystem::path &folder);
+
+/// Loads a plan rank by rank. All that it returns is verified, and the files
+/// that it names have the hashes that they had when the plan was written.
+class PlanFolder {
+public:
+  explicit PlanFolder(std::filesystem::path folder);
+
+  const std::filesystem::path &path() const { return folder; }
+  /// The plan without its ranks.
+  const Plan &header() const { return plan; }
+  int64_t rankCount() const { return count; }
+
+  /// Reads nothing of the other ranks.
+  RankPlan loadRank(int64_t rank) const;
+
+private:
+  std::filesystem::path folder;
+  Plan plan;
+  int64_t count = 0;
+  /// Seeds the checksums of the ranks' files, which ties them to plan.json.
+  uint64_t seed = 0;
+  /// Of a plan that has one rank, which plan.json then holds.
+  std::optional<RankPlan> onlyRank;
+};
+
+/// All ranks, verified alone and together.
+Plan loadPlan(const std::filesystem::path &folder);
+
+} // namespace dagplan::format

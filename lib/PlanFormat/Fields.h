@@ -1,0 +1,102 @@
+#pragma once
+
+#include "Documents.h"
+
+/// The JSON fields of each struct, stated once for the printer and the parser.
+namespace dagplan::format {
+
+template <typename T, typename Struct>
+concept Is = std::same_as<std::remove_const_t<T>, Struct>;
+
+void mapFields(auto &field, Is<FileHash> auto &file) {
+  field("name", file.name);
+  field("xxh3", file.xxh3);
+}
+
+void mapFields(auto &field, Is<Kernel> auto &kernel) {
+  field("library", kernel.library);
+  field("symbol", kernel.symbol);
+  field("reads", kernel.reads);
+  field("writes", kernel.writes);
+  field("parameters", kernel.parameters);
+}
+
+void mapFields(auto &field, Is<Buffer> auto &buffer) {
+  field("space", buffer.space);
+  field("dtype", buffer.dtype);
+  field("shape", buffer.shape);
+  field("offset", buffer.offset);
+  field("node", buffer.node);
+}
+
+void mapFields(auto &field, Is<Launch> auto &launch) {
+  field("kernel", launch.kernel);
+  field("reads", launch.reads);
+  field("writes", launch.writes);
+  field("parameters", launch.parameters);
+}
+
+void mapFields(auto &field, Is<Group> auto &group) {
+  field("tiles", group.tiles);
+  field("flops", group.flops);
+  field("traffic_bytes", group.trafficBytes);
+  field("launches", group.launches);
+}
+
+void mapFields(auto &field, Is<Copy> auto &copy) {
+  field("from", copy.from);
+  field("to", copy.to);
+}
+
+void mapFields(auto &field, Is<Update> auto &update) {
+  field("array", update.array);
+  field("rows", update.rows);
+  field("start", update.start);
+  field("axis", update.axis);
+  field("where", update.where);
+}
+
+void mapFields(auto &field, Is<Check> auto &check) {
+  field("failed", check.failed);
+  field("message", check.message);
+}
+
+void mapFields(auto &field, Is<Input> auto &input) {
+  field("name", input.name);
+  field("buffer", input.buffer);
+  field("role", input.role);
+}
+
+void mapFields(auto &field, Is<Output> auto &output) {
+  field("name", output.name);
+  field("buffer", output.buffer);
+}
+
+void mapFields(auto &field, Is<State> auto &state) {
+  field("name", state.name);
+  field("input", state.input);
+  field("output", state.output);
+  field("starts_zero", state.startsZero);
+}
+
+void mapFields(auto &field, Is<RankPlan> auto &rank) {
+  field("rank", rank.rank);
+  field("arena_bytes", rank.arenaBytes);
+  field("scratch_bytes", rank.scratchBytes);
+  field("constants", rank.constantsFile);
+  field("inputs", rank.inputs);
+  field("outputs", rank.outputs);
+  field("states", rank.states);
+  field("buffers", rank.buffers);
+  field("actions", rank.actions);
+}
+
+/// Without the ranks, which may lie in other files.
+void mapFields(auto &field, Is<Plan> auto &plan) {
+  field("target", plan.target);
+  field("cpu", plan.cpu);
+  field("cpu_features", plan.cpuFeatures);
+  field("kernels", plan.kernels);
+}
+
+} // namespace dagplan::format

@@ -1,0 +1,107 @@
+#include "Fields.h"
+
+#include "dagplan/Support/Fail.h"
+#include "dagplan/Support/Hash.h"
+#include "dagplan/Support/JsonText.h"
+
+namespace dagplan::format {
+namespace {
+
+/// Prints as it goes, because a tree of JSON values would take many times the
+/// plan's own memory. Each struct in a list gets a line.
+class Printer {
+public:
+  explicit Printer(std::string &text) : text(text) {}
+
+  void operator()(std::string_view key, const auto &value) {
+    text += text.ends_with('{') ? "\"" : ", \"";
+    text += key;
+    text += "\": ";
+    print(value);
+  }
+
+private:
+  void print(std::integral auto number) { text += std::to_string(number); }
+  void print(bool flag) { text += flag ? "true" : "false"; }
+  void print(std::string_view string) { text += quoteJson(string); }
+  void print(DType dtype) { print(dtypeName(dtype)); }
+  void print(Space space) { print(spaceName(space)); }
+
+  void print(const Action &action) {
+    text += '{';
+    (*this)("do", actionName(action));
+    std::visit([&](const auto &kind) { mapFields(*this, kind); }, action);
+    text += '}';
+  }
+
+  template <typename T>
+    requires std::is_aggregate_v<T>
+  void print(const T &value) {
+    text += '{';
+    mapFields(*this, value);
+    text += '}';
+  }
+
+  template <typename T>
+  void print(const std::vector<T> &list) {
+    constexpr bool byLines =
+        std::is_class_v<T> && !std::same_as<T, std::string>;
+    text += '[';
+    ++depth;
+    for (const T &element : list) {
+      if (&element != list.data())
+        text += byLines ? "," : ", ";
+      if (byLines)
+        text.append(1, '\n').append(depth, ' ');
+      print(element);
+    }
+    --depth;
+    text += ']';
+  }
+
+  std::string &text;
+  size_t depth = 0;
+};
+
+std::string checksumField(std::string_view body, uint64_t seed) {
+  return concat(",\n\"checksum\": \"", toHex(hashBytes(body, seed)), "\"}\n");
+}
+
+} // namespace
+
+std::string printPlanDocument(const Plan &plan,
+                              const std::vector<FileHash> &files,
+                              bool withRanks) {
+  std::string text = "{";
+  Printer field(text);
+  field("format", formatName);
+  field("version", planVersion);
+  field("kernel_abi", kernelAbiVersion);
+  field("rank_count", plan.ranks.size());
+  field("files", files);
+  mapFields(field, plan);
+  if (withRanks)
+    field("ranks", plan.ranks);
+  text += checksumField(text, 0);
+  return text;
+}
+
+std::string printRankDocument(const RankPlan &rank,
+                              const std::vector<FileHash> &files,
+                              uint64_t seed) {
+  std::string text = "{";
+  Printer field(text);
+  field("files", files);
+  mapFields(field, rank);
+  text += checksumField(text, seed);
+  return text;
+}
+
+bool hasValidChecksum(std::string_view text, uint64_t seed) {
+  size_t length = checksumField("", seed).size();
+  return text.size() > length &&
+         text.ends_with(
+             checksumField(text.substr(0, text.size() - length), seed));
+}
+
+} // namespace dagplan::format

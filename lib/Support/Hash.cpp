@@ -1,0 +1,42 @@
+#include "dagplan/Support/Hash.h"
+
+#include "dagplan/Support/Fail.h"
+#include "dagplan/Support/Files.h"
+
+#include <xxhash.h>
+
+#include <fstream>
+
+namespace dagplan {
+namespace {
+
+Hash join(XXH128_hash_t hash) { return Hash{hash.high64} << 64 | hash.low64; }
+
+} // namespace
+
+Hash hashBytes(std::string_view bytes, uint64_t seed) {
+  return join(XXH3_128bits_withSeed(bytes.data(), bytes.size(), seed));
+}
+
+Hash hashFile(const std::filesystem::path &path) {
+  requireRegularFile(path);
+  std::unique_ptr<XXH3_state_t, XXH_errorcode (*)(XXH3_state_t *)> state(
+      XXH3_createState(), XXH3_freeState);
+  XXH3_128bits_reset(state.get());
+  std::ifstream file(path, std::ios::binary);
+  std::string block(1 << 16, 0);
+  while (file.read(block.data(), std::ssize(block)).gcount() > 0)
+    XXH3_128bits_update(state.get(), block.data(), file.gcount());
+  if (!file.eof())
+    fail(path.string(), ": cannot read it");
+  return join(XXH3_128bits_digest(state.get()));
+}
+
+std::string toHex(Hash hash) {
+  std::string text(32, 0);
+  for (auto digit = text.rbegin(); digit != text.rend(); ++digit, hash >>= 4)
+    *digit = "0123456789abcdef"[hash & 15];
+  return text;
+}
+
+} // namespace dagplan
