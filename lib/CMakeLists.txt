@@ -2,5 +2,7 @@
 add_subdirectory(Support)
 add_subdirectory(Allocation)
 add_subdirectory(PlanFormat)
+add_subdirectory(Runtime)
+add_subdirectory(RunCommands)
 
 # These use MLIR.

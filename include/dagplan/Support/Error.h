@@ -11,4 +11,10 @@ public:
   using std::runtime_error::runtime_error;
 };
 
+/// A wait that ran out of time. A command then exits with 3.
+class TimeoutError : public Error {
+public:
+  using Error::Error;
+};
+
 } // namespace dagplan

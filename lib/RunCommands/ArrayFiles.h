@@ -1,0 +1,19 @@
+#pragma once
+
+#include "dagplan/Runtime/Job.h"
+
+/// A path here names a folder of rank<r>.npz, or one .npz for a single rank.
+namespace dagplan {
+
+/// Sets every input that a run of `steps` needs. `path` is empty if not given.
+void readInputs(const runtime::Job &job, const std::filesystem::path &path,
+                int64_t steps);
+
+/// Fails now, rather than after a long run, if `path` cannot be written.
+void checkOutputPath(const runtime::Job &job,
+                     const std::filesystem::path &path);
+
+/// No file is published until all are written.
+void writeOutputs(const runtime::Job &job, const std::filesystem::path &path);
+
+} // namespace dagplan

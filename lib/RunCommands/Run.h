@@ -1,0 +1,21 @@
+#pragma once
+
+#include "dagplan/RunCommands/RunCommands.h"
+#include "dagplan/Runtime/Job.h"
+
+namespace dagplan {
+
+struct RunOptions {
+  std::vector<std::string> paths;
+  std::string inputs, outputs;
+  int64_t steps = 1;
+  runtime::JobOptions job;
+  bool json = false;
+  /// One of the given options that apply to a graph only, or "".
+  std::string planningOption;
+};
+
+void runPlan(const RunOptions &options, const GraphPlanner &planner);
+void verifyFolders(const std::vector<std::string> &folders);
+
+} // namespace dagplan

@@ -1,0 +1,74 @@
+#include "dagplan/RunCommands/RunCommands.h"
+
+#include "Run.h"
+#include "dagplan/Support/Error.h"
+
+#include <CLI/CLI.hpp>
+
+#include <csignal>
+
+namespace dagplan {
+
+void addRunCommand(CLI::App &app, const GraphPlanner &planner) {
+  auto options = std::make_shared<RunOptions>();
+  CLI::App *run = app.add_subcommand("run", "Run a plan for some steps");
+  run->add_option("plan", options->paths,
+                  planner.plan ? "A plan's folder, or a graph to plan first"
+                               : "A plan's folder")
+      ->required();
+  run->add_option("--inputs", options->inputs,
+                  "A folder of rank<r>.npz, or one .npz for a single rank")
+      ->type_name("PATH");
+  run->add_option("--outputs", options->outputs,
+                  "Where to write the last step's outputs, as for --inputs")
+      ->type_name("PATH");
+  run->add_option("--steps", options->steps, "How many steps (default: 1)")
+      ->check(CLI::Range(int64_t{1}, INT64_MAX).description(""));
+  run->add_option("--threads", options->job.threads,
+                  "Threads per process (default: its share of the cores)")
+      ->check(CLI::Range(1, 4096).description(""));
+  run->add_flag("--profile", options->job.profile,
+                "Time each kernel group, and measure this machine's peaks");
+  run->add_flag("--json", options->json, "Print the report as JSON");
+  std::vector<CLI::Option *> ownOptions = run->get_options();
+  if (planner.addOptions)
+    planner.addOptions(*run);
+  run->callback([=] {
+    for (CLI::Option *option : run->get_options())
+      if (option->count() > 0 && std::ranges::count(ownOptions, option) == 0)
+        options->planningOption = option->get_name();
+    runPlan(*options, planner);
+  });
+}
+
+void addVerifyCommand(CLI::App &app) {
+  auto folders = std::make_shared<std::vector<std::string>>();
+  CLI::App *verify =
+      app.add_subcommand("verify", "Check a plan without running it");
+  verify->add_option("plan", *folders, "A plan's folder")->required();
+  verify->callback([=] { verifyFolders(*folders); });
+}
+
+int runCommandLine(CLI::App &app, int argc, char **argv) {
+  // A closed pipe or a file-size limit is then an error, not a signal.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  auto report = [](const char *message, int status) {
+    std::cerr << std::string("error: ") + message + "\n";
+    return status;
+  };
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError &error) {
+    return app.exit(error) == 0 ? 0 : 2;
+  } catch (const TimeoutError &error) {
+    return report(error.what(), 3);
+  } catch (const std::bad_alloc &) {
+    return report("out of memory", 1);
+  } catch (const std::exception &error) {
+    return report(error.what(), 1);
+  }
+  return std::cout.flush() ? 0 : report("cannot write to stdout", 1);
+}
+
+} // namespace dagplan

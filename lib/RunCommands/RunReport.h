@@ -1,0 +1,40 @@
+#pragma once
+
+#include "StepTimes.h"
+#include "dagplan/Runtime/Profile.h"
+
+#include <optional>
+
+namespace dagplan {
+
+struct RankProfile {
+  int64_t rank;
+  std::vector<runtime::ActionProfile> actions;
+};
+
+struct RunReport {
+  int64_t steps, threads;
+  StepTimes::Summary stepSeconds;
+  /// These two are filled by --profile.
+  std::optional<runtime::Peaks> peaks;
+  std::vector<RankProfile> profiles;
+};
+
+std::string formatJson(const RunReport &report);
+std::string formatText(const RunReport &report);
+
+/// In 10^9 a second, or 0 if no time passed.
+inline double gigaRate(int64_t amount, double seconds) {
+  return seconds > 0 ? static_cast<double>(amount) / seconds / 1e9 : 0;
+}
+
+/// The least time that the peaks allow an action, over the time that it took.
+inline double rooflineFraction(const runtime::ActionProfile &action,
+                               const runtime::Peaks &peaks) {
+  return 1e9 *
+         std::max(gigaRate(action.flops, action.seconds) / peaks.flopsPerSecond,
+                  gigaRate(action.trafficBytes, action.seconds) /
+                      peaks.bytesPerSecond);
+}
+
+} // namespace dagplan

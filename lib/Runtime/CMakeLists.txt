@@ -1,0 +1,18 @@
+find_package(Threads REQUIRED)
+
+add_library(DagplanRuntime STATIC
+  ArrayTasks.cpp
+  Cores.cpp
+  CpuFeatures.cpp
+  GroupTask.cpp
+  Job.cpp
+  KernelTable.cpp
+  Pages.cpp
+  Peaks.cpp
+  RankExecutor.cpp
+  RankMemory.cpp
+  SharedLibrary.cpp
+  Team.cpp
+  ThreadPool.cpp)
+target_link_libraries(DagplanRuntime
+  PUBLIC DagplanPlanFormat PRIVATE Threads::Threads ${CMAKE_DL_LIBS})

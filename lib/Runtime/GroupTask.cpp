@@ -1,0 +1,129 @@
+#include "Task.h"
+
+#include <numeric>
+#include <span>
+
+#include <x86intrin.h>
+
+using namespace dagplan::format;
+
+namespace dagplan::runtime {
+namespace {
+
+struct Call {
+  KernelFunction function;
+  const uint64_t *args;
+};
+
+/// The launches of a group in even or in odd steps.
+struct CallTable {
+  std::vector<uint64_t> args;
+  std::vector<Call> calls;
+};
+
+CallTable resolve(const TaskContext &context, const Group &group, int parity) {
+  CallTable table;
+  std::vector<size_t> starts;
+  for (const Launch &launch : group.launches) {
+    starts.push_back(table.args.size());
+    for (const std::vector<BufferId> *list : {&launch.reads, &launch.writes})
+      for (BufferId id : *list) {
+        const Buffer &buffer = context.plan.buffers[id];
+        table.args.push_back(
+            buffer.space == Space::Tile
+                ? buffer.offset
+                : reinterpret_cast<uint64_t>(context.memory[id].at(parity)));
+      }
+    table.args.insert(table.args.end(), launch.parameters.begin(),
+                      launch.parameters.end());
+  }
+  for (size_t k = 0; k < starts.size(); ++k)
+    table.calls.push_back({context.kernels.function(group.launches[k].kernel),
+                           table.args.data() + starts[k]});
+  return table;
+}
+
+double estimateSeconds(const Group &group) {
+  constexpr double secondsPerCall = 5e-9;
+  return static_cast<double>(group.flops) / flopsPerSecond +
+         static_cast<double>(group.trafficBytes) / bytesPerSecond +
+         static_cast<double>(group.tiles * group.launches.size()) *
+             secondsPerCall;
+}
+
+class GroupTask final : public Task {
+public:
+  GroupTask(const TaskContext &context, const Group &group)
+      : context(context), group(group),
+        tables{resolve(context, group, 0), resolve(context, group, 1)},
+        threads(context.team.threadsFor(estimateSeconds(group), group.tiles)) {
+    if (context.profile)
+      ticks.assign(context.team.pool.size(),
+                   std::vector<uint64_t>(group.launches.size()));
+  }
+
+  void run(int64_t step) override {
+    std::span<const Call> calls = tables[step & 1].calls;
+    auto runTiles = [&](int64_t begin, int64_t end, int thread) {
+      char *scratch = context.team.scratch(thread);
+      for (int64_t tile = begin; tile < end; ++tile) {
+        if (context.profile && (tile + step) % samplingPeriod == 0)
+          runTimed(calls, tile, thread);
+        else
+          for (const Call &call : calls)
+            call.function(call.args, scratch, tile);
+      }
+    };
+    context.team.pool.run(group.tiles, threads, runTiles);
+  }
+
+  void describe(ActionProfile &profile) const override {
+    profile.tiles = group.tiles;
+    profile.threads = threads;
+    profile.flops = group.flops;
+    profile.trafficBytes = group.trafficBytes;
+    std::vector<double> sums(group.launches.size());
+    for (const std::vector<uint64_t> &ofThread : ticks)
+      for (size_t k = 0; k < sums.size(); ++k)
+        sums[k] += static_cast<double>(ofThread[k]);
+    double total = std::max(std::reduce(sums.begin(), sums.end()), 1.0);
+    for (size_t k = 0; k < sums.size(); ++k) {
+      const Launch &launch = group.launches[k];
+      profile.launches.push_back(
+          {context.kernels.symbol(launch.kernel),
+           launch.writes.empty() ? ""
+                                 : context.plan.buffers[launch.writes[0]].node,
+           profile.seconds * sums[k] / total});
+    }
+  }
+
+private:
+  /// Reading the clock costs as much as a small launch, so few tiles are timed.
+  static constexpr int64_t samplingPeriod = 13;
+
+  void runTimed(std::span<const Call> calls, int64_t tile, int thread) {
+    unsigned processor = 0;
+    uint64_t before = __rdtscp(&processor);
+    for (size_t k = 0; k < calls.size(); ++k) {
+      calls[k].function(calls[k].args, context.team.scratch(thread), tile);
+      uint64_t after = __rdtscp(&processor);
+      ticks[thread][k] += after - before;
+      before = after;
+    }
+  }
+
+  const TaskContext &context;
+  const Group &group;
+  std::array<CallTable, 2> tables;
+  int threads;
+  /// By thread and launch.
+  std::vector<std::vector<uint64_t>> ticks;
+};
+
+} // namespace
+
+std::unique_ptr<Task> makeTask(const TaskContext &context, const Group &group) {
+  return std::make_unique<GroupTask>(context, group);
+}
+
+} // namespace dagplan::runtime

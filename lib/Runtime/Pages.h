@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string_view>
+
+namespace dagplan::runtime {
+
+/// Zeroed memory that is already mapped, in huge pages if it is large and the
+/// system grants them.
+class Pages {
+public:
+  Pages() = default;
+  /// `purpose` names the memory in the Error thrown if there is not enough.
+  Pages(int64_t bytes, std::string_view purpose);
+
+  char *data() const { return start; }
+
+private:
+  struct Unmap {
+    size_t length;
+    void operator()(char *address) const;
+  };
+
+  std::unique_ptr<char, Unmap> mapping;
+  char *start = nullptr;
+};
+
+} // namespace dagplan::runtime

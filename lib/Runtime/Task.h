@@ -1,0 +1,44 @@
+#pragma once
+
+#include "KernelTable.h"
+#include "RankMemory.h"
+#include "Team.h"
+#include "dagplan/Runtime/Profile.h"
+
+namespace dagplan::runtime {
+
+/// An action with all its addresses resolved.
+class Task {
+public:
+  virtual ~Task() = default;
+  virtual void run(int64_t step) = 0;
+  /// Adds what the task knows of itself to its measured time.
+  virtual void describe(ActionProfile &profile) const {}
+};
+
+/// A task that calls `function(step)`.
+template <typename Function>
+std::unique_ptr<Task> makeTaskOf(Function function) {
+  struct FunctionTask final : Task {
+    explicit FunctionTask(Function function) : function(std::move(function)) {}
+    void run(int64_t step) override { function(step); }
+    Function function;
+  };
+  return std::make_unique<FunctionTask>(std::move(function));
+}
+
+/// What tasks are made from. All of it outlives them.
+struct TaskContext {
+  const format::RankPlan &plan;
+  const RankMemory &memory;
+  const KernelTable &kernels;
+  Team &team;
+  bool profile;
+};
+
+std::unique_ptr<Task> makeTask(const TaskContext &, const format::Group &);
+std::unique_ptr<Task> makeTask(const TaskContext &, const format::Copy &);
+std::unique_ptr<Task> makeTask(const TaskContext &, const format::Update &);
+std::unique_ptr<Task> makeTask(const TaskContext &, const format::Check &);
+
+} // namespace dagplan::runtime
