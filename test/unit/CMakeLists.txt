@@ -1,0 +1,21 @@
+find_package(GTest REQUIRED)
+
+add_library(TestKernels MODULE Kernels.c)
+
+add_executable(dagplan-unit-tests
+  Fixtures.cpp
+  JobTest.cpp
+  PlanFolderTest.cpp
+  StagedOutputTest.cpp
+  ThreadPoolTest.cpp
+  VerifyTest.cpp)
+target_link_libraries(dagplan-unit-tests
+  PRIVATE DagplanAllocation DagplanRuntime GTest::gtest_main)
+target_compile_definitions(dagplan-unit-tests
+  PRIVATE DAGPLAN_TEST_KERNELS="$<TARGET_FILE:TestKernels>")
+target_compile_options(dagplan-unit-tests PRIVATE -O0)
+target_precompile_headers(dagplan-unit-tests PRIVATE <gtest/gtest.h> <filesystem>)
+add_dependencies(dagplan-unit-tests TestKernels)
+
+add_test(NAME unit COMMAND dagplan-unit-tests)
+set_tests_properties(unit PROPERTIES TIMEOUT 300)
