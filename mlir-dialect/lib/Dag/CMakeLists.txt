@@ -1,4 +1,19 @@
 dagplan_mlir_library(DagplanDagDialect
+  ArrayVerifiers.cpp
+  Arrays.cpp
   DagDialect.cpp
+  DataSyntax.cpp
+  Einsum.cpp
+  Elements.cpp
   Expr.cpp
+  ExprSyntax.cpp
+  ExprVerifier.cpp
+  Folders.cpp
+  GraphVerifiers.cpp
+  Indexing.cpp
+  Inference.cpp
+  Locations.cpp
+  OpSyntax.cpp
+  Promotion.cpp
+  ScalarSyntax.cpp
   LINK DagplanSupport)

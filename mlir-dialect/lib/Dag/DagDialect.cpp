@@ -1,3 +1,5 @@
+#include "OpSyntax.h"
+
 #include "dagplan/Dialect/Dag/DagOps.h"
 
 #include "mlir/IR/DialectImplementation.h"
@@ -10,6 +12,17 @@
 #include "dagplan/Dialect/Dag/DagTypes.cpp.inc"
 #define GET_OP_CLASSES
 #include "dagplan/Dialect/Dag/DagOps.cpp.inc"
+
+dagplan::dag::detail::DataAttrStorage *
+dagplan::dag::detail::DataAttrStorage::construct(
+    mlir::AttributeStorageAllocator &allocator, KeyTy &&tblgenKey) {
+  auto [dtype, bytes] = tblgenKey;
+  auto *copy = static_cast<char *>(
+      allocator.allocate(bytes.size(), alignof(std::max_align_t)));
+  llvm::copy(bytes, copy);
+  return new (allocator.allocate<DataAttrStorage>())
+      DataAttrStorage(dtype, llvm::StringRef(copy, bytes.size()));
+}
 
 void dagplan::dag::DagDialect::initialize() {
   addAttributes<

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "dagplan/Dialect/Dag/Expr.h"
+
+#include "mlir/IR/Diagnostics.h"
+#include "mlir/IR/TypeRange.h"
+
+namespace dagplan::dag {
+
+/// Checks every rule of Expr.h for an expression that is evaluated over `shape`
+/// and reads `operands`, which are shaped types of known dtypes.
+mlir::LogicalResult
+verifyExpr(const Expr &expr, mlir::TypeRange operands,
+           llvm::ArrayRef<int64_t> shape,
+           llvm::function_ref<mlir::InFlightDiagnostic()> emitError);
+
+/// As the syntax of `#dag.expr` spells it, such as "floordiv".
+llvm::StringRef opcodeName(Opcode op);
+
+} // namespace dagplan::dag
