@@ -11,6 +11,7 @@ add_library(DagplanSupport STATIC
   JsonText.cpp
   Npy.cpp
   Npz.cpp
+  TopologicalOrder.cpp
   StagedOutput.cpp)
 target_link_libraries(DagplanSupport PRIVATE PkgConfig::Zip PkgConfig::XxHash
   nlohmann_json::nlohmann_json)

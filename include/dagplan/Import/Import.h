@@ -1,0 +1,23 @@
+#pragma once
+
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/OwningOpRef.h"
+
+#include <map>
+#include <string>
+
+namespace dagplan {
+
+/// The values of `size` nodes, by name.
+using Sizes = std::map<std::string, int64_t>;
+
+/// Reads graph files (`.json` or `.json.gz`), folders of them, or one `.mlir`
+/// file. The result is verified, and holds kernels and functions followed by
+/// the ranks in increasing order; it need not hold every rank of the world. On
+/// a fault it is null, and an error has gone to the context's diagnostic
+/// handler.
+mlir::OwningOpRef<mlir::ModuleOp> importGraph(mlir::MLIRContext &context,
+                                              llvm::ArrayRef<std::string> paths,
+                                              const Sizes &sizes = {});
+
+} // namespace dagplan

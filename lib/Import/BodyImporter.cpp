@@ -1,0 +1,166 @@
+#include "BodyImporter.h"
+#include "Faults.h"
+#include "NodeImporter.h"
+
+#include "dagplan/Support/TopologicalOrder.h"
+
+using namespace mlir;
+
+namespace dagplan::importer {
+namespace {
+
+class BodyImporter {
+public:
+  BodyImporter(GraphFile &file, Region &region)
+      : file(file), origin(region.getLoc()),
+        builder(OpBuilder::atBlockEnd(&region.emplaceBlock())) {}
+
+  void run(const Fields &graph) {
+    for (const Json &node : graph.list("nodes"))
+      declare(node);
+    for (const Entry &entry : entries)
+      at(entry.location, [&] { addDependencies(entry.fields); });
+    TopologicalOrder sorted = sortTopologically(dependencies);
+    if (!sorted.cycle.empty())
+      throw LocatedError(entries[sorted.cycle.front()].location,
+                         "it depends on itself: " +
+                             describeCycle(sorted.cycle, [&](size_t k) {
+                               return dag::nodeId(entries[k].location);
+                             }));
+    for (size_t position : sorted.order)
+      at(entries[position].location, [&] { build(position); });
+    buildOutputs(Fields(graph.get("outputs"), "outputs"));
+  }
+
+private:
+  struct Entry {
+    Fields fields;
+    Location location;
+    Operation *op = nullptr;
+  };
+
+  void declare(const Json &node) {
+    Fields fields(node, "a node");
+    if (!fields.find("id"))
+      fail("the node at position ", entries.size(), " has no id");
+    StringRef id = fields.string("id");
+    StringRef loc =
+        within("node", id, [&] { return fields.string("loc", ""); });
+    Location location = dag::nodeLocation(
+        id, loc.empty() ? origin
+                        : dag::originLocation(builder.getContext(), file.path,
+                                              file.rank, loc));
+    if (id.empty() || !file.ids.insert(id).second)
+      throw LocatedError(location, "its id is empty, or is another node's too");
+    positions[id] = entries.size();
+    entries.push_back({.fields = fields, .location = location});
+  }
+
+  size_t find(const Json &id, StringRef what) const {
+    auto found = positions.find(toString(id, what));
+    if (found == positions.end())
+      fail(what, ": there is no node '", id.asString(), "'");
+    return found->second;
+  }
+
+  /// The operands come first, then the extents.
+  void addDependencies(const Fields &fields) {
+    dependencies.addItem();
+    for (const Json &operand : fields.listOrEmpty("args"))
+      dependencies.addNeed(find(operand, "args"));
+    for (const Json &extent : fields.listOrEmpty("shape"))
+      if (extent.is(Json::Kind::String))
+        dependencies.addNeed(find(extent, "shape"));
+  }
+
+  Value valueOf(size_t position, bool mayBeCall = false) const {
+    Operation *op = entries[position].op;
+    if (op->getNumResults() == 0)
+      fail("'", dag::nodeId(op->getLoc()),
+           "' has no value: it is a send with no second operand");
+    if (!mayBeCall && isa<dag::ExternOp, dag::CallOp>(op))
+      fail("'", dag::nodeId(op->getLoc()),
+           "' is not an array: read it through a 'result' node");
+    return op->getResult(0);
+  }
+
+  SmallVector<int64_t> readShape(const Fields &fields) {
+    SmallVector<int64_t> shape;
+    for (const Json &extent : fields.list("shape"))
+      if (extent.is(Json::Kind::String))
+        shape.push_back(within("the extent", extent.asString(), [&] {
+          return file.extents.evaluate(valueOf(find(extent, "shape")));
+        }));
+      else
+        shape.push_back(toInteger(extent, "shape"));
+    return shape;
+  }
+
+  /// Shapes become static here, but MPMS needs to know which were not.
+  void recordExtents(Operation *op, bool declaresShape,
+                     ArrayRef<size_t> extents) {
+    bool inherits =
+        !declaresShape && llvm::any_of(op->getOperands(), [](Value operand) {
+          return operand.getDefiningOp()->hasAttr(dag::symbolicAttrName);
+        });
+    if (inherits || !extents.empty())
+      op->setDiscardableAttr(dag::symbolicAttrName, builder.getUnitAttr());
+    if (!isa<dag::MapOp, dag::EinsumOp, dag::CsrMatmulOp, dag::RecvOp,
+             dag::InputOp>(op))
+      return;
+    for (size_t position : extents) {
+      Operation *extent = entries[position].op;
+      auto uses = extent->getAttrOfType<IntegerAttr>(dag::extentUsesAttrName);
+      extent->setDiscardableAttr(
+          dag::extentUsesAttrName,
+          builder.getI64IntegerAttr(uses ? uses.getInt() + 1 : 1));
+    }
+  }
+
+  void build(size_t position) {
+    Entry &entry = entries[position];
+    const Fields &fields = entry.fields;
+    Node node{.fields = fields, .location = entry.location};
+    std::span<const size_t> needs = dependencies.needsOf(position);
+    size_t operandCount = fields.listOrEmpty("args").size();
+    bool isResult = fields.string("op") == "result";
+    for (size_t operand : needs.first(operandCount))
+      node.operands.push_back(valueOf(operand, isResult));
+    if (fields.find("shape"))
+      node.shape = readShape(fields);
+    if (const Json *dtype = fields.find("dtype"))
+      node.dtype = toDType(*dtype, "dtype");
+    entry.op = importNode(builder, file, node);
+    recordExtents(
+        entry.op, node.shape.has_value(),
+        ArrayRef(needs.data(), needs.size()).drop_front(operandCount));
+  }
+
+  void buildOutputs(const Fields &outputs) {
+    SmallVector<StringRef> names;
+    SmallVector<Value> values;
+    for (const auto &[name, id] : outputs.members()) {
+      names.push_back(name.asString());
+      values.push_back(
+          valueOf(find(id, concat("output '", names.back(), "'"))));
+    }
+    dag::OutputsOp::create(builder, origin, values,
+                           builder.getStrArrayAttr(names));
+  }
+
+  GraphFile &file;
+  Location origin;
+  OpBuilder builder;
+  /// In the file's order, as are the items of `dependencies`.
+  std::vector<Entry> entries;
+  llvm::DenseMap<StringRef, size_t> positions;
+  Dependencies dependencies;
+};
+
+} // namespace
+
+void importBody(GraphFile &file, const Fields &graph, Region &region) {
+  BodyImporter(file, region).run(graph);
+}
+
+} // namespace dagplan::importer

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "ExprImporter.h"
+#include "Extents.h"
+
+#include "dagplan/Import/Import.h"
+#include "dagplan/Support/Npz.h"
+
+#include "llvm/ADT/DenseSet.h"
+
+namespace dagplan::importer {
+
+/// What the nodes of one file share.
+struct GraphFile {
+  GraphFile(std::string path, int64_t rank, const Sizes &sizes)
+      : path(std::move(path)), rank(rank), sizes(sizes) {}
+
+  std::string path;
+  int64_t rank;
+  const Sizes &sizes;
+  std::optional<NpzReader> data;
+  /// By their names in the file.
+  llvm::StringMap<mlir::Operation *> kernels, functions;
+  /// The kernel or function of each extern or call.
+  llvm::DenseMap<mlir::Value, mlir::Operation *> callees;
+  /// Of the rank and its functions together.
+  llvm::DenseSet<llvm::StringRef> ids;
+  ExprImporter exprs;
+  Extents extents;
+};
+
+/// Adds a file's kernels, functions and rank to `module`, unverified. Throws a
+/// LocatedError.
+void importFile(mlir::ModuleOp module, const std::string &path,
+                const Sizes &sizes);
+
+} // namespace dagplan::importer

@@ -1,0 +1,153 @@
+#include "Json.h"
+
+#include "dagplan/Support/Fail.h"
+
+#include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/STLExtras.h"
+
+#include <nlohmann/json.hpp>
+
+namespace dagplan::importer {
+namespace {
+
+using Kind = Json::Kind;
+using llvm::StringRef;
+
+std::string quoteNonFiniteTokens(StringRef text) {
+  constexpr std::array<std::pair<StringRef, StringRef>, 3> tokens{
+      {{"NaN", R"("nan")"},
+       {"Infinity", R"("inf")"},
+       {"-Infinity", R"("-inf")"}}};
+  std::string quoted;
+  bool inString = false;
+  while (!text.empty()) {
+    const auto *token = llvm::find_if(tokens, [&](const auto &candidate) {
+      return !inString && text.starts_with(candidate.first);
+    });
+    if (token != tokens.end()) {
+      quoted += token->second;
+      text = text.drop_front(token->first.size());
+      continue;
+    }
+    inString ^= text.front() == '"';
+    size_t length = inString && text.front() == '\\' ? 2 : 1;
+    quoted += text.take_front(length);
+    text = text.substr(length);
+  }
+  return quoted;
+}
+
+void refuseRepeatedKeys(llvm::ArrayRef<JsonMember> members) {
+  llvm::SmallDenseSet<StringRef, 16> seen;
+  for (const JsonMember &member : members) {
+    if (seen.insert(member.key.asString()).second)
+      continue;
+    std::string where = "one object";
+    for (const auto &[key, value] : members)
+      if (key.asString() == "id" && value.is(Kind::String))
+        where = concat("node '", value.asString(), "'");
+    fail("the key '", member.key.asString(), "' appears twice in ", where);
+  }
+}
+
+class TreeBuilder final : public nlohmann::json::json_sax_t {
+public:
+  explicit TreeBuilder(llvm::BumpPtrAllocator &arena) : arena(arena) {}
+
+  Json root() const { return pending.front(); }
+
+  bool null() override { return add({}); }
+  bool boolean(bool value) override {
+    return add({.kind = Kind::Bool, .integer = value ? 1 : 0});
+  }
+  bool number_integer(int64_t value) override {
+    return add({.kind = Kind::Integer, .integer = value});
+  }
+  bool number_unsigned(uint64_t value) override {
+    if (value > INT64_MAX)
+      return addText(Kind::BigInteger, std::to_string(value));
+    return number_integer(static_cast<int64_t>(value));
+  }
+  bool number_float(double value, const std::string &text) override {
+    if (text.find_first_of(".eE") == std::string::npos)
+      return addText(Kind::BigInteger, text);
+    return add({.kind = Kind::Float, .real = value});
+  }
+  bool string(std::string &text) override {
+    return addText(Kind::String, text);
+  }
+  bool key(std::string &text) override { return string(text); }
+  bool binary(binary_t & /*bytes*/) override { return false; }
+
+  bool start_array(size_t /*size*/) override {
+    starts.push_back(pending.size());
+    return true;
+  }
+  bool start_object(size_t size) override { return start_array(size); }
+  bool end_array() override {
+    llvm::ArrayRef<Json> items = openItems().copy(arena);
+    return close({.kind = Kind::List,
+                  .size = narrow(items.size()),
+                  .items = items.data()});
+  }
+  bool end_object() override {
+    llvm::ArrayRef<Json> items = openItems();
+    uint32_t size = narrow(items.size() / 2);
+    auto *members = arena.Allocate<JsonMember>(size);
+    for (size_t k = 0; k < size; ++k)
+      members[k] = {.key = items[2 * k], .value = items[(2 * k) + 1]};
+    refuseRepeatedKeys({members, size});
+    return close({.kind = Kind::Object, .size = size, .members = members});
+  }
+
+  bool parse_error(size_t /*position*/, const std::string & /*token*/,
+                   const nlohmann::json::exception &error) override {
+    // The library's text starts with its own code, and may quote a huge token.
+    fail("not valid JSON: ",
+         StringRef(error.what()).split("] ").second.take_front(300));
+  }
+
+private:
+  static uint32_t narrow(size_t size) {
+    if (size > UINT32_MAX)
+      fail("a JSON string or list is too long");
+    return size;
+  }
+  bool add(Json value) {
+    pending.push_back(value);
+    return true;
+  }
+  bool addText(Kind kind, StringRef text) {
+    return add({.kind = kind,
+                .size = narrow(text.size()),
+                .chars = text.copy(arena).data()});
+  }
+  llvm::ArrayRef<Json> openItems() const {
+    return llvm::ArrayRef(pending).drop_front(starts.back());
+  }
+  bool close(Json container) {
+    pending.resize(starts.back());
+    starts.pop_back();
+    return add(container);
+  }
+
+  llvm::BumpPtrAllocator &arena;
+  /// The items of all open containers, and where those of each start.
+  std::vector<Json> pending;
+  std::vector<size_t> starts;
+};
+
+} // namespace
+
+Json parseJson(std::string text, llvm::BumpPtrAllocator &arena) {
+  if (StringRef(text).contains("NaN") || StringRef(text).contains("Infinity"))
+    text = quoteNonFiniteTokens(text);
+  // The library takes a NUL for the end of the text, and would ignore the rest.
+  if (StringRef(text).contains('\0'))
+    fail("not valid JSON: it contains a NUL byte");
+  TreeBuilder builder(arena);
+  nlohmann::json::sax_parse(text.data(), text.data() + text.size(), &builder);
+  return builder.root();
+}
+
+} // namespace dagplan::importer

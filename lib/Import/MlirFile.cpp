@@ -1,0 +1,71 @@
+#include "MlirFile.h"
+#include "Faults.h"
+#include "Text.h"
+
+#include "dagplan/Dialect/Dag/DagOps.h"
+
+#include "mlir/Parser/Parser.h"
+
+using namespace mlir;
+
+namespace dagplan::importer {
+namespace {
+
+constexpr int64_t maxBracketNesting = 200;
+
+/// MLIR's parser recurses on brackets, with no limit of its own.
+void refuseDeepNesting(StringRef text) {
+  int64_t depth = 0;
+  while (!text.empty()) {
+    if (text.consume_front("//")) {
+      text = text.drop_until([](char c) { return c == '\n'; });
+    } else if (text.consume_front("\"")) {
+      while (!text.empty() && !text.consume_front("\""))
+        text = text.substr(text.front() == '\\' ? 2 : 1);
+    } else if (!text.consume_front("->")) {
+      if (StringRef("([{<").contains(text.front()) &&
+          ++depth > maxBracketNesting)
+        fail("brackets nest more than ", maxBracketNesting, " deep");
+      if (StringRef(")]}>").contains(text.front()))
+        depth = std::max<int64_t>(depth - 1, 0);
+      text = text.drop_front();
+    }
+  }
+}
+
+bool isTopLevel(Operation &op) {
+  return isa<dag::RankOp, dag::FunctionOp, dag::KernelOp>(op);
+}
+
+void refuseForeignOps(ModuleOp module) {
+  auto refuse = [](Operation &op) {
+    throw LocatedError(op.getLoc(), concat("'", op.getName().getStringRef(),
+                                           "' cannot stand here in a graph"));
+  };
+  for (Operation &outer : *module.getBody()) {
+    if (!isTopLevel(outer))
+      refuse(outer);
+    for (Region &region : outer.getRegions())
+      for (Operation &op : region.front())
+        if (!isa<dag::DagDialect>(op.getDialect()) || isTopLevel(op))
+          refuse(op);
+  }
+}
+
+} // namespace
+
+OwningOpRef<ModuleOp> importMlirFile(MLIRContext &context,
+                                     const std::string &path) {
+  std::string text = at(dag::originLocation(&context, path), [&] {
+    std::string read = readText(path);
+    refuseDeepNesting(read);
+    return read;
+  });
+  OwningOpRef<ModuleOp> module =
+      parseSourceString<ModuleOp>(text, ParserConfig(&context), path);
+  if (module)
+    refuseForeignOps(*module);
+  return module;
+}
+
+} // namespace dagplan::importer
