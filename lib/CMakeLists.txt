@@ -6,3 +6,6 @@ add_subdirectory(Runtime)
 add_subdirectory(RunCommands)
 
 # These use MLIR.
+add_subdirectory(Import)
+add_subdirectory(Analysis)
+add_subdirectory(Transforms/Graph)

@@ -1,1 +1,3 @@
 add_subdirectory(dagplan-run)
+add_subdirectory(dagplan)
+add_subdirectory(dagplan-opt)

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "dagplan/Analysis/Materialization.h"
+
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/Pass/Pass.h"
+
+/// The passes that work on whole graphs. Passes.td describes them.
+namespace dagplan {
+
+#define GEN_PASS_DECL
+#define GEN_PASS_REGISTRATION
+#include "dagplan/Transforms/Graph/Passes.h.inc"
+
+} // namespace dagplan

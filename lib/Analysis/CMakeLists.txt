@@ -1,0 +1,4 @@
+dagplan_mlir_library(DagplanAnalysis
+  Materialization.cpp
+  MaterializationChecker.cpp
+  LINK DagplanDagDialect)

@@ -1,0 +1,113 @@
+#include "Compiler.h"
+
+#include "dagplan/Analysis/Materialization.h"
+#include "dagplan/Dialect/Dag/DagOps.h"
+
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/JSON.h"
+
+using namespace mlir;
+
+namespace dagplan {
+namespace {
+
+struct MaterializedNode {
+  std::string id;
+  SmallVector<Reason> reasons;
+};
+
+/// A rank's nodes include those of its functions.
+struct RankReport {
+  int64_t nodes = 0;
+  std::vector<MaterializedNode> materialized;
+};
+using Report = std::map<uint64_t, RankReport>;
+
+/// Hand-written IR has no ids, and its nodes go by their place in the file.
+std::string nameOf(Operation &op) {
+  StringRef id = dag::nodeId(op.getLoc());
+  std::string name = id.empty() ? dag::describeNode(op.getLoc()) : id.str();
+  return llvm::json::isUTF8(name) ? name : llvm::json::fixUTF8(name);
+}
+
+LogicalResult addBody(Block &body, const AnalyzeOptions &options,
+                      RankReport &report) {
+  MaterializeStrategy strategy = options.strategy == "mpms"
+                                     ? MaterializeStrategy::Mpms
+                                     : MaterializeStrategy::None;
+  Materialization materialization(body, strategy);
+  for (Operation &op : body.without_terminator()) {
+    ++report.nodes;
+    SmallVector<Reason> reasons = materialization.reasonsOf(&op);
+    if (options.withoutOutputs)
+      llvm::erase(reasons, Reason::Output);
+    if (!reasons.empty())
+      report.materialized.push_back({.id = nameOf(op), .reasons = reasons});
+  }
+  return checkMaterialization(body, strategy, [&](Operation *op) {
+    return materialization.contains(op);
+  });
+}
+
+void writeRank(llvm::json::OStream &json, const RankReport &rank) {
+  json.attribute("nodes", rank.nodes);
+  json.attributeArray("materialized", [&] {
+    for (const MaterializedNode &node : rank.materialized)
+      json.value(node.id);
+  });
+  json.attributeObject("reasons", [&] {
+    for (const MaterializedNode &node : rank.materialized)
+      json.attribute(node.id, llvm::json::Array(
+                                  llvm::map_range(node.reasons, reasonName)));
+  });
+}
+
+void printJson(raw_ostream &os, const Report &report) {
+  llvm::json::OStream json(os);
+  json.object([&] {
+    json.attributeArray("ranks", [&] {
+      for (const auto &[number, rank] : report)
+        json.object([&] {
+          json.attribute("rank", number);
+          writeRank(json, rank);
+        });
+    });
+  });
+  os << "\n";
+}
+
+void printSummary(raw_ostream &os, const Report &report) {
+  constexpr size_t maxNamed = 6;
+  for (const auto &[number, rank] : report) {
+    os << llvm::formatv("rank {0}: {1} of {2} nodes are materialized\n", number,
+                        rank.materialized.size(), rank.nodes);
+    std::map<Reason, std::vector<StringRef>> byReason;
+    for (const MaterializedNode &node : rank.materialized)
+      for (Reason reason : node.reasons)
+        byReason[reason].emplace_back(node.id);
+    for (const auto &[reason, ids] : byReason) {
+      os << llvm::formatv("  {0,-15} {1,6}  ", reasonName(reason), ids.size());
+      llvm::interleaveComma(ArrayRef(ids).take_front(maxNamed), os);
+      os << (ids.size() > maxNamed ? ", ...\n" : "\n");
+    }
+  }
+}
+
+} // namespace
+
+void analyzeCommand(const AnalyzeOptions &options) {
+  Compiler compiler(options.graph);
+  Report report;
+  for (auto rank : compiler.module().getOps<dag::RankOp>())
+    compiler.require(addBody(*rank.getBody(), options, report[rank.getRank()]));
+  for (auto function : compiler.module().getOps<dag::FunctionOp>())
+    if (auto rank = report.find(function.getRank()); rank != report.end())
+      compiler.require(addBody(*function.getBody(), options, rank->second));
+  if (options.json)
+    printJson(llvm::outs(), report);
+  else
+    printSummary(llvm::outs(), report);
+  finishOutput();
+}
+
+} // namespace dagplan

@@ -1,0 +1,24 @@
+#include "Compiler.h"
+
+#include "dagplan/Support/Files.h"
+#include "dagplan/Support/StagedOutput.h"
+
+namespace dagplan {
+
+void importCommand(const ImportOptions &options) {
+  Compiler compiler(options.graph);
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  compiler.module().print(
+      stream, mlir::OpPrintingFlags().enableDebugInfo().assumeVerified());
+  if (options.output == "-") {
+    llvm::outs() << text;
+    finishOutput();
+    return;
+  }
+  StagedFile file(options.output);
+  writeFile(file.path(), text);
+  file.publish();
+}
+
+} // namespace dagplan

@@ -1,0 +1,83 @@
+#include "Commands.h"
+
+#include "dagplan/RunCommands/RunCommands.h"
+
+#include <CLI/CLI.hpp>
+#include <charconv>
+
+namespace dagplan {
+namespace {
+
+void parseSize(const std::string &text, std::map<std::string, int64_t> &sizes) {
+  size_t equals = text.rfind('=');
+  const char *end = text.data() + text.size();
+  int64_t value = 0;
+  auto [stop, error] = std::from_chars(text.data() + (equals + 1), end, value);
+  if (equals == std::string::npos || error != std::errc() || stop != end)
+    throw CLI::ValidationError("--size", "expected NAME=INTEGER, not " + text);
+  if (!sizes.emplace(text.substr(0, equals), value).second)
+    throw CLI::ValidationError("--size", text + " repeats a name");
+}
+
+void addSizeOption(CLI::App &command, GraphOptions &graph) {
+  command
+      .add_option_function<std::vector<std::string>>(
+          "--size",
+          [&graph](const std::vector<std::string> &texts) {
+            for (const std::string &text : texts)
+              parseSize(text, graph.sizes);
+          },
+          "Fix a size parameter")
+      ->type_name("NAME=VALUE")
+      ->allow_extra_args(false);
+}
+
+void addGraphOptions(CLI::App &command, GraphOptions &graph) {
+  command
+      .add_option("graph", graph.paths,
+                  "Graph files (.json, .json.gz), a folder of them, or a .mlir")
+      ->required();
+  addSizeOption(command, graph);
+}
+
+void addImportCommand(CLI::App &app) {
+  auto options = std::make_shared<ImportOptions>();
+  CLI::App &command =
+      *app.add_subcommand("import", "Write a graph in the dag dialect");
+  addGraphOptions(command, options->graph);
+  command.add_option("-o,--output", options->output,
+                     "The .mlir file; by default, standard output");
+  command.callback([options] { importCommand(*options); });
+}
+
+void addAnalyzeCommand(CLI::App &app) {
+  auto options = std::make_shared<AnalyzeOptions>();
+  CLI::App &command = *app.add_subcommand(
+      "analyze", "List the nodes that are materialized, and why");
+  addGraphOptions(command, options->graph);
+  command
+      .add_option("--strategy", options->strategy,
+                  "What to store beyond the nodes that must be in memory")
+      ->check(CLI::IsMember({"none", "mpms"}))
+      ->capture_default_str();
+  command.add_flag("--no-outputs", options->withoutOutputs,
+                   "Leave out nodes that are stored only as outputs");
+  command.add_flag("--json", options->json, "Print one JSON object");
+  command.callback([options] { analyzeCommand(*options); });
+}
+
+} // namespace
+} // namespace dagplan
+
+int main(int argc, char **argv) try {
+  CLI::App app("Plans and runs array programs", "dagplan");
+  app.require_subcommand(1);
+  dagplan::addImportCommand(app);
+  dagplan::addAnalyzeCommand(app);
+  dagplan::addRunCommand(app);
+  dagplan::addVerifyCommand(app);
+  return dagplan::runCommandLine(app, argc, argv);
+} catch (const std::exception &error) {
+  std::cerr << "error: " << error.what() << "\n";
+  return 1;
+}
