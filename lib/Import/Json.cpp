@@ -144,7 +144,7 @@ Json parseJson(std::string text, llvm::BumpPtrAllocator &arena) {
     text = quoteNonFiniteTokens(text);
   // The library takes a NUL for the end of the text, and would ignore the rest.
   if (StringRef(text).contains('\0'))
-    fail("not valid JSON: it contains a NUL byte");
+    fail("not valid JSON: it has a NUL byte; save it as UTF-8");
   TreeBuilder builder(arena);
   nlohmann::json::sax_parse(text.data(), text.data() + text.size(), &builder);
   return builder.root();

@@ -2,16 +2,16 @@
 
 #include "dagplan/Support/Fail.h"
 
-#include "llvm/Support/ConvertUTF.h"
+#include "llvm/ADT/StringRef.h"
 
 #include <cstring>
+#include <memory>
+#include <vector>
 #include <zlib.h>
 
 namespace dagplan::importer {
-namespace {
 
-/// zlib passes a file that is not compressed through unchanged.
-std::string readInflated(const std::string &path) {
+std::string readText(const std::string &path) {
   std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzopen(path.c_str(), "rb"),
                                                   gzclose);
   if (!file)
@@ -25,22 +25,6 @@ std::string readInflated(const std::string &path) {
   if (status != Z_OK)
     fail("cannot read it: ", cause.rsplit(": ").second);
   return bytes;
-}
-
-} // namespace
-
-std::string readText(const std::string &path) {
-  std::string text = readInflated(path);
-  if (llvm::ArrayRef bytes(text.data(), text.size());
-      llvm::hasUTF16ByteOrderMark(bytes)) {
-    std::string converted;
-    if (!llvm::convertUTF16ToUTF8String(bytes, converted))
-      fail("it is not valid UTF-16");
-    return converted;
-  }
-  if (llvm::StringRef mark = "\xEF\xBB\xBF"; text.starts_with(mark))
-    text.erase(0, mark.size());
-  return text;
 }
 
 } // namespace dagplan::importer

@@ -64,7 +64,7 @@ void addReasons(Operation *op, ArrayRef<Attribute> added) {
 void replaceKeepingMarks(Operation *op, Value value) {
   Operation *heir = value.getDefiningOp();
   if (auto reasons = op->getAttrOfType<ArrayAttr>(dag::materializedAttrName))
-    addReasons(heir, reasons);
+    addReasons(heir, reasons.getValue());
   for (StringRef name : {dag::storedAttrName, dag::labelAttrName,
                          dag::layoutAttrName, dag::placementAttrName})
     if (Attribute mark = op->getDiscardableAttr(name);
