@@ -1,6 +1,7 @@
 # These link no LLVM.
 add_subdirectory(Support)
 add_subdirectory(Allocation)
+add_subdirectory(Messages)
 add_subdirectory(PlanFormat)
 add_subdirectory(Runtime)
 add_subdirectory(RunCommands)

@@ -1,4 +1,7 @@
 dagplan_mlir_library(DagplanAnalysis
   Materialization.cpp
   MaterializationChecker.cpp
-  LINK DagplanDagDialect)
+  Messages.cpp
+  Partition.cpp
+  PartitionChecker.cpp
+  LINK DagplanDagDialect DagplanMessages)

@@ -4,7 +4,8 @@
 
 namespace dagplan::importer {
 
-/// The bytes of a file, gzipped or not. An Error's text does not repeat the path.
+/// The bytes of a file, gzipped or not. An Error's text does not repeat the
+/// path.
 std::string readText(const std::string &path);
 
 } // namespace dagplan::importer

@@ -3,5 +3,7 @@ dagplan_tablegen(${PROJECT_SOURCE_DIR}/include/dagplan/Transforms/Graph/Passes.t
 
 dagplan_mlir_library(DagplanGraphTransforms
   InlineCalls.cpp
+  MatchMessages.cpp
   Materialize.cpp
+  Partition.cpp
   LINK DagplanAnalysis)

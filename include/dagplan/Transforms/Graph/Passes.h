@@ -1,6 +1,7 @@
 #pragma once
 
 #include "dagplan/Analysis/Materialization.h"
+#include "dagplan/Analysis/Partition.h"
 
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/Pass.h"

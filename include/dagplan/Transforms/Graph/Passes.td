@@ -42,4 +42,39 @@ def InlineCallsPass : Pass<"dagplan-inline-calls", "::mlir::ModuleOp"> {
   ];
 }
 
+def MatchMessagesPass : Pass<"dagplan-match-messages", "::mlir::ModuleOp"> {
+  let summary = "Pairs sends with receives, and proves that they form no cycle";
+  let description = [{
+    Needs every rank of the world. Sets `dag.batch` on both ends of each message:
+    0 if the send depends on no receive, and otherwise one more than the highest
+    batch that it depends on. On the graph as written these are pytato's batches,
+    and they stay valid under any rewrite that adds no dependence.
+  }];
+}
+
+class PartitionModeOption : Option<"mode", "mode", "::dagplan::PartitionMode",
+    "::dagplan::PartitionMode::Overlap", "How to cut the step into parts", [{
+      ::llvm::cl::values(
+        clEnumValN(::dagplan::PartitionMode::Overlap, "overlap",
+                   "compute while messages travel"),
+        clEnumValN(::dagplan::PartitionMode::Pytato, "pytato",
+                   "one part for each batch"))
+    }]>;
+
+def PartitionPass : Pass<"dagplan-partition", "::mlir::ModuleOp"> {
+  let summary = "Cuts each rank's step into parts at its messages";
+  let description = [{
+    Sets `dag.part` on every op, and sorts the ops by it. A part waits for its
+    receives first, and starts its sends last. Messages must have their batches,
+    and no send may have a second operand. The answer is checked as by
+    `dagplan-check-partition`.
+  }];
+  let options = [PartitionModeOption<>];
+}
+
+def CheckPartitionPass : Pass<"dagplan-check-partition", "::mlir::ModuleOp"> {
+  let summary = "Checks that the parts run in order and cannot deadlock";
+  let options = [PartitionModeOption<>];
+}
+
 #endif

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "dagplan/Dialect/Dag/DagOps.h"
+#include "dagplan/Messages/MessageSummary.h"
+
+namespace dagplan {
+
+/// Of the `tag` of a verified send or receive.
+Tag toTag(mlir::Attribute tag);
+
+/// Lists the receives and the sends in the rank's order. A send waits for every
+/// receive from which operands lead to its data; they do not lead through the
+/// data of another send. Takes near-linear time.
+MessageSummary summarizeMessages(dag::RankOp rank);
+
+} // namespace dagplan

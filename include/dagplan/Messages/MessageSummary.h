@@ -1,0 +1,62 @@
+#pragma once
+
+#include "dagplan/Support/DType.h"
+
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+/// What the ranks must know of each other to prove that their messages cannot
+/// deadlock. It needs no graph and no LLVM, so the runtime can prove it too.
+namespace dagplan {
+
+/// The integer 1 and the string "1" are different tags.
+using Tag = std::variant<int64_t, std::string>;
+
+/// One rank's end of a message.
+struct MessageEnd {
+  int64_t peer = 0;
+  Tag tag;
+  DType dtype = DType::Bool;
+  std::vector<int64_t> shape;
+  /// Names the node in errors.
+  std::string where;
+};
+
+/// A set of one rank's receives: with R receives, k < R is receive k alone, and
+/// R + j is the union of `joins[j]`. Sends that wait for much the same receives
+/// share joins, where plain lists would grow as sends times receives.
+using ReceiveSet = size_t;
+
+struct SendEnd : MessageEnd {
+  /// The receives that the data is computed from, if there are any.
+  std::optional<ReceiveSet> waitsFor;
+};
+
+struct MessageSummary {
+  int64_t rank = 0;
+  std::vector<MessageEnd> receives;
+  std::vector<SendEnd> sends;
+  /// Each lists only sets that are numbered below its own.
+  std::vector<std::vector<ReceiveSet>> joins;
+};
+
+/// Drops the joins that no send needs, and merges into its user each join that
+/// has only one.
+void compactJoins(MessageSummary &summary);
+
+/// For each receive and send of a summary, its message's batch: 0 if the send
+/// waits for nothing, else one more than the highest batch that it waits for.
+struct MessageBatches {
+  std::vector<int64_t> receives, sends;
+};
+
+/// Matches and levels the messages of a whole job, where `summaries[r]` is rank
+/// r's, in near-linear time. Throws an Error that contains
+/// `unmatched_transfer`, `transfer_mismatch`, `transfer_cycle` or, for a
+/// summary that breaks the rules above, `invalid_record`.
+std::vector<MessageBatches>
+levelMessages(std::span<const MessageSummary> summaries);
+
+} // namespace dagplan

@@ -1,0 +1,5 @@
+add_library(DagplanMessages STATIC
+  CompactJoins.cpp
+  Levelling.cpp
+  Matching.cpp)
+target_link_libraries(DagplanMessages PUBLIC DagplanSupport)
