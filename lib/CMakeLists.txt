@@ -4,6 +4,7 @@ add_subdirectory(Allocation)
 add_subdirectory(Messages)
 add_subdirectory(PlanFormat)
 add_subdirectory(Runtime)
+add_subdirectory(MpiPlugin)
 add_subdirectory(RunCommands)
 
 # These use MLIR.

@@ -1,11 +1,19 @@
 add_library(DagplanPlanFormat STATIC
+  Accesses.cpp
+  ExchangeEnds.cpp
+  ExchangeOrder.cpp
+  JobFolders.cpp
+  Layout.cpp
   Parse.cpp
   Plan.cpp
   PlanFolder.cpp
   Print.cpp
+  Transfer.cpp
   Verify.cpp
   VerifyActions.cpp
   VerifyDeclarations.cpp
-  VerifyMemory.cpp)
+  VerifyMemory.cpp
+  VerifyMessages.cpp
+  VerifyStaging.cpp)
 target_link_libraries(DagplanPlanFormat
   PUBLIC DagplanSupport PRIVATE nlohmann_json::nlohmann_json)

@@ -14,7 +14,7 @@ struct FileHash {
 /// plan.json. Its `plan.ranks` are empty if they have files of their own.
 struct PlanDocument {
   Plan plan;
-  int64_t rankCount = 0;
+  int64_t worldSize = 0;
   std::vector<FileHash> files;
 };
 

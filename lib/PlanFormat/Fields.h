@@ -8,6 +8,10 @@ namespace dagplan::format {
 template <typename T, typename Struct>
 concept Is = std::same_as<std::remove_const_t<T>, Struct>;
 
+/// Printed as an object of its fields.
+template <typename T>
+concept Record = std::is_aggregate_v<T> || std::same_as<T, Staging>;
+
 void mapFields(auto &field, Is<FileHash> auto &file) {
   field("name", file.name);
   field("xxh3", file.xxh3);
@@ -25,6 +29,7 @@ void mapFields(auto &field, Is<Buffer> auto &buffer) {
   field("space", buffer.space);
   field("dtype", buffer.dtype);
   field("shape", buffer.shape);
+  field("layout", buffer.layout);
   field("offset", buffer.offset);
   field("node", buffer.node);
 }
@@ -61,6 +66,46 @@ void mapFields(auto &field, Is<Check> auto &check) {
   field("message", check.message);
 }
 
+void mapFields(auto &field, Is<Start> auto &start) {
+  field("message", start.message);
+}
+
+void mapFields(auto &field, Is<Wait> auto &wait) {
+  field("message", wait.message);
+}
+
+void mapFields(auto &field, Is<Staging> auto &staging) {
+  field("layout", staging.layout);
+  field("fill", staging.fill);
+}
+
+void mapFields(auto &field, Is<Transfer> auto &transfer) {
+  field("id", transfer.id);
+  field("src", transfer.src);
+  field("dst", transfer.dst);
+  field("tag", transfer.tag);
+  field("shape", transfer.shape);
+  field("dtype", transfer.dtype);
+  field("staging", transfer.staging);
+  field("message", transfer.message);
+  field("offset", transfer.offset);
+  field("bytes", transfer.bytes);
+}
+
+void mapFields(auto &field, Is<MessagePart> auto &part) {
+  field("transfer", part.transfer);
+  field("array", part.array);
+  field("staged", part.staged);
+}
+
+void mapFields(auto &field, Is<Message> auto &message) {
+  field("id", message.id);
+  field("direction", message.direction);
+  field("channel", message.channel);
+  field("bytes", message.bytes);
+  field("parts", message.parts);
+}
+
 void mapFields(auto &field, Is<Input> auto &input) {
   field("name", input.name);
   field("buffer", input.buffer);
@@ -88,6 +133,8 @@ void mapFields(auto &field, Is<RankPlan> auto &rank) {
   field("outputs", rank.outputs);
   field("states", rank.states);
   field("buffers", rank.buffers);
+  field("transfers", rank.transfers);
+  field("messages", rank.messages);
   field("actions", rank.actions);
 }
 

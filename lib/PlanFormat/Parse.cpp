@@ -36,6 +36,15 @@ void expect(bool holds, const Json &json, const Path &path,
                                               : json.dump().substr(0, 80)));
 }
 
+/// Something to parse into; every field is then overwritten.
+template <typename T>
+T blank() {
+  if constexpr (std::same_as<T, Transfer>)
+    return {.staging = {Layout::dense(), Fill::Copy}};
+  else
+    return {};
+}
+
 class Parser {
 public:
   Parser(const Json &object, const Path &path) : object(object), path(path) {
@@ -111,6 +120,34 @@ private:
     space = parseEnum(json, path, Space::Step, spaceName, "a memory space");
   }
 
+  static void parse(const Json &json, const Path &path, Fill &fill) {
+    fill = parseEnum(json, path, Fill::Staged, fillName, "a fill");
+  }
+
+  static void parse(const Json &json, const Path &path, Direction &direction) {
+    direction =
+        parseEnum(json, path, Direction::Receive, directionName, "a direction");
+  }
+
+  static void parse(const Json &json, const Path &path, Tag &tag) {
+    if (json.is_string())
+      parse(json, path, tag.emplace<std::string>());
+    else
+      parse(json, path, tag.emplace<int64_t>());
+  }
+
+  static void parse(const Json &json, const Path &path, Layout &layout) {
+    if (isName(json, "dense")) {
+      layout = Layout::dense();
+      return;
+    }
+    expect(json.is_object(), json, path, "\"dense\" or a tile");
+    Parser field(json, path);
+    field("tile", layout.tile);
+    expect(!layout.isDense(), json, path, "a tile with at least one axis");
+    field.refuseOtherFields();
+  }
+
   template <typename... Kinds>
   static void parse(const Json &json, const Path &path,
                     std::variant<Kinds...> &action) {
@@ -122,8 +159,7 @@ private:
     field.refuseOtherFields();
   }
 
-  template <typename T>
-    requires std::is_aggregate_v<T>
+  template <Record T>
   static void parse(const Json &json, const Path &path, T &value) {
     Parser field(json, path);
     mapFields(field, value);
@@ -133,7 +169,7 @@ private:
   template <typename T>
   static void parse(const Json &json, const Path &path, std::vector<T> &list) {
     expect(json.is_array(), json, path, "a list");
-    list.resize(json.size());
+    list.assign(json.size(), blank<T>());
     for (size_t k = 0; k < list.size(); ++k)
       parse(json[k], {&path, {}, k}, list[k]);
   }
@@ -167,10 +203,12 @@ PlanDocument parsePlanDocument(std::string_view text) {
   expectVersion(field, "version", planVersion);
   expectVersion(field, "kernel_abi", kernelAbiVersion);
   PlanDocument document;
-  field("rank_count", document.rankCount);
+  field("world_size", document.worldSize);
+  bool apart = field.get<bool>("apart");
+  document.plan.apartWorldSize = apart ? document.worldSize : 0;
   field("files", document.files);
   mapFields(field, document.plan);
-  if (document.rankCount == 1)
+  if (apart || document.worldSize == 1)
     field("ranks", document.plan.ranks);
   field.get<std::string>("checksum");
   field.refuseOtherFields();

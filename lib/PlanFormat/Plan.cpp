@@ -3,6 +3,7 @@
 #include "dagplan/Support/Array.h"
 #include "dagplan/Support/Fail.h"
 
+#include <algorithm>
 #include <array>
 
 namespace dagplan::format {
@@ -14,18 +15,27 @@ std::string_view spaceName(Space space) {
 }
 
 std::string_view actionName(const Action &action) {
-  constexpr std::array names{"group", "copy", "update", "check"};
+  constexpr std::array names{"group", "copy",  "update",
+                             "check", "start", "wait"};
   static_assert(names.size() == std::variant_size_v<Action>);
   return names[action.index()];
 }
 
 int64_t byteSize(const Buffer &buffer) {
-  std::optional<int64_t> bytes = checkedBytes(buffer.dtype, buffer.shape);
-  if (!bytes)
-    fail("node '", buffer.node, "': the size of ",
-         describeArray(buffer.dtype, buffer.shape),
-         " is negative or overflows");
-  return *bytes;
+  return storedBytes(buffer.dtype, buffer.shape, buffer.layout);
+}
+
+const Transfer &transferOf(const RankPlan &rank, const MessagePart &part) {
+  auto record = std::ranges::lower_bound(rank.transfers, part.transfer, {},
+                                         &Transfer::id);
+  if (record == rank.transfers.end() || record->id != part.transfer)
+    fail("invalid_record: there is no transfer ", part.transfer);
+  return *record;
+}
+
+int64_t peerOf(const RankPlan &rank, const Message &message) {
+  const Transfer &first = transferOf(rank, message.parts.front());
+  return message.direction == Direction::Send ? first.dst : first.src;
 }
 
 std::string describeBuffer(const RankPlan &rank, BufferId id) {

@@ -146,10 +146,10 @@ PlanFolder::PlanFolder(fs::path path) : folder(std::move(path)) {
   loadDocument(folder / planFile, [&](const std::string &text) {
     PlanDocument document = parsePlanDocument(text);
     plan = std::move(document.plan);
-    count = document.rankCount;
+    count = document.worldSize;
     seed = static_cast<uint64_t>(hashBytes(text));
-    if (count < 1 || (count == 1 && plan.ranks.size() != 1))
-      fail("its rank_count of ", count, " does not match its ranks");
+    if (count < 1 || ((count == 1 || isApart()) && plan.ranks.size() != 1))
+      fail("its world_size of ", count, " does not match its ranks");
     verifyHeader(plan);
     for (const RankPlan &rank : plan.ranks)
       verifyRank(plan, rank);
@@ -157,15 +157,15 @@ PlanFolder::PlanFolder(fs::path path) : folder(std::move(path)) {
                document.files);
     for (RankPlan &rank : std::exchange(plan.ranks, {})) {
       checkConstantsFit(plan, folder, rank);
-      onlyRank = std::move(rank);
+      inlineRank = std::move(rank);
     }
     checkChecksum(text, 0);
   });
 }
 
 RankPlan PlanFolder::loadRank(int64_t rank) const {
-  if (onlyRank && onlyRank->rank == rank)
-    return *onlyRank;
+  if (inlineRank && inlineRank->rank == rank)
+    return *inlineRank;
   return loadDocument(folder / rankFile(rank), [&](const std::string &text) {
     RankDocument document = parseRankDocument(text);
     if (document.rank.rank != rank)
@@ -177,14 +177,6 @@ RankPlan PlanFolder::loadRank(int64_t rank) const {
     checkChecksum(text, seed);
     return std::move(document.rank);
   });
-}
-
-Plan loadPlan(const fs::path &path) {
-  PlanFolder folder(path);
-  Plan plan = folder.header();
-  for (int64_t rank = 0; rank < folder.rankCount(); ++rank)
-    plan.ranks.push_back(folder.loadRank(rank));
-  return plan;
 }
 
 } // namespace dagplan::format

@@ -26,6 +26,9 @@ private:
   void print(std::string_view string) { text += quoteJson(string); }
   void print(DType dtype) { print(dtypeName(dtype)); }
   void print(Space space) { print(spaceName(space)); }
+  void print(Fill fill) { print(fillName(fill)); }
+  void print(Direction direction) { print(directionName(direction)); }
+  void print(const std::same_as<Tag> auto &tag) { text += describeTag(tag); }
 
   void print(const Action &action) {
     text += '{';
@@ -34,8 +37,15 @@ private:
     text += '}';
   }
 
-  template <typename T>
-    requires std::is_aggregate_v<T>
+  void print(const Layout &layout) {
+    if (layout.isDense())
+      return print(std::string_view("dense"));
+    text += '{';
+    (*this)("tile", layout.tile);
+    text += '}';
+  }
+
+  template <Record T>
   void print(const T &value) {
     text += '{';
     mapFields(*this, value);
@@ -77,7 +87,9 @@ std::string printPlanDocument(const Plan &plan,
   field("format", formatName);
   field("version", planVersion);
   field("kernel_abi", kernelAbiVersion);
-  field("rank_count", plan.ranks.size());
+  bool apart = plan.apartWorldSize > 0;
+  field("world_size", apart ? plan.apartWorldSize : std::ssize(plan.ranks));
+  field("apart", apart);
   field("files", files);
   mapFields(field, plan);
   if (withRanks)

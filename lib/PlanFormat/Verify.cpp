@@ -1,6 +1,7 @@
 #include "dagplan/PlanFormat/Verify.h"
 
 #include "VerifyRank.h"
+#include "dagplan/PlanFormat/Exchange.h"
 #include "dagplan/Support/Fail.h"
 
 namespace dagplan::format {
@@ -27,9 +28,14 @@ void verifyHeader(const Plan &plan) {
 
 void verifyRank(const Plan &plan, const RankPlan &rank) {
   try {
+    if (rank.rank < 0 ||
+        (plan.apartWorldSize > 0 && rank.rank >= plan.apartWorldSize))
+      fail("the job has no such rank");
     verifyFileName(rank.constantsFile);
     verifyDeclarations(rank);
+    verifyMessages(rank);
     verifyActions(plan, rank);
+    verifyStaging(rank);
     verifyMemory(rank);
   } catch (const Error &error) {
     fail("rank ", rank.rank, ": ", error.what());
@@ -40,11 +46,24 @@ void verifyPlan(const Plan &plan) {
   verifyHeader(plan);
   if (plan.ranks.empty())
     fail("the plan has no ranks");
-  for (int64_t k = 0; k < std::ssize(plan.ranks); ++k) {
-    if (plan.ranks[k].rank != k)
-      fail("rank ", plan.ranks[k].rank, " stands where rank ", k, " belongs");
-    verifyRank(plan, plan.ranks[k]);
+  if (plan.apartWorldSize > 0 && plan.ranks.size() > 1)
+    fail("a plan made apart has one rank, found ", plan.ranks.size());
+  for (const RankPlan &rank : plan.ranks)
+    verifyRank(plan, rank);
+  if (plan.apartWorldSize == 0)
+    verifyTogether(plan.ranks, false);
+}
+
+void verifyTogether(std::span<const RankPlan> ranks, bool apart) {
+  std::vector<std::string> ends, orders;
+  for (const RankPlan &rank : ranks) {
+    if (rank.rank != std::ssize(ends))
+      fail("rank ", rank.rank, " stands where rank ", ends.size(), " belongs");
+    ends.push_back(encodeEnds(rank, apart));
+    orders.push_back(encodeOrder(rank));
   }
+  compareEnds(ends);
+  verifyOrder(orders);
 }
 
 } // namespace dagplan::format

@@ -30,12 +30,15 @@ public:
   void operator()(const Copy &copy) const {
     const Buffer &from = global(copy.from), &to = global(copy.to);
     expectWritable(copy.to);
+    bool dense = from.layout.isDense() && to.layout.isDense();
     if (copy.from == copy.to || from.dtype != to.dtype ||
-        byteSize(from) != byteSize(to))
+        (dense ? byteSize(from) != byteSize(to) : from.shape != to.shape))
       fail("cannot copy ", describe(copy.from), " to ", describe(copy.to));
   }
 
   void operator()(const Update &update) const {
+    for (BufferId id : {update.array, update.rows, update.start})
+      expectDense(id);
     const Buffer &array = global(update.array), &rows = global(update.rows);
     if (!stateInputs.contains(update.array))
       expectWritable(update.array);
@@ -54,9 +57,13 @@ public:
   }
 
   void operator()(const Check &check) const {
+    expectDense(check.failed);
     if (global(check.failed).dtype != DType::Bool)
       fail("it tests ", describe(check.failed), ", expected bools");
   }
+
+  void operator()(const Start &start) const { expectMessage(start.message); }
+  void operator()(const Wait &wait) const { expectMessage(wait.message); }
 
 private:
   std::string describe(BufferId id) const { return describeBuffer(rank, id); }
@@ -65,6 +72,16 @@ private:
     if (checkedBuffer(rank, id).space == Space::Tile)
       fail("it uses ", describe(id), " outside a group");
     return rank.buffers[id];
+  }
+
+  void expectMessage(int64_t index) const {
+    if (index < 0 || index >= std::ssize(rank.messages))
+      fail("invalid_record: there is no message at position ", index);
+  }
+
+  void expectDense(BufferId id) const {
+    if (!checkedBuffer(rank, id).layout.isDense())
+      fail("it uses ", describe(id), ", which is not dense");
   }
 
   void expectWritable(BufferId id) const {
@@ -86,9 +103,11 @@ private:
     expectCount(std::ssize(launch.writes), kernel.writes, "writes");
     expectCount(std::ssize(launch.parameters), kernel.parameters, "parameters");
     for (BufferId id : launch.reads)
-      checkedBuffer(rank, id);
-    for (BufferId id : launch.writes)
+      expectDense(id);
+    for (BufferId id : launch.writes) {
+      expectDense(id);
       expectWritable(id);
+    }
   }
 
   const Plan &plan;

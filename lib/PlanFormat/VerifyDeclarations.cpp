@@ -12,6 +12,9 @@ namespace {
 void verifyBuffer(const RankPlan &rank, BufferId id) {
   const Buffer &buffer = rank.buffers[id];
   int64_t bytes = byteSize(buffer);
+  verifyLayout(buffer.dtype, buffer.shape, buffer.layout);
+  if (!buffer.layout.isDense() && buffer.space != Space::Arena)
+    fail("invalid_layout: ", describeBuffer(rank, id), " must be dense");
   auto expectWithin = [&](int64_t limit, std::string_view region) {
     if (buffer.offset % alignment != 0)
       fail(describeBuffer(rank, id), " at offset ", buffer.offset,
@@ -101,6 +104,13 @@ void verifyStates(const RankPlan &rank) {
 }
 
 } // namespace
+
+void verifyLayout(DType dtype, std::span<const int64_t> shape,
+                  const Layout &layout) {
+  if (!layout.isDense() && tiledLayout(dtype, shape, layout.tile).isDense())
+    fail("invalid_layout: the ", describeLayout(layout), " of ",
+         describeArray(dtype, shape), " must be written as dense");
+}
 
 const Buffer &checkedBuffer(const RankPlan &rank, BufferId id) {
   if (id < 0 || id >= std::ssize(rank.buffers))

@@ -44,82 +44,36 @@ void replay(const RankPlan &rank, const std::vector<Access> &accesses,
   }
 }
 
-class MemoryVerifier {
-public:
-  explicit MemoryVerifier(const RankPlan &rank)
-      : rank(rank), outputWritten(rank.buffers.size()) {}
-
-  void verify() {
-    for (; action < std::ssize(rank.actions); ++action)
-      std::visit(*this, rank.actions[action]);
-    replay(rank, arena, "action ");
-    for (const Output &output : rank.outputs)
-      if (isUnwrittenOutput(output.buffer))
-        fail("nothing writes output '", output.name, "'");
-  }
-
-  void operator()(const Group &group) {
-    if (group.tiles == 0)
-      return;
-    scratch.clear();
-    for (launch = 0; launch < std::ssize(group.launches); ++launch) {
-      for (BufferId id : group.launches[launch].reads)
-        read(id);
-      for (BufferId id : group.launches[launch].writes)
-        write(id);
-    }
-    replay(rank, scratch, concat("action ", action, ", launch "));
-  }
-
-  void operator()(const Copy &copy) {
-    read(copy.from);
-    write(copy.to);
-  }
-
-  void operator()(const Update &update) {
-    for (BufferId id : {update.array, update.rows, update.start})
-      read(id);
-    write(update.array);
-  }
-
-  void operator()(const Check &check) { read(check.failed); }
-
-private:
-  bool isUnwrittenOutput(BufferId id) const {
-    return rank.buffers[id].space == Space::Output && !outputWritten[id] &&
-           byteSize(rank.buffers[id]) > 0;
-  }
-
-  void read(BufferId id) {
-    if (isUnwrittenOutput(id))
-      fail("action ", action, " reads ", describeBuffer(rank, id),
-           " before anything writes it");
-    record(id, false);
-  }
-
-  void write(BufferId id) {
-    outputWritten[id] = true;
-    record(id, true);
-  }
-
-  void record(BufferId id, bool writes) {
-    const Buffer &buffer = rank.buffers[id];
-    if (byteSize(buffer) == 0)
-      return;
-    if (buffer.space == Space::Arena)
-      arena.push_back({action, id, writes});
-    else if (buffer.space == Space::Tile)
-      scratch.push_back({launch, id, writes});
-  }
-
-  const RankPlan &rank;
-  int64_t action = 0, launch = 0;
-  std::vector<Access> arena, scratch;
-  std::vector<bool> outputWritten;
-};
-
 } // namespace
 
-void verifyMemory(const RankPlan &rank) { MemoryVerifier(rank).verify(); }
+void verifyMemory(const RankPlan &rank) {
+  std::vector<Access> arena, scratch;
+  std::vector<bool> written(rank.buffers.size());
+  auto isUnwrittenOutput = [&](BufferId id) {
+    return rank.buffers[id].space == Space::Output && !written[id] &&
+           byteSize(rank.buffers[id]) > 0;
+  };
+  for (int64_t action = 0; action < std::ssize(rank.actions); ++action) {
+    scratch.clear();
+    auto record = [&](BufferId id, bool writes, int64_t launch) {
+      if (writes)
+        written[id] = true;
+      if (isUnwrittenOutput(id))
+        fail("action ", action, " reads ", describeBuffer(rank, id),
+             " before anything writes it");
+      const Buffer &buffer = rank.buffers[id];
+      if (buffer.space == Space::Arena && byteSize(buffer) > 0)
+        arena.push_back({action, id, writes});
+      else if (buffer.space == Space::Tile && byteSize(buffer) > 0)
+        scratch.push_back({launch, id, writes});
+    };
+    forEachAccess(rank, rank.actions[action], record);
+    replay(rank, scratch, concat("action ", action, ", launch "));
+  }
+  replay(rank, arena, "action ");
+  for (const Output &output : rank.outputs)
+    if (isUnwrittenOutput(output.buffer))
+      fail("nothing writes output '", output.name, "'");
+}
 
 } // namespace dagplan::format

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "dagplan/PlanFormat/Plan.h"
+#include "dagplan/PlanFormat/Verify.h"
+
+#include <functional>
 
 /// The stages of `verifyRank`. Each relies on those before it.
 namespace dagplan::format {
@@ -8,11 +10,27 @@ namespace dagplan::format {
 /// Buffers, inputs, outputs and states.
 void verifyDeclarations(const RankPlan &rank);
 
+/// Transfer records, and the messages that are made of them.
+void verifyMessages(const RankPlan &rank);
+
 /// Each action alone: its ids, and the spaces and shapes of its buffers.
 void verifyActions(const Plan &plan, const RankPlan &rank);
 
+/// What is sent as staged is staged, and nothing disturbs a message in flight.
+void verifyStaging(const RankPlan &rank);
+
 /// Nothing is read before it is written, and no two live buffers overlap.
 void verifyMemory(const RankPlan &rank);
+
+/// The layout suits the array and is in normal form.
+void verifyLayout(DType dtype, std::span<const int64_t> shape,
+                  const Layout &layout);
+
+/// Lists an action's reads and writes in order. `launch` is 0 outside a group.
+using AccessVisitor =
+    std::function<void(BufferId id, bool writes, int64_t launch)>;
+void forEachAccess(const RankPlan &rank, const Action &action,
+                   const AccessVisitor &visit);
 
 /// The buffer that `id` names; any other id is an Error.
 const Buffer &checkedBuffer(const RankPlan &rank, BufferId id);

@@ -2,9 +2,6 @@
 
 #include "dagplan/Support/Fail.h"
 #include "dagplan/Support/Npz.h"
-#include "dagplan/Support/StagedOutput.h"
-
-#include <deque>
 
 namespace fs = std::filesystem;
 
@@ -15,8 +12,8 @@ fs::path fileOfRank(const runtime::Job &job, const runtime::Rank &rank,
                     const fs::path &path) {
   if (is_directory(path) || (path.extension() != ".npz" && !exists(path)))
     return path / concat("rank", rank.plan().rank, ".npz");
-  if (job.ranks().size() > 1)
-    fail(path.string(), ": a plan of ", job.ranks().size(),
+  if (job.worldSize() > 1)
+    fail(path.string(), ": a plan of ", job.worldSize(),
          " ranks needs a folder of rank<r>.npz files, not one file");
   return path;
 }
@@ -76,16 +73,14 @@ void checkOutputPath(const runtime::Job &job, const fs::path &path) {
     StagedFile trial(fileOfRank(job, *rank, path));
 }
 
-void writeOutputs(const runtime::Job &job, const fs::path &path) {
-  std::deque<StagedFile> files;
+void stageOutputs(const runtime::Job &job, const fs::path &path,
+                  std::deque<StagedFile> &files) {
   for (const runtime::Rank *rank : job.ranks()) {
     std::map<std::string, ArrayView> arrays;
     for (const format::Output &output : rank->plan().outputs)
       arrays.emplace(output.name, rank->output(output.name));
     writeNpz(files.emplace_back(fileOfRank(job, *rank, path)).path(), arrays);
   }
-  for (StagedFile &file : files)
-    file.publish();
 }
 
 } // namespace dagplan

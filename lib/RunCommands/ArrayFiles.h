@@ -1,6 +1,9 @@
 #pragma once
 
 #include "dagplan/Runtime/Job.h"
+#include "dagplan/Support/StagedOutput.h"
+
+#include <deque>
 
 /// A path here names a folder of rank<r>.npz, or one .npz for a single rank.
 namespace dagplan {
@@ -13,7 +16,8 @@ void readInputs(const runtime::Job &job, const std::filesystem::path &path,
 void checkOutputPath(const runtime::Job &job,
                      const std::filesystem::path &path);
 
-/// No file is published until all are written.
-void writeOutputs(const runtime::Job &job, const std::filesystem::path &path);
+/// Adds a written file for each rank to `files`, for the caller to publish.
+void stageOutputs(const runtime::Job &job, const std::filesystem::path &path,
+                  std::deque<StagedFile> &files);
 
 } // namespace dagplan

@@ -12,3 +12,4 @@ target_link_libraries(DagplanRunCommands
 # These are slow to optimise and run once.
 set_source_files_properties(JsonReport.cpp RunCommands.cpp
   PROPERTIES COMPILE_OPTIONS -O0)
+add_dependencies(DagplanRunCommands DagplanMpiPlugins)

@@ -27,32 +27,42 @@ Json toJson(const runtime::ActionProfile &action, const runtime::Peaks &peaks) {
   return json;
 }
 
-Json toJson(const std::vector<RankProfile> &profiles,
-            const runtime::Peaks &peaks) {
-  Json ranks = Json::array();
-  for (const RankProfile &profile : profiles) {
-    Json actions = Json::array();
-    for (const runtime::ActionProfile &action : profile.actions)
-      actions.push_back(toJson(action, peaks));
-    ranks.push_back({{"rank", profile.rank}, {"actions", std::move(actions)}});
+Json toJson(const runtime::Traffic::Amount &amount) {
+  return {{"count", amount.count},
+          {"bytes", amount.bytes},
+          {"seconds", amount.seconds}};
+}
+
+std::string formatRank(const RunReport &run, const RankReport &rank) {
+  Json json{{"rank", rank.rank},
+            {"copied", toJson(rank.traffic.copied)},
+            {"converted", toJson(rank.traffic.converted)},
+            {"sent", toJson(rank.traffic.sent)},
+            {"received", toJson(rank.traffic.received)}};
+  if (run.peaks) {
+    json["peak_gflops"] = run.peaks->flopsPerSecond / 1e9;
+    json["peak_gbytes_per_second"] = run.peaks->bytesPerSecond / 1e9;
+    Json &actions = json["actions"] = Json::array();
+    for (const runtime::ActionProfile &action : rank.actions)
+      actions.push_back(toJson(action, *run.peaks));
   }
-  return {{"peak_gflops", peaks.flopsPerSecond / 1e9},
-          {"peak_gbytes_per_second", peaks.bytesPerSecond / 1e9},
-          {"ranks", std::move(ranks)}};
+  return json.dump();
+}
+
+std::string join(const RunReport &run, const std::vector<std::string> &ranks) {
+  Json json{{"steps", run.steps},
+            {"threads", run.threads},
+            {"step_seconds",
+             {{"min", run.stepSeconds.min},
+              {"median", run.stepSeconds.median},
+              {"max", run.stepSeconds.max}}}};
+  for (const std::string &rank : ranks)
+    json["ranks"].push_back(Json::parse(rank));
+  return json.dump() + "\n";
 }
 
 } // namespace
 
-std::string formatJson(const RunReport &report) {
-  Json json{{"steps", report.steps},
-            {"threads", report.threads},
-            {"step_seconds",
-             {{"min", report.stepSeconds.min},
-              {"median", report.stepSeconds.median},
-              {"max", report.stepSeconds.max}}}};
-  if (report.peaks)
-    json["profile"] = toJson(report.profiles, *report.peaks);
-  return json.dump() + "\n";
-}
+const ReportFormat jsonReport{formatRank, join};
 
 } // namespace dagplan

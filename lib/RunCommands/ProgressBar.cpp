@@ -10,10 +10,10 @@ namespace dagplan {
 
 constexpr std::chrono::milliseconds drawingPeriod(100);
 
-ProgressBar::ProgressBar(int64_t steps)
+ProgressBar::ProgressBar(int64_t steps, bool wanted)
     : steps(steps), start(Time::clock::now()),
-      nextDrawing(isatty(STDERR_FILENO) ? start + drawingPeriod : Time::max()) {
-}
+      nextDrawing(wanted && isatty(STDERR_FILENO) ? start + drawingPeriod
+                                                  : Time::max()) {}
 
 ProgressBar::~ProgressBar() {
   if (drawn)

@@ -9,7 +9,7 @@ class ProgressBar {
 public:
   using Time = std::chrono::steady_clock::time_point;
 
-  explicit ProgressBar(int64_t steps);
+  ProgressBar(int64_t steps, bool wanted);
   /// Erases the line.
   ~ProgressBar();
 

@@ -6,69 +6,152 @@
 #include "dagplan/PlanFormat/PlanFolder.h"
 #include "dagplan/Support/Fail.h"
 
+#include <array>
 #include <iostream>
+
+namespace fs = std::filesystem;
 
 namespace dagplan {
 namespace {
 
-StepTimes runSteps(runtime::Job &job, int64_t steps) {
-  using Clock = std::chrono::steady_clock;
-  StepTimes times(steps);
-  ProgressBar progress(steps);
-  for (int64_t step = 0; step < steps; ++step) {
-    auto start = Clock::now();
-    job.step();
-    auto end = Clock::now();
-    times.add(std::chrono::duration<double>(end - start).count());
-    progress.update(step + 1, end);
+/// One process's part in a run.
+class Run {
+public:
+  Run(RunOptions options, runtime::Communicator *peers)
+      : options(std::move(options)), peers(peers) {
+    this->options.job.communicator = peers;
   }
-  return times;
-}
 
-std::unique_ptr<runtime::Job> loadJob(const RunOptions &options,
-                                      const GraphPlanner &planner) {
-  if (planner.plan && !format::isPlanFolder(options.paths.front())) {
-    // A loaded job needs its files no more.
-    TemporaryFolder temporary;
-    std::filesystem::path folder = temporary.path() / "plan";
-    create_directory(folder);
-    planner.plan(options.paths, folder);
-    return std::make_unique<runtime::Job>(folder, options.job);
+  void execute(const GraphPlanner &planner) {
+    load(planner);
+    readInputs(*job, options.inputs, options.steps);
+    if (!options.outputs.empty())
+      checkOutputPath(*job, options.outputs);
+    waitForPeers();
+    StepTimes::Summary times = runSteps();
+    std::deque<StagedFile> files;
+    if (!options.outputs.empty())
+      stageOutputs(*job, options.outputs, files);
+    waitForPeers();
+    for (StagedFile &file : files)
+      file.publish();
+    report(times);
   }
-  if (!options.planningOption.empty())
-    fail(options.planningOption, " applies to a graph, and ",
-         options.paths.front(), " is a plan already");
-  if (options.paths.size() > 1)
-    fail("expected one plan, found ", options.paths.size());
-  return std::make_unique<runtime::Job>(options.paths.front(), options.job);
+
+private:
+  bool isFirstProcess() const { return !peers || peers->rank() == 0; }
+
+  void waitForPeers() const {
+    std::array<uint64_t, 1> token{};
+    if (peers)
+      peers->sum(token);
+  }
+
+  void load(const GraphPlanner &planner) {
+    std::vector<fs::path> folders(options.paths.begin(), options.paths.end());
+    std::optional<TemporaryFolder> temporary;
+    if (planner.plan && !format::isPlanFolder(folders.front())) {
+      folders = {temporary.emplace().path() / "plan"};
+      create_directory(folders.front());
+      planner.plan(options.paths, folders.front());
+    } else if (!options.planningOption.empty()) {
+      fail(options.planningOption, " applies to a graph, and ",
+           options.paths.front(), " is a plan already");
+    }
+    job = std::make_unique<runtime::Job>(folders, options.job);
+  }
+
+  StepTimes::Summary runSteps() const {
+    using Clock = std::chrono::steady_clock;
+    StepTimes times(options.steps);
+    ProgressBar progress(options.steps, isFirstProcess());
+    for (int64_t step = 0; step < options.steps; ++step) {
+      auto start = Clock::now();
+      job->step();
+      auto end = Clock::now();
+      times.add(std::chrono::duration<double>(end - start).count());
+      progress.update(step + 1, end);
+    }
+    return times.summarize();
+  }
+
+  /// Each figure is that of the process where it is highest.
+  StepTimes::Summary slowest(StepTimes::Summary times) const {
+    std::string own(reinterpret_cast<const char *>(&times), sizeof times);
+    for (const std::string &bytes : peers->gather(own)) {
+      StepTimes::Summary other{};
+      bytes.copy(reinterpret_cast<char *>(&other), sizeof other);
+      times = {std::max(times.min, other.min),
+               std::max(times.median, other.median),
+               std::max(times.max, other.max)};
+    }
+    return times;
+  }
+
+  void report(StepTimes::Summary times) const {
+    const ReportFormat &format = options.json ? jsonReport : textReport;
+    RunReport run{options.steps, job->threads(), job->worldSize(),
+                  peers ? slowest(times) : times};
+    if (options.job.profile)
+      run.peaks = runtime::measurePeaks(job->threads());
+    std::vector<std::string> pieces;
+    for (const runtime::Rank *rank : job->ranks()) {
+      RankReport piece{rank->plan().rank, rank->traffic()};
+      if (options.job.profile)
+        piece.actions = rank->profile();
+      pieces.push_back(format.formatRank(run, piece));
+    }
+    if (peers)
+      pieces = peers->gather(pieces.front());
+    if (isFirstProcess())
+      std::cout << format.join(run, pieces) << std::flush;
+  }
+
+  RunOptions options;
+  runtime::Communicator *peers;
+  std::unique_ptr<runtime::Job> job;
+};
+
+/// Nothing for a lone process, which needs no MPI on the machine.
+std::unique_ptr<runtime::Communicator> joinPeers(const RunOptions &options) {
+  std::string mpi = options.mpi;
+  if (mpi == "auto") {
+    std::optional<runtime::Launcher> launcher = runtime::findLauncher();
+    mpi = launcher && launcher->processes > 1 ? launcher->mpi : "none";
+  }
+  return mpi == "none" ? nullptr
+                       : runtime::startMpi(mpi, options.job.stallSeconds);
 }
 
 } // namespace
 
 void runPlan(const RunOptions &options, const GraphPlanner &planner) {
-  std::unique_ptr<runtime::Job> job = loadJob(options, planner);
-  readInputs(*job, options.inputs, options.steps);
-  if (!options.outputs.empty())
-    checkOutputPath(*job, options.outputs);
-
-  RunReport report{options.steps, job->threads(),
-                   runSteps(*job, options.steps).summarize()};
-  if (!options.outputs.empty())
-    writeOutputs(*job, options.outputs);
-  if (options.job.profile) {
-    for (const runtime::Rank *rank : job->ranks())
-      report.profiles.push_back({rank->plan().rank, rank->profile()});
-    report.peaks = runtime::measurePeaks(job->threads());
+  std::unique_ptr<runtime::Communicator> peers = joinPeers(options);
+  // It outlives the handler, because peers may still be reading its memory.
+  Run run(options, peers.get());
+  try {
+    run.execute(planner);
+  } catch (...) {
+    if (peers)
+      peers->abort(reportCurrentException());
+    throw;
   }
-  std::cout << (options.json ? formatJson(report) : formatText(report));
 }
 
-void verifyFolders(const std::vector<std::string> &folders) {
-  for (const std::string &folder : folders) {
-    format::Plan plan = format::loadPlan(folder);
-    std::cout << folder << ": the plan is sound (ranks: " << plan.ranks.size()
-              << ", kernels: " << plan.kernels.size() << ")\n";
+void verifyFolders(const std::vector<std::string> &paths) {
+  std::vector<fs::path> folders(paths.begin(), paths.end());
+  if (folders.size() > 1) {
+    size_t ranks = format::JobFolders(folders).loadAllRanks().size();
+    std::cout << "the plans are sound, and agree (ranks: " << ranks << ")\n";
+    return;
   }
+  format::Plan plan = format::loadPlan(folders.front());
+  std::cout << paths.front()
+            << ": the plan is sound (ranks: " << plan.ranks.size()
+            << ", kernels: " << plan.kernels.size() << ")\n";
+  if (plan.apartWorldSize > 1)
+    std::cout << "It was planned apart: name the plans of all "
+              << plan.apartWorldSize << " ranks to check their messages.\n";
 }
 
 } // namespace dagplan

@@ -11,11 +11,16 @@ struct RunOptions {
   int64_t steps = 1;
   runtime::JobOptions job;
   bool json = false;
+  /// "auto", "none", or the name of a plugin.
+  std::string mpi = "auto";
   /// One of the given options that apply to a graph only, or "".
   std::string planningOption;
 };
 
 void runPlan(const RunOptions &options, const GraphPlanner &planner);
-void verifyFolders(const std::vector<std::string> &folders);
+void verifyFolders(const std::vector<std::string> &paths);
+
+/// Prints the exception that is being handled, and returns its exit status.
+int reportCurrentException();
 
 } // namespace dagplan

@@ -8,6 +8,15 @@
 #include <csignal>
 
 namespace dagplan {
+namespace {
+
+int report(const char *message, int status) {
+  // One write, so that the lines of several ranks do not mingle.
+  std::cerr << std::string("error: ") + message + "\n";
+  return status;
+}
+
+} // namespace
 
 void addRunCommand(CLI::App &app, const GraphPlanner &planner) {
   auto options = std::make_shared<RunOptions>();
@@ -30,6 +39,17 @@ void addRunCommand(CLI::App &app, const GraphPlanner &planner) {
   run->add_flag("--profile", options->job.profile,
                 "Time each kernel group, and measure this machine's peaks");
   run->add_flag("--json", options->json, "Print the report as JSON");
+  run->add_option("--mpi", options->mpi,
+                  "Which MPI started the processes (default: auto)")
+      ->check(CLI::IsMember({"auto", "openmpi", "mpich", "none"}));
+  run->add_option("--stall-timeout", options->job.stallSeconds,
+                  "Exit with 3 if a rank waits this long for another")
+      ->type_name("SECONDS")
+      ->check(CLI::Range(1e-9, 1e9).description(""));
+  run->add_option("--message-delay", options->job.messageDelaySeconds,
+                  "For benchmarks: hold each message back this long")
+      ->type_name("SECONDS")
+      ->check(CLI::Range(0.0, 3600.0).description(""));
   std::vector<CLI::Option *> ownOptions = run->get_options();
   if (planner.addOptions)
     planner.addOptions(*run);
@@ -45,28 +65,36 @@ void addVerifyCommand(CLI::App &app) {
   auto folders = std::make_shared<std::vector<std::string>>();
   CLI::App *verify =
       app.add_subcommand("verify", "Check a plan without running it");
-  verify->add_option("plan", *folders, "A plan's folder")->required();
+  verify
+      ->add_option("plan", *folders,
+                   "A plan's folder, or those of ranks planned apart")
+      ->required();
   verify->callback([=] { verifyFolders(*folders); });
 }
 
-int runCommandLine(CLI::App &app, int argc, char **argv) {
-  // A closed pipe or a file-size limit is then an error, not a signal.
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
-  auto report = [](const char *message, int status) {
-    std::cerr << std::string("error: ") + message + "\n";
-    return status;
-  };
+int reportCurrentException() {
   try {
-    app.parse(argc, argv);
-  } catch (const CLI::ParseError &error) {
-    return app.exit(error) == 0 ? 0 : 2;
+    throw;
   } catch (const TimeoutError &error) {
     return report(error.what(), 3);
   } catch (const std::bad_alloc &) {
     return report("out of memory", 1);
   } catch (const std::exception &error) {
     return report(error.what(), 1);
+  }
+}
+
+int runCommandLine(CLI::App &app, int argc, char **argv) {
+  // A closed pipe or a file-size limit is then an error, not a signal.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError &error) {
+    return app.exit(error) == 0 ? 0 : 2;
+  } catch (...) {
+    return reportCurrentException();
   }
   return std::cout.flush() ? 0 : report("cannot write to stdout", 1);
 }

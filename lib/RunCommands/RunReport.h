@@ -7,21 +7,28 @@
 
 namespace dagplan {
 
-struct RankProfile {
+struct RankReport {
   int64_t rank;
+  runtime::Traffic traffic;
+  /// Filled by --profile.
   std::vector<runtime::ActionProfile> actions;
 };
 
 struct RunReport {
-  int64_t steps, threads;
+  int64_t steps, threads, worldSize;
   StepTimes::Summary stepSeconds;
-  /// These two are filled by --profile.
+  /// Measured for --profile.
   std::optional<runtime::Peaks> peaks;
-  std::vector<RankProfile> profiles;
 };
 
-std::string formatJson(const RunReport &report);
-std::string formatText(const RunReport &report);
+/// Each process formats its own ranks, and one joins the pieces.
+struct ReportFormat {
+  std::string (*formatRank)(const RunReport &run, const RankReport &rank);
+  std::string (*join)(const RunReport &run,
+                      const std::vector<std::string> &ranks);
+};
+
+extern const ReportFormat jsonReport, textReport;
 
 /// In 10^9 a second, or 0 if no time passed.
 inline double gigaRate(int64_t amount, double seconds) {

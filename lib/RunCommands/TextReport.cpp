@@ -38,7 +38,7 @@ std::string percent(double part, double whole) {
   return number("%.1f%%", whole > 0 ? 100 * part / whole : 0);
 }
 
-std::string actionTable(const RankProfile &profile, const runtime::Peaks &peaks,
+std::string actionTable(const RankReport &profile, const runtime::Peaks &peaks,
                         double stepSeconds) {
   std::string text =
       row({"action", "kind", "time", "share", "tiles", "launches", "threads",
@@ -60,7 +60,7 @@ std::string actionTable(const RankProfile &profile, const runtime::Peaks &peaks,
   return text;
 }
 
-std::string kernelTable(const RankProfile &profile, double stepSeconds) {
+std::string kernelTable(const RankReport &profile, double stepSeconds) {
   constexpr size_t maxRows = 15;
   struct Total {
     double seconds = 0;
@@ -91,32 +91,57 @@ std::string kernelTable(const RankProfile &profile, double stepSeconds) {
   return text;
 }
 
-std::string profileText(const RankProfile &profile,
-                        const runtime::Peaks &peaks) {
+std::string profileText(const RankReport &rank, const runtime::Peaks &peaks) {
   double stepSeconds = 0;
-  for (const runtime::ActionProfile &action : profile.actions)
+  for (const runtime::ActionProfile &action : rank.actions)
     stepSeconds += action.seconds;
-  return concat("\nrank ", profile.rank, ", mean of all steps:\n",
-                actionTable(profile, peaks, stepSeconds),
-                "\nits slowest kernels:\n", kernelTable(profile, stepSeconds));
+  return concat("\nrank ", rank.rank,
+                ", mean of all steps; its threads' peaks are ",
+                number("%.1f GFLOP/s and ", peaks.flopsPerSecond / 1e9),
+                number("%.1f GB/s:\n", peaks.bytesPerSecond / 1e9),
+                actionTable(rank, peaks, stepSeconds),
+                "\nits slowest kernels:\n", kernelTable(rank, stepSeconds));
+}
+
+std::string trafficText(const RankReport &rank, int64_t steps) {
+  std::string text;
+  auto add = [&](std::string_view verb,
+                 const runtime::Traffic::Amount &amount) {
+    if (amount.count > 0)
+      text += concat(text.empty() ? "" : ", ", verb, " ", amount.bytes / steps,
+                     " bytes in ",
+                     duration(amount.seconds / static_cast<double>(steps)));
+  };
+  add("copied", rank.traffic.copied);
+  add("converted", rank.traffic.converted);
+  add("sent", rank.traffic.sent);
+  add("received", rank.traffic.received);
+  return text.empty() ? ""
+                      : concat("rank ", rank.rank, ", each step: ", text, "\n");
+}
+
+std::string formatRank(const RunReport &run, const RankReport &rank) {
+  constexpr int64_t maxListedRanks = 8;
+  if (run.peaks)
+    return profileText(rank, *run.peaks) + trafficText(rank, run.steps);
+  return run.worldSize <= maxListedRanks ? trafficText(rank, run.steps) : "";
+}
+
+std::string join(const RunReport &run, const std::vector<std::string> &ranks) {
+  std::string text = concat(
+      counted(run.steps, "step"),
+      run.worldSize > 1 ? " of " + counted(run.worldSize, "rank") : "", " on ",
+      counted(run.threads, "thread"), run.worldSize > 1 ? " per process" : "",
+      ": ", duration(run.stepSeconds.median), " a step (min ",
+      duration(run.stepSeconds.min), ", max ", duration(run.stepSeconds.max),
+      ")\n");
+  for (const std::string &rank : ranks)
+    text += rank;
+  return text;
 }
 
 } // namespace
 
-std::string formatText(const RunReport &report) {
-  std::string text = concat(counted(report.steps, "step"), " on ",
-                            counted(report.threads, "thread"), ": ",
-                            duration(report.stepSeconds.median),
-                            " a step (min ", duration(report.stepSeconds.min),
-                            ", max ", duration(report.stepSeconds.max), ")\n");
-  if (!report.peaks)
-    return text;
-  text += concat("peaks of this machine on as many threads: ",
-                 number("%.1f GFLOP/s, ", report.peaks->flopsPerSecond / 1e9),
-                 number("%.1f GB/s\n", report.peaks->bytesPerSecond / 1e9));
-  for (const RankProfile &profile : report.profiles)
-    text += profileText(profile, *report.peaks);
-  return text;
-}
+const ReportFormat textReport{formatRank, join};
 
 } // namespace dagplan

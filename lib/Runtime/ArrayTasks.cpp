@@ -20,12 +20,21 @@ int64_t loadInteger(const char *address, DType dtype) {
 } // namespace
 
 std::unique_ptr<Task> makeTask(const TaskContext &context, const Copy &copy) {
-  return makeTaskOf(
-      [&team = context.team, from = context.memory[copy.from],
-       to = context.memory[copy.to],
-       bytes = byteSize(context.plan.buffers[copy.to])](int64_t step) {
-        team.copy(to.at(step), from.at(step), bytes);
-      });
+  const Buffer &source = context.plan.buffers[copy.from];
+  const Buffer &target = context.plan.buffers[copy.to];
+  if (source.layout != target.layout)
+    return makeTaskOf(
+        [&mailbox = context.mailbox, from = context.memory[copy.from],
+         to = context.memory[copy.to],
+         converter = LayoutConverter(source.dtype, source.shape, source.layout,
+                                     target.layout)](int64_t step) {
+          mailbox.convert(converter, from.at(step), to.at(step));
+        });
+  return makeTaskOf([&team = context.team, from = context.memory[copy.from],
+                     to = context.memory[copy.to],
+                     bytes = byteSize(target)](int64_t step) {
+    team.copy(to.at(step), from.at(step), bytes);
+  });
 }
 
 std::unique_ptr<Task> makeTask(const TaskContext &context,

@@ -4,14 +4,22 @@ add_library(DagplanRuntime STATIC
   ArrayTasks.cpp
   Cores.cpp
   CpuFeatures.cpp
+  DelayedTransport.cpp
+  Ensemble.cpp
   GroupTask.cpp
   Job.cpp
   KernelTable.cpp
+  LayoutConverter.cpp
+  LocalTransport.cpp
+  Mailbox.cpp
+  MessageTasks.cpp
+  Mpi.cpp
   Pages.cpp
   Peaks.cpp
   RankExecutor.cpp
   RankMemory.cpp
   SharedLibrary.cpp
+  StartUp.cpp
   Team.cpp
   ThreadPool.cpp)
 target_link_libraries(DagplanRuntime

@@ -26,7 +26,7 @@ int quotaIn(const fs::path &folder) {
 } // namespace
 
 std::vector<int> allowedProcessors() {
-  std::vector<cpu_set_t> mask(8);
+  std::vector<cpu_set_t> mask(maxProcessors / CPU_SETSIZE);
   size_t bytes = mask.size() * sizeof(cpu_set_t);
   sched_getaffinity(0, bytes, mask.data());
   std::vector<int> processors;

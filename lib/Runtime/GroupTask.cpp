@@ -51,30 +51,45 @@ double estimateSeconds(const Group &group) {
              secondsPerCall;
 }
 
+/// MPI moves a large message only while it is called, so the stepping thread
+/// calls it between tiles.
+int64_t tilesBetweenPolls(const Group &group) {
+  constexpr double period = 10e-6;
+  double seconds = std::max(estimateSeconds(group), period);
+  return 1 + static_cast<int64_t>(static_cast<double>(group.tiles) * period /
+                                  seconds);
+}
+
 class GroupTask final : public Task {
 public:
   GroupTask(const TaskContext &context, const Group &group)
       : context(context), group(group),
         tables{resolve(context, group, 0), resolve(context, group, 1)},
-        threads(context.team.threadsFor(estimateSeconds(group), group.tiles)) {
+        threads(context.team.threadsFor(estimateSeconds(group), group.tiles)),
+        tilesPerPoll(tilesBetweenPolls(group)) {
     if (context.profile)
       ticks.assign(context.team.pool.size(),
                    std::vector<uint64_t>(group.launches.size()));
   }
 
-  void run(int64_t step) override {
-    std::span<const Call> calls = tables[step & 1].calls;
-    auto runTiles = [&](int64_t begin, int64_t end, int thread) {
-      char *scratch = context.team.scratch(thread);
+  bool run(int64_t step) override {
+    bool polls = context.mailbox.hasMessagesInFlight();
+    int64_t tilesSincePoll = 0;
+    auto body = [&](int64_t begin, int64_t end, int thread) {
+      if (!polls || thread != 0)
+        return runTiles(begin, end, thread, step);
       for (int64_t tile = begin; tile < end; ++tile) {
-        if (context.profile && (tile + step) % samplingPeriod == 0)
-          runTimed(calls, tile, thread);
-        else
-          for (const Call &call : calls)
-            call.function(call.args, scratch, tile);
+        runTiles(tile, tile + 1, thread, step);
+        if (++tilesSincePoll == tilesPerPoll) {
+          tilesSincePoll = 0;
+          context.mailbox.progress();
+        }
       }
     };
-    context.team.pool.run(group.tiles, threads, runTiles);
+    context.team.pool.run(group.tiles, threads, body);
+    if (polls)
+      context.mailbox.progress();
+    return true;
   }
 
   void describe(ActionProfile &profile) const override {
@@ -101,6 +116,18 @@ private:
   /// Reading the clock costs as much as a small launch, so few tiles are timed.
   static constexpr int64_t samplingPeriod = 13;
 
+  void runTiles(int64_t begin, int64_t end, int thread, int64_t step) {
+    std::span<const Call> calls = tables[step & 1].calls;
+    char *scratch = context.team.scratch(thread);
+    for (int64_t tile = begin; tile < end; ++tile) {
+      if (context.profile && (tile + step) % samplingPeriod == 0)
+        runTimed(calls, tile, thread);
+      else
+        for (const Call &call : calls)
+          call.function(call.args, scratch, tile);
+    }
+  }
+
   void runTimed(std::span<const Call> calls, int64_t tile, int thread) {
     unsigned processor = 0;
     uint64_t before = __rdtscp(&processor);
@@ -116,6 +143,7 @@ private:
   const Group &group;
   std::array<CallTable, 2> tables;
   int threads;
+  int64_t tilesPerPoll;
   /// By thread and launch.
   std::vector<std::vector<uint64_t>> ticks;
 };

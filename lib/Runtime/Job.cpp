@@ -1,49 +1,46 @@
 #include "dagplan/Runtime/Job.h"
 
-#include "RankExecutor.h"
+#include "Ensemble.h"
+#include "StartUp.h"
 #include "dagplan/Runtime/Host.h"
-
-#include <deque>
+#include "dagplan/Support/Fail.h"
 
 namespace dagplan::runtime {
 
-struct Job::Parts {
-  std::optional<KernelTable> kernels;
-  std::optional<Team> team;
-  std::deque<RankExecutor> executors;
-  std::vector<Rank *> ranks;
-  int64_t stepsDone = 0;
-};
-
-Job::Job(const std::filesystem::path &path, const JobOptions &options)
-    : parts(std::make_unique<Parts>()) {
-  format::PlanFolder folder(path);
+Job::Job(std::span<const std::filesystem::path> paths,
+         const JobOptions &options) {
+  format::JobFolders folders(paths);
+  allRanks = folders.worldSize();
   std::vector<format::RankPlan> plans;
-  int64_t scratchBytes = 0;
-  for (int64_t rank = 0; rank < folder.rankCount(); ++rank) {
-    plans.push_back(folder.loadRank(rank));
-    scratchBytes = std::max(scratchBytes, plans.back().scratchBytes);
+  std::unique_ptr<Transport> transport;
+  int cores = 0;
+  if (Communicator *communicator = options.communicator) {
+    if (communicator->size() != allRanks)
+      fail(paths.front().string(),
+           ": the plan needs one process for each of its ", allRanks,
+           " ranks, and ", communicator->size(), " were started");
+    int64_t rank = communicator->rank();
+    plans.push_back(folders.folderOf(rank).loadRank(rank));
+    checkWithPeers(*communicator, plans.front(), folders.isApart());
+    cores = shareOfCores(*communicator);
+    transport = communicator->makeTransport();
+  } else {
+    plans = folders.loadAllRanks();
+    cores = availableCores();
+    transport = makeLocalTransport();
   }
-  KernelTable &kernels = parts->kernels.emplace(folder);
-  Team &team = parts->team.emplace(
-      options.threads > 0 ? options.threads : availableCores(), scratchBytes);
-  for (format::RankPlan &plan : plans)
-    parts->ranks.push_back(&parts->executors.emplace_back(
-        std::move(plan), path, kernels, team, options.profile));
+  if (options.messageDelaySeconds > 0)
+    transport = withDelay(std::move(transport), options.messageDelaySeconds);
+  JobOptions settled = options;
+  settled.threads = options.threads > 0 ? options.threads : cores;
+  ensemble = std::make_unique<Ensemble>(folders, std::move(plans),
+                                        std::move(transport), settled);
 }
 
 Job::~Job() = default;
 
-std::span<Rank *const> Job::ranks() const { return parts->ranks; }
-int Job::threads() const { return parts->team->pool.size(); }
-int64_t Job::stepsDone() const { return parts->stepsDone; }
-
-void Job::step() {
-  for (const RankExecutor &executor : parts->executors)
-    executor.checkInputs();
-  for (RankExecutor &executor : parts->executors)
-    executor.step();
-  ++parts->stepsDone;
-}
+std::span<Rank *const> Job::ranks() const { return ensemble->ranks(); }
+int Job::threads() const { return ensemble->threads(); }
+void Job::step() { ensemble->step(); }
 
 } // namespace dagplan::runtime

@@ -10,9 +10,11 @@ using namespace dagplan::format;
 namespace dagplan::runtime {
 
 RankExecutor::RankExecutor(RankPlan plan, const std::filesystem::path &folder,
-                           const KernelTable &kernels, Team &team, bool profile)
+                           const KernelTable &kernels, Team &team,
+                           Transport &transport, bool profile)
     : rankPlan(std::move(plan)), memory(rankPlan, folder),
-      context{rankPlan, memory, kernels, team, profile},
+      mailbox(rankPlan, memory, transport),
+      context{rankPlan, memory, kernels, team, mailbox, profile},
       taskSeconds(rankPlan.actions.size()) {
   for (const Action &action : rankPlan.actions)
     tasks.push_back(std::visit(
@@ -99,24 +101,39 @@ void RankExecutor::checkInputs() const {
            " rows, too few for step ", stepsDone);
 }
 
-void RankExecutor::step() {
+void RankExecutor::beginStep() {
+  nextTask = 0;
   midStep = true;
   memory.setStep(stepsDone);
   for (const auto &[name, stream] : streams)
     std::copy_n(stream.bytes.data() + stepsDone * stream.rowBytes,
                 stream.rowBytes, memory[stream.buffer].at(stepsDone));
+}
+
+bool RankExecutor::advance() {
+  size_t first = nextTask;
   try {
-    for (size_t k = 0; k < tasks.size(); ++k) {
-      auto start = context.profile ? Clock::now() : Clock::time_point();
-      tasks[k]->run(stepsDone);
-      if (context.profile)
-        taskSeconds[k] += secondsSince(start);
+    for (; nextTask < tasks.size(); ++nextTask) {
+      if (context.profile && !taskStart)
+        taskStart = Clock::now();
+      if (!tasks[nextTask]->run(stepsDone))
+        return nextTask > first;
+      if (taskStart)
+        taskSeconds[nextTask] += secondsSince(*taskStart);
+      taskStart.reset();
     }
   } catch (const Error &error) {
     fail(error.what(), " (rank ", rankPlan.rank, ", step ", stepsDone, ")");
   }
   midStep = false;
   ++stepsDone;
+  return true;
+}
+
+std::string RankExecutor::describeWait() const {
+  return concat(
+      "in step ", stepsDone, ", rank ", rankPlan.rank, " waits for ",
+      mailbox.describeWait(std::get<Wait>(rankPlan.actions[nextTask]).message));
 }
 
 } // namespace dagplan::runtime

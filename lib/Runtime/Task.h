@@ -1,6 +1,7 @@
 #pragma once
 
 #include "KernelTable.h"
+#include "Mailbox.h"
 #include "RankMemory.h"
 #include "Team.h"
 #include "dagplan/Runtime/Profile.h"
@@ -11,7 +12,8 @@ namespace dagplan::runtime {
 class Task {
 public:
   virtual ~Task() = default;
-  virtual void run(int64_t step) = 0;
+  /// Returns false if it must wait for a message; it is then run again.
+  virtual bool run(int64_t step) = 0;
   /// Adds what the task knows of itself to its measured time.
   virtual void describe(ActionProfile &profile) const {}
 };
@@ -21,7 +23,10 @@ template <typename Function>
 std::unique_ptr<Task> makeTaskOf(Function function) {
   struct FunctionTask final : Task {
     explicit FunctionTask(Function function) : function(std::move(function)) {}
-    void run(int64_t step) override { function(step); }
+    bool run(int64_t step) override {
+      function(step);
+      return true;
+    }
     Function function;
   };
   return std::make_unique<FunctionTask>(std::move(function));
@@ -33,6 +38,7 @@ struct TaskContext {
   const RankMemory &memory;
   const KernelTable &kernels;
   Team &team;
+  Mailbox &mailbox;
   bool profile;
 };
 
@@ -40,5 +46,7 @@ std::unique_ptr<Task> makeTask(const TaskContext &, const format::Group &);
 std::unique_ptr<Task> makeTask(const TaskContext &, const format::Copy &);
 std::unique_ptr<Task> makeTask(const TaskContext &, const format::Update &);
 std::unique_ptr<Task> makeTask(const TaskContext &, const format::Check &);
+std::unique_ptr<Task> makeTask(const TaskContext &, const format::Start &);
+std::unique_ptr<Task> makeTask(const TaskContext &, const format::Wait &);
 
 } // namespace dagplan::runtime

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "dagplan/PlanFormat/Transfer.h"
 #include "dagplan/Support/DType.h"
 
 #include <optional>
@@ -23,9 +24,6 @@ constexpr int64_t maxTiles = INT32_MAX;
 using KernelFunction = void (*)(const uint64_t *args, char *scratch,
                                 int64_t tile);
 
-/// A position in RankPlan::buffers.
-using BufferId = int64_t;
-
 enum class Space : uint8_t {
   Input,    ///< Its own allocation. Only an Update of a state writes it.
   Output,   ///< Its own allocation.
@@ -35,7 +33,7 @@ enum class Space : uint8_t {
   Step,     ///< The int64 number of steps done.
 };
 
-/// A dense array in C order.
+/// An array. Only copies and messages use one whose layout is not dense.
 struct Buffer {
   Space space;
   DType dtype;
@@ -43,6 +41,7 @@ struct Buffer {
   int64_t offset = 0;
   /// The id of the graph node that it holds.
   std::string node;
+  Layout layout;
 };
 
 struct Kernel {
@@ -70,6 +69,8 @@ struct Group {
   int64_t flops = 0, trafficBytes = 0;
 };
 
+/// Between buffers of one dtype and size. If their layouts differ it converts,
+/// and they have one shape too.
 struct Copy {
   BufferId from, to;
 };
@@ -88,7 +89,7 @@ struct Check {
   std::string message;
 };
 
-using Action = std::variant<Group, Copy, Update, Check>;
+using Action = std::variant<Group, Copy, Update, Check, Start, Wait>;
 
 struct Input {
   std::string name;
@@ -123,6 +124,10 @@ struct RankPlan {
   int64_t scratchBytes = 0;
   /// A file in the plan's folder.
   std::string constantsFile;
+  /// Those with an end on this rank, in rising order of id.
+  std::vector<Transfer> transfers;
+  /// Each is started once and then waited for once in every step.
+  std::vector<Message> messages;
 };
 
 struct Plan {
@@ -133,16 +138,23 @@ struct Plan {
   std::string cpu;
   std::vector<std::string> cpuFeatures;
   std::vector<Kernel> kernels;
-  /// In rising order.
+  /// All ranks in order, or the one rank that was planned apart.
   std::vector<RankPlan> ranks;
+  /// For a rank planned apart, how many ranks its job has; otherwise 0.
+  int64_t apartWorldSize = 0;
 };
 
 /// As plan.json spells them, such as "arena" and "group".
 std::string_view spaceName(Space space);
 std::string_view actionName(const Action &action);
 
-/// Throws an Error if the shape is invalid.
+/// With any padding. Throws an Error if the shape or layout is invalid.
 int64_t byteSize(const Buffer &buffer);
+
+/// Throws an `invalid_record` Error if the rank has no such record.
+const Transfer &transferOf(const RankPlan &rank, const MessagePart &part);
+/// The rank at the message's other end.
+int64_t peerOf(const RankPlan &rank, const Message &message);
 
 /// Such as "buffer 3 (arena float64[8], node 'u')".
 std::string describeBuffer(const RankPlan &rank, BufferId id);

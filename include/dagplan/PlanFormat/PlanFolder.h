@@ -27,8 +27,15 @@ public:
   const std::filesystem::path &path() const { return folder; }
   /// The plan without its ranks.
   const Plan &header() const { return plan; }
-  int64_t rankCount() const { return count; }
+  /// The ranks of the whole job.
+  int64_t worldSize() const { return count; }
+  bool isApart() const { return plan.apartWorldSize > 0; }
+  bool holds(int64_t rank) const {
+    return inlineRank ? rank == inlineRank->rank : rank >= 0 && rank < count;
+  }
 
+  /// Of a plan that has one rank, which plan.json then holds.
+  const std::optional<RankPlan> &onlyRank() const { return inlineRank; }
   /// Reads nothing of the other ranks.
   RankPlan loadRank(int64_t rank) const;
 
@@ -38,11 +45,27 @@ private:
   int64_t count = 0;
   /// Seeds the checksums of the ranks' files, which ties them to plan.json.
   uint64_t seed = 0;
-  /// Of a plan that has one rank, which plan.json then holds.
-  std::optional<RankPlan> onlyRank;
+  std::optional<RankPlan> inlineRank;
 };
 
-/// All ranks, verified alone and together.
+/// The plans of one job: a plan of all its ranks, or plans of one rank each.
+class JobFolders {
+public:
+  explicit JobFolders(std::span<const std::filesystem::path> paths);
+
+  int64_t worldSize() const { return folders.front().worldSize(); }
+  bool isApart() const { return folders.front().isApart(); }
+  /// Throws an Error unless exactly one of the folders holds `rank`.
+  const PlanFolder &folderOf(int64_t rank) const;
+  /// Verified alone and together.
+  std::vector<RankPlan> loadAllRanks() const;
+
+private:
+  std::vector<PlanFolder> folders;
+};
+
+/// The ranks that the folder holds, verified alone and, if they are the whole
+/// job, together.
 Plan loadPlan(const std::filesystem::path &folder);
 
 } // namespace dagplan::format

@@ -6,6 +6,8 @@
 /// What this machine offers.
 namespace dagplan::runtime {
 
+constexpr int maxProcessors = 8192;
+
 /// The processors in this thread's affinity mask, by number.
 std::vector<int> allowedProcessors();
 

@@ -1,38 +1,53 @@
 #pragma once
 
+#include "dagplan/Runtime/Communicator.h"
 #include "dagplan/Runtime/Rank.h"
 
+#include <cmath>
 #include <filesystem>
-#include <memory>
 
 namespace dagplan::runtime {
 
+class Ensemble;
+
 struct JobOptions {
-  /// 0 for all cores that this process may use.
+  /// 0 for this process's share of the cores.
   int threads = 0;
   bool profile = false;
+  /// With one, this process runs its own rank; without, it runs all. It must
+  /// outlive the job.
+  Communicator *communicator = nullptr;
+  /// How long a rank may wait for a message before a TimeoutError.
+  double stallSeconds = INFINITY;
+  /// For benchmarks: by how long each message is held back.
+  double messageDelaySeconds = 0;
 };
 
 /// A loaded plan, ready to step. Each fault is an Error. One thread uses a job
 /// at a time.
 class Job {
 public:
-  explicit Job(const std::filesystem::path &folder,
+  /// From one plan, or from the plans of ranks that were planned apart. Their
+  /// files are not needed afterwards.
+  explicit Job(std::span<const std::filesystem::path> folders,
                const JobOptions &options = {});
+  explicit Job(const std::filesystem::path &folder,
+               const JobOptions &options = {})
+      : Job(std::span(&folder, 1), options) {}
   ~Job();
 
   /// The ranks that run in this process, in rising order.
   std::span<Rank *const> ranks() const;
+  int64_t worldSize() const { return allRanks; }
   int threads() const;
-  int64_t stepsDone() const;
 
-  /// Runs one step of each rank; allocates nothing. If it fails part-way, the
-  /// states are lost and the job refuses further steps.
+  /// Runs one step of each rank, and allocates nothing. If it fails part-way,
+  /// the states are lost and the job refuses further steps.
   void step();
 
 private:
-  struct Parts;
-  std::unique_ptr<Parts> parts;
+  std::unique_ptr<Ensemble> ensemble;
+  int64_t allRanks;
 };
 
 } // namespace dagplan::runtime

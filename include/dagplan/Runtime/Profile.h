@@ -23,6 +23,25 @@ struct ActionProfile {
   std::vector<LaunchProfile> launches;
 };
 
+/// What one rank's transfers have cost, over all steps done.
+struct Traffic {
+  struct Amount {
+    int64_t count = 0, bytes = 0;
+    double seconds = 0;
+
+    void add(int64_t moreBytes, double moreSeconds) {
+      ++count;
+      bytes += moreBytes;
+      seconds += moreSeconds;
+    }
+  };
+
+  /// Arrays that kept their layout, and arrays that changed it.
+  Amount copied, converted;
+  /// Messages. The time is that spent starting them and waiting for them.
+  Amount sent, received;
+};
+
 /// The most that this machine does, in float64.
 struct Peaks {
   double flopsPerSecond, bytesPerSecond;

@@ -23,6 +23,7 @@ public:
 
   /// One entry for each action. The times are 0 unless the job profiles.
   virtual std::vector<ActionProfile> profile() const = 0;
+  virtual const Traffic &traffic() const = 0;
 };
 
 } // namespace dagplan::runtime

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "dagplan/Support/DType.h"
+
+#include <span>
+#include <string>
+#include <vector>
+
+namespace dagplan::format {
+
+/// The order of an array's elements in memory. A tiled array is a C-order grid
+/// of C-order tiles, and the tiles at its far edges are padded.
+struct Layout {
+  /// One extent for each axis, or none for dense C order.
+  std::vector<int64_t> tile;
+
+  static Layout dense() { return {}; }
+  bool isDense() const { return tile.empty(); }
+  auto operator<=>(const Layout &) const = default;
+};
+
+/// The layout with this tile, which is dense if the tile neither moves nor pads
+/// anything. Throws an `invalid_layout` Error if it does not suit the array.
+Layout tiledLayout(DType dtype, std::span<const int64_t> shape,
+                   std::span<const int64_t> tile);
+
+/// With the padding. Throws an Error if the shape or the layout is invalid.
+int64_t storedBytes(DType dtype, std::span<const int64_t> shape,
+                    const Layout &layout);
+
+/// "dense", or such as "tile [4, 1]".
+std::string describeLayout(const Layout &layout);
+
+} // namespace dagplan::format

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "dagplan/Runtime/Transport.h"
+
+namespace dagplan::runtime {
+
+/// The processes of a job that has one for each rank. All of them make the same
+/// calls in the same order, except for `rank`, `size` and `abort`.
+class Communicator {
+public:
+  virtual ~Communicator() = default;
+
+  virtual int64_t rank() const = 0;
+  virtual int64_t size() const = 0;
+
+  /// Replaces `values` by their sums over all ranks, or those on this host.
+  virtual void sum(std::span<uint64_t> values) = 0;
+  virtual void sumOnHost(std::span<uint64_t> values) = 0;
+  /// On rank 0, each rank's text in order; elsewhere nothing.
+  virtual std::vector<std::string> gather(const std::string &text) = 0;
+  /// Rank 0's text.
+  virtual std::string broadcast(std::string text) = 0;
+
+  virtual std::unique_ptr<Transport> makeTransport() = 0;
+
+  /// Ends every process of the job.
+  virtual void abort(int status) = 0;
+};
+
+/// What a launcher such as mpiexec tells the processes that it starts.
+struct Launcher {
+  /// "openmpi" or "mpich".
+  std::string mpi;
+  int64_t processes;
+};
+std::optional<Launcher> findLauncher();
+
+/// Loads the plugin for "openmpi" or "mpich", and initialises MPI until the
+/// result is destroyed. A call that takes more than `timeoutSeconds` throws a
+/// TimeoutError.
+std::unique_ptr<Communicator> startMpi(const std::string &mpi,
+                                       double timeoutSeconds);
+
+/// The one function that a plugin exports, as `dagplanStartMpi`.
+using StartMpiFunction = Communicator *(*)(double timeoutSeconds);
+
+} // namespace dagplan::runtime

@@ -1,0 +1,123 @@
+#include "Mpi.h"
+
+#include "dagplan/Runtime/Communicator.h"
+#include "dagplan/Support/Fail.h"
+
+#include <array>
+#include <climits>
+#include <thread>
+
+namespace dagplan::runtime {
+namespace {
+
+int toCount(size_t size) {
+  if (size > INT_MAX)
+    fail("the ranks' reports have more than ", INT_MAX, " bytes");
+  return static_cast<int>(size);
+}
+
+class MpiCommunicator final : public Communicator {
+public:
+  explicit MpiCommunicator(double timeoutSeconds)
+      : timeoutSeconds(timeoutSeconds) {
+    // Only the thread that steps the job calls MPI.
+    int provided = 0;
+    checkMpi(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided));
+    checkMpi(MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN));
+    checkMpi(MPI_Comm_rank(MPI_COMM_WORLD, &ownRank));
+    checkMpi(MPI_Comm_size(MPI_COMM_WORLD, &ranks));
+    checkMpi(MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0,
+                                 MPI_INFO_NULL, &host));
+  }
+
+  ~MpiCommunicator() override {
+    MPI_Comm_free(&host);
+    MPI_Finalize();
+  }
+
+  int64_t rank() const override { return ownRank; }
+  int64_t size() const override { return ranks; }
+
+  void sum(std::span<uint64_t> values) override {
+    sumOn(MPI_COMM_WORLD, values);
+  }
+  void sumOnHost(std::span<uint64_t> values) override { sumOn(host, values); }
+
+  std::vector<std::string> gather(const std::string &text) override {
+    int length = toCount(text.size());
+    std::vector<int> lengths(ownRank == 0 ? ranks : 0), starts;
+    complete(MPI_Igather, &length, 1, MPI_INT, lengths.data(), 1, MPI_INT, 0,
+             MPI_COMM_WORLD);
+    std::string all;
+    for (int each : lengths) {
+      starts.push_back(toCount(all.size()));
+      all.append(each, 0);
+    }
+    complete(MPI_Igatherv, text.data(), length, MPI_CHAR, all.data(),
+             lengths.data(), starts.data(), MPI_CHAR, 0, MPI_COMM_WORLD);
+    std::vector<std::string> texts(lengths.size());
+    for (size_t k = 0; k < texts.size(); ++k)
+      texts[k] = all.substr(starts[k], lengths[k]);
+    return texts;
+  }
+
+  std::string broadcast(std::string text) override {
+    int length = toCount(text.size());
+    complete(MPI_Ibcast, &length, 1, MPI_INT, 0, MPI_COMM_WORLD);
+    text.resize(length);
+    complete(MPI_Ibcast, text.data(), length, MPI_CHAR, 0, MPI_COMM_WORLD);
+    return text;
+  }
+
+  std::unique_ptr<Transport> makeTransport() override {
+    MPI_Comm own = MPI_COMM_NULL;
+    complete(MPI_Comm_idup, MPI_COMM_WORLD, &own);
+    return makeMpiTransport(own);
+  }
+
+  void abort(int status) override { MPI_Abort(MPI_COMM_WORLD, status); }
+
+private:
+  void sumOn(MPI_Comm comm, std::span<uint64_t> values) const {
+    complete(MPI_Iallreduce, MPI_IN_PLACE, values.data(),
+             toCount(values.size()), MPI_UINT64_T, MPI_SUM, comm);
+  }
+
+  /// Collectives are started and then polled, so that they can time out.
+  void complete(auto start, auto... args) const {
+    MPI_Request request = MPI_REQUEST_NULL;
+    checkMpi(start(args..., &request));
+    double startTime = MPI_Wtime();
+    while (true) {
+      int done = 0;
+      checkMpi(MPI_Test(&request, &done, MPI_STATUS_IGNORE));
+      if (done)
+        return;
+      if (MPI_Wtime() - startTime > timeoutSeconds)
+        throw TimeoutError(
+            concat("timed out: rank ", ownRank, " waits for the other ranks"));
+      std::this_thread::yield();
+    }
+  }
+
+  double timeoutSeconds;
+  int ownRank = 0, ranks = 0;
+  MPI_Comm host = MPI_COMM_NULL;
+};
+
+} // namespace
+
+void checkMpi(int code) {
+  if (code == MPI_SUCCESS)
+    return;
+  std::array<char, MPI_MAX_ERROR_STRING> text{};
+  int length = 0;
+  MPI_Error_string(code, text.data(), &length);
+  fail("MPI failed: ", text.data());
+}
+
+extern "C" Communicator *dagplanStartMpi(double timeoutSeconds) {
+  return new MpiCommunicator(timeoutSeconds);
+}
+
+} // namespace dagplan::runtime

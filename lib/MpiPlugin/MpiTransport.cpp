@@ -1,0 +1,144 @@
+#include "Mpi.h"
+
+#include "dagplan/Support/Fail.h"
+
+namespace dagplan::runtime {
+namespace {
+
+/// The arguments by which MPI finds a message in memory.
+struct Payload {
+  void *address = MPI_BOTTOM;
+  int count = 1;
+  MPI_Datatype type = MPI_BYTE;
+};
+
+/// Scattered blocks get a datatype, so that combining copies nothing here. So
+/// does a block too long for MPI's int counts, which is cut into pieces.
+Payload describe(const Route &route) {
+  constexpr size_t maxPiece = 1 << 30;
+  if (route.blocks.size() == 1 && route.blocks[0].size() <= maxPiece)
+    return {route.blocks[0].data(), static_cast<int>(route.blocks[0].size())};
+  std::vector<int> lengths;
+  std::vector<MPI_Aint> addresses;
+  for (std::span<char> block : route.blocks)
+    for (size_t start = 0; start < block.size(); start += maxPiece) {
+      lengths.push_back(
+          static_cast<int>(std::min(maxPiece, block.size() - start)));
+      checkMpi(MPI_Get_address(&block[start], &addresses.emplace_back()));
+    }
+  Payload payload;
+  if (lengths.empty())
+    return {nullptr, 0};
+  checkMpi(MPI_Type_create_hindexed(static_cast<int>(lengths.size()),
+                                    lengths.data(), addresses.data(), MPI_BYTE,
+                                    &payload.type));
+  checkMpi(MPI_Type_commit(&payload.type));
+  return payload;
+}
+
+/// One persistent request for each end.
+class MpiTransport final : public Transport {
+public:
+  explicit MpiTransport(MPI_Comm comm) : comm(comm) {
+    int *bound = nullptr, found = 0;
+    checkMpi(MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB,
+                               static_cast<void *>(&bound), &found));
+    maxTag = *bound;
+  }
+
+  ~MpiTransport() override {
+    for (End &end : ends) {
+      if (end.request != MPI_REQUEST_NULL) {
+        // After a failed step: the memory is about to go.
+        if (end.inFlight && !end.sends)
+          MPI_Cancel(&end.request);
+        MPI_Request_free(&end.request);
+      }
+      if (end.type != MPI_BYTE)
+        MPI_Type_free(&end.type);
+    }
+    MPI_Comm_free(&comm);
+  }
+
+  int64_t open(const Route &route) override {
+    if (route.channel > maxTag)
+      fail("rank ", route.src, " sends rank ", route.dst,
+           " more messages in a step than MPI_TAG_UB allows (", maxTag, ")");
+    auto [address, count, type] = describe(route);
+    End &end = ends.emplace_back(
+        End{route.direction == format::Direction::Send, route.bytes(), type});
+    auto tag = static_cast<int>(route.channel);
+    checkMpi(
+        end.sends
+            ? MPI_Send_init(address, count, type, static_cast<int>(route.dst),
+                            tag, comm, &end.request)
+            : MPI_Recv_init(address, count, type, static_cast<int>(route.src),
+                            tag, comm, &end.request));
+    active.reserve(ends.capacity());
+    return std::ssize(ends) - 1;
+  }
+
+  void start(int64_t handle) override {
+    End &end = ends[handle];
+    end.code = MPI_Start(&end.request);
+    end.inFlight = end.code == MPI_SUCCESS;
+    if (end.inFlight)
+      active.push_back(handle);
+  }
+
+  /// Any test moves all messages on, so it stops at the first that is not done.
+  void progress() override {
+    while (!active.empty() && test(ends[active.back()]))
+      active.pop_back();
+  }
+
+  std::optional<int64_t> finished(int64_t handle) override {
+    End &end = ends[handle];
+    if (!test(end))
+      return std::nullopt;
+    std::erase(active, handle);
+    int errorClass = MPI_SUCCESS;
+    MPI_Error_class(end.code, &errorClass);
+    if (errorClass == MPI_ERR_TRUNCATE)
+      fail("message_size: more than the expected ", end.bytes, " bytes came");
+    checkMpi(end.code);
+    MPI_Count bytes = end.bytes;
+    if (!end.sends)
+      checkMpi(MPI_Get_elements_x(&end.status, end.type, &bytes));
+    return bytes;
+  }
+
+private:
+  struct End {
+    bool sends;
+    int64_t bytes;
+    MPI_Datatype type;
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Status status{};
+    int code = MPI_SUCCESS;
+    bool inFlight = false;
+  };
+
+  static bool test(End &end) {
+    if (end.inFlight) {
+      int done = 0;
+      end.code = MPI_Test(&end.request, &done, &end.status);
+      end.inFlight = end.code == MPI_SUCCESS && !done;
+    }
+    return !end.inFlight;
+  }
+
+  MPI_Comm comm;
+  int maxTag;
+  std::vector<End> ends;
+  /// Includes all that are in flight.
+  std::vector<int64_t> active;
+};
+
+} // namespace
+
+std::unique_ptr<Transport> makeMpiTransport(MPI_Comm comm) {
+  return std::make_unique<MpiTransport>(comm);
+}
+
+} // namespace dagplan::runtime

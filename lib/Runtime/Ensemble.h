@@ -1,0 +1,37 @@
+#pragma once
+
+#include "RankExecutor.h"
+#include "dagplan/Runtime/Job.h"
+
+#include <deque>
+
+namespace dagplan::runtime {
+
+/// Steps the ranks of this process, each until it has to wait for a message.
+/// It trusts that the ranks were checked against each other.
+class Ensemble {
+public:
+  /// `options.threads` is positive.
+  Ensemble(const format::JobFolders &folders,
+           std::vector<format::RankPlan> plans,
+           std::unique_ptr<Transport> transport, const JobOptions &options);
+
+  std::span<Rank *const> ranks() const { return rankList; }
+  int threads() const { return team.pool.size(); }
+  void step();
+
+private:
+  /// Returns whether any rank moved.
+  bool advanceUnfinished();
+
+  double stallSeconds;
+  Team team;
+  std::map<std::filesystem::path, KernelTable> kernels;
+  std::deque<RankExecutor> executors;
+  /// Goes before the memory that its messages point into.
+  std::unique_ptr<Transport> transport;
+  std::vector<Rank *> rankList;
+  std::vector<RankExecutor *> unfinished;
+};
+
+} // namespace dagplan::runtime

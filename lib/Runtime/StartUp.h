@@ -1,0 +1,18 @@
+#pragma once
+
+#include "dagplan/PlanFormat/Plan.h"
+#include "dagplan/Runtime/Communicator.h"
+
+/// What the processes of a job settle together before step 0.
+namespace dagplan::runtime {
+
+/// Throws the same Error on every rank unless the two ends of each transfer
+/// agree and the ranks cannot deadlock.
+void checkWithPeers(Communicator &communicator, const format::RankPlan &plan,
+                    bool apart);
+
+/// This process's share of its host's cores. A core that several ranks may use
+/// is divided among them.
+int shareOfCores(Communicator &communicator);
+
+} // namespace dagplan::runtime
