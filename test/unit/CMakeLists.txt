@@ -5,14 +5,21 @@ add_library(TestKernels MODULE Kernels.c)
 add_executable(dagplan-unit-tests
   Fixtures.cpp
   JobTest.cpp
+  LayoutTest.cpp
+  LostLayoutTest.cpp
+  Network.cpp
   PlanFolderTest.cpp
   StagedOutputTest.cpp
   ThreadPoolTest.cpp
+  TransferPlannerTest.cpp
+  TransferVerifyTest.cpp
   VerifyTest.cpp)
 target_link_libraries(dagplan-unit-tests
-  PRIVATE DagplanAllocation DagplanRuntime GTest::gtest_main)
+  PRIVATE DagplanAllocation DagplanRuntime DagplanTransfers GTest::gtest_main)
 target_compile_definitions(dagplan-unit-tests
   PRIVATE DAGPLAN_TEST_KERNELS="$<TARGET_FILE:TestKernels>")
+# Some tests bypass the checks of start-up, to show what they guard against.
+target_include_directories(dagplan-unit-tests PRIVATE ${PROJECT_SOURCE_DIR}/lib/Runtime)
 target_compile_options(dagplan-unit-tests PRIVATE -O0)
 target_precompile_headers(dagplan-unit-tests PRIVATE <gtest/gtest.h> <filesystem>)
 add_dependencies(dagplan-unit-tests TestKernels)

@@ -1,0 +1,92 @@
+#include "Links.h"
+
+using namespace dagplan::format;
+
+namespace dagplan::transfers {
+namespace {
+
+class Stager {
+public:
+  Stager(const Traffic &traffic, std::span<RankSchedule> schedules)
+      : traffic(traffic), schedules(schedules) {}
+
+  void stageReceive(Link &link, Place place) {
+    BufferId array = traffic.endpointAt(place).array;
+    link.receiver = {link.record.id, array,
+                     travelsInPlace(place, link.record)
+                         ? array
+                         : addBuffer(place, link.record)};
+  }
+
+  void stageSend(Link &link, Place place) {
+    BufferId array = traffic.endpointAt(place).array;
+    if (travelsInPlace(place, link.record))
+      return settle(link, array, array, Fill::Staged,
+                    "it is sent from where it lies");
+    auto [image, isNew] =
+        images.try_emplace({place.rank, array, link.record.staging.layout});
+    if (!isNew)
+      return settle(link, array, image->second, Fill::Staged,
+                    "an earlier transfer staged it");
+    image->second = addBuffer(place, link.record);
+    settle(link, array, image->second, Fill::Copy,
+           traffic.arrayAt(place).layout == link.record.staging.layout
+               ? "it lies outside the arena"
+               : "it lies in another layout");
+  }
+
+  static void settle(Link &link, BufferId array, BufferId staged, Fill fill,
+                     const char *reason) {
+    link.record.staging = {link.record.staging.layout, fill};
+    link.sender = {link.record.id, array, staged};
+    link.reason.append("; ").append(reason);
+  }
+
+private:
+  /// Only the arena's addresses are the same in every step, as persistent
+  /// requests need.
+  bool travelsInPlace(Place place, const Transfer &record) const {
+    const Buffer &array = traffic.arrayAt(place);
+    return array.space == Space::Arena && array.layout == record.staging.layout;
+  }
+
+  BufferId addBuffer(Place place, const Transfer &record) {
+    std::vector<Buffer> &added = schedules[place.rank].stagingBuffers;
+    added.push_back({Space::Arena,
+                     DType::UInt8,
+                     {record.bytes},
+                     0,
+                     traffic.arrayAt(place).node});
+    return std::ssize(traffic.ranks[place.rank].buffers) + std::ssize(added) -
+           1;
+  }
+
+  const Traffic &traffic;
+  std::span<RankSchedule> schedules;
+  /// The staging buffer of a rank's array in a layout.
+  std::map<std::tuple<size_t, BufferId, Layout>, BufferId> images;
+};
+
+} // namespace
+
+void planStaging(const Traffic &traffic, std::span<Link> links,
+                 std::span<const Bundle> bundles,
+                 std::span<RankSchedule> schedules) {
+  Stager stager(traffic, schedules);
+  for (Link &link : links)
+    if (link.to)
+      stager.stageReceive(link, *link.to);
+  // In the order of sending, so that the first to need a copy makes it.
+  for (const Bundle &bundle : bundles)
+    for (Link *link : bundle.links) {
+      if (link->relayOf) {
+        MessagePart brought = links[*link->relayOf].receiver;
+        Stager::settle(*link, brought.array, brought.staged, Fill::Staged,
+                       "it is relayed as it arrived");
+      } else if (link->from) {
+        stager.stageSend(*link, *link->from);
+      }
+    }
+}
+
+} // namespace dagplan::transfers
