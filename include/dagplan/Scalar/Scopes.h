@@ -1,0 +1,48 @@
+#pragma once
+
+#include "dagplan/Dialect/Dag/Expr.h"
+
+namespace dagplan::scalar {
+
+/// In a kernel, the Var of this level counts the lanes of a vector and has no
+/// loop: what depends on it is a vector, and a Reduce over it is horizontal.
+constexpr int64_t laneLevel = 31;
+constexpr dag::LoopSet laneBit = dag::levelBit(laneLevel);
+
+/// Which loops the instructions of an Expr belong in.
+class Scopes {
+public:
+  explicit Scopes(const dag::Expr &expr);
+
+  dag::LoopSet loopsOf(dag::InstrId id) const { return loops[id]; }
+  /// The level of the innermost reduction that `id` must be in, or -1.
+  int64_t levelOf(dag::InstrId id) const;
+
+  struct Body {
+    /// What each turn of the loop computes, in order, without the Var itself
+    /// and the insides of deeper reductions.
+    llvm::SmallVector<dag::InstrId> inside;
+    /// What the loop takes from outside.
+    llvm::SmallVector<dag::InstrId> outside;
+  };
+  /// For a loop over `var` that computes `roots`.
+  Body bodyOf(dag::InstrId var, llvm::ArrayRef<dag::InstrId> roots) const;
+
+  /// How often `id` is computed per element, by the constant extents of the
+  /// reductions around it. One with other bounds counts as a short one.
+  double tripsOf(dag::InstrId id) const { return trips[id]; }
+  /// The sum of the instructions' costs, each times its trips.
+  double cost() const;
+
+private:
+  const dag::Expr &expr;
+  llvm::SmallVector<dag::LoopSet, 16> loops;
+  llvm::SmallVector<double, 16> trips;
+};
+
+/// The number of values of a Var, if its bounds are constants.
+std::optional<int64_t> constantExtent(const dag::Expr &expr, dag::InstrId var);
+
+bool hasReduction(const dag::Expr &expr);
+
+} // namespace dagplan::scalar

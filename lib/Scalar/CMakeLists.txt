@@ -1,0 +1,8 @@
+dagplan_mlir_library(DagplanScalar
+  Arithmetic.cpp
+  Evaluate.cpp
+  Ranges.cpp
+  Rewrites.cpp
+  Scopes.cpp
+  Simplifier.cpp
+  LINK DagplanDagDialect)
