@@ -1,0 +1,71 @@
+#ifndef DAGPLAN_TRANSFORMS_FUSION_PASSES_TD
+#define DAGPLAN_TRANSFORMS_FUSION_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+class RankPass<string flag> : Pass<flag, "::dagplan::dag::RankOp">;
+
+def Simplify : RankPass<"dagplan-simplify"> {
+  let summary = "Simplify expressions, evaluate constants, merge equal nodes";
+  let description = [{
+    One sweep in topological order folds ops, simplifies each map's expression
+    with the known ranges of its integer operands, evaluates maps of constants
+    whose result is not much larger than they are, and merges equal nodes. A
+    sweep back removes what nothing needs. A check that is sure to pass is
+    removed; one that is sure to fail is an error.
+  }];
+}
+
+def LowerEinsums : RankPass<"dagplan-lower-einsums"> {
+  let summary = "Turn each einsum into maps that contract two operands each";
+  let description = [{
+    The order of contraction is the cheapest for up to 8 operands, and greedy
+    beyond. An axis of extent 1 takes no part in a sum.
+  }];
+}
+
+def LowerToMaps : RankPass<"dagplan-lower-to-maps"> {
+  let summary = "Turn data movement into maps, and make every read safe";
+  let description = [{
+    Rolls, transposes, reshapes, indexing, sparse products and narrow stacks
+    become maps. An index that is not proven in range is clamped, and a
+    `dag.check` beside the map reports it. Maps are then total functions, which
+    later passes may move, repeat or compute for elements that nobody reads.
+  }];
+}
+
+def SplitReductions : RankPass<"dagplan-split-reductions"> {
+  let summary = "Cut long reductions with few results into fixed blocks";
+  let description = [{
+    One map reduces each block and a second combines them, so that threads can
+    share the work. The blocks do not depend on the number of threads.
+  }];
+}
+
+def ComposeGathers : RankPass<"dagplan-compose-gathers"> {
+  let summary = "Move constant gathers up to arrays that are stored anyway";
+  let description = [{
+    A gather with constant indices is composed with the gathers before it, and
+    moves up through elementwise maps that only it reads. Its index tables are
+    then narrowed, and replaced by arithmetic where they are regular.
+  }];
+}
+
+def InlineMaps : RankPass<"dagplan-inline-maps"> {
+  let summary = "Inline maps into readers that shift, slice or reduce them";
+  let description = [{
+    A map is inlined where computing it again costs less than storing it. One
+    that is only read element by element stays, because it shares a kernel with
+    its readers.
+  }];
+}
+
+def FormGroups : RankPass<"dagplan-form-groups"> {
+  let summary = "Put maps that depend on each other row by row in one group";
+  let description = [{
+    Gives each map a `dag.group`, and a `dag.row_axis` if vectors run across
+    its rows, and sorts the ops into the order of execution.
+  }];
+}
+
+#endif

@@ -1,0 +1,20 @@
+dagplan_tablegen(
+  ${PROJECT_SOURCE_DIR}/include/dagplan/Transforms/Fusion/Passes.td
+  dagplan/Transforms/Fusion/Passes.h.inc -gen-pass-decls -name Fusion)
+
+dagplan_mlir_library(DagplanFusion
+  ComposeGathers.cpp
+  Constants.cpp
+  FormGroups.cpp
+  IndexTable.cpp
+  InlineMaps.cpp
+  LowerEinsums.cpp
+  LowerToMaps.cpp
+  MapDraft.cpp
+  Reads.cpp
+  RowAxes.cpp
+  SafeReads.cpp
+  Simplify.cpp
+  SplitReductions.cpp
+  Views.cpp
+  LINK DagplanScalar)

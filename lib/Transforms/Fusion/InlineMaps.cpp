@@ -1,0 +1,213 @@
+#include "dagplan/Scalar/Scopes.h"
+#include "dagplan/Transforms/Fusion/MapDraft.h"
+#include "dagplan/Transforms/Fusion/Passes.h"
+
+#include <map>
+
+using namespace mlir;
+
+namespace dagplan::fusion {
+#define GEN_PASS_DEF_INLINEMAPS
+#include "dagplan/Transforms/Fusion/Passes.h.inc"
+
+namespace {
+
+/// What it costs, in additions per element, to store a value and read it back.
+constexpr double tileStoreCost = 4;
+constexpr double memoryStoreCost = 64;
+/// Limits on the growth of one expression.
+constexpr int maxDepth = 48;
+constexpr size_t maxSites = 32;
+constexpr double maxInlinedCost = 256;
+
+/// A place where a map is read: an At in the draft of the reader's shape.
+struct Site {
+  MapDraft *draft;
+  InstrId read;
+  /// Per element of the draft.
+  double trips;
+  /// How many inlined maps lie between it and a map that stays.
+  int depth;
+};
+
+/// The reads of all maps of one shape share a draft, as they will share
+/// kernels: a value read twice at one index is computed once.
+class Inliner {
+public:
+  explicit Inliner(Block &block) : block(block) {}
+
+  void run() {
+    for (auto map : block.getOps<dag::MapOp>())
+      measure(map);
+    for (Operation &op : llvm::reverse(block))
+      if (auto map = dyn_cast<dag::MapOp>(op))
+        decide(map);
+    for (auto map : block.getOps<dag::MapOp>())
+      if (!inlined.contains(map) &&
+          llvm::any_of(map.getInputs(),
+                       [&](Value input) { return inlined.contains(input); }))
+        rebuild(map);
+    eraseDeadNodes(block);
+  }
+
+private:
+  /// A map's cost takes in the maps that only it reads, which would follow it.
+  void measure(dag::MapOp map) {
+    double cost = scalar::Scopes(exprOf(map)).cost();
+    for (Value input : map.getInputs())
+      if (input.hasOneUse())
+        cost += costs.lookup(input);
+    if (!isMaterialized(map) && !scalar::hasReduction(exprOf(map)) &&
+        llvm::all_of(map->getUsers(), llvm::IsaPred<dag::MapOp>))
+      costs[map] = cost;
+  }
+
+  void decide(dag::MapOp map) {
+    SmallVector<Site> readers = std::move(sites[map]);
+    sites.erase(map);
+    if (shouldInline(map, readers)) {
+      inlined.insert(map);
+      for (const Site &site : readers)
+        expand(map, site, Indices(ArrayRef((*site.draft)[site.read].args)));
+      return;
+    }
+    if (llvm::none_of(map.getInputs(),
+                      [&](Value input) { return costs.contains(input); }))
+      return;
+    ArrayRef<int64_t> shape = dag::shapeOf(map);
+    MapDraft &draft = drafts.try_emplace(Shape(shape), shape).first->second;
+    expand(map, Site{&draft, 0, 1, -1}, draft.indices());
+  }
+
+  /// Records the sites at which `map`, computed at `indices`, reads.
+  void expand(dag::MapOp map, const Site &from, ArrayRef<InstrId> indices) {
+    MapDraft &draft = *from.draft;
+    InstrId result = draft.instantiate(map, indices);
+    // Only what survives simplification is read, such as one layer of a stack.
+    SmallVector<std::pair<InstrId, double>> stack{{result, from.trips}};
+    llvm::SmallDenseSet<InstrId, 16> seen(indices.begin(), indices.end());
+    while (!stack.empty()) {
+      auto [id, trips] = stack.pop_back_val();
+      if (!seen.insert(id).second)
+        continue;
+      const Instr &instr = draft[id];
+      if (instr.op == Opcode::Reduce) {
+        scalar::Range range = draft.rangeOf(instr.args[0]);
+        trips *= double(range.hi) - double(range.lo) + 1;
+      }
+      for (InstrId arg : instr.args)
+        stack.emplace_back(arg, trips);
+      if (instr.op == Opcode::At && costs.contains(draft.arrayOf(instr)))
+        addSite(draft.arrayOf(instr), {&draft, id, trips, from.depth + 1});
+    }
+  }
+
+  void addSite(Value array, const Site &site) {
+    SmallVector<Site> &list = sites[array];
+    auto [entry, isNew] =
+        positions.try_emplace({site.draft, site.read}, list.size());
+    if (isNew)
+      return list.push_back(site);
+    Site &known = list[entry->second];
+    known.trips = std::max(known.trips, site.trips);
+    known.depth = std::max(known.depth, site.depth);
+  }
+
+  /// Whether the map is only an element of another array wherever it is read.
+  static bool isFree(dag::MapOp map, ArrayRef<Site> readers) {
+    const Expr &expr = exprOf(map);
+    if (llvm::any_of(expr.instrs, [](const Instr &instr) {
+          return isInexact(instr.type) && !scalar::isRead(instr) &&
+                 instr.op != Opcode::Select && instr.op != Opcode::Const;
+        }))
+      return false;
+    // A gather's table would be read again for each use.
+    if (llvm::count_if(expr.instrs, scalar::isRead) > 1 &&
+        expr.root().op != Opcode::Select)
+      return false;
+    return llvm::all_of(readers, [&](const Site &site) {
+      MapDraft &draft = *site.draft;
+      Indices indices(ArrayRef(draft[site.read].args));
+      InstrId result = draft.instantiate(map, indices);
+      return draft[result].op == Opcode::At ||
+             draft[result].op == Opcode::Const;
+    });
+  }
+
+  bool shouldInline(dag::MapOp map, ArrayRef<Site> readers) {
+    if (!costs.contains(map))
+      return false;
+    bool isElementwise = true;
+    bool isShifted = false;
+    bool isGathered = false;
+    double evaluations = 0;
+    for (const Site &site : readers) {
+      if (site.depth >= maxDepth)
+        return false;
+      MapDraft &draft = *site.draft;
+      Indices indices(ArrayRef(draft[site.read].args));
+      isElementwise &=
+          draft.shape() == dag::shapeOf(map) && indices == draft.indices();
+      for (InstrId index : indices)
+        if (draft[index].op > Opcode::Var || draft[index].op == Opcode::At) {
+          isShifted = true;
+          isGathered |= !draft.body(index).operands.empty();
+        }
+      evaluations += site.trips * double(llvm::product_of(draft.shape()));
+    }
+    if (isElementwise)
+      return false;
+    if (isFree(map, readers))
+      return true;
+    double size = std::max<double>(1, double(dag::sizeOf(map)));
+    double cost = costs.at(map);
+    if (readers.size() > maxSites || cost > maxInlinedCost)
+      return false;
+    // Each of its operands would be gathered in its place.
+    if (isGathered)
+      return 4 * evaluations <= size;
+    return cost * (evaluations / size - 1) <=
+           (isShifted || isOuterProduct(map) ? memoryStoreCost : tileStoreCost);
+  }
+
+  /// Far larger than what it is made from, as the pairs of two lists are.
+  static bool isOuterProduct(dag::MapOp map) {
+    return llvm::all_of(map.getInputs(), [&](Value input) {
+      return 64 * dag::sizeOf(input) <= dag::sizeOf(map);
+    });
+  }
+
+  /// One layer at a time, so that a branch which simplifies away is not
+  /// entered.
+  void rebuild(dag::MapOp map) {
+    MapDraft draft(dag::shapeOf(map));
+    InstrId result = draft.instantiate(map, draft.indices());
+    for (bool hasChanged = true; hasChanged;) {
+      hasChanged = false;
+      auto expandRead = [&](const Instr &instr) -> std::optional<InstrId> {
+        if (instr.op != Opcode::At || !inlined.contains(draft.arrayOf(instr)))
+          return std::nullopt;
+        hasChanged = true;
+        return draft.instantiate(
+            draft.arrayOf(instr).getDefiningOp<dag::MapOp>(), instr.args);
+      };
+      result = draft.import(draft.finish(result), expandRead).back();
+    }
+    draft.assignTo(map, result);
+  }
+
+  Block &block;
+  /// Of the maps that may be inlined.
+  DenseMap<Value, double> costs;
+  std::map<Shape, MapDraft> drafts;
+  DenseMap<Value, SmallVector<Site>> sites;
+  DenseMap<std::pair<MapDraft *, InstrId>, size_t> positions;
+  DenseSet<Value> inlined;
+};
+
+struct InlineMapsPass : impl::InlineMapsBase<InlineMapsPass> {
+  void runOnOperation() override { Inliner(*getOperation().getBody()).run(); }
+};
+
+} // namespace
+} // namespace dagplan::fusion

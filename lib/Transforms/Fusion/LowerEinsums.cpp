@@ -1,0 +1,221 @@
+#include "dagplan/Dialect/Dag/Einsum.h"
+#include "dagplan/Transforms/Fusion/MapDraft.h"
+#include "dagplan/Transforms/Fusion/Passes.h"
+
+#include <bit>
+
+using namespace mlir;
+
+namespace dagplan::fusion {
+#define GEN_PASS_DEF_LOWEREINSUMS
+#include "dagplan/Transforms/Fusion/Passes.h.inc"
+
+namespace {
+
+/// Letters, by their distance from 'A'.
+using LabelSet = uint64_t;
+
+LabelSet labelBit(char label) { return LabelSet{1} << (label - 'A'); }
+
+struct Factor {
+  Value array;
+  /// One for each axis.
+  std::string labels;
+  /// The labels along which it is not broadcast.
+  LabelSet varying = 0;
+};
+
+class EinsumLowering {
+public:
+  explicit EinsumLowering(dag::EinsumOp einsum)
+      : builder(einsum), location(einsum.getLoc()),
+        dtype(dag::dtypeOf(einsum)) {
+    dag::EinsumLabels spec = dag::parseEinsumSpec(einsum.getSpec());
+    output = spec.result;
+    extents.fill(1);
+    for (auto [array, labels] :
+         llvm::zip_equal(einsum.getInputs(), spec.operands)) {
+      Factor factor{array, labels.str()};
+      for (auto [label, extent] : llvm::zip_equal(labels, dag::shapeOf(array)))
+        if (extent != 1) {
+          extents[label - 'A'] = extent;
+          factor.varying |= labelBit(label);
+        }
+      factors.push_back(factor);
+    }
+    for (char label : output)
+      outputLabels |= labelBit(label);
+  }
+
+  Value run() {
+    while (factors.size() > maxOptimalFactors)
+      contractCheapestPair();
+    if (factors.size() <= 2)
+      return contract(factors, output).array;
+    findBestSplits();
+    return contractSubset((1U << factors.size()) - 1).array;
+  }
+
+private:
+  static constexpr size_t maxOptimalFactors = 8;
+
+  double volume(LabelSet labels) const {
+    double product = 1;
+    for (; labels != 0; labels &= labels - 1)
+      product *= static_cast<double>(extents[std::countr_zero(labels)]);
+    return product;
+  }
+
+  /// Writing an element of the result costs about two multiplications.
+  double cost(LabelSet all, LabelSet kept) const {
+    return volume(all) + 2 * volume(kept);
+  }
+
+  /// The labels of the chosen factors that the others or the output need.
+  template <typename IsChosen>
+  LabelSet keptLabels(IsChosen isChosen) const {
+    LabelSet inside = 0;
+    LabelSet outside = outputLabels;
+    for (auto [k, factor] : llvm::enumerate(factors))
+      (isChosen(k) ? inside : outside) |= factor.varying;
+    return inside & outside;
+  }
+
+  LabelSet labelsOfSubset(unsigned subset) const {
+    if (std::has_single_bit(subset))
+      return factors[std::countr_zero(subset)].varying;
+    return keptLabels([&](size_t k) { return (subset >> k) & 1; });
+  }
+
+  void findBestSplits() {
+    unsigned count = 1U << factors.size();
+    std::vector<double> costs(count);
+    std::vector<LabelSet> labels(count);
+    bestSplits.resize(count);
+    for (unsigned subset = 1; subset < count; ++subset) {
+      labels[subset] = labelsOfSubset(subset);
+      for (unsigned left = (subset - 1) & subset; left != 0;
+           left = (left - 1) & subset) {
+        unsigned right = subset ^ left;
+        double total = costs[left] + costs[right] +
+                       cost(labels[left] | labels[right], labels[subset]);
+        if (left < right &&
+            (bestSplits[subset] == 0 || total < costs[subset])) {
+          costs[subset] = total;
+          bestSplits[subset] = left;
+        }
+      }
+    }
+  }
+
+  // NOLINTNEXTLINE(misc-no-recursion): at most maxOptimalFactors deep.
+  Factor contractSubset(unsigned subset) {
+    if (std::has_single_bit(subset))
+      return factors[std::countr_zero(subset)];
+    Factor left = contractSubset(bestSplits[subset]);
+    Factor right = contractSubset(subset ^ bestSplits[subset]);
+    bool isAll = subset + 1 == bestSplits.size();
+    return contract({left, right},
+                    isAll ? output
+                          : orderAxes(left, right, labelsOfSubset(subset)));
+  }
+
+  /// Pairs the last factor with the best of a few before it.
+  void contractCheapestPair() {
+    size_t last = factors.size() - 1;
+    auto keptWith = [&](size_t partner) {
+      return keptLabels([&](size_t k) { return k == last || k == partner; });
+    };
+    auto costWith = [&](size_t partner) {
+      return cost(factors[last].varying | factors[partner].varying,
+                  keptWith(partner));
+    };
+    size_t best = last - 1;
+    for (size_t partner = last - maxOptimalFactors; partner < last; ++partner)
+      if (costWith(partner) < costWith(best))
+        best = partner;
+    factors[best] =
+        contract({factors[best], factors[last]},
+                 orderAxes(factors[best], factors[last], keptWith(best)));
+    factors.pop_back();
+  }
+
+  /// The larger factor's axes stay in order, and the other's take the place of
+  /// the first that is summed away: rows stay rows.
+  std::string orderAxes(const Factor &a, const Factor &b, LabelSet kept) const {
+    bool isFirstLarger = volume(a.varying) >= volume(b.varying);
+    const Factor &large = isFirstLarger ? a : b;
+    const Factor &small = isFirstLarger ? b : a;
+    size_t gap = large.labels.size();
+    for (auto [axis, label] : llvm::enumerate(large.labels))
+      if (large.varying & ~kept & labelBit(label))
+        gap = std::min(gap, axis);
+    std::string candidates = large.labels.substr(0, gap);
+    for (char label : small.labels)
+      if (!(large.varying & labelBit(label)))
+        candidates += label;
+    std::string order;
+    for (char label : candidates + large.labels.substr(gap))
+      if (kept & labelBit(label)) {
+        order += label;
+        kept &= ~labelBit(label);
+      }
+    return order;
+  }
+
+  Factor contract(ArrayRef<Factor> operands, const std::string &labels) {
+    Shape shape;
+    for (char label : labels)
+      shape.push_back(extents[label - 'A']);
+    MapDraft draft(shape);
+    llvm::SmallDenseMap<char, InstrId> indexOf;
+    Factor result{nullptr, labels};
+    for (auto [label, index] : llvm::zip_equal(labels, draft.indices())) {
+      indexOf[label] = index;
+      result.varying |= extents[label - 'A'] == 1 ? 0 : labelBit(label);
+    }
+    bool isLogical = dtype == DType::Bool;
+    Indices vars;
+    std::optional<InstrId> product;
+    for (const Factor &factor : operands) {
+      Indices indices;
+      for (auto [label, extent] :
+           llvm::zip_equal(factor.labels, dag::shapeOf(factor.array))) {
+        if (extent != 1 && !indexOf.contains(label))
+          indexOf[label] = vars.emplace_back(draft.var(
+              int64_t(vars.size()), draft.integer(0), draft.integer(extent)));
+        indices.push_back(extent == 1 ? draft.integer(0) : indexOf[label]);
+      }
+      InstrId value = draft.cast(draft.read(factor.array, indices), dtype);
+      product = product ? draft.binary(isLogical ? Opcode::And : Opcode::Mul,
+                                       *product, value)
+                        : value;
+    }
+    InstrId total = product.value_or(0);
+    for (InstrId var : llvm::reverse(vars))
+      total = draft.reduce(isLogical ? Opcode::Or : Opcode::Add, var, total);
+    result.array = draft.create(builder, location, total);
+    return result;
+  }
+
+  OpBuilder builder;
+  Location location;
+  DType dtype;
+  std::string output;
+  LabelSet outputLabels = 0;
+  std::array<int64_t, 64> extents{};
+  std::vector<Factor> factors;
+  /// For each subset of the factors, one side of its last contraction.
+  std::vector<unsigned> bestSplits;
+};
+
+struct LowerEinsumsPass : impl::LowerEinsumsBase<LowerEinsumsPass> {
+  void runOnOperation() override {
+    for (auto einsum : llvm::make_early_inc_range(
+             getOperation().getBody()->getOps<dag::EinsumOp>()))
+      replaceNode(einsum, EinsumLowering(einsum).run());
+  }
+};
+
+} // namespace
+} // namespace dagplan::fusion

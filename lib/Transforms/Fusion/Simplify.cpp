@@ -1,0 +1,216 @@
+#include "dagplan/Dialect/Dag/Elements.h"
+#include "dagplan/Transforms/Fusion/Constants.h"
+#include "dagplan/Transforms/Fusion/Passes.h"
+
+using namespace mlir;
+
+namespace dagplan::fusion {
+#define GEN_PASS_DEF_SIMPLIFY
+#include "dagplan/Transforms/Fusion/Passes.h.inc"
+
+namespace {
+
+/// Nodes are equal if they compute the same, whether or not they are marked.
+struct EqualNodes : llvm::DenseMapInfo<Operation *> {
+  static unsigned getHashValue(Operation *op) {
+    return llvm::hash_combine(op->getName(), op->hashProperties(),
+                              op->getResult(0).getType(),
+                              llvm::hash_combine_range(op->getOperands()));
+  }
+  static bool isEqual(Operation *a, Operation *b) {
+    if (a == b)
+      return true;
+    for (Operation *op : {a, b})
+      if (op == getEmptyKey() || op == getTombstoneKey())
+        return false;
+    return a->getName() == b->getName() &&
+           a->getResult(0).getType() == b->getResult(0).getType() &&
+           llvm::equal(a->getOperands(), b->getOperands()) &&
+           a->getName().compareOpProperties(a->getPropertiesStorage(),
+                                            b->getPropertiesStorage());
+  }
+};
+
+/// Writes out a short reduction that is the only one, so that it fuses like any
+/// elementwise work. In a nest it stays a loop, to keep one accumulator.
+InstrId unrollShortReduction(MapDraft &draft, const Expr &expr,
+                             InstrId result) {
+  constexpr int64_t maxExtent = 4;
+  auto isVar = [](const Instr &instr) { return instr.op == Opcode::Var; };
+  if (llvm::count_if(expr.instrs, isVar) != 1)
+    return result;
+  Expr current = draft.finish(result);
+  auto unroll = [&](const Instr &instr) -> std::optional<InstrId> {
+    if (instr.op != Opcode::Reduce)
+      return std::nullopt;
+    InstrId var = instr.args[0];
+    std::optional<int64_t> lo = draft.constantInteger(draft[var].args[0]);
+    std::optional<int64_t> hi = draft.constantInteger(draft[var].args[1]);
+    if (!lo || !hi || uint64_t(*hi) - uint64_t(*lo) > maxExtent)
+      return std::nullopt;
+    InstrId total = draft.substitute(instr.args[1], var, draft.integer(*lo));
+    for (int64_t value = *lo + 1; value < *hi; ++value)
+      total = draft.binary(
+          Opcode(instr.imm), total,
+          draft.substitute(instr.args[1], var, draft.integer(value)));
+    return total;
+  };
+  return draft.import(current, unroll)[current.results.front()];
+}
+
+class RankSimplifier {
+public:
+  LogicalResult run(Block &block) {
+    eraseDeadNodes(block);
+    for (Operation &op : llvm::make_early_inc_range(block)) {
+      if (auto check = dyn_cast<dag::CheckOp>(op)) {
+        if (failed(resolveCheck(check)))
+          return failure();
+      } else if (auto send = dyn_cast<dag::SendOp>(op)) {
+        bypassSend(send);
+      } else if (!isa<dag::InputOp, dag::RecvOp, dag::OutputsOp>(op)) {
+        simplifyNode(&op);
+      }
+    }
+    eraseDeadNodes(block);
+    return success();
+  }
+
+private:
+  void simplifyNode(Operation *op) {
+    Value simpler = isa<dag::MapOp>(op) ? simplifyMap(cast<dag::MapOp>(op))
+                                        : simplifyOther(op);
+    if (simpler) {
+      replaceNode(op, simpler);
+      op = simpler.getDefiningOp();
+      if (!isa<dag::ConstantOp>(op))
+        return;
+    }
+    auto [known, isNew] = nodes.insert(op);
+    if (*known != op) {
+      ranges.erase(op->getResult(0));
+      replaceNode(op, (*known)->getResult(0));
+    }
+  }
+
+  static Value simplifyOther(Operation *op) {
+    OpBuilder builder(op);
+    Value result = op->getResult(0);
+    auto asConstant = [&](StringRef bytes) {
+      return createConstant(builder, op->getLoc(), dag::dtypeOf(result),
+                            dag::shapeOf(result), bytes);
+    };
+    if (auto size = dyn_cast<dag::SizeOp>(op)) {
+      auto bytes = std::bit_cast<std::array<char, 8>>(size.getValue());
+      return asConstant({bytes.data(), bytes.size()});
+    }
+    if (auto reshape = dyn_cast<dag::ReshapeOp>(op))
+      if (auto array = constantArray(reshape.getInput());
+          array && !reshape.getFortran() &&
+          array->dtype == dag::dtypeOf(result))
+        return asConstant(array->bytes);
+    SmallVector<OpFoldResult, 1> folded;
+    if (failed(op->fold(folded)) || folded.empty())
+      return nullptr;
+    return dyn_cast<Value>(folded.front());
+  }
+
+  Value simplifyMap(dag::MapOp map) {
+    MapDraft draft(dag::shapeOf(map));
+    bool isSafe = true;
+    InstrId result = draft.instantiate(
+        map, draft.indices(), [&](Value array, ArrayRef<InstrId> indices) {
+          isSafe &= draft.isInBounds(indices, dag::shapeOf(array));
+          return readKnown(draft, array, indices);
+        });
+    // A read that may be out of range must stay until a check has been made.
+    if (!isSafe && dag::sizeOf(map) != 0)
+      return nullptr;
+    result = dag::sizeOf(map) == 0
+                 ? draft.integer(0, dag::dtypeOf(map))
+                 : unrollShortReduction(draft, exprOf(map), result);
+    draft.assignTo(map, result);
+    const Instr &root = exprOf(map).root();
+    if (root.op == Opcode::Operand &&
+        map.getInputs()[root.imm].getType() == map.getType())
+      return map.getInputs()[root.imm];
+    if (root.op != Opcode::Const || dag::sizeOf(map) <= 1)
+      if (Value constant = foldToConstant(map))
+        return constant;
+    if (isInteger(root.type))
+      ranges[map] = draft.rangeOf(result);
+    return nullptr;
+  }
+
+  /// A read, with what is known of the array's values.
+  InstrId readKnown(MapDraft &draft, Value array, ArrayRef<InstrId> indices) {
+    if (auto map = array.getDefiningOp<dag::MapOp>();
+        map && exprOf(map).root().op == Opcode::Const)
+      return draft.make(exprOf(map).root());
+    std::optional<scalar::ConstantArray> constant = constantArray(array);
+    if (constant && dag::sizeOf(array) == 1)
+      return draft.make(dag::elementAt(constant->dtype, constant->bytes, 0));
+    return draft.read(array, indices, rangeOf(array));
+  }
+
+  scalar::Range rangeOf(Value array) {
+    std::optional<scalar::ConstantArray> constant = constantArray(array);
+    if (!constant || isInexact(constant->dtype) || constant->bytes.empty())
+      return ranges.lookup(array);
+    auto [entry, isNew] = ranges.try_emplace(array);
+    if (isNew) {
+      scalar::Range range{INT64_MAX, INT64_MIN};
+      for (int64_t k = 0, size = dag::sizeOf(array); k < size; ++k) {
+        int64_t value = constant->element(k);
+        range = {std::min(range.lo, value), std::max(range.hi, value)};
+      }
+      if (range.lo >= 0 || isSigned(constant->dtype))
+        entry->second = range;
+    }
+    return entry->second;
+  }
+
+  static LogicalResult resolveCheck(dag::CheckOp check) {
+    Value flags = check.getFailed();
+    std::optional<std::string> bytes;
+    if (auto constant = constantArray(flags))
+      bytes = constant->bytes;
+    else if (auto map = flags.getDefiningOp<dag::MapOp>())
+      bytes = exprOf(map).root().op == Opcode::Const
+                  ? std::string(1, exprOf(map).root().imm ? 1 : 0)
+                  : evaluateConstants(exprOf(map), dag::shapeOf(map),
+                                      map.getInputs());
+    if (!bytes)
+      return success();
+    if (bytes->find('\1') != std::string::npos)
+      return emitError(check.getLoc(), check.getMessage());
+    check.erase();
+    return success();
+  }
+
+  /// A send's value is its second operand, which need not wait for it.
+  static void bypassSend(dag::SendOp send) {
+    if (!send.getPassed())
+      return;
+    OpBuilder builder(send);
+    OperationState state(send.getLoc(), send->getName(), send.getData(), {},
+                         send->getAttrs());
+    builder.create(state);
+    replaceNode(send, send.getPassed());
+  }
+
+  llvm::DenseSet<Operation *, EqualNodes> nodes;
+  /// Of integer arrays. A node that is merged away leaves it before it is
+  /// freed.
+  DenseMap<Value, scalar::Range> ranges;
+};
+
+struct SimplifyPass : impl::SimplifyBase<SimplifyPass> {
+  void runOnOperation() override {
+    if (failed(RankSimplifier().run(*getOperation().getBody())))
+      signalPassFailure();
+  }
+};
+
+} // namespace
+} // namespace dagplan::fusion

@@ -1,0 +1,69 @@
+#include "dagplan/Scalar/Scopes.h"
+#include "dagplan/Transforms/Fusion/MapDraft.h"
+#include "dagplan/Transforms/Fusion/Passes.h"
+
+using namespace mlir;
+
+namespace dagplan::fusion {
+#define GEN_PASS_DEF_SPLITREDUCTIONS
+#include "dagplan/Transforms/Fusion/Passes.h.inc"
+
+namespace {
+
+constexpr int64_t maxResults = 64;
+constexpr int64_t maxBlocks = 1024;
+constexpr double costPerBlock = 16384;
+
+void split(dag::MapOp map) {
+  const Expr &expr = exprOf(map);
+  const Instr &root = expr.root();
+  ArrayRef<int64_t> shape = dag::shapeOf(map);
+  if (root.op != Opcode::Reduce || dag::sizeOf(map) > maxResults ||
+      shape.size() == dag::maxAxes)
+    return;
+  double cost = scalar::Scopes(expr).cost() * double(dag::sizeOf(map));
+  int64_t extent = scalar::constantExtent(expr, root.args[0]).value_or(0);
+  int64_t blocks = std::min(
+      extent,
+      static_cast<int64_t>(std::min(cost / costPerBlock, double(maxBlocks))));
+  if (blocks < 4)
+    return;
+  int64_t block = llvm::divideCeilSigned(extent, blocks);
+  blocks = llvm::divideCeilSigned(extent, block);
+
+  Shape partialShape{blocks};
+  partialShape.append(shape.begin(), shape.end());
+  MapDraft partial(partialShape);
+  Indices indices = partial.indices();
+  InstrId whole = partial.instantiate(map, ArrayRef(indices).drop_front());
+  Instr reduce = partial[whole];
+  if (reduce.op != Opcode::Reduce)
+    return;
+  Instr var = partial[reduce.args[0]];
+  InstrId lo = partial.scaleAdd(indices[0], block, var.args[0]);
+  InstrId hi = partial.binary(
+      Opcode::Min, partial.binaryWith(Opcode::Add, lo, block), var.args[1]);
+  InstrId blockVar = partial.var(var.imm, lo, hi);
+  OpBuilder builder(map);
+  Value partials = partial.create(
+      builder, map.getLoc(),
+      partial.reduce(
+          Opcode(reduce.imm), blockVar,
+          partial.substitute(reduce.args[1], reduce.args[0], blockVar)));
+
+  MapDraft total(shape);
+  Indices at{total.var(0, total.integer(0), total.integer(blocks))};
+  at.append(total.indices());
+  total.assignTo(
+      map, total.reduce(Opcode(reduce.imm), at[0], total.read(partials, at)));
+}
+
+struct SplitReductionsPass : impl::SplitReductionsBase<SplitReductionsPass> {
+  void runOnOperation() override {
+    for (auto map : getOperation().getBody()->getOps<dag::MapOp>())
+      split(map);
+  }
+};
+
+} // namespace
+} // namespace dagplan::fusion
