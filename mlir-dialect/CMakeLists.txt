@@ -1,4 +1,4 @@
-foreach(dialect Dag)
+foreach(dialect Dag Plan)
   string(TOLOWER ${dialect} name)
   set(stem dagplan/Dialect/${dialect}/${dialect})
   set(source ${CMAKE_CURRENT_SOURCE_DIR}/include/${stem}Ops.td)

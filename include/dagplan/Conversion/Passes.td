@@ -1,0 +1,25 @@
+#ifndef DAGPLAN_CONVERSION_PASSES_TD
+#define DAGPLAN_CONVERSION_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def LowerToPlan : Pass<"dagplan-lower-to-plan", "::mlir::ModuleOp"> {
+  let summary = "Turn groups of maps into buffers, kernels and launches";
+  let description = [{
+    Runs after `dagplan-form-groups`. The maps of a group are cut into stages,
+    each of which is one kernel. A value that only its stage reads stays in
+    registers, one that only its group reads goes to the tile scratch, and any
+    other goes to the arena or an output.
+  }];
+  let dependentDialects = ["::dagplan::plan::PlanDialect"];
+  let options = [
+    Option<"vectorBytes", "vector-bytes", "int64_t", "32",
+           "The width of the target's vectors: 16, 32 or 64">
+  ];
+}
+
+def Allocate : Pass<"dagplan-allocate", "::dagplan::plan::RankOp"> {
+  let summary = "Give arena and tile buffers their offsets, by lifetime";
+}
+
+#endif

@@ -1,0 +1,109 @@
+#include "Buffers.h"
+
+#include <cstring>
+
+using namespace mlir;
+
+namespace dagplan::conversion {
+namespace {
+
+template <size_t ItemBytes>
+void tileRows(const char *from, char *to, const RowSplit &split,
+              int64_t tileRows) {
+  for (int64_t first = 0; first < split.rows; first += tileRows)
+    for (int64_t outer = 0; outer < split.outer; ++outer)
+      for (int64_t inner = 0; inner < split.inner; ++inner)
+        for (int64_t row = first; row < first + tileRows;
+             ++row, to += ItemBytes) {
+          int64_t line = outer * split.rows + std::min(row, split.rows - 1);
+          std::memcpy(to, from + (line * split.inner + inner) * ItemBytes,
+                      ItemBytes);
+        }
+}
+
+} // namespace
+
+int64_t Vectors::lanesFor(const fusion::Expr &expr) const {
+  int64_t widest = 0;
+  for (const fusion::Instr &instr : expr.instrs)
+    if (isInexact(instr.type))
+      widest = std::max(widest, itemSize(realType(instr.type)));
+  return bytes / (widest == 0 ? 8 : widest);
+}
+
+MemRefType Buffers::typeFor(Value array, ArrayRef<int64_t> shape) {
+  return MemRefType::get(shape,
+                         cast<ShapedType>(array.getType()).getElementType());
+}
+
+plan::GroupOp Buffers::openGroup(Location location, int64_t tiles,
+                                 int64_t flops) {
+  closeGroup();
+  OpBuilder at = builder();
+  auto group = plan::GroupOp::create(at, location, tiles, flops);
+  group.getRegion().emplaceBlock();
+  pending = group;
+  return group;
+}
+
+Value Buffers::dense(Value array) {
+  Value &buffer = denseBuffers[array];
+  if (buffer)
+    return buffer;
+  OpBuilder at = builder();
+  MemRefType type = typeFor(array, dag::shapeOf(array));
+  if (auto constant = array.getDefiningOp<dag::ConstantOp>())
+    buffer =
+        plan::ConstantOp::create(at, array.getLoc(), type, constant.getData());
+  else
+    buffer = plan::ArenaOp::create(at, array.getLoc(), type, IntegerAttr());
+  return buffer;
+}
+
+Value Buffers::createResult(Value like) {
+  OpBuilder at = builder();
+  return plan::ResultOp::create(at, like.getLoc(),
+                                typeFor(like, dag::shapeOf(like)));
+}
+
+Value Buffers::createConstant(Location location, DType dtype,
+                              ArrayRef<int64_t> shape, StringRef bytes) {
+  OpBuilder at = builder();
+  MLIRContext *context = at.getContext();
+  return plan::ConstantOp::create(
+      at, location, MemRefType::get(shape, dag::elementType(context, dtype)),
+      dag::DataAttr::get(context, dtype, bytes));
+}
+
+fusion::Shape Buffers::tiledShape(const RowSplit &split) const {
+  return {llvm::divideCeilSigned(split.rows, vectors.tileRows()),
+          split.rowElements(), vectors.tileRows()};
+}
+
+Value Buffers::tiled(Value array, int64_t axis) {
+  Value buffer = tiledBuffers.lookup({array, axis});
+  auto constant = array.getDefiningOp<dag::ConstantOp>();
+  if (buffer || !constant)
+    return buffer;
+  RowSplit split(dag::shapeOf(array), axis);
+  fusion::Shape shape = tiledShape(split);
+  DType dtype = dag::dtypeOf(array);
+  std::string bytes(llvm::product_of(shape) * itemSize(dtype), '\0');
+  constexpr std::array bySize{tileRows<1>, tileRows<2>, tileRows<4>,
+                              tileRows<8>, tileRows<16>};
+  bySize[llvm::Log2_64(itemSize(dtype))](constant.getData().getBytes().data(),
+                                         bytes.data(), split,
+                                         vectors.tileRows());
+  return tiledBuffers[{array, axis}] =
+             createConstant(array.getLoc(), dtype, shape, bytes);
+}
+
+Value Buffers::createTiled(Value array, int64_t axis) {
+  OpBuilder at = builder();
+  return tiledBuffers[{array, axis}] = plan::ArenaOp::create(
+             at, array.getLoc(),
+             typeFor(array, tiledShape({dag::shapeOf(array), axis})),
+             IntegerAttr());
+}
+
+} // namespace dagplan::conversion

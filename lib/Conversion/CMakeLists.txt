@@ -1,0 +1,13 @@
+dagplan_tablegen(${PROJECT_SOURCE_DIR}/include/dagplan/Conversion/Passes.td
+  dagplan/Conversion/Passes.h.inc -gen-pass-decls -name Conversion)
+
+dagplan_mlir_library(DagplanConversion
+  Allocate.cpp
+  Buffers.cpp
+  DenseGroups.cpp
+  Interior.cpp
+  KernelDraft.cpp
+  LowerToPlan.cpp
+  RowGroups.cpp
+  Stages.cpp
+  LINK DagplanAllocation DagplanFusion DagplanPlanDialect)

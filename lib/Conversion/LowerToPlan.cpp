@@ -1,0 +1,271 @@
+#include "Groups.h"
+#include "dagplan/Conversion/Passes.h"
+#include "dagplan/Scalar/Scopes.h"
+#include "dagplan/Transforms/Fusion/Reads.h"
+
+#include "mlir/IR/Threading.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace dagplan::fusion;
+
+namespace dagplan::conversion {
+#define GEN_PASS_DEF_LOWERTOPLAN
+#include "dagplan/Conversion/Passes.h.inc"
+
+namespace {
+
+int64_t countFlops(ArrayRef<dag::MapOp> group) {
+  double flops = 0;
+  for (dag::MapOp map : group) {
+    const Expr &expr = exprOf(map);
+    scalar::Scopes scopes(expr);
+    for (auto [id, instr] : llvm::enumerate(expr.instrs))
+      if (instr.op == Opcode::Reduce ||
+          (instr.op >= Opcode::Add && isInexact(instr.type)))
+        flops +=
+            double(dag::sizeOf(map)) *
+            scopes.tripsOf(instr.op == Opcode::Reduce ? instr.args[0] : id);
+  }
+  return static_cast<int64_t>(std::min(flops, 0x1p52));
+}
+
+class RankLowering {
+public:
+  RankLowering(dag::RankOp rank, plan::RankOp target, Vectors vectors,
+               const SymbolTable &kernels)
+      : rank(rank), vectors(vectors), kernels(kernels),
+        buffers(target.getRegion().emplaceBlock(), vectors) {
+    dag::OutputsOp outputs = rank.getOutputs();
+    for (auto [name, value] :
+         llvm::zip_equal(outputs.getNames(), outputs.getValues()))
+      outputValues[name] = value;
+    for (auto state : rank.getStates().getAsRange<DictionaryAttr>()) {
+      stateInputs[state.get("output")].push_back(state.get("input"));
+      nextValues[state.get("input")] = outputValues.at(state.get("output"));
+    }
+  }
+
+  LogicalResult run() {
+    for (Value value : rank.getOutputs().getValues())
+      if (!isa<dag::InputOp, dag::ConstantOp, dag::StepOp, dag::UpdateOp>(
+              value.getDefiningOp()) &&
+          isOutput.insert(value).second)
+        buffers.setDense(value, buffers.createResult(value));
+    isOutput.insert_range(rank.getOutputs().getValues());
+
+    SmallVector<dag::MapOp> group;
+    for (Operation &op : *rank.getBody()) {
+      std::optional<int64_t> number = integerAttr(&op, groupAttrName);
+      if (!group.empty() && number != integerAttr(group[0], groupAttrName)) {
+        lowerGroup(group);
+        group.clear();
+      }
+      if (number && isa<dag::MapOp>(op))
+        group.push_back(cast<dag::MapOp>(op));
+      else if (failed(lowerOther(&op)))
+        return failure();
+    }
+    return success();
+  }
+
+private:
+  void lowerGroup(ArrayRef<dag::MapOp> group) {
+    if (dag::sizeOf(group[0]->getResult(0)) == 0) {
+      for (dag::MapOp map : group)
+        buffers.setDense(map,
+                         buffers.createConstant(map.getLoc(), dag::dtypeOf(map),
+                                                dag::shapeOf(map), ""));
+    } else if (integerAttr(group[0], rowAxisAttrName)) {
+      lowerRowGroup(group, countFlops(group), buffers, vectors);
+    } else {
+      lowerDenseGroup(group, countFlops(group), buffers, vectors);
+    }
+  }
+
+  LogicalResult lowerOther(Operation *op) {
+    if (isa<dag::ConstantOp, dag::ResultOp>(op))
+      return success();
+    return llvm::TypeSwitch<Operation *, LogicalResult>(op)
+        .Case<dag::InputOp, dag::StepOp, dag::UpdateOp, dag::ExternOp,
+              dag::CheckOp, dag::SendOp, dag::RecvOp, dag::OutputsOp>(
+            [&](auto known) {
+              lower(known);
+              return success();
+            })
+        .Default([](Operation *other) {
+          return other->emitOpError("cannot be lowered before "
+                                    "dagplan-lower-to-maps and "
+                                    "dagplan-form-groups have run");
+        });
+  }
+
+  template <typename Op, typename... Args>
+  Op create(Operation *from, Args &&...args) {
+    OpBuilder builder = buffers.builder();
+    return Op::create(builder, from->getLoc(), std::forward<Args>(args)...);
+  }
+
+  /// In order, since asking for a buffer may create it.
+  SmallVector<Value> denseOperands(Operation *op) {
+    return llvm::map_to_vector(
+        op->getOperands(), [&](Value array) { return buffers.dense(array); });
+  }
+
+  void lower(dag::InputOp op) {
+    buffers.setDense(
+        op, create<plan::InputOp>(op, Buffers::typeFor(op, dag::shapeOf(op)),
+                                  op.getNameAttr(), op.getRoleAttr()));
+  }
+
+  void lower(dag::StepOp op) {
+    buffers.setDense(op, create<plan::StepOp>(op, Buffers::typeFor(op, {})));
+  }
+
+  void lower(dag::CheckOp op) {
+    create<plan::CheckOp>(op, buffers.dense(op.getFailed()),
+                          op.getMessageAttr());
+  }
+
+  void lower(dag::SendOp op) {
+    create<plan::SendOp>(op, buffers.dense(op.getData()), op.getDestAttr(),
+                         op.getTag())
+        ->setDiscardableAttrs(op->getDiscardableAttrDictionary());
+  }
+
+  void lower(dag::RecvOp op) {
+    create<plan::RecvOp>(op, buffers.dense(op), op.getSourceAttr(), op.getTag())
+        ->setDiscardableAttrs(op->getDiscardableAttrDictionary());
+  }
+
+  /// Whether the old array may be overwritten: nothing reads it later, and its
+  /// buffer is a temporary, or a state's whose next value is this result.
+  bool isInPlace(dag::UpdateOp op) {
+    Value old = op.getInput();
+    if (old == op.getRows() || old.getDefiningOp<dag::RecvOp>() ||
+        llvm::any_of(old.getUsers(), [&](Operation *user) {
+          return op->isBeforeInBlock(user) || isa<dag::SendOp>(user);
+        }))
+      return false;
+    if (auto input = old.getDefiningOp<dag::InputOp>())
+      return nextValues.lookup(input.getNameAttr()) == op.getResult();
+    return !isOutput.contains(op) &&
+           buffers.dense(old).getDefiningOp<plan::ArenaOp>();
+  }
+
+  void lower(dag::UpdateOp op) {
+    SmallVector<Value> operands = denseOperands(op);
+    if (isInPlace(op)) {
+      buffers.setDense(op, operands[0]);
+    } else {
+      if (isOutput.contains(op))
+        buffers.setDense(op, buffers.createResult(op));
+      create<plan::CopyOp>(op, operands[0], buffers.dense(op));
+    }
+    create<plan::UpdateOp>(op, buffers.dense(op), operands[1], operands[2],
+                           op.getAxisAttr());
+  }
+
+  void lower(dag::ExternOp op) {
+    auto kernel = kernels.lookup<dag::KernelOp>(op.getKernelAttr().getAttr());
+    SmallVector<Value> reads = denseOperands(op);
+    SmallVector<Value> writes;
+    SmallVector<std::pair<Value, Value>> copies;
+    for (auto param : kernel.getParams().getAsRange<dag::ParamAttr>()) {
+      if (param.getRole() != dag::ParamRole::Out)
+        continue;
+      Value buffer;
+      for (Operation *user : op->getUsers()) {
+        if (cast<dag::ResultOp>(user).getNameAttr() != param.getName())
+          continue;
+        if (buffer)
+          copies.emplace_back(buffer, buffers.dense(user->getResult(0)));
+        else
+          buffer = buffers.dense(user->getResult(0));
+      }
+      RankedTensorType type = param.getArrayType();
+      writes.push_back(
+          buffer
+              ? buffer
+              : create<plan::ArenaOp>(
+                    op, MemRefType::get(type.getShape(), type.getElementType()),
+                    IntegerAttr()));
+    }
+    auto builder =
+        OpBuilder::atBlockEnd(buffers.openGroup(op.getLoc(), 1, 0).getBody());
+    plan::LaunchOp::create(
+        builder, op.getLoc(),
+        plan::ExternKernelAttr::get(op.getContext(), kernel.getSymNameAttr(),
+                                    kernel.getEntryAttr(), kernel.getParams(),
+                                    kernel.getSourceAttr()),
+        reads, writes, ArrayRef<int64_t>());
+    buffers.closeGroup();
+    for (auto [from, to] : copies)
+      create<plan::CopyOp>(op, from, to);
+  }
+
+  /// A state's output trades places with its input, so it needs a buffer that
+  /// is that input, or that no other state and no constant has.
+  void lower(dag::OutputsOp op) {
+    SmallVector<Value> results = denseOperands(op);
+    DenseSet<Value> taken;
+    for (auto [name, value, buffer] :
+         llvm::zip_equal(op.getNames(), op.getValues(), results)) {
+      auto states = stateInputs.find(name);
+      if (states == stateInputs.end())
+        continue;
+      auto input = buffer.getDefiningOp<plan::InputOp>();
+      if (input ? input.getNameAttr() == states->second[0]
+                : buffer.getDefiningOp<plan::ResultOp>() &&
+                      taken.insert(buffer).second)
+        continue;
+      Value own = buffers.createResult(value);
+      create<plan::CopyOp>(op, std::exchange(buffer, own), own);
+    }
+    create<plan::OutputsOp>(op, results, op.getNames());
+  }
+
+  dag::RankOp rank;
+  Vectors vectors;
+  const SymbolTable &kernels;
+  Buffers buffers;
+  DenseSet<Value> isOutput;
+  /// By the name of an output, and of a state's input.
+  DenseMap<Attribute, Value> outputValues, nextValues;
+  DenseMap<Attribute, SmallVector<Attribute, 1>> stateInputs;
+};
+
+struct LowerToPlanPass : impl::LowerToPlanBase<LowerToPlanPass> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    ModuleOp module = getOperation();
+    if (!llvm::is_contained({16, 32, 64}, vectorBytes.getValue())) {
+      module.emitError("vector-bytes must be 16, 32 or 64");
+      return signalPassFailure();
+    }
+    SmallVector<std::pair<dag::RankOp, plan::RankOp>> ranks;
+    for (auto rank : module.getOps<dag::RankOp>()) {
+      OpBuilder builder(rank);
+      ranks.emplace_back(
+          rank, plan::RankOp::create(builder, rank.getLoc(), rank.getRankAttr(),
+                                     rank.getStates(), IntegerAttr(),
+                                     IntegerAttr(), IntegerAttr()));
+    }
+    SymbolTable kernels(module);
+    if (failed(failableParallelForEach(&getContext(), ranks, [&](auto pair) {
+          LogicalResult result =
+              RankLowering(pair.first, pair.second, {vectorBytes}, kernels)
+                  .run();
+          pair.first.getBody()->clear();
+          return result;
+        })))
+      return signalPassFailure();
+    for (Operation &op : llvm::make_early_inc_range(module))
+      if (isa<dag::RankOp, dag::KernelOp>(op))
+        op.erase();
+  }
+};
+
+} // namespace
+} // namespace dagplan::conversion

@@ -1,0 +1,71 @@
+#ifndef DAGPLAN_PLAN_ATTRS_TD
+#define DAGPLAN_PLAN_ATTRS_TD
+
+include "mlir/IR/AttrTypeBase.td"
+include "mlir/IR/DialectBase.td"
+
+def Plan_Dialect : Dialect {
+  let name = "plan";
+  let cppNamespace = "::dagplan::plan";
+  let summary = "Buffers and the actions on them, as plan.json gives them";
+  let description = [{
+    A buffer is a dense, static `memref`. The ops of a `plan.rank` run in order,
+    once for each step. A kernel is an attribute, so that equal kernels are one
+    kernel, whichever groups and ranks launch them.
+  }];
+  let dependentDialects = ["::dagplan::dag::DagDialect"];
+  let useDefaultAttributePrinterParser = 1;
+}
+
+class Plan_Attr<string name, string keyword> : AttrDef<Plan_Dialect, name> {
+  let mnemonic = keyword;
+  let assemblyFormat = "`<` struct(params) `>`";
+}
+
+def Plan_NestAttr : Plan_Attr<"Nest", "nest"> {
+  let summary = "Perfectly nested loops around stores";
+  let description = [{
+    The first `loops` results of `body` are trip counts, outermost first, and
+    `index[k]` counts loop k. The other results are pairs: an `at` that says
+    where to store, and the value. In the body:
+
+    - `at[k]` is the launch's buffer k, at one offset in elements;
+    - `operand[0]` is the tile's number, and `operand[k]` is parameter k - 1;
+    - the `var` of level 31 counts the `lanes` of a vector.
+  }];
+  let parameters = (ins "int64_t":$loops, "int64_t":$lanes,
+                        "::dagplan::dag::ExprAttr":$body);
+}
+
+def Plan_LoopKernelAttr : Plan_Attr<"LoopKernel", "loop_kernel"> {
+  let summary = "A kernel that runs its nests in order";
+  let description = [{
+    `buffers` has a letter for each buffer, reads first: `t` for one in the tile
+    scratch, and `g` for any other.
+  }];
+  let parameters = (ins StringRefParameter<>:$buffers, "int64_t":$writes,
+      "int64_t":$parameters, ArrayRefParameter<"NestAttr">:$nests);
+  let assemblyFormat = [{
+    `<` $buffers `,` `writes` `=` $writes `,` `parameters` `=` $parameters `,`
+    `[` $nests `]` `>`
+  }];
+}
+
+def Plan_TransposeKernelAttr : Plan_Attr<"TransposeKernel", "transpose_kernel"> {
+  let summary = "Copies a tile's rows between a dense array and the scratch";
+  let description = [{
+    The array has the shape (`outer`, rows, `inner`), and the tile has (`outer`,
+    `inner`, `tileRows`). The one parameter is the number of rows. The last row
+    stands in for those that the last tile lacks.
+  }];
+  let parameters = (ins "bool":$toTile, "int64_t":$itemBytes, "int64_t":$outer,
+                        "int64_t":$inner, "int64_t":$tileRows);
+}
+
+def Plan_ExternKernelAttr : Plan_Attr<"ExternKernel", "extern_kernel"> {
+  let summary = "The C function of a `dag.kernel`";
+  let parameters = (ins "::mlir::StringAttr":$name, "::mlir::StringAttr":$entry,
+      "::mlir::ArrayAttr":$signature, "::mlir::StringAttr":$source);
+}
+
+#endif

@@ -1,0 +1,4 @@
+dagplan_mlir_library(DagplanPlanDialect
+  PlanDialect.cpp
+  PlanOps.cpp
+  LINK DagplanDagDialect)

@@ -1,0 +1,77 @@
+#include "dagplan/Dialect/Plan/PlanOps.h"
+
+#define GET_OP_CLASSES
+#include "dagplan/Dialect/Plan/PlanOps.cpp.inc"
+
+using namespace mlir;
+
+namespace dagplan::plan {
+
+bool isBufferType(Type type) {
+  auto buffer = dyn_cast<MemRefType>(type);
+  return buffer && buffer.hasStaticShape() && buffer.getLayout().isIdentity() &&
+         dag::dtypeOfElement(buffer.getElementType()) &&
+         checkedBytes(*dag::dtypeOfElement(buffer.getElementType()),
+                      buffer.getShape());
+}
+
+int64_t bytesOf(Value buffer) {
+  return dag::sizeOf(buffer) * itemSize(dag::dtypeOf(buffer));
+}
+
+LogicalResult RankOp::verifyRegions() {
+  if (getBody()->empty() || !isa<OutputsOp>(getBody()->back()))
+    return emitOpError("must end with plan.outputs");
+  for (auto state : getStates().getAsRange<DictionaryAttr>())
+    for (StringRef field : {"name", "input", "output", "init"})
+      if (!state.getAs<StringAttr>(field))
+        return emitOpError("has a state without the string ") << field;
+  return success();
+}
+
+LogicalResult OutputsOp::verify() {
+  if (getNames().size() != getBuffers().size())
+    return emitOpError("has ") << getNames().size() << " names for "
+                               << getBuffers().size() << " buffers";
+  return success();
+}
+
+LogicalResult ConstantOp::verify() {
+  dag::DataAttr data = getData();
+  if (data.getDtype() != dag::dtypeOf(*this) ||
+      std::ssize(data.getBytes()) != bytesOf(*this))
+    return emitOpError("has data that does not fill ") << getType();
+  return success();
+}
+
+LogicalResult LaunchOp::verify() {
+  std::string expected;
+  size_t writes = 0;
+  size_t parameters = 0;
+  if (auto loops = dyn_cast<LoopKernelAttr>(getKernel())) {
+    expected = loops.getBuffers();
+    writes = loops.getWrites();
+    parameters = loops.getParameters();
+  } else if (auto transpose = dyn_cast<TransposeKernelAttr>(getKernel())) {
+    expected = transpose.getToTile() ? "gt" : "tg";
+    writes = parameters = 1;
+  } else {
+    for (Attribute entry : cast<ExternKernelAttr>(getKernel()).getSignature()) {
+      auto param = dyn_cast<dag::ParamAttr>(entry);
+      expected += 'g';
+      writes += param && param.getRole() == dag::ParamRole::Out;
+    }
+  }
+  std::string found;
+  for (Value buffer : getOperands())
+    found += buffer.getDefiningOp<TileOp>() ? 't' : 'g';
+  if (found != expected || getWrites().size() != writes ||
+      getParameters().size() != parameters)
+    return emitOpError("has the buffers \"")
+           << found << "\", " << getWrites().size() << " written, and "
+           << getParameters().size() << " parameters; its kernel takes \""
+           << expected << "\", " << writes << " and " << parameters;
+  return success();
+}
+
+} // namespace dagplan::plan
