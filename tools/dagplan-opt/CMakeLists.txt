@@ -1,3 +1,3 @@
 add_executable(dagplan-opt Main.cpp)
-target_link_libraries(dagplan-opt PRIVATE DagplanGraphTransforms)
+target_link_libraries(dagplan-opt PRIVATE DagplanDriver)
 dagplan_use_mlir(dagplan-opt)

@@ -1,15 +1,15 @@
-#include "dagplan/Dialect/Dag/DagOps.h"
-#include "dagplan/Transforms/Graph/Passes.h"
+#include "dagplan/Dialect/Plan/PlanOps.h"
+#include "dagplan/Driver/Pipeline.h"
 
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 #include "mlir/Transforms/Passes.h"
 
 int main(int argc, char **argv) {
   mlir::DialectRegistry registry;
-  registry.insert<dagplan::dag::DagDialect>();
+  registry.insert<dagplan::dag::DagDialect, dagplan::plan::PlanDialect>();
   mlir::registerCanonicalizerPass();
   mlir::registerCSEPass();
-  dagplan::registerGraphPasses();
+  dagplan::registerPasses();
   return mlir::asMainReturnCode(
       mlir::MlirOptMain(argc, argv, "Runs dagplan's passes\n", registry));
 }

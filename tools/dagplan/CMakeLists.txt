@@ -2,7 +2,8 @@ dagplan_mlir_library(DagplanCompilerCommands
   AnalyzeCommand.cpp
   Compiler.cpp
   ImportCommand.cpp
-  LINK DagplanGraphTransforms DagplanImport)
+  PlanCommand.cpp
+  LINK DagplanDriver DagplanImport)
 
 add_executable(dagplan Main.cpp)
 target_link_libraries(dagplan PRIVATE DagplanCompilerCommands DagplanRunCommands)

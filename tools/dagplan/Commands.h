@@ -1,5 +1,7 @@
 #pragma once
 
+#include "dagplan/Driver/Options.h"
+
 #include <cstdint>
 #include <map>
 #include <string>
@@ -28,5 +30,15 @@ struct AnalyzeOptions {
   bool json = false;
 };
 void analyzeCommand(const AnalyzeOptions &options);
+
+struct PlanCommandOptions {
+  GraphOptions graph;
+  PlanOptions plan;
+  std::string output;
+  bool json = false;
+};
+void planCommand(const PlanCommandOptions &options);
+/// Plans into the existing, empty folder `options.output`, and prints nothing.
+void planQuietly(const PlanCommandOptions &options);
 
 } // namespace dagplan

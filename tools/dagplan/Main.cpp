@@ -66,6 +66,57 @@ void addAnalyzeCommand(CLI::App &app) {
   command.callback([options] { analyzeCommand(*options); });
 }
 
+void addPlanningOptions(CLI::App &command, PlanOptions &options) {
+  command
+      .add_option("--strategy", options.strategy,
+                  "mpms stores at least pytato's nodes; otherwise a cost model "
+                  "adds to those that must be in memory")
+      ->check(CLI::IsMember({"auto", "mpms", "none"}))
+      ->capture_default_str();
+  command
+      .add_option("--partition", options.partition,
+                  "How to cut a step at its messages")
+      ->check(CLI::IsMember({"overlap", "pytato"}))
+      ->capture_default_str();
+  command
+      .add_option("--cpu", options.cpu,
+                  "The processor to compile for, such as x86-64-v3 or znver3")
+      ->capture_default_str();
+  command.add_flag("--no-cache", options.noCache,
+                   "Neither read nor write compiled kernels");
+}
+
+void addPlanCommand(CLI::App &app) {
+  auto options = std::make_shared<PlanCommandOptions>();
+  CLI::App &command =
+      *app.add_subcommand("plan", "Compile a graph into a plan");
+  addGraphOptions(command, options->graph);
+  command.add_option("-o,--output", options->output, "The plan's folder")
+      ->required();
+  command
+      .add_option("--target", options->plan.target,
+                  "With none, no kernels are compiled")
+      ->check(CLI::IsMember({"cpu", "none"}))
+      ->capture_default_str();
+  addPlanningOptions(command, options->plan);
+  command.add_flag("--json", options->json, "Print one JSON object");
+  command.callback([options] { planCommand(*options); });
+}
+
+GraphPlanner plannerForRun() {
+  auto options = std::make_shared<PlanCommandOptions>();
+  return {[options](CLI::App &command) {
+            addSizeOption(command, options->graph);
+            addPlanningOptions(command, options->plan);
+          },
+          [options](const std::vector<std::string> &paths,
+                    const std::filesystem::path &folder) {
+            options->graph.paths = paths;
+            options->output = folder;
+            planQuietly(*options);
+          }};
+}
+
 } // namespace
 } // namespace dagplan
 
@@ -74,7 +125,8 @@ int main(int argc, char **argv) try {
   app.require_subcommand(1);
   dagplan::addImportCommand(app);
   dagplan::addAnalyzeCommand(app);
-  dagplan::addRunCommand(app);
+  dagplan::addPlanCommand(app);
+  dagplan::addRunCommand(app, dagplan::plannerForRun());
   dagplan::addVerifyCommand(app);
   return dagplan::runCommandLine(app, argc, argv);
 } catch (const std::exception &error) {

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace dagplan::codegen {
+
+/// An x86-64 processor to compile for.
+struct Target {
+  /// By LLVM's name, such as "znver3" or "x86-64-v3"; "native" is this machine.
+  /// Throws an Error for an unknown one.
+  static Target named(const std::string &name);
+
+  std::string cpu;
+  /// The instruction sets that kernels may use.
+  std::vector<std::string> features;
+  int64_t vectorBytes = 16;
+};
+
+} // namespace dagplan::codegen

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "dagplan/Driver/Options.h"
+
+#include "mlir/Pass/PassManager.h"
+
+namespace dagplan {
+
+/// A stretch of the pipeline whose time is reported under one name.
+struct Phase {
+  std::string name;
+  std::function<void(mlir::OpPassManager &)> addPasses;
+};
+
+/// From an imported graph to an allocated plan.
+std::vector<Phase> planningPhases(const PlanOptions &options,
+                                  int64_t vectorBytes);
+
+/// Registers every pass, and all the phases as `dagplan-pipeline`.
+void registerPasses();
+
+} // namespace dagplan

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "dagplan/Driver/Options.h"
+
+#include "mlir/IR/BuiltinOps.h"
+#include "llvm/Support/JSON.h"
+
+#include <chrono>
+#include <filesystem>
+
+namespace dagplan {
+
+struct RankReport {
+  /// A peer and a tag.
+  using Message = std::pair<int64_t, llvm::json::Value>;
+  struct Part {
+    std::vector<Message> recvs, sends;
+  };
+
+  int64_t rank = 0;
+  std::vector<Part> parts;
+  int64_t groups = 0, launches = 0, distinctKernels = 0;
+  /// With the scratch of one thread.
+  int64_t arenaBytes = 0, maxLiveBytes = 0;
+  int64_t scratchBytes = 0;
+  int64_t inputBytes = 0, outputBytes = 0, constantBytes = 0;
+  int64_t flops = 0, trafficBytes = 0;
+};
+
+class PhaseClock {
+public:
+  /// Charges the time since the last call to `phase`.
+  void finish(const std::string &phase);
+  const std::vector<std::pair<std::string, double>> &seconds() const {
+    return phases;
+  }
+
+private:
+  std::chrono::steady_clock::time_point last = std::chrono::steady_clock::now();
+  std::vector<std::pair<std::string, double>> phases;
+};
+
+struct PlanReport {
+  std::string cpu;
+  int64_t distinctKernels = 0;
+  std::vector<RankReport> ranks;
+};
+
+/// Turns an imported graph into a plan in the empty `folder`. A pass that fails
+/// gives a diagnostic and failure; any other fault throws an Error.
+mlir::FailureOr<PlanReport> planGraph(mlir::ModuleOp module,
+                                      const PlanOptions &options,
+                                      const std::filesystem::path &folder,
+                                      PhaseClock &clock);
+
+} // namespace dagplan

@@ -1,0 +1,59 @@
+#include "Backend.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Config/llvm-config.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/IR/Module.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/Target/TargetMachine.h"
+
+using namespace llvm;
+
+namespace dagplan::codegen {
+namespace {
+
+/// Kernels arrive with their addresses reduced and in a good order, so these
+/// passes would only take time.
+constexpr std::array options{"dagplan", "-disable-lsr", "-enable-misched=false",
+                             "-disable-cgp"};
+
+std::unique_ptr<TargetMachine> createMachine() {
+  static const Target *const target = [] {
+    LLVMInitializeX86TargetInfo();
+    LLVMInitializeX86Target();
+    LLVMInitializeX86TargetMC();
+    LLVMInitializeX86AsmPrinter();
+    cl::ParseCommandLineOptions(options.size(), options.data(), "", nullptr,
+                                nullptr, "DAGPLAN_LLVM");
+    std::string error;
+    return TargetRegistry::lookupTarget(Triple("x86_64-unknown-linux-gnu"),
+                                        error);
+  }();
+  return std::unique_ptr<TargetMachine>(target->createTargetMachine(
+      Triple("x86_64-unknown-linux-gnu"), "x86-64", "", TargetOptions(),
+      Reloc::PIC_, CodeModel::Small, CodeGenOptLevel::Less));
+}
+
+} // namespace
+
+std::string backendIdentity() {
+  return LLVM_VERSION_STRING " O1 " + join(options, " ");
+}
+
+std::string compileToObject(Module &module) {
+  // It holds the tables of each processor that it has seen.
+  thread_local std::unique_ptr<TargetMachine> machine = createMachine();
+  module.setTargetTriple(machine->getTargetTriple());
+  module.setDataLayout(machine->createDataLayout());
+  SmallString<0> object;
+  raw_svector_ostream stream(object);
+  legacy::PassManager passes;
+  machine->addPassesToEmitFile(passes, stream, nullptr,
+                               CodeGenFileType::ObjectFile);
+  passes.run(module);
+  return std::string(object);
+}
+
+} // namespace dagplan::codegen

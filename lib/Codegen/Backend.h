@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace llvm {
+class Module;
+} // namespace llvm
+
+/// LLVM's code generator and linker, whose headers are slow to compile.
+namespace dagplan::codegen {
+
+/// An x86-64 ELF object. Safe to call from several threads.
+std::string compileToObject(llvm::Module &module);
+
+/// Everything but the module on which `compileToObject` depends.
+std::string backendIdentity();
+
+/// Links object files, with the C library's math, into a shared library.
+/// Throws an Error.
+void linkLibrary(const std::vector<std::string> &objects,
+                 const std::filesystem::path &library);
+
+} // namespace dagplan::codegen

@@ -1,0 +1,111 @@
+#include "dagplan/Codegen/Compile.h"
+
+#include "Backend.h"
+#include "ExternKernel.h"
+#include "Kernels.h"
+#include "ObjectCache.h"
+#include "dagplan/Support/Files.h"
+#include "dagplan/Support/Hash.h"
+#include "dagplan/Support/StagedOutput.h"
+
+#include "mlir/IR/Threading.h"
+#include "llvm/Bitcode/BitcodeWriter.h"
+#include "llvm/IR/Module.h"
+
+#include <map>
+
+namespace dagplan::codegen {
+namespace {
+
+constexpr const char *libraryName = "kernels.so";
+
+struct Object {
+  std::string symbol, bytes;
+  bool isNew = false;
+};
+
+/// The key is a hash of the LLVM module, which names the target too: whatever
+/// changes the code changes the key.
+Object compile(mlir::Attribute kernel, const Target &target,
+               const ObjectCache &cache) {
+  llvm::LLVMContext context;
+  context.setDiscardValueNames(true);
+  llvm::Module module("kernel", context);
+  KernelFunction function(module, target);
+  if (auto loops = llvm::dyn_cast<plan::LoopKernelAttr>(kernel))
+    emitLoopKernel(function, loops);
+  else
+    emitTransposeKernel(function,
+                        llvm::cast<plan::TransposeKernelAttr>(kernel));
+  function.builder.CreateRetVoid();
+
+  std::string identity = backendIdentity();
+  llvm::raw_string_ostream stream(identity);
+  llvm::WriteBitcodeToFile(module, stream);
+  std::string key = toHex(hashBytes(identity));
+  std::string symbol = "kernel_" + key;
+  if (std::optional<std::string> known = cache.find(key))
+    return {symbol, std::move(*known)};
+  function.function->setName(symbol);
+  Object object{symbol, compileToObject(module), /*isNew=*/true};
+  cache.add(key, object.bytes);
+  return object;
+}
+
+size_t instructionCount(mlir::Attribute kernel) {
+  size_t count = 0;
+  if (auto loops = llvm::dyn_cast<plan::LoopKernelAttr>(kernel))
+    for (plan::NestAttr nest : loops.getNests())
+      count += nest.getBody().getValue().instrs.size();
+  return count;
+}
+
+/// In the order of their hashes. Two kernels may have come out as one code.
+void link(llvm::ArrayRef<Object> objects,
+          const std::filesystem::path &library) {
+  std::map<std::string, const std::string *> distinct;
+  for (const Object &object : objects)
+    if (!object.symbol.empty())
+      distinct.emplace(object.symbol, &object.bytes);
+  if (distinct.empty())
+    return;
+  TemporaryFolder work;
+  std::vector<std::string> files;
+  for (auto [symbol, bytes] : distinct)
+    writeFile(files.emplace_back(work.path() / (symbol + ".o")), *bytes);
+  linkLibrary(files, library);
+}
+
+} // namespace
+
+std::vector<CompiledKernel>
+compileKernels(llvm::ArrayRef<mlir::Attribute> kernels, const Target &target,
+               const std::optional<std::filesystem::path> &cacheFolder,
+               const std::filesystem::path &folder) {
+  if (kernels.empty())
+    return {};
+  std::vector<CompiledKernel> compiled(kernels.size());
+  std::vector<size_t> generated;
+  for (auto [k, kernel] : llvm::enumerate(kernels))
+    if (auto external = llvm::dyn_cast<plan::ExternKernelAttr>(kernel))
+      compiled[k] = compileExternKernel(external, folder);
+    else
+      generated.push_back(k);
+
+  // The longest first, so that the threads finish together.
+  llvm::stable_sort(generated, [&](size_t a, size_t b) {
+    return instructionCount(kernels[a]) > instructionCount(kernels[b]);
+  });
+  ObjectCache cache(cacheFolder);
+  std::vector<Object> objects(kernels.size());
+  mlir::parallelForEach(kernels[0].getContext(), generated, [&](size_t k) {
+    objects[k] = compile(kernels[k], target, cache);
+    compiled[k] = {libraryName, objects[k].symbol};
+  });
+  if (llvm::any_of(objects, [](const Object &object) { return object.isNew; }))
+    cache.prune();
+  link(objects, folder / libraryName);
+  return compiled;
+}
+
+} // namespace dagplan::codegen

@@ -1,0 +1,137 @@
+#include "Operations.h"
+
+#include "dagplan/Dialect/Dag/ExprVerifier.h"
+
+using namespace llvm;
+
+namespace dagplan::codegen {
+
+Value *Operations::isNan(Number value) {
+  return builder.CreateFCmpUNO(value.real,
+                               value.imag ? value.imag : value.real);
+}
+
+/// NumPy orders complex numbers by their real parts first.
+Value *Operations::complexLess(Number a, Number b, bool orEqual) {
+  Value *isLess = builder.CreateFCmpOLT(a.real, b.real);
+  isLess = builder.CreateAnd(isLess, builder.CreateFCmpORD(a.imag, b.imag));
+  Value *isTied = builder.CreateFCmpOEQ(a.real, b.real);
+  Value *isLessIfTied = builder.CreateFCmp(
+      orEqual ? CmpInst::FCMP_OLE : CmpInst::FCMP_OLT, a.imag, b.imag);
+  return builder.CreateOr(isLess, builder.CreateAnd(isTied, isLessIfTied));
+}
+
+/// Smith's method, which scales by the divisor's larger part to avoid overflow.
+Number Operations::complexDivision(Number a, Number b) {
+  Type *type = a.real->getType();
+  Value *realSize = real(Opcode::Abs, b.real, b.real);
+  Value *imagSize = real(Opcode::Abs, b.imag, b.imag);
+  Value *isRealLarger = builder.CreateFCmpOGE(realSize, imagSize);
+  Number divisor = select(isRealLarger, b, {b.imag, b.real});
+  Number dividend = select(isRealLarger, a, {a.imag, a.real});
+  Value *ratio = builder.CreateFDiv(divisor.imag, divisor.real);
+  auto withRatio = [&](Opcode op, Value *x, Value *y) {
+    return real(op, x, builder.CreateFMul(y, ratio));
+  };
+  Value *scale =
+      builder.CreateFDiv(ConstantFP::get(type, 1),
+                         withRatio(Opcode::Add, divisor.real, divisor.imag));
+  Value *realPart = builder.CreateFMul(
+      withRatio(Opcode::Add, dividend.real, dividend.imag), scale);
+  Value *imagPart = builder.CreateFMul(
+      withRatio(Opcode::Sub, dividend.imag, dividend.real), scale);
+  imagPart = builder.CreateSelect(isRealLarger, imagPart,
+                                  builder.CreateFNeg(imagPart));
+  Value *zero = ConstantFP::get(type, 0);
+  Value *isByZero = complex(Opcode::Eq, b, {zero, zero}).real;
+  Number byZero{builder.CreateFDiv(a.real, zero),
+                builder.CreateFDiv(a.imag, zero)};
+  return select(isByZero, byZero, {realPart, imagPart});
+}
+
+/// NumPy fixes the powers 0 and of 0 itself, where C's cpow leaves them open.
+Number Operations::complexPower(Number base, Number exponent) {
+  Type *type = base.real->getType();
+  Value *nan = ConstantFP::getNaN(type);
+  Number zero{ConstantFP::get(type, 0), ConstantFP::get(type, 0)};
+  Number general = callComplexLibrary("pow", {base, exponent});
+  Number ofZero =
+      select(builder.CreateFCmpOGT(exponent.real, zero.real), zero, {nan, nan});
+  Number result = select(complex(Opcode::Eq, base, zero).real, ofZero, general);
+  return select(complex(Opcode::Eq, exponent, zero).real,
+                {ConstantFP::get(type, 1), zero.imag}, result);
+}
+
+/// Lane by lane and in double precision, where the System V ABI passes and
+/// returns a complex number as two doubles.
+Number Operations::callComplexLibrary(StringRef name, ArrayRef<Number> args) {
+  Type *type = args[0].real->getType();
+  Type *wide = builder.getDoubleTy();
+  auto *vector = dyn_cast<FixedVectorType>(type);
+  Number result{PoisonValue::get(type), PoisonValue::get(type)};
+  for (unsigned lane = 0; lane < (vector ? vector->getNumElements() : 1);
+       ++lane) {
+    SmallVector<Value *> parts;
+    for (Number arg : args)
+      for (Value *part : {arg.real, arg.imag})
+        parts.push_back(builder.CreateFPCast(
+            vector ? builder.CreateExtractElement(part, lane) : part, wide));
+    Value *pair = call("c" + name, StructType::get(wide, wide), parts);
+    for (auto [k, part] : enumerate(std::array{&result.real, &result.imag})) {
+      Value *value = builder.CreateFPCast(builder.CreateExtractValue(pair, k),
+                                          type->getScalarType());
+      *part = vector ? builder.CreateInsertElement(*part, value, lane) : value;
+    }
+  }
+  return result;
+}
+
+Number Operations::complex(Opcode op, Number a, Number b) {
+  switch (op) {
+  case Opcode::Add:
+  case Opcode::Sub:
+  case Opcode::Neg:
+    return {real(op, a.real, b.real), real(op, a.imag, b.imag)};
+  case Opcode::Mul: {
+    std::array<Value *, 4> products{
+        builder.CreateFMul(a.real, b.real), builder.CreateFMul(a.imag, b.imag),
+        builder.CreateFMul(a.real, b.imag), builder.CreateFMul(a.imag, b.real)};
+    return {builder.CreateFSub(products[0], products[1]),
+            builder.CreateFAdd(products[2], products[3])};
+  }
+  case Opcode::Div:
+    return complexDivision(a, b);
+  case Opcode::Pow:
+    return complexPower(a, b);
+  case Opcode::Min:
+  case Opcode::Max: {
+    Value *wins =
+        op == Opcode::Min ? complexLess(a, b, true) : complexLess(b, a, true);
+    return select(builder.CreateOr(wins, isNan(a)), a, b);
+  }
+  case Opcode::Eq:
+  case Opcode::Ne: {
+    Value *first = real(op, a.real, b.real);
+    Value *second = real(op, a.imag, b.imag);
+    return {op == Opcode::Eq ? builder.CreateAnd(first, second)
+                             : builder.CreateOr(first, second)};
+  }
+  case Opcode::Lt:
+  case Opcode::Le:
+    return {complexLess(a, b, op == Opcode::Le)};
+  case Opcode::Abs:
+    return {callLibrary("hypot", {a.real, a.imag})};
+  case Opcode::IsNan:
+    return {isNan(a)};
+  case Opcode::Real:
+    return {a.real};
+  case Opcode::Imag:
+    return {a.imag};
+  case Opcode::Conj:
+    return {a.real, builder.CreateFNeg(a.imag)};
+  default:
+    return callComplexLibrary(dag::opcodeName(op), a);
+  }
+}
+
+} // namespace dagplan::codegen

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "dagplan/Codegen/Compile.h"
+#include "dagplan/Dialect/Plan/PlanOps.h"
+
+namespace dagplan::codegen {
+
+/// Compiles a graph's C function with $CC or `cc`, into a library of its own,
+/// because the functions of two kernels may have one name. Throws an Error.
+CompiledKernel compileExternKernel(plan::ExternKernelAttr kernel,
+                                   const std::filesystem::path &folder);
+
+} // namespace dagplan::codegen

@@ -1,0 +1,126 @@
+#include "KernelFunction.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+
+namespace dagplan::codegen {
+
+KernelFunction::KernelFunction(Module &module, const Target &target)
+    : builder(module.getContext()), target(target) {
+  function = Function::Create(
+      FunctionType::get(
+          builder.getVoidTy(),
+          {builder.getPtrTy(), builder.getPtrTy(), builder.getInt64Ty()},
+          /*isVarArg=*/false),
+      Function::ExternalLinkage, "kernel", module);
+  std::string features;
+  for (const std::string &feature : target.features)
+    features += (features.empty() ? "+" : ",+") + feature;
+  std::string bits = std::to_string(8 * target.vectorBytes);
+  function->addFnAttr("target-cpu", "x86-64");
+  function->addFnAttr("tune-cpu", target.cpu);
+  function->addFnAttr("target-features", features);
+  function->addFnAttr("prefer-vector-width", bits);
+  function->addFnAttr("min-legal-vector-width", bits);
+  function->addFnAttr("probe-stack", "inline-asm");
+  function->setDoesNotThrow();
+  builder.SetInsertPoint(createBlock());
+  FastMathFlags flags;
+  flags.setAllowContract();
+  builder.setFastMathFlags(flags);
+}
+
+BasicBlock *KernelFunction::createBlock() {
+  return BasicBlock::Create(builder.getContext(), "", function);
+}
+
+Value *KernelFunction::argument(int64_t position, Type *type) {
+  return builder.CreateLoad(
+      type, builder.CreateConstGEP1_64(builder.getInt64Ty(),
+                                       function->getArg(0), position));
+}
+
+Value *KernelFunction::buffer(int64_t position, bool isInScratch) {
+  if (!isInScratch)
+    return argument(position, builder.getPtrTy());
+  return builder.CreatePtrAdd(function->getArg(1),
+                              argument(position, builder.getInt64Ty()));
+}
+
+KernelFunction::Values
+KernelFunction::loop(Value *lo, Value *hi, ArrayRef<Value *> carried,
+                     function_ref<Values(Value *, Values)> body) {
+  BasicBlock *before = builder.GetInsertBlock();
+  BasicBlock *head = createBlock();
+  BasicBlock *after = BasicBlock::Create(builder.getContext());
+  Value *hasTrips = builder.CreateICmpSLT(lo, hi);
+  bool isSureToRun = hasTrips == builder.getTrue();
+  if (isSureToRun)
+    builder.CreateBr(head);
+  else
+    builder.CreateCondBr(hasTrips, head, after);
+
+  builder.SetInsertPoint(head);
+  auto carry = [&](Value *first) -> Value * {
+    PHINode *phi = builder.CreatePHI(first->getType(), 2);
+    phi->addIncoming(first, before);
+    return phi;
+  };
+  Value *counter = carry(lo);
+  Values current = map_to_vector(carried, carry);
+  Values next = body(counter, current);
+  Value *nextCounter = builder.CreateNSWAdd(counter, builder.getInt64(1));
+  BasicBlock *latch = builder.GetInsertBlock();
+  builder.CreateCondBr(builder.CreateICmpNE(nextCounter, hi), head, after);
+  cast<PHINode>(counter)->addIncoming(nextCounter, latch);
+
+  after->insertInto(function);
+  builder.SetInsertPoint(after);
+  for (auto [first, phi, last] : zip_equal(carried, current, next)) {
+    cast<PHINode>(phi)->addIncoming(last, latch);
+    if (isSureToRun)
+      continue;
+    Value *merged = carry(first);
+    cast<PHINode>(merged)->addIncoming(last, latch);
+    last = merged;
+  }
+  return next;
+}
+
+void KernelFunction::repeat(int64_t trips, function_ref<void(Value *)> body) {
+  if (trips == 1)
+    return body(builder.getInt64(0));
+  loop(builder.getInt64(0), builder.getInt64(trips), {},
+       [&](Value *counter, const Values &) {
+         body(counter);
+         return Values();
+       });
+}
+
+KernelFunction::Values
+KernelFunction::branch(Value *condition, function_ref<Values()> body,
+                       function_ref<Values()> otherwise) {
+  std::array blocks{createBlock(), createBlock()};
+  BasicBlock *after = createBlock();
+  builder.CreateCondBr(condition, blocks[0], blocks[1]);
+  std::array<Values, 2> sides;
+  for (int side : {0, 1}) {
+    builder.SetInsertPoint(blocks[side]);
+    sides[side] = side == 0 ? body() : otherwise();
+    blocks[side] = builder.GetInsertBlock();
+    builder.CreateBr(after);
+  }
+  builder.SetInsertPoint(after);
+  Values merged;
+  for (auto [a, b] : zip_equal(sides[0], sides[1])) {
+    PHINode *phi = builder.CreatePHI(a->getType(), 2);
+    phi->addIncoming(a, blocks[0]);
+    phi->addIncoming(b, blocks[1]);
+    merged.push_back(phi);
+  }
+  return merged;
+}
+
+} // namespace dagplan::codegen

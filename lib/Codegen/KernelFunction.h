@@ -1,0 +1,38 @@
+#pragma once
+
+#include "dagplan/Codegen/Target.h"
+
+#include "llvm/IR/IRBuilder.h"
+
+namespace dagplan::codegen {
+
+/// A function with the kernel ABI, and a builder at its end.
+class KernelFunction {
+public:
+  KernelFunction(llvm::Module &module, const Target &target);
+
+  llvm::Function *function;
+  llvm::IRBuilder<> builder;
+  const Target &target;
+
+  llvm::Value *tile() const { return function->getArg(2); }
+  /// The entry of `args` at `position`, which begins with a value of `type`.
+  llvm::Value *argument(int64_t position, llvm::Type *type);
+  llvm::Value *buffer(int64_t position, bool isInScratch);
+
+  using Values = llvm::SmallVector<llvm::Value *>;
+  /// Runs `body` for each integer in [lo, hi). It gives the next values of what
+  /// the loop carries, and the last of them are returned.
+  Values loop(llvm::Value *lo, llvm::Value *hi,
+              llvm::ArrayRef<llvm::Value *> carried,
+              llvm::function_ref<Values(llvm::Value *, Values)> body);
+  void repeat(int64_t trips, llvm::function_ref<void(llvm::Value *)> body);
+  /// What `body` gives if `condition` holds, and else what `otherwise` gives.
+  Values branch(llvm::Value *condition, llvm::function_ref<Values()> body,
+                llvm::function_ref<Values()> otherwise);
+
+private:
+  llvm::BasicBlock *createBlock();
+};
+
+} // namespace dagplan::codegen

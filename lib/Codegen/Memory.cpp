@@ -1,0 +1,72 @@
+#include "Memory.h"
+
+#include "llvm/Analysis/VectorUtils.h"
+
+using namespace llvm;
+
+namespace dagplan::codegen {
+
+Memory::Memory(KernelFunction &kernel, const Operations &operations,
+               DType dtype)
+    : builder(kernel.builder), dtype(dtype),
+      part(operations.scalarType(dtype == DType::Bool ? DType::UInt8 : dtype)),
+      alignment(itemSize(realType(dtype))) {}
+
+Value *Memory::address(Value *base, Value *offset) {
+  return builder.CreateGEP(isComplex(dtype) ? ArrayType::get(part, 2) : part,
+                           base, offset);
+}
+
+Value *Memory::toRegister(Value *stored) {
+  return dtype == DType::Bool ? builder.CreateIsNotNull(stored) : stored;
+}
+
+Number Memory::load(Value *address, unsigned lanes) {
+  if (!isComplex(dtype))
+    return {toRegister(builder.CreateAlignedLoad(
+        lanes == 1 ? part : FixedVectorType::get(part, lanes), address,
+        alignment))};
+  Value *parts = builder.CreateAlignedLoad(
+      FixedVectorType::get(part, 2 * lanes), address, alignment);
+  auto pick = [&](unsigned first) {
+    return lanes == 1 ? builder.CreateExtractElement(parts, first)
+                      : builder.CreateShuffleVector(
+                            parts, createStrideMask(first, 2, lanes));
+  };
+  return {pick(0), pick(1)};
+}
+
+void Memory::store(Value *address, Number value) {
+  auto *vector = dyn_cast<FixedVectorType>(value.real->getType());
+  Value *stored = value.real;
+  if (dtype == DType::Bool)
+    stored =
+        builder.CreateZExt(stored, stored->getType()->getWithNewType(part));
+  else if (value.imag && vector)
+    stored = builder.CreateShuffleVector(
+        value.real, value.imag,
+        createInterleaveMask(vector->getNumElements(), 2));
+  else if (value.imag)
+    builder.CreateAlignedStore(
+        value.imag, builder.CreateConstGEP1_64(part, address, 1), alignment);
+  builder.CreateAlignedStore(stored, address, alignment);
+}
+
+Number Memory::gather(Value *base, ArrayRef<Value *> offsets) {
+  auto gatherPart = [&](Value *first) {
+    Value *result =
+        PoisonValue::get(FixedVectorType::get(part, offsets.size()));
+    for (auto [lane, offset] : enumerate(offsets))
+      result = builder.CreateInsertElement(
+          result,
+          builder.CreateAlignedLoad(part, address(first, offset), alignment),
+          lane);
+    return result;
+  };
+  return {toRegister(gatherPart(base)),
+          isComplex(dtype)
+              ? gatherPart(builder.CreateConstGEP1_64(part, base, 1))
+              : nullptr};
+}
+
+} // namespace dagplan::codegen

@@ -1,0 +1,75 @@
+#include "ObjectCache.h"
+
+#include "dagplan/Codegen/Compile.h"
+#include "dagplan/Support/Hash.h"
+
+#include "llvm/Support/CachePruning.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Process.h"
+
+namespace dagplan::codegen {
+namespace {
+
+constexpr uint64_t maxCacheBytes = uint64_t{256} << 20;
+
+/// pruneCache removes only files with this prefix.
+std::string entryName(const std::string &key) { return "llvmcache-" + key; }
+
+/// It covers the key, so that an entry under another's name is damaged too.
+std::string checksum(const std::string &key, llvm::StringRef object) {
+  return toHex(hashBytes(object, static_cast<uint64_t>(hashBytes(key))));
+}
+
+} // namespace
+
+std::optional<std::filesystem::path> defaultCacheFolder() {
+  if (std::optional<std::string> path =
+          llvm::sys::Process::GetEnv("DAGPLAN_CACHE"))
+    return *path;
+  llvm::SmallString<128> caches;
+  if (!llvm::sys::path::cache_directory(caches))
+    return std::nullopt;
+  return std::filesystem::path(caches.c_str()) / "dagplan";
+}
+
+ObjectCache::ObjectCache(std::optional<std::filesystem::path> path)
+    : folder(std::move(path)) {
+  std::error_code error;
+  if (folder)
+    std::filesystem::create_directories(*folder, error);
+  if (error)
+    folder.reset();
+}
+
+std::optional<std::string> ObjectCache::find(const std::string &key) const {
+  if (!folder)
+    return std::nullopt;
+  auto file = llvm::MemoryBuffer::getFile((*folder / entryName(key)).string());
+  if (!file)
+    return std::nullopt;
+  auto [sum, object] = (*file)->getBuffer().split('\n');
+  if (sum != checksum(key, object))
+    return std::nullopt;
+  return object.str();
+}
+
+void ObjectCache::add(const std::string &key, const std::string &object) const {
+  if (folder)
+    llvm::consumeError(llvm::writeToOutput(
+        (*folder / entryName(key)).string(), [&](llvm::raw_ostream &stream) {
+          stream << checksum(key, object) << '\n' << object;
+          return llvm::Error::success();
+        }));
+}
+
+void ObjectCache::prune() const {
+  llvm::CachePruningPolicy policy;
+  policy.Interval = std::chrono::seconds(0);
+  policy.Expiration = std::chrono::seconds(0);
+  policy.MaxSizeBytes = maxCacheBytes;
+  if (folder)
+    llvm::pruneCache(folder->string(), policy);
+}
+
+} // namespace dagplan::codegen

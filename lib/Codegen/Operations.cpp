@@ -1,0 +1,324 @@
+#include "Operations.h"
+
+#include "dagplan/Dialect/Dag/ExprVerifier.h"
+
+#include "llvm/Analysis/VectorUtils.h"
+#include "llvm/IR/Module.h"
+
+#include <bit>
+
+using namespace llvm;
+
+namespace dagplan::codegen {
+
+Type *Operations::scalarType(DType dtype) const {
+  if (dtype == DType::Bool)
+    return builder.getInt1Ty();
+  if (isInteger(dtype))
+    return builder.getIntNTy(8 * itemSize(dtype));
+  return realType(dtype) == DType::Float32 ? builder.getFloatTy()
+                                           : builder.getDoubleTy();
+}
+
+Number Operations::constant(const dag::Instr &instr) const {
+  Type *type = scalarType(instr.type);
+  if (!isInexact(instr.type))
+    return {ConstantInt::get(type, instr.imm, isSigned(instr.type))};
+  return {ConstantFP::get(type, std::bit_cast<double>(instr.imm)),
+          isComplex(instr.type)
+              ? ConstantFP::get(type, std::bit_cast<double>(instr.imag))
+              : nullptr};
+}
+
+Number Operations::select(Value *condition, Number a, Number b) {
+  Value *real = builder.CreateSelect(condition, a.real, b.real);
+  return {real,
+          a.imag ? builder.CreateSelect(condition, a.imag, b.imag) : nullptr};
+}
+
+Number Operations::apply(Opcode op, DType type, DType argType,
+                         ArrayRef<Number> args) {
+  Number a = args.front();
+  Number b = args.back();
+  if (op == Opcode::Select)
+    return select(a.real, args[1], b);
+  if (op == Opcode::Cast) {
+    Number result{cast(realType(type), realType(argType), a.real)};
+    if (a.imag && type == DType::Bool)
+      result.real =
+          builder.CreateOr(result.real, cast(type, realType(argType), a.imag));
+    if (isComplex(type))
+      result.imag = a.imag ? cast(realType(type), realType(argType), a.imag)
+                           : Constant::getNullValue(result.real->getType());
+    return result;
+  }
+  if (isComplex(argType))
+    return complex(op, a, b);
+  return {isFloat(argType) ? real(op, a.real, b.real)
+                           : integer(op, isSigned(argType), a.real, b.real)};
+}
+
+Value *Operations::cast(DType to, DType from, Value *value) {
+  Type *type = value->getType()->getWithNewType(scalarType(to));
+  Value *zero = Constant::getNullValue(value->getType());
+  if (to == DType::Bool)
+    return isFloat(from) ? builder.CreateFCmpUNE(value, zero)
+                         : builder.CreateICmpNE(value, zero);
+  if (isFloat(to) && isFloat(from))
+    return builder.CreateFPCast(value, type);
+  if (isFloat(to))
+    return isSigned(from) ? builder.CreateSIToFP(value, type)
+                          : builder.CreateUIToFP(value, type);
+  if (!isFloat(from))
+    return builder.CreateIntCast(value, type, isSigned(from));
+  // As C does it on x86-64: by way of a signed type that holds the whole range.
+  // Beyond it the result is unspecified, but it must not be poison.
+  bool isNarrow = itemSize(to) < 4 || to == DType::Int32;
+  Value *result = builder.CreateFreeze(builder.CreateFPToSI(
+      value, type->getWithNewBitWidth(isNarrow ? 32 : 64)));
+  if (to != DType::UInt64)
+    return builder.CreateTrunc(result, type);
+  return builder.CreateSelect(
+      builder.CreateFCmpOLT(value, zero), result,
+      builder.CreateFreeze(builder.CreateFPToUI(value, type)));
+}
+
+Value *Operations::integerDivision(Opcode op, bool isSigned, Value *a,
+                                   Value *b) {
+  Type *type = a->getType();
+  Value *zero = Constant::getNullValue(type);
+  Value *isZero = builder.CreateICmpEQ(b, zero);
+  // The lowest integer divided by -1 traps, as a division by zero does.
+  Value *isMinusOne =
+      isSigned ? builder.CreateICmpEQ(b, Constant::getAllOnesValue(type))
+               : Constant::getNullValue(isZero->getType());
+  Value *divisor = builder.CreateSelect(builder.CreateOr(isZero, isMinusOne),
+                                        ConstantInt::get(type, 1), b);
+  Value *quotient = isSigned ? builder.CreateSDiv(a, divisor)
+                             : builder.CreateUDiv(a, divisor);
+  Value *remainder = builder.CreateSub(a, builder.CreateMul(quotient, divisor));
+  if (isSigned) {
+    Value *isInexact = builder.CreateICmpNE(remainder, zero);
+    Value *roundsUp = builder.CreateAnd(
+        isInexact, builder.CreateIsNeg(builder.CreateXor(remainder, divisor)));
+    quotient = builder.CreateSub(quotient, builder.CreateZExt(roundsUp, type));
+    quotient = builder.CreateSelect(isMinusOne, builder.CreateNeg(a), quotient);
+    remainder = builder.CreateAdd(
+        remainder, builder.CreateSelect(roundsUp, divisor, zero));
+  }
+  return op == Opcode::Mod ? remainder
+                           : builder.CreateSelect(isZero, zero, quotient);
+}
+
+Value *Operations::integerPower(Value *base, Value *exponent) {
+  Type *type = base->getType();
+  BasicBlock *before = builder.GetInsertBlock();
+  Function *function = before->getParent();
+  auto *loop = BasicBlock::Create(builder.getContext(), "", function);
+  auto *after = BasicBlock::Create(builder.getContext(), "", function);
+  builder.CreateBr(loop);
+  builder.SetInsertPoint(loop);
+  auto carry = [&](Value *first) {
+    PHINode *phi = builder.CreatePHI(type, 2);
+    phi->addIncoming(first, before);
+    return phi;
+  };
+  PHINode *product = carry(ConstantInt::get(type, 1));
+  PHINode *square = carry(base);
+  PHINode *bits = carry(exponent);
+  Value *isOdd = builder.CreateTrunc(bits, type->getWithNewBitWidth(1));
+  Value *result =
+      builder.CreateSelect(isOdd, builder.CreateMul(product, square), product);
+  Value *left = builder.CreateLShr(bits, 1);
+  product->addIncoming(result, loop);
+  square->addIncoming(builder.CreateMul(square, square), loop);
+  bits->addIncoming(left, loop);
+  builder.CreateCondBr(
+      builder.CreateIsNotNull(type->isVectorTy() ? builder.CreateOrReduce(left)
+                                                 : left),
+      loop, after);
+  builder.SetInsertPoint(after);
+  return result;
+}
+
+Value *Operations::integer(Opcode op, bool isSigned, Value *a, Value *b) {
+  Type *type = a->getType();
+  unsigned width = type->getScalarSizeInBits();
+  auto unlessTooFar = [&](Value *shifted) {
+    return builder.CreateSelect(
+        builder.CreateICmpULT(b, ConstantInt::get(type, width)), shifted,
+        Constant::getNullValue(type));
+  };
+  switch (op) {
+  case Opcode::Add:
+    return builder.CreateAdd(a, b);
+  case Opcode::Sub:
+    return builder.CreateSub(a, b);
+  case Opcode::Mul:
+    return builder.CreateMul(a, b);
+  case Opcode::Pow:
+    return integerPower(a, b);
+  case Opcode::Min:
+    return builder.CreateBinaryIntrinsic(
+        isSigned ? Intrinsic::smin : Intrinsic::umin, a, b);
+  case Opcode::Max:
+    return builder.CreateBinaryIntrinsic(
+        isSigned ? Intrinsic::smax : Intrinsic::umax, a, b);
+  case Opcode::Shl:
+    return unlessTooFar(builder.CreateShl(a, b));
+  case Opcode::Shr:
+    if (!isSigned)
+      return unlessTooFar(builder.CreateLShr(a, b));
+    return builder.CreateAShr(
+        a, builder.CreateBinaryIntrinsic(Intrinsic::umin, b,
+                                         ConstantInt::get(type, width - 1)));
+  case Opcode::And:
+    return builder.CreateAnd(a, b);
+  case Opcode::Or:
+    return builder.CreateOr(a, b);
+  case Opcode::Xor:
+    return builder.CreateXor(a, b);
+  case Opcode::Eq:
+    return builder.CreateICmpEQ(a, b);
+  case Opcode::Ne:
+    return builder.CreateICmpNE(a, b);
+  case Opcode::Lt:
+    return builder.CreateICmp(isSigned ? CmpInst::ICMP_SLT : CmpInst::ICMP_ULT,
+                              a, b);
+  case Opcode::Le:
+    return builder.CreateICmp(isSigned ? CmpInst::ICMP_SLE : CmpInst::ICMP_ULE,
+                              a, b);
+  case Opcode::Neg:
+    return builder.CreateNeg(a);
+  case Opcode::Not:
+    return builder.CreateNot(a);
+  case Opcode::Abs:
+    return isSigned ? builder.CreateBinaryIntrinsic(Intrinsic::abs, a,
+                                                    builder.getFalse())
+                    : a;
+  default:
+    return integerDivision(op, isSigned, a, b);
+  }
+}
+
+/// Python's rule: the remainder has the divisor's sign, and the quotient is the
+/// integer that goes with it.
+Value *Operations::realDivision(Opcode op, Value *a, Value *b) {
+  IRBuilder<>::FastMathFlagGuard guard(builder);
+  builder.clearFastMathFlags();
+  Type *type = a->getType();
+  Value *zero = ConstantFP::get(type, 0);
+  Value *one = ConstantFP::get(type, 1);
+  Value *remainder = builder.CreateFRem(a, b);
+  Value *isInexact = builder.CreateFCmpUNE(remainder, zero);
+  Value *isDivisorNegative = builder.CreateFCmpOLT(b, zero);
+  Value *roundsUp = builder.CreateAnd(
+      isInexact, builder.CreateXor(isDivisorNegative,
+                                   builder.CreateFCmpOLT(remainder, zero)));
+  if (op == Opcode::Mod) {
+    Value *moved = builder.CreateSelect(
+        roundsUp, builder.CreateFAdd(remainder, b), remainder);
+    return builder.CreateSelect(isInexact, moved,
+                                builder.CreateCopySign(zero, b));
+  }
+  Value *plain = builder.CreateFDiv(a, b);
+  Value *near = builder.CreateFDiv(builder.CreateFSub(a, remainder), b);
+  near = builder.CreateSelect(roundsUp, builder.CreateFSub(near, one), near);
+  Value *floor = builder.CreateUnaryIntrinsic(Intrinsic::floor, near);
+  Value *isShort = builder.CreateFCmpOGT(builder.CreateFSub(near, floor),
+                                         ConstantFP::get(type, 0.5));
+  Value *quotient =
+      builder.CreateSelect(isShort, builder.CreateFAdd(floor, one), floor);
+  Value *isZero = builder.CreateFCmpOEQ(near, zero);
+  quotient = builder.CreateSelect(isZero, builder.CreateCopySign(zero, plain),
+                                  quotient);
+  return builder.CreateSelect(builder.CreateFCmpOEQ(b, zero), plain, quotient);
+}
+
+Value *Operations::real(Opcode op, Value *a, Value *b) {
+  switch (op) {
+  case Opcode::Add:
+    return builder.CreateFAdd(a, b);
+  case Opcode::Sub:
+    return builder.CreateFSub(a, b);
+  case Opcode::Mul:
+    return builder.CreateFMul(a, b);
+  case Opcode::Div:
+    return builder.CreateFDiv(a, b);
+  case Opcode::FloorDiv:
+  case Opcode::Mod:
+    return realDivision(op, a, b);
+  case Opcode::Min:
+  case Opcode::Max: {
+    Value *wins = builder.CreateFCmp(
+        op == Opcode::Min ? CmpInst::FCMP_OLT : CmpInst::FCMP_OGT, a, b);
+    Value *chosen = builder.CreateSelect(wins, a, b);
+    return builder.CreateSelect(isNan({a}), a, chosen);
+  }
+  case Opcode::Eq:
+    return builder.CreateFCmpOEQ(a, b);
+  case Opcode::Ne:
+    return builder.CreateFCmpUNE(a, b);
+  case Opcode::Lt:
+    return builder.CreateFCmpOLT(a, b);
+  case Opcode::Le:
+    return builder.CreateFCmpOLE(a, b);
+  case Opcode::Neg:
+    return builder.CreateFNeg(a);
+  case Opcode::Abs:
+    return builder.CreateUnaryIntrinsic(Intrinsic::fabs, a);
+  case Opcode::IsNan:
+    return isNan({a});
+  case Opcode::Sqrt:
+    return builder.CreateUnaryIntrinsic(Intrinsic::sqrt, a);
+  case Opcode::Pow:
+  case Opcode::Atan2:
+    return callLibrary(dag::opcodeName(op), {a, b});
+  default:
+    return callLibrary(dag::opcodeName(op), a);
+  }
+}
+
+Value *Operations::call(const Twine &name, Type *result,
+                        ArrayRef<Value *> args) {
+  auto types = map_to_vector(args, [](Value *arg) { return arg->getType(); });
+  CallInst *call = builder.CreateCall(
+      builder.GetInsertBlock()->getModule()->getOrInsertFunction(
+          name.str(), FunctionType::get(result, types, /*isVarArg=*/false)),
+      args);
+  call->setDoesNotAccessMemory();
+  call->setDoesNotThrow();
+  return call;
+}
+
+Value *Operations::callLibrary(StringRef name, ArrayRef<Value *> args) {
+  Type *scalar = args[0]->getType()->getScalarType();
+  std::string base = name.str() + (scalar->isFloatTy() ? "f" : "");
+  auto *vector = dyn_cast<FixedVectorType>(args[0]->getType());
+  if (!vector)
+    return call(base, scalar, args);
+
+  // Each variant takes one whole register: SSE (b), AVX2 (d) or AVX-512 (e).
+  unsigned lanes = vector->getNumElements();
+  unsigned itemBytes = scalar->getScalarSizeInBits() / 8;
+  unsigned bytes = std::clamp<unsigned>(lanes * itemBytes, 16, vectorBytes);
+  unsigned width = bytes / itemBytes;
+  std::string symbol = "_ZGV" + std::string(1, "bde"[bytes / 32]) + "N" +
+                       std::to_string(width) + std::string(args.size(), 'v') +
+                       "_" + base;
+  SmallVector<Value *> pieces;
+  for (unsigned first = 0; first < lanes; first += width) {
+    SmallVector<int> mask;
+    for (unsigned lane = first; lane < first + width; ++lane)
+      mask.push_back(static_cast<int>(lane % lanes));
+    auto parts = map_to_vector(args, [&](Value *arg) {
+      return builder.CreateShuffleVector(arg, mask);
+    });
+    pieces.push_back(call(symbol, parts[0]->getType(), parts));
+  }
+  return builder.CreateShuffleVector(
+      pieces.size() == 1 ? pieces[0] : concatenateVectors(builder, pieces),
+      createSequentialMask(0, lanes, 0));
+}
+
+} // namespace dagplan::codegen

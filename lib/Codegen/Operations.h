@@ -1,0 +1,55 @@
+#pragma once
+
+#include "dagplan/Dialect/Dag/Expr.h"
+
+#include "llvm/IR/IRBuilder.h"
+
+namespace dagplan::codegen {
+
+using dag::Opcode;
+
+/// A scalar or a vector of numbers; `imag` is null unless they are complex.
+struct Number {
+  llvm::Value *real = nullptr, *imag = nullptr;
+};
+
+/// Emits the opcodes with NumPy's meaning. The arguments of one operation are
+/// all scalars or all vectors of one length. A Bool is an i1.
+class Operations {
+public:
+  Operations(llvm::IRBuilder<> &builder, int64_t vectorBytes)
+      : builder(builder), vectorBytes(vectorBytes) {}
+
+  /// Of one part, in registers.
+  llvm::Type *scalarType(DType dtype) const;
+  Number constant(const dag::Instr &instr) const;
+  Number apply(Opcode op, DType type, DType argType,
+               llvm::ArrayRef<Number> args);
+  Number select(llvm::Value *condition, Number a, Number b);
+
+private:
+  using Value = llvm::Value;
+
+  Value *integer(Opcode op, bool isSigned, Value *a, Value *b);
+  Value *integerDivision(Opcode op, bool isSigned, Value *a, Value *b);
+  Value *integerPower(Value *base, Value *exponent);
+  Value *real(Opcode op, Value *a, Value *b);
+  Value *realDivision(Opcode op, Value *a, Value *b);
+  Value *cast(DType to, DType from, Value *value);
+  /// A function of the C library by its name for doubles, through libmvec.
+  Value *callLibrary(llvm::StringRef name, llvm::ArrayRef<Value *> args);
+  Value *call(const llvm::Twine &name, llvm::Type *result,
+              llvm::ArrayRef<Value *> args);
+
+  Number complex(Opcode op, Number a, Number b);
+  Number complexDivision(Number a, Number b);
+  Number complexPower(Number base, Number exponent);
+  Value *complexLess(Number a, Number b, bool orEqual);
+  Value *isNan(Number value);
+  Number callComplexLibrary(llvm::StringRef name, llvm::ArrayRef<Number> args);
+
+  llvm::IRBuilder<> &builder;
+  int64_t vectorBytes;
+};
+
+} // namespace dagplan::codegen

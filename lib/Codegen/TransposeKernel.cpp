@@ -1,0 +1,153 @@
+#include "Kernels.h"
+
+#include "llvm/Analysis/VectorUtils.h"
+
+#include <bit>
+
+using namespace llvm;
+
+namespace dagplan::codegen {
+namespace {
+
+using Values = KernelFunction::Values;
+
+/// Moves blocks of `rows` by `columns` items between the two layouts. A block
+/// is held in `columns` vectors of `rows` items, and each round of shuffles
+/// swaps one bit of the vector's number with one bit of the position in it.
+class TransposeEmitter {
+public:
+  TransposeEmitter(KernelFunction &function, plan::TransposeKernelAttr kernel)
+      : function(function), builder(function.builder), kernel(kernel),
+        itemBytes(kernel.getItemBytes()), words(itemBytes == 16 ? 2 : 1),
+        rows(std::min(kernel.getTileRows(),
+                      function.target.vectorBytes / itemBytes)),
+        columns(std::min<int64_t>(
+            {rows, maxColumns,
+             int64_t(std::bit_floor(uint64_t(kernel.getInner())))})) {
+    word = itemBytes >= 8   ? builder.getDoubleTy()
+           : itemBytes == 4 ? builder.getFloatTy()
+                            : builder.getIntNTy(8 * itemBytes);
+  }
+
+  void run() {
+    bool toTile = kernel.getToTile();
+    dense = function.buffer(toTile ? 0 : 1, /*isInScratch=*/false);
+    tile = function.buffer(toTile ? 1 : 0, /*isInScratch=*/true);
+    totalRows = function.argument(2, builder.getInt64Ty());
+    function.repeat(kernel.getOuter(), [&](Value *outer) {
+      function.repeat(kernel.getTileRows() / rows, [&](Value *block) {
+        moveRows(outer, scale(block, rows));
+      });
+    });
+  }
+
+private:
+  static constexpr int64_t maxColumns = 4;
+
+  Value *scale(Value *value, int64_t factor) {
+    return builder.CreateMul(value, builder.getInt64(factor));
+  }
+  Value *item(Value *base, Value *offset) {
+    return builder.CreatePtrAdd(base, scale(offset, itemBytes));
+  }
+  Value *load(Value *address, int64_t items) {
+    return builder.CreateAlignedLoad(FixedVectorType::get(word, items * words),
+                                     address, Align(1));
+  }
+
+  void moveRows(Value *outer, Value *rowInTile) {
+    int64_t inner = kernel.getInner();
+    Value *first = builder.CreateAdd(
+        scale(function.tile(), kernel.getTileRows()), rowInTile);
+    Value *last = builder.CreateSub(totalRows, builder.getInt64(1));
+    Value *layer =
+        item(dense, scale(builder.CreateMul(outer, totalRows), inner));
+    Values starts;
+    for (int64_t row = 0; row < rows; ++row)
+      starts.push_back(
+          item(layer,
+               scale(builder.CreateBinaryIntrinsic(
+                         Intrinsic::smin,
+                         builder.CreateAdd(first, builder.getInt64(row)), last),
+                     inner)));
+    Value *tileStart =
+        item(tile, builder.CreateAdd(scale(outer, inner * kernel.getTileRows()),
+                                     rowInTile));
+    // The last block overlaps the one before it, and so has no remainder.
+    function.repeat(divideCeilSigned(inner, columns), [&](Value *block) {
+      Value *column =
+          builder.CreateBinaryIntrinsic(Intrinsic::smin, scale(block, columns),
+                                        builder.getInt64(inner - columns));
+      Value *inTile = item(tileStart, scale(column, kernel.getTileRows()));
+      moveBlock(
+          map_to_vector(starts, [&](Value *row) { return item(row, column); }),
+          inTile);
+    });
+  }
+
+  void moveBlock(ArrayRef<Value *> inRows, Value *inTile) {
+    auto inColumn = [&](int64_t column) {
+      return item(inTile, builder.getInt64(column * kernel.getTileRows()));
+    };
+    // Vector k holds pieces of the rows k, k + columns, and so on.
+    Values vectors;
+    for (int64_t k = 0; k < columns; ++k) {
+      Values pieces;
+      if (!kernel.getToTile())
+        pieces.push_back(load(inColumn(k), rows));
+      else
+        for (int64_t row = k; row < rows; row += columns)
+          pieces.push_back(load(inRows[row], columns));
+      vectors.push_back(
+          pieces.size() == 1 ? pieces[0] : concatenateVectors(builder, pieces));
+    }
+    for (int64_t bit = 1; bit < columns; bit *= 2)
+      for (int64_t k = 0; k < columns; ++k)
+        if (!(k & bit))
+          exchange(vectors[k], vectors[k | bit], bit);
+    for (int64_t k = 0; k < columns; ++k) {
+      if (kernel.getToTile())
+        builder.CreateAlignedStore(vectors[k], inColumn(k), Align(1));
+      else
+        for (int64_t row = k; row < rows; row += columns)
+          builder.CreateAlignedStore(
+              builder.CreateShuffleVector(
+                  vectors[k],
+                  createSequentialMask((row - k) * words, columns * words, 0)),
+              inRows[row], Align(1));
+    }
+  }
+
+  /// Trades the items of `low` that have `bit` for those of `high` that lack
+  /// it.
+  void exchange(Value *&low, Value *&high, int64_t bit) {
+    std::array<SmallVector<int>, 2> masks;
+    for (int64_t position = 0; position < rows; ++position) {
+      int64_t source = (position & bit ? rows : 0) + (position & ~bit);
+      for (int64_t k = 0; k < words; ++k) {
+        masks[0].push_back(static_cast<int>(source * words + k));
+        masks[1].push_back(static_cast<int>((source + bit) * words + k));
+      }
+    }
+    Value *newLow = builder.CreateShuffleVector(low, high, masks[0]);
+    high = builder.CreateShuffleVector(low, high, masks[1]);
+    low = newLow;
+  }
+
+  KernelFunction &function;
+  IRBuilder<> &builder;
+  plan::TransposeKernelAttr kernel;
+  /// An item is `words` of the type `word`.
+  int64_t itemBytes, words, rows, columns;
+  Type *word;
+  Value *dense = nullptr, *tile = nullptr, *totalRows = nullptr;
+};
+
+} // namespace
+
+void emitTransposeKernel(KernelFunction &function,
+                         plan::TransposeKernelAttr kernel) {
+  TransposeEmitter(function, kernel).run();
+}
+
+} // namespace dagplan::codegen

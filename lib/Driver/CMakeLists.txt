@@ -1,0 +1,4 @@
+dagplan_mlir_library(DagplanDriver
+  Pipeline.cpp
+  Planner.cpp
+  LINK DagplanCodegen DagplanConversion DagplanEmit DagplanGraphTransforms)

@@ -1,0 +1,84 @@
+#include "dagplan/Driver/Pipeline.h"
+
+#include "dagplan/Conversion/Passes.h"
+#include "dagplan/Transforms/Fusion/Passes.h"
+#include "dagplan/Transforms/Graph/Passes.h"
+
+using namespace mlir;
+
+namespace dagplan {
+namespace {
+
+struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
+  Option<std::string> strategy{*this, "strategy",
+                               llvm::cl::desc("auto, mpms or none"),
+                               llvm::cl::init("auto")};
+  Option<std::string> partition{*this, "partition",
+                                llvm::cl::desc("overlap or pytato"),
+                                llvm::cl::init("overlap")};
+  Option<int64_t> vectorBytes{*this, "vector-bytes",
+                              llvm::cl::desc("16, 32 or 64"),
+                              llvm::cl::init(32)};
+};
+
+} // namespace
+
+std::vector<Phase> planningPhases(const PlanOptions &options,
+                                  int64_t vectorBytes) {
+  MaterializeStrategy strategy = options.strategy == "mpms"
+                                     ? MaterializeStrategy::Mpms
+                                     : MaterializeStrategy::None;
+  PartitionMode mode = options.partition == "pytato" ? PartitionMode::Pytato
+                                                     : PartitionMode::Overlap;
+  return {
+      // Stored nodes and message batches are defined on the graph as written.
+      {"analyze",
+       [=](OpPassManager &passes) {
+         passes.addPass(createMaterializePass({strategy}));
+         passes.addPass(createInlineCallsPass());
+         passes.addPass(createMatchMessagesPass());
+       }},
+      {"simplify",
+       [](OpPassManager &passes) {
+         OpPassManager &ranks = passes.nest<dag::RankOp>();
+         ranks.addPass(fusion::createLowerEinsums());
+         ranks.addPass(fusion::createLowerToMaps());
+         ranks.addPass(fusion::createSimplify());
+       }},
+      {"fuse",
+       [](OpPassManager &passes) {
+         OpPassManager &ranks = passes.nest<dag::RankOp>();
+         ranks.addPass(fusion::createComposeGathers());
+         ranks.addPass(fusion::createSplitReductions());
+         ranks.addPass(fusion::createInlineMaps());
+       }},
+      {"partition",
+       [=](OpPassManager &passes) {
+         passes.addPass(createPartitionPass({mode}));
+         passes.addNestedPass<dag::RankOp>(fusion::createFormGroups());
+       }},
+      {"lower",
+       [=](OpPassManager &passes) {
+         passes.addPass(conversion::createLowerToPlan({vectorBytes}));
+       }},
+      {"allocate",
+       [](OpPassManager &passes) {
+         passes.addNestedPass<plan::RankOp>(conversion::createAllocate());
+       }},
+  };
+}
+
+void registerPasses() {
+  registerGraphPasses();
+  fusion::registerFusionPasses();
+  conversion::registerConversionPasses();
+  PassPipelineRegistration<PipelineOptions>(
+      "dagplan-pipeline", "All passes of `dagplan plan`",
+      [](OpPassManager &passes, const PipelineOptions &options) {
+        for (const Phase &phase : planningPhases(
+                 {options.strategy, options.partition}, options.vectorBytes))
+          phase.addPasses(passes);
+      });
+}
+
+} // namespace dagplan

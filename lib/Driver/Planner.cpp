@@ -1,0 +1,125 @@
+#include "dagplan/Driver/Planner.h"
+
+#include "dagplan/Codegen/Compile.h"
+#include "dagplan/Driver/Pipeline.h"
+#include "dagplan/Emit/Emit.h"
+#include "dagplan/PlanFormat/PlanFolder.h"
+#include "dagplan/PlanFormat/Verify.h"
+
+#include <map>
+
+using namespace mlir;
+
+namespace dagplan {
+namespace {
+
+llvm::json::Value tagValue(Attribute tag) {
+  if (auto text = dyn_cast<StringAttr>(tag))
+    return text.str();
+  return cast<IntegerAttr>(tag).getInt();
+}
+
+std::vector<RankReport::Part> partsOf(dag::RankOp rank) {
+  std::map<int64_t, RankReport::Part> parts;
+  for (Operation &op : rank.getBody()->without_terminator()) {
+    RankReport::Part &part =
+        parts[cast<IntegerAttr>(op.getDiscardableAttr(dag::partAttrName))
+                  .getInt()];
+    if (auto recv = dyn_cast<dag::RecvOp>(op))
+      part.recvs.emplace_back(recv.getSource(), tagValue(recv.getTag()));
+    if (auto send = dyn_cast<dag::SendOp>(op))
+      part.sends.emplace_back(send.getDest(), tagValue(send.getTag()));
+  }
+  if (parts.empty())
+    parts[0] = {};
+  auto inOrder = llvm::make_second_range(parts);
+  return {inOrder.begin(), inOrder.end()};
+}
+
+void measure(RankReport &report, const format::RankPlan &rank) {
+  report.rank = rank.rank;
+  report.arenaBytes = rank.arenaBytes + rank.scratchBytes;
+  report.scratchBytes = rank.scratchBytes;
+  for (const format::Buffer &buffer : rank.buffers) {
+    int64_t bytes = format::byteSize(buffer);
+    if (buffer.space == format::Space::Input)
+      report.inputBytes += bytes;
+    if (buffer.space == format::Space::Output)
+      report.outputBytes += bytes;
+    if (buffer.space == format::Space::Constant)
+      report.constantBytes =
+          std::max(report.constantBytes, buffer.offset + bytes);
+  }
+  DenseSet<int64_t> kernels;
+  for (const format::Action &action : rank.actions)
+    if (const auto *group = std::get_if<format::Group>(&action)) {
+      ++report.groups;
+      report.launches += std::ssize(group->launches);
+      report.flops += group->flops;
+      report.trafficBytes += group->trafficBytes;
+      for (const format::Launch &launch : group->launches)
+        kernels.insert(launch.kernel);
+    }
+  report.distinctKernels = kernels.size();
+}
+
+void compile(emit::Translation &translation, const codegen::Target &target,
+             const PlanOptions &options, const std::filesystem::path &folder) {
+  translation.plan.cpu = target.cpu;
+  translation.plan.cpuFeatures = target.features;
+  std::vector<codegen::CompiledKernel> compiled = codegen::compileKernels(
+      translation.kernels, target,
+      options.noCache ? std::nullopt : codegen::defaultCacheFolder(), folder);
+  for (auto [kernel, code] :
+       llvm::zip_equal(translation.plan.kernels, compiled)) {
+    kernel.library = code.library;
+    kernel.symbol = code.symbol;
+  }
+}
+
+} // namespace
+
+void PhaseClock::finish(const std::string &phase) {
+  auto now = std::chrono::steady_clock::now();
+  phases.emplace_back(phase, std::chrono::duration<double>(now - last).count());
+  last = now;
+}
+
+FailureOr<PlanReport> planGraph(ModuleOp module, const PlanOptions &options,
+                                const std::filesystem::path &folder,
+                                PhaseClock &clock) {
+  codegen::Target target = codegen::Target::named(options.cpu);
+  PlanReport report{target.cpu};
+  for (const Phase &phase : planningPhases(options, target.vectorBytes)) {
+    // The importer has verified the input, and verifyPlan checks the result.
+    PassManager passes(module.getContext());
+    passes.enableVerifier(false);
+    phase.addPasses(passes);
+    if (failed(passes.run(module)))
+      return failure();
+    if (phase.name == "partition")
+      for (auto rank : module.getOps<dag::RankOp>())
+        report.ranks.push_back({.parts = partsOf(rank)});
+    clock.finish(phase.name);
+  }
+
+  emit::Translation translation = emit::translate(module);
+  translation.plan.target = options.target;
+  if (options.target == "cpu")
+    compile(translation, target, options, folder);
+  clock.finish("compile");
+
+  emit::writeConstants(translation, folder);
+  format::verifyPlan(translation.plan);
+  format::writePlan(translation.plan, folder);
+  report.distinctKernels = std::ssize(translation.kernels);
+  for (auto [entry, rank, op] : llvm::zip(report.ranks, translation.plan.ranks,
+                                          module.getOps<plan::RankOp>())) {
+    measure(entry, rank);
+    entry.maxLiveBytes = static_cast<int64_t>(op.getMaxLiveBytes().value_or(0));
+  }
+  clock.finish("write");
+  return report;
+}
+
+} // namespace dagplan

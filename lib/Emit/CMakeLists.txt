@@ -1,0 +1,3 @@
+dagplan_mlir_library(DagplanEmit
+  Translate.cpp
+  LINK DagplanPlanDialect DagplanPlanFormat)

@@ -1,0 +1,171 @@
+#include "dagplan/Emit/Emit.h"
+
+#include "dagplan/Support/Fail.h"
+
+#include "llvm/ADT/TypeSwitch.h"
+
+#include <fstream>
+
+using namespace mlir;
+
+namespace dagplan::emit {
+namespace {
+
+class RankTranslator {
+public:
+  RankTranslator(Translation &translation,
+                 DenseMap<Attribute, int64_t> &kernelIds)
+      : translation(translation), kernelIds(kernelIds),
+        rank(translation.plan.ranks.emplace_back()),
+        constants(translation.constants.emplace_back()) {}
+
+  void run(plan::RankOp op) {
+    rank.rank = static_cast<int64_t>(op.getRank());
+    rank.arenaBytes = static_cast<int64_t>(op.getArenaBytes().value_or(0));
+    rank.scratchBytes = static_cast<int64_t>(op.getScratchBytes().value_or(0));
+    for (auto state : op.getStates().getAsRange<DictionaryAttr>()) {
+      auto field = [&](StringRef name) {
+        return state.getAs<StringAttr>(name).str();
+      };
+      rank.states.push_back({field("name"), field("input"), field("output"),
+                             field("init") == "zeros"});
+    }
+    for (Operation &action : *op.getBody())
+      llvm::TypeSwitch<Operation *>(&action)
+          .Case<plan::InputOp, plan::ResultOp, plan::ConstantOp, plan::StepOp,
+                plan::ArenaOp, plan::GroupOp, plan::CopyOp, plan::UpdateOp,
+                plan::CheckOp, plan::OutputsOp>(
+              [&](auto known) { add(known); });
+  }
+
+private:
+  format::BufferId addBuffer(Value value, format::Space space,
+                             uint64_t offset = 0) {
+    rank.buffers.push_back(
+        {space, dag::dtypeOf(value), dag::shapeOf(value).vec(),
+         static_cast<int64_t>(offset), dag::nodeId(value.getLoc()).str()});
+    return ids[value] = std::ssize(rank.buffers) - 1;
+  }
+
+  void add(plan::InputOp op) {
+    rank.inputs.push_back({op.getName().str(),
+                           addBuffer(op, format::Space::Input),
+                           op.getRole().value_or("").str()});
+  }
+  void add(plan::ResultOp op) { addBuffer(op, format::Space::Output); }
+  void add(plan::StepOp op) { addBuffer(op, format::Space::Step); }
+  void add(plan::ArenaOp op) {
+    addBuffer(op, format::Space::Arena, op.getOffset().value_or(0));
+  }
+
+  void add(plan::ConstantOp op) {
+    auto [entry, isNew] =
+        constantOffsets.try_emplace(op.getData(), constantBytes);
+    if (isNew) {
+      constants.emplace_back(constantBytes, op.getData().getBytes());
+      constantBytes =
+          alignUp(constantBytes + plan::bytesOf(op), format::alignment);
+    }
+    addBuffer(op, format::Space::Constant, entry->second);
+  }
+
+  void add(plan::CopyOp op) {
+    rank.actions.emplace_back(
+        format::Copy{ids.at(op.getFrom()), ids.at(op.getTo())});
+  }
+
+  void add(plan::UpdateOp op) {
+    rank.actions.emplace_back(format::Update{
+        ids.at(op.getArray()), ids.at(op.getRows()), ids.at(op.getStart()),
+        static_cast<int64_t>(op.getAxis()), dag::describeNode(op.getLoc())});
+  }
+
+  void add(plan::CheckOp op) {
+    rank.actions.emplace_back(format::Check{
+        ids.at(op.getFailed()),
+        concat(dag::describeNode(op.getLoc()), ": ", op.getMessage())});
+  }
+
+  void add(plan::OutputsOp op) {
+    for (auto [name, buffer] : llvm::zip_equal(
+             op.getNames().getAsValueRange<StringAttr>(), op.getBuffers()))
+      rank.outputs.push_back({name.str(), ids.at(buffer)});
+  }
+
+  int64_t kernelOf(plan::LaunchOp launch) {
+    auto [entry, isNew] =
+        kernelIds.try_emplace(launch.getKernel(), kernelIds.size());
+    if (isNew) {
+      translation.kernels.push_back(launch.getKernel());
+      translation.plan.kernels.push_back({"", "",
+                                          int64_t(launch.getReads().size()),
+                                          int64_t(launch.getWrites().size()),
+                                          std::ssize(launch.getParameters())});
+    }
+    return entry->second;
+  }
+
+  /// The traffic counts each buffer outside the scratch once, and whole.
+  void add(plan::GroupOp op) {
+    format::Group group{static_cast<int64_t>(op.getTiles()),
+                        {},
+                        static_cast<int64_t>(op.getFlops())};
+    for (auto tile : op.getOps<plan::TileOp>())
+      addBuffer(tile, format::Space::Tile, tile.getOffset().value_or(0));
+    DenseSet<Value> touched;
+    for (auto from : op.getOps<plan::LaunchOp>()) {
+      format::Launch &launch =
+          group.launches.emplace_back(format::Launch{kernelOf(from)});
+      for (Value buffer : from.getReads())
+        launch.reads.push_back(ids.at(buffer));
+      for (Value buffer : from.getWrites())
+        launch.writes.push_back(ids.at(buffer));
+      llvm::append_range(launch.parameters, from.getParameters());
+      for (Value buffer : from.getOperands())
+        if (!buffer.getDefiningOp<plan::TileOp>() &&
+            touched.insert(buffer).second)
+          group.trafficBytes += plan::bytesOf(buffer);
+    }
+    rank.actions.emplace_back(std::move(group));
+  }
+
+  Translation &translation;
+  DenseMap<Attribute, int64_t> &kernelIds;
+  format::RankPlan &rank;
+  std::vector<std::pair<int64_t, StringRef>> &constants;
+  DenseMap<Value, format::BufferId> ids;
+  DenseMap<Attribute, int64_t> constantOffsets;
+  int64_t constantBytes = 0;
+};
+
+} // namespace
+
+Translation translate(ModuleOp module) {
+  Translation translation;
+  DenseMap<Attribute, int64_t> kernelIds;
+  for (auto rank : module.getOps<plan::RankOp>())
+    RankTranslator(translation, kernelIds).run(rank);
+  return translation;
+}
+
+void writeConstants(Translation &translation,
+                    const std::filesystem::path &folder) {
+  for (auto [rank, constants] :
+       llvm::zip_equal(translation.plan.ranks, translation.constants)) {
+    if (constants.empty())
+      continue;
+    rank.constantsFile = concat("rank", rank.rank, ".bin");
+    std::ofstream file(folder / rank.constantsFile, std::ios::binary);
+    int64_t position = 0;
+    for (auto [offset, bytes] : constants) {
+      file << std::string(offset - position, '\0') << std::string_view(bytes);
+      position = offset + std::ssize(bytes);
+    }
+    file.close();
+    if (!file)
+      fail("cannot write ", (folder / rank.constantsFile).string(), ": ",
+           std::generic_category().message(errno));
+  }
+}
+
+} // namespace dagplan::emit
