@@ -5,6 +5,7 @@ add_library(TestKernels MODULE Kernels.c)
 add_executable(dagplan-unit-tests
   Fixtures.cpp
   JobTest.cpp
+  MessagesTest.cpp
   LayoutTest.cpp
   LostLayoutTest.cpp
   Network.cpp
@@ -15,7 +16,7 @@ add_executable(dagplan-unit-tests
   TransferVerifyTest.cpp
   VerifyTest.cpp)
 target_link_libraries(dagplan-unit-tests
-  PRIVATE DagplanAllocation DagplanRuntime DagplanTransfers GTest::gtest_main)
+  PRIVATE DagplanAllocation DagplanMessages DagplanRuntime DagplanTransfers GTest::gtest_main)
 target_compile_definitions(dagplan-unit-tests
   PRIVATE DAGPLAN_TEST_KERNELS="$<TARGET_FILE:TestKernels>")
 # Some tests bypass the checks of start-up, to show what they guard against.

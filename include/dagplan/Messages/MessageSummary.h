@@ -2,6 +2,7 @@
 
 #include "dagplan/Support/DType.h"
 
+#include <optional>
 #include <span>
 #include <string>
 #include <variant>
