@@ -69,10 +69,10 @@ dag.rank 0 of 1 {
 
 // The message that only hangs on the cycle is no part of it.
 // CHECK: transfer_cycle: {{.*}} a cycle of 2 messages
-// CHECK-NEXT: node 'reply' (flux.py:9) sends tag "b" from rank 1 to rank 0
-// CHECK-NEXT: only after {{.*}} receives tag "a" from rank 0 to rank 1
 // CHECK-NEXT: sends tag "a" from rank 0 to rank 1
 // CHECK-NEXT: only after {{.*}} receives tag "b" from rank 1 to rank 0
+// CHECK-NEXT: node 'reply' (flux.py:9) sends tag "b" from rank 1 to rank 0
+// CHECK-NEXT: only after {{.*}} receives tag "a" from rank 0 to rank 1
 // CHECK-NOT: bystander
 dag.rank 0 of 2 {
   %0 = dag.recv from 1 tag "bystander" -> tensor<f64>

@@ -76,7 +76,7 @@ dag.rank 1 of 2 {
   %4 = dag.index %symbolic, %eight ["$1"] : (!v, tensor<8xi64>) -> tensor<8xi64>
 
   // MPMS: {dag.extent_uses = 2 : i64, dag.materialized = ["mpms"]}
-  %extent = dag.map(%2, %2) #add {dag.extent_uses = 2} : (tensor<i64>, tensor<i64>) -> tensor<i64>
+  %extent = dag.map(%2, %3) #add {dag.extent_uses = 2} : (tensor<i64>, tensor<i64>) -> tensor<i64>
 
   // A send has only the predecessors of the value that it passes on.
   %passed = dag.send %b, %a to 0 tag 0 : (!v, !v) -> !v
