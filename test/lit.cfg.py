@@ -1,18 +1,20 @@
 # lit defines `config` and `lit_config`.
 # ruff: noqa: F821
 import os
+from pathlib import Path
 
 import lit.formats
 
-build = os.path.abspath(lit_config.params["build"])
+build = Path(lit_config.params["build"]).resolve()
+source = Path(__file__).parent
 
 config.name = "dagplan"
 config.test_format = lit.formats.ShTest()
 config.suffixes = [".mlir", ".py", ".test"]
 config.excludes = ["Inputs", "lit.cfg.py", "unit"]
-config.test_source_root = os.path.dirname(__file__)
-config.test_exec_root = os.path.join(build, "test")
+config.test_source_root = str(source)
+config.test_exec_root = str(build / "test")
 config.environment["PATH"] = os.pathsep.join(
-    [os.path.join(build, "bin"), lit_config.params["llvm"], os.environ["PATH"]]
+    [str(build / "bin"), lit_config.params["llvm"], os.environ["PATH"]]
 )
-config.environment["PYTHONPATH"] = os.path.join(config.test_source_root, "Inputs")
+config.environment["PYTHONPATH"] = str(source / "Inputs")

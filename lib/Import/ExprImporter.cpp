@@ -4,7 +4,6 @@
 
 using namespace mlir;
 
-// NOLINTBEGIN(misc-no-recursion): appendKey bounds the depth.
 namespace dagplan::importer {
 namespace {
 
@@ -102,6 +101,7 @@ std::pair<Opcode, DType> resolveReduction(const Json &name, DType type) {
   return {kind == "sum" ? Opcode::Add : Opcode::Mul, type};
 }
 
+/// Recurses on the expression, whose depth appendKey has bounded.
 class Translator {
 public:
   Translator(ValueRange operands, int64_t axes)
@@ -312,7 +312,6 @@ dag::ExprAttr ExprImporter::translate(const Json &expr, ValueRange operands,
     appendBytes(key, dag::dtypeOf(operand));
   dag::ExprAttr &attribute = cache[key];
   if (!attribute) {
-    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): an array's type.
     DType dtype = *dag::dtypeOfElement(type.getElementType());
     attribute = dag::ExprAttr::get(
         type.getContext(),
@@ -322,4 +321,3 @@ dag::ExprAttr ExprImporter::translate(const Json &expr, ValueRange operands,
 }
 
 } // namespace dagplan::importer
-// NOLINTEND(misc-no-recursion)

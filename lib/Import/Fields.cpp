@@ -15,7 +15,6 @@ using Kind = Json::Kind;
 
 constexpr int maxAttributeNesting = 32;
 
-// NOLINTNEXTLINE(misc-no-recursion): the depth is bounded.
 Attribute convert(Builder &builder, const Json &value, StringRef what,
                   int depth) {
   if (depth > maxAttributeNesting)

@@ -26,8 +26,10 @@ OPERATORS = {
     "==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge",
 }  # fmt: skip
 FUNCTIONS = {"and": "logical_and", "or": "logical_or", "min": "minimum", "max": "maximum"}
-UNARY = "neg not ~ abs sqrt sin cos tan asin acos atan sinh cosh tanh exp log log10".split()
-UNARY += ["isnan", "real", "imag", "conj"]
+UNARY = [
+    "neg", "not", "~", "abs", "sqrt", "sin", "cos", "tan", "asin", "acos", "atan", "sinh",
+    "cosh", "tanh", "exp", "log", "log10", "isnan", "real", "imag", "conj",
+]  # fmt: skip
 BINARY = [*OPERATORS, *FUNCTIONS, "atan2"]
 WRITTEN = FUNCTIONS | {"neg": "negative", "not": "logical_not", "~": "invert", "if": "where"}
 PRINTED = {
@@ -128,7 +130,7 @@ def numpy_cannot_take(expr):
     """Faults of NumPy's loops or of the values, which are not the importer's to find."""
     head, *rest = expr
     past_int64 = any(e in (2**63, 2**70) for e in rest)
-    takes_truth = head in ("and", "or") or (head in BINARY[12:18] and "$0" in rest)
+    takes_truth = head in ("and", "or") or (head in ("==", "!=", "<", "<=", ">", ">=") and "$0" in rest)
     return (past_int64 and takes_truth) or (head == "**" and rest[1] in ("$1", "$2", "$3", "$4"))
 
 

@@ -5,9 +5,9 @@ add_library(TestKernels MODULE Kernels.c)
 add_executable(dagplan-unit-tests
   Fixtures.cpp
   JobTest.cpp
-  MessagesTest.cpp
   LayoutTest.cpp
   LostLayoutTest.cpp
+  MessagesTest.cpp
   Network.cpp
   PlanFolderTest.cpp
   StagedOutputTest.cpp

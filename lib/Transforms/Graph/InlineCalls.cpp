@@ -81,7 +81,6 @@ Value convert(OpBuilder &builder, Location location, Value value,
     return value;
   dag::ExprBuilder expr;
   dag::InstrId read = expr.add(dag::Opcode::Operand, dag::dtypeOf(value), {});
-  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): an array's type.
   DType dtype = *dag::dtypeOfElement(type.getElementType());
   return dag::MapOp::create(builder, location, type, value,
                             builder.getAttr<dag::ExprAttr>(expr.finish(

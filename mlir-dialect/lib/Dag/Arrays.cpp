@@ -86,7 +86,6 @@ Inferred arrayType(MLIRContext *context, ArrayRef<int64_t> shape, DType dtype) {
 }
 
 DType dtypeOf(Value value) {
-  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): the type is verified.
   return *dtypeOfElement(cast<ShapedType>(value.getType()).getElementType());
 }
 

@@ -108,7 +108,8 @@ llvm::hash_code hash_value(const Instr &instr);
 llvm::hash_code hash_value(const Expr &expr);
 // NOLINTEND(readability-identifier-naming)
 
-/// A set of loop variables: bit k for axis k, bit 32 + k for the Var of level k.
+/// A set of loop variables: bit k for axis k, bit 32 + k for the Var of level
+/// k.
 using LoopSet = uint64_t;
 constexpr LoopSet axisBit(int64_t axis) { return LoopSet{1} << axis; }
 constexpr LoopSet levelBit(int64_t level) { return axisBit(maxAxes + level); }
