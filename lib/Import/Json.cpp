@@ -120,7 +120,7 @@ private:
   bool addText(Kind kind, StringRef text) {
     return add({.kind = kind,
                 .size = narrow(text.size()),
-                .chars = text.copy(arena).data()});
+                .chars = text.copy(arena).begin()});
   }
   llvm::ArrayRef<Json> openItems() const {
     return llvm::ArrayRef(pending).drop_front(starts.back());

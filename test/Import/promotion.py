@@ -130,8 +130,9 @@ def numpy_cannot_take(expr):
     """Faults of NumPy's loops or of the values, which are not the importer's to find."""
     head, *rest = expr
     past_int64 = any(e in (2**63, 2**70) for e in rest)
-    takes_truth = head in ("and", "or") or (head in ("==", "!=", "<", "<=", ">", ">=") and "$0" in rest)
-    return (past_int64 and takes_truth) or (head == "**" and rest[1] in ("$1", "$2", "$3", "$4"))
+    compares_bool = head in ("==", "!=", "<", "<=", ">", ">=") and "$0" in rest
+    negative_power = head == "**" and rest[1] in ("$1", "$2", "$3", "$4")
+    return negative_power or (past_int64 and (compares_bool or head in ("and", "or")))
 
 
 def agree(expr, got, want):
