@@ -1,4 +1,4 @@
-#include "FirstFit.h"
+#include "Packers.h"
 
 #include "dagplan/Support/Array.h"
 
@@ -16,7 +16,6 @@ struct Range {
 class RangeSet {
 public:
   bool empty() const { return ranges.empty(); }
-  int64_t top() const { return ranges.back().end; }
 
   /// The end of the first range that meets `wanted`, or `wanted.begin`.
   int64_t skip(Range wanted) const {
@@ -26,8 +25,10 @@ public:
   }
 
   /// Returns whether the set grew.
-  bool insert(Range range) {
+  bool insert(Range range, int64_t &work) {
     auto first = std::ranges::lower_bound(ranges, range.begin, {}, &Range::end);
+    constexpr int64_t movesPerStep = 32;
+    work += 2 + (ranges.end() - first) / movesPerStep;
     auto last = first;
     while (last != ranges.end() && last->begin <= range.end)
       ++last;
@@ -61,11 +62,11 @@ public:
     Range range{offset, offset + item.size};
     for (size_t node : tiling) {
       if (node < leaves)
-        throughout[node].insert(range);
-      while (node > 0 && sometime[node].insert(range))
+        throughout[node].insert(range, work);
+      while (node > 0 && sometime[node].insert(range, work))
         node /= 2;
     }
-    work += 8 * std::ssize(tiling);
+
     return offset;
   }
 
@@ -95,14 +96,9 @@ private:
   }
 
   int64_t findOffset(const Item &item, int64_t &work) const {
-    constexpr int64_t maxSteps = 4096;
-    int64_t offset = 0, steps = 0;
+    int64_t offset = 0;
     for (size_t k = 0, clear = 0; clear < obstacles.size(); ++work) {
-      if (++steps > maxSteps) {
-        for (const RangeSet *set : obstacles)
-          offset = std::max(offset, set->top());
-        return alignUp(offset, item.alignment);
-      }
+
       int64_t next = obstacles[k]->skip({offset, offset + item.size});
       if (next == offset) {
         ++clear;
@@ -125,13 +121,17 @@ private:
 
 } // namespace
 
-Packing packFirstFit(const Problem &problem, std::span<const int32_t> order,
-                     int64_t &work) {
+std::optional<Packing> packFirstFit(const Problem &problem,
+                                    std::span<const int32_t> order,
+                                    int64_t maxWork) {
+  int64_t work = 0;
   Packing packing{std::vector<int64_t>(problem.items.size())};
   Occupancy occupancy(problem.loads.size());
   for (int32_t k : order) {
     const Item &item = problem.items[k];
     packing.offsets[k] = occupancy.place(item, work);
+    if (work > maxWork)
+      return std::nullopt;
     packing.bytes = std::max(packing.bytes, packing.offsets[k] + item.size);
   }
   return packing;

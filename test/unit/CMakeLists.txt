@@ -3,6 +3,7 @@ find_package(GTest REQUIRED)
 add_library(TestKernels MODULE Kernels.c)
 
 add_executable(dagplan-unit-tests
+  AllocationTest.cpp
   Fixtures.cpp
   JobTest.cpp
   LayoutTest.cpp
