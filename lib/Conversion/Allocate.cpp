@@ -26,7 +26,7 @@ Sizes place(Block &block) {
   for (BufferOp buffer : block.getOps<BufferOp>()) {
     allocation::Request request{INT64_MAX, 0, plan::bytesOf(buffer),
                                 format::alignment};
-    for (Operation *user : buffer->getUsers()) {
+    for (Operation *user : plan::actionsUsing(buffer)) {
       int64_t time = times.at(block.findAncestorOpInBlock(*user));
       request.start = std::min(request.start, time);
       request.end = std::max(request.end, time + 1);

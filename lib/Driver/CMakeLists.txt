@@ -1,4 +1,5 @@
 dagplan_mlir_library(DagplanDriver
   Pipeline.cpp
   Planner.cpp
-  LINK DagplanCodegen DagplanConversion DagplanEmit DagplanGraphTransforms)
+  LINK DagplanCodegen DagplanConversion DagplanEmit DagplanGraphTransforms
+    DagplanTransferTransforms)

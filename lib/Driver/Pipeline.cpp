@@ -3,6 +3,7 @@
 #include "dagplan/Conversion/Passes.h"
 #include "dagplan/Transforms/Fusion/Passes.h"
 #include "dagplan/Transforms/Graph/Passes.h"
+#include "dagplan/Transforms/Transfers/Passes.h"
 
 using namespace mlir;
 
@@ -35,8 +36,12 @@ std::vector<Phase> planningPhases(const PlanOptions &options,
       {"analyze",
        [=](OpPassManager &passes) {
          passes.addPass(createMaterializePass({strategy}));
+         passes.addPass(transfers::createResolveLayouts());
          passes.addPass(createInlineCallsPass());
-         passes.addPass(createMatchMessagesPass());
+         passes.addPass(options.apart
+                            ? transfers::createLevelApart(
+                                  {llvm::to_vector(options.summaries)})
+                            : createMatchMessagesPass());
        }},
       {"simplify",
        [](OpPassManager &passes) {
@@ -60,6 +65,8 @@ std::vector<Phase> planningPhases(const PlanOptions &options,
       {"lower",
        [=](OpPassManager &passes) {
          passes.addPass(conversion::createLowerToPlan({vectorBytes}));
+         passes.addPass(transfers::createPlanTransfers(
+             {options.coalesceBytes, options.relayFanout}));
        }},
       {"allocate",
        [](OpPassManager &passes) {
@@ -72,6 +79,7 @@ void registerPasses() {
   registerGraphPasses();
   fusion::registerFusionPasses();
   conversion::registerConversionPasses();
+  transfers::registerTransferPasses();
   PassPipelineRegistration<PipelineOptions>(
       "dagplan-pipeline", "All passes of `dagplan plan`",
       [](OpPassManager &passes, const PipelineOptions &options) {

@@ -1,5 +1,6 @@
 #include "dagplan/Driver/Planner.h"
 
+#include "dagplan/Analysis/Messages.h"
 #include "dagplan/Codegen/Compile.h"
 #include "dagplan/Driver/Pipeline.h"
 #include "dagplan/Emit/Emit.h"
@@ -34,6 +35,15 @@ std::vector<RankReport::Part> partsOf(dag::RankOp rank) {
     parts[0] = {};
   auto inOrder = llvm::make_second_range(parts);
   return {inOrder.begin(), inOrder.end()};
+}
+
+void listTransfers(RankReport &report, plan::RankOp rank) {
+  for (auto message : rank.getOps<plan::MessageOp>())
+    if (message.sends())
+      for (auto [record, reason] : llvm::zip_equal(
+               message.getRecords().getAsRange<plan::TransferAttr>(),
+               message.getReasonsAttr().getAsValueRange<StringAttr>()))
+        report.transfers.emplace_back(record.toRecord(), reason);
 }
 
 void measure(RankReport &report, const format::RankPlan &rank) {
@@ -90,6 +100,7 @@ FailureOr<PlanReport> planGraph(ModuleOp module, const PlanOptions &options,
                                 PhaseClock &clock) {
   codegen::Target target = codegen::Target::named(options.cpu);
   PlanReport report{target.cpu};
+  MessageSummary summary;
   for (const Phase &phase : planningPhases(options, target.vectorBytes)) {
     // The importer has verified the input, and verifyPlan checks the result.
     PassManager passes(module.getContext());
@@ -97,6 +108,8 @@ FailureOr<PlanReport> planGraph(ModuleOp module, const PlanOptions &options,
     phase.addPasses(passes);
     if (failed(passes.run(module)))
       return failure();
+    if (phase.name == "analyze" && options.apart)
+      summary = summarizeMessages(*module.getOps<dag::RankOp>().begin());
     if (phase.name == "partition")
       for (auto rank : module.getOps<dag::RankOp>())
         report.ranks.push_back({.parts = partsOf(rank)});
@@ -105,6 +118,7 @@ FailureOr<PlanReport> planGraph(ModuleOp module, const PlanOptions &options,
 
   emit::Translation translation = emit::translate(module);
   translation.plan.target = options.target;
+  translation.plan.summary = std::move(summary);
   if (options.target == "cpu")
     compile(translation, target, options, folder);
   clock.finish("compile");
@@ -116,6 +130,7 @@ FailureOr<PlanReport> planGraph(ModuleOp module, const PlanOptions &options,
   for (auto [entry, rank, op] : llvm::zip(report.ranks, translation.plan.ranks,
                                           module.getOps<plan::RankOp>())) {
     measure(entry, rank);
+    listTransfers(entry, op);
     entry.maxLiveBytes = static_cast<int64_t>(op.getMaxLiveBytes().value_or(0));
   }
   clock.finish("write");

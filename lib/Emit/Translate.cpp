@@ -34,8 +34,11 @@ public:
       llvm::TypeSwitch<Operation *>(&action)
           .Case<plan::InputOp, plan::ResultOp, plan::ConstantOp, plan::StepOp,
                 plan::ArenaOp, plan::GroupOp, plan::CopyOp, plan::UpdateOp,
-                plan::CheckOp, plan::OutputsOp>(
-              [&](auto known) { add(known); });
+                plan::CheckOp, plan::MessageOp, plan::StartOp, plan::WaitOp,
+                plan::OutputsOp>([&](auto known) { add(known); });
+    // A send to oneself has added its record twice.
+    std::ranges::sort(rank.transfers, {}, &format::Transfer::id);
+    rank.transfers.erase(llvm::unique(rank.transfers), rank.transfers.end());
   }
 
 private:
@@ -86,6 +89,29 @@ private:
         concat(dag::describeNode(op.getLoc()), ": ", op.getMessage())});
   }
 
+  void add(plan::MessageOp op) {
+    format::Message message{.direction = op.sends()
+                                             ? format::Direction::Send
+                                             : format::Direction::Receive,
+                            .channel = op.getChannelAttr().getInt()};
+    for (auto [record, array, staged] :
+         llvm::zip_equal(op.getRecords().getAsRange<plan::TransferAttr>(),
+                         op.getArrays(), op.getStaged())) {
+      rank.transfers.push_back(record.toRecord());
+      message.id = record.getMessage();
+      message.bytes = record.getOffset() + record.getBytes();
+      message.parts.push_back({record.getId(), ids.at(array), ids.at(staged)});
+    }
+    ids[op] = std::ssize(rank.messages);
+    rank.messages.push_back(std::move(message));
+  }
+  void add(plan::StartOp op) {
+    rank.actions.emplace_back(format::Start{ids.at(op.getMessage())});
+  }
+  void add(plan::WaitOp op) {
+    rank.actions.emplace_back(format::Wait{ids.at(op.getMessage())});
+  }
+
   void add(plan::OutputsOp op) {
     for (auto [name, buffer] : llvm::zip_equal(
              op.getNames().getAsValueRange<StringAttr>(), op.getBuffers()))
@@ -133,6 +159,7 @@ private:
   DenseMap<Attribute, int64_t> &kernelIds;
   format::RankPlan &rank;
   std::vector<std::pair<int64_t, StringRef>> &constants;
+  /// Of buffers and of messages.
   DenseMap<Value, format::BufferId> ids;
   DenseMap<Attribute, int64_t> constantOffsets;
   int64_t constantBytes = 0;
@@ -142,6 +169,7 @@ private:
 
 Translation translate(ModuleOp module) {
   Translation translation;
+  translation.plan.apartWorldSize = plan::apartWorldSize(module);
   DenseMap<Attribute, int64_t> kernelIds;
   for (auto rank : module.getOps<plan::RankOp>())
     RankTranslator(translation, kernelIds).run(rank);

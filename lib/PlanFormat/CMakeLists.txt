@@ -16,4 +16,4 @@ add_library(DagplanPlanFormat STATIC
   VerifyMessages.cpp
   VerifyStaging.cpp)
 target_link_libraries(DagplanPlanFormat
-  PUBLIC DagplanSupport PRIVATE nlohmann_json::nlohmann_json)
+  PUBLIC DagplanMessages DagplanSupport PRIVATE nlohmann_json::nlohmann_json)

@@ -138,12 +138,38 @@ void mapFields(auto &field, Is<RankPlan> auto &rank) {
   field("actions", rank.actions);
 }
 
+void mapEndFields(auto &field, auto &end) {
+  field("peer", end.peer);
+  field("tag", end.tag);
+  field("dtype", end.dtype);
+  field("shape", end.shape);
+  field("where", end.where);
+}
+
+void mapFields(auto &field, Is<MessageEnd> auto &end) {
+  mapEndFields(field, end);
+}
+
+void mapFields(auto &field, Is<SendEnd> auto &end) {
+  mapEndFields(field, end);
+  field("waits_for", end.waitsFor);
+}
+
+void mapFields(auto &field, Is<MessageSummary> auto &summary) {
+  field("rank", summary.rank);
+  field("receives", summary.receives);
+  field("sends", summary.sends);
+  field("joins", summary.joins);
+}
+
 /// Without the ranks, which may lie in other files.
 void mapFields(auto &field, Is<Plan> auto &plan) {
   field("target", plan.target);
   field("cpu", plan.cpu);
   field("cpu_features", plan.cpuFeatures);
   field("kernels", plan.kernels);
+  if (plan.apartWorldSize > 0)
+    field("summary", plan.summary);
 }
 
 } // namespace dagplan::format

@@ -47,6 +47,12 @@ const PlanFolder &JobFolders::folderOf(int64_t rank) const {
 }
 
 std::vector<RankPlan> JobFolders::loadAllRanks() const {
+  // A fault of the graphs is best named by their nodes, which the summaries
+  // know.
+  std::vector<MessageSummary> summaries;
+  while (isApart() && std::ssize(summaries) < worldSize())
+    summaries.push_back(folderOf(std::ssize(summaries)).header().summary);
+  levelMessages(summaries);
   return loadRanks(worldSize(), isApart(),
                    [&](int64_t rank) { return folderOf(rank).loadRank(rank); });
 }

@@ -87,6 +87,12 @@ private:
     number = json.get<uint64_t>();
   }
 
+  static void parse(const Json &json, const Path &path,
+                    std::optional<size_t> &number) {
+    if (!json.is_null())
+      parse(json, path, number.emplace());
+  }
+
   static void parse(const Json &json, const Path &path, bool &flag) {
     expect(json.is_boolean(), json, path, "true or false");
     flag = json.get<bool>();

@@ -45,6 +45,10 @@ private:
     text += '}';
   }
 
+  void print(const std::optional<size_t> &number) {
+    text += number ? std::to_string(*number) : "null";
+  }
+
   template <Record T>
   void print(const T &value) {
     text += '{';

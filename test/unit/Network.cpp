@@ -102,7 +102,8 @@ Plan Network::planApart(int64_t rank) const {
                                             {.apartWorldSize = worldSize});
   return {.target = "cpu",
           .ranks = {assemble(rank, schedules[0])},
-          .apartWorldSize = worldSize};
+          .apartWorldSize = worldSize,
+          .summary = {rank}};
 }
 
 Array Network::valueOf(Value input, int64_t seed) const {

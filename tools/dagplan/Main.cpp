@@ -82,6 +82,15 @@ void addPlanningOptions(CLI::App &command, PlanOptions &options) {
       .add_option("--cpu", options.cpu,
                   "The processor to compile for, such as x86-64-v3 or znver3")
       ->capture_default_str();
+  command
+      .add_option("--coalesce-bytes", options.coalesceBytes,
+                  "The most bytes of a combined message; 0 combines nothing")
+      ->check(CLI::Range(int64_t{0}, INT64_MAX).description(""))
+      ->capture_default_str();
+  command
+      .add_option("--relay-fanout", options.relayFanout,
+                  "Spread an array for many ranks along a tree of this degree")
+      ->check(CLI::Range(int64_t{1}, INT64_MAX).description(""));
   command.add_flag("--no-cache", options.noCache,
                    "Neither read nor write compiled kernels");
 }
@@ -99,6 +108,14 @@ void addPlanCommand(CLI::App &app) {
       ->check(CLI::IsMember({"cpu", "none"}))
       ->capture_default_str();
   addPlanningOptions(command, options->plan);
+  CLI::Option *apart =
+      command.add_flag("--apart", options->plan.apart,
+                       "Plan one rank without the graphs of its peers");
+  command
+      .add_option("--summaries", options->plan.summaries,
+                  "The other ranks' plans, made apart, to level messages by")
+      ->type_name("PLAN")
+      ->needs(apart);
   command.add_flag("--json", options->json, "Print one JSON object");
   command.callback([options] { planCommand(*options); });
 }

@@ -16,6 +16,22 @@ void printMessages(llvm::json::OStream &json, llvm::StringRef name,
   });
 }
 
+void printTransfer(llvm::json::OStream &json, const format::Transfer &record,
+                   llvm::StringRef reason) {
+  json.attribute("id", record.id);
+  json.attribute("dst", record.dst);
+  std::visit([&](const auto &tag) { json.attribute("tag", tag); }, record.tag);
+  const format::Layout &layout = record.staging.layout;
+  json.attribute("layout", layout.isDense()
+                               ? llvm::json::Value("dense")
+                               : llvm::json::Object{{"tile", layout.tile}});
+  json.attribute("fill",
+                 llvm::StringRef(format::fillName(record.staging.fill)));
+  json.attribute("reason", reason);
+  json.attribute("message", record.message);
+  json.attribute("bytes", record.bytes);
+}
+
 void printRank(llvm::json::OStream &json, const RankReport &rank) {
   json.attribute("rank", rank.rank);
   json.attributeArray("parts", [&] {
@@ -24,6 +40,10 @@ void printRank(llvm::json::OStream &json, const RankReport &rank) {
         printMessages(json, "recvs", part.recvs);
         printMessages(json, "sends", part.sends);
       });
+  });
+  json.attributeArray("transfers", [&] {
+    for (const auto &[record, reason] : rank.transfers)
+      json.object([&] { printTransfer(json, record, reason); });
   });
   json.attribute("groups", rank.groups);
   json.attribute("kernels", rank.launches);

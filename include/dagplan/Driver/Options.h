@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
+#include <vector>
 
 namespace dagplan {
 
@@ -14,6 +16,10 @@ struct PlanOptions {
   std::string target = "cpu";
   std::string cpu = "native";
   bool noCache = false;
+  int64_t coalesceBytes = 1 << 20, relayFanout = 0;
+  bool apart = false;
+  /// For `apart`: the folders of the other ranks' plans, if they are known.
+  std::vector<std::string> summaries;
 };
 
 } // namespace dagplan

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "dagplan/Driver/Options.h"
+#include "dagplan/PlanFormat/Transfer.h"
 
 #include "mlir/IR/BuiltinOps.h"
 #include "llvm/Support/JSON.h"
@@ -19,6 +20,8 @@ struct RankReport {
 
   int64_t rank = 0;
   std::vector<Part> parts;
+  /// Those that it sends, each with the reason for its layout and fill.
+  std::vector<std::pair<format::Transfer, std::string>> transfers;
   int64_t groups = 0, launches = 0, distinctKernels = 0;
   /// With the scratch of one thread.
   int64_t arenaBytes = 0, maxLiveBytes = 0;

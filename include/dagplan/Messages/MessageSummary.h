@@ -60,4 +60,9 @@ struct MessageBatches {
 std::vector<MessageBatches>
 levelMessages(std::span<const MessageSummary> summaries);
 
+/// Batches for one rank whose peers are unknown: a send that waits for fewer
+/// receives goes first. They suit ranks that work in common stages, but prove
+/// nothing about the job.
+MessageBatches guessBatches(const MessageSummary &summary);
+
 } // namespace dagplan

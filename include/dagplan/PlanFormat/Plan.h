@@ -1,5 +1,6 @@
 #pragma once
 
+#include "dagplan/Messages/MessageSummary.h"
 #include "dagplan/PlanFormat/Transfer.h"
 #include "dagplan/Support/DType.h"
 
@@ -142,6 +143,8 @@ struct Plan {
   std::vector<RankPlan> ranks;
   /// For a rank planned apart, how many ranks its job has; otherwise 0.
   int64_t apartWorldSize = 0;
+  /// For a rank planned apart: what its graph sends, receives and waits for.
+  MessageSummary summary;
 };
 
 /// As plan.json spells them, such as "arena" and "group".

@@ -1,8 +1,7 @@
 #pragma once
 
+#include "dagplan/Messages/MessageSummary.h"
 #include "dagplan/PlanFormat/Layout.h"
-
-#include <variant>
 
 namespace dagplan::format {
 
@@ -24,7 +23,7 @@ struct Staging {
   Fill fill;
 };
 
-using Tag = std::variant<int64_t, std::string>;
+using dagplan::Tag;
 
 /// The record of one array's way from one rank to another. Both hold the same.
 struct Transfer {

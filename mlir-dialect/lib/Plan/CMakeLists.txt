@@ -1,4 +1,5 @@
 dagplan_mlir_library(DagplanPlanDialect
   PlanDialect.cpp
   PlanOps.cpp
-  LINK DagplanDagDialect)
+  PlanTransfers.cpp
+  LINK DagplanDagDialect DagplanPlanFormat)

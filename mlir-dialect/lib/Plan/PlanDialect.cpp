@@ -10,12 +10,16 @@
 namespace dagplan::plan {
 namespace {
 
-/// Prints each kernel once, at the top of the file.
+/// Prints each kernel and transfer record once, at the top of the file.
 struct KernelAliases : mlir::OpAsmDialectInterface {
   using OpAsmDialectInterface::OpAsmDialectInterface;
 
   AliasResult getAlias(mlir::Attribute attr,
                        llvm::raw_ostream &os) const override {
+    if (llvm::isa<TransferAttr>(attr)) {
+      os << "transfer";
+      return AliasResult::FinalAlias;
+    }
     if (!llvm::isa<LoopKernelAttr, TransposeKernelAttr, ExternKernelAttr>(attr))
       return AliasResult::NoAlias;
     os << "kernel";

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "dagplan/Dialect/Dag/DagOps.h"
+#include "dagplan/PlanFormat/Transfer.h"
 
 #include "dagplan/Dialect/Plan/PlanDialect.h.inc"
 #define GET_ATTRDEF_CLASSES
@@ -11,6 +12,14 @@ namespace dagplan::plan {
 bool isBufferType(mlir::Type type);
 
 int64_t bytesOf(mlir::Value buffer);
+
+/// Its users, with the starts and waits that touch it in place of a message.
+llvm::SmallVector<mlir::Operation *> actionsUsing(mlir::Value buffer);
+
+/// On a module that holds one rank planned apart: the size of its job.
+constexpr llvm::StringLiteral apartWorldSizeAttrName = "dag.apart_world_size";
+/// 0 for a module that holds a whole job.
+int64_t apartWorldSize(mlir::ModuleOp module);
 
 } // namespace dagplan::plan
 

@@ -147,4 +147,6 @@ def Plan_RecvOp : Plan_Op<"recv"> {
       "$buffer `:` type($buffer) `from` $peer `tag` $tag attr-dict";
 }
 
+include "dagplan/Dialect/Plan/PlanTransfers.td"
+
 #endif
