@@ -13,3 +13,4 @@ endfunction()
 dagplan_reference(dag-dialect mlir-dialect/include/dagplan/Dialect/Dag/DagOps.td
   -gen-dialect-doc -dialect=dag)
 dagplan_reference(graph-passes include/dagplan/Transforms/Graph/Passes.td -gen-pass-doc)
+dagplan_reference(transfer-passes include/dagplan/Transforms/Transfers/Passes.td -gen-pass-doc)

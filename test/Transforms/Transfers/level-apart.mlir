@@ -1,0 +1,19 @@
+// RUN: dagplan-opt %s --dagplan-level-apart | FileCheck %s
+
+// CHECK: dag.apart_world_size = 4
+!v = tensor<f64>
+dag.rank 2 of 4 {
+  %u = dag.input "u" : !v
+  // CHECK: tag "a" {dag.batch = 0 : i64}
+  // CHECK: tag "b" {dag.batch = 1 : i64}
+  %a = dag.recv from 1 tag "a" -> !v
+  %b = dag.recv from 1 tag "b" -> !v
+  %both = dag.stack %a, %b axis 0 : (!v, !v) -> tensor<2xf64>
+  // CHECK: tag "both" {dag.batch = 2 : i64}
+  // CHECK: tag "one" {dag.batch = 1 : i64}
+  // CHECK: tag "none" {dag.batch = 0 : i64}
+  dag.send %both to 3 tag "both" : (tensor<2xf64>) -> ()
+  dag.send %a to 3 tag "one" : (!v) -> ()
+  dag.send %u to 3 tag "none" : (!v) -> ()
+  dag.outputs []
+}
