@@ -1,0 +1,44 @@
+"""Graphs of a given number of nodes, in the forms that make a careless pass quadratic."""
+
+from collections.abc import Callable
+
+import numpy as np
+from graphs import Array, Builder
+
+
+def start() -> tuple[Builder, Array]:
+    builder = Builder()
+    return builder, builder.input(np.linspace(0, 1, 64), "x")
+
+
+def chain(nodes: int) -> Builder:
+    """As deep as it is large."""
+    builder, x = start()
+    for k in range(nodes):
+        x = x * (1 - 1 / (k + 2)) if k % 2 else x + 0.25
+    builder.output(x, "y")
+    return builder
+
+
+def diamonds(nodes: int) -> Builder:
+    """The number of paths doubles with every four nodes."""
+    builder, x = start()
+    for _ in range(nodes // 4):
+        x = 0.75 * x + 0.25 * x.roll(1, 0)
+    builder.output(x, "y")
+    return builder
+
+
+def wide_sum(nodes: int) -> Builder:
+    """One value has all the readers, and one node all the operands."""
+    builder, x = start()
+    terms = [x * (1 / (k + 2)) for k in range(nodes)]
+    builder.output(builder.map(["+", *(f"${k}" for k in range(nodes))], *terms), "y")
+    return builder
+
+
+FORMS: dict[str, Callable[[int], Builder]] = {
+    "chain": chain,
+    "diamonds": diamonds,
+    "wide-sum": wide_sum,
+}
