@@ -1,0 +1,50 @@
+// RUN: dagplan-opt %s --split-input-file --dagplan-lower-einsums --dagplan-lower-to-maps \
+// RUN:   --dagplan-form-groups | FileCheck %s
+
+!rows = tensor<1000x10xf64>
+
+// A row of the product needs only that row of the sine. The roll needs other rows.
+// CHECK-LABEL: file "rows"
+// CHECK: sin.f64{{.*}} {dag.group = 0 : i64, dag.row_axis = 0 : i64}
+// CHECK: reduce.f64{{.*}} {dag.group = 0 : i64, dag.row_axis = 0 : i64}
+// CHECK: mod.i64{{.*}} {dag.group = 1 : i64
+dag.rank 0 of 1 file "rows" {
+  %x = dag.input "x" : !rows
+  %m = dag.input "m" : tensor<10x10xf64>
+  %0 = dag.map(%x) <x = operand.f64[0], s = sin.f64(x) -> s> : (!rows) -> !rows
+  %1 = dag.einsum "ij,ej->ei" %m, %0 : (tensor<10x10xf64>, !rows) -> !rows
+  %2 = dag.roll %1 by 1 axis 0 : (!rows) -> !rows
+  dag.outputs ["y"] %2 : !rows
+}
+
+// -----
+
+!rows = tensor<1000x10xf64>
+
+// CHECK-LABEL: file "elementwise"
+// CHECK: sin.f64{{.*}} {dag.group = 0 : i64}
+// CHECK: cos.f64{{.*}} {dag.group = 0 : i64}
+dag.rank 0 of 1 file "elementwise" {
+  %x = dag.input "x" : !rows
+  %0 = dag.map(%x) <x = operand.f64[0], s = sin.f64(x) -> s> : (!rows) -> !rows
+  %1 = dag.map(%0) <x = operand.f64[0], c = cos.f64(x) -> c> : (!rows) -> !rows
+  dag.outputs ["y"] %1 : !rows
+}
+
+// -----
+
+!v = tensor<1000xf64>
+
+// The sine moves down to its reader, behind the barrier, so that it need not be stored.
+// CHECK-LABEL: file "beside-its-reader"
+// CHECK: reduce.f64{{.*}} {dag.group = 0 : i64
+// CHECK: sin.f64{{.*}} {dag.group = 1 : i64
+// CHECK: div.f64{{.*}} {dag.group = 1 : i64
+dag.rank 0 of 1 file "beside-its-reader" {
+  %x = dag.input "x" : !v
+  %0 = dag.map(%x) <x = operand.f64[0], s = sin.f64(x) -> s> : (!v) -> !v
+  %1 = dag.einsum "i->" %x : (!v) -> tensor<f64>
+  %2 = dag.map(%0, %1) <a = operand.f64[0], b = operand.f64[1], q = div.f64(a, b) -> q>
+      : (!v, tensor<f64>) -> !v
+  dag.outputs ["y"] %2 : !v
+}

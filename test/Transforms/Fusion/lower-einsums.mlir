@@ -1,0 +1,47 @@
+// RUN: dagplan-opt %s --split-input-file --dagplan-lower-einsums \
+// RUN:   | FileCheck %s --implicit-check-not=dag.einsum --implicit-check-not=dag.map
+
+!m = tensor<50x50xf64>
+!v = tensor<50xf64>
+
+// Two products with a vector are cheaper than one of two matrices.
+// CHECK-LABEL: file "order"
+// CHECK: %[[A:.*]] = dag.input "a"
+// CHECK: %[[B:.*]] = dag.input "b"
+// CHECK: %[[X:.*]] = dag.input "x"
+// CHECK: %[[BX:.*]] = dag.map(%[[B]], %[[X]]) {{.*}} reduce.f64[add]{{.*}} -> tensor<50xf64>
+// CHECK: dag.map(%[[A]], %[[BX]]) {{.*}} reduce.f64[add]{{.*}} -> tensor<50xf64>
+dag.rank 0 of 1 file "order" {
+  %a = dag.input "a" : !m
+  %b = dag.input "b" : !m
+  %x = dag.input "x" : !v
+  %0 = dag.einsum "ij,jk,k->i" %a, %b, %x : (!m, !m, !v) -> !v
+  dag.outputs ["y"] %0 : !v
+}
+
+// -----
+
+// The weights do not vary along j, so they scale the 4 columns of the result, not the 20 of x.
+// CHECK-LABEL: file "unit-axis"
+// CHECK: %[[W:.*]] = dag.input "w"
+// CHECK: %[[SUM:.*]] = dag.map{{.*}} reduce.f64[add]{{.*}} -> tensor<500x4xf64>
+// CHECK: dag.map(%[[W]], %[[SUM]])
+// CHECK-NOT: reduce
+dag.rank 0 of 1 file "unit-axis" {
+  %w = dag.input "w" : tensor<500x1xf64>
+  %m = dag.input "m" : tensor<4x20xf64>
+  %x = dag.input "x" : tensor<500x20xf64>
+  %0 = dag.einsum "ej,ij,ej->ei" %w, %m, %x
+      : (tensor<500x1xf64>, tensor<4x20xf64>, tensor<500x20xf64>) -> tensor<500x4xf64>
+  dag.outputs ["y"] %0 : tensor<500x4xf64>
+}
+
+// -----
+
+// CHECK-LABEL: file "trace-of-booleans"
+// CHECK: dag.map{{.*}} [[R:t[0-9]+]] = var.i64{{.*}} at.bool[0]([[R]], [[R]]){{.*}} reduce.bool[or]
+dag.rank 0 of 1 file "trace-of-booleans" {
+  %a = dag.input "a" : tensor<5x5xi1>
+  %0 = dag.einsum "ii->" %a : (tensor<5x5xi1>) -> tensor<i1>
+  dag.outputs ["y"] %0 : tensor<i1>
+}

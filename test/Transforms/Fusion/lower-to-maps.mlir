@@ -1,0 +1,76 @@
+// RUN: dagplan-opt %s --split-input-file --dagplan-lower-to-maps \
+// RUN:   | FileCheck %s --implicit-check-not=dag.check
+
+!m = tensor<4x6xf64>
+
+// CHECK-LABEL: file "movement"
+// CHECK-NEXT: %[[X:.*]] = dag.input
+// CHECK-NEXT: dag.map(%[[X]]) {{.*}} mod.i64{{.*}} -> tensor<4x6xf64>
+// CHECK-NEXT: dag.map(%[[X]]) {{.*}} -> tensor<6x4xf64>
+// CHECK-NEXT: dag.map(%[[X]]) {{.*}} floordiv.i64{{.*}} -> tensor<24xf64>
+// CHECK-NEXT: dag.map(%[[X]]) {{.*}} -> tensor<3xf64>
+// CHECK-NEXT: dag.map({{.*}} select.f64{{.*}} -> tensor<2x4x6xf64>
+// CHECK-NEXT: dag.map({{.*}} select.f64{{.*}} -> tensor<8x6xf64>
+dag.rank 0 of 1 file "movement" {
+  %x = dag.input "x" : !m
+  %0 = dag.roll %x by 1 axis 1 : (!m) -> !m
+  %1 = dag.transpose %x [1, 0] : (!m) -> tensor<6x4xf64>
+  %2 = dag.reshape %x : (!m) -> tensor<24xf64>
+  %3 = dag.index %x [1, from 5 count 3 step -2] : (!m) -> tensor<3xf64>
+  %4 = dag.stack %x, %0 axis 0 : (!m, !m) -> tensor<2x4x6xf64>
+  %5 = dag.concatenate %x, %0 axis 0 : (!m, !m) -> tensor<8x6xf64>
+  dag.outputs []
+}
+
+// -----
+
+// CHECK-LABEL: file "gather"
+// CHECK: %[[I:.*]] = dag.input "i"
+// CHECK-NEXT: %[[FAILED:.*]] = dag.map(%[[I]])
+// CHECK-NEXT: dag.check "an index is out of range for axis 0, whose extent is 300" %[[FAILED]]
+// CHECK-NEXT: dag.map{{.*}} max.i64{{.*}} min.i64{{.*}} at.f64
+dag.rank 0 of 1 file "gather" {
+  %x = dag.input "x" : tensor<300xf64>
+  %i = dag.input "i" : tensor<5xi64>
+  %0 = dag.index %x, %i ["$1"] : (tensor<300xf64>, tensor<5xi64>) -> tensor<5xf64>
+  dag.outputs ["y"] %0 : tensor<5xf64>
+}
+
+// -----
+
+// No uint8 reaches 300.
+// CHECK-LABEL: file "proven-by-type"
+// CHECK-NOT: min.i64
+dag.rank 0 of 1 file "proven-by-type" {
+  %x = dag.input "x" : tensor<300xf64>
+  %i = dag.input "i" : tensor<5xui8>
+  %0 = dag.index %x, %i ["$1"] : (tensor<300xf64>, tensor<5xui8>) -> tensor<5xf64>
+  dag.outputs ["y"] %0 : tensor<5xf64>
+}
+
+// -----
+
+// CHECK-LABEL: file "at"
+// CHECK: dag.check "an index of an \22at\22 is out of range
+// CHECK-NEXT: dag.map{{.*}} min.i64{{.*}} at.f64
+dag.rank 0 of 1 file "at" {
+  %x = dag.input "x" : tensor<4xf64>
+  %0 = dag.map(%x) <i = index.i64[0], x = at.f64[0](i) -> x> : (tensor<4xf64>) -> tensor<5xf64>
+  dag.outputs ["y"] %0 : tensor<5xf64>
+}
+
+// -----
+
+// CHECK-LABEL: file "sparse"
+// CHECK: dag.check "the row starts must rise from 0 to the number of values, 7"
+// CHECK: dag.check "an index is out of range for axis 0, whose extent is 4"
+// CHECK-NEXT: dag.map{{.*}} reduce.f64[add]{{.*}} -> tensor<2xf64>
+dag.rank 0 of 1 file "sparse" {
+  %values = dag.input "values" : tensor<7xf64>
+  %columns = dag.input "columns" : tensor<7xi32>
+  %starts = dag.input "starts" : tensor<3xi32>
+  %x = dag.input "x" : tensor<4xf64>
+  %0 = dag.csr_matmul %values, %columns, %starts, %x
+      : (tensor<7xf64>, tensor<7xi32>, tensor<3xi32>, tensor<4xf64>) -> tensor<2xf64>
+  dag.outputs ["y"] %0 : tensor<2xf64>
+}
