@@ -1,0 +1,124 @@
+"""Random array programs on small whole numbers, whose results are exact in any order."""
+
+import math
+import random
+import string
+
+import numpy as np
+
+MAX_SIZE = 60_000
+ROWS = [2, 7, 9, 17, 33, 50, 67, 131, 259]
+COLUMNS = [1, 2, 3, 4, 6, 10, 15, 20, 31, 35, 56, 100]
+LONG = [32, 63, 129, 256, 300, 1031, 2049, 4100]
+
+
+class Fuzzer:
+    """Each step adds a few nodes that read arrays of the pool, mostly recent ones."""
+
+    def __init__(self, builder, seed):
+        self.b = builder
+        self.random = random.Random(seed)
+        self.numbers = np.random.default_rng(seed)
+        self.pool = []
+        self.dtypes = ["float64"]
+
+    def pick(self, *choices):
+        return self.random.choice(choices)
+
+    def chance(self, probability):
+        return self.random.random() < probability
+
+    def between(self, lo, hi):
+        return self.random.randint(lo, hi)
+
+    def any_shape(self):
+        rows, columns, few = self.pick(*ROWS), self.pick(*COLUMNS), self.between(1, 4)
+        return self.pick(
+            (rows, columns),
+            (rows, columns),
+            (few, rows, columns),
+            (rows, few, self.pick(*COLUMNS[:6])),
+            (self.pick(*LONG),),
+            (self.between(1, 9), self.pick(*LONG)),
+            (few, self.between(2, 9), self.pick(*LONG[:5])),
+            (self.pick(*LONG), few),
+            tuple(self.pick(1, 2, 3, 5) for _ in range(self.between(0, 6))),
+            tuple(self.pick(0, 1, 3, 40) for _ in range(self.between(1, 3))),
+        )
+
+    def given(self, value, constant=0.3):
+        return self.b.constant(value) if self.chance(constant) else self.b.input(value)
+
+    def fresh(self, shape, dtype=None, constant=0.3, limit=4):
+        dtype = np.dtype(dtype or self.pick(*self.dtypes))
+        value = self.numbers.integers(0 if dtype.kind in "ub" else -limit, limit + 1, shape)
+        if dtype.kind == "c":
+            value = value + 1j * self.numbers.integers(-1, 2, shape)
+        if self.chance(0.15):
+            value = value * (self.numbers.random(shape) < 0.3)
+        return self.given(np.asarray(value).astype(dtype), constant)
+
+    def recent(self):
+        return self.pick(*self.pool[-self.pick(1, 1, 2, 4, 100) :])
+
+    def like(self, shape):
+        known = [x for x in self.pool if x.shape == tuple(shape)]
+        return self.pick(*known) if known and self.chance(0.75) else self.fresh(shape)
+
+    def axis(self, x):
+        return self.random.randrange(len(x.shape))
+
+    def indices(self, shape, extent, wraps=True):
+        """A table that is random, or regular enough to be turned into arithmetic."""
+        size, start = math.prod(shape), self.random.randrange(extent)
+        table = self.pick(
+            self.numbers.integers(0, extent, size),
+            self.numbers.integers(0, extent, size),
+            np.arange(size) % extent,
+            (start + self.pick(-1, 0, 1, 2) * np.arange(size)) % extent,
+        ).reshape(shape)
+        if wraps and self.chance(0.3):
+            return self.given(table - extent * self.numbers.integers(0, 2, shape), 0.7)
+        fits = [t for t in ("int8", "uint8", "int16", "uint32") if np.iinfo(t).max >= extent]
+        return self.given(table.astype(self.pick("int64", "int32", *fits)), 0.7)
+
+    def tamed(self, x):
+        """Small enough that no later product or sum is rounded."""
+        is_single = {"float32", "complex64"} & set(self.dtypes)
+        if np.abs(x.value.astype("complex128")).max(initial=0) <= (16 if is_single else 4000):
+            return x
+        if x.value.dtype.kind == "c":
+            real, imag = (["%", [part, "$0"], 7] for part in ("real", "imag"))
+            return self.b.map(["+", real, ["*", imag, ["const", "complex64", [0, 1]]]], x)
+        return self.b.map(["%", "$0", 13], x)
+
+    def grow(self, steps, count, shape=None):
+        """Adds `count` results of `steps`, and makes outputs of the last and of some others."""
+        self.pool = [self.fresh(self.any_shape() if shape is None else shape, constant=0.05)]
+        for _ in range(20 * count):
+            if len(self.pool) > count:
+                break
+            result = self.pick(*steps)(self, self.recent())
+            if result is None or result.value.size > MAX_SIZE:
+                continue
+            if result.value.size == 0 and self.pool[0].value.size and self.chance(0.8):
+                continue
+            if self.chance(0.04):
+                result.node["stored"] = True
+            self.pool.append(self.tamed(result))
+        read = {arg for node in self.b.graph.nodes for arg in node.get("args", [])}
+        for x in self.pool[1:]:
+            if x is self.pool[-1] or x.node["id"] not in read or self.chance(0.08):
+                self.b.output(x)
+
+
+def own_indices(x):
+    return [f"i{axis}" for axis in range(len(x.shape))]
+
+
+def replaced(items, position, item):
+    return [*items[:position], item, *items[position + 1 :]]
+
+
+def letters(x):
+    return string.ascii_lowercase[: len(x.shape)]

@@ -1,0 +1,22 @@
+# RUN: python3 %s %t
+"""Kernels use the vectors of the processor that they are planned for, and no others."""
+
+import re
+import subprocess
+
+import problems
+from harness import FOLDER, plan
+
+wave = problems.make("wave:2:3")
+
+
+def disassembly(cpu):
+    plan(wave, "--cpu", cpu)
+    command = ["llvm-objdump", "--disassemble", *(FOLDER / "plan").glob("*.so")]
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+
+baseline, avx2, avx512 = map(disassembly, ["x86-64", "x86-64-v3", "x86-64-v4"])
+assert "mulpd" in baseline and not re.search("vfmadd|%[yz]mm", baseline)
+assert re.search(r"vfmadd\d+pd\s.*%ymm", avx2) and "%zmm" not in avx2
+assert re.search(r"vfmadd\d+pd\s.*%zmm", avx512)
