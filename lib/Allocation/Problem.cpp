@@ -12,6 +12,7 @@ namespace {
 /// The requests that take space, in order of their start.
 std::vector<size_t> sortByStart(std::span<const Request> requests) {
   std::vector<size_t> order;
+  constexpr int64_t limit = INT64_MAX / 4;
   int64_t total = 0;
   for (size_t k = 0; k < requests.size(); ++k) {
     const Request &request = requests[k];
@@ -20,8 +21,8 @@ std::vector<size_t> sortByStart(std::span<const Request> requests) {
       fail("buffer ", k, " has lifetime [", request.start, ", ", request.end,
            "), size ", request.size, " and alignment ", request.alignment);
     // Bounds the worst packing: all stacked, each with the most padding.
-    if (request.size > maxArrayBytes || request.alignment > maxArrayBytes ||
-        (total += request.size + 2 * request.alignment) > 64 * maxArrayBytes)
+    total += std::min(request.size, limit) + std::min(request.alignment, limit);
+    if (total >= limit)
       fail("the total size of the buffers overflows");
     if (request.size > 0 && request.start < request.end)
       order.push_back(k);

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <climits>
+#include <cmath>
 #include <thread>
 
 namespace dagplan::runtime {
@@ -69,6 +70,12 @@ public:
     return text;
   }
 
+  void waitUntilAllFinish() override {
+    MPI_Request request = MPI_REQUEST_NULL;
+    checkMpi(MPI_Ibarrier(MPI_COMM_WORLD, &request));
+    poll(request, INFINITY);
+  }
+
   std::unique_ptr<Transport> makeTransport() override {
     MPI_Comm own = MPI_COMM_NULL;
     complete(MPI_Comm_idup, MPI_COMM_WORLD, &own);
@@ -87,16 +94,25 @@ private:
   void complete(auto start, auto... args) const {
     MPI_Request request = MPI_REQUEST_NULL;
     checkMpi(start(args..., &request));
+    poll(request, timeoutSeconds);
+  }
+
+  void poll(MPI_Request &request, double limit) const {
+    constexpr double spinSeconds = 0.01;
     double startTime = MPI_Wtime();
     while (true) {
       int done = 0;
       checkMpi(MPI_Test(&request, &done, MPI_STATUS_IGNORE));
       if (done)
         return;
-      if (MPI_Wtime() - startTime > timeoutSeconds)
+      double waited = MPI_Wtime() - startTime;
+      if (waited > limit)
         throw TimeoutError(
             concat("timed out: rank ", ownRank, " waits for the other ranks"));
-      std::this_thread::yield();
+      if (waited < spinSeconds)
+        std::this_thread::yield();
+      else
+        std::this_thread::sleep_for(std::chrono::microseconds(200));
     }
   }
 

@@ -76,8 +76,8 @@ public:
 
 private:
   static void parse(const Json &json, const Path &path, int64_t &number) {
-    expect(json.is_number_integer() &&
-               !(json.is_number_unsigned() && json.get<uint64_t>() > INT64_MAX),
+    expect(json.is_number_unsigned() ? json.get<uint64_t>() <= INT64_MAX
+                                     : json.is_number_integer(),
            json, path, "an integer");
     number = json.get<int64_t>();
   }
@@ -159,7 +159,11 @@ private:
                     std::variant<Kinds...> &action) {
     Parser field(json, path);
     auto name = field.get<std::string>("do");
-    if (!((action = Kinds{}, actionName(action) == name) || ...))
+    auto becomes = [&](Action blank) {
+      action = std::move(blank);
+      return actionName(action) == name;
+    };
+    if (!(becomes(Kinds{}) || ...))
       invalid(path, concat("unknown action '", name, "'"));
     std::visit([&](auto &kind) { mapFields(field, kind); }, action);
     field.refuseOtherFields();

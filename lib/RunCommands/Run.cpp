@@ -27,12 +27,13 @@ public:
     readInputs(*job, options.inputs, options.steps);
     if (!options.outputs.empty())
       checkOutputPath(*job, options.outputs);
-    waitForPeers();
+    startTogether();
     StepTimes::Summary times = runSteps();
     std::deque<StagedFile> files;
     if (!options.outputs.empty())
       stageOutputs(*job, options.outputs, files);
-    waitForPeers();
+    if (peers)
+      peers->waitUntilAllFinish();
     for (StagedFile &file : files)
       file.publish();
     report(times);
@@ -41,7 +42,8 @@ public:
 private:
   bool isFirstProcess() const { return !peers || peers->rank() == 0; }
 
-  void waitForPeers() const {
+  /// So that no rank's loading counts as part of another's first step.
+  void startTogether() const {
     std::array<uint64_t, 1> token{};
     if (peers)
       peers->sum(token);

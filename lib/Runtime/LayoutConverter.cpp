@@ -17,7 +17,8 @@ public:
 
   /// By at most `leftInTile()`.
   void advance(int64_t count) {
-    if ((index += count) == strides.tile) {
+    index += count;
+    if (index == strides.tile) {
       index = 0;
       tileOffset += strides.betweenTiles;
     }

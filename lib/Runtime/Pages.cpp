@@ -3,6 +3,7 @@
 #include "dagplan/Support/Array.h"
 #include "dagplan/Support/Fail.h"
 
+#include <atomic>
 #include <cstring>
 
 #include <sys/mman.h>
@@ -12,6 +13,9 @@ namespace dagplan::runtime {
 namespace {
 
 constexpr int64_t page = 4096, hugePage = 2 << 20;
+
+/// Of all Pages in this process, which may hold many ranks.
+std::atomic<int64_t> mappedBytes = 0;
 
 int64_t machineBytes() {
   struct sysinfo info{};
@@ -23,10 +27,10 @@ int64_t machineBytes() {
 
 Pages::Pages(int64_t bytes, std::string_view purpose) {
   // The system may grant such a mapping, and kill the process that touches it.
-  if (bytes > machineBytes())
-    fail(purpose, " need ", bytes, " bytes, and this machine has ",
-         machineBytes());
-  int64_t unit = bytes >= hugePage / 8 ? hugePage : page;
+  if (int64_t left = machineBytes() - mappedBytes; bytes > left)
+    fail(purpose, " need ", bytes, " bytes, and this machine has at most ",
+         left, " left");
+  int64_t unit = bytes >= hugePage / 2 ? hugePage : page;
   int64_t used = alignUp(std::max<int64_t>(bytes, 1), unit);
   auto length = static_cast<size_t>(used + unit - page);
   void *address = mmap(nullptr, length, PROT_READ | PROT_WRITE,
@@ -35,6 +39,7 @@ Pages::Pages(int64_t bytes, std::string_view purpose) {
     const char *cause = std::strerror(errno);
     fail(purpose, " need ", bytes, " bytes: ", cause);
   }
+  mappedBytes += static_cast<int64_t>(length);
   mapping = {static_cast<char *>(address), Unmap{length}};
   start = static_cast<char *>(std::align(unit, used, address, length));
   if (unit == hugePage)
@@ -43,6 +48,9 @@ Pages::Pages(int64_t bytes, std::string_view purpose) {
     static_cast<volatile char *>(start)[offset] = 0;
 }
 
-void Pages::Unmap::operator()(char *address) const { munmap(address, length); }
+void Pages::Unmap::operator()(char *address) const {
+  munmap(address, length);
+  mappedBytes -= static_cast<int64_t>(length);
+}
 
 } // namespace dagplan::runtime

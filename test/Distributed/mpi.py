@@ -11,7 +11,9 @@ from graphs import call, node
 from jobs import OPEN_MPI, Job
 
 plugins = Path(shutil.which("dagplan-run")).parent.parent / "lib"
-launchers = [OPEN_MPI] + [["mpiexec.mpich"]] * (plugins / "libdagplan-mpi-mpich.so").exists()
+launchers = {"openmpi": OPEN_MPI}
+if (plugins / "libdagplan-mpi-mpich.so").exists():
+    launchers["mpich"] = ["mpiexec.mpich"]
 
 job = Job(sys.argv[1], 3)
 # Too large to leave before its receiver calls MPI.
@@ -35,10 +37,15 @@ def stops(launcher, words, *flags, status=1, processes=3):
     assert words in errors and not (job.folder / "out").exists(), errors
 
 
-for launcher in launchers:
+for name, launcher in launchers.items():
     report = job.run("--profile", launcher=launcher)
     assert [rank["sent"]["count"] > 0 for rank in report["ranks"]] == [True, True, False]
     assert report["threads"] <= max(1, len(os.sched_getaffinity(0)) // 2)
+    right, short, long, channel = call(
+        *launcher, "-n", 2, "dagplan-test-wrong-sizes", name
+    ).stdout.splitlines()
+    assert (right, short) == ("72 bytes", "70 bytes")
+    assert "message_size" in long and "MPI_TAG_UB" in channel
 
 stops(OPEN_MPI, "each of its 3 ranks, and 2 were started", processes=2)
 stops(OPEN_MPI, "timed out", "--message-delay", 600, "--stall-timeout", 0.5, status=3)

@@ -10,6 +10,7 @@ add_executable(dagplan-unit-tests
   LostLayoutTest.cpp
   MessagesTest.cpp
   Network.cpp
+  NoAllocationTest.cpp
   PlanFolderTest.cpp
   StagedOutputTest.cpp
   ThreadPoolTest.cpp

@@ -21,6 +21,9 @@ public:
   /// Rank 0's text.
   virtual std::string broadcast(std::string text) = 0;
 
+  /// Never times out: a rank without messages may finish long before the rest.
+  virtual void waitUntilAllFinish() = 0;
+
   virtual std::unique_ptr<Transport> makeTransport() = 0;
 
   /// Ends every process of the job.
