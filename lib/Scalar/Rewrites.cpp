@@ -125,11 +125,17 @@ std::optional<InstrId> Simplifier::rewritePower(InstrId base, double exponent) {
     return integer(1, type);
   if (exponent == 1)
     return base;
-  if (exponent == 2 || exponent == 3 || exponent == 4) {
-    InstrId square = binary(Opcode::Mul, base, base);
-    return exponent == 2
-               ? square
-               : binary(Opcode::Mul, square, exponent == 3 ? base : square);
+  // NumPy multiplies out complex powers this far; real ones stay within 2 ulp.
+  if (exponent > 1 && exponent <= (isComplex(type) ? 99 : 4) &&
+      exponent == std::floor(exponent)) {
+    auto bits = static_cast<unsigned>(exponent);
+    InstrId result = base;
+    for (int bit = std::bit_width(bits) - 1; bit-- > 0;) {
+      result = binary(Opcode::Mul, result, result);
+      if ((bits >> bit) & 1)
+        result = binary(Opcode::Mul, result, base);
+    }
+    return result;
   }
   // NumPy takes these two short cuts for a scalar exponent as well.
   if (isFloat(type) && exponent == 0.5)

@@ -12,6 +12,7 @@ dagplan_mlir_library(DagplanFusion
   LowerToMaps.cpp
   MapDraft.cpp
   Reads.cpp
+  Recompute.cpp
   RowAxes.cpp
   SafeReads.cpp
   Simplify.cpp

@@ -1,7 +1,7 @@
 #include "RowAxes.h"
+#include "Schedule.h"
 #include "dagplan/Transforms/Fusion/Passes.h"
 
-#include <deque>
 #include <map>
 
 using namespace mlir;
@@ -12,225 +12,173 @@ namespace dagplan::fusion {
 
 namespace {
 
-struct Node {
-  Operation *op;
-  int64_t part = 0;
-  std::optional<int64_t> rowAxis;
-  bool isShapeless = false;
-  /// Operands, and whether a barrier must come between them and this node.
-  SmallVector<std::pair<size_t, bool>, 2> producers;
-  /// The number of barriers before it in its part.
-  int64_t level = 0;
-  size_t group = 0;
-};
+using Node = Schedule::Node;
 
-class Grouper {
-public:
-  explicit Grouper(Block &block) : block(block) {
-    for (Operation &op : block.without_terminator()) {
-      positions[&op] = nodes.size();
-      nodes.push_back({&op, integerAttr(&op, dag::partAttrName).value_or(0)});
-    }
-  }
-
-  void run() {
-    chooseRowAxes();
-    findBarriers();
-    assignLevels();
-    assignGroups();
-    repeatGathers();
-    writeGroups();
-  }
-
-private:
-  size_t positionOf(Value value) const {
-    return positions.at(value.getDefiningOp());
-  }
-
-  void chooseRowAxes() {
-    constexpr int64_t unread = -1;
-    // An entry is empty once its readers disagree.
-    std::vector<std::optional<int64_t>> wanted(nodes.size(), unread);
-    for (size_t k = nodes.size(); k-- > 0;) {
-      auto map = dyn_cast<dag::MapOp>(nodes[k].op);
-      if (!map)
-        continue;
-      Reads reads(map);
-      std::optional<int64_t> axis = chooseRowAxis(
-          map, reads, wanted[k] == unread ? std::nullopt : wanted[k]);
-      nodes[k].rowAxis = axis;
-      nodes[k].isShapeless = reads.isShapeless;
-      for (const Read &read : reads.all) {
-        std::optional<int64_t> rows =
-            axis ? read.followsRows(*axis) : std::nullopt;
-        // A gather reads from memory in any layout, and so has no wish.
-        if (axis && !rows)
-          continue;
-        std::optional<int64_t> &wish = wanted[positionOf(read.array)];
-        wish = wish == unread || wish == rows ? rows : std::nullopt;
-      }
-    }
-  }
-
-  void findBarriers() {
-    for (Node &node : nodes) {
-      auto map = dyn_cast<dag::MapOp>(node.op);
-      if (!map) {
-        for (Value operand : node.op->getOperands())
-          node.producers.emplace_back(positionOf(operand), true);
-        continue;
-      }
-      for (const Read &read : Reads(map).all) {
-        const Node &producer = nodes[positionOf(read.array)];
-        bool isLocal = node.rowAxis ? producer.rowAxis &&
-                                          read.followsRows(*node.rowAxis) ==
-                                              producer.rowAxis
-                                    : !producer.rowAxis && read.isElementwise;
-        node.producers.emplace_back(positionOf(read.array),
-                                    !isLocal || !isa<dag::MapOp>(producer.op));
-      }
-    }
-  }
-
-  /// What nothing in its part reads runs as early as it can, and all else as
-  /// late as it can: beside its first reader, where it need not be stored.
-  void assignLevels() {
-    for (Node &node : nodes) {
-      node.level = isa<dag::MapOp>(node.op) ? 1 : 0;
-      for (auto [position, needsBarrier] : node.producers)
-        if (nodes[position].part == node.part)
-          node.level =
-              std::max(node.level, nodes[position].level + needsBarrier);
-    }
-    std::vector<int64_t> latest(nodes.size(), INT64_MAX);
-    for (size_t k = nodes.size(); k-- > 0;) {
-      Node &node = nodes[k];
-      if (isa<dag::SendOp>(node.op)) {
-        node.level = INT64_MAX;
-        continue;
-      }
-      if (latest[k] != INT64_MAX && !isa<dag::RecvOp>(node.op))
-        node.level = latest[k];
-      for (auto [position, needsBarrier] : node.producers)
-        if (nodes[position].part == node.part)
-          latest[position] =
-              std::min(latest[position], node.level - needsBarrier);
-    }
-  }
-
-  void assignGroups() {
-    // Part, level, whether by rows, and the rows or the whole shape.
-    using Key = std::tuple<int64_t, int64_t, bool, Shape>;
-    std::map<Key, size_t> numbers;
-    for (auto [position, node] : llvm::enumerate(nodes)) {
-      node.group = groups.size();
-      if (auto map = dyn_cast<dag::MapOp>(node.op)) {
-        ArrayRef<int64_t> shape = dag::shapeOf(map);
-        Key key{node.part, node.level, node.rowAxis.has_value(),
-                Shape(node.rowAxis ? shape.slice(*node.rowAxis, 1) : shape)};
-        node.group = numbers.try_emplace(key, groups.size()).first->second;
-      }
-      if (node.group == groups.size())
-        groups.emplace_back();
-      groups[node.group].push_back(position);
-    }
-  }
-
-  /// Gathering again from an array that is in memory anyway beats storing the
-  /// gathered values for a later group.
-  bool isRepeatable(const Node &node) const {
+void chooseRowAxes(Schedule &schedule) {
+  // The axis by which a value's readers tile it; empty once they disagree.
+  DenseMap<Value, std::optional<int64_t>> wanted;
+  for (Node &node : llvm::reverse(schedule.nodes)) {
     auto map = dyn_cast<dag::MapOp>(node.op);
-    return map && !isMaterialized(map) && exprOf(map).root().op == Opcode::At;
-  }
-
-  void repeatGathers() {
-    for (auto [group, members] : llvm::enumerate(groups)) {
-      DenseMap<Value, Value> copies;
-      std::vector<size_t> withCopies;
-      for (size_t member : members) {
-        for (OpOperand &operand : nodes[member].op->getOpOperands()) {
-          Node gather = nodes[positionOf(operand.get())];
-          const Node &reader = nodes[member];
-          if (gather.group == group || !isRepeatable(gather) ||
-              !isa<dag::MapOp>(reader.op) || gather.rowAxis != reader.rowAxis ||
-              dag::shapeOf(operand.get()) !=
-                  dag::shapeOf(reader.op->getResult(0)) ||
-              llvm::any_of(reader.producers, [&](auto producer) {
-                return producer.second &&
-                       producer.first == positionOf(operand.get());
-              }))
-            continue;
-          Value &copy = copies[operand.get()];
-          if (!copy) {
-            gather.op = OpBuilder(reader.op).clone(*gather.op);
-            gather.part = reader.part;
-            gather.level = reader.level;
-            gather.group = group;
-            copy = gather.op->getResult(0);
-            positions[gather.op] = nodes.size();
-            withCopies.push_back(nodes.size());
-            nodes.push_back(gather);
-          }
-          operand.set(copy);
-        }
-        withCopies.push_back(member);
-      }
-      members = std::move(withCopies);
-    }
-  }
-
-  /// Such a group gains nothing from tiles that would repay the transposes.
-  bool isFlat(ArrayRef<size_t> members) const {
-    auto shapeOf = [&](size_t member) {
-      return dag::shapeOf(nodes[member].op->getResult(0));
-    };
-    return llvm::all_of(members, [&](size_t member) {
-      return nodes[member].isShapeless &&
-             shapeOf(member) == shapeOf(members[0]);
-    });
-  }
-
-  void writeGroups() {
-    llvm::stable_sort(groups, [&](const auto &a, const auto &b) {
-      return std::tie(nodes[a[0]].part, nodes[a[0]].level) <
-             std::tie(nodes[b[0]].part, nodes[b[0]].level);
-    });
-    Builder builder(block.getParentOp()->getContext());
-    StringAttr groupName = builder.getStringAttr(groupAttrName);
-    StringAttr rowAxisName = builder.getStringAttr(rowAxisAttrName);
-    int64_t count = 0;
-    for (ArrayRef<size_t> members : groups) {
-      for (size_t member : members)
-        nodes[member].op->moveBefore(block.getTerminator());
-      if (!isa<dag::MapOp>(nodes[members[0]].op))
+    if (!map)
+      continue;
+    Reads reads(map);
+    node.rowAxis = chooseRowAxis(map, reads, wanted.lookup(map));
+    node.isShapeless = reads.isShapeless;
+    for (const Read &read : reads.all) {
+      std::optional<int64_t> rows =
+          node.rowAxis ? read.followsRows(*node.rowAxis) : std::nullopt;
+      // A gather reads from memory in any layout, and so has no wish.
+      if (node.rowAxis && !rows)
         continue;
-      bool isByRows = nodes[members[0]].rowAxis && !isFlat(members);
-      IntegerAttr number = builder.getI64IntegerAttr(count++);
-      for (size_t member : members) {
-        const Node &node = nodes[member];
-        NamedAttrList attrs(node.op->getDiscardableAttrDictionary());
-        attrs.set(groupName, number);
-        attrs.erase(rowAxisName);
-        if (isByRows)
-          attrs.set(rowAxisName,
-                    builder.getI64IntegerAttr(node.rowAxis.value_or(0)));
-        if (attrs.get(dag::partAttrName))
-          attrs.set(dag::partAttrName, builder.getI64IntegerAttr(node.part));
-        node.op->setDiscardableAttrs(attrs.getDictionary(builder.getContext()));
-      }
+      std::optional<int64_t> &wish =
+          wanted.try_emplace(read.array, rows).first->second;
+      if (wish != rows)
+        wish.reset();
     }
   }
+}
 
-  Block &block;
-  std::deque<Node> nodes;
-  DenseMap<Operation *, size_t> positions;
-  std::vector<std::vector<size_t>> groups;
-};
+void findBarriers(Schedule &schedule) {
+  for (Node &node : schedule.nodes) {
+    llvm::SmallDenseMap<Value, bool> isLocal;
+    if (auto map = dyn_cast<dag::MapOp>(node.op))
+      for (const Read &read : Reads(map).all) {
+        const Node &producer = schedule.producerOf(read.array);
+        bool staysInTile =
+            node.rowAxis
+                ? producer.rowAxis &&
+                      read.followsRows(*node.rowAxis) == producer.rowAxis
+                : !producer.rowAxis && read.isElementwise;
+        isLocal.try_emplace(read.array, true).first->second &=
+            staysInTile && isa<dag::MapOp>(producer.op);
+      }
+    for (Value operand : node.op->getOperands())
+      node.needsBarrier.push_back(!isLocal.lookup(operand));
+  }
+}
+
+/// Maps with equal keys can share their tiles.
+using TileKey = std::pair<bool, Shape>;
+
+TileKey tileKeyOf(const Node &node) {
+  ArrayRef<int64_t> shape = dag::shapeOf(node.op->getResult(0));
+  return {node.rowAxis.has_value(),
+          Shape(node.rowAxis ? shape.slice(*node.rowAxis, 1) : shape)};
+}
+
+/// The last maps of a part run together, at the first level that suits all with
+/// their key, because they tend to have much in common. All else runs as late
+/// as it can: beside its first reader, where it need not be stored.
+void assignLevels(Schedule &schedule) {
+  auto forEachProducer = [&](Node &node, auto visit) {
+    for (auto [operand, needsBarrier] :
+         llvm::zip_equal(node.op->getOperands(), node.needsBarrier))
+      if (Node &producer = schedule.producerOf(operand);
+          producer.part == node.part)
+        visit(producer, int64_t{needsBarrier});
+  };
+  for (Node &node : schedule.nodes) {
+    node.level = isa<dag::MapOp>(node.op) ? 1 : 0;
+    forEachProducer(node, [&](Node &producer, int64_t gap) {
+      node.level = std::max(node.level, producer.level + gap);
+    });
+  }
+  std::map<std::pair<int64_t, TileKey>, int64_t> lastLevels;
+  for (Node &node : schedule.nodes)
+    if (isa<dag::MapOp>(node.op)) {
+      int64_t &last = lastLevels[{node.part, tileKeyOf(node)}];
+      last = std::max(last, node.level);
+    }
+  DenseSet<Node *> isRead;
+  for (Node &node : llvm::reverse(schedule.nodes)) {
+    if (isa<dag::MapOp>(node.op) && !isRead.contains(&node))
+      node.level = lastLevels[{node.part, tileKeyOf(node)}];
+    if (isa<dag::SendOp>(node.op)) {
+      node.level = INT64_MAX;
+      continue;
+    }
+    forEachProducer(node, [&](Node &producer, int64_t gap) {
+      if (!isa<dag::RecvOp>(producer.op) && (isRead.insert(&producer).second ||
+                                             node.level - gap < producer.level))
+        producer.level = node.level - gap;
+    });
+  }
+}
+
+/// Every op that is no map is a group by itself.
+void assignGroups(Schedule &schedule) {
+  using Time = std::pair<int64_t, int64_t>;
+  std::map<Time, std::vector<Node *>> levels;
+  for (Node &node : schedule.nodes)
+    levels[{node.part, node.level}].push_back(&node);
+  for (const auto &[time, nodes] : levels) {
+    std::map<TileKey, size_t> numbers;
+    for (Node *node : nodes) {
+      node->group = schedule.groups.size();
+      if (isa<dag::MapOp>(node->op))
+        node->group =
+            numbers.try_emplace(tileKeyOf(*node), node->group).first->second;
+      if (node->group == schedule.groups.size())
+        schedule.groups.emplace_back();
+      schedule.groups[node->group].push_back(node);
+    }
+  }
+}
+
+/// Such a group gains nothing from tiles that would repay the transposes.
+bool isFlat(ArrayRef<Node *> group) {
+  auto shapeOf = [](const Node *node) {
+    return dag::shapeOf(node->op->getResult(0));
+  };
+  return llvm::all_of(group, [&](const Node *node) {
+    return node->isShapeless && shapeOf(node) == shapeOf(group[0]);
+  });
+}
+
+void writeGroups(const Schedule &schedule, Block &block) {
+  Builder builder(block.getParentOp()->getContext());
+  int64_t count = 0;
+  for (ArrayRef<Node *> group : schedule.groups) {
+    for (Node *node : group)
+      node->op->moveBefore(block.getTerminator());
+    if (!isa<dag::MapOp>(group[0]->op))
+      continue;
+    bool isByRows = group[0]->rowAxis && !isFlat(group);
+    // Most maps of a group have the same attributes.
+    DenseMap<std::pair<Attribute, int64_t>, DictionaryAttr> known;
+    for (const Node *node : group) {
+      DictionaryAttr old = node->op->getRawDictionaryAttrs();
+      int64_t rowAxis = node->rowAxis.value_or(0);
+      DictionaryAttr &updated = known[{old, rowAxis}];
+      if (!updated) {
+        NamedAttrList attrs(old);
+        attrs.set(groupAttrName, builder.getI64IntegerAttr(count));
+        attrs.erase(rowAxisAttrName);
+        if (isByRows)
+          attrs.set(rowAxisAttrName, builder.getI64IntegerAttr(rowAxis));
+        if (attrs.get(dag::partAttrName))
+          attrs.set(dag::partAttrName, builder.getI64IntegerAttr(node->part));
+        updated = attrs.getDictionary(builder.getContext());
+      }
+      node->op->setDiscardableAttrs(updated);
+    }
+    ++count;
+  }
+}
 
 struct FormGroupsPass : impl::FormGroupsBase<FormGroupsPass> {
   void runOnOperation() override {
     Block &block = *getOperation().getBody();
-    Grouper(block).run();
+    Schedule schedule;
+    for (Operation &op : block.without_terminator())
+      schedule.add(&op,
+                   {.part = integerAttr(&op, dag::partAttrName).value_or(0)});
+    chooseRowAxes(schedule);
+    findBarriers(schedule);
+    assignLevels(schedule);
+    assignGroups(schedule);
+    recomputeAcrossGroups(schedule);
+    writeGroups(schedule, block);
     eraseDeadNodes(block);
   }
 };

@@ -25,11 +25,24 @@ struct Factor {
   LabelSet varying = 0;
 };
 
+/// A spec, two positions in it, and the arrays there.
+using Pair = std::tuple<Attribute, unsigned, Value, Value>;
+/// How many einsums could share the product of each pair.
+using PairCounts = DenseMap<Pair, int64_t>;
+
+constexpr size_t maxOptimalFactors = 8;
+
+Pair pairOf(dag::EinsumOp einsum, unsigned subset) {
+  return {einsum.getSpecAttr(), subset,
+          einsum->getOperand(std::countr_zero(subset)),
+          einsum->getOperand(std::bit_width(subset) - 1)};
+}
+
 class EinsumLowering {
 public:
-  explicit EinsumLowering(dag::EinsumOp einsum)
-      : builder(einsum), location(einsum.getLoc()),
-        dtype(dag::dtypeOf(einsum)) {
+  EinsumLowering(dag::EinsumOp einsum, const PairCounts &pairCounts)
+      : einsum(einsum), pairCounts(pairCounts), builder(einsum),
+        location(einsum.getLoc()), dtype(dag::dtypeOf(einsum)) {
     dag::EinsumLabels spec = dag::parseEinsumSpec(einsum.getSpec());
     output = spec.result;
     extents.fill(1);
@@ -57,8 +70,6 @@ public:
   }
 
 private:
-  static constexpr size_t maxOptimalFactors = 8;
-
   double volume(LabelSet labels) const {
     double product = 1;
     for (; labels != 0; labels &= labels - 1)
@@ -105,6 +116,12 @@ private:
           bestSplits[subset] = left;
         }
       }
+      // Only a sum is worth sharing; a plain product would be inlined again.
+      if (std::popcount(subset) == 2 &&
+          einsum->getNumOperands() == factors.size() &&
+          labels[subset] != (labels[bestSplits[subset]] |
+                             labels[subset ^ bestSplits[subset]]))
+        costs[subset] /= double(pairCounts.at(pairOf(einsum, subset)));
     }
   }
 
@@ -198,6 +215,8 @@ private:
     return result;
   }
 
+  dag::EinsumOp einsum;
+  const PairCounts &pairCounts;
   OpBuilder builder;
   Location location;
   DType dtype;
@@ -211,9 +230,16 @@ private:
 
 struct LowerEinsumsPass : impl::LowerEinsumsBase<LowerEinsumsPass> {
   void runOnOperation() override {
-    for (auto einsum : llvm::make_early_inc_range(
-             getOperation().getBody()->getOps<dag::EinsumOp>()))
-      replaceNode(einsum, EinsumLowering(einsum).run());
+    auto einsums = llvm::to_vector(getOperation().getOps<dag::EinsumOp>());
+    PairCounts pairCounts;
+    for (dag::EinsumOp einsum : einsums)
+      if (einsum->getNumOperands() <= maxOptimalFactors)
+        for (unsigned second = 1; second < einsum->getNumOperands(); ++second)
+          for (unsigned first = 0; first < second; ++first)
+            ++pairCounts[pairOf(einsum, 1U << first | 1U << second)];
+    // Readers first, so that each still has the operands that were counted.
+    for (dag::EinsumOp einsum : llvm::reverse(einsums))
+      replaceNode(einsum, EinsumLowering(einsum, pairCounts).run());
   }
 };
 

@@ -66,6 +66,9 @@ public:
       if (auto check = dyn_cast<dag::CheckOp>(op)) {
         if (failed(resolveCheck(check)))
           return failure();
+      } else if (auto update = dyn_cast<dag::UpdateOp>(op);
+                 update && failed(checkStart(update))) {
+        return failure();
       } else if (auto send = dyn_cast<dag::SendOp>(op)) {
         bypassSend(send);
       } else if (!isa<dag::InputOp, dag::RecvOp, dag::OutputsOp>(op)) {
@@ -186,6 +189,19 @@ private:
       return emitError(check.getLoc(), check.getMessage());
     check.erase();
     return success();
+  }
+
+  static LogicalResult checkStart(dag::UpdateOp update) {
+    std::optional<scalar::ConstantArray> constant =
+        constantArray(update.getStart());
+    int64_t start = constant ? constant->element(0) : 0;
+    int64_t rows = dag::shapeOf(update.getRows())[update.getAxis()];
+    int64_t extent = dag::shapeOf(update)[update.getAxis()];
+    if (start >= 0 && start <= extent - rows)
+      return success();
+    return emitError(update.getLoc())
+           << rows << " rows from " << start << " on are out of range for axis "
+           << update.getAxis() << ", whose extent is " << extent;
   }
 
   /// A send's value is its second operand, which need not wait for it.

@@ -20,7 +20,8 @@ def LowerEinsums : RankPass<"dagplan-lower-einsums"> {
   let summary = "Turn each einsum into maps that contract two operands each";
   let description = [{
     The order of contraction is the cheapest for up to 8 operands, and greedy
-    beyond. An axis of extent 1 takes no part in a sum.
+    beyond. A product that several einsums share is charged to them in equal
+    parts. An axis of extent 1 takes no part in a sum.
   }];
 }
 
@@ -64,7 +65,8 @@ def FormGroups : RankPass<"dagplan-form-groups"> {
   let summary = "Put maps that depend on each other row by row in one group";
   let description = [{
     Gives each map a `dag.group`, and a `dag.row_axis` if vectors run across
-    its rows, and sorts the ops into the order of execution.
+    its rows, and sorts the ops into the order of execution. A value that is
+    cheaper to compute than to store is computed in each group that reads it.
   }];
 }
 
