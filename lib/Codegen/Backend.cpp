@@ -25,8 +25,7 @@ std::unique_ptr<TargetMachine> createMachine() {
     LLVMInitializeX86Target();
     LLVMInitializeX86TargetMC();
     LLVMInitializeX86AsmPrinter();
-    cl::ParseCommandLineOptions(options.size(), options.data(), "", nullptr,
-                                nullptr, "DAGPLAN_LLVM");
+    cl::ParseCommandLineOptions(options.size(), options.data());
     std::string error;
     return TargetRegistry::lookupTarget(Triple("x86_64-unknown-linux-gnu"),
                                         error);

@@ -13,6 +13,7 @@ dagplan_mlir_library(DagplanCodegen
   Memory.cpp
   ObjectCache.cpp
   Operations.cpp
+  PrefetchKernel.cpp
   Target.cpp
   TransposeKernel.cpp
   LINK DagplanPlanDialect DagplanScalar ${LLD_ELF} ${LLD_COMMON} z zstd)

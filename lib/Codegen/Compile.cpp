@@ -34,6 +34,8 @@ Object compile(mlir::Attribute kernel, const Target &target,
   KernelFunction function(module, target);
   if (auto loops = llvm::dyn_cast<plan::LoopKernelAttr>(kernel))
     emitLoopKernel(function, loops);
+  else if (auto prefetch = llvm::dyn_cast<plan::PrefetchKernelAttr>(kernel))
+    emitPrefetchKernel(function, prefetch);
   else
     emitTransposeKernel(function,
                         llvm::cast<plan::TransposeKernelAttr>(kernel));

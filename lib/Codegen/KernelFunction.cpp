@@ -6,6 +6,11 @@
 using namespace llvm;
 
 namespace dagplan::codegen {
+namespace {
+
+constexpr int fractionBits = 24;
+
+} // namespace
 
 KernelFunction::KernelFunction(Module &module, const Target &target)
     : builder(module.getContext()), target(target) {
@@ -70,11 +75,23 @@ KernelFunction::loop(Value *lo, Value *hi, ArrayRef<Value *> carried,
   };
   Value *counter = carry(lo);
   Values current = map_to_vector(carried, carry);
+  Value *firstCursor = cursor;
+  Value *cursorPhi = cursor = cursor && isSureToRun ? carry(cursor) : nullptr;
+  uint64_t outerExecutions = executions;
+  if (isSureToRun)
+    executions = SaturatingMultiply(
+        executions,
+        cast<ConstantInt>(builder.CreateSub(hi, lo))->getZExtValue());
   Values next = body(counter, current);
+  executions = outerExecutions;
   Value *nextCounter = builder.CreateNSWAdd(counter, builder.getInt64(1));
   BasicBlock *latch = builder.GetInsertBlock();
   builder.CreateCondBr(builder.CreateICmpNE(nextCounter, hi), head, after);
   cast<PHINode>(counter)->addIncoming(nextCounter, latch);
+  if (cursorPhi)
+    cast<PHINode>(cursorPhi)->addIncoming(cursor, latch);
+  if (!isSureToRun)
+    cursor = firstCursor;
 
   after->insertInto(function);
   builder.SetInsertPoint(after);
@@ -87,6 +104,33 @@ KernelFunction::loop(Value *lo, Value *hi, ArrayRef<Value *> carried,
     last = merged;
   }
   return next;
+}
+
+void KernelFunction::beginPrefetching(Value *addresses, Value *first,
+                                      Value *count) {
+  queue = addresses;
+  cursor = builder.CreateShl(first, fractionBits);
+  step = builder.Insert(BinaryOperator::CreateUDiv(
+      builder.CreateShl(count, fractionBits), builder.getInt64(1)));
+}
+
+void KernelFunction::prefetchNext() {
+  if (!cursor)
+    return;
+  Value *address = builder.CreateLoad(
+      builder.getPtrTy(),
+      builder.CreateGEP(builder.getPtrTy(), queue,
+                        builder.CreateLShr(cursor, fractionBits)));
+  // A read of data, into the second level of the cache.
+  builder.CreateIntrinsic(
+      Intrinsic::prefetch, builder.getPtrTy(),
+      {address, builder.getInt32(0), builder.getInt32(2), builder.getInt32(1)});
+  cursor = builder.CreateAdd(cursor, step);
+  prefetches = SaturatingAdd(prefetches, executions);
+}
+
+void KernelFunction::endPrefetching() {
+  step->setOperand(1, builder.getInt64(std::max<uint64_t>(prefetches, 1)));
 }
 
 void KernelFunction::repeat(int64_t trips, function_ref<void(Value *)> body) {

@@ -15,6 +15,7 @@ public:
   llvm::IRBuilder<> builder;
   const Target &target;
 
+  llvm::Value *arguments() const { return function->getArg(0); }
   llvm::Value *tile() const { return function->getArg(2); }
   /// The entry of `args` at `position`, which begins with a value of `type`.
   llvm::Value *argument(int64_t position, llvm::Type *type);
@@ -31,8 +32,22 @@ public:
   Values branch(llvm::Value *condition, llvm::function_ref<Values()> body,
                 llvm::function_ref<Values()> otherwise);
 
+  /// Spreads the `count` addresses from `first` on in `queue` evenly over the
+  /// calls of `prefetchNext`, which does nothing in a loop of unknown trips.
+  void beginPrefetching(llvm::Value *queue, llvm::Value *first,
+                        llvm::Value *count);
+  void prefetchNext();
+  void endPrefetching();
+
 private:
   llvm::BasicBlock *createBlock();
+
+  llvm::Value *queue = nullptr;
+  /// The position in the queue, and its step, in fixed point.
+  llvm::Value *cursor = nullptr;
+  llvm::Instruction *step = nullptr;
+  /// How often the current point runs, and `prefetchNext` has in all.
+  uint64_t executions = 1, prefetches = 0;
 };
 
 } // namespace dagplan::codegen

@@ -6,6 +6,8 @@
 namespace dagplan::codegen {
 
 void emitLoopKernel(KernelFunction &function, plan::LoopKernelAttr kernel);
+void emitPrefetchKernel(KernelFunction &function,
+                        plan::PrefetchKernelAttr kernel);
 void emitTransposeKernel(KernelFunction &function,
                          plan::TransposeKernelAttr kernel);
 

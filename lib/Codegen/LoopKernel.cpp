@@ -56,6 +56,8 @@ public:
       generations.push_back(generation + (instr.op == Opcode::Reduce));
       if (instr.op == Opcode::Reduce)
         reductionsOver[instr.args[0]].push_back(id);
+      if (instr.op == Opcode::Div)
+        ++divisionsBy[instr.args[1]];
     }
   }
 
@@ -69,7 +71,7 @@ public:
 
 private:
   /// What is known of an instruction or buffer at the point of emission.
-  enum Form : uint8_t { Own, Splat, Pointer, Address, Lane };
+  enum Form : uint8_t { Own, Splat, Pointer, Address, Lane, Divisor };
   using Key = std::tuple<unsigned, InstrId, int64_t>;
 
   Number cached(Key key, function_ref<Number()> create) {
@@ -168,6 +170,7 @@ private:
     InstrId offset = read.args[0];
     if (!isGather(read))
       return memory.load(addressOf(read), isVarying(offset) ? lanes : 1);
+    // Scalar loads beat the gather instructions on most processors in use.
     Values offsets;
     for (int64_t lane = 0; lane < lanes; ++lane)
       offsets.push_back(
@@ -191,14 +194,39 @@ private:
         builder.CreateOrReduce(condition),
         [&] {
           return inScope([&] {
-            require(select.args[1]);
-            return flatten(
-                operations.select(condition, own(select.args[1]), result));
+            const Instr &gather = expr[select.args[1]];
+
+            return flatten(operations.select(condition, load(gather), result));
           });
         },
         [&] { return flatten(result); });
     assignFlattened(result, chosen);
     return result;
+  }
+
+  /// A division of 512 bits takes 16 cycles, and its replacement takes 3. Every
+  /// fourth stays, to keep the divider busy beside the multipliers.
+  bool sharesDivisor(InstrId id) {
+    constexpr int minDivisions = 4;
+    const Instr &instr = expr[id];
+    return instr.op == Opcode::Div && instr.type == DType::Float64 &&
+           isVarying(id) && function.target.vectorBytes == 64 &&
+           divisionsBy.at(instr.args[1]) >= minDivisions &&
+           ++sharedDivisions % 4 != 0;
+  }
+
+  Number divideByReciprocal(const Instr &division) {
+    InstrId id = division.args[1];
+    if (!known.contains({Divisor, id, 0})) {
+      Operations::Divisor divisor = operations.prepareDivisor(vector(id).real);
+      cached({Divisor, id, 0},
+             [&] { return Number{divisor.scale, divisor.scaled}; });
+      cached({Divisor, id, 1}, [&] { return Number{divisor.reciprocal}; });
+    }
+    auto [scale, scaled] = known.at({Divisor, id, 0});
+    Value *reciprocal = known.at({Divisor, id, 1}).real;
+    return {operations.divide(vector(division.args[0]).real,
+                              {scale, scaled, reciprocal})};
   }
 
   Number compute(InstrId id) {
@@ -220,12 +248,21 @@ private:
     default:
       if (skipsGather(instr))
         return selectGather(instr);
+      if (sharesDivisor(id))
+        return divideByReciprocal(instr);
       auto args = map_to_vector<3>(instr.args, [&](InstrId arg) {
         return as(isVarying(id) && !isLinear[id], arg);
       });
       return operations.apply(instr.op, instr.type, expr[instr.args[0]].type,
                               args);
     }
+  }
+
+  /// Prefetches about as often as memory can deliver a line.
+  void pace(int64_t cost) {
+    int64_t costPerLine = 20 * 64 / function.target.vectorBytes;
+    for (unpaced += cost; unpaced >= costPerLine; unpaced -= costPerLine)
+      function.prefetchNext();
   }
 
   Number reduceLanes(const Instr &reduce) {
@@ -306,6 +343,7 @@ private:
           sum = operations.apply(Opcode(expr[id].imm), expr[id].type,
                                  expr[id].type, {sum, as(isVarying(id), body)});
         }
+        function.prefetchNext();
         return flatten(sums);
       });
     };
@@ -342,15 +380,19 @@ private:
       if (isLoop(instr))
         needs = bodyOf(id).outside;
       else if (skipsGather(instr))
-        needs.erase(needs.begin() + 1);
+        needs[1] = expr[needs[1]].args[0];
       copy_if(reverse(needs), std::back_inserter(stack),
               [&](InstrId need) { return !isDefined(need); });
       if (stack.back() != id)
         continue;
-      if (isLoop(instr))
+      if (isLoop(instr)) {
         emitReductions(id);
-      else
-        define(id, compute(id));
+        continue;
+      }
+      define(id, compute(id));
+
+      if (isVarying(id) && !isLinear[id] && scopes.levelOf(id) < 0)
+        pace(scalar::costOf(instr));
     }
   }
 
@@ -385,7 +427,10 @@ private:
       Number stored = as(isVarying(destination.args[0]), value);
       Memory(function, operations, destination.type)
           .store(addressOf(destination), stored);
+      pace(1);
     }
+    if (std::exchange(unpaced, 0) > 0)
+      function.prefetchNext();
   }
 
   KernelFunction &function;
@@ -399,17 +444,33 @@ private:
   /// The longest chain of reductions that ends in each instruction.
   std::vector<int> generations;
   DenseMap<InstrId, SmallVector<InstrId>> reductionsOver;
+  DenseMap<InstrId, int> divisionsBy;
+  int sharedDivisions = 0;
   /// What the innermost open reduction computes on each turn.
   SmallVector<InstrId> insideLoop;
   DenseMap<Key, Number> known;
   SmallVector<Key> log;
+  /// The cost of the work since the last prefetch.
+  int64_t unpaced = 0;
 };
 
 } // namespace
 
 void emitLoopKernel(KernelFunction &function, plan::LoopKernelAttr kernel) {
+  int64_t buffers = std::ssize(kernel.getBuffers());
+  if (kernel.getPrefetches()) {
+    Value *queue =
+        function.buffer(buffers - kernel.getWrites() - 1, /*isInScratch=*/true);
+    int64_t end = buffers + kernel.getParameters();
+    Value *first = function.argument(end - 2, function.builder.getInt64Ty());
+    function.beginPrefetching(
+        queue, first,
+        function.argument(end - 1, function.builder.getInt64Ty()));
+  }
   for (plan::NestAttr nest : kernel.getNests())
     NestEmitter(function, kernel, nest).run();
+  if (kernel.getPrefetches())
+    function.endPrefetching();
 }
 
 } // namespace dagplan::codegen

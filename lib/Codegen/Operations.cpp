@@ -235,6 +235,32 @@ Value *Operations::realDivision(Opcode op, Value *a, Value *b) {
   return builder.CreateSelect(builder.CreateFCmpOEQ(b, zero), plain, quotient);
 }
 
+Operations::Divisor Operations::prepareDivisor(Value *value) {
+  auto number = [&](double x) { return ConstantFP::get(value->getType(), x); };
+  Value *size = real(Opcode::Abs, value, value);
+  Value *scale =
+      builder.CreateSelect(builder.CreateFCmpOLT(size, number(0x1p-500)),
+                           number(0x1p500), number(1));
+  scale = builder.CreateSelect(builder.CreateFCmpOGT(size, number(0x1p500)),
+                               number(0x1p-500), scale);
+  Value *scaled = builder.CreateFMul(value, scale);
+  return {scale, scaled, builder.CreateFDiv(number(1), scaled)};
+}
+
+/// One Newton step on the exact residual. For a special value the step gives
+/// NaN or no change, and the estimate is right as it is.
+Value *Operations::divide(Value *dividend, const Divisor &divisor) {
+  IRBuilder<>::FastMathFlagGuard guard(builder);
+  builder.clearFastMathFlags();
+  Value *scaled = builder.CreateFMul(dividend, divisor.scale);
+  Value *estimate = builder.CreateFMul(scaled, divisor.reciprocal);
+  Value *residual =
+      builder.CreateFMA(builder.CreateFNeg(divisor.scaled), estimate, scaled);
+  Value *refined = builder.CreateFMA(residual, divisor.reciprocal, estimate);
+  return builder.CreateSelect(builder.CreateFCmpONE(refined, estimate), refined,
+                              estimate);
+}
+
 Value *Operations::real(Opcode op, Value *a, Value *b) {
   switch (op) {
   case Opcode::Add:

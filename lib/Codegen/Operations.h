@@ -27,6 +27,16 @@ public:
                llvm::ArrayRef<Number> args);
   Number select(llvm::Value *condition, Number a, Number b);
 
+  /// What the divisions by one vector of doubles share.
+  struct Divisor {
+    /// A power of 2, by which `scaled` and its reciprocal are normal numbers.
+    llvm::Value *scale, *scaled, *reciprocal;
+  };
+  Divisor prepareDivisor(llvm::Value *value);
+  /// Within 1 ulp, exact where the quotient is, and with the zeros, infinities
+  /// and NaNs of a division. Needs FMA.
+  llvm::Value *divide(llvm::Value *dividend, const Divisor &divisor);
+
 private:
   using Value = llvm::Value;
 

@@ -8,6 +8,7 @@ dagplan_mlir_library(DagplanConversion
   Interior.cpp
   KernelDraft.cpp
   LowerToPlan.cpp
+  Prefetcher.cpp
   RowGroups.cpp
   Stages.cpp
   LINK DagplanAllocation DagplanFusion DagplanPlanDialect)

@@ -77,7 +77,12 @@ void KernelDraft::closeNest() {
   results.clear();
 }
 
-void KernelDraft::createLaunch(OpBuilder &builder, Location location) {
+plan::LaunchOp KernelDraft::createLaunch(OpBuilder &builder, Location location,
+                                         Value queue) {
+  if (queue) {
+    reads.insert(queue);
+    parameters.append(2, 0);
+  }
   SmallVector<plan::NestAttr, 2> nests;
   for (Nest &nest : closed) {
     for (Instr &instr : nest.body.instrs)
@@ -93,9 +98,10 @@ void KernelDraft::createLaunch(OpBuilder &builder, Location location) {
   for (Value buffer : llvm::concat<const Value>(reads, writes))
     spaces += buffer.getDefiningOp<plan::TileOp>() ? 't' : 'g';
   auto kernel = plan::LoopKernelAttr::get(context, spaces, std::ssize(writes),
-                                          std::ssize(parameters), nests);
-  plan::LaunchOp::create(builder, location, kernel, reads.getArrayRef(),
-                         writes.getArrayRef(), parameters);
+                                          std::ssize(parameters),
+                                          queue != nullptr, nests);
+  return plan::LaunchOp::create(builder, location, kernel, reads.getArrayRef(),
+                                writes.getArrayRef(), parameters);
 }
 
 } // namespace dagplan::conversion

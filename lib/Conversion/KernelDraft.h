@@ -34,7 +34,9 @@ public:
   void store(mlir::Value buffer, InstrId offset, InstrId value);
   void closeNest();
 
-  void createLaunch(mlir::OpBuilder &builder, mlir::Location location);
+  /// With a `queue`, the kernel prefetches, and the caller sets its share.
+  plan::LaunchOp createLaunch(mlir::OpBuilder &builder, mlir::Location location,
+                              mlir::Value queue = nullptr);
 
 private:
   InstrId parameter(int64_t number, DType type);

@@ -42,8 +42,10 @@ public:
       outputValues[name] = value;
     for (auto state : rank.getStates().getAsRange<DictionaryAttr>()) {
       stateInputs[state.get("output")].push_back(state.get("input"));
-      nextValues[state.get("input")] = outputValues.at(state.get("output"));
     }
+    for (const auto &[output, inputs] : stateInputs)
+      if (inputs.size() == 1)
+        nextValues[inputs[0]] = outputValues.at(output);
   }
 
   LogicalResult run() {
@@ -215,7 +217,8 @@ private:
       if (states == stateInputs.end())
         continue;
       auto input = buffer.getDefiningOp<plan::InputOp>();
-      if (input ? input.getNameAttr() == states->second[0]
+      if (input ? states->second.size() == 1 &&
+                      input.getNameAttr() == states->second[0]
                 : buffer.getDefiningOp<plan::ResultOp>() &&
                       taken.insert(buffer).second)
         continue;

@@ -1,5 +1,6 @@
 #include "Groups.h"
 #include "KernelDraft.h"
+#include "Prefetcher.h"
 #include "Stages.h"
 #include "dagplan/Scalar/Scopes.h"
 
@@ -39,6 +40,21 @@ Unrolling chooseUnrolling(const MapBody &body, const Reads &reads,
   return {};
 }
 
+/// Whether the group reads more than a core's cache is likely to hold.
+bool comesFromMemory(ArrayRef<dag::MapOp> maps, int64_t tiles) {
+  constexpr int64_t minBytes = 512 << 10;
+  constexpr int64_t minTiles = 16;
+  DenseSet<Value> seen;
+  int64_t bytes = 0;
+  for (dag::MapOp map : maps) {
+    seen.insert(map);
+    for (Value input : map.getInputs())
+      if (seen.insert(input).second)
+        bytes += plan::bytesOf(input);
+  }
+  return tiles >= minTiles && bytes >= minBytes;
+}
+
 class RowGroupLowering {
 public:
   RowGroupLowering(ArrayRef<dag::MapOp> maps, int64_t flops, Buffers &buffers,
@@ -50,7 +66,17 @@ public:
             buffers
                 .openGroup(maps[0]->getLoc(),
                            llvm::divideCeilSigned(rows, tileRows), flops)
-                .getBody())) {}
+                .getBody())) {
+    auto group = cast<plan::GroupOp>(builder.getBlock()->getParentOp());
+    if (comesFromMemory(maps, int64_t(group.getTiles())))
+      prefetcher.emplace(group, rows, tileRows);
+  }
+
+  void finish() {
+    if (prefetcher)
+      prefetcher->finish(buffers);
+    buffers.closeGroup();
+  }
 
   void lower(const Stage &stage) {
     int64_t rowAxis = rowAxisOf(stage.maps[0]);
@@ -62,6 +88,8 @@ public:
                                      : createTile(result, rowAxis);
       if (storage == Storage::Dense)
         denseResults.push_back(result);
+      if (storage == Storage::Tiled && prefetcher)
+        prefetcher->addTiled(tiles[{result, rowAxis}], /*isWritten=*/true);
     }
     launchKernel(stage, rowAxis);
     for (Value result : denseResults)
@@ -104,6 +132,8 @@ private:
     RowSplit split(dag::shapeOf(array), axis);
     Value dense = buffers.dense(array);
     Value tile = tiles.at({array, axis});
+    if (prefetcher)
+      prefetcher->addRows(dense, split, /*isWritten=*/!toTile);
     plan::LaunchOp::create(
         builder, array.getLoc(),
         plan::TransposeKernelAttr::get(builder.getContext(), toTile,
@@ -116,8 +146,11 @@ private:
   Value tileOf(Value array, int64_t axis) {
     if (Value known = tiles.lookup({array, axis}))
       return known;
-    if (Value tiled = buffers.tiled(array, axis))
+    if (Value tiled = buffers.tiled(array, axis)) {
+      if (prefetcher)
+        prefetcher->addTiled(tiled, /*isWritten=*/false);
       return tiled;
+    }
     Value tile = tiles[{array, axis}] = createTile(array, axis);
     transpose(array, axis, /*toTile=*/true);
     return tile;
@@ -135,6 +168,36 @@ private:
     shape.push_back(tileRows);
     indices.push_back(nest.integer(0));
     return nest.add(rowInTile, nest.flatten(indices, shape));
+  }
+
+  /// Tells the prefetcher of the gathers whose rows come from a constant table.
+  void announceGathers(const MapBody &body, const Reads &reads,
+                       int64_t rowAxis) {
+    const Expr &expr = body.expr;
+    for (const Read &read : reads.all) {
+      ArrayRef<int64_t> shape = dag::shapeOf(read.array);
+      int64_t outer = 0;
+      size_t axis = 0;
+      ArrayRef<InstrId> indices = expr[read.id].args;
+      for (; axis < indices.size() && expr[indices[axis]].op == Opcode::Const;
+           ++axis)
+        outer = outer * shape[axis] + expr[indices[axis]].imm;
+      if (axis == indices.size())
+        continue;
+      InstrId index = indices[axis];
+      if (expr[index].op == Opcode::Cast)
+        index = expr[index].args[0];
+      const Read *table = llvm::find_if(
+          reads.all, [&](const Read &other) { return other.id == index; });
+      if (table == reads.all.end() ||
+          !table->array.getDefiningOp<dag::ConstantOp>() ||
+          !isInteger(dag::dtypeOf(table->array)))
+        continue;
+      if (std::optional<int64_t> tableAxis = table->followsRows(rowAxis))
+        prefetcher->addGather(buffers.dense(read.array), {shape, int64_t(axis)},
+                              outer, table->array,
+                              {dag::shapeOf(table->array), *tableAxis});
+    }
   }
 
   void launchKernel(const Stage &stage, int64_t rowAxis) {
@@ -206,7 +269,17 @@ private:
       }
     }
     kernel.closeNest();
-    kernel.createLaunch(builder, stage.results.back().getLoc());
+    plan::LaunchOp launch =
+        kernel.createLaunch(builder, stage.results.back().getLoc(),
+                            prefetcher ? prefetcher->queue() : nullptr);
+    if (!prefetcher)
+      return;
+    announceGathers(body, reads, rowAxis);
+    // A product's loads hide behind its arithmetic, which is fused.
+    double cost = scalar::Scopes(body.expr).cost() *
+                  (reads.reuseAxis(shape, rowAxis) ? 0.2 : 1);
+    prefetcher->addLaunch(
+        launch, 1 + cost * double(RowSplit(shape, rowAxis).rowElements()));
   }
 
   Buffers &buffers;
@@ -215,6 +288,7 @@ private:
   std::optional<int64_t> number;
   OpBuilder builder;
   DenseMap<std::pair<Value, int64_t>, Value> tiles;
+  std::optional<Prefetcher> prefetcher;
 };
 
 } // namespace
@@ -224,7 +298,7 @@ void lowerRowGroup(ArrayRef<dag::MapOp> group, int64_t flops, Buffers &buffers,
   RowGroupLowering lowering(group, flops, buffers, vectors);
   for (const Stage &stage : cutIntoStages(group))
     lowering.lower(stage);
-  buffers.closeGroup();
+  lowering.finish();
 }
 
 } // namespace dagplan::conversion

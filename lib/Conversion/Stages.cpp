@@ -10,8 +10,9 @@ using namespace dagplan::fusion;
 namespace dagplan::conversion {
 namespace {
 
-/// LLVM's time grows faster than the length of a basic block.
-constexpr int64_t maxStageInstrs = 256;
+/// Long stages are best: what they spill is one vector and stays in L1, where a
+/// cut stores a whole tile. But LLVM's time grows faster than a function does.
+constexpr int64_t maxStageInstrs = 4096;
 
 using Positions = DenseMap<Operation *, size_t>;
 

@@ -20,7 +20,8 @@ struct KernelAliases : mlir::OpAsmDialectInterface {
       os << "transfer";
       return AliasResult::FinalAlias;
     }
-    if (!llvm::isa<LoopKernelAttr, TransposeKernelAttr, ExternKernelAttr>(attr))
+    if (!llvm::isa<LoopKernelAttr, TransposeKernelAttr, PrefetchKernelAttr,
+                   ExternKernelAttr>(attr))
       return AliasResult::NoAlias;
     os << "kernel";
     return AliasResult::FinalAlias;

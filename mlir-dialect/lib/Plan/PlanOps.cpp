@@ -55,6 +55,15 @@ LogicalResult LaunchOp::verify() {
   } else if (auto transpose = dyn_cast<TransposeKernelAttr>(getKernel())) {
     expected = transpose.getToTile() ? "gt" : "tg";
     writes = parameters = 1;
+  } else if (auto prefetch = dyn_cast<PrefetchKernelAttr>(getKernel())) {
+    expected.assign(
+        std::clamp<int64_t>(prefetch.getReads() + prefetch.getWrites() - 1, 0,
+                            getNumOperands()),
+        'g');
+    expected += 't';
+    writes = prefetch.getWrites();
+    parameters =
+        prefetch.getStreams() * PrefetchKernelAttr::parametersPerStream;
   } else {
     for (Attribute entry : cast<ExternKernelAttr>(getKernel()).getSignature()) {
       auto param = dyn_cast<dag::ParamAttr>(entry);

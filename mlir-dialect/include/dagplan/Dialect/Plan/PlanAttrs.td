@@ -41,13 +41,16 @@ def Plan_LoopKernelAttr : Plan_Attr<"LoopKernel", "loop_kernel"> {
   let summary = "A kernel that runs its nests in order";
   let description = [{
     `buffers` has a letter for each buffer, reads first: `t` for one in the tile
-    scratch, and `g` for any other.
+    scratch, and `g` for any other. If it `prefetches`, its last read is a queue
+    of addresses, and its last two parameters are the first and the number of
+    those that it fetches into the cache as it goes.
   }];
   let parameters = (ins StringRefParameter<>:$buffers, "int64_t":$writes,
-      "int64_t":$parameters, ArrayRefParameter<"NestAttr">:$nests);
+      "int64_t":$parameters, "bool":$prefetches,
+      ArrayRefParameter<"NestAttr">:$nests);
   let assemblyFormat = [{
     `<` $buffers `,` `writes` `=` $writes `,` `parameters` `=` $parameters `,`
-    `[` $nests `]` `>`
+    `prefetches` `=` $prefetches `,` `[` $nests `]` `>`
   }];
 }
 
@@ -60,6 +63,23 @@ def Plan_TransposeKernelAttr : Plan_Attr<"TransposeKernel", "transpose_kernel"> 
   }];
   let parameters = (ins "bool":$toTile, "int64_t":$itemBytes, "int64_t":$outer,
                         "int64_t":$inner, "int64_t":$tileRows);
+}
+
+def Plan_PrefetchKernelAttr : Plan_Attr<"PrefetchKernel", "prefetch_kernel"> {
+  let summary = "Fills a queue with the addresses that a tile will soon touch";
+  let description = [{
+    The first buffer is a list of line numbers and the last is the queue; of the
+    others it takes only the addresses. A stream has six parameters: a buffer's
+    position, count, offset, stride, first and step. For tile t, its line k is
+    at `offset + t * stride + 64 * list[first + t * step + k]` bytes.
+  }];
+  let parameters = (ins "int64_t":$reads, "int64_t":$writes, "int64_t":$streams);
+  let extraClassDeclaration = [{
+    static constexpr int64_t lineBytes = 64;
+    static constexpr int64_t parametersPerStream = 6;
+    /// Entries move this many at a time, so list and queue have as many spare.
+    static constexpr int64_t batch = 8;
+  }];
 }
 
 def Plan_ExternKernelAttr : Plan_Attr<"ExternKernel", "extern_kernel"> {
