@@ -55,6 +55,9 @@ public:
   /// this layout on request, and a temporary if it was created so; else null.
   mlir::Value tiled(mlir::Value array, int64_t axis);
   mlir::Value createTiled(mlir::Value array, int64_t axis);
+  void setTiled(mlir::Value array, int64_t axis, mlir::Value buffer) {
+    tiledBuffers[{array, axis}] = buffer;
+  }
 
   static mlir::MemRefType typeFor(mlir::Value array,
                                   llvm::ArrayRef<int64_t> shape);

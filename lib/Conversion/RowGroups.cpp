@@ -83,8 +83,10 @@ public:
     SmallVector<Value> denseResults;
     for (Value result : stage.results) {
       Storage storage = storageOf(result, rowAxis);
+      if (storage != Storage::Scratch)
+        reuseBuffer(result, rowAxis, storage);
       tiles[{result, rowAxis}] = storage == Storage::Tiled
-                                     ? buffers.createTiled(result, rowAxis)
+                                     ? tiledResult(result, rowAxis)
                                      : createTile(result, rowAxis);
       if (storage == Storage::Dense)
         denseResults.push_back(result);
@@ -94,6 +96,7 @@ public:
     launchKernel(stage, rowAxis);
     for (Value result : denseResults)
       transpose(result, rowAxis, /*toTile=*/false);
+    releaseInputs(stage);
   }
 
 private:
@@ -119,6 +122,59 @@ private:
       storage = Storage::Tiled;
     }
     return storage;
+  }
+
+  /// Notes the temporaries that the stage is the last to read. If each tile
+  /// reads only its own rows of one, a later stage may write those rows over
+  /// it.
+  void releaseInputs(const Stage &stage) {
+    lowered.insert_range(llvm::map_range(
+        stage.maps, [](dag::MapOp map) { return map.getOperation(); }));
+    for (dag::MapOp map : stage.maps)
+      for (Value input : map.getInputs()) {
+        Operation *producer = input.getDefiningOp();
+        std::optional<int64_t> axis = integerAttr(producer, rowAxisAttrName);
+        if (!axis || isMaterialized(producer) ||
+            integerAttr(producer, groupAttrName) == number ||
+            released.contains(input) ||
+            !llvm::all_of(input.getUsers(), [&](Operation *user) {
+              return isDoneWith(user, input, *axis);
+            }))
+          continue;
+        released.insert(input);
+        Value tiled = buffers.tiled(input, *axis);
+        reusable[{input.getType(), *axis,
+                  int(tiled ? Storage::Tiled : Storage::Dense)}]
+            .push_back(tiled ? tiled : buffers.dense(input));
+      }
+  }
+
+  bool isDoneWith(Operation *user, Value input, int64_t axis) const {
+    std::optional<int64_t> group = integerAttr(user, groupAttrName);
+    if (!group || group != number)
+      return group && group < number;
+    return lowered.contains(user) &&
+           llvm::all_of(Reads(cast<dag::MapOp>(user)).all,
+                        [&](const Read &read) {
+                          return read.array != input ||
+                                 read.followsRows(rowAxisOf(user)) == axis;
+                        });
+  }
+
+  void reuseBuffer(Value result, int64_t axis, Storage storage) {
+    SmallVector<Value> &free = reusable[{result.getType(), axis, int(storage)}];
+    if (free.empty() || isMaterialized(result.getDefiningOp()) ||
+        !llvm::all_of(result.getUsers(), llvm::IsaPred<dag::MapOp>))
+      return;
+    if (storage == Storage::Tiled)
+      buffers.setTiled(result, axis, free.pop_back_val());
+    else
+      buffers.setDense(result, free.pop_back_val());
+  }
+
+  Value tiledResult(Value result, int64_t axis) {
+    Value reused = buffers.tiled(result, axis);
+    return reused ? reused : buffers.createTiled(result, axis);
   }
 
   Value createTile(Value array, int64_t axis) {
@@ -289,6 +345,10 @@ private:
   OpBuilder builder;
   DenseMap<std::pair<Value, int64_t>, Value> tiles;
   std::optional<Prefetcher> prefetcher;
+  DenseSet<Operation *> lowered;
+  DenseSet<Value> released;
+  /// Buffers by the type, row axis and Storage of what they held.
+  DenseMap<std::tuple<Type, int64_t, int>, SmallVector<Value>> reusable;
 };
 
 } // namespace

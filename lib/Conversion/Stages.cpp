@@ -13,6 +13,7 @@ namespace {
 /// Long stages are best: what they spill is one vector and stays in L1, where a
 /// cut stores a whole tile. But LLVM's time grows faster than a function does.
 constexpr int64_t maxStageInstrs = 4096;
+constexpr int64_t bufferCost = 8;
 
 using Positions = DenseMap<Operation *, size_t>;
 
@@ -36,7 +37,7 @@ std::vector<int64_t> stagesAfter(ArrayRef<dag::MapOp> group,
   return after;
 }
 
-/// Each stage comes right after the stages that it reads.
+/// Each item comes right after those that it reads.
 std::vector<size_t> depthFirstOrder(ArrayRef<SmallVector<size_t>> producers) {
   std::vector<bool> isRead(producers.size());
   for (ArrayRef<size_t> list : producers)
@@ -49,10 +50,10 @@ std::vector<size_t> depthFirstOrder(ArrayRef<SmallVector<size_t>> producers) {
     if (isRead[sink])
       continue;
     for (SmallVector<size_t> stack{sink}; !stack.empty();) {
-      size_t stage = stack.back();
-      if (nextProducer[stage] == producers[stage].size()) {
+      size_t item = stack.back();
+      if (nextProducer[item] == producers[item].size()) {
         order.push_back(stack.pop_back_val());
-      } else if (size_t next = producers[stage][nextProducer[stage]++];
+      } else if (size_t next = producers[item][nextProducer[item]++];
                  !isSeen[next]) {
         isSeen[next] = true;
         stack.push_back(next);
@@ -60,6 +61,25 @@ std::vector<size_t> depthFirstOrder(ArrayRef<SmallVector<size_t>> producers) {
     }
   }
   return order;
+}
+
+Positions positionsOf(ArrayRef<dag::MapOp> maps) {
+  Positions positions;
+  for (dag::MapOp map : maps)
+    positions.try_emplace(map, positions.size());
+  return positions;
+}
+
+SmallVector<dag::MapOp> sortDepthFirst(ArrayRef<dag::MapOp> maps) {
+  Positions positions = positionsOf(maps);
+  std::vector<SmallVector<size_t>> producers(maps.size());
+  for (auto [map, list] : llvm::zip_equal(maps, producers))
+    for (Value input : map->getOperands())
+      if (auto found = positions.find(input.getDefiningOp());
+          found != positions.end())
+        list.push_back(found->second);
+  return llvm::map_to_vector(depthFirstOrder(producers),
+                             [&](size_t k) { return maps[k]; });
 }
 
 } // namespace
@@ -79,10 +99,9 @@ MapBody Stage::merge(MapDraft &draft) const {
       results, [&](Value result) { return values.at(result); }));
 }
 
-std::vector<Stage> cutIntoStages(ArrayRef<dag::MapOp> group) {
-  Positions positions;
-  for (dag::MapOp map : group)
-    positions.try_emplace(map, positions.size());
+std::vector<Stage> cutIntoStages(ArrayRef<dag::MapOp> maps) {
+  SmallVector<dag::MapOp> group = sortDepthFirst(maps);
+  Positions positions = positionsOf(group);
   std::vector<int64_t> after = stagesAfter(group, positions);
 
   struct OpenStage {
@@ -106,6 +125,12 @@ std::vector<Stage> cutIntoStages(ArrayRef<dag::MapOp> group) {
     stage.room -= llvm::count_if(exprOf(map).instrs, [](const Instr &instr) {
       return instr.op >= Opcode::At;
     });
+    // A buffer's address takes a register too.
+    stage.room -=
+        bufferCost * llvm::count_if(map->getOperands(), [&](Value input) {
+          return input.hasOneUse() &&
+                 !positions.contains(input.getDefiningOp());
+        });
     stages[stage.number].maps.push_back(map);
     stageOf.push_back(stage.number);
   }

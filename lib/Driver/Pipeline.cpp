@@ -24,8 +24,16 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
 
 } // namespace
 
+LogicalResult Phase::run(ModuleOp module) const {
+  // The importer has verified the input, and verifyPlan checks the result.
+  PassManager passes(module.getContext());
+  passes.enableVerifier(false);
+  addPasses(passes);
+  return passes.run(module);
+}
+
 std::vector<Phase> planningPhases(const PlanOptions &options,
-                                  int64_t vectorBytes) {
+                                  int64_t vectorBytes, double storeCost) {
   MaterializeStrategy strategy = options.strategy == "mpms"
                                      ? MaterializeStrategy::Mpms
                                      : MaterializeStrategy::None;
@@ -50,17 +58,23 @@ std::vector<Phase> planningPhases(const PlanOptions &options,
          ranks.addPass(fusion::createLowerToMaps());
          ranks.addPass(fusion::createSimplify());
        }},
-      {"fuse",
+      {"gathers",
        [](OpPassManager &passes) {
+         passes.addNestedPass<dag::RankOp>(fusion::createComposeGathers());
+       }},
+      {"inline",
+       [=](OpPassManager &passes) {
          OpPassManager &ranks = passes.nest<dag::RankOp>();
-         ranks.addPass(fusion::createComposeGathers());
+         ranks.addPass(fusion::createSplitMaps());
+         ranks.addPass(fusion::createSkipZeros());
          ranks.addPass(fusion::createSplitReductions());
-         ranks.addPass(fusion::createInlineMaps());
+         ranks.addPass(fusion::createInlineMaps({storeCost}));
        }},
       {"partition",
        [=](OpPassManager &passes) {
          passes.addPass(createPartitionPass({mode}));
-         passes.addNestedPass<dag::RankOp>(fusion::createFormGroups());
+         passes.addNestedPass<dag::RankOp>(
+             fusion::createFormGroups({storeCost}));
        }},
       {"lower",
        [=](OpPassManager &passes) {

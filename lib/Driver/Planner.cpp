@@ -1,11 +1,13 @@
 #include "dagplan/Driver/Planner.h"
 
+#include "MemoryBudget.h"
 #include "dagplan/Analysis/Messages.h"
 #include "dagplan/Codegen/Compile.h"
 #include "dagplan/Driver/Pipeline.h"
 #include "dagplan/Emit/Emit.h"
 #include "dagplan/PlanFormat/PlanFolder.h"
 #include "dagplan/PlanFormat/Verify.h"
+#include "dagplan/Support/Error.h"
 
 #include <map>
 
@@ -91,7 +93,11 @@ void compile(emit::Translation &translation, const codegen::Target &target,
 
 void PhaseClock::finish(const std::string &phase) {
   auto now = std::chrono::steady_clock::now();
-  phases.emplace_back(phase, std::chrono::duration<double>(now - last).count());
+  auto entry =
+      std::ranges::find(phases, phase, &decltype(phases)::value_type::first);
+  if (entry == phases.end())
+    entry = phases.emplace(entry, phase, 0);
+  entry->second += std::chrono::duration<double>(now - last).count();
   last = now;
 }
 
@@ -101,19 +107,30 @@ FailureOr<PlanReport> planGraph(ModuleOp module, const PlanOptions &options,
   codegen::Target target = codegen::Target::named(options.cpu);
   PlanReport report{target.cpu};
   MessageSummary summary;
-  for (const Phase &phase : planningPhases(options, target.vectorBytes)) {
-    // The importer has verified the input, and verifyPlan checks the result.
-    PassManager passes(module.getContext());
-    passes.enableVerifier(false);
-    phase.addPasses(passes);
-    if (failed(passes.run(module)))
-      return failure();
-    if (phase.name == "analyze" && options.apart)
-      summary = summarizeMessages(*module.getOps<dag::RankOp>().begin());
-    if (phase.name == "partition")
-      for (auto rank : module.getOps<dag::RankOp>())
-        report.ranks.push_back({.parts = partsOf(rank)});
-    clock.finish(phase.name);
+  // To meet a budget, planning starts over with memory priced ever higher.
+  constexpr double maxStoreCost = 4096;
+  OwningOpRef<ModuleOp> graph = options.memoryBudget ? module.clone() : nullptr;
+  for (double storeCost = 1;; storeCost *= 8) {
+    report.ranks.clear();
+    for (const Phase &phase :
+         planningPhases(options, target.vectorBytes, storeCost)) {
+      if (failed(phase.run(module)))
+        return failure();
+      if (phase.name == "analyze" && options.apart)
+        summary = summarizeMessages(*module.getOps<dag::RankOp>().begin());
+      if (phase.name == "partition")
+        for (auto rank : module.getOps<dag::RankOp>())
+          report.ranks.push_back({.parts = partsOf(rank)});
+      clock.finish(phase.name);
+    }
+    std::optional<std::string> excess =
+        findExcess(module, options.memoryBudget.value_or(INT64_MAX));
+    if (!excess)
+      break;
+    if (storeCost >= maxStoreCost)
+      throw Error(*excess);
+    module.getBodyRegion().takeBody(
+        OwningOpRef(graph->clone())->getBodyRegion());
   }
 
   emit::Translation translation = emit::translate(module);

@@ -2,6 +2,7 @@
 
 #include "dagplan/Support/Fail.h"
 
+#include "llvm/ADT/StringSet.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 #include <fstream>
@@ -116,6 +117,20 @@ private:
     for (auto [name, buffer] : llvm::zip_equal(
              op.getNames().getAsValueRange<StringAttr>(), op.getBuffers()))
       rank.outputs.push_back({name.str(), ids.at(buffer)});
+    // States trade buffers with their outputs, so they cannot share one.
+    llvm::StringMap<Value> buffers;
+    for (auto [name, buffer] : llvm::zip_equal(
+             op.getNames().getAsValueRange<StringAttr>(), op.getBuffers()))
+      buffers[name] = buffer;
+    llvm::StringSet<> taken;
+    for (format::State &state : rank.states)
+      if (!taken.insert(state.output).second) {
+        format::BufferId output = ids.at(buffers.at(state.output));
+        state.copy = rank.buffers.size();
+        rank.actions.emplace_back(
+            format::Copy{output, std::ssize(rank.buffers)});
+        rank.buffers.push_back(format::Buffer(rank.buffers[output]));
+      }
   }
 
   int64_t kernelOf(plan::LaunchOp launch) {

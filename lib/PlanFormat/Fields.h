@@ -122,6 +122,7 @@ void mapFields(auto &field, Is<State> auto &state) {
   field("input", state.input);
   field("output", state.output);
   field("starts_zero", state.startsZero);
+  field("copy", state.copy);
 }
 
 void mapFields(auto &field, Is<RankPlan> auto &rank) {

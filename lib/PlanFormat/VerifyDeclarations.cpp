@@ -90,7 +90,9 @@ void verifyStates(const RankPlan &rank) {
     if (inputs[state.input]->role == "stream")
       fail(where, "its input is a stream");
     BufferId in = inputs[state.input]->buffer;
-    BufferId out = outputs[state.output]->buffer;
+    if (state.copy && *state.copy >= rank.buffers.size())
+      fail(where, "there is no buffer ", *state.copy);
+    auto out = BufferId(state.copy.value_or(outputs[state.output]->buffer));
     const Buffer &before = rank.buffers[in], &after = rank.buffers[out];
     if (out != in && after.space != Space::Output)
       fail(where, "its output is ", describeBuffer(rank, out),

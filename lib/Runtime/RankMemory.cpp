@@ -75,8 +75,9 @@ void RankMemory::tradeStates(const RankPlan &plan) {
   for (const Output &output : plan.outputs)
     outputs[output.name] = output.buffer;
   for (const State &state : plan.states)
-    std::swap(addresses[inputs[state.input]].byParity[1],
-              addresses[outputs[state.output]].byParity[1]);
+    std::swap(
+        addresses[inputs[state.input]].byParity[1],
+        addresses[state.copy.value_or(outputs[state.output])].byParity[1]);
 }
 
 } // namespace dagplan::runtime

@@ -2,6 +2,7 @@
 
 #include "dagplan/Analysis/Materialization.h"
 #include "dagplan/Dialect/Dag/DagOps.h"
+#include "dagplan/Driver/Storage.h"
 
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
@@ -62,14 +63,14 @@ void writeRank(llvm::json::OStream &json, const RankReport &rank) {
   });
 }
 
-void printJson(raw_ostream &os, const Report &report) {
+void printJson(raw_ostream &os, const auto &report, auto writeFields) {
   llvm::json::OStream json(os);
   json.object([&] {
     json.attributeArray("ranks", [&] {
       for (const auto &[number, rank] : report)
         json.object([&] {
           json.attribute("rank", number);
-          writeRank(json, rank);
+          writeFields(json, rank);
         });
     });
   });
@@ -93,10 +94,46 @@ void printSummary(raw_ostream &os, const Report &report) {
   }
 }
 
+void writeChoices(llvm::json::OStream &json,
+                  const std::map<std::string, StorageChoice> &choices) {
+  auto isGlobal = [](const auto &entry) {
+    return entry.second.level == StorageLevel::Global;
+  };
+  json.attributeArray("materialized", [&] {
+    for (const auto &[id, choice] : llvm::make_filter_range(choices, isGlobal))
+      json.value(id);
+  });
+  json.attributeObject("reasons", [&] {
+    for (const auto &[id, choice] : choices)
+      json.attribute(id, llvm::json::Array{choice.reason});
+  });
+  json.attributeObject("storage", [&] {
+    for (const auto &[id, choice] : choices)
+      json.attribute(id, levelName(choice.level));
+  });
+}
+
+void printStorage(raw_ostream &os, const StorageReport &report, bool asJson) {
+  if (asJson)
+    return printJson(os, report, writeChoices);
+  for (const auto &[number, choices] : report) {
+    os << "rank " << number << ":\n";
+    for (const auto &[id, choice] : choices)
+      os << llvm::formatv("  {0,-12} {1,-8} {2}\n", id, levelName(choice.level),
+                          choice.reason);
+  }
+}
+
 } // namespace
 
 void analyzeCommand(const AnalyzeOptions &options) {
   Compiler compiler(options.graph);
+  if (options.strategy == "auto") {
+    FailureOr<StorageReport> storage = explainStorage(compiler.module(), {});
+    compiler.require(storage);
+    printStorage(llvm::outs(), *storage, options.json);
+    return finishOutput();
+  }
   Report report;
   for (auto rank : compiler.module().getOps<dag::RankOp>())
     compiler.require(addBody(*rank.getBody(), options, report[rank.getRank()]));
@@ -104,7 +141,7 @@ void analyzeCommand(const AnalyzeOptions &options) {
     if (auto rank = report.find(function.getRank()); rank != report.end())
       compiler.require(addBody(*function.getBody(), options, rank->second));
   if (options.json)
-    printJson(llvm::outs(), report);
+    printJson(llvm::outs(), report, writeRank);
   else
     printSummary(llvm::outs(), report);
   finishOutput();

@@ -58,7 +58,7 @@ void addAnalyzeCommand(CLI::App &app) {
   command
       .add_option("--strategy", options->strategy,
                   "What to store beyond the nodes that must be in memory")
-      ->check(CLI::IsMember({"none", "mpms"}))
+      ->check(CLI::IsMember({"none", "mpms", "auto"}))
       ->capture_default_str();
   command.add_flag("--no-outputs", options->withoutOutputs,
                    "Leave out nodes that are stored only as outputs");
@@ -91,6 +91,12 @@ void addPlanningOptions(CLI::App &command, PlanOptions &options) {
       .add_option("--relay-fanout", options.relayFanout,
                   "Spread an array for many ranks along a tree of this degree")
       ->check(CLI::Range(int64_t{1}, INT64_MAX).description(""));
+  command
+      .add_option(
+          "--memory-budget", options.memoryBudget,
+          "The most scratch memory for a rank; values are recomputed to fit")
+      ->type_name("BYTES")
+      ->check(CLI::Range(int64_t{0}, INT64_MAX).description(""));
   command.add_flag("--no-cache", options.noCache,
                    "Neither read nor write compiled kernels");
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,8 @@ struct PlanOptions {
   std::string target = "cpu";
   std::string cpu = "native";
   bool noCache = false;
+  /// The most scratch memory for one rank, with one thread.
+  std::optional<int64_t> memoryBudget;
   int64_t coalesceBytes = 1 << 20, relayFanout = 0;
   bool apart = false;
   /// For `apart`: the folders of the other ranks' plans, if they are known.

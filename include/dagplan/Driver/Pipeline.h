@@ -2,6 +2,7 @@
 
 #include "dagplan/Driver/Options.h"
 
+#include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/PassManager.h"
 
 namespace dagplan {
@@ -10,11 +11,14 @@ namespace dagplan {
 struct Phase {
   std::string name;
   std::function<void(mlir::OpPassManager &)> addPasses;
+
+  mlir::LogicalResult run(mlir::ModuleOp module) const;
 };
 
-/// From an imported graph to an allocated plan.
+/// From an imported graph to an allocated plan. `storeCost` scales what the
+/// cost model charges for memory.
 std::vector<Phase> planningPhases(const PlanOptions &options,
-                                  int64_t vectorBytes);
+                                  int64_t vectorBytes, double storeCost = 1);
 
 /// Registers every pass, and all the phases as `dagplan-pipeline`.
 void registerPasses();

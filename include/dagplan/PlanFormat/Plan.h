@@ -110,6 +110,8 @@ struct Output {
 struct State {
   std::string name, input, output;
   bool startsZero = false;
+  /// If an earlier state has the same output, a copy that stands in for it.
+  std::optional<size_t> copy;
 };
 
 struct RankPlan {

@@ -16,6 +16,8 @@ dagplan_mlir_library(DagplanFusion
   RowAxes.cpp
   SafeReads.cpp
   Simplify.cpp
+  SkipZeros.cpp
+  SplitMaps.cpp
   SplitReductions.cpp
   Views.cpp
   LINK DagplanScalar)

@@ -167,6 +167,8 @@ void writeGroups(const Schedule &schedule, Block &block) {
 }
 
 struct FormGroupsPass : impl::FormGroupsBase<FormGroupsPass> {
+  using Base::Base;
+
   void runOnOperation() override {
     Block &block = *getOperation().getBody();
     Schedule schedule;
@@ -177,7 +179,7 @@ struct FormGroupsPass : impl::FormGroupsBase<FormGroupsPass> {
     findBarriers(schedule);
     assignLevels(schedule);
     assignGroups(schedule);
-    recomputeAcrossGroups(schedule);
+    recomputeAcrossGroups(schedule, storeCost);
     writeGroups(schedule, block);
     eraseDeadNodes(block);
   }

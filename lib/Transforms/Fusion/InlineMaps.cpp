@@ -34,7 +34,8 @@ struct Site {
 /// kernels: a value read twice at one index is computed once.
 class Inliner {
 public:
-  explicit Inliner(Block &block) : block(block) {}
+  Inliner(Block &block, double storeCost)
+      : block(block), storeCost(storeCost) {}
 
   void run() {
     for (auto map : block.getOps<dag::MapOp>())
@@ -165,9 +166,10 @@ private:
       return false;
     // Each of its operands would be gathered in its place.
     if (isGathered)
-      return 4 * evaluations <= size;
-    return cost * (evaluations / size - 1) <=
-           (isShifted || isOuterProduct(map) ? memoryStoreCost : tileStoreCost);
+      return 4 * evaluations <= size * storeCost;
+    return cost * (evaluations / size - 1) <= (isShifted || isOuterProduct(map)
+                                                   ? memoryStoreCost * storeCost
+                                                   : tileStoreCost);
   }
 
   /// Far larger than what it is made from, as the pairs of two lists are.
@@ -197,6 +199,7 @@ private:
   }
 
   Block &block;
+  double storeCost;
   /// Of the maps that may be inlined.
   DenseMap<Value, double> costs;
   std::map<Shape, MapDraft> drafts;
@@ -206,7 +209,11 @@ private:
 };
 
 struct InlineMapsPass : impl::InlineMapsBase<InlineMapsPass> {
-  void runOnOperation() override { Inliner(*getOperation().getBody()).run(); }
+  using Base::Base;
+
+  void runOnOperation() override {
+    Inliner(*getOperation().getBody(), storeCost).run();
+  }
 };
 
 } // namespace

@@ -14,8 +14,8 @@ constexpr double readCost = 32;
 
 class GroupRecomputer {
 public:
-  GroupRecomputer(Schedule &schedule, size_t group)
-      : schedule(schedule), group(group) {}
+  GroupRecomputer(Schedule &schedule, size_t group, double storeCost)
+      : schedule(schedule), group(group), storeCost(storeCost) {}
 
   void run() {
     for (Node *member : schedule.groups[group]) {
@@ -56,7 +56,7 @@ private:
       return static_cast<double>(dag::sizeOf(node.op->getResult(0)));
     };
     constexpr size_t maxNodes = 128;
-    double budget = (writeCost + readCost) * size(root);
+    double budget = (writeCost * storeCost + readCost) * size(root);
     SmallVector<Node *> cone;
     SmallVector<Node *> leaves;
     llvm::SmallDenseSet<Node *, 16> seen;
@@ -80,7 +80,8 @@ private:
       if (canCopy(*next)) {
         stack.emplace_back(next, 0);
       } else {
-        budget -= size(*next) * (readCost + (next->isStored ? 0 : writeCost));
+        budget -= size(*next) *
+                  (readCost + (next->isStored ? 0 : writeCost * storeCost));
         leaves.push_back(next);
       }
     }
@@ -103,6 +104,7 @@ private:
 
   Schedule &schedule;
   size_t group;
+  double storeCost;
   std::vector<Node *> members;
   DenseMap<Node *, Node *> copies;
   DenseSet<Node *> alreadyRead;
@@ -110,7 +112,7 @@ private:
 
 } // namespace
 
-void recomputeAcrossGroups(Schedule &schedule) {
+void recomputeAcrossGroups(Schedule &schedule, double storeCost) {
   for (Node &node : schedule.nodes) {
     node.isStored |= !isa<dag::MapOp>(node.op) || isMaterialized(node.op);
     for (auto [operand, needsBarrier] :
@@ -119,7 +121,7 @@ void recomputeAcrossGroups(Schedule &schedule) {
   }
   // Last first: a group is copied from while it still reads the originals.
   for (size_t group = schedule.groups.size(); group-- > 0;)
-    GroupRecomputer(schedule, group).run();
+    GroupRecomputer(schedule, group, storeCost).run();
 }
 
 } // namespace dagplan::fusion

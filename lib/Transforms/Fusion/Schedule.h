@@ -40,6 +40,6 @@ struct Schedule {
 
 /// Gives a group its own copy of a value from an earlier one, wherever that
 /// costs less than a trip through memory. Originals may be left unused.
-void recomputeAcrossGroups(Schedule &schedule);
+void recomputeAcrossGroups(Schedule &schedule, double storeCost);
 
 } // namespace dagplan::fusion

@@ -5,6 +5,9 @@ include "mlir/Pass/PassBase.td"
 
 class RankPass<string flag> : Pass<flag, "::dagplan::dag::RankOp">;
 
+class StoreCostOption : Option<"storeCost", "store-cost", "double", "1",
+    "Scales the cost of storing a value, which trades work for memory">;
+
 def Simplify : RankPass<"dagplan-simplify"> {
   let summary = "Simplify expressions, evaluate constants, merge equal nodes";
   let description = [{
@@ -35,6 +38,22 @@ def LowerToMaps : RankPass<"dagplan-lower-to-maps"> {
   }];
 }
 
+def SkipZeros : RankPass<"dagplan-skip-zeros"> {
+  let summary = "Sum only over the entries of a sparse constant matrix";
+  let description = [{
+    Applies where no row of the matrix has more than a fifth of its entries other
+    than zero. The sum then runs over tables of their values and columns.
+  }];
+}
+
+def SplitMaps : RankPass<"dagplan-split-maps"> {
+  let summary = "Cut a very long expression into several maps";
+  let description = [{
+    Kernels end between maps, and the time to compile one grows faster than its
+    length. The body of a reduction is not cut.
+  }];
+}
+
 def SplitReductions : RankPass<"dagplan-split-reductions"> {
   let summary = "Cut long reductions with few results into fixed blocks";
   let description = [{
@@ -59,6 +78,7 @@ def InlineMaps : RankPass<"dagplan-inline-maps"> {
     that is only read element by element stays, because it shares a kernel with
     its readers.
   }];
+  let options = [StoreCostOption<>];
 }
 
 def FormGroups : RankPass<"dagplan-form-groups"> {
@@ -68,6 +88,7 @@ def FormGroups : RankPass<"dagplan-form-groups"> {
     its rows, and sorts the ops into the order of execution. A value that is
     cheaper to compute than to store is computed in each group that reads it.
   }];
+  let options = [StoreCostOption<>];
 }
 
 #endif

@@ -84,7 +84,7 @@ def Plan_GroupOp : Plan_Op<"group", [HasParent<"RankOp">, SingleBlock,
     ```mlir
     plan.group tiles 64 flops 20480 {
       %rows = plan.tile : memref<20x16xf64>
-      plan.launch #kernel(%u) -> (%rows) [1024] : (memref<1024x20xf64>) -> (memref<20x16xf64>)
+      plan.launch #kernel(%u) -> (%rows) [1024] : (memref<1024x20xf64>) -> memref<20x16xf64>
     }
     ```
   }];
@@ -105,7 +105,7 @@ def Plan_LaunchOp
       DenseI64ArrayAttr:$parameters);
   let assemblyFormat = [{
     $kernel `` `(` $reads `)` `->` `(` $writes `)` $parameters attr-dict `:`
-    `(` type($reads) `)` `->` `(` type($writes) `)`
+    functional-type($reads, $writes)
   }];
   let hasVerifier = 1;
 }

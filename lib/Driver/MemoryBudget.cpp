@@ -1,0 +1,37 @@
+#include "MemoryBudget.h"
+
+#include "dagplan/Dialect/Plan/PlanOps.h"
+#include "dagplan/Support/Fail.h"
+
+using namespace mlir;
+
+namespace dagplan {
+
+std::optional<std::string> findExcess(ModuleOp module, int64_t budget) {
+  constexpr size_t maxNamed = 3;
+  for (auto rank : module.getOps<plan::RankOp>()) {
+    auto bytes = static_cast<int64_t>(rank.getArenaBytes().value_or(0) +
+                                      rank.getScratchBytes().value_or(0));
+    if (bytes <= budget)
+      continue;
+    SmallVector<Value> buffers;
+    rank.walk([&](Operation *op) {
+      if (isa<plan::ArenaOp, plan::TileOp>(op))
+        buffers.push_back(op->getResult(0));
+    });
+    llvm::stable_sort(buffers, [](Value a, Value b) {
+      return plan::bytesOf(a) > plan::bytesOf(b);
+    });
+    std::string message =
+        concat(dag::describeNode(rank.getLoc()), ": the step needs ", bytes,
+               " bytes of scratch memory, and --memory-budget allows ", budget,
+               ". Its largest buffers:");
+    for (Value buffer : ArrayRef(buffers).take_front(maxNamed))
+      message += concat("\n  ", plan::bytesOf(buffer),
+                        " bytes: ", dag::describeNode(buffer.getLoc()));
+    return message;
+  }
+  return std::nullopt;
+}
+
+} // namespace dagplan

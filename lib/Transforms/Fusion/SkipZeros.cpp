@@ -1,0 +1,179 @@
+#include "dagplan/Scalar/Scopes.h"
+#include "dagplan/Transforms/Fusion/Constants.h"
+#include "dagplan/Transforms/Fusion/Passes.h"
+#include "dagplan/Transforms/Fusion/Reads.h"
+
+#include <bit>
+
+using namespace mlir;
+
+namespace dagplan::fusion {
+#define GEN_PASS_DEF_SKIPZEROS
+#include "dagplan/Transforms/Fusion/Passes.h.inc"
+
+namespace {
+
+/// A term by way of a table costs about this many terms of a dense product.
+constexpr int64_t costOfIndirection = 5;
+
+/// A map that is one sum, over every column of a constant matrix, of an entry
+/// times anything.
+struct Product {
+  Read matrix;
+  InstrId other;
+  /// The matrix's shape, with 1 for the axes that are summed over.
+  Shape rows;
+};
+
+std::optional<Product> matchProduct(dag::MapOp map) {
+  const Expr &expr = exprOf(map);
+  InstrId body = expr.results.front();
+  SmallVector<InstrId> vars;
+  for (;
+       expr[body].op == Opcode::Reduce && Opcode(expr[body].imm) == Opcode::Add;
+       body = expr[body].args[1])
+    vars.push_back(expr[body].args[0]);
+  if (vars.empty() || expr[body].op != Opcode::Mul ||
+      !isFloat(expr[body].type) ||
+      llvm::count_if(expr.instrs, [](const Instr &instr) {
+        return instr.op == Opcode::Reduce;
+      }) != std::ssize(vars))
+    return std::nullopt;
+  for (const Read &read : Reads(map).all) {
+    ArrayRef<InstrId> factors = expr[body].args;
+    if (!llvm::is_contained(factors, read.id) || !constantArray(read.array) ||
+        expr[read.id].op != Opcode::At || read.axes.size() == dag::maxAxes)
+      continue;
+    Product product{read, factors[factors[0] == read.id],
+                    Shape(dag::shapeOf(read.array))};
+    llvm::SmallDenseSet<InstrId> summed;
+    bool fits = true;
+    for (auto [index, extent] :
+         llvm::zip_equal(expr[read.id].args, product.rows))
+      if (expr[index].op == Opcode::Var)
+        // With all its values in bounds, such a Var starts at 0.
+        fits &=
+            scalar::constantExtent(expr, index) == std::exchange(extent, 1) &&
+            summed.insert(index).second;
+      else
+        fits &=
+            expr[index].op == Opcode::Index || expr[index].op == Opcode::Const;
+    if (fits && summed.size() == vars.size())
+      return product;
+  }
+  return std::nullopt;
+}
+
+/// For each row of the matrix, the positions of its entries that are not zero.
+std::vector<SmallVector<int64_t>>
+findEntries(const scalar::ConstantArray &matrix, ArrayRef<int64_t> rows) {
+  std::vector<SmallVector<int64_t>> entries(llvm::product_of(rows));
+  for (int64_t k = 0, size = llvm::product_of(matrix.shape); k < size; ++k) {
+    if (std::bit_cast<double>(matrix.element(k)) == 0)
+      continue;
+    int64_t row = 0;
+    for (auto [axis, extent] : llvm::enumerate(rows))
+      row = row * extent +
+            k / llvm::product_of(matrix.shape.drop_front(axis + 1)) % extent;
+    entries[row].push_back(k);
+  }
+  return entries;
+}
+
+bool hasManyZeros(const scalar::ConstantArray &matrix) {
+  int64_t size = llvm::product_of(matrix.shape);
+  int64_t allowed = size / costOfIndirection;
+  for (int64_t k = 0; k < size && allowed >= 0; ++k)
+    allowed -= std::bit_cast<double>(matrix.element(k)) != 0;
+  return size <= INT32_MAX && allowed >= 0;
+}
+
+void skipZeros(dag::MapOp map, const Product &product,
+               const scalar::ConstantArray &matrix) {
+  std::vector<SmallVector<int64_t>> entries = findEntries(matrix, product.rows);
+  int64_t terms = 1;
+  for (ArrayRef<int64_t> row : entries)
+    terms = std::max(terms, std::ssize(row));
+  if (terms * costOfIndirection * std::ssize(entries) >
+      llvm::product_of(matrix.shape))
+    return;
+
+  // Shorter rows are padded with zeros in column 0.
+  OpBuilder builder(map);
+  Shape shape = product.rows;
+  shape.push_back(terms);
+  auto tabulate = [&](DType dtype, auto bytesAt) {
+    std::string bytes;
+    for (ArrayRef<int64_t> row : entries) {
+      for (int64_t position : row)
+        bytes += bytesAt(position);
+      bytes.append((terms - std::ssize(row)) * itemSize(dtype), '\0');
+    }
+    return createConstant(builder, map.getLoc(), dtype, shape, bytes);
+  };
+
+  const Expr &expr = exprOf(map);
+  ArrayRef<InstrId> indices = expr[product.matrix.id].args;
+  MapDraft draft(dag::shapeOf(map));
+  Indices at;
+  for (InstrId index : indices)
+    at.push_back(expr[index].op == Opcode::Var ? draft.integer(0)
+                                               : draft.make(expr[index]));
+  at.push_back(draft.var(0, draft.integer(0), draft.integer(terms)));
+  DenseMap<int64_t, InstrId> columnOfLevel;
+  for (auto [axis, index] : llvm::enumerate(indices)) {
+    if (expr[index].op != Opcode::Var)
+      continue;
+    Value columns = tabulate(DType::Int32, [&](int64_t position) {
+      auto bytes = std::bit_cast<std::array<char, 4>>(static_cast<int32_t>(
+          position / llvm::product_of(matrix.shape.drop_front(axis + 1)) %
+          matrix.shape[axis]));
+      return std::string(bytes.data(), bytes.size());
+    });
+    columnOfLevel[expr[index].imm] =
+        draft.cast(draft.read(columns, at), DType::Int64);
+  }
+  int64_t itemBytes = itemSize(matrix.dtype);
+  Value values = tabulate(matrix.dtype, [&](int64_t position) {
+    return matrix.bytes.substr(position * itemBytes, itemBytes).str();
+  });
+  InstrId other =
+      draft.import(expr, [&](const Instr &instr) -> std::optional<InstrId> {
+        if (instr.op == Opcode::Var)
+          return columnOfLevel.at(instr.imm);
+        if (instr.op == Opcode::Reduce)
+          return instr.args[1];
+        if (!scalar::isRead(instr))
+          return std::nullopt;
+        Value array = map.getInputs()[instr.imm];
+        return draft.read(
+            array, instr.op == Opcode::At
+                       ? Indices(ArrayRef(instr.args))
+                       : draft.broadcast(draft.indices(), dag::shapeOf(array)));
+      })[product.other];
+  draft.assignTo(
+      map,
+      draft.reduce(Opcode::Add, at.back(),
+                   draft.binary(Opcode::Mul, draft.read(values, at), other)));
+}
+
+struct SkipZerosPass : impl::SkipZerosBase<SkipZerosPass> {
+  void runOnOperation() override {
+    DenseMap<Value, bool> isSparse;
+    for (auto map : getOperation().getOps<dag::MapOp>()) {
+      std::optional<Product> product = matchProduct(map);
+      if (!product)
+        continue;
+      scalar::ConstantArray matrix = *constantArray(product->matrix.array);
+      auto [entry, isNew] = isSparse.try_emplace(product->matrix.array);
+      if (isNew)
+        entry->second = hasManyZeros(matrix);
+      if (entry->second)
+        skipZeros(map, *product, matrix);
+    }
+    eraseDeadNodes(*getOperation().getBody());
+  }
+};
+
+} // namespace
+} // namespace dagplan::fusion
