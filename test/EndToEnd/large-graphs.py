@@ -16,9 +16,9 @@ check(wide_sum(2000), tolerance=1e-12)
 for shape, has_product in ((67, 10), True), ((3, 700), False), ((), False):
     builder = Builder()
     values = [builder.input(whole(shape, "int64", seed)) for seed in range(3)]
-    for k in range(600):
+    for k in range(4000):
         values.append(values[-1] * 3 + values[k * 7 % len(values)])
-        if has_product and k % 150 == 0:
+        if has_product and k % 1000 == 0:
             matrix = builder.constant(whole((10, 10), "int64"))
             values.append(builder.einsum("ij,ej->ei", matrix, values[-1]))
     builder.output(values[-1])

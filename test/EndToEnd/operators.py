@@ -42,9 +42,9 @@ def is_defined(expr, x, y, result):
         limits = np.iinfo(result.dtype)
         return (x.real > limits.min - 1.0) & (x.real < limits.max)
     if head == "**" and x.dtype.kind == "c":
-        # NumPy multiplies for whole exponents where cpow rounds, and has two values for 0 ** -1.
-        exponent = y if expr[2] == "$1" else expr[2]
-        return np.isfinite(x) & (np.abs(exponent) < 10) & ((x != 0) | (expr[2] != -1))
+        # Infinities meet in the order of the multiplications, and 0 ** -1 has two values in NumPy.
+        is_finite = np.isfinite(x) & (np.isfinite(y) | (expr[2] != "$1")) & np.isfinite(result)
+        return is_finite | (x == 0) & (expr[2] != -1)
     return np.ones(x.shape, bool)
 
 

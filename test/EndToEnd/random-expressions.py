@@ -82,6 +82,10 @@ def generate(builder, seed):
         for _ in range(4):
             expr = writer.term(f.between(2, 4), own_indices(operands[0]))
             builder.output(builder.map(expr, *operands, shape=shape))
+    if seed % 4 == 0:
+        # Long enough to be cut into several maps.
+        terms = [writer.term(2, own_indices(operands[0])) for _ in range(250)]
+        builder.output(builder.map(["+", *terms], *operands, shape=shape))
 
 
 check_random(generate, 9)

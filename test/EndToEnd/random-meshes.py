@@ -3,7 +3,7 @@
 
 from fuzzer import COLUMNS, ROWS, Fuzzer
 from harness import check_random
-from steps import GATHERS, arithmetic, face_gather, matrix_product, reshape, stack
+from steps import GATHERS, arithmetic, face_gather, for_each_field, matrix_product, reshape, stack
 
 
 def split_faces(f, x):
@@ -13,6 +13,7 @@ def split_faces(f, x):
 
 
 STEPS = [*GATHERS, *[arithmetic, face_gather, split_faces] * 3, matrix_product, reshape, stack]
+STEPS += [for_each_field] * 2
 
 
 def generate(builder, seed):

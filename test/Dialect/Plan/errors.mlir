@@ -134,7 +134,7 @@ plan.rank 0 states [] {
 
 // -----
 
-#loops = #plan.loop_kernel<"gt", writes = 2, parameters = 0,
+#loops = #plan.loop_kernel<"gt", writes = 2, parameters = 0, prefetches = false,
     [<loops = 0, lanes = 1, body = <i = const.i64[0], a = at.f64[0](i) -> a, a>>]>
 plan.rank 0 states [] {
   %x = plan.input "x" : memref<8xf64>
@@ -156,6 +156,19 @@ plan.rank 0 states [] {
     %tile = plan.tile : memref<8xf64>
     // expected-error @below {{its kernel takes "g", 1 and 0}}
     plan.launch #c(%x) -> (%tile) [] : (memref<8xf64>) -> (memref<8xf64>)
+  }
+  plan.outputs []
+}
+
+// -----
+
+#queue = #plan.prefetch_kernel<reads = 1, writes = 1, streams = 1>
+plan.rank 0 states [] {
+  %list = plan.input "list" : memref<8xi32>
+  plan.group tiles 1 flops 0 {
+    %queue = plan.tile : memref<8xi64>
+    // expected-error @below {{and 1 parameters; its kernel takes "gt", 1 and 6}}
+    plan.launch #queue(%list) -> (%queue) [0] : (memref<8xi32>) -> memref<8xi64>
   }
   plan.outputs []
 }

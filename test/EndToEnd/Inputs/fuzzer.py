@@ -6,7 +6,7 @@ import string
 
 import numpy as np
 
-MAX_SIZE = 60_000
+MAX_SIZE = 100_000
 ROWS = [2, 7, 9, 17, 33, 50, 67, 131, 259]
 COLUMNS = [1, 2, 3, 4, 6, 10, 15, 20, 31, 35, 56, 100]
 LONG = [32, 63, 129, 256, 300, 1031, 2049, 4100]
@@ -54,8 +54,8 @@ class Fuzzer:
         value = self.numbers.integers(0 if dtype.kind in "ub" else -limit, limit + 1, shape)
         if dtype.kind == "c":
             value = value + 1j * self.numbers.integers(-1, 2, shape)
-        if self.chance(0.15):
-            value = value * (self.numbers.random(shape) < 0.3)
+        if self.chance(0.25):
+            value = value * (self.numbers.random(shape) < self.pick(0.03, 0.1, 0.3))
         return self.given(np.asarray(value).astype(dtype), constant)
 
     def recent(self):
@@ -99,7 +99,7 @@ class Fuzzer:
             if len(self.pool) > count:
                 break
             result = self.pick(*steps)(self, self.recent())
-            if result is None or result.value.size > MAX_SIZE:
+            if result is None or math.prod(filter(None, result.shape)) > MAX_SIZE:
                 continue
             if result.value.size == 0 and self.pool[0].value.size and self.chance(0.8):
                 continue

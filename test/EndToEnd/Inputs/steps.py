@@ -276,7 +276,24 @@ def update(f, x):
         return f.b.op("update", x, rows, start, axis=axis)
 
 
+def for_each_field(f, x):
+    """The same steps, with equal tables and matrices, on several arrays."""
+    fields = [x, *(f.like(x.shape) for _ in range(f.between(1, 3)))]
+    for _ in range(f.between(1, 3)):
+        step = f.pick(*GATHERS, face_gather, arithmetic, matrix_product, reshape, roll, contract)
+        start = f.random.getstate(), f.numbers.bit_generator.state
+        results = []
+        for field in fields:
+            f.random.setstate(start[0])
+            f.numbers.bit_generator.state = start[1]
+            results.append(step(f, field))
+        if results[0] is not None and results[0].value.size <= MAX_SIZE:
+            fields = list(map(f.tamed, results))
+    return f.b.map(["+", *(["*", f"${k}", k + 1] for k in range(len(fields)))], *fields)
+
+
 MOVES = [broadcast, roll, transpose, reshape, subscript, pad, index_arithmetic, concatenate, stack]
 GATHERS = [gather, face_gather, masked_read]
 REDUCTIONS = [contract, reduce, normalize, ragged_sum, sparse_product, matrix_product]
 ALL = [*MOVES, *GATHERS, *REDUCTIONS, *[arithmetic] * 5, convert, difference, update]
+ALL += [for_each_field]

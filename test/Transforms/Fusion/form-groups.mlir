@@ -48,3 +48,20 @@ dag.rank 0 of 1 file "beside-its-reader" {
       : (!v, tensor<f64>) -> !v
   dag.outputs ["y"] %2 : !v
 }
+
+// -----
+
+!v = tensor<1000xf64>
+
+// Both groups need the square, which is cheaper to compute again than to store.
+// CHECK-LABEL: file "recomputed"
+// CHECK: mul.f64{{.*}} {dag.group = 0 : i64
+// CHECK: mul.f64{{.*}} {dag.group = 1 : i64
+dag.rank 0 of 1 file "recomputed" {
+  %x = dag.input "x" : !v
+  %0 = dag.map(%x) <x = operand.f64[0], s = mul.f64(x, x) -> s> : (!v) -> !v
+  %1 = dag.map(%0) <x = operand.f64[0], s = sin.f64(x) -> s> : (!v) -> !v
+  %2 = dag.roll %1 by 1 axis 0 : (!v) -> !v
+  %3 = dag.map(%0, %2) <a = operand.f64[0], b = operand.f64[1], s = add.f64(a, b) -> s> : (!v, !v) -> !v
+  dag.outputs ["y"] %3 : !v
+}

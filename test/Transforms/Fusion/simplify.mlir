@@ -94,3 +94,14 @@ dag.rank 0 of 1 {
   dag.check "sure to fail" %known : tensor<2xi1>
   dag.outputs []
 }
+
+// -----
+
+dag.rank 0 of 1 {
+  %x = dag.input "x" : tensor<8xf64>
+  %rows = dag.input "rows" : tensor<2xf64>
+  %start = dag.constant <i64 [7]> : tensor<i64>
+  // expected-error @below {{2 rows from 7 on are out of range for axis 0, whose extent is 8}}
+  %0 = dag.update %x, %rows at %start axis 0 : (tensor<8xf64>, tensor<2xf64>, tensor<i64>) -> tensor<8xf64>
+  dag.outputs ["y"] %0 : tensor<8xf64>
+}
