@@ -92,7 +92,7 @@ NODES = [
     (bad_map(["reduce", "mean", [], 1]), "expected sum, prod"),
     (bad_map(["reduce", "max", [["r", 0, 0]], 1]), "empty range of 'r'"),
     (bad_map(["reduce", "sum", [["r", 0, 2], ["q", 0, "r"]], 1]), "'r' is no operand"),
-    (bad_map(nested(33, lambda k, e: ["reduce", "sum", [[f"r{k}", 0, 1]], e])), "more than 32"),
+    (bad_map(nested(33, lambda k, e: ["reduce", "sum", [[f"r{k}", 0, 1]], e])), "more than 31"),
 ]
 
 

@@ -6,7 +6,7 @@ namespace dagplan::scalar {
 
 /// In a kernel, the Var of this level counts the lanes of a vector and has no
 /// loop: what depends on it is a vector, and a Reduce over it is horizontal.
-constexpr int64_t laneLevel = 31;
+constexpr int64_t laneLevel = dag::maxReductionLevels;
 constexpr dag::LoopSet laneBit = dag::levelBit(laneLevel);
 
 /// Which loops the instructions of an Expr belong in.

@@ -64,20 +64,38 @@ private:
   }
 
   void decide(dag::MapOp map) {
-    SmallVector<Site> readers = std::move(sites[map]);
-    sites.erase(map);
+    SmallVector<Site> readers;
+    if (sites.contains(map)) {
+      if (readElementwise.contains(map)) {
+        MapDraft &draft = draftFor(map);
+        if (InstrId read = draft.read(map, draft.indices());
+            draft[read].op == Opcode::At)
+          addSite(map, {&draft, read, 1, 0});
+      }
+      readers = std::move(sites[map]);
+    }
     if (shouldInline(map, readers)) {
       inlined.insert(map);
       for (const Site &site : readers)
         expand(map, site, Indices(ArrayRef((*site.draft)[site.read].args)));
       return;
     }
-    if (llvm::none_of(map.getInputs(),
-                      [&](Value input) { return costs.contains(input); }))
-      return;
-    ArrayRef<int64_t> shape = dag::shapeOf(map);
-    MapDraft &draft = drafts.try_emplace(Shape(shape), shape).first->second;
+    // Most values are only ever read like this, and then need no draft.
+    if (llvm::none_of(
+            exprOf(map).instrs,
+            [](const Instr &instr) { return instr.op == Opcode::At; }) &&
+        llvm::all_of(map.getInputs(), [&](Value input) {
+          return dag::shapeOf(input) == dag::shapeOf(map) ||
+                 !costs.contains(input);
+        }))
+      return readElementwise.insert_range(map.getInputs());
+    MapDraft &draft = draftFor(map);
     expand(map, Site{&draft, 0, 1, -1}, draft.indices());
+  }
+
+  MapDraft &draftFor(dag::MapOp map) {
+    ArrayRef<int64_t> shape = dag::shapeOf(map);
+    return drafts.try_emplace(Shape(shape), shape).first->second;
   }
 
   /// Records the sites at which `map`, computed at `indices`, reads.
@@ -136,7 +154,7 @@ private:
   }
 
   bool shouldInline(dag::MapOp map, ArrayRef<Site> readers) {
-    if (!costs.contains(map))
+    if (readers.empty())
       return false;
     bool isElementwise = true;
     bool isShifted = false;
@@ -205,7 +223,7 @@ private:
   std::map<Shape, MapDraft> drafts;
   DenseMap<Value, SmallVector<Site>> sites;
   DenseMap<std::pair<MapDraft *, InstrId>, size_t> positions;
-  DenseSet<Value> inlined;
+  DenseSet<Value> readElementwise, inlined;
 };
 
 struct InlineMapsPass : impl::InlineMapsBase<InlineMapsPass> {

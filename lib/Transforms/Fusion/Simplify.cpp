@@ -84,6 +84,7 @@ private:
     Value simpler = isa<dag::MapOp>(op) ? simplifyMap(cast<dag::MapOp>(op))
                                         : simplifyOther(op);
     if (simpler) {
+      ranges.erase(op->getResult(0));
       replaceNode(op, simpler);
       op = simpler.getDefiningOp();
       if (!isa<dag::ConstantOp>(op))
@@ -118,7 +119,44 @@ private:
     return dyn_cast<Value>(folded.front());
   }
 
-  Value simplifyMap(dag::MapOp map) {
+  /// Whether the map's simplest form follows from its expression and type
+  /// alone.
+  static bool hasOpaqueInputs(dag::MapOp map) {
+    OperandRange inputs = map.getInputs();
+    if (inputs.empty() || inputs.size() > 2 ||
+        (inputs.size() == 2 && inputs[0] == inputs[1]) ||
+        !isInexact(dag::dtypeOf(map)))
+      return false;
+    return llvm::all_of(inputs, [&](Value input) {
+      auto producer = input.getDefiningOp<dag::MapOp>();
+      return input.getType() == map.getType() && producer &&
+             exprOf(producer).root().op != Opcode::Const;
+    });
+  }
+
+  /// Solvers repeat a few hundred small expressions many thousand times.
+  bool simplifyExprOnce(dag::MapOp map) {
+    if (!hasOpaqueInputs(map))
+      return simplifyExpr(map);
+    SmallVector<Value, 2> inputs(map.getInputs());
+    Simplified &known = simplified[{map.getExpr(), map.getType()}];
+    if (known.expr) {
+      map.setExprAttr(known.expr);
+      auto kept = llvm::map_to_vector<2>(known.inputs,
+                                         [&](int k) { return inputs[k]; });
+      if (kept != inputs)
+        map->setOperands(kept);
+    } else if (simplifyExpr(map)) {
+      known.expr = map.getExpr();
+      for (Value input : map.getInputs())
+        known.inputs.push_back(input != inputs[0]);
+    }
+    return known.expr != nullptr;
+  }
+
+  /// Fails, and changes nothing, if a read may be out of range: that must stay
+  /// until a check has been made for it.
+  bool simplifyExpr(dag::MapOp map) {
     MapDraft draft(dag::shapeOf(map));
     bool isSafe = true;
     InstrId result = draft.instantiate(
@@ -126,13 +164,20 @@ private:
           isSafe &= draft.isInBounds(indices, dag::shapeOf(array));
           return readKnown(draft, array, indices);
         });
-    // A read that may be out of range must stay until a check has been made.
     if (!isSafe && dag::sizeOf(map) != 0)
-      return nullptr;
+      return false;
     result = dag::sizeOf(map) == 0
                  ? draft.integer(0, dag::dtypeOf(map))
                  : unrollShortReduction(draft, exprOf(map), result);
     draft.assignTo(map, result);
+    if (isInteger(dag::dtypeOf(map)))
+      ranges[map] = draft.rangeOf(result);
+    return true;
+  }
+
+  Value simplifyMap(dag::MapOp map) {
+    if (!simplifyExprOnce(map))
+      return nullptr;
     const Instr &root = exprOf(map).root();
     if (root.op == Opcode::Operand &&
         map.getInputs()[root.imm].getType() == map.getType())
@@ -140,8 +185,6 @@ private:
     if (root.op != Opcode::Const || dag::sizeOf(map) <= 1)
       if (Value constant = foldToConstant(map))
         return constant;
-    if (isInteger(root.type))
-      ranges[map] = draft.rangeOf(result);
     return nullptr;
   }
 
@@ -216,6 +259,12 @@ private:
   }
 
   llvm::DenseSet<Operation *, EqualNodes> nodes;
+  struct Simplified {
+    dag::ExprAttr expr;
+    /// The positions of the inputs that it reads.
+    SmallVector<int, 2> inputs;
+  };
+  DenseMap<std::pair<Attribute, Type>, Simplified> simplified;
   /// Of integer arrays. A node that is merged away leaves it before it is
   /// freed.
   DenseMap<Value, scalar::Range> ranges;

@@ -86,6 +86,8 @@ Inferred arrayType(MLIRContext *context, ArrayRef<int64_t> shape, DType dtype) {
 }
 
 DType dtypeOf(Value value) {
+  if (auto tensor = dyn_cast<RankedTensorType>(value.getType()))
+    return *dtypeOfElement(tensor.getElementType());
   return *dtypeOfElement(cast<ShapedType>(value.getType()).getElementType());
 }
 

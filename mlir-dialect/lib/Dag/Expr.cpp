@@ -7,8 +7,19 @@
 namespace dagplan::dag {
 
 llvm::hash_code hash_value(const Instr &instr) {
-  return llvm::hash_combine(instr.op, instr.type, instr.imm, instr.imag,
-                            llvm::hash_combine_range(instr.args));
+  // Several times as quick as hash_combine, and every pass spends its time
+  // here.
+  uint64_t hash = 0;
+  auto mix = [&](uint64_t word) {
+    hash = (hash ^ word) * 0x9e3779b97f4a7c15;
+    hash ^= hash >> 29;
+  };
+  mix(static_cast<uint64_t>(instr.op) << 8 | static_cast<uint64_t>(instr.type));
+  mix(instr.imm);
+  mix(instr.imag);
+  for (InstrId arg : instr.args)
+    mix(arg);
+  return hash;
 }
 
 llvm::hash_code hash_value(const Expr &expr) {
@@ -78,7 +89,8 @@ InstrId ExprBuilder::inexact(DType type, double real, double imag) {
 
 Expr ExprBuilder::finish(llvm::ArrayRef<InstrId> results) const {
   Expr expr;
-  llvm::SmallDenseMap<InstrId, InstrId, 16> renamed;
+  expr.instrs.reserve(std::min<size_t>(instrs.size(), 16));
+  llvm::SmallDenseMap<InstrId, InstrId, 32> renamed;
   llvm::SmallVector<std::pair<InstrId, unsigned>> stack;
   for (InstrId result : results) {
     if (!renamed.contains(result))

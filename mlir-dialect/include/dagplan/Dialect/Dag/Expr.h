@@ -73,9 +73,9 @@ enum class Opcode : uint8_t {
 using InstrId = uint32_t;
 
 /// Both the axes of an array and the nesting of reductions, so that the loop
-/// variables of an instruction fit one 64-bit set.
+/// variables of an instruction fit one 64-bit set. Kernels use one more level.
 constexpr int64_t maxAxes = 32;
-constexpr int64_t maxReductionLevels = 32;
+constexpr int64_t maxReductionLevels = 31;
 
 struct Instr {
   Opcode op;
@@ -140,10 +140,10 @@ public:
   Expr finish(llvm::ArrayRef<InstrId> results) const;
 
 private:
-  std::vector<Instr> instrs;
-  std::vector<LoopSet> loops;
+  llvm::SmallVector<Instr, 16> instrs;
+  llvm::SmallVector<LoopSet, 16> loops;
   /// Keyed by hash; a collision takes the next free key.
-  llvm::DenseMap<uint64_t, InstrId> ids;
+  llvm::SmallDenseMap<uint64_t, InstrId, 32> ids;
 };
 
 /// `value` truncated to the integer or Bool `type`, and extended as it is.
