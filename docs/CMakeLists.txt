@@ -14,3 +14,7 @@ dagplan_reference(dag-dialect mlir-dialect/include/dagplan/Dialect/Dag/DagOps.td
   -gen-dialect-doc -dialect=dag)
 dagplan_reference(graph-passes include/dagplan/Transforms/Graph/Passes.td -gen-pass-doc)
 dagplan_reference(transfer-passes include/dagplan/Transforms/Transfers/Passes.td -gen-pass-doc)
+dagplan_reference(plan-dialect mlir-dialect/include/dagplan/Dialect/Plan/PlanOps.td
+  -gen-dialect-doc -dialect=plan)
+dagplan_reference(fusion-passes include/dagplan/Transforms/Fusion/Passes.td -gen-pass-doc)
+dagplan_reference(conversion-passes include/dagplan/Conversion/Passes.td -gen-pass-doc)

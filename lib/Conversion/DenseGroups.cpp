@@ -29,8 +29,9 @@ struct Tiling {
     axis = std::ssize(shape) - 1;
     length = isFlat || shape.empty() ? size : shape.back();
     lines = size / length;
+    double minElements = length >= 512 ? 64 : 8;
     piece = static_cast<int64_t>(std::bit_ceil(std::max<uint64_t>(
-        uint64_t(std::clamp(costPerTile / cost, 8.0, maxElements)),
+        uint64_t(std::clamp(costPerTile / cost, minElements, maxElements)),
         size >> 28)));
     pieces = std::max<int64_t>(length / piece, 1);
     linesPerTile = std::clamp<int64_t>(piece / length, 1, lines);
@@ -126,7 +127,13 @@ private:
           return runsAlongReduction(read) && (read.loops() & along);
         }))
       return 1;
-    return std::min({vectors.lanesFor(body.expr), tiling.piece,
+    // A short sum down the columns takes several cache lines from each row.
+    constexpr size_t maxWidenedInstrs = 32;
+    int64_t registers = scalar::hasReduction(body.expr) &&
+                                body.expr.instrs.size() <= maxWidenedInstrs
+                            ? 8
+                            : 1;
+    return std::min({registers * vectors.lanesFor(body.expr), tiling.piece,
                      int64_t(std::bit_floor(uint64_t(tiling.length)))});
   }
 

@@ -69,6 +69,7 @@ std::vector<Phase> planningPhases(const PlanOptions &options,
          ranks.addPass(fusion::createSkipZeros());
          ranks.addPass(fusion::createSplitReductions());
          ranks.addPass(fusion::createInlineMaps({storeCost}));
+         ranks.addPass(fusion::createBlockProducts());
        }},
       {"partition",
        [=](OpPassManager &passes) {

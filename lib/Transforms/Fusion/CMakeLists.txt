@@ -3,6 +3,7 @@ dagplan_tablegen(
   dagplan/Transforms/Fusion/Passes.h.inc -gen-pass-decls -name Fusion)
 
 dagplan_mlir_library(DagplanFusion
+  BlockProducts.cpp
   ComposeGathers.cpp
   Constants.cpp
   FormGroups.cpp

@@ -63,13 +63,15 @@ Reads::Reads(const Expr &expr, ValueRange operands, ArrayRef<int64_t> shape) {
 
 std::optional<int64_t> Reads::reuseAxis(ArrayRef<int64_t> shape,
                                         int64_t rowAxis) const {
+  constexpr int64_t enoughSums = 12;
   std::optional<int64_t> best;
   for (int64_t axis = 0; axis < std::ssize(shape); ++axis) {
     auto isReused = [&](const Read &read) {
       return read.isInReduction() && (read.loops() & dag::axisBit(rowAxis)) &&
              !(read.loops() & dag::axisBit(axis));
     };
-    if (shape[axis] > (best ? shape[*best] : 1) && llvm::any_of(all, isReused))
+    if (shape[axis] >= std::min(best ? shape[*best] : 2, enoughSums) &&
+        llvm::any_of(all, isReused))
       best = axis;
   }
   return best;

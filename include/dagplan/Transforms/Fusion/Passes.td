@@ -81,6 +81,16 @@ def InlineMaps : RankPass<"dagplan-inline-maps"> {
   let options = [StoreCostOption<>];
 }
 
+def BlockProducts : RankPass<"dagplan-block-products"> {
+  let summary = "Pack the factors of a large matrix product";
+  let description = [{
+    The right factor is copied into narrow panels, which the product reads in
+    order, and the rows of the left one are bundled, so that a panel serves
+    several while it is in the cache. Runs after `dagplan-inline-maps`, which
+    would undo the copies.
+  }];
+}
+
 def FormGroups : RankPass<"dagplan-form-groups"> {
   let summary = "Put maps that depend on each other row by row in one group";
   let description = [{
