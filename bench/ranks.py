@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 import ring
 
-ROUNDS = 5
+ROUNDS, STEPS = 5, 101
 TWO_PROCESSES = ["mpiexec", "-n", "2"]
 
 
@@ -54,7 +54,7 @@ class Bench:
                     np.testing.assert_allclose(found[name], first, rtol=0, atol=tolerance)
         rounds = [
             [
-                self.run(plan, launcher, "--steps", 21, "--message-delay", delay)
+                self.run(plan, launcher, "--steps", STEPS, "--message-delay", delay)
                 for plan, launcher, delay in variants
             ]
             for _ in range(ROUNDS)
@@ -70,8 +70,8 @@ class Bench:
 
     def overlap(self) -> None:
         plans = [self.plan("pytato"), self.plan("overlap")]
-        report = self.run(plans[0], TWO_PROCESSES, "--steps", 21)
-        messages = report["ranks"][0]["sent"]["count"] / 21
+        report = self.run(plans[0], TWO_PROCESSES, "--steps", STEPS)
+        messages = report["ranks"][0]["sent"]["count"] / STEPS
         delay = report["step_seconds"]["min"] / messages / 4
         print(f"each of {messages:.0f} messages a step is delayed by {delay * 1e3:.2f} ms")
         times = self.step_seconds(*((p, TWO_PROCESSES, d) for p in plans for d in (0, delay)))
