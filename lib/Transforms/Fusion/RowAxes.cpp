@@ -28,6 +28,10 @@ std::optional<int64_t> preferredAxis(ArrayRef<int64_t> shape,
   int64_t productRows = shape.back() > std::max(longAxis, 2 * shape[rows])
                             ? longest(shape)
                             : rows;
+  // A packed product has its panels last, whatever the extents before them.
+  if (shape.size() == 4 && shape[0] >= longAxis &&
+      reads.reuseAxis(shape, 0) == 3)
+    return 0;
   if (reads.reuseAxis(shape, productRows))
     return productRows;
   if (reducesAlongLongRows(reads))
