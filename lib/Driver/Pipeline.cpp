@@ -57,6 +57,7 @@ std::vector<Phase> planningPhases(const PlanOptions &options,
          ranks.addPass(fusion::createLowerEinsums());
          ranks.addPass(fusion::createLowerToMaps());
          ranks.addPass(fusion::createSimplify());
+         ranks.addPass(fusion::createFoldMatrices());
        }},
       {"gathers",
        [](OpPassManager &passes) {

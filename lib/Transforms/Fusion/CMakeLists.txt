@@ -6,12 +6,14 @@ dagplan_mlir_library(DagplanFusion
   BlockProducts.cpp
   ComposeGathers.cpp
   Constants.cpp
+  FoldMatrices.cpp
   FormGroups.cpp
   IndexTable.cpp
   InlineMaps.cpp
   LowerEinsums.cpp
   LowerToMaps.cpp
   MapDraft.cpp
+  Products.cpp
   Reads.cpp
   Recompute.cpp
   RowAxes.cpp

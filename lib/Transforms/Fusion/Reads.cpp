@@ -17,12 +17,12 @@ dag::LoopSet Read::loops() const {
   return all;
 }
 
-std::optional<int64_t> Read::followsRows(int64_t rowAxis) const {
+std::optional<int64_t> Read::axisFollowing(dag::LoopSet variable) const {
   std::optional<int64_t> found;
   for (auto [position, axis] : llvm::enumerate(axes)) {
-    if (!(axis.loops & dag::axisBit(rowAxis)))
+    if (!(axis.loops & variable))
       continue;
-    if (found || !axis.isPlain || axis.loops != dag::axisBit(rowAxis))
+    if (found || !axis.isPlain || axis.loops != variable)
       return std::nullopt;
     found = position;
   }

@@ -1,7 +1,7 @@
+#include "Products.h"
 #include "dagplan/Scalar/Scopes.h"
 #include "dagplan/Transforms/Fusion/Constants.h"
 #include "dagplan/Transforms/Fusion/Passes.h"
-#include "dagplan/Transforms/Fusion/Reads.h"
 
 #include <bit>
 
@@ -16,52 +16,30 @@ namespace {
 /// A term by way of a table costs about this many terms of a dense product.
 constexpr int64_t costOfIndirection = 5;
 
-/// A map that is one sum, over every column of a constant matrix, of an entry
-/// times anything.
-struct Product {
-  Read matrix;
-  InstrId other;
+/// A product that sums over every column of its matrix.
+struct Product : ConstantProduct {
   /// The matrix's shape, with 1 for the axes that are summed over.
   Shape rows;
 };
 
 std::optional<Product> matchProduct(dag::MapOp map) {
-  const Expr &expr = exprOf(map);
-  InstrId body = expr.results.front();
-  SmallVector<InstrId> vars;
-  for (;
-       expr[body].op == Opcode::Reduce && Opcode(expr[body].imm) == Opcode::Add;
-       body = expr[body].args[1])
-    vars.push_back(expr[body].args[0]);
-  if (vars.empty() || expr[body].op != Opcode::Mul ||
-      !isFloat(expr[body].type) ||
-      llvm::count_if(expr.instrs, [](const Instr &instr) {
-        return instr.op == Opcode::Reduce;
-      }) != std::ssize(vars))
+  std::optional<ConstantProduct> found = matchConstantProduct(map);
+  if (!found || found->matrix.axes.size() == dag::maxAxes)
     return std::nullopt;
-  for (const Read &read : Reads(map).all) {
-    ArrayRef<InstrId> factors = expr[body].args;
-    if (!llvm::is_contained(factors, read.id) || !constantArray(read.array) ||
-        expr[read.id].op != Opcode::At || read.axes.size() == dag::maxAxes)
+  const Expr &expr = exprOf(map);
+  Product product{*found, Shape(dag::shapeOf(found->matrix.array))};
+  llvm::SmallDenseSet<InstrId> summed;
+  for (auto [index, extent] :
+       llvm::zip_equal(expr[found->matrix.id].args, product.rows)) {
+    if (expr[index].op == Opcode::Index || expr[index].op == Opcode::Const)
       continue;
-    Product product{read, factors[factors[0] == read.id],
-                    Shape(dag::shapeOf(read.array))};
-    llvm::SmallDenseSet<InstrId> summed;
-    bool fits = true;
-    for (auto [index, extent] :
-         llvm::zip_equal(expr[read.id].args, product.rows))
-      if (expr[index].op == Opcode::Var)
-        // With all its values in bounds, such a Var starts at 0.
-        fits &=
-            scalar::constantExtent(expr, index) == std::exchange(extent, 1) &&
-            summed.insert(index).second;
-      else
-        fits &=
-            expr[index].op == Opcode::Index || expr[index].op == Opcode::Const;
-    if (fits && summed.size() == vars.size())
-      return product;
+    // With all its values in bounds, such a Var starts at 0.
+    if (expr[index].op != Opcode::Var || !summed.insert(index).second ||
+        scalar::constantExtent(expr, index) != std::exchange(extent, 1))
+      return std::nullopt;
   }
-  return std::nullopt;
+  return summed.size() == found->vars.size() ? std::optional(product)
+                                             : std::nullopt;
 }
 
 /// For each row of the matrix, the positions of its entries that are not zero.

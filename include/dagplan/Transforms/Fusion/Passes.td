@@ -38,6 +38,15 @@ def LowerToMaps : RankPass<"dagplan-lower-to-maps"> {
   }];
 }
 
+def FoldMatrices : RankPass<"dagplan-fold-matrices"> {
+  let summary = "Multiply a constant matrix into the products before it";
+  let description = [{
+    M (s A x + t B y) becomes s (M A) x + t (M B) y, if the matrices are constant,
+    M is square, and nothing else reads the parts. This removes the inverse mass
+    matrix from a solver on straight-sided elements.
+  }];
+}
+
 def SkipZeros : RankPass<"dagplan-skip-zeros"> {
   let summary = "Sum only over the entries of a sparse constant matrix";
   let description = [{

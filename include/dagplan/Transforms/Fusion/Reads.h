@@ -33,7 +33,11 @@ struct Read {
   bool isInReduction() const { return (loops() >> dag::maxAxes) != 0; }
   /// The array's axis of rows, if the read stays in the element's own row and
   /// is at the same place in every row.
-  std::optional<int64_t> followsRows(int64_t rowAxis) const;
+  std::optional<int64_t> followsRows(int64_t rowAxis) const {
+    return axisFollowing(dag::axisBit(rowAxis));
+  }
+  /// The only axis that depends on this loop variable, if it is just that.
+  std::optional<int64_t> axisFollowing(dag::LoopSet variable) const;
 };
 
 struct Reads {
