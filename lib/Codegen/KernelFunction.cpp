@@ -41,6 +41,12 @@ BasicBlock *KernelFunction::createBlock() {
   return BasicBlock::Create(builder.getContext(), "", function);
 }
 
+void KernelFunction::continueInNewBlock() {
+  BasicBlock *next = createBlock();
+  builder.CreateBr(next);
+  builder.SetInsertPoint(next);
+}
+
 Value *KernelFunction::argument(int64_t position, Type *type) {
   return builder.CreateLoad(
       type, builder.CreateConstGEP1_64(builder.getInt64Ty(),

@@ -17,6 +17,8 @@ using Values = KernelFunction::Values;
 /// Up to this many buffers or parameters stay in registers. More would spill,
 /// so they are loaded where they are used.
 constexpr int64_t maxHoisted = 8;
+/// The time to select instructions grows faster than a basic block does.
+constexpr int64_t blockInstrs = 128;
 
 Values flatten(ArrayRef<Number> numbers) {
   Values values;
@@ -393,6 +395,12 @@ private:
 
       if (isVarying(id) && !isLinear[id] && scopes.levelOf(id) < 0)
         pace(scalar::costOf(instr));
+      // After a sum, a cut separates nothing that could fuse.
+      bool isSum = instr.op == Opcode::Add || instr.op == Opcode::Sub;
+      if (++sinceBlock >= (isSum ? blockInstrs : 2 * blockInstrs)) {
+        function.continueInNewBlock();
+        sinceBlock = 0;
+      }
     }
   }
 
@@ -452,6 +460,7 @@ private:
   SmallVector<Key> log;
   /// The cost of the work since the last prefetch.
   int64_t unpaced = 0;
+  int64_t sinceBlock = 0;
 };
 
 } // namespace
