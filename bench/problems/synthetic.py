@@ -37,8 +37,23 @@ def wide_sum(nodes: int) -> Builder:
     return builder
 
 
+def neighbours(nodes: int) -> Builder:
+    """An exchange of halos for every five nodes. The rank plays all its neighbours itself."""
+    builder, x = start()
+    total = x[:8]
+    for k in range(nodes // 5):
+        halo = x[k % 8 : k % 8 + 8] * (1 / (k + 2))
+        builder.graph.nodes.append(
+            {"id": f"send{k}", "op": "send", "args": [halo.node["id"]], "dest": 0, "tag": k}
+        )
+        total = total + builder.add("recv", [], halo.value, source=0, tag=k)
+    builder.output(total, "y")
+    return builder
+
+
 FORMS: dict[str, Callable[[int], Builder]] = {
     "chain": chain,
     "diamonds": diamonds,
     "wide-sum": wide_sum,
+    "neighbours": neighbours,
 }

@@ -129,14 +129,28 @@ private:
                           op.getMessageAttr());
   }
 
+  /// Kernels see an array of tiles, and messages the whole array in that
+  /// layout.
+  Value messageBuffer(Operation *end, Value array) {
+    Value buffer = buffers.dense(array);
+    auto whole =
+        end->getAttrOfType<DenseI64ArrayAttr>(plan::wholeShapeAttrName);
+    if (auto arena = buffer.getDefiningOp<plan::ArenaOp>(); whole && arena) {
+      arena.setTile(dag::shapeOf(array).take_back(whole.size()));
+      buffer.setType(Buffers::typeFor(array, whole));
+    }
+    return buffer;
+  }
+
   void lower(dag::SendOp op) {
-    create<plan::SendOp>(op, buffers.dense(op.getData()), op.getDestAttr(),
+    create<plan::SendOp>(op, messageBuffer(op, op.getData()), op.getDestAttr(),
                          op.getTag())
         ->setDiscardableAttrs(op->getDiscardableAttrDictionary());
   }
 
   void lower(dag::RecvOp op) {
-    create<plan::RecvOp>(op, buffers.dense(op), op.getSourceAttr(), op.getTag())
+    create<plan::RecvOp>(op, messageBuffer(op, op), op.getSourceAttr(),
+                         op.getTag())
         ->setDiscardableAttrs(op->getDiscardableAttrDictionary());
   }
 

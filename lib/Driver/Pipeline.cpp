@@ -66,6 +66,7 @@ std::vector<Phase> planningPhases(const PlanOptions &options,
       {"inline",
        [=](OpPassManager &passes) {
          OpPassManager &ranks = passes.nest<dag::RankOp>();
+         ranks.addPass(transfers::createTileMessages());
          ranks.addPass(fusion::createSplitMaps());
          ranks.addPass(fusion::createSkipZeros());
          ranks.addPass(fusion::createSplitReductions());

@@ -60,6 +60,8 @@ private:
   void add(plan::StepOp op) { addBuffer(op, format::Space::Step); }
   void add(plan::ArenaOp op) {
     addBuffer(op, format::Space::Arena, op.getOffset().value_or(0));
+    rank.buffers.back().layout = {
+        op.getTile().value_or(ArrayRef<int64_t>()).vec()};
   }
 
   void add(plan::ConstantOp op) {

@@ -103,11 +103,9 @@ private:
     expectCount(std::ssize(launch.writes), kernel.writes, "writes");
     expectCount(std::ssize(launch.parameters), kernel.parameters, "parameters");
     for (BufferId id : launch.reads)
-      expectDense(id);
-    for (BufferId id : launch.writes) {
-      expectDense(id);
+      checkedBuffer(rank, id);
+    for (BufferId id : launch.writes)
       expectWritable(id);
-    }
   }
 
   const Plan &plan;

@@ -6,7 +6,7 @@ import re
 import sys
 
 import numpy as np
-from graphs import call
+from graphs import call, node
 from jobs import Job
 
 TILE = {"tile": [4, 4]}
@@ -47,6 +47,25 @@ assert staging_in(call("dagplan-opt", "--dagplan-pipeline", stdin=lost).stdout) 
 lost = planned.replace("<tile [4, 4], staged>", "<dense, staged>")
 assert staging_in(call("dagplan-opt", stdin=lost).stdout) == ("dense", "staged")
 assert "not_staged" in call("dagplan-opt", "--dagplan-verify-plan", stdin=lost, status=1).stderr
+
+# Between computed arrays, only an end whose own tile differs from the record's converts.
+# The bytes are those written, with any padding.
+for rows, peer_tile, travels, converted in [
+    ([4, 10], TILE, TILE, [0, 0]),
+    ([3, 9], TILE, "dense", [0, 256]),
+    ([4, 10], {"tile": [4, 1]}, "dense", [144, 192]),
+]:
+    pair = Job(sys.argv[1] + "-computed", 2)
+    given = pair.input(0, np.arange(60, dtype="float32").reshape(10, 6))
+    whole = pair.map(["*", 2, "$0"], lambda x: 2 * x, given, layout=TILE)
+    slices = [[*rows, 1], [0, 6, 1]]
+    part = pair.add(0, node("", "index", whole[1], index=slices), pair.values[whole][slice(*rows)])
+    pair.send(part, 1, "part")
+    arrived = pair.receive(1, part, "part", layout=peer_tile)
+    pair.output(pair.map(["+", 1, "$0"], lambda x: 1 + x, arrived))
+    assert pair.plan()["ranks"][0]["transfers"][0]["layout"] == travels
+    ranks = pair.run(steps=1)["ranks"]
+    assert [rank["converted"]["bytes"] for rank in ranks] == converted, ranks
 
 for layout in ({"tile": [4]}, {"tile": [4, 0]}, {"tile": [2**62, 4]}, "rows", {"tile": [4, 1.5]}):
     job.nodes[0][0]["layout"] = layout

@@ -18,15 +18,21 @@ def build(seed):
     ranks, shape = draw.randint(2, 5), draw.choice([(5, 3), (70, 2), (1, 1), (0, 3)])
     job = Job(sys.argv[1], ranks)
     values = [job.input(r, numbers.integers(-9, 9, shape) * 1.0) for r in range(ranks)]
+
+    def layout():
+        return draw.choice(STAGINGS[2:])
+
     for turn in range(24):
         value = draw.choice(values[-8:])
         if draw.random() < 0.5:
             other = draw.choice([v for v in values if v[0] == value[0]])
-            values.append(job.map(*draw.choice(OPERATIONS), value, other))
+            values.append(job.map(*draw.choice(OPERATIONS), value, other, layout=layout()))
             continue
         staging = draw.choice(STAGINGS)
         for dest in draw.sample(range(ranks), draw.randint(1, ranks)):
-            values.append(job.move(value, dest, draw.choice([turn, str(turn)]), staging=staging))
+            tag = draw.choice([turn, str(turn)])
+            job.send(value, dest, tag, staging=staging)
+            values.append(job.receive(dest, value, tag, layout=layout()))
     for value in draw.sample(values, len(values) // 2):
         job.output(value)
     return job

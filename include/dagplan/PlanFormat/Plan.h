@@ -34,7 +34,7 @@ enum class Space : uint8_t {
   Step,     ///< The int64 number of steps done.
 };
 
-/// An array. Only copies and messages use one whose layout is not dense.
+/// An array. Updates and checks take only dense ones.
 struct Buffer {
   Space space;
   DType dtype;

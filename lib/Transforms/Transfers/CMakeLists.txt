@@ -5,5 +5,6 @@ dagplan_mlir_library(DagplanTransferTransforms
   LevelApart.cpp
   PlanTransfers.cpp
   ResolveLayouts.cpp
+  TileMessages.cpp
   VerifyPlan.cpp
-  LINK DagplanAnalysis DagplanEmit DagplanTransfers)
+  LINK DagplanAnalysis DagplanEmit DagplanFusion DagplanTransfers)

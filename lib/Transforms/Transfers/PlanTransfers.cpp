@@ -32,11 +32,14 @@ public:
       auto [id, isNew] = ids.try_emplace(buffer, buffers.size());
       if (isNew) {
         buffers.push_back(buffer);
-        // The planner asks only whether a buffer is in the arena.
+        // Of its space, the planner asks only whether it is the arena.
         traffic.buffers.push_back(
             {buffer.getDefiningOp<plan::ArenaOp>() ? format::Space::Arena
                                                    : format::Space::Output,
              dag::dtypeOf(buffer), dag::shapeOf(buffer).vec()});
+        if (auto arena = buffer.getDefiningOp<plan::ArenaOp>();
+            arena && arena.getTile())
+          traffic.buffers.back().layout = {arena.getTile()->vec()};
       }
       traffic.endpoints.push_back(
           {direction, op.getPeerAttr().getInt(), toTag(op.getTag()), id->second,

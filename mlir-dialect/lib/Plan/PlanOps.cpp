@@ -1,5 +1,8 @@
 #include "dagplan/Dialect/Plan/PlanOps.h"
 
+#include "dagplan/PlanFormat/Plan.h"
+#include "dagplan/Support/Error.h"
+
 #define GET_OP_CLASSES
 #include "dagplan/Dialect/Plan/PlanOps.cpp.inc"
 
@@ -15,7 +18,21 @@ bool isBufferType(Type type) {
                       buffer.getShape());
 }
 
+LogicalResult ArenaOp::verify() {
+  try {
+    if (getTile())
+      format::tiledLayout(dag::dtypeOf(*this), dag::shapeOf(*this), *getTile());
+  } catch (const Error &error) {
+    return emitOpError(error.what());
+  }
+  return success();
+}
+
 int64_t bytesOf(Value buffer) {
+  if (auto arena = buffer.getDefiningOp<ArenaOp>(); arena && arena.getTile())
+    return format::byteSize({.dtype = dag::dtypeOf(buffer),
+                             .shape = dag::shapeOf(buffer).vec(),
+                             .layout = {arena.getTile()->vec()}});
   return dag::sizeOf(buffer) * itemSize(dag::dtypeOf(buffer));
 }
 

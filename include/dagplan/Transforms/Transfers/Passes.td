@@ -13,6 +13,16 @@ def ResolveLayouts : Pass<"dagplan-resolve-layouts", "::mlir::ModuleOp"> {
   }];
 }
 
+def TileMessages : Pass<"dagplan-tile-messages", "::dagplan::dag::RankOp"> {
+  let summary = "Lets kernels write and read a message's tiled layout";
+  let description = [{
+    A send of a map with a `dag.end_tile`, or such a receive that only maps read,
+    gets an array whose axes are the grid of tiles and then the tile, and its old
+    shape as `plan.whole_shape`. The maps between the two forms can be inlined.
+    No pass that merges or folds nodes may follow.
+  }];
+}
+
 def LevelApart : Pass<"dagplan-level-apart", "::mlir::ModuleOp"> {
   let summary = "Gives batches to the messages of one rank that is alone";
   let description = [{

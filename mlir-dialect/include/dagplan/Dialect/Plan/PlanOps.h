@@ -11,7 +11,11 @@ namespace dagplan::plan {
 
 bool isBufferType(mlir::Type type);
 
+/// With the padding of its tiles.
 int64_t bytesOf(mlir::Value buffer);
+
+/// On a `dag.send` or `dag.recv` whose array holds another in a tiled layout.
+constexpr llvm::StringLiteral wholeShapeAttrName = "plan.whole_shape";
 
 /// Its users, with the starts and waits that touch it in place of a message.
 llvm::SmallVector<mlir::Operation *> actionsUsing(mlir::Value buffer);

@@ -66,9 +66,14 @@ def Plan_StepOp : Plan_BufferOp<"step"> {
   let summary = "A buffer with the number of steps done";
 }
 
-def Plan_ArenaOp : Plan_BufferOp<"arena", "(`at` $offset^)?"> {
+def Plan_ArenaOp : Plan_BufferOp<"arena", "(`tile` $tile^)? (`at` $offset^)?"> {
   let summary = "A temporary, live from its first action to its last";
-  let arguments = (ins OptionalAttr<I64Attr>:$offset);
+  let description = [{ One end of a message may be stored in tiles. }];
+  let arguments = (ins OptionalAttr<I64Attr>:$offset,
+                       OptionalAttr<DenseI64ArrayAttr>:$tile);
+  let builders = [OpBuilder<(ins "::mlir::Type":$type, "::mlir::IntegerAttr":$offset),
+      [{ build($_builder, $_state, type, offset, nullptr); }]>];
+  let hasVerifier = 1;
 }
 
 def Plan_TileOp
