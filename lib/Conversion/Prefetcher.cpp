@@ -17,6 +17,7 @@ constexpr int64_t maxGatheredRowBytes = 1024;
 constexpr int64_t leadLines = 1024;
 /// For how many tiles a gathered line is taken to stay in the cache.
 constexpr int64_t tilesRemembered = 8;
+constexpr int64_t linesRemembered = 32749;
 
 } // namespace
 
@@ -59,18 +60,21 @@ Prefetcher::Stream Prefetcher::listLines(Value table,
                                          int64_t rowBytes) {
   auto tiles = static_cast<int64_t>(group.getTiles());
   scalar::ConstantArray entries = *fusion::constantArray(table);
-  std::vector<int32_t> lastTile(
-      llvm::divideCeilSigned(split.rows * rowBytes, lineBytes),
-      -tilesRemembered);
+  // Direct-mapped, like a cache: a line, and the last tile that touched it.
+  std::vector<std::pair<int64_t, int64_t>> recent(linesRemembered, {-1, 0});
   std::vector<SmallVector<uint32_t, 0>> lists(tiles + 1);
   for (int64_t tile = 0; tile < tiles; ++tile) {
     auto touch = [&](int64_t row, bool isListed) {
       row = std::clamp<int64_t>(row, 0, split.rows - 1);
       for (int64_t line = row * rowBytes / lineBytes;
-           line * lineBytes < (row + 1) * rowBytes; ++line)
-        if (std::exchange(lastTile[line], tile) <= tile - tilesRemembered &&
-            isListed)
+           line * lineBytes < (row + 1) * rowBytes; ++line) {
+        auto [lastLine, lastTile] =
+            std::exchange(recent[line % linesRemembered], {line, tile});
+        if (isListed &&
+            (lastLine != line || lastTile <= tile - tilesRemembered) &&
+            std::ssize(lists[tile]) < maxRunLines)
           lists[tile].push_back(line);
+      }
     };
     int64_t end = std::min((tile + 1) * tileRows, rows);
     for (int64_t row = tile * tileRows; split.rows == rows && row < end; ++row)
@@ -83,7 +87,7 @@ Prefetcher::Stream Prefetcher::listLines(Value table,
   auto lengths = llvm::map_to_vector(
       lists, [](const auto &list) { return std::ssize(list); });
   std::ranges::nth_element(lengths, lengths.begin() + tiles * 9 / 10);
-  int64_t count = std::min<int64_t>(lengths[tiles * 9 / 10], maxRunLines);
+  int64_t count = lengths[tiles * 9 / 10];
   Stream stream{nullptr, count, 0, 0, std::ssize(lines), count};
   for (auto &list : lists) {
     list.resize(count, list.empty() ? 0 : list.back());

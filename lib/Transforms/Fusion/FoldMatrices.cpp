@@ -159,7 +159,7 @@ public:
 private:
   void trace(const Application &application) {
     passedUp.insert({application.map, application.array});
-    applied.insert(application.map->getResult(0));
+    size_t blockedBefore = blocked.size();
     SmallVector<std::pair<Value, int64_t>> pending{
         {application.array, application.transform.axis}};
     for (size_t count = 0; !pending.empty(); ++count) {
@@ -184,6 +184,9 @@ private:
         blocked.push_back(value);
       }
     }
+    // One that is sure to stay is a product like any other.
+    if (blocked.size() == blockedBefore)
+      applied.insert(application.map->getResult(0));
   }
 
   void foldInto(dag::MapOp map, const Transform &transform) {

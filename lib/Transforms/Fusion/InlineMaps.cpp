@@ -15,6 +15,8 @@ namespace {
 /// What it costs, in additions per element, to store a value and read it back.
 constexpr double tileStoreCost = 4;
 constexpr double memoryStoreCost = 64;
+/// A smaller array stays in the cache, and costs what a tile does.
+constexpr double minMemoryElements = 16384;
 /// Limits on the growth of one expression.
 constexpr int maxDepth = 48;
 constexpr size_t maxSites = 32;
@@ -185,9 +187,11 @@ private:
     // Each of its operands would be gathered in its place.
     if (isGathered)
       return 4 * evaluations <= size * storeCost;
-    return cost * (evaluations / size - 1) <= (isShifted || isOuterProduct(map)
-                                                   ? memoryStoreCost * storeCost
-                                                   : tileStoreCost);
+    return cost * (evaluations / size - 1) <=
+           (isShifted || isOuterProduct(map)
+                ? (size < minMemoryElements ? tileStoreCost : memoryStoreCost) *
+                      storeCost
+                : tileStoreCost);
   }
 
   /// Far larger than what it is made from, as the pairs of two lists are.

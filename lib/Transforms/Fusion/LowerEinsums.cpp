@@ -1,4 +1,5 @@
 #include "dagplan/Dialect/Dag/Einsum.h"
+#include "dagplan/Support/Fail.h"
 #include "dagplan/Transforms/Fusion/MapDraft.h"
 #include "dagplan/Transforms/Fusion/Passes.h"
 
@@ -184,6 +185,9 @@ private:
     Shape shape;
     for (char label : labels)
       shape.push_back(extents[label - 'A']);
+    if (!dag::isArrayType(einsum.getType().clone(shape)))
+      fail("a partial product has the shape ", describeShape(shape),
+           ", which is beyond the limits on one array");
     MapDraft draft(shape);
     llvm::SmallDenseMap<char, InstrId> indexOf;
     Factor result{nullptr, labels};
@@ -238,8 +242,14 @@ struct LowerEinsumsPass : impl::LowerEinsumsBase<LowerEinsumsPass> {
           for (unsigned first = 0; first < second; ++first)
             ++pairCounts[pairOf(einsum, 1U << first | 1U << second)];
     // Readers first, so that each still has the operands that were counted.
-    for (dag::EinsumOp einsum : llvm::reverse(einsums))
-      replaceNode(einsum, EinsumLowering(einsum, pairCounts).run());
+    for (dag::EinsumOp einsum : llvm::reverse(einsums)) {
+      try {
+        replaceNode(einsum, EinsumLowering(einsum, pairCounts).run());
+      } catch (const Error &error) {
+        emitError(einsum.getLoc(), error.what());
+        return signalPassFailure();
+      }
+    }
   }
 };
 

@@ -41,8 +41,12 @@ void split(dag::MapOp map) {
     return;
   Instr var = partial[reduce.args[0]];
   InstrId lo = partial.scaleAdd(indices[0], block, var.args[0]);
-  InstrId hi = partial.binary(
-      Opcode::Min, partial.binaryWith(Opcode::Add, lo, block), var.args[1]);
+  // In this order, since `lo + block` may overflow.
+  InstrId hi = partial.binaryWith(
+      Opcode::Add,
+      partial.binary(Opcode::Min, lo,
+                     partial.binaryWith(Opcode::Sub, var.args[1], block)),
+      block);
   InstrId blockVar = partial.var(var.imm, lo, hi);
   OpBuilder builder(map);
   Value partials = partial.create(

@@ -1,0 +1,54 @@
+# RUN: python3 %s %t
+"""Matrices fold only where that changes no value, and packed products have no ragged edges."""
+
+import numpy as np
+from graphs import Builder
+from harness import CPUS, check, whole
+
+ROWS, NODES = 37, 6
+
+
+def solver(variant):
+    builder = Builder()
+    u, f = builder.input(whole((ROWS, NODES))), builder.input(whole((2, ROWS, 5)))
+    mass, stiffness = (builder.constant(whole((NODES, NODES), seed=k)) for k in (1, 2))
+    volume = builder.einsum("ij,ej->ei", stiffness, u)
+    lifted = builder.einsum("ifj,fej->ei", builder.constant(whole((NODES, 2, 5))), f)
+    scale = builder.input(whole((ROWS, NODES if variant == "curved" else 1), seed=3))
+    residual = scale * volume - lifted * 0.5
+    if variant == "source":
+        residual = residual + u
+    if variant == "offset":
+        residual = residual + 1.0
+    if variant == "squared":
+        residual = residual * volume
+    if variant == "own factor":
+        residual = residual * volume[:, :1]
+    if variant == "shared":
+        builder.output(volume * 2.0)
+    if variant == "two matrices":
+        builder.output(builder.einsum("ij,ej->ei", stiffness, volume))
+    if variant == "two directions":
+        builder.output(builder.einsum("ji,ej->ei", mass, volume))
+    spec = "ji,ej->ei" if variant == "transposed" else "ij,ej->ei"
+    result = builder.einsum(spec, mass, residual)
+    builder.output(builder.einsum(spec, mass, result) if variant == "twice" else result)
+    return check(builder)["flops"]
+
+
+unfolded = solver("curved")
+assert solver("plain") == solver("transposed") == unfolded - 2 * ROWS * NODES**2
+for variant in (
+    *("source", "offset", "squared", "own factor"),
+    *("shared", "two matrices", "two directions", "twice"),
+):
+    assert solver(variant) >= unfolded, variant
+
+for cpu, (rows, depth, columns) in zip(CPUS * 2, [(64, 129, 131), (517, 801, 77), (131, 70, 1000)]):
+    builder = Builder()
+    left, right = builder.input(whole((rows, depth))), builder.input(whole((depth, columns)))
+    builder.output(builder.einsum("ik,kj->ij", left, right))
+    builder.output(builder.einsum("ik,jk->ji", left + 1.0, right.transpose(1, 0)) * 2.0)
+    narrow = builder.input(whole((rows, depth), np.int8))
+    builder.output(builder.einsum("ik,kj->ij", narrow, right))
+    check(builder, "--cpu", cpu)
