@@ -73,7 +73,7 @@ void link(llvm::ArrayRef<Object> objects,
     return;
   TemporaryFolder work;
   std::vector<std::string> files;
-  for (auto [symbol, bytes] : distinct)
+  for (const auto &[symbol, bytes] : distinct)
     writeFile(files.emplace_back(work.path() / (symbol + ".o")), *bytes);
   linkLibrary(files, library);
 }
@@ -95,7 +95,7 @@ compileKernels(llvm::ArrayRef<mlir::Attribute> kernels, const Target &target,
       generated.push_back(k);
 
   // The longest first, so that the threads finish together.
-  llvm::stable_sort(generated, [&](size_t a, size_t b) {
+  llvm::sort(generated, [&](size_t a, size_t b) {
     return instructionCount(kernels[a]) > instructionCount(kernels[b]);
   });
   ObjectCache cache(cacheFolder);

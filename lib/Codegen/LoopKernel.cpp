@@ -407,8 +407,14 @@ private:
   void emitLoop(int64_t depth) {
     if (depth == loops)
       return emitStores();
+    // A vector may reach past its array where a loop has no trips.
+    bool isSureToRun = all_of(
+        ArrayRef(expr.results).slice(depth, loops - depth), [&](InstrId trips) {
+          return expr[trips].op == Opcode::Const && expr[trips].imm > 0;
+        });
     for (auto [id, instr] : enumerate(expr.instrs))
-      if ((scopes.loopsOf(id) & ~scalar::laneBit) >> depth == 0 &&
+      if ((isSureToRun || !isVarying(id)) &&
+          (scopes.loopsOf(id) & ~scalar::laneBit) >> depth == 0 &&
           !isDestination(instr) &&
           (instr.op != Opcode::Operand || kernel.getParameters() <= maxHoisted))
         require(id);

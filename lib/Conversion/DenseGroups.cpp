@@ -70,6 +70,10 @@ InstrId reduceByVectors(KernelDraft &kernel, const Instr &reduce,
   InstrId hi = nest.binary(Opcode::Max, var.args[1], lo);
   InstrId count = nest.binaryWith(Opcode::FloorDiv,
                                   nest.binary(Opcode::Sub, hi, lo), lanes);
+  // A counter that can only be 0 would fold away, and the loads would then
+  // leave their loop and run even when it has no trips.
+  if (nest.rangeOf(count).hi <= 1 && !nest.constantInteger(count))
+    return nest.make(reduce);
   InstrId vector = nest.var(var.imm, nest.integer(0), count);
   InstrId lane = kernel.lane(lanes);
   InstrId whole =

@@ -4,6 +4,7 @@
 #include "dagplan/Transforms/Fusion/Reads.h"
 
 #include "mlir/IR/Threading.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -49,12 +50,9 @@ public:
   }
 
   LogicalResult run() {
-    for (Value value : rank.getOutputs().getValues())
-      if (!isa<dag::InputOp, dag::ConstantOp, dag::StepOp, dag::UpdateOp>(
-              value.getDefiningOp()) &&
-          isOutput.insert(value).second)
-        buffers.setDense(value, buffers.createResult(value));
-    isOutput.insert_range(rank.getOutputs().getValues());
+    for (Value value : llvm::SetVector<Value>(llvm::from_range,
+                                              rank.getOutputs().getValues()))
+      placeOutput(value);
 
     SmallVector<dag::MapOp> group;
     for (Operation &op : *rank.getBody()) {
@@ -154,30 +152,43 @@ private:
         ->setDiscardableAttrs(op->getDiscardableAttrDictionary());
   }
 
-  /// Whether the old array may be overwritten: nothing reads it later, and its
-  /// buffer is a temporary, or a state's whose next value is this result.
-  bool isInPlace(dag::UpdateOp op) {
+  static bool isLastUse(dag::UpdateOp op) {
     Value old = op.getInput();
-    if (old == op.getRows() || old.getDefiningOp<dag::RecvOp>() ||
-        llvm::any_of(old.getUsers(), [&](Operation *user) {
-          return op->isBeforeInBlock(user) || isa<dag::SendOp>(user);
-        }))
-      return false;
-    if (auto input = old.getDefiningOp<dag::InputOp>())
-      return nextValues.lookup(input.getNameAttr()) == op.getResult();
-    return !isOutput.contains(op) &&
-           buffers.dense(old).getDefiningOp<plan::ArenaOp>();
+    return old != op.getRows() && old != op.getStart() &&
+           llvm::none_of(old.getUsers(), [&](Operation *user) {
+             return op->isBeforeInBlock(user) || isa<dag::SendOp>(user);
+           });
+  }
+
+  /// A chain of updates that ends in an output works in one buffer throughout:
+  /// its state's own if it starts there, and else the output's.
+  void placeOutput(Value output) {
+    Value first = output;
+    for (auto update = output.getDefiningOp<dag::UpdateOp>();
+         update && isLastUse(update);
+         update = first.getDefiningOp<dag::UpdateOp>()) {
+      Operation *old = update.getInput().getDefiningOp();
+      auto input = dyn_cast<dag::InputOp>(old);
+      if (input ? nextValues.lookup(input.getNameAttr()) != output
+                : !isa<dag::UpdateOp, dag::MapOp>(old))
+        break;
+      isInPlace[update] = true;
+      first = update.getInput();
+    }
+    if (isa<dag::InputOp, dag::ConstantOp, dag::StepOp>(first.getDefiningOp()))
+      return;
+    isInPlace[first.getDefiningOp()] = false;
+    buffers.setDense(first, buffers.createResult(first));
   }
 
   void lower(dag::UpdateOp op) {
     SmallVector<Value> operands = denseOperands(op);
-    if (isInPlace(op)) {
+    bool isTemporary = operands[0].getDefiningOp<plan::ArenaOp>() &&
+                       !op.getInput().getDefiningOp<dag::RecvOp>();
+    if (isInPlace.lookup_or(op, isTemporary && isLastUse(op)))
       buffers.setDense(op, operands[0]);
-    } else {
-      if (isOutput.contains(op))
-        buffers.setDense(op, buffers.createResult(op));
+    else
       create<plan::CopyOp>(op, operands[0], buffers.dense(op));
-    }
     create<plan::UpdateOp>(op, buffers.dense(op), operands[1], operands[2],
                            op.getAxisAttr());
   }
@@ -246,7 +257,8 @@ private:
   Vectors vectors;
   const SymbolTable &kernels;
   Buffers buffers;
-  DenseSet<Value> isOutput;
+  /// Of the updates on the way to an output.
+  DenseMap<Operation *, bool> isInPlace;
   /// By the name of an output, and of a state's input.
   DenseMap<Attribute, Value> outputValues, nextValues;
   DenseMap<Attribute, SmallVector<Attribute, 1>> stateInputs;

@@ -128,20 +128,18 @@ private:
   /// reads only its own rows of one, a later stage may write those rows over
   /// it.
   void releaseInputs(const Stage &stage) {
-    lowered.insert_range(llvm::map_range(
-        stage.maps, [](dag::MapOp map) { return map.getOperation(); }));
     for (dag::MapOp map : stage.maps)
       for (Value input : map.getInputs()) {
         Operation *producer = input.getDefiningOp();
         std::optional<int64_t> axis = integerAttr(producer, rowAxisAttrName);
         if (!axis || isMaterialized(producer) ||
-            integerAttr(producer, groupAttrName) == number ||
-            released.contains(input) ||
-            !llvm::all_of(input.getUsers(), [&](Operation *user) {
-              return isDoneWith(user, input, *axis);
-            }))
+            integerAttr(producer, groupAttrName) == number)
           continue;
-        released.insert(input);
+        auto [entry, isNew] = readsLeft.try_emplace(input);
+        if (isNew)
+          entry->second = countLastReads(input, *axis);
+        if (--entry->second != 0)
+          continue;
         Value tiled = buffers.tiled(input, *axis);
         reusable[{input.getType(), *axis,
                   int(tiled ? Storage::Tiled : Storage::Dense)}]
@@ -149,16 +147,23 @@ private:
       }
   }
 
-  bool isDoneWith(Operation *user, Value input, int64_t axis) const {
-    std::optional<int64_t> group = integerAttr(user, groupAttrName);
-    if (!group || group != number)
-      return group && group < number;
-    return lowered.contains(user) &&
-           llvm::all_of(Reads(cast<dag::MapOp>(user)).all,
-                        [&](const Read &read) {
-                          return read.array != input ||
-                                 read.followsRows(rowAxisOf(user)) == axis;
-                        });
+  /// The uses in this group, if they are the last and all by rows; otherwise 0.
+  int64_t countLastReads(Value input, int64_t axis) const {
+    int64_t count = 0;
+    for (Operation *user : input.getUsers()) {
+      std::optional<int64_t> group = integerAttr(user, groupAttrName);
+      if (group && group < number)
+        continue;
+      if (group != number ||
+          llvm::any_of(Reads(cast<dag::MapOp>(user)).all,
+                       [&](const Read &read) {
+                         return read.array == input &&
+                                read.followsRows(rowAxisOf(user)) != axis;
+                       }))
+        return 0;
+      ++count;
+    }
+    return count;
   }
 
   void reuseBuffer(Value result, int64_t axis, Storage storage) {
@@ -345,8 +350,7 @@ private:
   OpBuilder builder;
   DenseMap<std::pair<Value, int64_t>, Value> tiles;
   std::optional<Prefetcher> prefetcher;
-  DenseSet<Operation *> lowered;
-  DenseSet<Value> released;
+  DenseMap<Value, int64_t> readsLeft;
   /// Buffers by the type, row axis and Storage of what they held.
   DenseMap<std::tuple<Type, int64_t, int>, SmallVector<Value>> reusable;
 };

@@ -19,7 +19,7 @@ std::optional<std::string> findExcess(ModuleOp module, int64_t budget) {
       if (isa<plan::ArenaOp, plan::TileOp>(op))
         buffers.push_back(op->getResult(0));
     });
-    llvm::stable_sort(buffers, [](Value a, Value b) {
+    llvm::sort(buffers, [](Value a, Value b) {
       return plan::bytesOf(a) > plan::bytesOf(b);
     });
     std::string message =

@@ -38,9 +38,9 @@ auto withStorageType(DType dtype, Function function) {
 }
 
 template <typename T>
-int64_t load(const char *bytes, int64_t position) {
+int64_t load(llvm::StringRef bytes, int64_t position) {
   T value;
-  std::memcpy(&value, bytes + position * sizeof(T), sizeof(T));
+  std::memcpy(&value, bytes.begin() + position * sizeof(T), sizeof(T));
   if constexpr (std::is_floating_point_v<T>)
     return std::bit_cast<int64_t>(static_cast<double>(value));
   else
@@ -123,7 +123,7 @@ private:
     }
     withStorageType(array.dtype, [&]<typename T>(T) {
       for (int64_t &result : results)
-        result = load<T>(array.bytes.data(), result);
+        result = load<T>(array.bytes, result);
     });
   }
 
@@ -192,7 +192,7 @@ private:
 
 int64_t ConstantArray::element(int64_t position) const {
   return withStorageType(
-      dtype, [&]<typename T>(T) { return load<T>(bytes.data(), position); });
+      dtype, [&]<typename T>(T) { return load<T>(bytes, position); });
 }
 
 std::optional<std::string> evaluate(const Expr &expr,

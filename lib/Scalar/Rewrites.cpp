@@ -137,6 +137,13 @@ std::optional<InstrId> Simplifier::rewritePower(InstrId base, double exponent) {
     }
     return result;
   }
+  if (isComplex(type) && exponent < 0)
+    if (std::optional<InstrId> power = rewritePower(base, -exponent)) {
+      auto nan = std::bit_cast<int64_t>(double(NAN));
+      InstrId inverse = binary(Opcode::Div, integer(1, type), *power);
+      InstrId ofZero = make(Instr{Opcode::Const, type, {}, nan, nan});
+      return select(binaryWith(Opcode::Eq, base, 0), ofZero, inverse);
+    }
   // NumPy takes these two short cuts for a scalar exponent as well.
   if (isFloat(type) && exponent == 0.5)
     return make(Opcode::Sqrt, type, {base});

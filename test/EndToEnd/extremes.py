@@ -44,3 +44,10 @@ plan(array(2**33, 3), rows, gather)
 
 clique = {"id": "y", "op": "einsum", "args": ["a"] * 10, "spec": "ab,ac,ad,ae,bc,bd,be,cd,ce,de->"}
 assert "node 'y': a partial product" in plan(array(2**20, 2**20), clique, status=1).stderr
+
+# Nor for each link of a chain of large constants.
+links = [{"id": "c0", "op": "constant", "value": list(range(250_000)), "dtype": "float64"}]
+for k in range(1, 4001):
+    link = {"op": "map", "args": [f"c{k - 1}"], "expr": ["+", "$0", 1.5], "dtype": "float64"}
+    links.append(link | {"id": "y" if k == 4000 else f"c{k}", "shape": [250_000]})
+plan(*links)

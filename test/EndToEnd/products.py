@@ -44,11 +44,11 @@ for variant in (
 ):
     assert solver(variant) >= unfolded, variant
 
-for cpu, (rows, depth, columns) in zip(CPUS * 2, [(64, 129, 131), (517, 801, 77), (131, 70, 1000)]):
+for k, (rows, depth, columns) in enumerate([(64, 129, 131), (517, 801, 77), (131, 70, 1000)]):
     builder = Builder()
     left, right = builder.input(whole((rows, depth))), builder.input(whole((depth, columns)))
     builder.output(builder.einsum("ik,kj->ij", left, right))
     builder.output(builder.einsum("ik,jk->ji", left + 1.0, right.transpose(1, 0)) * 2.0)
     narrow = builder.input(whole((rows, depth), np.int8))
     builder.output(builder.einsum("ik,kj->ij", narrow, right))
-    check(builder, "--cpu", cpu)
+    check(builder, "--cpu", CPUS[k % len(CPUS)])

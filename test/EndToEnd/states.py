@@ -47,3 +47,12 @@ builder.state(a, builder.op("update", a, b[:1] + a[-1:], builder.step(), axis=0)
 builder.graph.states.append({"name": "b", "input": "b", "output": "a_next"})
 builder.output(a + b)
 check(builder, steps=STEPS)
+
+# A chain of updates stays in its state's buffer.
+builder = Builder()
+old = new = builder.input(whole((STEPS + 2, 3)), "log")
+for k in range(3):
+    new = builder.op("update", new, builder.input(whole((1, 3), seed=k)), builder.step() + k, axis=0)
+builder.state(old, new)
+check(builder, steps=STEPS)
+assert copies() == 0

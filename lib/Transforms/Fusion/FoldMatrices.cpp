@@ -127,6 +127,15 @@ std::optional<Terms> matchCombination(dag::MapOp map, int64_t axis) {
                                                : std::nullopt;
 }
 
+/// What must be transformed in a map's place; nothing more for a product.
+std::optional<Terms> termsOf(dag::MapOp map, int64_t axis) {
+  if (!scalar::hasReduction(exprOf(map)))
+    return matchCombination(map, axis);
+  std::optional<ConstantProduct> product = matchConstantProduct(map);
+  return product && matrixAxisFor(map, *product, axis) ? std::optional(Terms())
+                                                       : std::nullopt;
+}
+
 /// Applications that share values succeed or fail together: a value may change
 /// only if every reader wants it changed in the same way.
 class MatrixFolder {
@@ -171,18 +180,14 @@ private:
       if (!isNew && entry->second == transform)
         continue;
       auto map = value.getDefiningOp<dag::MapOp>();
-      if (!isNew || !map || applied.contains(value) || count > maxMapsPerFold) {
-        blocked.push_back(value);
-      } else if (scalar::hasReduction(exprOf(map))) {
-        std::optional<ConstantProduct> product = matchConstantProduct(map);
-        if (!product || !matrixAxisFor(map, *product, axis))
-          blocked.push_back(value);
-      } else if (std::optional<Terms> terms = matchCombination(map, axis)) {
+      bool isOpen =
+          isNew && map && !applied.contains(value) && count <= maxMapsPerFold;
+      if (std::optional<Terms> terms =
+              isOpen ? termsOf(map, axis) : std::nullopt)
         for (auto term : *terms)
           passedUp.insert({map, pending.emplace_back(term).first});
-      } else {
+      else
         blocked.push_back(value);
-      }
     }
     // One that is sure to stay is a product like any other.
     if (blocked.size() == blockedBefore)

@@ -62,6 +62,8 @@ public:
   }
 
   Value run() {
+    for (const Factor &factor : factors)
+      countUses(factor, 1);
     while (factors.size() > maxOptimalFactors)
       contractCheapestPair();
     if (factors.size() <= 2)
@@ -83,20 +85,32 @@ private:
     return volume(all) + 2 * volume(kept);
   }
 
+  void countUses(const Factor &factor, int64_t change) {
+    for (LabelSet labels = factor.varying; labels != 0; labels &= labels - 1)
+      uses[std::countr_zero(labels)] += change;
+  }
+
   /// The labels of the chosen factors that the others or the output need.
-  template <typename IsChosen>
-  LabelSet keptLabels(IsChosen isChosen) const {
-    LabelSet inside = 0;
-    LabelSet outside = outputLabels;
-    for (auto [k, factor] : llvm::enumerate(factors))
-      (isChosen(k) ? inside : outside) |= factor.varying;
-    return inside & outside;
+  LabelSet keptLabels(ArrayRef<size_t> chosen) const {
+    LabelSet all = 0;
+    for (size_t k : chosen)
+      all |= factors[k].varying;
+    LabelSet kept = all & outputLabels;
+    for (; all != 0; all &= all - 1) {
+      LabelSet label = all & -all;
+      if (llvm::count_if(chosen, [&](size_t k) {
+            return factors[k].varying & label;
+          }) < uses[std::countr_zero(label)])
+        kept |= label;
+    }
+    return kept;
   }
 
   LabelSet labelsOfSubset(unsigned subset) const {
-    if (std::has_single_bit(subset))
-      return factors[std::countr_zero(subset)].varying;
-    return keptLabels([&](size_t k) { return (subset >> k) & 1; });
+    SmallVector<size_t> chosen;
+    for (; subset != 0; subset &= subset - 1)
+      chosen.push_back(std::countr_zero(subset));
+    return chosen.size() == 1 ? factors[chosen[0]].varying : keptLabels(chosen);
   }
 
   void findBestSplits() {
@@ -141,9 +155,7 @@ private:
   /// Pairs the last factor with the best of a few before it.
   void contractCheapestPair() {
     size_t last = factors.size() - 1;
-    auto keptWith = [&](size_t partner) {
-      return keptLabels([&](size_t k) { return k == last || k == partner; });
-    };
+    auto keptWith = [&](size_t partner) { return keptLabels({last, partner}); };
     auto costWith = [&](size_t partner) {
       return cost(factors[last].varying | factors[partner].varying,
                   keptWith(partner));
@@ -152,9 +164,13 @@ private:
     for (size_t partner = last - maxOptimalFactors; partner < last; ++partner)
       if (costWith(partner) < costWith(best))
         best = partner;
-    factors[best] =
+    Factor product =
         contract({factors[best], factors[last]},
                  orderAxes(factors[best], factors[last], keptWith(best)));
+    countUses(factors[best], -1);
+    countUses(factors[last], -1);
+    countUses(product, 1);
+    factors[best] = product;
     factors.pop_back();
   }
 
@@ -227,6 +243,8 @@ private:
   std::string output;
   LabelSet outputLabels = 0;
   std::array<int64_t, 64> extents{};
+  /// By how many of the factors each label is used.
+  std::array<int64_t, 64> uses{};
   std::vector<Factor> factors;
   /// For each subset of the factors, one side of its last contraction.
   std::vector<unsigned> bestSplits;

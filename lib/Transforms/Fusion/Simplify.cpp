@@ -62,6 +62,8 @@ class RankSimplifier {
 public:
   LogicalResult run(Block &block) {
     eraseDeadNodes(block);
+    for (auto constant : block.getOps<dag::ConstantOp>())
+      foldBudget += 8 * std::ssize(constant.getData().getBytes());
     for (Operation &op : llvm::make_early_inc_range(block)) {
       if (auto check = dyn_cast<dag::CheckOp>(op)) {
         if (failed(resolveCheck(check)))
@@ -183,8 +185,12 @@ private:
         map.getInputs()[root.imm].getType() == map.getType())
       return map.getInputs()[root.imm];
     if (root.op != Opcode::Const || dag::sizeOf(map) <= 1)
-      if (Value constant = foldToConstant(map))
+      if (Value constant = foldBudget > 0 || dag::sizeOf(map) <= 1
+                               ? foldToConstant(map)
+                               : nullptr) {
+        foldBudget -= std::ssize(constantArray(constant)->bytes);
         return constant;
+      }
     return nullptr;
   }
 
@@ -259,6 +265,9 @@ private:
   }
 
   llvm::DenseSet<Operation *, EqualNodes> nodes;
+  /// In bytes. The context keeps every constant, even one that is folded
+  /// further.
+  int64_t foldBudget = 64 << 20;
   struct Simplified {
     dag::ExprAttr expr;
     /// The positions of the inputs that it reads.
