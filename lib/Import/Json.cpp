@@ -140,7 +140,8 @@ private:
 } // namespace
 
 Json parseJson(std::string text, llvm::BumpPtrAllocator &arena) {
-  if (StringRef(text).contains("NaN") || StringRef(text).contains("Infinity"))
+  if (std::string_view(text).find("NaN") != std::string_view::npos ||
+      std::string_view(text).find("Infinity") != std::string_view::npos)
     text = quoteNonFiniteTokens(text);
   // The library takes a NUL for the end of the text, and would ignore the rest.
   if (StringRef(text).contains('\0'))

@@ -52,7 +52,8 @@ check(builder, steps=STEPS)
 builder = Builder()
 old = new = builder.input(whole((STEPS + 2, 3)), "log")
 for k in range(3):
-    new = builder.op("update", new, builder.input(whole((1, 3), seed=k)), builder.step() + k, axis=0)
+    row = builder.input(whole((1, 3), seed=k))
+    new = builder.op("update", new, row, builder.step() + k, axis=0)
 builder.state(old, new)
 check(builder, steps=STEPS)
 assert copies() == 0

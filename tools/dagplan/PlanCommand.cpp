@@ -3,6 +3,7 @@
 #include "dagplan/Driver/Planner.h"
 #include "dagplan/PlanFormat/PlanFolder.h"
 
+#include "llvm/Support/BuryPointer.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace dagplan {
@@ -95,9 +96,8 @@ void printSummary(const PlanReport &report, const PhaseClock &clock,
                  << " more ranks\n";
 }
 
-PlanReport planInto(const PlanCommandOptions &options,
+PlanReport planInto(Compiler &compiler, const PlanCommandOptions &options,
                     const std::filesystem::path &folder, PhaseClock &clock) {
-  Compiler compiler(options.graph);
   clock.finish("import");
   mlir::FailureOr<PlanReport> report =
       planGraph(compiler.module(), options.plan, folder, clock);
@@ -110,7 +110,10 @@ PlanReport planInto(const PlanCommandOptions &options,
 void planCommand(const PlanCommandOptions &options) {
   PhaseClock clock;
   StagedFolder folder = format::stagePlanFolder(options.output);
-  PlanReport report = planInto(options, folder.path(), clock);
+  auto compiler = std::make_unique<Compiler>(options.graph);
+  PlanReport report = planInto(*compiler, options, folder.path(), clock);
+  // The process is about to end, and freeing a large graph takes a while.
+  llvm::BuryPointer(std::move(compiler));
   folder.publish();
   if (options.json)
     printJson(report, clock);
@@ -121,7 +124,8 @@ void planCommand(const PlanCommandOptions &options) {
 
 void planQuietly(const PlanCommandOptions &options) {
   PhaseClock clock;
-  planInto(options, options.output, clock);
+  Compiler compiler(options.graph);
+  planInto(compiler, options, options.output, clock);
 }
 
 } // namespace dagplan

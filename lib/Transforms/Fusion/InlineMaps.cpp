@@ -2,6 +2,8 @@
 #include "dagplan/Transforms/Fusion/MapDraft.h"
 #include "dagplan/Transforms/Fusion/Passes.h"
 
+#include "llvm/ADT/SetVector.h"
+
 #include <map>
 
 using namespace mlir;
@@ -45,11 +47,13 @@ public:
     for (Operation &op : llvm::reverse(block))
       if (auto map = dyn_cast<dag::MapOp>(op))
         decide(map);
-    for (auto map : block.getOps<dag::MapOp>())
-      if (!inlined.contains(map) &&
-          llvm::any_of(map.getInputs(),
-                       [&](Value input) { return inlined.contains(input); }))
-        rebuild(map);
+    llvm::SetVector<Operation *> readers;
+    for (Value value : inlined)
+      for (Operation *user : value.getUsers())
+        if (!inlined.contains(user->getResult(0)))
+          readers.insert(user);
+    for (Operation *reader : readers)
+      rebuild(cast<dag::MapOp>(reader));
     eraseDeadNodes(block);
   }
 
@@ -227,7 +231,8 @@ private:
   std::map<Shape, MapDraft> drafts;
   DenseMap<Value, SmallVector<Site>> sites;
   DenseMap<std::pair<MapDraft *, InstrId>, size_t> positions;
-  DenseSet<Value> readElementwise, inlined;
+  DenseSet<Value> readElementwise;
+  llvm::SetVector<Value> inlined;
 };
 
 struct InlineMapsPass : impl::InlineMapsBase<InlineMapsPass> {

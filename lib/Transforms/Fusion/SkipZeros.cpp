@@ -149,7 +149,8 @@ struct SkipZerosPass : impl::SkipZerosBase<SkipZerosPass> {
       if (entry->second)
         skipZeros(map, *product, matrix);
     }
-    eraseDeadNodes(*getOperation().getBody());
+    if (llvm::is_contained(llvm::make_second_range(isSparse), true))
+      eraseDeadNodes(*getOperation().getBody());
   }
 };
 

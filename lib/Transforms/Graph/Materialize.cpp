@@ -33,7 +33,7 @@ void mark(Block &body, MaterializeStrategy strategy) {
       op.setDiscardableAttr(name,
                             builder.getStrArrayAttr(llvm::map_to_vector(
                                 materialization.reasonsOf(&op), reasonName)));
-    else
+    else if (op.getDiscardableAttr(name))
       op.removeDiscardableAttr(name);
   }
 }

@@ -42,8 +42,15 @@ LogicalResult partitionRank(dag::RankOp rank, PartitionMode mode) {
   StringAttr name = builder.getStringAttr(dag::partAttrName);
   for (int64_t part = 0; part < std::ssize(members); ++part) {
     IntegerAttr number = builder.getI64IntegerAttr(part);
+    // Most ops have the same attributes, and so get the same dictionary.
+    DenseMap<DictionaryAttr, DictionaryAttr> known;
     for (Operation *op : members[part]) {
-      op->setDiscardableAttr(name, number);
+      DictionaryAttr &updated = known[op->getRawDictionaryAttrs()];
+      if (updated)
+        op->setDiscardableAttrs(updated);
+      else
+        op->setDiscardableAttr(name, number);
+      updated = op->getRawDictionaryAttrs();
       op->moveBefore(&body, body.end());
     }
   }

@@ -41,6 +41,8 @@ class LayoutResolver {
 public:
   /// Operands come first.
   void visit(Operation *op) {
+    if (isa<dag::MapOp>(op) && op->getRawDictionaryAttrs().empty())
+      return;
     if (Attribute layout = op->removeDiscardableAttr(dag::layoutAttrName)) {
       if (op->getNumResults() != 1 ||
           !dag::isArrayType(op->getResultTypes()[0]))
