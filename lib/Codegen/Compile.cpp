@@ -9,6 +9,7 @@
 #include "dagplan/Support/StagedOutput.h"
 
 #include "mlir/IR/Threading.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/Module.h"
 
@@ -87,23 +88,29 @@ compileKernels(llvm::ArrayRef<mlir::Attribute> kernels, const Target &target,
   if (kernels.empty())
     return {};
   std::vector<CompiledKernel> compiled(kernels.size());
-  std::vector<size_t> generated;
-  for (auto [k, kernel] : llvm::enumerate(kernels))
-    if (auto external = llvm::dyn_cast<plan::ExternKernelAttr>(kernel))
-      compiled[k] = compileExternKernel(external, folder);
-    else
-      generated.push_back(k);
-
+  auto order = llvm::to_vector(llvm::seq(kernels.size()));
   // The longest first, so that the threads finish together.
-  llvm::sort(generated, [&](size_t a, size_t b) {
+  llvm::sort(order, [&](size_t a, size_t b) {
     return instructionCount(kernels[a]) > instructionCount(kernels[b]);
   });
   ObjectCache cache(cacheFolder);
   std::vector<Object> objects(kernels.size());
-  mlir::parallelForEach(kernels[0].getContext(), generated, [&](size_t k) {
-    objects[k] = compile(kernels[k], target, cache);
-    compiled[k] = {libraryName, objects[k].symbol};
+  std::vector<std::exception_ptr> faults(kernels.size());
+  mlir::parallelForEach(kernels[0].getContext(), order, [&](size_t k) {
+    try {
+      if (auto external = llvm::dyn_cast<plan::ExternKernelAttr>(kernels[k])) {
+        compiled[k] = compileExternKernel(external, folder);
+      } else {
+        objects[k] = compile(kernels[k], target, cache);
+        compiled[k] = {libraryName, objects[k].symbol};
+      }
+    } catch (...) {
+      faults[k] = std::current_exception();
+    }
   });
+  for (const std::exception_ptr &fault : faults)
+    if (fault)
+      std::rethrow_exception(fault);
   if (llvm::any_of(objects, [](const Object &object) { return object.isNew; }))
     cache.prune();
   link(objects, folder / libraryName);

@@ -9,6 +9,8 @@
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Program.h"
 
+#include <mutex>
+
 namespace dagplan::codegen {
 namespace {
 
@@ -97,6 +99,9 @@ CompiledKernel compileExternKernel(plan::ExternKernelAttr kernel,
   if (status != 0)
     fail("kernel '", kernel.getName().getValue(), "' does not compile:\n  ",
          summary(readFile(log)));
+  // Kernels that differ only in their parameters' names come to one library.
+  static std::mutex mutex;
+  std::scoped_lock lock(mutex);
   writeFile(folder / compiled.library, readFile(output));
   return compiled;
 }

@@ -31,10 +31,31 @@ int64_t countFlops(ArrayRef<dag::MapOp> group) {
   return static_cast<int64_t>(std::min(flops, 0x1p52));
 }
 
+/// By the symbol of a `dag.kernel`.
+using ExternKernels = DenseMap<Attribute, plan::ExternKernelAttr>;
+
+/// Each rank brings its own copy of a kernel, and the copies become one.
+ExternKernels findExternKernels(ModuleOp module) {
+  ExternKernels bySymbol;
+  DenseMap<std::tuple<Attribute, Attribute, Attribute>, plan::ExternKernelAttr>
+      byCode;
+  for (auto kernel : module.getOps<dag::KernelOp>()) {
+    auto own = plan::ExternKernelAttr::get(
+        module.getContext(), kernel.getSymNameAttr(), kernel.getEntryAttr(),
+        kernel.getParams(), kernel.getSourceAttr());
+    bySymbol[kernel.getSymNameAttr()] =
+        byCode
+            .try_emplace({own.getEntry(), own.getSignature(), own.getSource()},
+                         own)
+            .first->second;
+  }
+  return bySymbol;
+}
+
 class RankLowering {
 public:
   RankLowering(dag::RankOp rank, plan::RankOp target, Vectors vectors,
-               const SymbolTable &kernels)
+               const ExternKernels &kernels)
       : rank(rank), vectors(vectors), kernels(kernels),
         buffers(target.getRegion().emplaceBlock(), vectors) {
     dag::OutputsOp outputs = rank.getOutputs();
@@ -194,11 +215,11 @@ private:
   }
 
   void lower(dag::ExternOp op) {
-    auto kernel = kernels.lookup<dag::KernelOp>(op.getKernelAttr().getAttr());
+    plan::ExternKernelAttr kernel = kernels.at(op.getKernelAttr().getAttr());
     SmallVector<Value> reads = denseOperands(op);
     SmallVector<Value> writes;
     SmallVector<std::pair<Value, Value>> copies;
-    for (auto param : kernel.getParams().getAsRange<dag::ParamAttr>()) {
+    for (auto param : kernel.getSignature().getAsRange<dag::ParamAttr>()) {
       if (param.getRole() != dag::ParamRole::Out)
         continue;
       Value buffer;
@@ -220,12 +241,8 @@ private:
     }
     auto builder =
         OpBuilder::atBlockEnd(buffers.openGroup(op.getLoc(), 1, 0).getBody());
-    plan::LaunchOp::create(
-        builder, op.getLoc(),
-        plan::ExternKernelAttr::get(op.getContext(), kernel.getSymNameAttr(),
-                                    kernel.getEntryAttr(), kernel.getParams(),
-                                    kernel.getSourceAttr()),
-        reads, writes, ArrayRef<int64_t>());
+    plan::LaunchOp::create(builder, op.getLoc(), kernel, reads, writes,
+                           ArrayRef<int64_t>());
     buffers.closeGroup();
     for (auto [from, to] : copies)
       create<plan::CopyOp>(op, from, to);
@@ -255,7 +272,7 @@ private:
 
   dag::RankOp rank;
   Vectors vectors;
-  const SymbolTable &kernels;
+  const ExternKernels &kernels;
   Buffers buffers;
   /// Of the updates on the way to an output.
   DenseMap<Operation *, bool> isInPlace;
@@ -281,7 +298,7 @@ struct LowerToPlanPass : impl::LowerToPlanBase<LowerToPlanPass> {
                                      rank.getStates(), IntegerAttr(),
                                      IntegerAttr(), IntegerAttr()));
     }
-    SymbolTable kernels(module);
+    ExternKernels kernels = findExternKernels(module);
     if (failed(failableParallelForEach(&getContext(), ranks, [&](auto pair) {
           LogicalResult result =
               RankLowering(pair.first, pair.second, {vectorBytes}, kernels)
