@@ -7,7 +7,7 @@ using namespace mlir;
 
 namespace dagplan {
 
-std::optional<std::string> findExcess(ModuleOp module, int64_t budget) {
+std::optional<Excess> findExcess(ModuleOp module, int64_t budget) {
   constexpr size_t maxNamed = 3;
   for (auto rank : module.getOps<plan::RankOp>()) {
     auto bytes = static_cast<int64_t>(rank.getArenaBytes().value_or(0) +
@@ -29,7 +29,7 @@ std::optional<std::string> findExcess(ModuleOp module, int64_t budget) {
     for (Value buffer : ArrayRef(buffers).take_front(maxNamed))
       message += concat("\n  ", plan::bytesOf(buffer),
                         " bytes: ", dag::describeNode(buffer.getLoc()));
-    return message;
+    return Excess{bytes, message};
   }
   return std::nullopt;
 }

@@ -6,8 +6,14 @@
 
 namespace dagplan {
 
-/// If a rank of an allocated module needs more scratch memory than `budget`, a
-/// message that says so and names its largest buffers.
-std::optional<std::string> findExcess(mlir::ModuleOp module, int64_t budget);
+struct Excess {
+  /// What the rank needs.
+  int64_t bytes;
+  /// Says so, and names its largest buffers.
+  std::string message;
+};
+
+/// For the first rank of an allocated module whose scratch exceeds `budget`.
+std::optional<Excess> findExcess(mlir::ModuleOp module, int64_t budget);
 
 } // namespace dagplan

@@ -110,6 +110,7 @@ FailureOr<PlanReport> planGraph(ModuleOp module, const PlanOptions &options,
   // To meet a budget, planning starts over with memory priced ever higher.
   constexpr double maxStoreCost = 4096;
   OwningOpRef<ModuleOp> graph = options.memoryBudget ? module.clone() : nullptr;
+  Excess least{INT64_MAX};
   for (double storeCost = 1;; storeCost *= 8) {
     report.ranks.clear();
     for (const Phase &phase :
@@ -123,12 +124,15 @@ FailureOr<PlanReport> planGraph(ModuleOp module, const PlanOptions &options,
           report.ranks.push_back({.parts = partsOf(rank)});
       clock.finish(phase.name);
     }
-    std::optional<std::string> excess =
+    std::optional<Excess> excess =
         findExcess(module, options.memoryBudget.value_or(INT64_MAX));
     if (!excess)
       break;
+    // Recomputing a value can keep more of its operands in memory.
+    if (excess->bytes < least.bytes)
+      least = *excess;
     if (storeCost >= maxStoreCost)
-      throw Error(*excess);
+      throw Error(least.message);
     module.getBodyRegion().takeBody(
         OwningOpRef(graph->clone())->getBodyRegion());
   }

@@ -27,3 +27,11 @@ options = ["-o", FOLDER / "refused", "--memory-budget", 100_000]
 message = dagplan("plan", FOLDER / "graph", *options, status=1).stderr
 assert "800000 bytes" in message and f"node '{costly.node['id']}'" in message, message
 assert not (FOLDER / "refused").exists()
+
+# An index table does not speak for the array that it indexes.
+builder = Builder()
+x = builder.input(np.linspace(1, 2, 50))
+builder.output(x[builder.constant(np.arange(50) ** 2 % 50)] * 2)
+builder.save(FOLDER)
+done = dagplan("analyze", FOLDER / "graph", "--strategy", "auto", "--json")
+assert json.loads(done.stdout)["ranks"][0]["reasons"][x.node["id"]] == ["input"]

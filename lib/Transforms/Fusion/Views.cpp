@@ -26,8 +26,8 @@ InstrId expand(MapDraft &draft, dag::MapOp map, ArrayRef<InstrId> indices,
   return draft.instantiate(map, indices, reader);
 }
 
-Value narrowConstant(OpBuilder &builder, Location location,
-                     const IndexTable &table) {
+/// Tables are shared, and so belong to no node.
+Value narrowConstant(OpBuilder &builder, const IndexTable &table) {
   int32_t largest = *llvm::max_element(table.entries);
   DType dtype = largest <= UINT8_MAX    ? DType::UInt8
                 : largest <= UINT16_MAX ? DType::UInt16
@@ -45,7 +45,8 @@ Value narrowConstant(OpBuilder &builder, Location location,
     fill(uint16_t{});
   else
     fill(int32_t{});
-  return createConstant(builder, location, dtype, table.shape, bytes);
+  return createConstant(builder, builder.getUnknownLoc(), dtype, table.shape,
+                        bytes);
 }
 
 } // namespace
@@ -195,9 +196,8 @@ const View *Views::narrow(const View *view, ArrayRef<int64_t> operandShape) {
   return &*views.insert(narrowed).first;
 }
 
-InstrId Views::indexFrom(MapDraft &draft, Location location,
-                         const IndexTable *table, const IndexTable *isUsed,
-                         int64_t extent) {
+InstrId Views::indexFrom(MapDraft &draft, const IndexTable *table,
+                         const IndexTable *isUsed, int64_t extent) {
   auto [entry, isNew] = written.try_emplace({table, isUsed, extent});
   Written &form = entry->second;
   if (isNew) {
@@ -208,7 +208,7 @@ InstrId Views::indexFrom(MapDraft &draft, Location location,
     form.affine = loose.affineForm(extent);
     auto builder = OpBuilder::atBlockBegin(&block);
     if (!form.affine)
-      form.constant = narrowConstant(builder, location, loose);
+      form.constant = narrowConstant(builder, loose);
   }
   if (form.constant)
     return draft.cast(
@@ -228,7 +228,7 @@ Value Views::createGather(OpBuilder &builder, Location location, Value source,
   Indices indices;
   for (auto [table, extent] :
        llvm::zip_equal(view->indices, dag::shapeOf(source)))
-    indices.push_back(indexFrom(draft, location, table, view->isUsed, extent));
+    indices.push_back(indexFrom(draft, table, view->isUsed, extent));
   dag::MapOp gather =
       draft.create(builder, location, draft.read(source, indices));
   Value constant = foldToConstant(gather);

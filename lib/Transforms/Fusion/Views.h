@@ -52,9 +52,8 @@ private:
   const IndexTable *tabulate(MapDraft &draft, InstrId value);
   const IndexTable *usedElements(dag::MapOp gather);
   const IndexTable *lookUpOnce(const IndexTable *table, const View *view);
-  InstrId indexFrom(MapDraft &draft, mlir::Location location,
-                    const IndexTable *table, const IndexTable *isUsed,
-                    int64_t extent);
+  InstrId indexFrom(MapDraft &draft, const IndexTable *table,
+                    const IndexTable *isUsed, int64_t extent);
 
   mlir::Block &block;
   int64_t budget;
