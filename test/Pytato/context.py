@@ -3,9 +3,9 @@
 """The array context. arraycontext's release on PyPI is too old to have lazy contexts."""
 
 import pickle
-from dataclasses import dataclass
+from dataclasses import dataclass, make_dataclass
 from enum import Enum
-from types import SimpleNamespace
+from types import MappingProxyType, SimpleNamespace
 
 import dagplan
 import numpy as np
@@ -119,6 +119,32 @@ for container in (Scaled, Custom, WithDefault, WithSlot, WithPrivate):
             given = container(actx.from_numpy(x), make(k))
             assert actx.to_numpy(scale(given))[2] == 2 * k, (container, given.factor)
         assert len(scale.plans) == 2, (container, given.factor)
+
+# A result's settings are its own: neither the traced call's nor those of other results.
+Box = make_dataclass("Box", ["held"])
+holders = [
+    (lambda k: [k], lambda setting: setting),
+    (lambda k: np.array([k]), lambda setting: setting),
+    (lambda k: {"k": [k]}, lambda setting: setting["k"]),
+    (lambda k: ([k],), lambda setting: setting[0]),
+    (lambda k: Box([k]), lambda setting: setting.held),
+]
+for container in (Scaled, Custom, WithSlot):
+    for make, read in holders:
+        scale = actx.compile(lambda s, read=read: type(s)(s.u * read(s.factor)[0], s.factor))
+        traced = make(2)
+        read(scale(container(a, traced)).factor)[0] = 7
+        read(traced)[0] = 10
+        result = scale(scale(container(a, make(2))))
+        assert read(result.factor)[0] == 2 and actx.to_numpy(result.u)[2] == 8, (container, traced)
+
+
+class Sealed(dict):
+    __setitem__, __hash__ = None, object.__hash__
+
+
+for setting in (Sealed(k=2), MappingProxyType({"k": 2})):
+    assert actx.compile(lambda s: Scaled(2 * s.u, s.factor))(Scaled(a, setting)).factor is setting
 
 # NumPy arrays going in or out are the user's own.
 given = x.copy()

@@ -65,7 +65,8 @@ class _Specialization:
         arrays = actx._transformed(arrays)
         self._fixed = [None if str(k) in arrays else leaf for k, leaf in enumerate(results)]
         # The template must not keep the DAG alive.
-        self._build = builder(build(_placeholder("result", leaf) for leaf in results), [])
+        template = build(_placeholder("result", leaf) for leaf in results)
+        self._build = builder(template, [], lasting=True)
         self.plan = actx._planner.compile(arrays, owner.name) if arrays else None
         inputs, outputs = (self.plan.inputs, self.plan.outputs) if self.plan else ({}, {})
         if captured := [name for name in inputs if not name.startswith(prefix)]:
