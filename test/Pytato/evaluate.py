@@ -2,11 +2,14 @@
 # RUN: python3 %s
 """What `freeze` does: DAGs that differ only in their data and floats share one plan."""
 
+import itertools
 import logging
+import operator
 
 import dagplan
 import numpy as np
 import pytato as pt
+from dagplan.export.exporter import Exporter
 from dagplan.lazy.planner import Planner
 from pytato_cases import NEW_PYTATO, data, plans_made, refused
 
@@ -31,6 +34,26 @@ for dtype in (np.float64, np.float32):
             lazy = step(pt, data(y), data(k), dt)
             slack = 8 * np.finfo(dtype).eps
             np.testing.assert_allclose(evaluate(lazy), step(np, y, k, dt), 0, slack)
+
+# Nor does it matter on which side a float stands, or whether the array is cast to meet it.
+for operation in (operator.add, operator.sub, operator.mul, operator.truediv, operator.pow):
+    for dtype, kind in itertools.product(("i1", "u8", "f4", "f8"), (float, np.float64, complex)):
+        x = np.arange(1, 4, dtype=dtype)
+        for order in (1, -1):
+            digests = set()
+            for t in (kind(0.3), kind(1.7)):
+                lazy = operation(*(t, data(x))[::order])
+                digests.add(Exporter(lift=True).export({"y": lazy}).digest())
+            assert len(digests) == 1, (operation, dtype, kind, order)
+for dtype in (np.float32, np.float64):
+    x = np.arange(1, 4, dtype=dtype)
+    with plans_made(1):
+        for t in (0.1, 0.7, 1e9):
+            np.testing.assert_array_equal(evaluate(t - data(x)), t - x)
+if NEW_PYTATO:
+    with plans_made(1):
+        for t in (0.25, 1.5):
+            assert evaluate(pt.arange(t, t + 2, 1.0, dtype=float)).tolist() == [t, t + 1]
 
 # Shapes, integers, and which arrays are the same, all belong to the structure.
 x, y = np.arange(4), np.arange(4, 8)

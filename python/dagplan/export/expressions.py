@@ -133,11 +133,25 @@ class ExpressionWriter:
         array = self._bindings.get(variable.name) if _kind(variable) == "map_variable" else None
         return None if array is None else np.dtype(array.dtype)
 
+    def _factor_dtype(self, expr: Any) -> np.dtype[Any] | None:
+        if isinstance(expr, np.generic) or _kind(expr) == "map_type_cast":
+            return np.dtype(expr.dtype)
+        if _kind(expr) == "map_variable" and expr.name not in self._slots:
+            return np.dtype(np.int64)
+        return self._read_dtype(expr)
+
     def _beside(self, expr: Any, other: Any) -> Any:
         """Gives a Python float the dtype that it would take from `other`, so it can be lifted."""
-        if type(expr) in (float, complex) and (dtype := self._read_dtype(other)) is not None:
-            return np.result_type(dtype, expr).type(expr)
-        return expr
+        if type(expr) not in (float, complex):
+            return expr
+        # pytato writes `t - x` as `t + -1 * x`, and `arange` as `start + index * step`. Beside
+        # more than two factors, the order of promotion could matter.
+        factors = other.children if _kind(other) == "map_product" else (other,)
+        dtypes = [self._factor_dtype(factor) for factor in factors if type(factor) is not int]
+        known = [dtype for dtype in dtypes if dtype is not None]
+        if not known or len(known) < len(dtypes) or len(factors) > 2:
+            return expr
+        return np.result_type(np.result_type(*known), expr).type(expr)
 
     def _apply(self, head: str, operands: Sequence[Any]) -> Pieces:
         if len(operands) != 2:
