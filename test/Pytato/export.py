@@ -134,6 +134,25 @@ with refused("share 'twice'"):
     parallel = lp.tag_inames(kernel, "i:g.0, j:g.0")
     export_graph({"y": pt.loopy.call_loopy(parallel, {"inp": data(np.arange(4.0))})["out"]})
 
+
+def run_kernel(domain, statements, given):
+    kernel = lp.make_kernel(domain, statements, lang_version=(2018, 2))
+    return dagplan.compile({"y": pt.loopy.call_loopy(kernel, {"inp": data(given)})["out"]})()["y"]
+
+
+# Reductions start from constants of C's headers.
+for dtype in ("f4", "f8", "i4", "i8", "u4", "u8"):
+    extremes = "out[0] = min(i, inp[i])\nout[1] = max(j, inp[j])"
+    given = np.array([5, 2, 9], dtype)
+    assert run_kernel("{[i, j]: 0 <= i, j < 3}", extremes, given).tolist() == [2, 9], dtype
+
+# A temporary may be larger than a thread's stack.
+size = 1 << 22
+reverse = f"<> twice[i] = 2 * inp[i] {{id=write}}\nout[j] = twice[{size - 1} - j] {{dep=write}}"
+given = np.arange(size, dtype=float)
+result = run_kernel(f"{{[i, j]: 0 <= i, j < {size}}}", reverse, given)
+np.testing.assert_array_equal(result, 2 * given[::-1])
+
 # Neither a deep DAG nor a deep expression recurses.
 chain = one = data(np.ones(2))
 for _ in range(5000):

@@ -1,13 +1,23 @@
 """Turns the kernel of a loopy call into C."""
 
+import math
 import re
 from functools import lru_cache
+from numbers import Integral
 from typing import Any, NamedTuple
 
 import loopy as lp
+import numpy as np
 from loopy.kernel.data import AxisTag
+from loopy.target.opencl import opencl_symbol_mangler
 
 from dagplan.errors import Error
+
+_MOST_ELEMENTS_ON_STACK = 4096
+_UNSIGNED_LIMITS = {"UINT_MAX": np.uint32, "ULONG_MAX": np.uint64}
+_HEADERS = "".join(
+    f"#include <{name}.h>\n" for name in ("float", "limits", "math", "stdbool", "stdint")
+)
 
 
 class CFunction(NamedTuple):
@@ -39,20 +49,52 @@ def _without_barrier(statement: Any) -> Any:
     )
 
 
+def _fits_stack(temporary: Any) -> bool:
+    shape = temporary.storage_shape or temporary.shape
+    fixed = all(isinstance(extent, Integral) for extent in shape)
+    return fixed and math.prod(shape) <= _MOST_ELEMENTS_ON_STACK
+
+
+def _off_stack(kernel: Any, is_entry: bool) -> Any:
+    """A global temporary is a parameter of the entry, and so lies in the plan's scratch."""
+    for name, temporary in kernel.temporary_variables.items():
+        if _fits_stack(temporary) or temporary.address_space == lp.AddressSpace.GLOBAL:
+            continue
+        if not is_entry:
+            raise Error(
+                f"dagplan cannot express the loopy function '{kernel.name}', whose temporary"
+                f" '{name}' may not fit on the stack; inline the function"
+            )
+        kernel = lp.set_temporary_address_space(kernel, name, "global")
+    return kernel
+
+
+def _header_constant(kernel: Any, name: str) -> Any:
+    """loopy's C target lacks constants such as HUGE_VAL, with which its own reductions start."""
+    if name in _UNSIGNED_LIMITS:
+        return lp.to_loopy_type(_UNSIGNED_LIMITS[name]), name
+    return opencl_symbol_mangler(kernel, name)
+
+
 def _for_plain_c(kernel: Any) -> Any:
     """Arrays arrive dense and row-major, as they do where pytato inlines the kernel."""
     args = [
         arg.copy(offset=0, dim_tags=None, order="C") if isinstance(arg, lp.ArrayArg) else arg
         for arg in kernel.args
     ]
-    return _sequential(kernel).copy(args=args, state=lp.KernelState.INITIAL, target=lp.CTarget())
+    return _sequential(kernel).copy(
+        args=args,
+        state=lp.KernelState.INITIAL,
+        target=lp.CTarget(),
+        symbol_manglers=(*kernel.symbol_manglers, _header_constant),
+    )
 
 
 @lru_cache(maxsize=256)
 def c_function(unit: Any, entry: str) -> CFunction:
     kernels = [
-        lp.make_program(_for_plain_c(callable_.subkernel))
-        for callable_ in unit.callables_table.values()
+        lp.make_program(_off_stack(_for_plain_c(callable_.subkernel), name == entry))
+        for name, callable_ in unit.callables_table.items()
         if isinstance(callable_, lp.CallableKernel)
     ]
     try:
@@ -63,6 +105,6 @@ def c_function(unit: Any, entry: str) -> CFunction:
     signature = re.findall(rf"\bvoid {entry}\(([^)]*)\)", source)[-1]
     known = {**unit[entry].temporary_variables, **unit[entry].arg_dict}
     return CFunction(
-        f"#include <math.h>\n#include <stdbool.h>\n#include <stdint.h>\n{source}",
+        _HEADERS + source,
         [known[name] for name in re.findall(r"(\w+)\s*(?:,|$)", signature)],
     )
