@@ -3,6 +3,7 @@
 """Ranks plan together exactly when messages connect them."""
 
 import sys
+from contextlib import suppress
 from dataclasses import dataclass
 from types import SimpleNamespace
 
@@ -97,6 +98,19 @@ assert planner.evaluate({"y": exchange(data(own), after, before, "x")})["y"][0] 
 with refused("float16"):
     export_graph({"y": data(own.astype("float16" if rank == 1 else float))}, comm=comm)
 
+
+def with_power(exponent):
+    power = data(np.array([2])) ** data(np.array([exponent]))
+    return planner.evaluate({"y": exchange(data(own), after, before, "again"), "power": power})
+
+
+# After a step that fails on all ranks or on one, the same graph can be evaluated again.
+for failing in (range(3), [2]):
+    with refused("negative") if rank in failing else suppress(dagplan.Error):
+        with_power(-1 if rank in failing else 1)
+    results = with_power(3)
+    assert results["y"][0] == before and results["power"][0] == 8
+
 assert comm.recv(source=before, tag=1) == "mine"
 pending.wait()
 
@@ -104,4 +118,9 @@ impatient = Planner({"stall_timeout": 0.05}, comm)
 if rank == 0:
     with refused("ranks [2]", dagplan.StallError):
         impatient.evaluate({"y": exchange(data(own), 2, 2, "alone")})
+comm.barrier()
+# Nor does the late rank wait for ever for the one that has given up.
+if rank == 2:
+    with refused("ranks [0]", dagplan.StallError):
+        impatient.evaluate({"y": exchange(data(own), 0, 0, "alone")})
 comm.barrier()

@@ -44,6 +44,15 @@ class _Patience:
         time.sleep(min(waited / 16, 0.01))
 
 
+def _hear_out(comm: Any, rank: int, patience: _Patience) -> None:
+    """A rank that ran out of patience has sent its record, but will never send the end."""
+    while True:
+        if not comm.iprobe(rank, _TAG):
+            patience.wait_for({rank})
+        elif comm.recv(source=rank, tag=_TAG) is None:
+            return
+
+
 def meet(comm: Any, own: Record, timeout: float | None) -> dict[int, Record]:
     """The records of all connected ranks, in the order of their ranks."""
     records = {comm.rank: own}
@@ -75,8 +84,7 @@ def meet(comm: Any, own: Record, timeout: float | None) -> dict[int, Record]:
     finished = own.peers - talking
     for rank, record in records.items():
         if comm.rank in record.peers and rank not in finished:
-            while comm.recv(source=rank, tag=_TAG) is not None:
-                pass
-    for send in sends:
-        send.wait()
+            _hear_out(comm, rank, patience)
+    while sends := [send for send in sends if not send.Test()]:
+        patience.wait_for(set(own.peers))
     return dict(sorted(records.items()))

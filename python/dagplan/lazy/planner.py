@@ -53,6 +53,7 @@ class Planner:
         # Ranks must agree on whether to plan, so these are never dropped.
         self._shared: dict[tuple[tuple[int, Record], ...], Function] = {}
         self._tag_numbers: dict[Hashable, int] = {}
+        self._failures = 0
         self._compiled = 0
         self._most_nodes, self._records = _MANY_NODES, 0
 
@@ -88,8 +89,14 @@ class Planner:
                 " arguments of a compiled function cannot be frozen or converted to NumPy within it"
             )
         self._watch_growth(len(graph.body.nodes))
-        find = self._shared_plan if self._is_shared(graph) else self._local_plan
-        return find(graph)(graph.arguments)
+        if not self._is_shared(graph):
+            return self._local_plan(graph)(graph.arguments)
+        function = self._shared_plan(graph)
+        try:
+            return function(graph.arguments)
+        except BaseException:
+            self._failures += 1
+            raise
 
     def _watch_growth(self, nodes: int) -> None:
         if nodes > self._most_nodes:
@@ -109,7 +116,8 @@ class Planner:
     def _shared_plan(self, graph: ExportedGraph) -> Function:
         numbers = self._tag_numbers
         graph.name_tag = lambda tag: numbers.setdefault(tag, len(numbers))
-        records = self._meet(graph, graph.digest())
+        # A plan whose step failed cannot go on, even for ranks that did not see it fail.
+        records = self._meet(graph, b"%d %b" % (self._failures, graph.digest()))
         key = tuple(records.items())
         if key not in self._shared:
             self._shared[key] = self._plan(graph, list(records), self._freeze_options)
