@@ -135,7 +135,8 @@ class ExpressionWriter:
 
     def _factor_dtype(self, expr: Any) -> np.dtype[Any] | None:
         if isinstance(expr, np.generic) or _kind(expr) == "map_type_cast":
-            return np.dtype(expr.dtype)
+            dtype: np.dtype[Any] = np.dtype(expr.dtype)
+            return dtype
         if _kind(expr) == "map_variable" and expr.name not in self._slots:
             return np.dtype(np.int64)
         return self._read_dtype(expr)
