@@ -1,8 +1,10 @@
 # REQUIRES: python-package
-# RUN: python3 %s %t
+# RUN: rm -rf %t.cache && env XDG_CACHE_HOME=%t.cache python3 %s %t
 """Exported DAGs give NumPy's values, with any version of pytato."""
 
+import os
 import sys
+from pathlib import Path
 
 import dagplan
 import loopy as lp
@@ -152,6 +154,11 @@ reverse = f"<> twice[i] = 2 * inp[i] {{id=write}}\nout[j] = twice[{size - 1} - j
 given = np.arange(size, dtype=float)
 result = run_kernel(f"{{[i, j]: 0 <= i, j < {size}}}", reverse, given)
 np.testing.assert_array_equal(result, 2 * given[::-1])
+
+# Programs that lack dagplan share loopy's disk cache, and must be able to read all of it.
+loopy_cache = Path(os.environ["XDG_CACHE_HOME"], "pytools")
+stored = [path.read_bytes() for path in loopy_cache.rglob("*") if path.is_file()]
+assert stored and not any(b"dagplan.export" in content for content in stored)
 
 # Neither a deep DAG nor a deep expression recurses.
 chain = one = data(np.ones(2))

@@ -98,8 +98,10 @@ def c_function(unit: Any, entry: str) -> CFunction:
         if isinstance(callable_, lp.CallableKernel)
     ]
     try:
-        unit = lp.preprocess_kernel(lp.merge(kernels).with_entrypoints(entry))
-        source = lp.generate_code_v2(unit).device_code()
+        # loopy's disk cache stores a kernel's manglers, but leaves them out of its key.
+        with lp.CacheMode(False):
+            unit = lp.preprocess_kernel(lp.merge(kernels).with_entrypoints(entry))
+            source = lp.generate_code_v2(unit).device_code()
     except (lp.LoopyError, NotImplementedError) as error:
         raise Error(f"loopy cannot write the kernel '{entry}' in C: {error!r}") from error
     signature = re.findall(rf"\bvoid {entry}\(([^)]*)\)", source)[-1]
