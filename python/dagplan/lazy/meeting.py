@@ -13,6 +13,8 @@ from dagplan.errors import StallError
 
 _TAG = 1
 _WARN_AFTER_SECONDS = 60
+# Even the shortest sleep takes longer than ranks that are in step need to answer.
+_SPIN_SECONDS = 0.001
 
 
 class Record(NamedTuple):
@@ -41,7 +43,8 @@ class _Patience:
             logging.getLogger("dagplan").warning(text)
             self._warned = True
         # Sleeping for a share of the time so far costs little delay, and frees the core.
-        time.sleep(min(waited / 16, 0.01))
+        if waited > _SPIN_SECONDS:
+            time.sleep(min(waited / 16, 0.01))
 
 
 def _hear_out(comm: Any, rank: int, patience: _Patience) -> None:
