@@ -155,6 +155,20 @@ given = np.arange(size, dtype=float)
 result = run_kernel(f"{{[i, j]: 0 <= i, j < {size}}}", reverse, given)
 np.testing.assert_array_equal(result, 2 * given[::-1])
 
+if NEW_PYTATO:
+    # So may that of a function that the kernel calls, here through another one.
+    square, both = f"{{[i, j]: 0 <= i, j < {size}}}", [lp.GlobalArg("inp, out", float, shape=size)]
+    forward = "[i]: out[i] = {}([j]: inp[j])".format
+    unit = lp.merge(
+        [
+            lp.make_kernel(square, forward("middle"), both, name="top", lang_version=(2018, 2)),
+            lp.make_function(square, forward("inner"), both, name="middle"),
+            lp.make_function(square, reverse, name="inner"),
+        ]
+    )
+    called = pt.loopy.call_loopy(unit, {"inp": data(given)}, "top")["out"]
+    np.testing.assert_array_equal(dagplan.compile({"y": called})()["y"], 2 * given[::-1])
+
 # Programs that lack dagplan share loopy's disk cache, and must be able to read all of it.
 loopy_cache = Path(os.environ["XDG_CACHE_HOME"], "pytools")
 stored = [path.read_bytes() for path in loopy_cache.rglob("*") if path.is_file()]

@@ -55,18 +55,29 @@ def _fits_stack(temporary: Any) -> bool:
     return fixed and math.prod(shape) <= _MOST_ELEMENTS_ON_STACK
 
 
-def _off_stack(kernel: Any, is_entry: bool) -> Any:
-    """A global temporary is a parameter of the entry, and so lies in the plan's scratch."""
-    for name, temporary in kernel.temporary_variables.items():
-        if _fits_stack(temporary) or temporary.address_space == lp.AddressSpace.GLOBAL:
-            continue
-        if not is_entry:
-            raise Error(
-                f"dagplan cannot express the loopy function '{kernel.name}', whose temporary"
-                f" '{name}' may not fit on the stack; inline the function"
-            )
+def _large_temporaries(kernel: Any) -> list[str]:
+    return [
+        name
+        for name, temporary in kernel.temporary_variables.items()
+        if temporary.address_space != lp.AddressSpace.GLOBAL and not _fits_stack(temporary)
+    ]
+
+
+def _kernels(unit: Any) -> list[Any]:
+    callables = unit.callables_table.values()
+    return [each.subkernel for each in callables if isinstance(each, lp.CallableKernel)]
+
+
+def _off_stack(unit: Any, entry: str) -> Any:
+    """A global temporary lies in the plan's scratch, but only the entry can have one."""
+    while crowded := [k.name for k in _kernels(unit) if k.name != entry and _large_temporaries(k)]:
+        unit = lp.inline_callable_kernel(unit, crowded[0])
+        unit = lp.merge([lp.make_program(k) for k in _kernels(unit) if k.name != crowded[0]])
+        unit = unit.with_entrypoints(entry)
+    kernel = unit[entry]
+    for name in _large_temporaries(kernel):
         kernel = lp.set_temporary_address_space(kernel, name, "global")
-    return kernel
+    return unit.with_kernel(kernel)
 
 
 def _header_constant(kernel: Any, name: str) -> Any:
@@ -92,15 +103,12 @@ def _for_plain_c(kernel: Any) -> Any:
 
 @lru_cache(maxsize=256)
 def c_function(unit: Any, entry: str) -> CFunction:
-    kernels = [
-        lp.make_program(_off_stack(_for_plain_c(callable_.subkernel), name == entry))
-        for name, callable_ in unit.callables_table.items()
-        if isinstance(callable_, lp.CallableKernel)
-    ]
+    kernels = [lp.make_program(_for_plain_c(kernel)) for kernel in _kernels(unit)]
     try:
         # loopy's disk cache stores a kernel's manglers, but leaves them out of its key.
         with lp.CacheMode(False):
-            unit = lp.preprocess_kernel(lp.merge(kernels).with_entrypoints(entry))
+            unit = _off_stack(lp.merge(kernels).with_entrypoints(entry), entry)
+            unit = lp.preprocess_kernel(unit)
             source = lp.generate_code_v2(unit).device_code()
     except (lp.LoopyError, NotImplementedError) as error:
         raise Error(f"loopy cannot write the kernel '{entry}' in C: {error!r}") from error
