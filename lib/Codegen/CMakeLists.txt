@@ -16,6 +16,7 @@ dagplan_mlir_library(DagplanCodegen
   ExternEntry.cpp
   ExternKernel.cpp
   KernelFunction.cpp
+  LibraryFunctions.cpp
   Link.cpp
   LoopKernel.cpp
   Memory.cpp

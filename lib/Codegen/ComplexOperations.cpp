@@ -2,6 +2,8 @@
 
 #include "dagplan/Dialect/Dag/ExprVerifier.h"
 
+#include "llvm/IR/Module.h"
+
 #include <bit>
 
 using namespace llvm;
@@ -101,6 +103,12 @@ Number Operations::callComplexLibrary(StringRef name, ArrayRef<Number> args) {
   Type *type = args[0].real->getType();
   Type *wide = builder.getDoubleTy();
   auto *vector = dyn_cast<FixedVectorType>(type);
+  FunctionCallee callee =
+      builder.GetInsertBlock()->getModule()->getOrInsertFunction(
+          ("c" + name).str(),
+          FunctionType::get(StructType::get(wide, wide),
+                            SmallVector<Type *>(2 * args.size(), wide),
+                            /*isVarArg=*/false));
   Number result{PoisonValue::get(type), PoisonValue::get(type)};
   for (unsigned lane = 0; lane < (vector ? vector->getNumElements() : 1);
        ++lane) {
@@ -109,7 +117,9 @@ Number Operations::callComplexLibrary(StringRef name, ArrayRef<Number> args) {
       for (Value *part : {arg.real, arg.imag})
         parts.push_back(builder.CreateFPCast(
             vector ? builder.CreateExtractElement(part, lane) : part, wide));
-    Value *pair = call("c" + name, StructType::get(wide, wide), parts);
+    CallInst *pair = builder.CreateCall(callee, parts);
+    pair->setDoesNotAccessMemory();
+    pair->setDoesNotThrow();
     for (auto [k, part] : enumerate(std::array{&result.real, &result.imag})) {
       Value *value = builder.CreateFPCast(builder.CreateExtractValue(pair, k),
                                           type->getScalarType());
@@ -153,7 +163,7 @@ Number Operations::complex(Opcode op, Number a, Number b) {
   case Opcode::Le:
     return {complexLess(a, b, op == Opcode::Le)};
   case Opcode::Abs:
-    return {callLibrary("hypot", {a.real, a.imag})};
+    return {libraryFunction(op, {a.real, a.imag})};
   case Opcode::IsNan:
     return {isNan(a)};
   case Opcode::Real:

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "dagplan/Dialect/Dag/Expr.h"
+#include "dagplan/Scalar/Library.h"
 
 #include "llvm/IR/IRBuilder.h"
 
@@ -39,7 +39,9 @@ public:
     constexpr int64_t blockInstrs = 128;
     // After a sum, a cut separates nothing that could fuse.
     bool isSum = instr.op == dag::Opcode::Add || instr.op == dag::Opcode::Sub;
-    if (++count < (isSum ? blockInstrs : 2 * blockInstrs))
+    constexpr int64_t routineInstrs = 32;
+    count += scalar::isLibraryFunction(instr.op) ? routineInstrs : 1;
+    if (count < (isSum ? blockInstrs : 2 * blockInstrs))
       return;
     count = 0;
     auto *next = llvm::BasicBlock::Create(

@@ -74,6 +74,7 @@ private:
     llvm::SmallVector<llvm::StringRef> args{
         name,
         "-O2",
+        "-ffp-contract=off",
         "-fPIC",
         "-fvisibility=hidden",
         "-Werror=implicit-function-declaration",

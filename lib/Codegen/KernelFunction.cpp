@@ -32,7 +32,7 @@ KernelFunction::KernelFunction(Module &module, const Target &target)
   function->setDoesNotThrow();
   builder.SetInsertPoint(createBlock());
   FastMathFlags flags;
-  flags.setAllowContract();
+  flags.setAllowContract(target.fastMath);
   builder.setFastMathFlags(flags);
 }
 

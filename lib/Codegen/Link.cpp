@@ -72,8 +72,7 @@ void linkLibrary(const std::vector<std::string> &objects,
   std::vector<std::string> words{"ld.lld",      "-shared", "--no-undefined",
                                  "--threads=1", "-o",      output.path()};
   words.insert(words.end(), objects.begin(), objects.end());
-  words.insert(words.end(), {"--as-needed", systemLibrary("libmvec.so.1"),
-                             systemLibrary("libm.so.6")});
+  words.insert(words.end(), {"--as-needed", systemLibrary("libm.so.6")});
   std::vector<const char *> args;
   args.reserve(words.size());
   for (const std::string &word : words)

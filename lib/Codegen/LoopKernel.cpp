@@ -25,7 +25,7 @@ public:
   NestEmitter(KernelFunction &function, plan::LoopKernelAttr kernel,
               plan::NestAttr nest)
       : function(function), builder(function.builder),
-        operations(builder, function.target.vectorBytes), kernel(kernel),
+        operations(builder, function.target.hasFma), kernel(kernel),
         values(function, operations, kernel, nest), loops(nest.getLoops()) {
     for (auto [id, instr] : enumerate(expr.instrs)) {
       int generation = 0;
@@ -90,6 +90,20 @@ private:
   }
 
   // NOLINTBEGIN(misc-no-recursion): as deep as the loops are nested.
+  Number addTerm(InstrId reduction, Number sum) {
+    auto valueOf = [&](InstrId id) {
+      require(id);
+      return values.as(values.isVarying(reduction), id);
+    };
+    const Instr &reduce = expr[reduction];
+    if (!scalar::sumsProducts(expr, reduce))
+      return operations.apply(Opcode(reduce.imm), reduce.type, reduce.type,
+                              {sum, valueOf(reduce.args[1])});
+    ArrayRef<InstrId> factors = expr[reduce.args[1]].args;
+    Number first = valueOf(factors[0]);
+    return operations.multiplyAdd(first, valueOf(factors[1]), sum);
+  }
+
   void accumulate(ArrayRef<InstrId> reductions, SmallVector<Number> &sums) {
     InstrId var = expr[reductions[0]].args[0];
     auto bodies =
@@ -105,12 +119,8 @@ private:
           accumulate(bodies, sums);
           return flatten(sums);
         }
-        for (auto [id, body, sum] : zip_equal(reductions, bodies, sums)) {
-          require(body);
-          sum = operations.apply(Opcode(expr[id].imm), expr[id].type,
-                                 expr[id].type,
-                                 {sum, values.as(values.isVarying(id), body)});
-        }
+        for (auto [id, sum] : zip_equal(reductions, sums))
+          sum = addTerm(id, sum);
         function.prefetchNext();
         return flatten(sums);
       });

@@ -167,29 +167,26 @@ Number NestValues::selectGather(const Instr &select) {
   return result;
 }
 
-/// A division of 512 bits takes 16 cycles, and its replacement takes 3. Every
-/// fourth stays, to keep the divider busy beside the multipliers.
+/// Every fourth division stays, to keep the divider busy beside the
+/// multipliers.
 bool NestValues::sharesDivisor(InstrId id) {
   constexpr int minDivisions = 4;
   const Instr &instr = expr[id];
   return instr.op == Opcode::Div && instr.type == DType::Float64 &&
-         isVarying(id) && function.target.vectorBytes == 64 &&
+         isVarying(id) && function.target.dividesSlowly &&
          divisionsBy.at(instr.args[1]) >= minDivisions &&
          ++sharedDivisions % 4 != 0;
 }
 
 Number NestValues::divideByReciprocal(const Instr &division) {
   InstrId id = division.args[1];
-  if (!known.contains({Divisor, id, 0})) {
-    Operations::Divisor divisor = operations.prepareDivisor(vector(id).real);
-    cached({Divisor, id, 0},
-           [&] { return Number{divisor.scale, divisor.scaled}; });
-    cached({Divisor, id, 1}, [&] { return Number{divisor.reciprocal}; });
-  }
-  auto [scale, scaled] = known.at({Divisor, id, 0});
-  Value *reciprocal = known.at({Divisor, id, 1}).real;
+  Value *value = vector(id).real;
+  auto [reciprocal, limit] = cached({Divisor, id, 0}, [&] {
+    Operations::Divisor divisor = operations.prepareDivisor(value);
+    return Number{divisor.reciprocal, divisor.limit};
+  });
   return {operations.divide(vector(division.args[0]).real,
-                            {scale, scaled, reciprocal})};
+                            {value, reciprocal, limit})};
 }
 
 Number NestValues::compute(InstrId id) {

@@ -1,10 +1,5 @@
 #include "Operations.h"
 
-#include "dagplan/Dialect/Dag/ExprVerifier.h"
-
-#include "llvm/Analysis/VectorUtils.h"
-#include "llvm/IR/Module.h"
-
 #include <bit>
 
 using namespace llvm;
@@ -42,6 +37,11 @@ Number Operations::apply(Opcode op, DType type, DType argType,
   Number b = args.back();
   if (op == Opcode::Select)
     return select(a.real, args[1], b);
+  if (op == Opcode::MulAdd)
+    return multiplyAdd(a, args[1], b);
+  if (op == Opcode::Bitcast)
+    return {builder.CreateBitCast(
+        a.real, a.real->getType()->getWithNewType(scalarType(type)))};
   if (op == Opcode::Cast) {
     Number result{cast(realType(type), realType(argType), a.real)};
     if (a.imag && type == DType::Bool)
@@ -238,30 +238,54 @@ Value *Operations::realDivision(Opcode op, Value *a, Value *b) {
   return builder.CreateSelect(builder.CreateFCmpOEQ(b, zero), plain, quotient);
 }
 
+Number Operations::multiplyAdd(Number a, Number b, Number sum) {
+  auto step = [&](Value *x, Value *y, Value *total) {
+    return hasFma ? builder.CreateFMA(x, y, total)
+                  : builder.CreateFAdd(builder.CreateFMul(x, y), total);
+  };
+  Number result = {step(a.real, b.real, sum.real)};
+  if (sum.imag)
+    result = {step(builder.CreateFNeg(a.imag), b.imag, result.real),
+              step(a.imag, b.real, step(a.real, b.imag, sum.imag))};
+  return result;
+}
+
+/// With both numbers between this size and its inverse, no step of `divide`
+/// overflows or underflows.
+constexpr double largestShared = 0x1p400;
+
 Operations::Divisor Operations::prepareDivisor(Value *value) {
   auto number = [&](double x) { return ConstantFP::get(value->getType(), x); };
   Value *size = real(Opcode::Abs, value, value);
-  Value *scale =
-      builder.CreateSelect(builder.CreateFCmpOLT(size, number(0x1p-500)),
-                           number(0x1p500), number(1));
-  scale = builder.CreateSelect(builder.CreateFCmpOGT(size, number(0x1p500)),
-                               number(0x1p-500), scale);
-  Value *scaled = builder.CreateFMul(value, scale);
-  return {scale, scaled, builder.CreateFDiv(number(1), scaled)};
+  Value *isInRange =
+      builder.CreateAnd(builder.CreateFCmpOGE(size, number(1 / largestShared)),
+                        builder.CreateFCmpOLE(size, number(largestShared)));
+  return {value, builder.CreateFDiv(number(1), value),
+          builder.CreateSelect(isInRange, number(largestShared), number(-1))};
 }
 
-/// One Newton step on the exact residual. For a special value the step gives
-/// NaN or no change, and the estimate is right as it is.
+/// Markstein's step: if the reciprocal is correctly rounded, so is the estimate
+/// after one correction by its residual. Other numbers get a real division.
 Value *Operations::divide(Value *dividend, const Divisor &divisor) {
   IRBuilder<>::FastMathFlagGuard guard(builder);
   builder.clearFastMathFlags();
-  Value *scaled = builder.CreateFMul(dividend, divisor.scale);
-  Value *estimate = builder.CreateFMul(scaled, divisor.reciprocal);
+  Type *type = dividend->getType();
+  Value *estimate = builder.CreateFMul(dividend, divisor.reciprocal);
   Value *residual =
-      builder.CreateFMA(builder.CreateFNeg(divisor.scaled), estimate, scaled);
+      builder.CreateFMA(builder.CreateFNeg(divisor.value), estimate, dividend);
   Value *refined = builder.CreateFMA(residual, divisor.reciprocal, estimate);
-  return builder.CreateSelect(builder.CreateFCmpONE(refined, estimate), refined,
-                              estimate);
+  // The correction could change the sign of a zero.
+  Value *isNonzero = builder.CreateFCmpUNE(dividend, ConstantFP::get(type, 0));
+  Value *size = real(Opcode::Abs, dividend, dividend);
+  Value *isTiny = builder.CreateAnd(
+      isNonzero,
+      builder.CreateFCmpOLT(size, ConstantFP::get(type, 1 / largestShared)));
+  return unlessRare(
+      builder.CreateSelect(isNonzero, refined, estimate),
+      builder.CreateOr(isTiny, builder.CreateFCmpUGT(size, divisor.limit)), [&] {
+        return builder.CreateFDiv(dividend,
+                                  divisor.value);
+      });
 }
 
 Value *Operations::real(Opcode op, Value *a, Value *b) {
@@ -302,52 +326,10 @@ Value *Operations::real(Opcode op, Value *a, Value *b) {
     return builder.CreateUnaryIntrinsic(Intrinsic::sqrt, a);
   case Opcode::Pow:
   case Opcode::Atan2:
-    return callLibrary(dag::opcodeName(op), {a, b});
+    return libraryFunction(op, {a, b});
   default:
-    return callLibrary(dag::opcodeName(op), a);
+    return libraryFunction(op, a);
   }
-}
-
-Value *Operations::call(const Twine &name, Type *result,
-                        ArrayRef<Value *> args) {
-  auto types = map_to_vector(args, [](Value *arg) { return arg->getType(); });
-  CallInst *call = builder.CreateCall(
-      builder.GetInsertBlock()->getModule()->getOrInsertFunction(
-          name.str(), FunctionType::get(result, types, /*isVarArg=*/false)),
-      args);
-  call->setDoesNotAccessMemory();
-  call->setDoesNotThrow();
-  return call;
-}
-
-Value *Operations::callLibrary(StringRef name, ArrayRef<Value *> args) {
-  Type *scalar = args[0]->getType()->getScalarType();
-  std::string base = name.str() + (scalar->isFloatTy() ? "f" : "");
-  auto *vector = dyn_cast<FixedVectorType>(args[0]->getType());
-  if (!vector)
-    return call(base, scalar, args);
-
-  // Each variant takes one whole register: SSE (b), AVX2 (d) or AVX-512 (e).
-  unsigned lanes = vector->getNumElements();
-  unsigned itemBytes = scalar->getScalarSizeInBits() / 8;
-  unsigned bytes = std::clamp<unsigned>(lanes * itemBytes, 16, vectorBytes);
-  unsigned width = bytes / itemBytes;
-  std::string symbol = "_ZGV" + std::string(1, "bde"[bytes / 32]) + "N" +
-                       std::to_string(width) + std::string(args.size(), 'v') +
-                       "_" + base;
-  SmallVector<Value *> pieces;
-  for (unsigned first = 0; first < lanes; first += width) {
-    SmallVector<int> mask;
-    for (unsigned lane = first; lane < first + width; ++lane)
-      mask.push_back(static_cast<int>(lane % lanes));
-    auto parts = map_to_vector(args, [&](Value *arg) {
-      return builder.CreateShuffleVector(arg, mask);
-    });
-    pieces.push_back(call(symbol, parts[0]->getType(), parts));
-  }
-  return builder.CreateShuffleVector(
-      pieces.size() == 1 ? pieces[0] : concatenateVectors(builder, pieces),
-      createSequentialMask(0, lanes, 0));
 }
 
 } // namespace dagplan::codegen

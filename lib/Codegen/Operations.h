@@ -1,6 +1,6 @@
 #pragma once
 
-#include "dagplan/Dialect/Dag/Expr.h"
+#include "dagplan/Scalar/Library.h"
 
 #include "llvm/IR/IRBuilder.h"
 
@@ -22,8 +22,8 @@ struct Number {
 /// all scalars or all vectors of one length. A Bool is an i1.
 class Operations {
 public:
-  Operations(llvm::IRBuilder<> &builder, int64_t vectorBytes)
-      : builder(builder), vectorBytes(vectorBytes) {}
+  Operations(llvm::IRBuilder<> &builder, bool hasFma)
+      : builder(builder), hasFma(hasFma) {}
 
   /// Of one part, in registers.
   llvm::Type *scalarType(DType dtype) const;
@@ -35,15 +35,17 @@ public:
   Number apply(Opcode op, DType type, DType argType,
                llvm::ArrayRef<Number> args);
   Number select(llvm::Value *condition, Number a, Number b);
+  /// `a * b + sum` of floats or complex numbers, fused if the target can.
+  Number multiplyAdd(Number a, Number b, Number sum);
 
   /// What the divisions by one double, or one vector of them, share.
   struct Divisor {
-    /// A power of 2, by which `scaled` and its reciprocal are normal numbers.
-    llvm::Value *scale, *scaled, *reciprocal;
+    llvm::Value *value, *reciprocal;
+    /// The largest dividend that the reciprocal serves, or a negative number.
+    llvm::Value *limit;
   };
   Divisor prepareDivisor(llvm::Value *value);
-  /// Within 1 ulp, exact where the quotient is, and with the zeros, infinities
-  /// and NaNs of a division. Needs FMA.
+  /// Gives the very bits of a division. Needs FMA.
   llvm::Value *divide(llvm::Value *dividend, const Divisor &divisor);
 
 private:
@@ -55,10 +57,19 @@ private:
   Value *real(Opcode op, Value *a, Value *b);
   Value *realDivision(Opcode op, Value *a, Value *b);
   Value *cast(DType to, DType from, Value *value);
-  /// A function of the C library by its name for doubles, through libmvec.
-  Value *callLibrary(llvm::StringRef name, llvm::ArrayRef<Value *> args);
-  Value *call(const llvm::Twine &name, llvm::Type *result,
-              llvm::ArrayRef<Value *> args);
+
+  Value *libraryFunction(Opcode op, llvm::ArrayRef<Value *> args);
+  /// Emits the body of a routine here, and gives its results.
+  llvm::SmallVector<Value *, 2> expand(const dag::Expr &body,
+                                       llvm::ArrayRef<Value *> args);
+  /// Calls a function of the module, which `body` fills when it is first used.
+  Value *
+  callOutlined(const llvm::Twine &name, llvm::ArrayRef<Value *> args,
+               llvm::function_ref<Value *(llvm::ArrayRef<Value *>)> body);
+  /// `usual`, but in the lanes where `isRare` holds the value of `emitRare`,
+  /// whose code runs only if there are any and must be one block.
+  Value *unlessRare(Value *usual, Value *isRare,
+                    llvm::function_ref<Value *()> emitRare);
 
   Number complex(Opcode op, Number a, Number b);
   Number complexDivision(Number a, Number b);
@@ -69,7 +80,8 @@ private:
   Number callComplexLibrary(llvm::StringRef name, llvm::ArrayRef<Number> args);
 
   llvm::IRBuilder<> &builder;
-  int64_t vectorBytes;
+  bool hasFma;
+  size_t inlinedInstrs = 0;
 };
 
 } // namespace dagplan::codegen

@@ -39,6 +39,10 @@ Target Target::named(const std::string &name) {
       target.features.emplace_back(feature);
   if (available.lookup("avx2"))
     target.vectorBytes = available.lookup("avx512vl") ? 64 : 32;
+  target.hasFma = available.lookup("fma");
+  // Intel's dividers take 16 cycles for 512 bits, and AMD's far fewer.
+  target.dividesSlowly =
+      target.vectorBytes == 64 && !target.cpu.starts_with("znver");
   return target;
 }
 

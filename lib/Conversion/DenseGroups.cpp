@@ -2,6 +2,7 @@
 #include "Interior.h"
 #include "KernelDraft.h"
 #include "Notes.h"
+#include "dagplan/Scalar/Arithmetic.h"
 #include "dagplan/Scalar/Scopes.h"
 
 #include <bit>
@@ -239,7 +240,7 @@ private:
     auto translate = [&](const Instr &instr) -> std::optional<InstrId> {
       if (instr.op == Opcode::Index)
         return indices[instr.imm];
-      if (instr.op == Opcode::Reduce &&
+      if (instr.op == Opcode::Reduce && scalar::mayReorder(instr) &&
           dag::levelBit(nest[instr.args[0]].imm) == vectorised)
         return reduceByVectors(kernel, instr, 2 * vectors.lanesFor(body.expr));
       if (instr.op != Opcode::At)

@@ -45,8 +45,8 @@ FailureOr<ExternKernels> findExternKernels(ModuleOp module, bool isCuda) {
 class RankLowering {
 public:
   RankLowering(dag::RankOp rank, plan::RankOp target, Vectors vectors,
-               int64_t computeCapability, const ExternKernels &kernels)
-      : rank(rank), vectors(vectors), computeCapability(computeCapability),
+               std::optional<ProductOptions> gpu, const ExternKernels &kernels)
+      : rank(rank), vectors(vectors), gpu(gpu),
         kernels(kernels), buffers(target.getRegion().emplaceBlock(), vectors) {
     dag::OutputsOp outputs = rank.getOutputs();
     for (auto [name, value] :
@@ -87,8 +87,8 @@ private:
         buffers.setDense(map,
                          buffers.createConstant(map.getLoc(), dag::dtypeOf(map),
                                                 dag::shapeOf(map), ""));
-    } else if (computeCapability > 0) {
-      lowerDeviceGroup(group, buffers, computeCapability);
+    } else if (gpu) {
+      lowerDeviceGroup(group, buffers, *gpu);
     } else if (integerAttr(group[0], rowAxisAttrName)) {
       lowerRowGroup(group, buffers, vectors);
     } else {
@@ -250,8 +250,8 @@ private:
 
   dag::RankOp rank;
   Vectors vectors;
-  /// 0 for a CPU.
-  int64_t computeCapability;
+  /// Nothing for a CPU.
+  std::optional<ProductOptions> gpu;
   const ExternKernels &kernels;
   Buffers buffers;
   /// Of the updates on the way to an output.
@@ -280,13 +280,16 @@ struct LowerToPlanPass : impl::LowerToPlanBase<LowerToPlanPass> {
       ranks.back().second->setDiscardableAttrs(
           rank->getDiscardableAttrDictionary());
     }
+    std::optional<ProductOptions> gpu;
+    if (computeCapability > 0)
+      gpu = {.hasMatrixUnits = computeCapability >= 80, .sharesSums = fastMath};
     FailureOr<ExternKernels> kernels =
-        findExternKernels(module, computeCapability > 0);
+        findExternKernels(module, gpu.has_value());
     if (failed(kernels) ||
         failed(failableParallelForEach(&getContext(), ranks, [&](auto pair) {
           LogicalResult result =
               RankLowering(pair.first, pair.second, {vectorBytes},
-                           computeCapability, *kernels)
+                           gpu, *kernels)
                   .run();
           noteMessages(pair.second);
           pair.first.getBody()->clear();

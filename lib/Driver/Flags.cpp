@@ -89,6 +89,12 @@ void addCompilingOptions(CLI::App &command, PlanOptions &options) {
       .add_option("--cpu", options.cpu,
                   "The processor to compile for, such as x86-64-v3 or znver3")
       ->capture_default_str();
+  command
+      .add_option("--math", options.math,
+                  "fast fuses any product and sum, ignores the signs of zeros, "
+                  "and skips a constant's zeros even against NaN")
+      ->check(oneOf({"exact", "fast"}))
+      ->capture_default_str();
   command.add_flag("--no-cache", options.noCache,
                    "Neither read nor write compiled kernels");
   command.add_flag("--no-extern", options.noExtern,

@@ -32,13 +32,16 @@ LogicalResult Phase::run(ModuleOp module) const {
 }
 
 std::vector<Phase> planningPhases(const PlanOptions &options,
-                                  int64_t vectorBytes, double storeCost) {
+                                  const codegen::Target &cpu, double storeCost) {
   MaterializeStrategy strategy = options.strategy == "mpms"
                                      ? MaterializeStrategy::Mpms
                                      : MaterializeStrategy::None;
   PartitionMode mode = options.partition == "pytato" ? PartitionMode::Pytato
                                                      : PartitionMode::Overlap;
   bool isCuda = options.target == "cuda";
+  bool fastMath = options.isMathFast();
+  bool hasFma = isCuda || cpu.hasFma;
+  int64_t vectorBytes = cpu.vectorBytes;
   int64_t capability = isCuda ? format::capabilityOf({options.gpuArch}) : 0;
   SmallVector<int64_t> grid = llvm::to_vector(options.devices);
   return {
@@ -54,11 +57,11 @@ std::vector<Phase> planningPhases(const PlanOptions &options,
              {options.target, options.checkpointBudget}));
        }},
       {"simplify",
-       [](OpPassManager &passes) {
+       [=](OpPassManager &passes) {
          OpPassManager &ranks = passes.nest<dag::RankOp>();
          ranks.addPass(fusion::createLowerEinsums());
          ranks.addPass(fusion::createLowerToMaps());
-         ranks.addPass(fusion::createSimplify());
+         ranks.addPass(fusion::createSimplify({fastMath, hasFma}));
          ranks.addPass(fusion::createFoldMatrices());
        }},
       {"gathers",
@@ -70,7 +73,7 @@ std::vector<Phase> planningPhases(const PlanOptions &options,
          OpPassManager &ranks = passes.nest<dag::RankOp>();
          ranks.addPass(transfers::createTileMessages());
          ranks.addPass(fusion::createSplitMaps());
-         ranks.addPass(fusion::createSkipZeros());
+         ranks.addPass(fusion::createSkipZeros({fastMath}));
          ranks.addPass(fusion::createSplitReductions({isCuda}));
          ranks.addPass(fusion::createInlineMaps({storeCost}));
          if (!isCuda)
@@ -85,7 +88,7 @@ std::vector<Phase> planningPhases(const PlanOptions &options,
       {"lower",
        [=](OpPassManager &passes) {
          passes.addPass(
-             conversion::createLowerToPlan({vectorBytes, capability}));
+             conversion::createLowerToPlan({vectorBytes, capability, fastMath}));
          passes.addPass(transfers::createPlanTransfers(
              {options.coalesceBytes, options.relayFanout, isCuda}));
        }},

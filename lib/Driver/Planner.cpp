@@ -59,7 +59,7 @@ void checkGpuOptions(const PlanOptions &options) {
     throw Error("--devices needs --target cuda");
 }
 
-void compile(emit::Translation &translation, const codegen::Target &target,
+void compile(emit::Translation &translation, codegen::Target target,
              const PlanOptions &options, const std::filesystem::path &folder) {
   translation.plan.target = options.target;
   if (options.target == "none")
@@ -72,10 +72,11 @@ void compile(emit::Translation &translation, const codegen::Target &target,
     translation.plan.cpu = target.cpu;
     translation.plan.cpuFeatures = target.features;
   }
+  target.fastMath = options.isMathFast();
   std::vector<codegen::CompiledKernel> compiled = codegen::compileKernels(
       translation.kernels, target,
       options.noCache ? std::nullopt : codegen::defaultCacheFolder(), folder,
-      {options.gpuArch, options.cubins});
+      {options.gpuArch, options.cubins, options.isMathFast()});
   for (auto [kernel, code] :
        llvm::zip_equal(translation.plan.kernels, compiled)) {
     kernel.library = code.library;
@@ -143,7 +144,7 @@ FailureOr<PlanReport> planGraph(ModuleOp module, const PlanOptions &options,
   for (double storeCost = 1;; storeCost *= 8) {
     report.ranks.clear();
     for (const Phase &phase :
-         planningPhases(options, target.vectorBytes, storeCost)) {
+         planningPhases(options, target, storeCost)) {
       if (observe)
         observe(phase.name);
       if (failed(phase.run(module)))

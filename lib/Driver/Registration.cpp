@@ -36,6 +36,8 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
                                 init(defaults.partition)};
   Option<std::string> target{*this, "target", desc("cpu or cuda"),
                              init(defaults.target)};
+  Option<std::string> math{*this, "math", desc("exact or fast"),
+                           init(defaults.math)};
   Option<std::string> cpu{*this, "cpu",
                           desc("The processor whose vectors to use")};
   Option<int64_t> vectorBytes{*this, "vector-bytes",
@@ -61,6 +63,7 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
     expectOneOf("strategy", strategy, {"auto", "mpms", "none"});
     expectOneOf("partition", partition, {"overlap", "pytato"});
     expectOneOf("target", target, {"cpu", "cuda"});
+    expectOneOf("math", math, {"exact", "fast"});
     codegen::computeCapabilityOf(gpuArch);
     if (std::min({coalesceBytes.getValue(), relayFanout.getValue(),
                   checkpointBudget.getValue()}) < 0)
@@ -71,6 +74,7 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
     PlanOptions plan{.strategy = strategy,
                      .partition = partition,
                      .target = target,
+                     .math = math,
                      .checkpointBudget = checkpointBudget,
                      .coalesceBytes = coalesceBytes,
                      .relayFanout = relayFanout,
@@ -78,9 +82,10 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
                      .pageBytes = pageBytes};
     if (!devices.empty())
       plan.devices.assign(devices.begin(), devices.end());
-    return planningPhases(plan, cpu.empty()
-                                    ? vectorBytes.getValue()
-                                    : codegen::Target::named(cpu).vectorBytes);
+    codegen::Target byWidth{.vectorBytes = vectorBytes,
+                            .hasFma = vectorBytes > 16};
+    return planningPhases(plan,
+                          cpu.empty() ? byWidth : codegen::Target::named(cpu));
   }
 };
 
@@ -122,7 +127,7 @@ void registerPasses() {
   placement::registerPlacementPasses();
   checkpoint::registerCheckpointPasses();
   registerPhases("dagplan-pipeline", "All passes of `dagplan plan`", "");
-  for (const Phase &phase : planningPhases(defaults, /*vectorBytes=*/0))
+  for (const Phase &phase : planningPhases(defaults, {}))
     registerPhases(concat("dagplan-", phase.name, "-phase"),
                    "One phase of `dagplan plan`", phase.name);
 }

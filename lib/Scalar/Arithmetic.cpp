@@ -1,5 +1,7 @@
 #include "dagplan/Scalar/Arithmetic.h"
 
+#include "dagplan/Scalar/Library.h"
+
 #include "llvm/Support/MathExtras.h"
 
 #include <bit>
@@ -95,20 +97,8 @@ bool applyInteger(Opcode op, uint64_t width, Each each) {
   }
 }
 
-using RealFunction = double (*)(double);
-
-RealFunction realFunction(Opcode op) {
-  constexpr std::array<RealFunction, 13> functions{
-      std::sqrt, std::sin,  std::cos,  std::tan,  std::asin,
-      std::acos, std::atan, std::sinh, std::cosh, std::tanh,
-      std::exp,  std::log,  std::log10};
-  return functions[static_cast<int>(op) - static_cast<int>(Opcode::Sqrt)];
-}
-
 template <typename Each>
 bool applyReal(Opcode op, Each each) {
-  if (op >= Opcode::Sqrt)
-    return each([f = realFunction(op)](double a, double) { return f(a); });
   switch (op) {
   case Opcode::Add:
     return each(std::plus<>());
@@ -118,10 +108,8 @@ bool applyReal(Opcode op, Each each) {
     return each(std::multiplies<>());
   case Opcode::Div:
     return each(std::divides<>());
-  case Opcode::Pow:
-    return each([](double a, double b) { return std::pow(a, b); });
-  case Opcode::Atan2:
-    return each([](double a, double b) { return std::atan2(a, b); });
+  case Opcode::Sqrt:
+    return each([](double a, double) { return std::sqrt(a); });
   case Opcode::Min:
     return each(
         [](double a, double b) { return a < b || std::isnan(a) ? a : b; });
@@ -179,6 +167,62 @@ bool cast(DType to, DType from, const int64_t *values,
   return true;
 }
 
+int64_t bitcast(int64_t value, DType to, DType from) {
+  if (from == DType::Float32)
+    return wrapInteger(std::bit_cast<int32_t>(float(asReal(value))), to);
+  return to == DType::Float32
+             ? realBits(std::bit_cast<float>(int32_t(value)), to)
+             : value;
+}
+
+int64_t multiplyAdd(double a, double b, double c, DType type) {
+  return realBits(type == DType::Float32
+                      ? std::fma(float(a), float(b), float(c))
+                      : std::fma(a, b, c),
+                  type);
+}
+
+// NOLINTBEGIN(misc-no-recursion): a routine calls no library function.
+/// The values of all instructions of a routine's body, `count` for each.
+std::vector<int64_t> runBody(const Expr &body,
+                             llvm::ArrayRef<const int64_t *> args,
+                             size_t count) {
+  std::vector<int64_t> values(body.instrs.size() * count);
+  for (auto [id, instr] : llvm::enumerate(body.instrs)) {
+    auto own = llvm::MutableArrayRef(values).slice(id * count, count);
+    llvm::SmallVector<const int64_t *, 3> operands;
+    for (InstrId arg : instr.args)
+      operands.push_back(&values[arg * count]);
+    if (instr.op == Opcode::Const)
+      llvm::fill(own, instr.imm);
+    else if (instr.op == Opcode::Operand)
+      std::copy_n(args[instr.imm], count, own.begin());
+    else if (instr.op == Opcode::At)
+      for (size_t k = 0; k < count; ++k)
+        own[k] = realBits(routineTable()[operands[0][k]], instr.type);
+    else
+      (void)apply(instr.op, instr.type, body[instr.args.back()].type, operands,
+                  own);
+  }
+  return values;
+}
+
+void runRoutine(const Routine &routine, llvm::ArrayRef<const int64_t *> args,
+                llvm::MutableArrayRef<int64_t> results) {
+  size_t count = results.size();
+  std::vector<int64_t> usual = runBody(routine.usual, args, count);
+  std::vector<int64_t> rare;
+  for (size_t k = 0; k < count; ++k) {
+    if (!routine.rare || !usual[routine.usual.results[1] * count + k]) {
+      results[k] = usual[routine.usual.results[0] * count + k];
+      continue;
+    }
+    if (rare.empty())
+      rare = runBody(*routine.rare, args, count);
+    results[k] = rare[routine.rare->results[0] * count + k];
+  }
+}
+
 } // namespace
 
 bool apply(Opcode op, DType type, DType argType,
@@ -193,6 +237,18 @@ bool apply(Opcode op, DType type, DType argType,
   if (op == Opcode::Select) {
     for (size_t k = 0; k < results.size(); ++k)
       results[k] = a[k] ? args[1][k] : b[k];
+    return true;
+  }
+  if (op == Opcode::Bitcast || op == Opcode::MulAdd) {
+    for (size_t k = 0; k < results.size(); ++k)
+      results[k] = op == Opcode::Bitcast
+                       ? bitcast(a[k], type, argType)
+                       : multiplyAdd(asReal(a[k]), asReal(args[1][k]),
+                                     asReal(b[k]), type);
+    return true;
+  }
+  if (isFloat(argType) && isLibraryFunction(op)) {
+    runRoutine(routineFor(op, type, /*hasFma=*/true), args, results);
     return true;
   }
   if (isFloat(argType))
@@ -215,6 +271,21 @@ bool apply(Opcode op, DType type, DType argType,
   return isSigned(argType)
              ? applyInteger<int64_t>(op, width, each(int64_t{}))
              : applyInteger<uint64_t>(op, width, each(uint64_t{}));
+}
+// NOLINTEND(misc-no-recursion)
+
+bool dependsOnFma(const Instr &instr) {
+  return instr.op == Opcode::MulAdd ||
+         (isFloat(instr.type) && isLibraryFunction(instr.op));
+}
+
+bool mayReorder(const Instr &reduce) {
+  return Opcode(reduce.imm) != Opcode::Mul || !isInexact(reduce.type);
+}
+
+bool sumsProducts(const Expr &expr, const Instr &reduce) {
+  return Opcode(reduce.imm) == Opcode::Add && isInexact(reduce.type) &&
+         expr[reduce.args[1]].op == Opcode::Mul;
 }
 
 Instr reductionIdentity(Opcode op, DType type) {
@@ -254,7 +325,7 @@ int64_t costOf(const Instr &instr) {
   case Opcode::Atan2:
     return 2 * libraryCall;
   default:
-    return instr.op > Opcode::Sqrt ? libraryCall : 1;
+    return isLibraryFunction(instr.op) ? libraryCall : 1;
   }
 }
 

@@ -9,10 +9,12 @@
 namespace dagplan::scalar {
 namespace {
 
-std::optional<double> realConstant(const Instr &instr) {
-  if (instr.op == Opcode::Const && std::bit_cast<double>(instr.imag) == 0)
-    return std::bit_cast<double>(instr.imm);
-  return std::nullopt;
+/// Whether adding or subtracting `constant` keeps every bit. Adding +0 does
+/// not, since it turns -0 into +0.
+bool isNeutralTerm(Opcode op, const Instr &constant) {
+  auto zero = std::bit_cast<int64_t>(op == Opcode::Add ? -0.0 : 0.0);
+  return constant.op == Opcode::Const && constant.imm == zero &&
+         (!isComplex(constant.type) || constant.imag == zero);
 }
 
 bool isCommutative(Opcode op) {
@@ -30,7 +32,17 @@ bool hasExactReciprocal(double value) {
 
 } // namespace
 
+std::optional<double> realConstant(const Instr &instr) {
+  if (instr.op == Opcode::Const && isInexact(instr.type) &&
+      std::bit_cast<double>(instr.imag) == 0)
+    return std::bit_cast<double>(instr.imm);
+  return std::nullopt;
+}
+
 std::optional<InstrId> Simplifier::foldConstants(const Instr &instr) {
+  // Another copy of this instruction may get its arguments at run time.
+  if (dependsOnFma(instr))
+    return std::nullopt;
   llvm::SmallVector<const int64_t *, 3> args;
   for (InstrId arg : instr.args) {
     if (builder[arg].op != Opcode::Const)
@@ -89,7 +101,7 @@ std::optional<InstrId> Simplifier::rewriteInexact(const Instr &instr) {
     break;
   case Opcode::Add:
   case Opcode::Sub:
-    if (constant == 0)
+    if (isNeutralTerm(instr.op, builder[b]))
       return a;
     if (builder[b].op == Opcode::Neg)
       return binary(instr.op == Opcode::Add ? Opcode::Sub : Opcode::Add, a,
@@ -109,46 +121,9 @@ std::optional<InstrId> Simplifier::rewriteInexact(const Instr &instr) {
                     make(Opcode::Const, instr.type, {},
                          std::bit_cast<int64_t>(1 / *constant)));
     break;
-  case Opcode::Pow:
-    if (constant)
-      return rewritePower(a, *constant);
-    break;
   default:
     break;
   }
-  return std::nullopt;
-}
-
-std::optional<InstrId> Simplifier::rewritePower(InstrId base, double exponent) {
-  DType type = builder[base].type;
-  if (exponent == 0)
-    return integer(1, type);
-  if (exponent == 1)
-    return base;
-  // NumPy multiplies out complex powers this far; real ones stay within 2 ulp.
-  if (exponent > 1 && exponent <= (isComplex(type) ? 99 : 4) &&
-      exponent == std::floor(exponent)) {
-    auto bits = static_cast<unsigned>(exponent);
-    InstrId result = base;
-    for (int bit = std::bit_width(bits) - 1; bit-- > 0;) {
-      result = binary(Opcode::Mul, result, result);
-      if ((bits >> bit) & 1)
-        result = binary(Opcode::Mul, result, base);
-    }
-    return result;
-  }
-  if (isComplex(type) && exponent < 0)
-    if (std::optional<InstrId> power = rewritePower(base, -exponent)) {
-      auto nan = std::bit_cast<int64_t>(double(NAN));
-      InstrId inverse = binary(Opcode::Div, integer(1, type), *power);
-      InstrId ofZero = make(Instr{Opcode::Const, type, {}, nan, nan});
-      return select(binaryWith(Opcode::Eq, base, 0), ofZero, inverse);
-    }
-  // NumPy takes these two short cuts for a scalar exponent as well.
-  if (isFloat(type) && exponent == 0.5)
-    return make(Opcode::Sqrt, type, {base});
-  if (isFloat(type) && exponent == -1)
-    return binary(Opcode::Div, integer(1, type), base);
   return std::nullopt;
 }
 

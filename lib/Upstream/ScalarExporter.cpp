@@ -27,6 +27,11 @@ public:
       return select(args[0], args[1], args[2]);
     if (op == Opcode::Cast)
       return cast(type, argType, args[0]);
+    if (op == Opcode::Bitcast)
+      return make("arith.bitcast", args,
+                  signlessType(builder.getContext(), type));
+    if (op == Opcode::MulAdd)
+      return make("math.fma", args);
     if (isComplex(argType))
       return complex(op, args);
     return isFloat(argType) ? real(op, args)

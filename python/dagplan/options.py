@@ -27,6 +27,7 @@ class Options(RunOptions, total=False):
     strategy: Literal["auto", "mpms", "none"]
     partition: Literal["overlap", "pytato"]
     cpu: str
+    math: Literal["exact", "fast"]
     memory_budget: int | None
     no_cache: bool
     coalesce_bytes: int

@@ -16,6 +16,11 @@ struct Target {
   /// The instruction sets that kernels may use.
   std::vector<std::string> features;
   int64_t vectorBytes = 16;
+  bool hasFma = false;
+  /// Whether a division takes so long that several should share a reciprocal.
+  bool dividesSlowly = false;
+  /// Whether any multiplication may fuse with an addition.
+  bool fastMath = false;
 };
 
 struct GpuTarget {
@@ -23,6 +28,8 @@ struct GpuTarget {
   std::string arch;
   /// Whether to assemble each kernel too, which needs the CUDA Toolkit.
   bool cubins = false;
+  /// As for a processor.
+  bool fastMath = false;
 };
 
 /// 80 for "sm_80". Throws an Error for an unknown architecture.

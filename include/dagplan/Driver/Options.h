@@ -25,6 +25,8 @@ struct PlanOptions {
   /// "cpu", "cuda" or "none".
   std::string target = "cpu";
   std::string cpu = "native";
+  /// "exact" or "fast".
+  std::string math = "exact";
   bool noCache = false;
   /// The most scratch memory for one rank, with one thread.
   std::optional<int64_t> memoryBudget;
@@ -45,6 +47,8 @@ struct PlanOptions {
   std::optional<int64_t> maxKernels;
   /// Refuses a graph that carries native code.
   bool noExtern = false;
+
+  bool isMathFast() const { return math == "fast"; }
 };
 
 } // namespace dagplan

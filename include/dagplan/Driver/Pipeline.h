@@ -1,5 +1,6 @@
 #pragma once
 
+#include "dagplan/Codegen/Target.h"
 #include "dagplan/Driver/Options.h"
 
 #include "mlir/IR/BuiltinOps.h"
@@ -18,7 +19,7 @@ struct Phase {
 /// From an imported graph to an allocated plan. `storeCost` scales what the
 /// cost model charges for memory.
 std::vector<Phase> planningPhases(const PlanOptions &options,
-                                  int64_t vectorBytes, double storeCost = 1);
+                                  const codegen::Target &cpu, double storeCost = 1);
 
 /// Registers every pass, each phase as `dagplan-<name>-phase`, and all of them
 /// as `dagplan-pipeline`.

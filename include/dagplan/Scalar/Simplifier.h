@@ -24,7 +24,8 @@ struct Range {
 
 /// Builds expressions and simplifies each instruction as it is made. It tracks
 /// integer ranges, which prove indices in bounds and undo wraps and clamps.
-/// Float rewrites keep NaN and infinity; only the sign of a zero may change.
+/// Float rewrites keep every bit but a NaN's, so an expression has one value
+/// wherever it is instantiated.
 class Simplifier {
 public:
   /// Ranges are given before the first Index of `axis`, or read of `operand`.
@@ -96,7 +97,6 @@ private:
   std::optional<InstrId> rewrite(const Instr &instr);
   std::optional<InstrId> rewriteReduce(const Instr &instr);
   std::optional<InstrId> rewriteInexact(const Instr &instr);
-  std::optional<InstrId> rewritePower(InstrId base, double exponent);
   std::optional<InstrId> rewriteInteger(const Instr &instr);
   std::optional<InstrId> rewriteSum(InstrId a, InstrId b);
   std::optional<InstrId> rewriteDivision(Opcode op, InstrId a, int64_t divisor);
@@ -108,6 +108,9 @@ private:
   llvm::SmallVector<Range, 16> ranges;
   llvm::SmallDenseMap<int64_t, Range> axisRanges, operandRanges;
 };
+
+/// The value of a float Const, or of a complex one on the real axis.
+std::optional<double> realConstant(const Instr &instr);
 
 inline bool isComparison(Opcode op) {
   return op >= Opcode::Eq && op <= Opcode::Le;

@@ -12,8 +12,9 @@
 namespace dagplan::codegen {
 namespace {
 
-Object compileGenerated(plan::DeviceKernelAttr kernel, const std::string &arch,
+Object compileGenerated(plan::DeviceKernelAttr kernel, const GpuTarget &gpu,
                         const ObjectCache &cache) {
+  const std::string &arch = gpu.arch;
   int capability = computeCapabilityOf(arch);
   for (plan::SweepAttr sweep : kernel.getSweeps())
     if (sweep.getEffects().contains(plan::SweepAttr::multiply) &&
@@ -23,7 +24,7 @@ Object compileGenerated(plan::DeviceKernelAttr kernel, const std::string &arch,
   context.setDiscardValueNames(true);
   llvm::Module module("kernel", context);
   module.setDataLayout("e-i64:64-i128:128");
-  llvm::Function *function = emitDeviceKernel(module, kernel, capability);
+  llvm::Function *function = emitDeviceKernel(module, kernel, capability, gpu.fastMath);
   std::string libdevice = redirectMathCalls(module) ? readLibdevice() : "";
   return cache.findOrCompile(
       *function, ptxBackendIdentity() + arch + toHex(hashBytes(libdevice)),
@@ -38,7 +39,7 @@ KernelFiles compileCudaKernel(mlir::Attribute kernel, const GpuTarget &gpu,
   std::string name;
   format::DeviceKernel launch;
   if (auto generated = llvm::dyn_cast<plan::DeviceKernelAttr>(kernel)) {
-    ptx = compileGenerated(generated, gpu.arch, cache);
+    ptx = compileGenerated(generated, gpu, cache);
     name = ptx.symbol;
     launch.block = {generated.getThreads(), 1, 1};
     launch.sharedBytes = generated.getThreads() /
@@ -48,7 +49,7 @@ KernelFiles compileCudaKernel(mlir::Attribute kernel, const GpuTarget &gpu,
     auto external = llvm::cast<plan::CudaKernelAttr>(kernel);
     ptx = {cudaEntrySymbol,
            compileCudaSource(external.getCode().getName(),
-                             withCudaEntry(external), gpu.arch)};
+                             withCudaEntry(external), gpu)};
     name = "extern-" + toHex(hashBytes(ptx.bytes));
     launch.block = external.getBlock().asArrayRef();
     launch.grid = external.getGrid().asArrayRef();

@@ -65,9 +65,6 @@ DeviceFunction::DeviceFunction(Module &module, Kernel kernel,
   function->setDoesNotThrow();
   function->setConvergent();
   builder.SetInsertPoint(BasicBlock::Create(context, "", function));
-  FastMathFlags flags;
-  flags.setAllowContract();
-  builder.setFastMathFlags(flags);
 
   Value *threadInBlock =
       builder.CreateIntrinsic(Intrinsic::nvvm_read_ptx_sreg_tid_x, {});
@@ -169,9 +166,11 @@ void DeviceFunction::loop(Value *lo, Value *hi,
 }
 
 Function *emitDeviceKernel(Module &module, Kernel kernel,
-                           int computeCapability) {
+                           int computeCapability, bool fastMath) {
   DeviceFunction function(module, kernel, computeCapability);
   IRBuilder<> &builder = function.builder;
+  // Without this flag, the PTX names each rounding, and so ptxas fuses nothing.
+  builder.getFastMathFlags().setAllowContract(fastMath);
   std::vector<Use> uses = findUses(kernel);
   auto storageOf = [&](size_t local) {
     return dyn_cast_or_null<AllocaInst>(function.array(

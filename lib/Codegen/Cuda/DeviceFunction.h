@@ -40,7 +40,7 @@ private:
 /// Gives the module a kernel named "kernel".
 llvm::Function *emitDeviceKernel(llvm::Module &module,
                                  plan::DeviceKernelAttr kernel,
-                                 int computeCapability);
+                                 int computeCapability, bool fastMath);
 
 void emitSweep(DeviceFunction &function, plan::SweepAttr sweep);
 

@@ -44,7 +44,7 @@ class SweepEmitter {
 public:
   SweepEmitter(DeviceFunction &function, plan::SweepAttr sweep)
       : function(function), builder(function.builder),
-        operations(builder, /*vectorBytes=*/0), sweep(sweep),
+        operations(builder, /*hasFma=*/true), sweep(sweep),
         expr(sweep.getBody().getValue()), scopes(expr),
         ranges(findRanges(function.kernel, sweep)), values(expr.instrs.size()),
         divisionsBy(countDivisions(expr)) {}
@@ -78,6 +78,17 @@ private:
     return values[root];
   }
 
+  Number addTerm(const Instr &reduce, Number sum) {
+    if (!scalar::sumsProducts(expr, reduce)) {
+      require(reduce.args[1]);
+      return operations.apply(Opcode(reduce.imm), reduce.type, reduce.type,
+                              {sum, wide(reduce.args[1])});
+    }
+    ArrayRef<InstrId> factors = expr[reduce.args[1]].args;
+    Number first = require(factors[0]);
+    return operations.multiplyAdd(first, require(factors[1]), sum);
+  }
+
   Number reduce(const Instr &instr) {
     auto op = Opcode(instr.imm);
     Number identity =
@@ -104,9 +115,7 @@ private:
                     size_t mark = defined.size();
                     auto outerDivisors = divisors;
                     define(instr.args[0], {counter});
-                    require(instr.args[1]);
-                    set(operations.apply(op, instr.type, instr.type,
-                                         {get(), wide(instr.args[1])}));
+                    set(addTerm(instr, get()));
                     while (defined.size() > mark)
                       values[defined.pop_back_val()] = {};
                     divisors = std::move(outerDivisors);

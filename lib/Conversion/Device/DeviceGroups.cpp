@@ -35,14 +35,14 @@ bool isElementwise(Piece piece) {
   return true;
 }
 
-LogicalResult lowerPiece(Piece piece, Buffers &buffers, bool hasMatrixUnits) {
+LogicalResult lowerPiece(Piece piece, Buffers &buffers, ProductOptions options) {
   bool canBeRows = suitsRows(piece);
   bool hasProducts =
-      canBeRows && hasMatrixUnits && llvm::any_of(piece, [](dag::MapOp map) {
+      canBeRows && options.hasMatrixUnits && llvm::any_of(piece, [](dag::MapOp map) {
         return matchRowProduct(map).has_value();
       });
   if (hasProducts || !isElementwise(piece))
-    return canBeRows ? lowerByRows(piece, buffers, hasMatrixUnits) : failure();
+    return canBeRows ? lowerByRows(piece, buffers, options) : failure();
   lowerByElements(piece, buffers);
   return success();
 }
@@ -61,8 +61,7 @@ DenseSet<Value> findResults(Piece piece) {
 }
 
 void lowerDeviceGroup(ArrayRef<dag::MapOp> group, Buffers &buffers,
-                      int64_t computeCapability) {
-  bool hasMatrixUnits = computeCapability >= 80;
+                      ProductOptions options) {
   std::vector<Stage> stages = cutIntoStages(group);
   for (ArrayRef<Stage> rest = stages; !rest.empty();) {
     SmallVector<dag::MapOp> piece;
@@ -74,9 +73,9 @@ void lowerDeviceGroup(ArrayRef<dag::MapOp> group, Buffers &buffers,
         room -= countOperations(exprOf(map));
       }
     // A stage by itself is elementwise or a product, and cannot fail.
-    if (failed(lowerPiece(piece, buffers, hasMatrixUnits)))
+    if (failed(lowerPiece(piece, buffers, options)))
       for (const Stage &stage : rest.take_front(count))
-        (void)lowerPiece(stage.maps, buffers, hasMatrixUnits);
+        (void)lowerPiece(stage.maps, buffers, options);
     rest = rest.drop_front(count);
   }
 }

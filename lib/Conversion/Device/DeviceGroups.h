@@ -7,10 +7,17 @@ namespace dagplan::conversion {
 /// The maps of one kernel, each after those that it reads.
 using Piece = llvm::ArrayRef<dag::MapOp>;
 
+/// How products may be computed.
+struct ProductOptions {
+  bool hasMatrixUnits;
+  /// Whether products that are only added may share their sums. That saves
+  /// registers, but equal products then no longer cancel.
+  bool sharesSums;
+};
+
 /// Makes one kernel of a group, or several of one that is too large for that.
-/// `computeCapability` is 80 for sm_80.
 void lowerDeviceGroup(llvm::ArrayRef<dag::MapOp> group, Buffers &buffers,
-                      int64_t computeCapability);
+                      ProductOptions options);
 
 /// Gives each element a thread, or a warp for its sums. The maps have one
 /// shape, and read each other element by element.
@@ -19,7 +26,7 @@ void lowerByElements(Piece piece, Buffers &buffers);
 /// Gives each row a few threads. Fails, and adds no group, if what they pass to
 /// each other does not fit in shared memory.
 mlir::LogicalResult lowerByRows(Piece piece, Buffers &buffers,
-                                bool hasMatrixUnits);
+                                ProductOptions options);
 
 /// The instructions of `expr` that take code.
 inline int64_t countOperations(const fusion::Expr &expr) {

@@ -25,8 +25,8 @@ struct Point {
 
 class RowKernel {
 public:
-  RowKernel(Piece piece, Buffers &buffers, bool hasMatrixUnits)
-      : piece(piece), buffers(buffers), schedule(piece, hasMatrixUnits),
+  RowKernel(Piece piece, Buffers &buffers, ProductOptions options)
+      : piece(piece), buffers(buffers), schedule(piece, options),
         lanes(schedule.lanes),
         kernel(dag::shapeOf(
                    piece[0]->getResult(0))[rowAxisOf(piece[0]->getResult(0))],
@@ -280,8 +280,8 @@ private:
 
 } // namespace
 
-LogicalResult lowerByRows(Piece piece, Buffers &buffers, bool hasMatrixUnits) {
-  return RowKernel(piece, buffers, hasMatrixUnits).lower();
+LogicalResult lowerByRows(Piece piece, Buffers &buffers, ProductOptions options) {
+  return RowKernel(piece, buffers, options).lower();
 }
 
 } // namespace dagplan::conversion

@@ -41,21 +41,19 @@ SmallVector<std::pair<Value, bool>, 2> summandsOf(dag::MapOp map) {
   return summands;
 }
 
-/// Products that are only added to each other share their sums, which saves
-/// registers.
-void listWorks(RowSchedule &schedule, Piece piece, bool hasMatrixUnits) {
+void listWorks(RowSchedule &schedule, Piece piece, ProductOptions options) {
   DenseMap<Value, RowProduct> products;
   DenseSet<Value> totals;
   DenseMap<Value, std::pair<Value, bool>> parents;
   for (dag::MapOp map : piece) {
-    if (auto product = hasMatrixUnits ? matchRowProduct(map) : std::nullopt) {
+    if (auto product = options.hasMatrixUnits ? matchRowProduct(map) : std::nullopt) {
       products[map] = std::move(*product);
       if (2 * pairsOf(RowDomain::of(map)) <= maxSums)
         totals.insert(map);
       continue;
     }
     auto summands = summandsOf(map);
-    if (summands.empty() ||
+    if (!options.sharesSums || summands.empty() ||
         (summands.size() == 2 && summands[0].first == summands[1].first) ||
         !llvm::all_of(llvm::make_first_range(summands), [&](Value summand) {
           return totals.contains(summand) && summand.hasOneUse() &&
@@ -283,9 +281,9 @@ Reads Work::reads() const {
   return {expr(), map->getOperands(), dag::shapeOf(map->getResult(0))};
 }
 
-RowSchedule::RowSchedule(Piece piece, bool hasMatrixUnits)
+RowSchedule::RowSchedule(Piece piece, ProductOptions options)
     : results(findResults(piece)) {
-  listWorks(*this, piece, hasMatrixUnits);
+  listWorks(*this, piece, options);
   lanes = chooseLanes(works);
   Scheduler(*this).run();
   for (Sweep &sweep : sweeps)

@@ -19,6 +19,7 @@ dagplan_mlir_library(DagplanFusion
   Gathers/Views.cpp
   Maps/Constants.cpp
   Maps/MapDraft.cpp
+  Maps/NodeRewrites.cpp
   Maps/Products.cpp
   Maps/Reads.cpp
   Maps/SafeReads.cpp

@@ -103,19 +103,27 @@ std::optional<Terms> matchCombination(dag::MapOp map, int64_t axis) {
       }
       continue;
     }
-    auto count = [&](Kind wanted) {
-      return llvm::count_if(instr.args,
-                            [&](InstrId arg) { return kinds[arg] == wanted; });
+    // A zero is linear too, as where Python's `sum` starts from one.
+    auto isTerm = [&](InstrId arg) {
+      return kinds[arg] == Linear || scalar::realConstant(expr[arg]) == 0;
     };
-    bool isSum = instr.op == Opcode::Add || instr.op == Opcode::Sub ||
-                 instr.op == Opcode::Neg;
-    bool isScaling =
-        instr.op == Opcode::Mul ||
-        (instr.op == Opcode::Div && kinds[instr.args[0]] == Linear);
-    if (count(Constant) == std::ssize(instr.args))
+    auto scales = [&](int factor) {
+      return kinds[instr.args[factor]] == Constant &&
+             kinds[instr.args[1 - factor]] == Linear;
+    };
+    bool isLinear = false;
+    if (instr.op == Opcode::Add || instr.op == Opcode::Sub ||
+        instr.op == Opcode::Neg)
+      isLinear = llvm::all_of(instr.args, isTerm);
+    else if (instr.op == Opcode::Mul || instr.op == Opcode::MulAdd)
+      isLinear = (scales(0) || scales(1)) &&
+                 llvm::all_of(llvm::drop_begin(instr.args, 2), isTerm);
+    else if (instr.op == Opcode::Div)
+      isLinear = scales(1);
+    if (llvm::all_of(instr.args,
+                     [&](InstrId arg) { return kinds[arg] == Constant; }))
       kind = instr.op == Opcode::Index && instr.imm == axis ? Other : Constant;
-    else if (isSum ? count(Linear) == std::ssize(instr.args)
-                   : isScaling && count(Linear) == 1 && count(Constant) == 1)
+    else if (isLinear)
       kind = Linear;
   }
   // A term must not also be a factor, which would see the matrix too.

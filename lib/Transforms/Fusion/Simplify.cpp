@@ -1,4 +1,6 @@
+#include "Maps/NodeRewrites.h"
 #include "dagplan/Dialect/Dag/Elements.h"
+#include "dagplan/Scalar/Arithmetic.h"
 #include "dagplan/Transforms/Fusion/Constants.h"
 #include "dagplan/Transforms/Fusion/Passes.h"
 
@@ -39,35 +41,10 @@ struct EqualNodes : llvm::DenseMapInfo<HashedNode> {
   }
 };
 
-/// Writes out a short reduction that is the only one, so that it fuses like any
-/// elementwise work. In a nest it stays a loop, to keep one accumulator.
-InstrId unrollShortReduction(MapDraft &draft, const Expr &expr,
-                             InstrId result) {
-  constexpr int64_t maxExtent = 4;
-  auto isVar = [](const Instr &instr) { return instr.op == Opcode::Var; };
-  if (llvm::count_if(expr.instrs, isVar) != 1)
-    return result;
-  Expr current = draft.finish(result);
-  auto unroll = [&](const Instr &instr) -> std::optional<InstrId> {
-    if (instr.op != Opcode::Reduce)
-      return std::nullopt;
-    InstrId var = instr.args[0];
-    std::optional<int64_t> lo = draft.constantInteger(draft[var].args[0]);
-    std::optional<int64_t> hi = draft.constantInteger(draft[var].args[1]);
-    if (!lo || !hi || uint64_t(*hi) - uint64_t(*lo) > maxExtent)
-      return std::nullopt;
-    InstrId total = draft.substitute(instr.args[1], var, draft.integer(*lo));
-    for (int64_t value = *lo + 1; value < *hi; ++value)
-      total = draft.binary(
-          Opcode(instr.imm), total,
-          draft.substitute(instr.args[1], var, draft.integer(value)));
-    return total;
-  };
-  return draft.import(current, unroll)[current.results.front()];
-}
-
 class RankSimplifier {
 public:
+  explicit RankSimplifier(SimplifyOptions options) : options(options) {}
+
   LogicalResult run(Block &block) {
     eraseDeadNodes(block);
     for (auto constant : block.getOps<dag::ConstantOp>())
@@ -177,7 +154,7 @@ private:
       return false;
     result = dag::sizeOf(map) == 0
                  ? draft.integer(0, dag::dtypeOf(map))
-                 : unrollShortReduction(draft, exprOf(map), result);
+                 : rewriteNode(draft, exprOf(map), result, options.fastMath);
     draft.assignTo(map, result);
     if (isInteger(dag::dtypeOf(map)))
       ranges[map] = draft.rangeOf(result);
@@ -191,6 +168,10 @@ private:
     if (root.op == Opcode::Operand &&
         map.getInputs()[root.imm].getType() == map.getType())
       return map.getInputs()[root.imm];
+    // A constant must have the bits that a kernel computes from equal values.
+    if (!options.hasFma &&
+        llvm::any_of(exprOf(map).instrs, scalar::dependsOnFma))
+      return nullptr;
     if (root.op != Opcode::Const || dag::sizeOf(map) <= 1)
       if (Value constant = foldBudget > 0 || dag::sizeOf(map) <= 1
                                ? foldToConstant(map)
@@ -271,6 +252,7 @@ private:
     replaceNode(send, send.getPassed());
   }
 
+  SimplifyOptions options;
   llvm::DenseSet<HashedNode, EqualNodes> nodes;
   /// In bytes. The context keeps every constant, even one that is folded
   /// further.
@@ -287,8 +269,10 @@ private:
 };
 
 struct SimplifyPass : impl::SimplifyBase<SimplifyPass> {
+  using Base::Base;
+
   void runOnOperation() override {
-    if (failed(RankSimplifier().run(*getOperation().getBody())))
+    if (failed(RankSimplifier({fastMath, hasFma}).run(*getOperation().getBody())))
       signalPassFailure();
   }
 };

@@ -4,6 +4,7 @@
 #include "dagplan/Transforms/Fusion/Passes.h"
 
 #include <bit>
+#include <cmath>
 
 using namespace mlir;
 
@@ -15,6 +16,9 @@ namespace {
 
 /// A term by way of a table costs about this many terms of a dense product.
 constexpr int64_t costOfIndirection = 5;
+/// Counting NaNs and infinities reads every column, which pays only if this
+/// many results share the count.
+constexpr int64_t minResultsPerCount = 8;
 
 /// A product that sums over every column of its matrix.
 struct Product : ConstantProduct {
@@ -82,15 +86,67 @@ bool hasManyZeros(const scalar::ConstantArray &matrix) {
   return size <= INT32_MAX && allowed >= 0;
 }
 
+/// The map's shape, with 1 for the axes that run along the matrix's rows.
+/// Nothing if the other factor varies along those too.
+std::optional<Shape> shapeOfOtherFactor(dag::MapOp map,
+                                        const Product &product) {
+  MapDraft draft(dag::shapeOf(map));
+  InstrId other = draft.import(exprOf(map), [&](const Instr &instr) {
+    return draft.translateRead(map, instr, draft.indices());
+  })[product.other];
+  Shape shape(draft.shape());
+  for (auto [axis, extent] : llvm::enumerate(shape)) {
+    dag::LoopSet bit = dag::axisBit(int64_t(axis));
+    if (!(draft.loopsOf(other) & bit))
+      extent = 1;
+    else if (product.matrix.loops() & bit)
+      return std::nullopt;
+  }
+  return shape;
+}
+
+/// 1 for a NaN or an infinity, and 0 for any other value.
+InstrId countNonFinite(MapDraft &draft, InstrId value) {
+  DType type = draft[value].type;
+  InstrId isNonFinite = draft.make(Opcode::IsNan, DType::Bool,
+                                   draft.binary(Opcode::Sub, value, value));
+  return draft.select(isNonFinite, draft.integer(1, type),
+                      draft.integer(0, type));
+}
+
+/// A map of this shape that counts the other factor's NaNs and infinities over
+/// all columns.
+Value countInAllColumns(dag::MapOp map, const Product &product,
+                        ArrayRef<int64_t> shape) {
+  MapDraft draft(shape);
+  auto ids = draft.import(exprOf(map), [&](const Instr &instr) {
+    return draft.translateRead(map, instr, draft.indices());
+  });
+  InstrId count = countNonFinite(draft, ids[product.other]);
+  for (InstrId var : llvm::reverse(product.vars))
+    count = draft.reduce(Opcode::Add, ids[var], count);
+  OpBuilder builder(map);
+  return draft.create(builder, map.getLoc(), count);
+}
+
 void skipZeros(dag::MapOp map, const Product &product,
-               const scalar::ConstantArray &matrix) {
+               const scalar::ConstantArray &matrix, bool fastMath) {
   std::vector<SmallVector<int64_t>> entries = findEntries(matrix, product.rows);
   int64_t terms = 1;
   for (ArrayRef<int64_t> row : entries)
     terms = std::max(terms, std::ssize(row));
-  if (terms * costOfIndirection * std::ssize(entries) >
-      llvm::product_of(matrix.shape))
+  int64_t columns = llvm::product_of(matrix.shape) / std::ssize(entries);
+  if (terms * costOfIndirection > columns)
     return;
+  Value inAllColumns;
+  if (!fastMath) {
+    std::optional<Shape> counted = shapeOfOtherFactor(map, product);
+    if (!counted || llvm::product_of(*counted) * minResultsPerCount >
+                        dag::sizeOf(map) ||
+        dag::sizeOf(map) == 0)
+      return;
+    inAllColumns = countInAllColumns(map, product, *counted);
+  }
 
   // A shorter row repeats a zero of its own. One put in another column would
   // turn an infinite term there into NaN.
@@ -141,13 +197,26 @@ void skipZeros(dag::MapOp map, const Product &product,
           return instr.args[1];
         return draft.translateRead(map, instr, draft.indices());
       })[product.other];
-  draft.assignTo(
-      map,
+  InstrId sum =
       draft.reduce(Opcode::Add, at.back(),
-                   draft.binary(Opcode::Mul, draft.read(values, at), other)));
+                   draft.binary(Opcode::Mul, draft.read(values, at), other));
+  if (inAllColumns) {
+    // Any NaN or infinity that the row's own columns lack would meet a zero.
+    InstrId own =
+        draft.reduce(Opcode::Add, at.back(), countNonFinite(draft, other));
+    InstrId all =
+        draft.read(inAllColumns,
+                   draft.broadcast(draft.indices(), dag::shapeOf(inAllColumns)));
+    InstrId nan = draft.make(Opcode::Const, matrix.dtype, {},
+                             std::bit_cast<int64_t>(double(NAN)));
+    sum = draft.select(draft.binary(Opcode::Lt, own, all), nan, sum);
+  }
+  draft.assignTo(map, sum);
 }
 
 struct SkipZerosPass : impl::SkipZerosBase<SkipZerosPass> {
+  using Base::Base;
+
   void runOnOperation() override {
     DenseMap<Value, bool> isSparse;
     for (auto map : getOperation().getOps<dag::MapOp>()) {
@@ -159,7 +228,7 @@ struct SkipZerosPass : impl::SkipZerosBase<SkipZerosPass> {
       if (isNew)
         entry->second = hasManyZeros(matrix);
       if (entry->second)
-        skipZeros(map, *product, matrix);
+        skipZeros(map, *product, matrix, fastMath);
     }
     if (llvm::is_contained(llvm::make_second_range(isSparse), true))
       eraseDeadNodes(*getOperation().getBody());

@@ -15,8 +15,8 @@ constexpr auto opcodeNames = std::to_array<StringRef>(
      "or",     "xor",   "eq",      "ne",    "lt",   "le",       "neg",
      "not",    "abs",   "isnan",   "real",  "imag", "conj",     "sqrt",
      "sin",    "cos",   "tan",     "asin",  "acos", "atan",     "sinh",
-     "cosh",   "tanh",  "exp",     "log",   "log10"});
-static_assert(opcodeNames.size() == static_cast<size_t>(Opcode::Log10) + 1);
+     "cosh",   "tanh",  "exp",     "log",   "log10", "muladd", "bitcast"});
+static_assert(opcodeNames.size() == static_cast<size_t>(Opcode::Bitcast) + 1);
 
 std::optional<Opcode> opcodeOfName(StringRef name) {
   const auto *found = llvm::find(opcodeNames, name);

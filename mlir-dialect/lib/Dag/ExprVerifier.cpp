@@ -23,6 +23,7 @@ size_t arity(const Instr &instr) {
   case Opcode::Cast:
     return 1;
   case Opcode::Select:
+  case Opcode::MulAdd:
     return 3;
   default:
     return instr.op < Opcode::Neg ? 2 : 1;
@@ -47,6 +48,7 @@ std::optional<DType> arithmeticResult(Opcode op, DType type) {
   case Opcode::Mod:
     return when(isInteger(type) || isFloat(type), type);
   case Opcode::Atan2:
+  case Opcode::MulAdd:
     return when(isFloat(type), type);
   case Opcode::Shl:
   case Opcode::Shr:
@@ -118,6 +120,10 @@ bool isWellTyped(const Expr &expr, const Instr &instr) {
   case Opcode::Select:
     return argType(0) == DType::Bool && argType(1) == instr.type &&
            argType(2) == instr.type;
+  case Opcode::Bitcast:
+    return itemSize(argType(0)) == itemSize(instr.type) &&
+           (isFloat(instr.type) ? isInteger(argType(0))
+                                : isInteger(instr.type) && isFloat(argType(0)));
   default:
     return allArgsAre(argType(0)) &&
            arithmeticResult(instr.op, argType(0)) == instr.type;

@@ -19,7 +19,7 @@ from dagplan.peers import core_share
 from dagplan.planning import plan_exported
 
 _KEPT_PLANS = 1024
-_OPTIONS_OF_FREEZE = ("cpu", "no_cache", "no_extern", "partition", "stall_timeout", "threads")
+_OPTIONS_OF_FREEZE = ("cpu", "math", "no_cache", "no_extern", "partition", "stall_timeout", "threads")
 # Set-up has few graphs of so many nodes, so this many records mean a state that is never evaluated.
 _MANY_NODES, _MANY_RECORDS = 1000, 10
 _GROWING = (

@@ -8,6 +8,9 @@ class RankPass<string flag> : Pass<flag, "::dagplan::dag::RankOp">;
 class StoreCostOption : Option<"storeCost", "store-cost", "double", "1",
     "Scales the cost of storing a value, which trades work for memory">;
 
+class FastMathOption<string effect>
+    : Option<"fastMath", "fast-math", "bool", "false", effect>;
+
 def Simplify : RankPass<"dagplan-simplify"> {
   let summary = "Simplify expressions, evaluate constants, merge equal nodes";
   let description = [{
@@ -16,7 +19,15 @@ def Simplify : RankPass<"dagplan-simplify"> {
     whose result is not much larger than they are, and merges equal nodes. A
     sweep back removes what nothing needs. A check that is sure to pass is
     removed; one that is sure to fail is an error.
+
+    Small whole powers and short reductions are written out here. That changes
+    their last bits, so it happens before any pass copies a map.
   }];
+  let options = [
+    FastMathOption<"Drop added zeros, whatever their sign">,
+    Option<"hasFma", "has-fma", "bool", "true",
+           "Without FMA, library functions of constants are left to the kernels">
+  ];
 }
 
 def LowerEinsums : RankPass<"dagplan-lower-einsums"> {
@@ -51,8 +62,10 @@ def SkipZeros : RankPass<"dagplan-skip-zeros"> {
   let summary = "Sum only over the entries of a sparse constant matrix";
   let description = [{
     Applies where no row of the matrix has more than a fifth of its entries other
-    than zero. The sum then runs over tables of their values and columns.
+    than zero. The sum then runs over tables of their values and columns. A result
+    is NaN if one of the zeros that it skips would have met a NaN or an infinity.
   }];
+  let options = [FastMathOption<"Skip zeros even against NaN and infinity">];
 }
 
 def SplitMaps : RankPass<"dagplan-split-maps"> {

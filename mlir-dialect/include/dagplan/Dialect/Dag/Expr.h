@@ -67,6 +67,10 @@ enum class Opcode : uint8_t {
   Exp,
   Log,
   Log10,
+  // Graphs have neither of these. The numbers above are part of their hashes.
+  MulAdd,  ///< args[0] * args[1] + args[2] of floats, rounded once on a target
+           ///< that has FMA.
+  Bitcast, ///< Between a float and an integer of its size.
 };
 
 /// The position of an instruction in its list.

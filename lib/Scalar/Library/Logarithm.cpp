@@ -1,0 +1,131 @@
+// Logarithms and powers. With s = f / (2 + f), log(1 + f) is 2 atanh(s), whose
+// series has only odd powers of s.
+
+#include "Functions.h"
+
+#include <cmath>
+#include <numbers>
+
+namespace dagplan::scalar::library {
+namespace {
+
+/// (2 atanh(s) - 2 s) / s^3 as a function of s^2, for |s| up to 3 - sqrt(8).
+const Polynomial logTail{
+    {0x1.5555555555558p-1, 0x1.99999999952d7p-2, 0x1.2492492df281ap-2,
+     0x1.c71c62e3f11e6p-3, 0x1.7462b51cb66b1p-3, 0x1.39fe51a7c18f9p-3,
+     0x1.2b5900de53b32p-3},
+    {0x1.55555cp-1, 0x1.997c2ep-2, 0x1.2ee656p-2}};
+
+/// (2 atanh(s) - 2 s - 2 s^3 / 3) / s^5, in the same way.
+const Polynomial preciseLogTail{
+    {0x1.999999999999ap-2, 0x1.2492492492521p-2, 0x1.c71c71c6eaa10p-3,
+     0x1.745d177a96056p-3, 0x1.3b1395d2190c1p-3, 0x1.1118c7e4b0917p-3,
+     0x1.df7cc8e5fa539p-4, 0x1.e02e6fff27908p-4},
+    {0x1.9999a4p-2, 0x1.247a3p-2, 0x1.d80726p-3}};
+
+/// Writes a positive, finite x as 2^exponent (1 + f), with 1 + f between the
+/// square roots of 1/2 and 2.
+struct Normalized {
+  explicit Normalized(Term x) {
+    int bits = x.fractionBits();
+    double unit = std::ldexp(1, bits);
+    Term isSubnormal = x < std::ldexp(1, 1 - x.exponentBias());
+    Term normal = toBits(select(isSubnormal, x * unit, x));
+    Term one = toBits(x.constant(1));
+    Term lowest = toBits(x.constant(std::numbers::sqrt2 / 2));
+    Term moved = normal + (one - lowest);
+    f = fromBits((moved & (unit - 1)) + lowest) - 1;
+    // AVX2 cannot convert a 64-bit integer, so this one is put into a float.
+    double offset = unit + x.exponentBias();
+    exponent = fromBits(moved >> bits | toBits(x.constant(unit))) -
+               select(isSubnormal, offset + bits, x.constant(offset));
+  }
+
+  /// log(1 + f) is f - s (f - s^2 logTail), since 2 s is f - s f.
+  Term logOfFraction() const {
+    Term s = f / (f + 2);
+    Term square = s * s;
+    return mulAdd(mulAdd(logTail(square), square, -f), s, f);
+  }
+
+  Term exponent, f;
+};
+
+/// `usual` where x is positive and finite, and else any logarithm of x.
+Term withSpecialLogs(Term x, Term usual) {
+  Term special = select(isEqual(x, 0), -INFINITY, select(x < 0, NAN, x));
+  return select((x > 0) & (x < INFINITY), usual, special);
+}
+
+/// With 11 bits more than a float has, because a power's relative error is the
+/// absolute error of y log(x), and that product reaches 745.
+Pair preciseLog(Term x) {
+  Normalized parts(x);
+  Pair divisor = orderedSum(x.constant(2), parts.f);
+  Term inverse = x.constant(1) / divisor.high;
+  Term s = parts.f * inverse;
+  Term sLow =
+      mulAdd(s, divisor.low, productMinus(s, divisor.high, parts.f)) * -inverse;
+
+  Term square = s * s;
+  Term cube = square * s;
+  Term cubeLow =
+      mulAdd(productMinus(s, s, square), s, productMinus(square, s, cube));
+  double twoThirds = x.byType<double>(2.0 / 3, 2.0F / 3);
+  double twoThirdsLow = x.byType(0x1p-53 / 3, -0x1p-24 / 3);
+  Term cubic = cube * twoThirds;
+  Term low = mulAdd(cubeLow, twoThirds, productMinus(cube, twoThirds, cubic));
+  // The low part of s counts with the derivative, 2 / (1 - s^2).
+  low = mulAdd(sLow, mulAdd(mulAdd(square, 2, 2), square, 2), low);
+  low = mulAdd(parts.exponent, logOfTwo(x).low, low);
+
+  Pair linear = orderedSum(parts.exponent * logOfTwo(x).high, s + s);
+  Pair leading = orderedSum(linear.high, cubic);
+  Term tail = mulAdd(preciseLogTail(square), square, twoThirdsLow);
+  Pair sum = orderedSum(leading.high,
+                        mulAdd(cube, tail, low + (linear.low + leading.low)));
+  return {withSpecialLogs(x, sum.high), sum.low};
+}
+
+/// For a size, which is not negative.
+Term isWhole(Term size) {
+  double unit = std::ldexp(1, size.fractionBits());
+  return (size >= unit) | isEqual(size + unit - unit, size);
+}
+
+} // namespace
+
+Term log(Term x) {
+  Normalized parts(x);
+  Term low = mulAdd(parts.exponent, logOfTwo(x).low, parts.logOfFraction());
+  return withSpecialLogs(x, mulAdd(parts.exponent, logOfTwo(x).high, low));
+}
+
+Term log10(Term x) {
+  Normalized parts(x);
+  // These are the two parts of log10(2).
+  double high = x.byType(0x1.34413509f78p-2, 0x1.3442p-2);
+  double low = x.byType(0x1.fef311f12b358p-46, -0x1.95ec1p-19);
+  Term rest = mulAdd(parts.logOfFraction(), std::numbers::log10e,
+                     parts.exponent * low);
+  return withSpecialLogs(x, mulAdd(parts.exponent, high, rest));
+}
+
+Term pow(Term x, Term y) {
+  // Any larger exponent is even too, and also gives 0, 1 or infinity.
+  double largest = x.byType(0x1p70, 0x1p40);
+  Term bounded = atMost(atLeast(y, -largest), largest);
+  Pair logarithm = preciseLog(abs(x));
+  Term product = bounded * logarithm.high;
+  Term size = exp(
+      Pair{product, mulAdd(bounded, logarithm.low,
+                           productMinus(bounded, logarithm.high, product))});
+
+  Term isInteger = isWhole(abs(y));
+  Term isOdd = isInteger & ~isWhole(abs(y) * 0.5);
+  Term power = select(isOdd, flipSign(size, signBit(x)), size);
+  power = select((x < 0) & (x > -INFINITY) & ~isInteger, NAN, power);
+  return select(isEqual(x, 1) | isEqual(y, 0), 1, power);
+}
+
+} // namespace dagplan::scalar::library
