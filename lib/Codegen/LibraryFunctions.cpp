@@ -81,9 +81,10 @@ Value *Operations::callOutlined(const Twine &name, ArrayRef<Value *> args,
         callee->addFnAttr(caller->getFnAttribute(attribute));
     callee->setDoesNotThrow();
     IRBuilder<>::InsertPointGuard guard(builder);
-    builder.SetInsertPoint(BasicBlock::Create(builder.getContext(), "", callee));
+    builder.SetInsertPoint(
+        BasicBlock::Create(builder.getContext(), "", callee));
     builder.CreateRet(body(map_to_vector(
-        callee->args(), [](Argument &arg) -> Value * { return &arg; })));
+        callee->args(), [](llvm::Argument &arg) -> Value * { return &arg; })));
   }
   return builder.CreateCall(callee, args);
 }

@@ -282,10 +282,8 @@ Value *Operations::divide(Value *dividend, const Divisor &divisor) {
       builder.CreateFCmpOLT(size, ConstantFP::get(type, 1 / largestShared)));
   return unlessRare(
       builder.CreateSelect(isNonzero, refined, estimate),
-      builder.CreateOr(isTiny, builder.CreateFCmpUGT(size, divisor.limit)), [&] {
-        return builder.CreateFDiv(dividend,
-                                  divisor.value);
-      });
+      builder.CreateOr(isTiny, builder.CreateFCmpUGT(size, divisor.limit)),
+      [&] { return builder.CreateFDiv(dividend, divisor.value); });
 }
 
 Value *Operations::real(Opcode op, Value *a, Value *b) {

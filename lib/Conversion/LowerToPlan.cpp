@@ -46,8 +46,8 @@ class RankLowering {
 public:
   RankLowering(dag::RankOp rank, plan::RankOp target, Vectors vectors,
                std::optional<ProductOptions> gpu, const ExternKernels &kernels)
-      : rank(rank), vectors(vectors), gpu(gpu),
-        kernels(kernels), buffers(target.getRegion().emplaceBlock(), vectors) {
+      : rank(rank), vectors(vectors), gpu(gpu), kernels(kernels),
+        buffers(target.getRegion().emplaceBlock(), vectors) {
     dag::OutputsOp outputs = rank.getOutputs();
     for (auto [name, value] :
          llvm::zip_equal(outputs.getNames(), outputs.getValues()))
@@ -287,10 +287,9 @@ struct LowerToPlanPass : impl::LowerToPlanBase<LowerToPlanPass> {
         findExternKernels(module, gpu.has_value());
     if (failed(kernels) ||
         failed(failableParallelForEach(&getContext(), ranks, [&](auto pair) {
-          LogicalResult result =
-              RankLowering(pair.first, pair.second, {vectorBytes},
-                           gpu, *kernels)
-                  .run();
+          LogicalResult result = RankLowering(pair.first, pair.second,
+                                              {vectorBytes}, gpu, *kernels)
+                                     .run();
           noteMessages(pair.second);
           pair.first.getBody()->clear();
           return result;

@@ -51,7 +51,8 @@ double countFlops(dag::MapOp map) {
   for (auto [id, instr] : llvm::enumerate(expr.instrs))
     if (instr.op == Opcode::Reduce ||
         (instr.op >= Opcode::Add && isInexact(instr.type)))
-      trips += scopes.tripsOf(instr.op == Opcode::Reduce ? instr.args[0] : id);
+      trips += scopes.tripsOf(instr.op == Opcode::Reduce ? instr.args[0] : id) *
+               (instr.op == Opcode::MulAdd ? 2 : 1);
   return trips * double(dag::sizeOf(map));
 }
 

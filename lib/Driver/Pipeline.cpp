@@ -32,7 +32,8 @@ LogicalResult Phase::run(ModuleOp module) const {
 }
 
 std::vector<Phase> planningPhases(const PlanOptions &options,
-                                  const codegen::Target &cpu, double storeCost) {
+                                  const codegen::Target &cpu,
+                                  double storeCost) {
   MaterializeStrategy strategy = options.strategy == "mpms"
                                      ? MaterializeStrategy::Mpms
                                      : MaterializeStrategy::None;
@@ -87,8 +88,8 @@ std::vector<Phase> planningPhases(const PlanOptions &options,
        }},
       {"lower",
        [=](OpPassManager &passes) {
-         passes.addPass(
-             conversion::createLowerToPlan({vectorBytes, capability, fastMath}));
+         passes.addPass(conversion::createLowerToPlan(
+             {vectorBytes, capability, fastMath}));
          passes.addPass(transfers::createPlanTransfers(
              {options.coalesceBytes, options.relayFanout, isCuda}));
        }},

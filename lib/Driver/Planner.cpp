@@ -143,8 +143,7 @@ FailureOr<PlanReport> planGraph(ModuleOp module, const PlanOptions &options,
   Excess least{INT64_MAX};
   for (double storeCost = 1;; storeCost *= 8) {
     report.ranks.clear();
-    for (const Phase &phase :
-         planningPhases(options, target, storeCost)) {
+    for (const Phase &phase : planningPhases(options, target, storeCost)) {
       if (observe)
         observe(phase.name);
       if (failed(phase.run(module)))

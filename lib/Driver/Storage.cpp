@@ -100,8 +100,8 @@ FailureOr<StorageReport> explainStorage(ModuleOp module,
                                         const PlanOptions &options) {
   nameOps(module);
   StorageReport report;
-  int64_t vectorBytes = codegen::Target::named(options.cpu).vectorBytes;
-  for (const Phase &phase : planningPhases(options, vectorBytes)) {
+  codegen::Target cpu = codegen::Target::named(options.cpu);
+  for (const Phase &phase : planningPhases(options, cpu)) {
     traceStorage(phase.name, module, report);
     if (phase.name == "place")
       break;

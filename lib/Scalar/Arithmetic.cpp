@@ -184,9 +184,8 @@ int64_t multiplyAdd(double a, double b, double c, DType type) {
 
 // NOLINTBEGIN(misc-no-recursion): a routine calls no library function.
 /// The values of all instructions of a routine's body, `count` for each.
-std::vector<int64_t> runBody(const Expr &body,
-                             llvm::ArrayRef<const int64_t *> args,
-                             size_t count) {
+std::vector<int64_t>
+runBody(const Expr &body, llvm::ArrayRef<const int64_t *> args, size_t count) {
   std::vector<int64_t> values(body.instrs.size() * count);
   for (auto [id, instr] : llvm::enumerate(body.instrs)) {
     auto own = llvm::MutableArrayRef(values).slice(id * count, count);

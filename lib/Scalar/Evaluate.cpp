@@ -136,8 +136,8 @@ private:
     llvm::fill(results, reductionIdentity(Opcode(instr.imm), instr.type).imm);
     // One running float32 would lose far more of a long sum than a kernel's
     // many do. The two float types are encoded alike.
-    DType running = isFloat(instr.type) && mayReorder(instr) ? DType::Float64
-                                                             : instr.type;
+    DType running =
+        isFloat(instr.type) && mayReorder(instr) ? DType::Float64 : instr.type;
     std::vector<int64_t> combined(count);
     while (!std::ranges::equal(counters, ends, std::greater_equal<>())) {
       workLeft -= count;

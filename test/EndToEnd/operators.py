@@ -15,9 +15,9 @@ LIBRARY = ["sqrt", "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", 
 LIBRARY += ["exp", "log", "log10"]
 BINARY = ["+", "-", "*", "/", "//", "%", "**", "<<", ">>", "&", "|", "^", "and", "or"]
 BINARY += ["==", "!=", "<", "<=", ">", ">=", "min", "max", "atan2"]
-LITERALS = [0, 1, -1, 2, 3, 4, 7, 64, 0.5, -2.0]
-# Zeros may change sign where an added zero is dropped, and NumPy itself is not sure of min's.
-EITHER_ZERO = ["+", "-", "min", "max"]
+LITERALS = [0, -0.0, 1, -1, 2, 3, 4, 7, 64, 0.5, -2.0]
+# Which of two zeros NumPy gives depends on its processor.
+EITHER_ZERO = ["min", "max"]
 
 
 def edge_values(dtype):
@@ -62,7 +62,7 @@ def are_equal(head, found, expected):
     if expected.dtype.kind != "f":
         return found == expected
     limits = np.finfo(expected.dtype)
-    # 4 ulp for the vector library, and as many for NumPy's.
+    # 4 ulp for our library functions, and as many for NumPy's.
     ulps = 8 if head in [*LIBRARY, "**", "atan2", "abs"] else 0
     is_close = np.isclose(
         found, expected, ulps * limits.eps, ulps * limits.smallest_subnormal, True
@@ -108,6 +108,7 @@ def check(dtype, cpu):
     with_literal = [
         [head, "$0", literal] for head in BINARY[:9] + ["<", "min"] for literal in LITERALS
     ]
+    with_literal += [[head, literal, "$0"] for head in "+-*/" for literal in LITERALS[:4]]
     cases += add_cases(builder, "literal", values, values, with_literal)
     plan(builder, "--cpu", cpu)
     outputs = execute()

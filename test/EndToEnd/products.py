@@ -62,4 +62,4 @@ x[0, :, 0] = np.inf
 builder.output(builder.einsum("ifj,fej->ei", builder.constant(matrix), builder.input(x)))
 turned = builder.constant(matrix.transpose(1, 0, 2))
 builder.output(builder.einsum("fij,fej->ei", turned, builder.input(x)))
-assert check(builder)["flops"] == 2 * 2 * 4 * 3 * ROWS
+assert check(builder, "--math", "fast")["flops"] == 2 * 2 * 4 * 3 * ROWS

@@ -19,7 +19,8 @@ struct Phase {
 /// From an imported graph to an allocated plan. `storeCost` scales what the
 /// cost model charges for memory.
 std::vector<Phase> planningPhases(const PlanOptions &options,
-                                  const codegen::Target &cpu, double storeCost = 1);
+                                  const codegen::Target &cpu,
+                                  double storeCost = 1);
 
 /// Registers every pass, each phase as `dagplan-<name>-phase`, and all of them
 /// as `dagplan-pipeline`.

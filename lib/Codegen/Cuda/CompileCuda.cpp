@@ -24,7 +24,8 @@ Object compileGenerated(plan::DeviceKernelAttr kernel, const GpuTarget &gpu,
   context.setDiscardValueNames(true);
   llvm::Module module("kernel", context);
   module.setDataLayout("e-i64:64-i128:128");
-  llvm::Function *function = emitDeviceKernel(module, kernel, capability, gpu.fastMath);
+  llvm::Function *function =
+      emitDeviceKernel(module, kernel, capability, gpu.fastMath);
   std::string libdevice = redirectMathCalls(module) ? readLibdevice() : "";
   return cache.findOrCompile(
       *function, ptxBackendIdentity() + arch + toHex(hashBytes(libdevice)),
@@ -47,9 +48,8 @@ KernelFiles compileCudaKernel(mlir::Attribute kernel, const GpuTarget &gpu,
                          generated.getWarpBytes();
   } else {
     auto external = llvm::cast<plan::CudaKernelAttr>(kernel);
-    ptx = {cudaEntrySymbol,
-           compileCudaSource(external.getCode().getName(),
-                             withCudaEntry(external), gpu)};
+    ptx = {cudaEntrySymbol, compileCudaSource(external.getCode().getName(),
+                                              withCudaEntry(external), gpu)};
     name = "extern-" + toHex(hashBytes(ptx.bytes));
     launch.block = external.getBlock().asArrayRef();
     launch.grid = external.getGrid().asArrayRef();

@@ -165,8 +165,8 @@ void DeviceFunction::loop(Value *lo, Value *hi,
   builder.SetInsertPoint(after);
 }
 
-Function *emitDeviceKernel(Module &module, Kernel kernel,
-                           int computeCapability, bool fastMath) {
+Function *emitDeviceKernel(Module &module, Kernel kernel, int computeCapability,
+                           bool fastMath) {
   DeviceFunction function(module, kernel, computeCapability);
   IRBuilder<> &builder = function.builder;
   // Without this flag, the PTX names each rounding, and so ptxas fuses nothing.

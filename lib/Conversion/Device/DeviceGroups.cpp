@@ -35,12 +35,13 @@ bool isElementwise(Piece piece) {
   return true;
 }
 
-LogicalResult lowerPiece(Piece piece, Buffers &buffers, ProductOptions options) {
+LogicalResult lowerPiece(Piece piece, Buffers &buffers,
+                         ProductOptions options) {
   bool canBeRows = suitsRows(piece);
-  bool hasProducts =
-      canBeRows && options.hasMatrixUnits && llvm::any_of(piece, [](dag::MapOp map) {
-        return matchRowProduct(map).has_value();
-      });
+  bool hasProducts = canBeRows && options.hasMatrixUnits &&
+                     llvm::any_of(piece, [](dag::MapOp map) {
+                       return matchRowProduct(map).has_value();
+                     });
   if (hasProducts || !isElementwise(piece))
     return canBeRows ? lowerByRows(piece, buffers, options) : failure();
   lowerByElements(piece, buffers);

@@ -109,7 +109,8 @@ void lowerByElements(Piece piece, Buffers &buffers) {
     auto translate = [&](const Instr &instr) -> std::optional<InstrId> {
       if (instr.op == Opcode::Index)
         return indices[instr.imm];
-      if (instr.op == Opcode::Reduce && scalar::mayReorder(instr) && expr[instr.args[0]].imm == sharedLevel)
+      if (instr.op == Opcode::Reduce && scalar::mayReorder(instr) &&
+          expr[instr.args[0]].imm == sharedLevel)
         return reduceByWarp(kernel, instr);
       if (!scalar::isRead(instr))
         return kernel.literal(instr);

@@ -280,7 +280,8 @@ private:
 
 } // namespace
 
-LogicalResult lowerByRows(Piece piece, Buffers &buffers, ProductOptions options) {
+LogicalResult lowerByRows(Piece piece, Buffers &buffers,
+                          ProductOptions options) {
   return RowKernel(piece, buffers, options).lower();
 }
 

@@ -46,7 +46,8 @@ void listWorks(RowSchedule &schedule, Piece piece, ProductOptions options) {
   DenseSet<Value> totals;
   DenseMap<Value, std::pair<Value, bool>> parents;
   for (dag::MapOp map : piece) {
-    if (auto product = options.hasMatrixUnits ? matchRowProduct(map) : std::nullopt) {
+    if (auto product =
+            options.hasMatrixUnits ? matchRowProduct(map) : std::nullopt) {
       products[map] = std::move(*product);
       if (2 * pairsOf(RowDomain::of(map)) <= maxSums)
         totals.insert(map);

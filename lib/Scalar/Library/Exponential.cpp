@@ -79,8 +79,8 @@ Term exp(Term x) {
 Term exp(Pair x) {
   BinaryReduction reduced(saturate(x.high));
   Term isSaturated = ~(abs(x.high) < saturation(x.high));
-  Term low = mulAdd(reduced.n, -logOfTwo(x.high).low,
-                    select(isSaturated, 0, x.low));
+  Term low =
+      mulAdd(reduced.n, -logOfTwo(x.high).low, select(isSaturated, 0, x.low));
   Term r = reduced.exactPart + low;
   Pair leading = orderedSum(r.constant(1), reduced.exactPart);
   Term rest = mulAdd(expTail(r), r * r, leading.low + low);

@@ -10,18 +10,18 @@ namespace dagplan::scalar::library {
 namespace {
 
 /// (2 atanh(s) - 2 s) / s^3 as a function of s^2, for |s| up to 3 - sqrt(8).
-const Polynomial logTail{
-    {0x1.5555555555558p-1, 0x1.99999999952d7p-2, 0x1.2492492df281ap-2,
-     0x1.c71c62e3f11e6p-3, 0x1.7462b51cb66b1p-3, 0x1.39fe51a7c18f9p-3,
-     0x1.2b5900de53b32p-3},
-    {0x1.55555cp-1, 0x1.997c2ep-2, 0x1.2ee656p-2}};
+const Polynomial logTail{{0x1.5555555555558p-1, 0x1.99999999952d7p-2,
+                          0x1.2492492df281ap-2, 0x1.c71c62e3f11e6p-3,
+                          0x1.7462b51cb66b1p-3, 0x1.39fe51a7c18f9p-3,
+                          0x1.2b5900de53b32p-3},
+                         {0x1.55555cp-1, 0x1.997c2ep-2, 0x1.2ee656p-2}};
 
 /// (2 atanh(s) - 2 s - 2 s^3 / 3) / s^5, in the same way.
-const Polynomial preciseLogTail{
-    {0x1.999999999999ap-2, 0x1.2492492492521p-2, 0x1.c71c71c6eaa10p-3,
-     0x1.745d177a96056p-3, 0x1.3b1395d2190c1p-3, 0x1.1118c7e4b0917p-3,
-     0x1.df7cc8e5fa539p-4, 0x1.e02e6fff27908p-4},
-    {0x1.9999a4p-2, 0x1.247a3p-2, 0x1.d80726p-3}};
+const Polynomial preciseLogTail{{0x1.999999999999ap-2, 0x1.2492492492521p-2,
+                                 0x1.c71c71c6eaa10p-3, 0x1.745d177a96056p-3,
+                                 0x1.3b1395d2190c1p-3, 0x1.1118c7e4b0917p-3,
+                                 0x1.df7cc8e5fa539p-4, 0x1.e02e6fff27908p-4},
+                                {0x1.9999a4p-2, 0x1.247a3p-2, 0x1.d80726p-3}};
 
 /// Writes a positive, finite x as 2^exponent (1 + f), with 1 + f between the
 /// square roots of 1/2 and 2.
@@ -106,8 +106,8 @@ Term log10(Term x) {
   // These are the two parts of log10(2).
   double high = x.byType(0x1.34413509f78p-2, 0x1.3442p-2);
   double low = x.byType(0x1.fef311f12b358p-46, -0x1.95ec1p-19);
-  Term rest = mulAdd(parts.logOfFraction(), std::numbers::log10e,
-                     parts.exponent * low);
+  Term rest =
+      mulAdd(parts.logOfFraction(), std::numbers::log10e, parts.exponent * low);
   return withSpecialLogs(x, mulAdd(parts.exponent, high, rest));
 }
 

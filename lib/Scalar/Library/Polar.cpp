@@ -82,8 +82,8 @@ Term atan2(Term y, Term x) {
   Term scale = select((rise > 4) | (run > 4), 0.25, x.constant(0x1p60));
   Term angle = quadrantAngle(rise * scale, run * scale);
   Term isDiagonal = isEqual(rise, run);
-  angle = select(isDiagonal, select(isEqual(run, 0), 0, x.constant(pi / 4)),
-                 angle);
+  angle =
+      select(isDiagonal, select(isEqual(run, 0), 0, x.constant(pi / 4)), angle);
   return flipSign(select(isEqual(signBit(x), 0), angle, -angle + pi),
                   signBit(y));
 }

@@ -119,8 +119,8 @@ Angle reduceLargeAngle(Term x) {
   }
   auto [high, low] = sum.fraction;
   constexpr double quarter = std::numbers::pi / 2;
-  Term remainder = mulAdd(high, quarter,
-                          mulAdd(high, 0x1.1a62633145c07p-54, low * quarter));
+  Term remainder =
+      mulAdd(high, quarter, mulAdd(high, 0x1.1a62633145c07p-54, low * quarter));
   // Scaling made a finite number of an infinity, and this gives NaN for that.
   return {toBits(sum.whole + roundingShift(x)), remainder + (x - x)};
 }

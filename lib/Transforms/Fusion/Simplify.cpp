@@ -272,7 +272,8 @@ struct SimplifyPass : impl::SimplifyBase<SimplifyPass> {
   using Base::Base;
 
   void runOnOperation() override {
-    if (failed(RankSimplifier({fastMath, hasFma}).run(*getOperation().getBody())))
+    if (failed(
+            RankSimplifier({fastMath, hasFma}).run(*getOperation().getBody())))
       signalPassFailure();
   }
 };

@@ -141,8 +141,8 @@ void skipZeros(dag::MapOp map, const Product &product,
   Value inAllColumns;
   if (!fastMath) {
     std::optional<Shape> counted = shapeOfOtherFactor(map, product);
-    if (!counted || llvm::product_of(*counted) * minResultsPerCount >
-                        dag::sizeOf(map) ||
+    if (!counted ||
+        llvm::product_of(*counted) * minResultsPerCount > dag::sizeOf(map) ||
         dag::sizeOf(map) == 0)
       return;
     inAllColumns = countInAllColumns(map, product, *counted);
@@ -205,8 +205,8 @@ void skipZeros(dag::MapOp map, const Product &product,
     InstrId own =
         draft.reduce(Opcode::Add, at.back(), countNonFinite(draft, other));
     InstrId all =
-        draft.read(inAllColumns,
-                   draft.broadcast(draft.indices(), dag::shapeOf(inAllColumns)));
+        draft.read(inAllColumns, draft.broadcast(draft.indices(),
+                                                 dag::shapeOf(inAllColumns)));
     InstrId nan = draft.make(Opcode::Const, matrix.dtype, {},
                              std::bit_cast<int64_t>(double(NAN)));
     sum = draft.select(draft.binary(Opcode::Lt, own, all), nan, sum);

@@ -36,7 +36,8 @@ void split(dag::MapOp map, bool forGpu) {
   const Expr &expr = exprOf(map);
   const Instr &root = expr.root();
   ArrayRef<int64_t> shape = dag::shapeOf(map);
-  if (root.op != Opcode::Reduce || !scalar::mayReorder(root) || shape.size() == dag::maxAxes)
+  if (root.op != Opcode::Reduce || !scalar::mayReorder(root) ||
+      shape.size() == dag::maxAxes)
     return;
   int64_t extent = scalar::constantExtent(expr, root.args[0]).value_or(0);
   int64_t blocks = (forGpu ? blocksForGpu : blocksForCpu)(map, extent);

@@ -9,13 +9,13 @@ namespace dagplan::dag {
 namespace {
 
 constexpr auto opcodeNames = std::to_array<StringRef>(
-    {"const",  "index", "operand", "at",    "var",  "reduce",   "cast",
-     "select", "add",   "sub",     "mul",   "div",  "floordiv", "mod",
-     "pow",    "min",   "max",     "atan2", "shl",  "shr",      "and",
-     "or",     "xor",   "eq",      "ne",    "lt",   "le",       "neg",
-     "not",    "abs",   "isnan",   "real",  "imag", "conj",     "sqrt",
-     "sin",    "cos",   "tan",     "asin",  "acos", "atan",     "sinh",
-     "cosh",   "tanh",  "exp",     "log",   "log10", "muladd", "bitcast"});
+    {"const",  "index", "operand", "at",    "var",   "reduce",   "cast",
+     "select", "add",   "sub",     "mul",   "div",   "floordiv", "mod",
+     "pow",    "min",   "max",     "atan2", "shl",   "shr",      "and",
+     "or",     "xor",   "eq",      "ne",    "lt",    "le",       "neg",
+     "not",    "abs",   "isnan",   "real",  "imag",  "conj",     "sqrt",
+     "sin",    "cos",   "tan",     "asin",  "acos",  "atan",     "sinh",
+     "cosh",   "tanh",  "exp",     "log",   "log10", "muladd",   "bitcast"});
 static_assert(opcodeNames.size() == static_cast<size_t>(Opcode::Bitcast) + 1);
 
 std::optional<Opcode> opcodeOfName(StringRef name) {

@@ -18,4 +18,4 @@ builder.output(result)
 plan(builder)
 ptx = "".join(path.read_text() for path in (FOLDER / "plan").glob("*.ptx"))
 frames = [int(size) for size in re.findall(r"__local_depot\d+\[(\d+)\]", ptx)]
-assert max(frames) <= 16 << 10, frames
+assert max(frames, default=0) <= 16 << 10, frames

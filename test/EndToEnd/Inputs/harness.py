@@ -79,6 +79,12 @@ def differences(found, expected, tolerance=0):
     return (found != expected) & ((found == found) | (expected == expected))
 
 
+def same_bits(found, expected):
+    """Any NaN counts as the same as any other."""
+    is_same = (found == expected) & (np.signbit(found) == np.signbit(expected))
+    return is_same | np.isnan(found) & np.isnan(expected)
+
+
 def compare(graph, found, expected, tolerance=0):
     assert found.keys() == expected.keys()
     for name, value in expected.items():

@@ -1,4 +1,5 @@
 // RUN: dagplan-opt %s --split-input-file --verify-diagnostics --dagplan-simplify | FileCheck %s
+// RUN: dagplan-opt %s --split-input-file --verify-diagnostics --dagplan-simplify="fast-math has-fma=false" | FileCheck %s --check-prefix=FAST
 
 !v = tensor<8xf64>
 
@@ -7,9 +8,36 @@
 // CHECK-NEXT: dag.outputs ["y"] %[[X]]
 dag.rank 0 of 1 file "neutral-terms" {
   %x = dag.input "x" : !v
-  %0 = dag.map(%x) <x = operand.f64[0], one = const.f64[1.0], zero = const.f64[0.0],
+  %0 = dag.map(%x) <x = operand.f64[0], one = const.f64[1.0], zero = const.f64[-0.0],
                     a = mul.f64(one, x), b = add.f64(zero, a) -> b> : (!v) -> !v
   dag.outputs ["y"] %0 : !v
+}
+
+// -----
+
+!v = tensor<8xf64>
+
+// Adding +0 turns -0 into +0.
+// CHECK-LABEL: file "positive-zero"
+// CHECK: dag.map{{.*}} add.f64
+// FAST-LABEL: file "positive-zero"
+// FAST-NEXT: %[[X:.*]] = dag.input
+// FAST-NEXT: dag.outputs ["y"] %[[X]]
+dag.rank 0 of 1 file "positive-zero" {
+  %x = dag.input "x" : !v
+  %0 = dag.map(%x) <x = operand.f64[0], zero = const.f64[0.0], a = add.f64(zero, x) -> a> : (!v) -> !v
+  dag.outputs ["y"] %0 : !v
+}
+
+// -----
+
+// CHECK-LABEL: file "library-function-of-a-constant"
+// CHECK-NEXT: dag.constant <f64 [1.0]>
+// FAST-LABEL: file "library-function-of-a-constant"
+// FAST-NEXT: dag.map{{.*}} exp.f64
+dag.rank 0 of 1 file "library-function-of-a-constant" {
+  %0 = dag.map() <zero = const.f64[0.0], a = exp.f64(zero) -> a> : () -> tensor<f64>
+  dag.outputs ["y"] %0 : tensor<f64>
 }
 
 // -----

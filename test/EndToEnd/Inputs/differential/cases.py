@@ -14,7 +14,8 @@ class Case:
     `settings` has `steps`, `threads`, `runner` (not in this process), `size` (an extent to make
     symbolic), `squeeze` (a memory budget, as a share of the arena), `reversed` (the nodes),
     `apart` (each rank is planned alone), `mpi` (which launcher), `resume` (the step after which
-    the run stops and starts again) and `values` (only a note of what the arrays hold).
+    the run stops and starts again) and `values` (what the arrays hold; with "arbitrary" floats, the
+    signs of zeros are compared too).
     """
 
     graph: graphs.Graph

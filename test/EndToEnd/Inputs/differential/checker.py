@@ -69,8 +69,9 @@ def plan_apart(case, folder, count):
     return each_rank("plan", *flags(case), "--summaries", *drafts)
 
 
-def differs(found, expected):
-    return (found != expected) & ~(np.isnan(found) & np.isnan(expected))
+def differs(found, expected, *, by_bits=False):
+    has_other_sign = np.signbit(found) != np.signbit(expected) if by_bits else False
+    return ((found != expected) | has_other_sign) & ~(np.isnan(found) & np.isnan(expected))
 
 
 def run_here(case, folder):
@@ -111,13 +112,13 @@ def run_command(case, folder, plans, count):
     return outputs
 
 
-def compare(found, expected):
+def compare(found, expected, by_bits):
     for name, value in expected.items():
         if name not in found:
             return Failure("missing output", name)
         if (found[name].shape, found[name].dtype) != (value.shape, value.dtype):
             return Failure("wrong type", f"{name} is {found[name].dtype}{found[name].shape}")
-        if len(wrong := np.argwhere(differs(found[name], value))):
+        if len(wrong := np.argwhere(differs(found[name], value, by_bits=by_bits))):
             at = tuple(map(int, wrong[0]))
             details = f"{len(wrong)} of {value.size} in {name}, first at {at}: {found[name][at]}"
             return Failure("wrong number", f"{details}, expected {value[at]}")
@@ -134,4 +135,4 @@ def check(case, folder):
     except dagplan.Error as error:
         words = [word for word in str(error).split() if word.isalpha()]
         return Failure("error: " + " ".join(words[:8]), str(error))
-    return compare(found, expected)
+    return compare(found, expected, case.settings.get("values") == "arbitrary")

@@ -1,4 +1,4 @@
-"""Decides whether NumPy's result is the only right one, whatever liberties a plan takes."""
+"""Decides whether NumPy's result is the only right one, in whatever order a plan sums."""
 
 import warnings
 
@@ -34,12 +34,6 @@ def may_round(node, args, value):
     return np.abs(finite_parts(value)).max(initial=1) >= 2.0**room
 
 
-def may_skip_terms(node, args):
-    """Zeros of a sparse matrix, and sums of nothing, need not meet a NaN or an infinity."""
-    is_product = node["op"] == "einsum" or "sum" in str(node.get("expr"))
-    return is_product and len(args) > 1 and any(2 * np.count_nonzero(x) <= x.size for x in args)
-
-
 def may_distribute(node, args):
     """`inf * (2 - 1)` is infinite, but `inf * 2 - inf * 1` is NaN."""
     if node["op"] != "einsum" or len(args) == 1:
@@ -68,9 +62,7 @@ def is_exact(case):
             raise Inexact
         # Which parts of a complex result are NaN depends on the order of its operations.
         if not all(np.isfinite(x).all() for x in args) and (
-            value.dtype.kind == "c"
-            or may_skip_terms(node, args)
-            or (has_infinity and may_distribute(node, args))
+            value.dtype.kind == "c" or (has_infinity and may_distribute(node, args))
         ):
             raise Inexact
         return value

@@ -5,6 +5,7 @@ import math
 from choices import DTYPES
 
 from . import steps
+from .bitwise import bitwise
 from .calls import call, extern
 from .expressions import expressions
 from .fuzzer import COLUMNS, LONG, ROWS, letters, replaced
@@ -256,4 +257,4 @@ def states(f):
 # How often each is drawn.
 FAMILIES = {anything: 32, meshes: 13, stencils: 8, reductions: 8, einsums: 7, products: 9}
 FAMILIES |= {expressions: 8, time_steps: 5, schedules: 2, states: 7}
-FAMILIES |= {linear: 5, accumulators: 3, kernels: 1, panels: 1}
+FAMILIES |= {linear: 5, accumulators: 3, kernels: 1, panels: 1, bitwise: 25}

@@ -1,4 +1,4 @@
-"""Random array programs on small whole numbers, whose results are exact in any order."""
+"""Random array programs, mostly on small whole numbers, whose results are exact in any order."""
 
 import math
 import random
@@ -24,6 +24,8 @@ class Fuzzer:
         # The inputs and constants that may hold any numbers, unlike index tables.
         self.data = []
         self.dtypes = ["float64"]
+        # Whether floats are arbitrary, which suits only programs that sum nothing.
+        self.is_bitwise = False
 
     def pick(self, *choices):
         return self.random.choice(choices)
@@ -58,10 +60,20 @@ class Fuzzer:
         value = self.numbers.integers(0 if dtype.kind in "ub" else -limit, limit + 1, shape)
         if dtype.kind == "c":
             value = value + 1j * self.numbers.integers(-1, 2, shape)
-        if self.chance(0.25):
+        if self.is_bitwise and dtype.kind == "f":
+            value = self.any_floats(shape, np.finfo(dtype))
+        elif self.chance(0.25):
             value = value * (self.numbers.random(shape) < self.pick(0.03, 0.1, 0.3))
         self.data.append(self.given(np.asarray(value).astype(dtype), constant))
         return self.data[-1]
+
+    def any_floats(self, shape, limits):
+        """Mostly ordinary, but with zeros of both signs, repeats, and numbers of any size."""
+        ordinary = self.numbers.normal(size=shape)
+        exponents = self.numbers.integers(limits.minexp - limits.nmant, limits.maxexp - 3, shape)
+        few = self.numbers.choice([0.0, -0.0, 0.0, -0.0, 0.3, 1.1, np.inf, np.nan], shape)
+        kinds = self.numbers.choice(3, shape, p=self.pick([1, 0, 0], [0.8, 0.1, 0.1], [0, 0, 1]))
+        return np.choose(kinds, [ordinary, np.ldexp(ordinary, exponents), few])
 
     def recent(self):
         return self.pick(*self.pool[-self.pick(1, 1, 2, 4, 100) :])
@@ -89,6 +101,8 @@ class Fuzzer:
 
     def tamed(self, x):
         """Small enough that no later product or sum is rounded."""
+        if self.is_bitwise:
+            return x
         is_single = {"float32", "complex64"} & set(self.dtypes)
         largest = magnitude(x.value)
         if largest <= (16 if is_single else 4000):

@@ -123,7 +123,7 @@ def generate(seed):
     nodes = case.graph.nodes
     # A second step meets what the first left in memory.
     longer = replace(case, settings=case.settings | {"steps": f.between(2, 4)})
-    if f.chance(0.95 if case.graph.states else 0.25) and is_exact(longer):
+    if f.chance(0.95 if case.graph.states else 0.25) and (f.is_bitwise or is_exact(longer)):
         case = longer
     if f.chance(0.18):
         options |= deal_out(f, nodes)
@@ -138,4 +138,6 @@ def generate(seed):
         if f.chance(chance):
             case.settings[name] = value
     draw_launch(f, case)
+    if f.is_bitwise:
+        return replace(case, settings=case.settings | {"values": "arbitrary"})
     return harden(f, case) if f.chance(0.6) else case
