@@ -23,6 +23,7 @@ dagplan_mlir_library(DagplanFusion
   Maps/Products.cpp
   Maps/Reads.cpp
   Maps/SafeReads.cpp
+  Maps/ZeroSigns.cpp
   Scheduling/DepthFirst.cpp
   Scheduling/Frontier.cpp
   Scheduling/HoistMaps.cpp

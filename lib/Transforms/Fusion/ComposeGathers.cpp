@@ -19,6 +19,16 @@ bool isElementwise(dag::MapOp map) {
   });
 }
 
+/// Whether the map is `x + 0`, which solvers write after each gather by
+/// starting their sums from zero.
+bool onlyAddsZero(dag::MapOp map) {
+  const Expr &expr = exprOf(map);
+  const Instr &root = expr.root();
+  return root.op == Opcode::Add && expr[root.args[0]].op == Opcode::Operand &&
+         scalar::realConstant(expr[root.args[1]]) == 0 &&
+         map.getInputs()[0].getType() == map.getType();
+}
+
 /// A sweep from the outputs up asks each value for the views in which it is
 /// read, where null stands for the value as it is. A sweep down supplies them.
 class GatherComposer {
@@ -42,7 +52,7 @@ private:
     /// For a gather that is composed: its source and its own view.
     Value source;
     const View *own = nullptr;
-    /// For an elementwise map: it is computed in its one requested view.
+    /// For an elementwise map: it is computed in each view that is requested.
     bool isMoved = false;
     bool isReadAsItIs = false;
   };
@@ -88,15 +98,24 @@ private:
 
   /// The view may be a little larger than the map, as all faces of a mesh are
   /// more than the interior ones: the extra work costs less than a store would.
+  /// Adding zero is cheap enough for any number of views of any size.
   bool moveMap(dag::MapOp map) {
     Node &node = nodes[map];
     const View *view = node.requests.size() == 1 ? node.requests[0] : nullptr;
-    if (!view || !isElementwise(map) || 3 * view->size() > 4 * dag::sizeOf(map))
+    bool isWorthOneView =
+        view && isElementwise(map) && 3 * view->size() <= 4 * dag::sizeOf(map);
+    if (!isWorthOneView && (!onlyAddsZero(map) || isMaterialized(map)))
       return false;
     node.isMoved = true;
-    for (Value operand : map.getInputs())
-      request(operand, views.narrow(view, dag::shapeOf(operand)));
+    // Further requests may move the node in its table.
+    for (const View *each : SmallVector(node.requests))
+      for (Value operand : map.getInputs())
+        request(operand, narrowed(each, operand));
     return true;
+  }
+
+  const View *narrowed(const View *view, Value operand) {
+    return view ? views.narrow(view, dag::shapeOf(operand)) : nullptr;
   }
 
   Value supplied(Value value, const View *view) const {
@@ -116,7 +135,7 @@ private:
       Value result = value;
       if (node.own)
         result = supplied(node.source, through(view, node));
-      else if (node.isMoved)
+      else if (node.isMoved && view)
         result = moved(builder, cast<dag::MapOp>(op), view);
       else if (view)
         result = views.createGather(builder, op->getLoc(), value, view);
@@ -135,8 +154,7 @@ private:
   Value moved(OpBuilder &builder, dag::MapOp map, const View *view) {
     SmallVector<Value> inputs;
     for (Value input : map.getInputs())
-      inputs.push_back(
-          supplied(input, views.narrow(view, dag::shapeOf(input))));
+      inputs.push_back(supplied(input, narrowed(view, input)));
     return dag::MapOp::create(builder, map.getLoc(),
                               map.getType().clone(view->shape), inputs,
                               map.getExpr());

@@ -1,4 +1,5 @@
 #include "Maps/NodeRewrites.h"
+#include "Maps/ZeroSigns.h"
 #include "dagplan/Dialect/Dag/Elements.h"
 #include "dagplan/Scalar/Arithmetic.h"
 #include "dagplan/Transforms/Fusion/Constants.h"
@@ -47,6 +48,8 @@ public:
 
   LogicalResult run(Block &block) {
     eraseDeadNodes(block);
+    if (!options.fastMath)
+      freeOfZeroSigns = findMapsFreeOfZeroSigns(block);
     for (auto constant : block.getOps<dag::ConstantOp>())
       foldBudget += 8 * std::ssize(constant.getData().getBytes());
     for (Operation &op : llvm::make_early_inc_range(block)) {
@@ -105,8 +108,8 @@ private:
     return dyn_cast<Value>(folded.front());
   }
 
-  /// Whether the map's simplest form follows from its expression and type
-  /// alone.
+  /// Whether the map's simplest form follows from its expression, its type
+  /// and `dropsZeros` alone.
   static bool hasOpaqueInputs(dag::MapOp map) {
     OperandRange inputs = map.getInputs();
     if (inputs.empty() || inputs.size() > 2 ||
@@ -120,12 +123,17 @@ private:
     });
   }
 
+  bool dropsZeros(dag::MapOp map) const {
+    return options.fastMath || freeOfZeroSigns.contains(map);
+  }
+
   /// Solvers repeat a few hundred small expressions many thousand times.
   bool simplifyExprOnce(dag::MapOp map) {
     if (!hasOpaqueInputs(map))
       return simplifyExpr(map);
     SmallVector<Value, 2> inputs(map.getInputs());
-    Simplified &known = simplified[{map.getExpr(), map.getType()}];
+    Simplified &known =
+        simplified[{map.getExpr(), map.getType(), dropsZeros(map)}];
     if (known.expr) {
       map.setExprAttr(known.expr);
       auto kept = llvm::map_to_vector<2>(known.inputs,
@@ -154,7 +162,7 @@ private:
       return false;
     result = dag::sizeOf(map) == 0
                  ? draft.integer(0, dag::dtypeOf(map))
-                 : rewriteNode(draft, exprOf(map), result, options.fastMath);
+                 : rewriteNode(draft, exprOf(map), result, dropsZeros(map));
     draft.assignTo(map, result);
     if (isInteger(dag::dtypeOf(map)))
       ranges[map] = draft.rangeOf(result);
@@ -253,6 +261,7 @@ private:
   }
 
   SimplifyOptions options;
+  DenseSet<Operation *> freeOfZeroSigns;
   llvm::DenseSet<HashedNode, EqualNodes> nodes;
   /// In bytes. The context keeps every constant, even one that is folded
   /// further.
@@ -262,7 +271,7 @@ private:
     /// The positions of the inputs that it reads.
     SmallVector<int, 2> inputs;
   };
-  DenseMap<std::pair<Attribute, Type>, Simplified> simplified;
+  DenseMap<std::tuple<Attribute, Type, unsigned>, Simplified> simplified;
   /// Of integer arrays. A node that is merged away leaves it before it is
   /// freed.
   DenseMap<Value, scalar::Range> ranges;

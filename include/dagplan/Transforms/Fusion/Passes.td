@@ -21,7 +21,8 @@ def Simplify : RankPass<"dagplan-simplify"> {
     removed; one that is sure to fail is an error.
 
     Small whole powers and short reductions are written out here. That changes
-    their last bits, so it happens before any pass copies a map.
+    their last bits, so it happens before any pass copies a map. An added zero is
+    dropped where no result could show the sign of a zero.
   }];
   let options = [
     FastMathOption<"Drop added zeros, whatever their sign">,

@@ -47,7 +47,7 @@ std::optional<InstrId> rewritePower(MapDraft &draft, InstrId base,
 
 /// A short reduction that is written out fuses like any elementwise work.
 std::optional<InstrId> unroll(MapDraft &draft, const Instr &reduce,
-                              bool fastMath) {
+                              bool dropsZeros) {
   constexpr int64_t maxExtent = 4;
   InstrId var = reduce.args[0];
   std::optional<int64_t> lo = draft.constantInteger(draft[var].args[0]);
@@ -57,7 +57,7 @@ std::optional<InstrId> unroll(MapDraft &draft, const Instr &reduce,
   auto op = Opcode(reduce.imm);
   // A sum starts from +0, as NumPy's does, so that it is never -0.
   std::optional<InstrId> total;
-  if (op == Opcode::Add && isInexact(reduce.type) && !fastMath)
+  if (op == Opcode::Add && isInexact(reduce.type) && !dropsZeros)
     total = draft.integer(0, reduce.type);
   for (int64_t value = *lo; value < *hi; ++value) {
     InstrId term = draft.substitute(reduce.args[1], var, draft.integer(value));
@@ -85,14 +85,14 @@ std::optional<InstrId> dropZero(MapDraft &draft, const Instr &sum) {
 } // namespace
 
 InstrId rewriteNode(MapDraft &draft, const Expr &written, InstrId result,
-                    bool fastMath) {
+                    bool dropsZeros) {
   // In a nest of reductions the loops stay, to keep one accumulator.
   bool unrolls = llvm::count_if(written.instrs, [](const Instr &instr) {
                    return instr.op == Opcode::Var;
                  }) == 1;
   auto mayChange = [&](const Instr &instr) {
     return instr.op == Opcode::Pow || (instr.op == Opcode::Reduce && unrolls) ||
-           (fastMath && (instr.op == Opcode::Add || instr.op == Opcode::Sub));
+           (dropsZeros && (instr.op == Opcode::Add || instr.op == Opcode::Sub));
   };
   if (llvm::none_of(written.instrs, mayChange))
     return result;
@@ -100,7 +100,7 @@ InstrId rewriteNode(MapDraft &draft, const Expr &written, InstrId result,
     if (!mayChange(instr))
       return std::nullopt;
     if (instr.op == Opcode::Reduce)
-      return unroll(draft, instr, fastMath);
+      return unroll(draft, instr, dropsZeros);
     if (instr.op != Opcode::Pow)
       return dropZero(draft, instr);
     std::optional<double> exponent = scalar::realConstant(draft[instr.args[1]]);
