@@ -23,8 +23,7 @@ DagplanStatus *dagplanRunOptionsSetFolder(DagplanRunOptions *options,
                                           int64_t keep, bool resume);
 DagplanStatus *dagplanRunOptionsSetResumeFrom(DagplanRunOptions *options,
                                               const char *checkpoint);
-/// For `dagplan status`. One thread must then make all calls of the run. A run
-/// with this option needs no checkpoints.
+/// For `dagplan status`. One thread must then make all calls of the run.
 DagplanStatus *dagplanRunOptionsSetStatusFolder(DagplanRunOptions *options,
                                                 const char *folder);
 /// Handles SIGUSR1 as a request to stop, for as long as the run lives.
@@ -45,7 +44,8 @@ DagplanStatus *dagplanRunCreate(DagplanJob *job,
                                 const DagplanRunOptions *options,
                                 DagplanRun **out);
 void dagplanRunDestroy(DagplanRun *run);
-/// If so, the states need not be bound.
+/// If so, the states need not be bound. One that is must have the first value
+/// of the saved run.
 bool dagplanRunResumes(const DagplanRun *run);
 
 /// Checks the bound inputs against the checkpoint, and restores it. They must

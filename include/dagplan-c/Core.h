@@ -16,7 +16,7 @@ extern "C" {
 #endif
 
 /// Rises when functions are added. None is ever changed or removed.
-#define DAGPLAN_API_VERSION 1
+#define DAGPLAN_API_VERSION 2
 
 /// The DAGPLAN_API_VERSION of the library that was loaded.
 int dagplanApiVersion(void);

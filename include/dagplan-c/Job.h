@@ -52,6 +52,10 @@ DagplanStatus *dagplanJobAbandon(DagplanJob *job, const char *reason);
 /// A JSON object, which lasts until the next report or the job's end.
 DagplanStatus *dagplanJobReport(DagplanJob *job, const char **json);
 
+/// The host memory that all jobs of the process hold for constants, states and
+/// scratch, without that of paged states. It is new in version 2.
+size_t dagplanMemoryBytes(void);
+
 /// One of a job's ranks. It and its ports last as long as the job.
 typedef struct DagplanRank DagplanRank;
 

@@ -13,18 +13,28 @@ struct DagplanRunOptions {
   checkpoint::Options run;
   std::filesystem::path statusFolder;
   bool stopsOnSignal = false;
+
+  bool hasCheckpoints() const {
+    return !run.folder.empty() || !run.resumeFrom.empty();
+  }
 };
 
 struct DagplanRun {
   DagplanRun(DagplanJob &job, const DagplanRunOptions &options)
       : job(&job), steps(options.run.steps),
-        status(job, options.statusFolder, steps) {}
+        peers(job.options.peers && (options.hasCheckpoints() ||
+                                    !options.statusFolder.empty())
+                  ? job.options.peers->duplicate(job.number)
+                  : nullptr),
+        status(job, peers.get(), options.statusFolder, steps) {}
 
   DagplanJob *job;
   int64_t steps;
+  /// The run's own, since other threads may be using that of the job.
+  std::unique_ptr<runtime::Communicator> peers;
   RunStatus status;
   std::optional<checkpoint::StopSignal> signal;
-  /// Null in a run that only reports its status.
+  /// Null in a run that neither saves nor resumes.
   std::unique_ptr<checkpoint::Checkpointer> checkpointer;
   bool hasBegun = false, takesStep = false;
   std::string report;
@@ -44,10 +54,9 @@ DagplanStatus *watched(DagplanRun *run, auto action) {
 
 void openCheckpoints(DagplanRun &run, const DagplanRunOptions &options) {
   runtime::Job &job = *run.job->job;
-  if (options.statusFolder.empty() || !options.run.folder.empty() ||
-      !options.run.resumeFrom.empty())
+  if (options.hasCheckpoints())
     run.checkpointer = std::make_unique<checkpoint::Checkpointer>(
-        job, run.job->options.peers.get(), options.run);
+        job, run.peers.get(), options.run);
   else if (job.stepsDone() >= run.steps)
     fail("illegal_step: the run ends at step ", run.steps, ", and ",
          job.stepsDone(), " are done");

@@ -20,5 +20,7 @@ struct DagplanJob {
   std::vector<DagplanRank> ranks;
   std::optional<dagplan::runtime::Peaks> peaks;
   std::string report;
+  /// Among the jobs of its communicator.
+  int64_t number = 0;
   bool isAbandoned = false;
 };

@@ -3,6 +3,9 @@
 
 #include "../RunCommands/RunReport.h"
 #include "dagplan/PlanFormat/PlanFolder.h"
+#include "dagplan/Runtime/Host.h"
+
+#include <mutex>
 
 using namespace dagplan;
 using namespace dagplan::capi;
@@ -28,6 +31,7 @@ void load(DagplanJob &job, std::span<const char *const> folders) {
              " ranks, and the communicator ", peers->size());
       plans.folderOf(peers->rank()).loadRank(peers->rank());
       agreement.confirm();
+      job.number = peers->transports();
     }
     job.job = std::make_unique<runtime::Job>(paths, job.options.job);
   });
@@ -122,10 +126,15 @@ DagplanStatus *dagplanJobLoad(const char *const *folders, size_t count,
 }
 
 void dagplanJobDestroy(DagplanJob *job) {
-  // MPI may go on reading the sends of an abandoned job, and would hand its
-  // stray messages to a later communicator.
-  if (job && !job->isAbandoned)
-    delete job;
+  if (!job || !job->isAbandoned)
+    return delete job;
+  // MPI may go on using the memory of an abandoned job, so it waits here until
+  // it is quiet. The list is never destroyed, since MPI may have ended by then.
+  static auto &waiting = *new std::vector<std::unique_ptr<DagplanJob>>;
+  static std::mutex mutex;
+  std::scoped_lock lock(mutex);
+  waiting.emplace_back(job);
+  std::erase_if(waiting, [](auto &each) { return each->job->isQuiet(); });
 }
 
 DagplanStatus *dagplanJobStep(DagplanJob *job) {
@@ -139,6 +148,8 @@ DagplanStatus *dagplanJobStep(DagplanJob *job) {
     }
   });
 }
+
+size_t dagplanMemoryBytes() { return runtime::mappedMemoryBytes(); }
 
 int64_t dagplanJobStepsDone(const DagplanJob *job) {
   return job ? job->job->stepsDone() : 0;

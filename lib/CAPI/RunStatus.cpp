@@ -2,14 +2,14 @@
 
 namespace dagplan::capi {
 
-RunStatus::RunStatus(const DagplanJob &job, const std::filesystem::path &folder,
-                     int64_t steps)
+RunStatus::RunStatus(const DagplanJob &job, runtime::Communicator *peers,
+                     const std::filesystem::path &folder, int64_t steps)
     : job(*job.job) {
   if (folder.empty())
     return;
   monitor.emplace(
       status::MonitorOptions{folder, steps, job.options.job.stallSeconds},
-      job.options.peers.get(), job.job->worldSize());
+      peers, job.job->worldSize());
   monitor->observe(job.job->ranks());
 }
 

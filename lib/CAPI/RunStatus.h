@@ -10,8 +10,8 @@ namespace dagplan::capi {
 class RunStatus {
 public:
   /// Collective, unlike all that follows: a rank may leave a run at any point.
-  RunStatus(const DagplanJob &job, const std::filesystem::path &folder,
-            int64_t steps);
+  RunStatus(const DagplanJob &job, runtime::Communicator *peers,
+            const std::filesystem::path &folder, int64_t steps);
   RunStatus(const RunStatus &) = delete;
   RunStatus &operator=(const RunStatus &) = delete;
   ~RunStatus();

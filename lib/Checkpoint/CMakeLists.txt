@@ -3,6 +3,7 @@ add_library(DagplanCheckpoint STATIC
   Checkpointer.cpp
   Documents.cpp
   Export.cpp
+  FirstValues.cpp
   Folder.cpp
   GuardedInputs.cpp
   OpenFile.cpp

@@ -1,6 +1,7 @@
 #include "dagplan/Checkpoint/Checkpointer.h"
 
 #include "Agreement.h"
+#include "FirstValues.h"
 #include "Resume.h"
 #include "Saver.h"
 #include "Schedule.h"
@@ -61,9 +62,12 @@ public:
     peers.enter(resumption ? "resume" : "start");
     int64_t step = resumption ? resumption->manifest().step : job.stepsDone();
     peers.together([&] {
-      for (const Member &member : agreed.members)
+      for (const Member &member : agreed.members) {
         inputs.emplace_back(*member.rank, member.layout.inputs, step,
                             options.steps);
+        if (!resumption)
+          inputs.back().firstValues = hashFirstValues(member, step);
+      }
     });
     Manifest manifest{.every = options.every,
                       .schema = agreed.layout.schemaFingerprint,

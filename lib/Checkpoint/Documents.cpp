@@ -107,7 +107,7 @@ Json toJson(const Index &index) {
   Json json{{"rank", index.rank},
             {"states", Json::array()},
             {"inputs", Json::array()}};
-  for (const auto &[state, file] : index.states)
+  for (const auto &[state, file] : index.states) {
     json["states"].push_back({{"name", state.name},
                               {"input", state.input},
                               {"dtype", dtypeName(state.dtype)},
@@ -119,6 +119,10 @@ Json toJson(const Index &index) {
                               {"file", npyName(state.name)},
                               {"bytes", file.bytes},
                               {"xxh3", file.xxh3}});
+    if (auto first = index.firstValues.find(state.name);
+        first != index.firstValues.end())
+      json["states"].back()["first_xxh3"] = first->second;
+  }
   for (const GuardedInput &input : index.inputs) {
     json["inputs"].push_back({{"name", input.name},
                               {"role", input.role},
@@ -203,8 +207,11 @@ Index parseIndex(std::string_view text, int64_t step, const fs::path &file) {
   JsonField json = parseJson(text, file);
   return reportAsDamage([&] {
     Index index{readCount(json["rank"])};
-    for (const JsonField &state : json["states"].elements())
+    for (const JsonField &state : json["states"].elements()) {
       index.states.push_back(readState(state, step));
+      if (state.has("first_xxh3"))
+        index.firstValues[state["name"].text()] = state["first_xxh3"].text();
+    }
     for (const JsonField &input : json["inputs"].elements())
       index.inputs.push_back(readInput(input));
     return index;

@@ -18,6 +18,9 @@ public:
   void advanceTo(int64_t step);
   std::vector<GuardedInput> records() const;
 
+  /// Of the run's start, however often it has been resumed since.
+  FirstValues firstValues;
+
 private:
   struct Stream {
     size_t input;

@@ -1,5 +1,6 @@
 #include "Peers.h"
 
+#include "dagplan/Runtime/HostMemory.h"
 #include "dagplan/Support/Error.h"
 
 #include <algorithm>
@@ -34,6 +35,11 @@ std::vector<std::string> Peers::gather(std::vector<std::string> own) const {
   own = communicator->gather(own.front());
   announce(false);
   return own;
+}
+
+int64_t Peers::memoryLeftFor(int64_t bytes) const {
+  return runtime::roomAfterEarlierRanks(
+      runtime::sumDemands(communicator, bytes, ControlGroups().memoryLimits()));
 }
 
 std::string Peers::broadcast(std::string text) const {

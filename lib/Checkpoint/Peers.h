@@ -19,6 +19,9 @@ public:
   /// From a text for each own rank; all ranks' texts in the first process.
   std::vector<std::string> gather(std::vector<std::string> own) const;
   std::string broadcast(std::string text) const;
+  /// Each process gives the bytes that it wants. This one may take as many as
+  /// the earlier ones on its host and in its control groups leave.
+  int64_t memoryLeftFor(int64_t bytes) const;
 
   /// Runs `action` everywhere. If it throws anywhere, all get the message of
   /// the lowest rank where it did.

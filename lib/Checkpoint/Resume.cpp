@@ -1,6 +1,7 @@
 #include "Resume.h"
 
 #include "Documents.h"
+#include "FirstValues.h"
 #include "Schema.h"
 #include "StateBytes.h"
 #include "dagplan/Support/Fail.h"
@@ -94,12 +95,15 @@ void Resumption::choose(std::span<const fs::path> candidates) {
   });
 }
 
-void Resumption::checkInputs(std::span<const GuardedInputs> inputs,
+void Resumption::checkInputs(std::span<GuardedInputs> inputs,
                              bool whole) const {
   peers.together([&] {
-    for (size_t k = 0; k < members.size(); ++k)
+    for (size_t k = 0; k < members.size(); ++k) {
       compareInputs(indexes[k], inputs[k].records(), chosen.step,
                     whole || chosen.whole);
+      compareFirstValues(members[k], indexes[k].firstValues);
+      inputs[k].firstValues = indexes[k].firstValues;
+    }
   });
 }
 

@@ -22,8 +22,9 @@ public:
 
   const Manifest &manifest() const { return chosen; }
 
-  /// Throws unless the inputs are those that it was made with.
-  void checkInputs(std::span<const GuardedInputs> inputs, bool whole) const;
+  /// Throws unless the inputs are those that it was made with, and passes its
+  /// first values on to them.
+  void checkInputs(std::span<GuardedInputs> inputs, bool whole) const;
   void restore(runtime::Job &job) const;
   /// Says what differs from `current`, and sets the damaged ones aside in
   /// `folder` unless that is null.

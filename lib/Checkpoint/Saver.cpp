@@ -3,6 +3,7 @@
 #include "dagplan/Support/Fail.h"
 
 #include <array>
+#include <numeric>
 #include <random>
 #include <sstream>
 
@@ -27,11 +28,18 @@ Saver::Saver(const Peers &peers, std::span<const Member> members,
     : peers(peers), members(members), folder(folder), options(options),
       manifest(std::move(manifest)), summary(summary),
       run(peers.broadcast(std::to_string(std::random_device()()))) {
+  std::vector<int64_t> wanted;
   for (const Member &member : members)
-    summary.snapshotBytes =
-        std::max(summary.snapshotBytes,
-                 snapshots.emplace_back(member.layout, firstStep, options.steps)
-                     .capacity());
+    wanted.push_back(
+        Snapshot::bytesFor(member.layout, firstStep, options.steps));
+  // The system would grant more than it has, and then kill the run.
+  int64_t room = peers.memoryLeftFor(std::reduce(wanted.begin(), wanted.end()));
+  for (int64_t bytes : wanted) {
+    int64_t taken =
+        snapshots.emplace_back(bytes <= room ? bytes : 0).capacity();
+    room -= taken;
+    summary.snapshotBytes = std::max(summary.snapshotBytes, taken);
+  }
 }
 
 std::string Saver::write(const Member &member, const char *snapshot,
@@ -87,7 +95,8 @@ void Saver::begin(int64_t step, std::span<const GuardedInputs> inputs) {
   results.assign(members.size(), "");
   std::vector<Deferred> deferred;
   for (size_t k = 0; k < members.size(); ++k) {
-    Index index{members[k].number(), {}, inputs[k].records()};
+    Index index{
+        members[k].number(), {}, inputs[k].records(), inputs[k].firstValues};
     peers.enter(snapshots[k].capacity() > 0 ? "snapshot" : "write");
     if (const char *snapshot =
             snapshots[k].take(*members[k].rank, members[k].layout.states, step))

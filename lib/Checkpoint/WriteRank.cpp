@@ -4,7 +4,6 @@
 #include "OpenFile.h"
 #include "dagplan/Support/Files.h"
 #include "dagplan/Support/Hasher.h"
-#include "dagplan/Support/Machine.h"
 #include "dagplan/Support/Npy.h"
 
 #include <array>
@@ -30,8 +29,8 @@ void syncAndClose(std::vector<OpenFile> &files) {
 
 } // namespace
 
-Snapshot::Snapshot(const format::RankCheckpoint &layout, int64_t first,
-                   int64_t last) {
+int64_t Snapshot::bytesFor(const format::RankCheckpoint &layout, int64_t first,
+                           int64_t last) {
   // Prefixes only grow, so the steps that fit come first.
   int64_t bytes = 0;
   while (first <= last) {
@@ -46,9 +45,10 @@ Snapshot::Snapshot(const format::RankCheckpoint &layout, int64_t first,
       break;
     first = middle + 1;
   }
-  // The system would grant more than it has, and then kill the run.
-  if (bytes == 0 || bytes > availableBytes())
-    return;
+  return bytes;
+}
+
+Snapshot::Snapshot(int64_t bytes) {
   try {
     memory.resize(bytes);
   } catch (const std::bad_alloc &) {

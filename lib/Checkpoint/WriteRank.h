@@ -8,9 +8,11 @@ namespace dagplan::checkpoint {
 /// that taking it costs only the copy.
 class Snapshot {
 public:
-  /// With room for the steps from `first` to `last` that fit in the budget. If
-  /// the machine lacks that memory, it has none.
-  Snapshot(const format::RankCheckpoint &layout, int64_t first, int64_t last);
+  /// The bytes for the steps from `first` to `last` that fit in the budget.
+  static int64_t bytesFor(const format::RankCheckpoint &layout, int64_t first,
+                          int64_t last);
+  /// It is empty if the memory is refused.
+  explicit Snapshot(int64_t bytes);
 
   int64_t capacity() const { return std::ssize(memory); }
   /// The states' saved parts end to end, or null if they do not fit.

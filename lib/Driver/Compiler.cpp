@@ -30,7 +30,7 @@ Compiler::Compiler() {
 }
 
 Compiler::Compiler(const GraphOptions &graph) : Compiler() {
-  graphModule = importGraph(mlirContext, graph.paths, graph.sizes);
+  graphModule = importGraph(mlirContext, graph.paths, graph.sizes, &filesRead);
   require(success(static_cast<bool>(graphModule)));
 }
 

@@ -35,6 +35,11 @@ dag::ParamRole toRole(const Json &value) {
   return dag::ParamRole::Scalar;
 }
 
+std::filesystem::path archiveOf(const std::filesystem::path &file,
+                                const Fields &graph) {
+  return file.parent_path() / graph.string("data").str();
+}
+
 class FileImporter {
 public:
   FileImporter(ModuleOp module, GraphFile &file, Location origin)
@@ -43,8 +48,7 @@ public:
 
   void run(const Fields &graph) {
     if (graph.find("data"))
-      file.data.emplace(std::filesystem::path(file.path).parent_path() /
-                        graph.string("data").str());
+      file.data.emplace(archiveOf(file.path, graph));
     file.importKernel = [this](StringRef name, ShapeReader readShape) {
       within("kernel", name, [&] {
         importKernel(name, Fields(*kernels.at(name), "it"), readShape);
@@ -171,10 +175,11 @@ private:
 
 } // namespace
 
-void importFile(ModuleOp module, const std::string &path, const Sizes &sizes,
-                Warnings &warnings, const GraphText *text) {
+std::filesystem::path importFile(ModuleOp module, const std::string &path,
+                                 const Sizes &sizes, Warnings &warnings,
+                                 const GraphText *text) {
   MLIRContext *context = module.getContext();
-  at(dag::originLocation(context, path), [&] {
+  return at(dag::originLocation(context, path), [&] {
     llvm::BumpPtrAllocator arena;
     Fields graph(
         parseJson(text ? std::string(text->json) : readText(path), arena),
@@ -185,6 +190,7 @@ void importFile(ModuleOp module, const std::string &path, const Sizes &sizes,
     Location origin = dag::originLocation(context, path, file.rank);
     noteUnknownFields(graph, origin, warnings);
     at(origin, [&] { FileImporter(module, file, origin).run(graph); });
+    return file.data ? archiveOf(path, graph) : std::filesystem::path();
   });
 }
 

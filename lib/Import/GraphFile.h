@@ -47,9 +47,10 @@ struct GraphFile {
 };
 
 /// Adds a file's kernels, functions and rank to `module`, unverified. Throws a
-/// LocatedError. With a `text`, the path only names it.
-void importFile(mlir::ModuleOp module, const std::string &path,
-                const Sizes &sizes, Warnings &warnings,
-                const GraphText *text = nullptr);
+/// LocatedError. With a `text`, the path only names it. Returns the path of the
+/// graph's archive, which is empty if there is none.
+std::filesystem::path importFile(mlir::ModuleOp module, const std::string &path,
+                                 const Sizes &sizes, Warnings &warnings,
+                                 const GraphText *text = nullptr);
 
 } // namespace dagplan::importer

@@ -56,7 +56,8 @@ void warnOf(ArrayRef<importer::Warnings> ofFiles) {
 
 OwningOpRef<ModuleOp> importJsonFiles(MLIRContext &context,
                                       ArrayRef<std::string> files,
-                                      const Sizes &sizes) {
+                                      const Sizes &sizes, Paths &archives) {
+  archives.resize(files.size());
   Location unknown = UnknownLoc::get(&context);
   std::vector<OwningOpRef<ModuleOp>> pieces(files.size());
   std::vector<std::exception_ptr> faults(files.size());
@@ -64,7 +65,8 @@ OwningOpRef<ModuleOp> importJsonFiles(MLIRContext &context,
   parallelFor(&context, 0, files.size(), [&](size_t k) {
     pieces[k] = ModuleOp::create(unknown);
     try {
-      importer::importFile(*pieces[k], files[k], sizes, warnings[k]);
+      archives[k] =
+          importer::importFile(*pieces[k], files[k], sizes, warnings[k]);
     } catch (...) {
       faults[k] = std::current_exception();
     }
@@ -128,7 +130,7 @@ OwningOpRef<ModuleOp> finish(OwningOpRef<ModuleOp> module, StringRef firstFile,
 
 OwningOpRef<ModuleOp> importOrThrow(MLIRContext &context,
                                     ArrayRef<std::string> paths,
-                                    const Sizes &sizes) {
+                                    const Sizes &sizes, Paths &filesRead) {
   std::vector<std::string> files = expandFolders(paths);
   if (files.empty())
     fail("no graph was given");
@@ -139,7 +141,8 @@ OwningOpRef<ModuleOp> importOrThrow(MLIRContext &context,
     fail("a .mlir file holds all ranks, and cannot be given with other files");
   OwningOpRef<ModuleOp> module =
       isMlir ? importer::importMlirFile(context, files.front())
-             : importJsonFiles(context, files, sizes);
+             : importJsonFiles(context, files, sizes, filesRead);
+  llvm::append_range(filesRead, files);
   if (!module)
     return nullptr;
   return finish(std::move(module), files.front(), isMlir, sizes);
@@ -162,9 +165,12 @@ OwningOpRef<ModuleOp> diagnosing(MLIRContext &context,
 
 OwningOpRef<ModuleOp> importGraph(MLIRContext &context,
                                   ArrayRef<std::string> paths,
-                                  const Sizes &sizes) {
-  return diagnosing(context,
-                    [&] { return importOrThrow(context, paths, sizes); });
+                                  const Sizes &sizes, Paths *filesRead) {
+  Paths unwanted;
+  return diagnosing(context, [&] {
+    return importOrThrow(context, paths, sizes,
+                         filesRead ? *filesRead : unwanted);
+  });
 }
 
 OwningOpRef<ModuleOp> importGraph(MLIRContext &context, const GraphText &graph,

@@ -1,5 +1,6 @@
 #include "UnknownFields.h"
 
+#include "Faults.h"
 #include "dagplan/Dialect/Dag/DagOps.h"
 #include "dagplan/Support/Spelling.h"
 
@@ -42,6 +43,28 @@ Json fieldOf(const Json &object, StringRef key, Json::Kind kind) {
 
 ArrayRef<Json> listOf(const Json &object, StringRef key) {
   return fieldOf(object, key, Json::Kind::List).asList();
+}
+
+/// Whether `value` is meant for the optional `field`, without which the graph
+/// would compute something else. The value tells a user's own field from a
+/// misspelling, as it does `"unit": "K"` from `"inti": "zeros"`.
+bool changesValues(StringRef field, const Json &value, StringRef op) {
+  auto isState = [](const Json &item) {
+    return !fieldOf(item, "input", Json::Kind::String).is(Json::Kind::Null) ||
+           !fieldOf(item, "output", Json::Kind::String).is(Json::Kind::Null);
+  };
+  if (field == "states")
+    return value.is(Json::Kind::List) ? llvm::any_of(value.asList(), isState)
+                                      : isState(value);
+  std::string text =
+      value.is(Json::Kind::String) ? value.asString().lower() : "";
+  auto isAmong = [&](std::initializer_list<StringRef> choices) {
+    return llvm::is_contained(choices, text);
+  };
+  return (field == "order" && isAmong({"c", "f", "fortran"})) ||
+         (field == "init" && isAmong({"zeros", "zero", "input"})) ||
+         (field == "role" && isAmong({"stream", "fixed", "output_only"})) ||
+         (field == "dtype" && op == "constant" && parseDType(text));
 }
 
 class FieldChecker {
@@ -97,20 +120,31 @@ private:
     for (const JsonMember &member : object.asObject()) {
       auto isKey = [&](StringRef name) { return member.hasKey(name); };
       if (llvm::any_of(known, isKey) || llvm::any_of(ofOp, isKey) ||
-          member.value.is(Json::Kind::Null) || warnings.size() >= maxWarnings)
+          member.value.is(Json::Kind::Null))
         continue;
       StringRef key = member.key.asString().take_front(maxLength);
-      if (!seen.insert({what, key}).second)
+      auto unknown = [&] {
+        return concat("the field '", key, "' means nothing in ",
+                      ofOp.empty() ? what.str() : concat("op '", what, "'"));
+      };
+      auto location = [&] {
+        StringRef id = fieldOf(object, "id", Json::Kind::String).asString();
+        return ofOp.empty() ? origin : dag::nodeLocation(id, origin);
+      };
+      for (StringRef name : llvm::concat<const StringRef>(known, ofOp))
+        if (changesValues(name, member.value, what) &&
+            !Fields(object, what).find(name))
+          if (std::string hint = didYouMean(key, std::array{name});
+              !hint.empty())
+            throw LocatedError(location(), unknown() + hint);
+      if (warnings.size() >= maxWarnings || !seen.insert({what, key}).second)
         continue;
       Spelling spelling(key, known);
       for (StringRef name : ofOp)
         spelling.consider(name);
-      StringRef id = fieldOf(object, "id", Json::Kind::String).asString();
       warnings.try_emplace(
-          concat("the field '", key, "' means nothing in ",
-                 ofOp.empty() ? what.str() : concat("op '", what, "'"),
-                 ", and is ignored", spelling.didYouMean()),
-          ofOp.empty() ? origin : dag::nodeLocation(id, origin));
+          concat(unknown(), ", and is ignored", spelling.didYouMean()),
+          location());
     }
   }
 

@@ -9,9 +9,10 @@ namespace dagplan::importer {
 /// Warnings by their text, each with the first place that earned it.
 using Warnings = std::map<std::string, mlir::Location>;
 
-/// The format may grow, so a field that nothing reads is no error. It may be a
-/// misspelling, though, and an optional field would then be lost in silence.
-/// Parts of the graph that are malformed are left for the importer to refuse.
+/// Users keep fields of their own in a graph, so one that nothing reads earns
+/// only a warning. But a misspelling that would change values is a
+/// LocatedError. Parts of the graph that are malformed are left for the
+/// importer to refuse.
 void noteUnknownFields(const Fields &graph, mlir::Location origin,
                        Warnings &warnings);
 

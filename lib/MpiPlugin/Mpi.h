@@ -15,7 +15,4 @@ bool isMpiUsable();
 /// Throws an Error with the reason if it may not.
 void checkMpiUsable();
 
-/// Takes over `comm`, whose errors are returned.
-std::unique_ptr<Transport> makeMpiTransport(MPI_Comm comm);
-
 } // namespace dagplan::runtime

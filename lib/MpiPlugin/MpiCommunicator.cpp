@@ -1,4 +1,4 @@
-#include "Mpi.h"
+#include "SharedComm.h"
 
 #include "dagplan/Runtime/Communicator.h"
 #include "dagplan/Support/Fail.h"
@@ -37,6 +37,12 @@ public:
   MpiCommunicator(MPI_Comm given, double timeoutSeconds, bool finalizes)
       : timeoutSeconds(timeoutSeconds), finalizes(finalizes) {
     checkMpi(MPI_Comm_dup(given, &world));
+    lane = owner = std::make_shared<OwnedComm>(world);
+    int *bound = nullptr, found = 0;
+    checkMpi(MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB,
+                               static_cast<void *>(&bound), &found));
+    highestTag = *bound;
+    deadlocks.emplace(*owner, highestTag);
     checkMpi(MPI_Comm_set_errhandler(world, MPI_ERRORS_RETURN));
     checkMpi(MPI_Comm_rank(world, &ownRank));
     checkMpi(MPI_Comm_size(world, &ranks));
@@ -45,10 +51,11 @@ public:
   }
 
   ~MpiCommunicator() override {
+    deadlocks.reset();
+    lane = owner = nullptr;
     if (!isMpiUsable())
       return;
     MPI_Comm_free(&host);
-    MPI_Comm_free(&world);
     if (finalizes)
       MPI_Finalize();
   }
@@ -108,10 +115,39 @@ public:
     poll(request, INFINITY);
   }
 
-  std::unique_ptr<Transport> makeTransport() override {
-    MPI_Comm own = MPI_COMM_NULL;
-    complete(MPI_Comm_idup, world, &own);
-    return makeMpiTransport(own);
+  std::unique_ptr<Transport> makeTransport(int64_t channels) override {
+    complete(MPI_Iallreduce, MPI_IN_PLACE, &channels, 1, MPI_INT64_T, MPI_MAX,
+             world);
+    if (channels >= highestTag)
+      fail(
+          "two ranks exchange more messages in a step than MPI_TAG_UB allows (",
+          highestTag, ")");
+    int count = static_cast<int>(channels) + 1;
+    if (count > highestTag - nextTag) {
+      MPI_Comm fresh = MPI_COMM_NULL;
+      complete(MPI_Comm_idup, world, &fresh);
+      lane = std::make_shared<OwnedComm>(fresh);
+      nextTag = 0;
+    }
+    nextTag += count;
+    return makeMpiTransport({lane, nextTag - count, count}, jobs++, *deadlocks);
+  }
+  int64_t transports() const override { return jobs; }
+
+  std::unique_ptr<Communicator> duplicate(int64_t key) override {
+    checkMpiUsable();
+    MPI_Group everyone = MPI_GROUP_NULL;
+    MPI_Comm created = MPI_COMM_NULL;
+    checkMpi(MPI_Comm_group(world, &everyone));
+    // Unlike MPI_Comm_dup, this need not take turns with other collectives.
+    constexpr int tagsOfAnyMpi = 32768;
+    int code = MPI_Comm_create_group(
+        world, everyone, static_cast<int>(key % tagsOfAnyMpi), &created);
+    MPI_Group_free(&everyone);
+    checkMpi(code);
+    OwnedComm temporary(created);
+    return std::make_unique<MpiCommunicator>(created, timeoutSeconds,
+                                             /*finalizes=*/false);
   }
 
   /// MPICH ends the job at once, and with `status`, only for its own world.
@@ -156,6 +192,12 @@ private:
   bool finalizes;
   int ownRank = 0, ranks = 0;
   MPI_Comm world = MPI_COMM_NULL, host = MPI_COMM_NULL;
+  /// These hold `world`, and the communicator on which new jobs get their tags.
+  /// That is `world` too, until its tags run out.
+  std::shared_ptr<OwnedComm> owner, lane;
+  int nextTag = 0, highestTag = 0;
+  int64_t jobs = 0;
+  std::optional<DeadlockDetector> deadlocks;
 };
 
 } // namespace

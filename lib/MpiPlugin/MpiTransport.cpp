@@ -1,8 +1,10 @@
-#include "Mpi.h"
+#include "SharedComm.h"
 
 #include "dagplan/Support/Fail.h"
 
+#include <algorithm>
 #include <thread>
+#include <utility>
 
 namespace dagplan::runtime {
 namespace {
@@ -43,42 +45,39 @@ Payload describe(const Route &route) {
 constexpr int64_t synchronousPeriod = 100;
 
 /// Persistent requests for each end.
-class MpiTransport final : public Transport {
+class MpiTransport final : public Transport, DeadlockDetector::Participant {
 public:
-  explicit MpiTransport(MPI_Comm comm) : comm(comm) {
-    int *bound = nullptr, found = 0;
-    checkMpi(MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB,
-                               static_cast<void *>(&bound), &found));
-    failureTag = *bound;
+  MpiTransport(TagRange given, int64_t job, DeadlockDetector &deadlocks)
+      : tags(std::move(given)), comm(tags.comm->handle),
+        failureTag(tags.first + tags.count - 1), job(job),
+        deadlocks(deadlocks) {
+    deadlocks.add(job, this);
   }
 
   ~MpiTransport() override {
+    deadlocks.remove(job);
     if (!isMpiUsable())
       return;
     for (End &end : ends) {
-      // After a failed step. Neither a send nor a receive that has begun can be
-      // stopped, so a process that goes on must keep such a job.
-      if (end.inFlight && !end.sends)
-        MPI_Cancel(&end.request());
+      cancel(end);
       for (MPI_Request *request : {&end.usual, &end.synchronous})
         if (*request != MPI_REQUEST_NULL)
           MPI_Request_free(request);
       if (end.type != MPI_BYTE)
         MPI_Type_free(&end.type);
     }
-    MPI_Comm_free(&comm);
+    for (MPI_Request &notice : notices)
+      if (notice != MPI_REQUEST_NULL)
+        MPI_Request_free(&notice);
   }
 
   int64_t open(const Route &route) override {
-    if (route.channel >= failureTag)
-      fail("rank ", route.src, " sends rank ", route.dst,
-           " more messages in a step than MPI_TAG_UB allows (", failureTag,
-           ")");
     auto [address, count, type] = describe(route);
-    End &end = ends.emplace_back(
-        End{route.direction == format::Direction::Send, route.bytes(), type});
-    auto tag = static_cast<int>(route.channel);
-    auto peer = static_cast<int>(end.sends ? route.dst : route.src);
+    bool sends = route.direction == format::Direction::Send;
+    auto tag = tags.first + static_cast<int>(route.channel);
+    auto peer = static_cast<int>(sends ? route.dst : route.src);
+    End &end =
+        ends.emplace_back(End{sends, peer, route.channel, route.bytes(), type});
     if (end.sends) {
       checkMpi(
           MPI_Send_init(address, count, type, peer, tag, comm, &end.usual));
@@ -109,8 +108,10 @@ public:
 
   std::optional<int64_t> finished(int64_t handle) override {
     End &end = ends[handle];
-    if (!test(end))
+    if (!test(end)) {
+      awaited = handle;
       return std::nullopt;
+    }
     std::erase(active, handle);
     int errorClass = MPI_SUCCESS;
     MPI_Error_class(end.code, &errorClass);
@@ -124,7 +125,8 @@ public:
   }
 
   void announceFailure(const std::string &reason) override {
-    if (!isMpiUsable())
+    tags.comm->mayHaveStrays = true;
+    if (!isMpiUsable() || !notices.empty())
       return;
     // Short messages need no answer from their receivers.
     constexpr size_t maxLength = 900;
@@ -132,29 +134,32 @@ public:
     int own = 0, ranks = 0;
     checkMpi(MPI_Comm_rank(comm, &own));
     checkMpi(MPI_Comm_size(comm, &ranks));
-    std::vector<MPI_Request> requests(ranks, MPI_REQUEST_NULL);
+    notices.assign(ranks, MPI_REQUEST_NULL);
     for (int peer = 0; peer < ranks; ++peer)
       if (peer != own)
         checkMpi(MPI_Isend(failure.data(), static_cast<int>(failure.size()),
-                           MPI_CHAR, peer, failureTag, comm, &requests[peer]));
+                           MPI_CHAR, peer, failureTag, comm, &notices[peer]));
     // But a first message to a peer leaves only once MPI has connected to it.
     constexpr double patienceSeconds = 2;
-    int done = 0;
     for (double start = MPI_Wtime();
-         !done && MPI_Wtime() - start < patienceSeconds;
-         std::this_thread::yield())
-      checkMpi(MPI_Testall(ranks, requests.data(), &done, MPI_STATUSES_IGNORE));
-    for (MPI_Request &request : requests)
-      if (request != MPI_REQUEST_NULL)
-        checkMpi(MPI_Request_free(&request));
+         !areNoticesSent() && MPI_Wtime() - start < patienceSeconds;)
+      std::this_thread::yield();
   }
 
   std::optional<std::string> failureOfPeer() override {
+    if (awaited && ends[*awaited].inFlight) {
+      const End &end = ends[*awaited];
+      deadlocks.whileWaiting(
+          {job, end.peer, end.channel, end.sends, end.starts});
+    }
+    if (isDeadlocked)
+      return failure;
     int found = 0, length = 0;
     MPI_Status status{};
     checkMpi(MPI_Iprobe(MPI_ANY_SOURCE, failureTag, comm, &found, &status));
     if (!found)
       return std::nullopt;
+    tags.comm->mayHaveStrays = true;
     checkMpi(MPI_Get_count(&status, MPI_CHAR, &length));
     std::string reason(length, 0);
     checkMpi(MPI_Recv(reason.data(), length, MPI_CHAR, status.MPI_SOURCE,
@@ -162,18 +167,43 @@ public:
     return reason;
   }
 
-  void checkUsable() const override { checkMpiUsable(); }
+  void beginStep() override {
+    checkMpiUsable();
+    deadlocks.beginStep();
+  }
+
+  bool isQuiet() override {
+    if (!isMpiUsable())
+      return false;
+    for (End &end : ends)
+      cancel(end);
+    return areNoticesSent() && std::ranges::all_of(ends, test);
+  }
+
+  int64_t startsOfOtherEnd(int peer, const Awaited &theirs) const override {
+    for (const End &end : ends)
+      if (end.peer == peer && end.channel == theirs.channel &&
+          end.sends != bool(theirs.sends))
+        return end.starts;
+    return theirs.starts;
+  }
+
+  void failEverywhere(const std::string &reason) override {
+    announceFailure(reason);
+    isDeadlocked = true;
+  }
 
 private:
   struct End {
     bool sends;
-    int64_t bytes;
+    int peer;
+    int64_t channel, bytes;
     MPI_Datatype type;
     MPI_Request usual = MPI_REQUEST_NULL, synchronous = MPI_REQUEST_NULL;
     int64_t starts = 0;
     MPI_Status status{};
     int code = MPI_SUCCESS;
-    bool inFlight = false;
+    bool inFlight = false, isCancelled = false;
 
     /// That of the last start.
     MPI_Request &request() {
@@ -190,10 +220,31 @@ private:
     return !end.inFlight;
   }
 
+  /// For a step that has failed. Neither a send nor a receive that has begun to
+  /// arrive can be stopped.
+  static void cancel(End &end) {
+    if (end.inFlight && !end.sends && !std::exchange(end.isCancelled, true))
+      MPI_Cancel(&end.request());
+  }
+
+  bool areNoticesSent() {
+    int done = 0;
+    MPI_Testall(static_cast<int>(notices.size()), notices.data(), &done,
+                MPI_STATUSES_IGNORE);
+    return done != 0;
+  }
+
+  TagRange tags;
   MPI_Comm comm;
-  /// The highest.
   int failureTag;
+  int64_t job;
+  DeadlockDetector &deadlocks;
+  bool isDeadlocked = false;
+  /// What this rank has announced, and the sends that carry it.
   std::string failure;
+  std::vector<MPI_Request> notices;
+  /// The end that was last found unfinished.
+  std::optional<int64_t> awaited;
   std::vector<End> ends;
   /// Includes all that are in flight.
   std::vector<int64_t> active;
@@ -201,8 +252,9 @@ private:
 
 } // namespace
 
-std::unique_ptr<Transport> makeMpiTransport(MPI_Comm comm) {
-  return std::make_unique<MpiTransport>(comm);
+std::unique_ptr<Transport> makeMpiTransport(TagRange tags, int64_t job,
+                                            DeadlockDetector &deadlocks) {
+  return std::make_unique<MpiTransport>(std::move(tags), job, deadlocks);
 }
 
 } // namespace dagplan::runtime

@@ -105,6 +105,8 @@ auto loadDocument(const fs::path &file, auto load) {
   }
 }
 
+} // namespace
+
 std::set<std::string> listPlanFiles(const fs::path &folder) {
   if (!isPlanFolder(folder))
     fail(folder.string(),
@@ -124,8 +126,6 @@ std::set<std::string> listPlanFiles(const fs::path &folder) {
   }
   return names;
 }
-
-} // namespace
 
 bool isPlanFolder(const fs::path &path) {
   std::error_code ignored;

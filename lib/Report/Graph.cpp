@@ -151,6 +151,7 @@ Report reportOnGraph(const GraphOptions &graph, PlanOptions options) {
 
   Report report = loadReport(folder.path());
   report.title = graph.paths.front();
+  report.files = compiler.files();
   report.plan.target = target;
   report.plan.cpu = planned->cpu;
   report.hasGraph = true;

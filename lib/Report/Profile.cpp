@@ -65,6 +65,7 @@ void addRank(Rank &rank, const JsonField &entry) {
 
 void addProfile(Report &report, const std::filesystem::path &file) {
   JsonField profile = JsonField::parse(readFile(file), file, "invalid_profile");
+  report.files.push_back(file);
   std::vector<JsonField> entries = profile["ranks"].elements();
   // A rank that was planned apart has run with its peers.
   if (auto own = size_t(report.ranks.front().plan.rank);

@@ -7,6 +7,7 @@
 #include "dagplan/Support/Npz.h"
 #include "dagplan/Support/Spelling.h"
 
+#include <array>
 #include <iostream>
 
 namespace fs = std::filesystem;
@@ -52,17 +53,28 @@ public:
     return !path.empty() && exists(file, ignored) ? file.string() : "";
   }
 
+  bool has(const std::string &name) {
+    if (!looseFile(name).empty())
+      return true;
+    return !path.empty() && exists(fileOfRank(job, rank, path)) &&
+           open().contains(name);
+  }
+
 private:
+  NpzReader &open() {
+    if (!archive)
+      archive = std::make_unique<NpzReader>(fileOfRank(job, rank, path));
+    return *archive;
+  }
+
   Array fromArchive(const format::Input &input, std::string &file) {
     const format::RankPlan &plan = rank.plan();
     if (path.empty())
       fail("rank ", plan.rank, " needs the input '", input.name,
            "'; give it with --inputs");
     file = fileOfRank(job, rank, path);
-    if (!archive)
-      archive = std::make_unique<NpzReader>(file);
     const format::Buffer &buffer = plan.buffers[input.buffer];
-    if (!archive->contains(input.name))
+    if (!open().contains(input.name))
       fail(file, ": rank ", plan.rank, ", input '", input.name, "' (",
            describeArray(buffer.dtype, buffer.shape), ") is missing",
            Spelling(input.name, unusedArrays()).didYouMeanItBy());
@@ -87,14 +99,14 @@ private:
 } // namespace
 
 void readInputs(const runtime::Job &job, const fs::path &path, int64_t steps,
-                bool withStates) {
+                bool needsStates) {
   for (runtime::Rank *rank : job.ranks()) {
     InputReader reader(job, *rank, path);
     std::set<std::string_view> skipped;
     for (const format::State &state : rank->plan().states) {
-      if (state.startsZero || !withStates)
+      if (state.startsZero || (!needsStates && !reader.has(state.input)))
         skipped.insert(state.input);
-      if (state.startsZero && withStates &&
+      if (state.startsZero && needsStates &&
           !reader.looseFile(state.input).empty())
         fail(
             reader.looseFile(state.input), ": state '", state.name,
@@ -106,12 +118,18 @@ void readInputs(const runtime::Job &job, const fs::path &path, int64_t steps,
   }
 }
 
-void checkOutputPath(const runtime::Job &job, const fs::path &path) {
+void checkOutputPath(const runtime::Job &job, const fs::path &path,
+                     const fs::path &inputs,
+                     std::span<const fs::path> graphFiles) {
   if (is_regular_file(path) && path.extension() != ".npz")
     fail(path.string(), ": it is neither a folder nor an .npz file, so it is "
                         "not replaced");
   for (const runtime::Rank *rank : job.ranks()) {
     StagedFile trial(fileOfRank(job, *rank, path));
+    trial.refuseToReplace(graphFiles);
+    if (!inputs.empty())
+      trial.refuseToReplace(std::array{
+          inputs, inputs / concat("rank", rank->plan().rank, ".npz")});
     std::set<std::string> names;
     for (const format::Output &output : rank->plan().outputs)
       names.insert(output.name);

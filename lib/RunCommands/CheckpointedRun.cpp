@@ -44,7 +44,7 @@ void CheckpointedRun::prepare(runtime::Job &job, runtime::Communicator *peers) {
   });
   bool resumes = checkpointer->resumes();
   try {
-    readInputs(job, options.inputs, options.steps, /*withStates=*/!resumes);
+    readInputs(job, options.inputs, options.steps, /*needsStates=*/!resumes);
   } catch (const Error &error) {
     fail(resumes ? "input_mismatch: " : "", error.what());
   }

@@ -5,6 +5,7 @@
 #include "RunReport.h"
 #include "RunWatch.h"
 #include "dagplan/PlanFormat/PlanFolder.h"
+#include "dagplan/Runtime/Launcher.h"
 #include "dagplan/Support/Fail.h"
 
 #include <array>
@@ -15,14 +16,6 @@ namespace fs = std::filesystem;
 
 namespace dagplan {
 namespace {
-
-void warnOfUnknownMpi(int64_t ranks) {
-  std::optional<runtime::Launcher> launcher = runtime::findLauncher();
-  if (launcher && ranks > 1 && launcher->processes == ranks)
-    std::cerr << concat("warning: the launcher does not tell its MPI, so each "
-                        "process runs all ",
-                        ranks, " ranks; name it with --mpi\n");
-}
 
 /// One process's part in a run.
 class Run {
@@ -38,7 +31,7 @@ public:
     watch.observe(*job);
     watch.announce("reading inputs");
     if (!options.outputs.empty())
-      checkOutputPath(*job, options.outputs);
+      checkOutputPath(*job, options.outputs, options.inputs, graphFiles);
     checkpoints.prepare(*job, peers);
     watch.announce("to start", /*awaitsPeers=*/true);
     startTogether();
@@ -78,14 +71,12 @@ private:
     if (planner.plan && !format::isPlanFolder(folders.front())) {
       folders = {temporary.emplace().path() / "plan"};
       create_directory(folders.front());
-      planner.plan(options.paths, folders.front());
+      graphFiles = planner.plan(options.paths, folders.front());
     } else if (!options.planningOption.empty()) {
       fail(options.planningOption, " applies to a graph, and ",
            options.paths.front(), " is a plan already");
     }
     job = std::make_unique<runtime::Job>(folders, options.job);
-    if (!peers && options.mpi == "auto")
-      warnOfUnknownMpi(job->worldSize());
   }
 
   StepTimes::Summary runSteps() {
@@ -154,21 +145,29 @@ private:
   RunOptions options;
   runtime::Communicator *peers;
   RunWatch watch;
+  std::vector<fs::path> graphFiles;
   std::unique_ptr<runtime::Job> job;
   CheckpointedRun checkpoints{options};
 };
 
 /// Nothing for a lone process, which needs no MPI on the machine.
 std::unique_ptr<runtime::Communicator> joinPeers(const RunOptions &options) {
-  std::string mpi = options.mpi;
-  if (mpi == "auto") {
-    std::optional<runtime::Launcher> launcher = runtime::findLauncher();
-    mpi = launcher && launcher->processes > 1 && !launcher->mpi.empty()
-              ? launcher->mpi
-              : "none";
-  }
-  return mpi == "none" ? nullptr
-                       : runtime::startMpi(mpi, options.job.stallSeconds);
+  std::optional<runtime::Launcher> launcher = runtime::findLauncher();
+  if (options.mpi == "none" || (options.mpi == "auto" && !launcher))
+    return nullptr;
+  std::string mpi = options.mpi == "auto" ? launcher->mpi : options.mpi;
+  if (mpi.empty())
+    fail("a launcher started this process (", launcher->evidence,
+         "), and does not tell which MPI it serves; give --mpi openmpi or "
+         "--mpi mpich, or --mpi none to run the whole job in this process");
+  std::unique_ptr<runtime::Communicator> peers =
+      runtime::startMpi(mpi, options.job.stallSeconds);
+  // An MPI that cannot reach the launcher makes each process a job of its own.
+  if (launcher && launcher->startedSeveral && peers->size() == 1)
+    fail("a launcher started this process as one of several (",
+         launcher->evidence, "), but ", mpi,
+         " finds no others; name the launcher's MPI with --mpi");
+  return peers;
 }
 
 } // namespace

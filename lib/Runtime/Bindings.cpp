@@ -58,7 +58,7 @@ Bindings::Input &Bindings::accept(size_t index, const ArrayView &array) {
   if (checkedBytes(array.dtype, shape) != std::ssize(array.bytes))
     fail("rank ", plan.rank, ", input '", name, "': ", array.bytes.size(),
          " bytes are not ", describeArray(array.dtype, shape));
-  input.given = true;
+  input.given = input.isFresh = true;
   input.source = {};
   input.streamRows = input.isStream ? shape[0] : 0;
   return input;
@@ -176,7 +176,8 @@ void Bindings::check(int64_t step) {
 }
 
 void Bindings::beforeStep(int64_t step) {
-  for (const Input &input : inputs) {
+  for (Input &input : inputs) {
+    input.isFresh = false;
     if (input.source.empty())
       continue;
     std::span<const char> bytes = input.source.subspan(

@@ -20,7 +20,11 @@ public:
   ArrayView input(size_t index, int64_t step) const;
 
   /// Counts as given from now on.
-  void markGiven(size_t input) { inputs[input].given = true; }
+  void markGiven(size_t input) {
+    inputs[input].given = inputs[input].isFresh = true;
+  }
+  /// Whether it was given since the last step.
+  bool isFresh(size_t input) const { return inputs[input].isFresh; }
 
   /// Throws unless `step` has all its inputs and writes none of them.
   void check(int64_t step);
@@ -31,7 +35,7 @@ private:
   struct Input {
     format::BufferId buffer;
     int64_t bytes;
-    bool isStream, isState, given = false;
+    bool isStream, isState, given = false, isFresh = false;
     /// What is read at each step, if it is not in the buffer for good.
     std::span<const char> source;
     int64_t streamRows = 0;

@@ -3,6 +3,7 @@ find_package(Threads REQUIRED)
 add_library(DagplanRuntime STATIC
   ArrayTasks.cpp
   Bindings.cpp
+  Constants.cpp
   Cores.cpp
   CpuFeatures.cpp
   Crew.cpp
@@ -21,8 +22,10 @@ add_library(DagplanRuntime STATIC
   Ensemble.cpp
   GroupTask.cpp
   HostEngine.cpp
+  HostMemory.cpp
   Job.cpp
   KernelTable.cpp
+  Launcher.cpp
   LayoutConverter.cpp
   LocalTransport.cpp
   Mailbox.cpp

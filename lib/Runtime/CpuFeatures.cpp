@@ -25,6 +25,8 @@ struct Feature {
 
 constexpr unsigned extended = 0x80000001;
 constexpr auto known = std::to_array<Feature>({
+    {"sse", 1, 0, Edx, 25},
+    {"sse2", 1, 0, Edx, 26},
     {"sse3", 1, 0, Ecx, 0},
     {"pclmul", 1, 0, Ecx, 1},
     {"ssse3", 1, 0, Ecx, 9},
@@ -93,8 +95,8 @@ missingCpuFeatures(const std::vector<std::string> &features) {
   std::vector<std::string> missing;
   for (const std::string &name : features) {
     const Feature *feature = std::ranges::find(known, name, &Feature::name);
-    if (feature != known.end() &&
-        (!hasBit(*feature) || (feature->savedState & ~saved) != 0))
+    if (feature == known.end() || !hasBit(*feature) ||
+        (feature->savedState & ~saved) != 0)
       missing.push_back(name);
   }
   return missing;

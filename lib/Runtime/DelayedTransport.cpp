@@ -39,7 +39,8 @@ public:
     return ends[handle].heldSince ? std::nullopt : inner->finished(handle);
   }
 
-  void checkUsable() const override { inner->checkUsable(); }
+  void beginStep() override { inner->beginStep(); }
+  bool isQuiet() override { return inner->isQuiet(); }
   void announceFailure(const std::string &reason) override {
     inner->announceFailure(reason);
   }

@@ -62,7 +62,7 @@ void Ensemble::step() {
     fail("an earlier step failed, so the job cannot go on");
   for (RankExecutor &executor : executors)
     executor.checkInputs();
-  transport->checkUsable();
+  transport->beginStep();
   Team::Shift shift(team);
   for (RankExecutor &executor : executors) {
     unfinished.push_back(&executor);

@@ -4,8 +4,10 @@
 #include "RankMemory.h"
 #include "StartUp.h"
 #include "dagplan/Runtime/Host.h"
+#include "dagplan/Runtime/HostMemory.h"
 #include "dagplan/Support/Fail.h"
-#include "dagplan/Support/Machine.h"
+
+#include <array>
 
 namespace dagplan::runtime {
 namespace {
@@ -18,14 +20,22 @@ void requireRoom(const format::JobFolders &folders,
   for (const format::RankPlan &plan : plans)
     if (!folders.folderOf(plan.rank).header().cuda)
       bytes = std::min(bytes + leastBytes(plan, options.frugal), maxArrayBytes);
-  // A rank that refused first would leave the others waiting in this sum.
-  int64_t earlier = options.communicator
-                        ? sumOfEarlierOnHost(*options.communicator, bytes)
-                        : 0;
+  std::array<uint64_t, 1> onHost{uint64_t(bytes)};
+  if (options.communicator)
+    options.communicator->sumOnHost(onHost);
+  if (onHost[0] < minCheckedBytes)
+    return;
+  requireRoomForAll(
+      sumDemands(options.communicator, bytes, ControlGroups().memoryLimits()),
+      "the arrays");
   requireMemory(bytes, "the arrays");
-  if (earlier + bytes > machineBytes())
-    fail("the arrays of the ranks on this machine need at least ",
-         earlier + bytes, " bytes, and it has ", machineBytes());
+}
+
+int64_t countChannels(const format::RankPlan &plan) {
+  int64_t count = 0;
+  for (const format::Message &message : plan.messages)
+    count = std::max(count, message.channel + 1);
+  return count;
 }
 
 } // namespace
@@ -50,7 +60,7 @@ Job::Job(std::span<const std::filesystem::path> paths,
     const auto &cuda = folders.folderOf(rank).header().cuda;
     gpusTaken =
         sumOfEarlierOnHost(*communicator, cuda ? deviceCount(*cuda) : 0);
-    transport = communicator->makeTransport();
+    transport = communicator->makeTransport(countChannels(plans.front()));
   } else {
     plans = folders.loadAllRanks();
     cores = availableCores();
@@ -72,6 +82,7 @@ int Job::threads() const { return ensemble->threads(); }
 void Job::step() { ensemble->step(); }
 int64_t Job::stepsDone() const { return ensemble->stepsDone(); }
 void Job::setStepsDone(int64_t steps) { ensemble->setStepsDone(steps); }
+bool Job::isQuiet() { return ensemble->isQuiet(); }
 void Job::abandon(const std::string &reason) { ensemble->abandon(reason); }
 
 } // namespace dagplan::runtime

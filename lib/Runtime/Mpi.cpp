@@ -4,7 +4,6 @@
 #include "dagplan/Support/Fail.h"
 
 #include <array>
-#include <cstdlib>
 
 #include <dlfcn.h>
 #include <link.h>
@@ -57,15 +56,6 @@ bool isInitialised(const MpiLibrary &library) {
 }
 
 } // namespace
-
-std::optional<Launcher> findLauncher() {
-  for (auto [variable, mpi] :
-       {std::pair{"OMPI_COMM_WORLD_SIZE", "openmpi"},
-        std::pair{"PMI_SIZE", "mpich"}, std::pair{"SLURM_STEP_NUM_TASKS", ""}})
-    if (const char *size = std::getenv(variable))
-      return Launcher{mpi, std::strtoll(size, nullptr, 10)};
-  return std::nullopt;
-}
 
 std::unique_ptr<Communicator> startMpi(const std::string &mpi,
                                        double timeoutSeconds) {

@@ -1,5 +1,6 @@
 #include "Pages.h"
 
+#include "dagplan/Runtime/Host.h"
 #include "dagplan/Support/Array.h"
 #include "dagplan/Support/Fail.h"
 #include "dagplan/Support/Machine.h"
@@ -20,11 +21,18 @@ std::atomic<int64_t> mappedBytes = 0;
 } // namespace
 
 Pages::Pages(int64_t bytes, std::string_view purpose) : bytes(bytes) {
-  requireMemory(mappedBytes + bytes, purpose);
+  requireMemory(bytes, purpose);
   map(bytes >= hugePage / 2, true, purpose);
-  for (int64_t offset = 0; offset < bytes; offset += page)
+  // Other processes may be filling the same memory just now.
+  constexpr int64_t checkPeriod = 128 << 20;
+  for (int64_t offset = 0; offset < bytes; offset += page) {
+    if (offset > 0 && offset % checkPeriod == 0)
+      requireMemory(bytes - offset, concat(purpose, " still"));
     static_cast<volatile char *>(start)[offset] = 0;
+  }
 }
+
+int64_t mappedMemoryBytes() { return mappedBytes; }
 
 Pages Pages::onDemand(int64_t bytes, int64_t pageBytes,
                       std::string_view purpose) {

@@ -98,6 +98,10 @@ void RankExecutor::markStateGiven(const std::string &name) {
   bindings.markGiven(inputOfState(name));
 }
 
+bool RankExecutor::isStateFresh(const std::string &name) const {
+  return bindings.isFresh(inputOfState(name));
+}
+
 void RankExecutor::setSteps(int64_t steps) {
   if ((steps - stepsDone) % 2 != 0)
     engine->flipStates();

@@ -25,6 +25,7 @@ public:
   ArrayView output(const std::string &name) const override;
   StateView state(const std::string &name) override;
   void markStateGiven(const std::string &name) override;
+  bool isStateFresh(const std::string &name) const override;
   void readState(const std::string &name, int64_t offset,
                  std::span<char> bytes) const override;
   void writeState(const std::string &name, int64_t offset,

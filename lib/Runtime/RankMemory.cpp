@@ -2,7 +2,6 @@
 
 #include "dagplan/Support/Array.h"
 #include "dagplan/Support/Fail.h"
-#include "dagplan/Support/Files.h"
 
 #include <set>
 
@@ -56,7 +55,13 @@ int64_t leastBytes(const RankPlan &plan, bool frugal) {
   for (size_t k = 0; plan.checkpoint && k < states.size(); ++k)
     if (plan.checkpoint->states[k].pageBytes > 0)
       paged.insert({states[k].first, states[k].second});
-  int64_t bytes = plan.arenaBytes;
+  // A frugal job without messages borrows an arena, which may exist already.
+  int64_t bytes = frugal && plan.messages.empty() ? 0 : plan.arenaBytes;
+  int64_t constantBytes = 0;
+  for (const Buffer &buffer : plan.buffers)
+    if (buffer.space == Space::Constant)
+      constantBytes = std::max(constantBytes, buffer.offset + byteSize(buffer));
+  bytes = std::min(bytes + constantBytes, maxArrayBytes);
   for (BufferId id = 0; !frugal && id < std::ssize(plan.buffers); ++id)
     if (const Buffer &buffer = plan.buffers[id];
         (buffer.space == Space::Input || buffer.space == Space::Output) &&
@@ -68,10 +73,8 @@ int64_t leastBytes(const RankPlan &plan, bool frugal) {
 RankMemory::RankMemory(const RankPlan &plan,
                        const std::filesystem::path &folder, bool frugal,
                        bool ownsArena)
-    : plan(plan), states(statePairs(plan)) {
-  std::filesystem::path constantsFile = folder / plan.constantsFile;
-  size_t constantBytes =
-      plan.constantsFile.empty() ? 0 : file_size(constantsFile);
+    : plan(plan), constants(plan, folder, /*shares=*/frugal),
+      states(statePairs(plan)) {
   std::set<BufferId> ofStates;
   for (auto [input, output] : states)
     ofStates.insert({input, output});
@@ -83,14 +86,11 @@ RankMemory::RankMemory(const RankPlan &plan,
 
   RegionCursor cursor;
   int64_t step = cursor.add(sizeof(int64_t));
-  int64_t constants = cursor.add(static_cast<int64_t>(constantBytes));
   int64_t arena = cursor.add(ownsArena ? plan.arenaBytes : 0);
   std::vector<int64_t> offsets(plan.buffers.size(), step);
   for (BufferId id = 0; id < std::ssize(plan.buffers); ++id) {
     const Buffer &buffer = plan.buffers[id];
     int64_t bytes = byteSize(buffer);
-    if (buffer.space == Space::Constant && bytes > 0)
-      offsets[id] = constants + buffer.offset;
     if (buffer.space != Space::Input && buffer.space != Space::Output)
       continue;
     if (bytes > 0 && !ofStates.contains(id))
@@ -101,10 +101,12 @@ RankMemory::RankMemory(const RankPlan &plan,
 
   pages = Pages(cursor.total(), "the arrays");
   stepNumber = reinterpret_cast<int64_t *>(pages.data() + step);
-  if (!plan.constantsFile.empty())
-    readFileInto(constantsFile, {pages.data() + constants, constantBytes});
   for (int64_t offset : offsets)
     addresses.push_back({{pages.data() + offset, pages.data() + offset}});
+  for (BufferId id = 0; id < std::ssize(plan.buffers); ++id)
+    if (const Buffer &buffer = plan.buffers[id];
+        buffer.space == Space::Constant && byteSize(buffer) > 0)
+      lend(id, constants.addressOf(buffer));
   for (const auto &[id, own] : paged)
     lend(id, own.data());
   if (ownsArena)

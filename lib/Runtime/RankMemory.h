@@ -1,7 +1,6 @@
 #pragma once
 
-#include "Pages.h"
-#include "dagplan/PlanFormat/Plan.h"
+#include "Constants.h"
 
 #include <array>
 #include <filesystem>
@@ -56,6 +55,7 @@ private:
   };
 
   const format::RankPlan &plan;
+  Constants constants;
   Pages pages;
   std::vector<Address> addresses;
   std::map<format::BufferId, Home> homes;

@@ -7,18 +7,12 @@
 #include <optional>
 
 #include <sys/resource.h>
-#include <sys/sysinfo.h>
+#include <sys/stat.h>
 
 namespace fs = std::filesystem;
 
 namespace dagplan {
 namespace {
-
-struct sysinfo systemInfo() {
-  struct sysinfo info{};
-  sysinfo(&info);
-  return info;
-}
 
 /// From a file of names and numbers.
 std::optional<int64_t> valueIn(const fs::path &path, std::string_view name) {
@@ -37,16 +31,16 @@ int64_t limitIn(const fs::path &folder) {
   return INT64_MAX;
 }
 
-/// What exceeds the groups' limit may go to swap.
-int64_t groupBytes() {
-  struct sysinfo info = systemInfo();
-  return std::min(ControlGroups().memoryBytes(), machineBytes()) +
-         static_cast<int64_t>(info.totalswap * info.mem_unit);
+/// A group's folder has one inode, whatever a container calls it.
+uint64_t inodeOf(const fs::path &folder) {
+  struct stat status{};
+  stat(folder.c_str(), &status);
+  return status.st_ino;
 }
 
 } // namespace
 
-ControlGroups::ControlGroups(const fs::path &root) {
+ControlGroups::ControlGroups(const fs::path &root) : root(root) {
   std::ifstream groups(root / "proc/self/cgroup");
   for (std::string id, controllers, group;
        std::getline(groups, id, ':') &&
@@ -57,26 +51,30 @@ ControlGroups::ControlGroups(const fs::path &root) {
   }
 }
 
-int64_t ControlGroups::memoryBytes() const {
-  int64_t least = INT64_MAX;
-  for (const fs::path &folder : folders)
-    least = std::min(least, limitIn(folder));
-  return least;
-}
-
-int64_t ControlGroups::unusedBytes() const {
-  int64_t least = INT64_MAX;
+std::vector<MemoryLimit> ControlGroups::memoryLimits() const {
+  auto ofMachine = [&](std::string_view name) {
+    return 1024 * valueIn(root / "proc/meminfo", name).value_or(0);
+  };
+  int64_t memory = ofMachine("MemTotal:"), swap = ofMachine("SwapTotal:");
+  std::vector<MemoryLimit> limits;
+  if (memory > 0)
+    limits.push_back({UINT64_MAX, "this machine has", memory + swap,
+                      ofMachine("AnonPages:") + ofMachine("Shmem:"),
+                      ofMachine("MemAvailable:")});
   for (const fs::path &folder : folders) {
     int64_t bytes = limitIn(folder);
-    if (bytes == INT64_MAX)
+    if (bytes >= memory)
       continue;
     fs::path usage = folder / "memory.stat";
     bool isVersion1 = valueIn(usage, "total_rss").has_value();
-    bytes -= valueIn(usage, isVersion1 ? "total_rss" : "anon").value_or(0) +
-             valueIn(usage, isVersion1 ? "total_shmem" : "shmem").value_or(0);
-    least = std::min(least, bytes);
+    int64_t held =
+        valueIn(usage, isVersion1 ? "total_rss" : "anon").value_or(0) +
+        valueIn(usage, isVersion1 ? "total_shmem" : "shmem").value_or(0);
+    // What exceeds a group's limit may go to swap.
+    limits.push_back({inodeOf(folder), "this process's control group allows",
+                      bytes + swap, held, bytes - held});
   }
-  return least;
+  return limits;
 }
 
 int ControlGroups::processors() const {
@@ -92,31 +90,22 @@ int ControlGroups::processors() const {
   return static_cast<int>(least);
 }
 
-int64_t machineBytes() {
-  struct sysinfo info = systemInfo();
-  return static_cast<int64_t>((info.totalram + info.totalswap) * info.mem_unit);
-}
-
-int64_t availableBytes() {
-  std::optional<int64_t> kibibytes = valueIn("/proc/meminfo", "MemAvailable:");
-  return std::min(kibibytes ? *kibibytes * 1024 : machineBytes(),
-                  ControlGroups().unusedBytes());
+void MemoryLimit::require(int64_t more, std::string_view purpose) const {
+  if (more > bytes - heldBytes)
+    fail(purpose, " need ", more, " bytes, and ", source, " at most ", bytes,
+         more > bytes ? "" : concat(", of which ", heldBytes, " are in use"));
 }
 
 void requireMemory(int64_t bytes, std::string_view purpose) {
-  // Small plans start in microseconds, and need not read a dozen files.
-  if (bytes < (int64_t{16} << 20))
+  if (bytes < minCheckedBytes)
     return;
-  auto check = [&](uint64_t limit, std::string_view source) {
-    if (static_cast<uint64_t>(bytes) > limit)
-      fail(purpose, " need ", bytes, " bytes, and ", source, " at most ",
-           limit);
-  };
+  for (const MemoryLimit &limit : ControlGroups().memoryLimits())
+    limit.require(bytes, purpose);
   rlimit addresses{};
   getrlimit(RLIMIT_AS, &addresses);
-  check(machineBytes(), "this machine has");
-  check(groupBytes(), "this process's control group allows");
-  check(addresses.rlim_cur, "ulimit -v allows");
+  if (static_cast<uint64_t>(bytes) > addresses.rlim_cur)
+    fail(purpose, " need ", bytes, " bytes, and ulimit -v allows at most ",
+         addresses.rlim_cur);
 }
 
 } // namespace dagplan

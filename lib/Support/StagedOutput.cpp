@@ -125,6 +125,15 @@ StagedFile::StagedFile(const fs::path &file)
     : target(resolve(file, fs::file_type::regular)),
       staging(nearestExistingParent(target)) {}
 
+void StagedFile::refuseToReplace(std::span<const fs::path> inputs) const {
+  if (!fs::exists(target))
+    return;
+  for (const fs::path &input : inputs)
+    if (std::error_code missing; fs::equivalent(target, input, missing))
+      fail(input.string(), ": it is an input, and the output would replace it; "
+                           "write that somewhere else");
+}
+
 void StagedFile::publish() {
   std::scoped_lock lock(registry().mutex);
   writing(target, [&] { moveTo(path(), target); });

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from dagplan.errors import Error
+from dagplan.memory import MemoryUse
 from dagplan.options import Options
 
 _OPENCL_SET_UP = {
@@ -75,6 +76,10 @@ class _NoOpenCL:
         raise AttributeError(f"the program uses OpenCL ('{name}'), which dagplan.install() removed")
 
 
+class _MemoryPool(MemoryUse, _NoOpenCL):
+    """mirgecom logs the figures of a context's `allocator` if that is one of pyopencl's pools."""
+
+
 def install(**options: Unpack[Options]) -> None:
     """From now on, constructing any OpenCL array context gives a dagplan one with `options`.
 
@@ -90,8 +95,11 @@ def install(**options: Unpack[Options]) -> None:
         callback = kwargs.get("compile_trace_callback")
         if any(base.__name__ == "MPIBasedArrayContext" for base in kind.__mro__):
             comm = args[0] if args else kwargs["mpi_communicator"]
-            return MPIDagplanArrayContext(comm, compile_trace_callback=callback, **merged)
-        return DagplanArrayContext(compile_trace_callback=callback, **merged)
+            context: DagplanArrayContext = MPIDagplanArrayContext(comm, compile_trace_callback=callback, **merged)
+        else:
+            context = DagplanArrayContext(compile_trace_callback=callback, **merged)
+        context.allocator = _MemoryPool()
+        return context
 
     introduce_to_grudge(MPIDagplanArrayContext)
     warnings.filterwarnings("ignore", "No device-parallel actx available")
@@ -100,13 +108,13 @@ def install(**options: Unpack[Options]) -> None:
     if find_spec("mirgecom") is not None:
         require("arraycontext", "PytatoPyOpenCLArrayContext").register(DagplanArrayContext)
         # These are what `initialize_actx` calls to examine the device.
-        _replace("mirgecom.simutil", "get_reasonable_memory_pool", _NoOpenCL)
+        _replace("mirgecom.simutil", "get_reasonable_memory_pool", _MemoryPool)
         _replace("mirgecom.array_context", "actx_class_is_pyopencl", lambda kind: False)
     if find_spec("pyopencl") is not None:
         _replace("pyopencl", "get_platforms", list)
         for module, names in _OPENCL_SET_UP.items():
             for name in names:
-                _replace(module, name, _NoOpenCL)
+                _replace(module, name, _MemoryPool if name.endswith("Pool") else _NoOpenCL)
 
 
 def _environment_options() -> dict[str, Any]:

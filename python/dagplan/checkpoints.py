@@ -95,8 +95,6 @@ def _open(job: _core.Job, steps: int, options: CheckpointOptions) -> _core.Check
     check_options("run", options, CheckpointOptions.__annotations__, "; give inputs in a dict")
     folder, source = options.get("checkpoint"), options.get("resume_from")
     status = options.get("status_dir")
-    if folder is None and source is None and status is None:
-        raise ArgumentError("a run needs checkpoint=, resume_from= or status_dir=")
     for name in ("resume", "checkpoint_every", "checkpoint_keep", "stop"):
         if folder is None and options.get(name):
             raise ArgumentError(f"{name}= needs checkpoint=")

@@ -1,7 +1,8 @@
-"""Working on the user's mpi4py communicator, without importing mpi4py."""
+"""Working on the user's mpi4py communicator, and importing mpi4py only once there is one."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any, Protocol
 
 from dagplan import _core
@@ -15,10 +16,28 @@ class Comm(Protocol):
     def Get_size(self) -> int: ...
     def py2f(self) -> int: ...
     def allgather(self, sendobj: Any) -> list[Any]: ...
+    def Get_attr(self, keyval: int) -> Any: ...
+    def Set_attr(self, keyval: int, attrval: Any) -> None: ...
+
+
+@cache
+def _attribute_key() -> int:
+    from mpi4py import MPI
+
+    return MPI.Comm.Create_keyval()
+
+
+def _duplicate(comm: Comm) -> _core.Communicator:
+    """It is kept as an attribute of `comm`, so all plans share it until that is freed."""
+    own: _core.Communicator | None = comm.Get_attr(_attribute_key())
+    if own is None:
+        own = _core.Communicator(comm.py2f())
+        comm.Set_attr(_attribute_key(), own)
+    return own
 
 
 def duplicate(comm: Comm | None) -> _core.Communicator | None:
-    return None if comm is None else _core.Communicator(comm.py2f())
+    return None if comm is None else _duplicate(comm)
 
 
 def core_share(comm: Comm) -> int:
@@ -26,7 +45,7 @@ def core_share(comm: Comm) -> int:
 
     Functions that were given `comm` use that many. Pass it as `threads` to those that were not.
     """
-    return _core.Communicator(comm.py2f()).core_share()
+    return _duplicate(comm).core_share()
 
 
 @contextmanager

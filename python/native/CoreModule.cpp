@@ -26,6 +26,10 @@ NB_MODULE(_core, module) {
   // Other packages' caches hold functions until the process ends.
   nb::set_leak_warnings(false);
   module.def("version", dagplanVersion);
+  module.def("memory_bytes", [] {
+    auto [live, idle] = ResultPool::usage();
+    return nb::make_tuple(dagplanMemoryBytes(), live, idle);
+  });
   nb::class_<Communicator>(module, "Communicator")
       .def(nb::new_(&joinPeers))
       .def("core_share", coreShare);

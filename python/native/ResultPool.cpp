@@ -51,6 +51,8 @@ public:
       freeOldest();
   }
 
+  std::pair<size_t, size_t> usage() const { return {liveBytes, idleBytes}; }
+
   void addUser() { ++users; }
   void removeUser() {
     if (--users > 0)
@@ -116,6 +118,8 @@ Pool &pool = *new Pool;
 
 ResultPool::ResultPool() { pool.addUser(); }
 ResultPool::~ResultPool() { pool.removeUser(); }
+
+std::pair<size_t, size_t> ResultPool::usage() { return pool.usage(); }
 
 nb::capsule ResultPool::take(size_t bytes) {
   return {pool.take(bytes), [](void *data) noexcept { pool.giveBack(data); }};

@@ -17,6 +17,8 @@ public:
 
   /// Its `data()` are aligned to 64 bytes.
   static nb::capsule take(size_t bytes);
+  /// The bytes that arrays have, and those that are kept for later ones.
+  static std::pair<size_t, size_t> usage();
 };
 
 } // namespace dagplan::python

@@ -52,7 +52,7 @@ int main(int argc, char **argv) {
   if (argc != 2)
     return 2;
   auto communicator = runtime::startMpi(argv[1], 120);
-  auto transport = communicator->makeTransport();
+  auto transport = communicator->makeTransport(4);
   bool sends = communicator->rank() == 0;
   std::array<char, 256> memory{};
   auto attempt = [&](int64_t channel, size_t sentBytes) {
@@ -84,7 +84,12 @@ int main(int argc, char **argv) {
   attempt(0, 72);
   attempt(1, 70);
   attempt(2, 80);
-  attempt(int64_t{1} << 40, 72);
+  try {
+    communicator->makeTransport(sends ? int64_t{1} << 40 : 1);
+  } catch (const Error &error) {
+    if (!sends)
+      std::cout << error.what() << "\n";
+  }
   uint64_t ahead = runAhead(*communicator, *transport);
   if (!sends)
     std::cout << ahead << " ahead\n";

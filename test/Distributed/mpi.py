@@ -47,9 +47,20 @@ for name, launcher in launchers.items():
     assert (right, short, ahead) == ("72 bytes", "70 bytes", "99 ahead")
     assert "message_size" in long and "MPI_TAG_UB" in channel
 
-for tasks in 2, 3:
-    warnings = call("env", f"SLURM_STEP_NUM_TASKS={tasks}", *job.command()).stderr
-    assert ("each process runs all 3 ranks" in warnings) == (tasks == 3), warnings
+# One of many processes never runs the whole job alone, unless it is told to.
+for variables in [
+    *(["SLURM_STEP_NUM_TASKS=2"], ["SLURM_PROCID=1"], ["FLUX_JOB_SIZE=3", "FLUX_TASK_RANK=0"]),
+    *(["PMIX_RANK=0"], ["PMIX_RANK=2", "SLURM_STEP_NUM_TASKS=1"], ["PALS_RANKID=1"], ["PMI_ID=0"]),
+]:
+    shutil.rmtree(job.folder / "out", ignore_errors=True)
+    errors = call("env", *variables, *job.command(), status=1).stderr
+    assert variables[0] in errors and "--mpi" in errors, errors
+    assert not (job.folder / "out").exists()
+    call("env", *variables, *job.command("--mpi", "none"))
+for variables in ["SLURM_NTASKS=4", "SLURM_PROCID=0"], ["SLURM_STEP_NUM_TASKS=1", "PMIX_RANK=0"]:
+    call("env", *variables, *job.command())
+errors = call("env", "PALS_RANKID=1", *job.command("--mpi", "openmpi"), status=1).stderr
+assert "openmpi finds no others" in errors, errors
 
 stops(OPEN_MPI, "each of its 3 ranks, and 2 were started", processes=2)
 for launcher in launchers.values():

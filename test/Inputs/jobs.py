@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,25 @@ from graphs import array, call, graph, node, write
 
 os.environ |= {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
 OPEN_MPI = ["mpiexec.openmpi", "--oversubscribe"]
+
+
+def run_under_each_mpi(script, folder, processes):
+    """Runs a program that uses mpi4py, and gives it a folder of its own."""
+    folder = Path(folder)
+    folder.mkdir(parents=True, exist_ok=True)
+    os.environ["MPIEXEC_TIMEOUT"] = "600"
+    launchers = {"openmpi": OPEN_MPI}
+    plugins = Path(shutil.which("dagplan-run")).parents[1] / "lib"
+    if (plugins / "libdagplan-mpi-mpich.so").exists():
+        launchers["mpich"] = ["mpiexec.mpich"]
+        # mpi4py's wheel knows MPICH's library by its usual name, and Debian has another.
+        libraries = call("pkg-config", "--variable=libdir", "mpich").stdout.strip()
+        (folder / "libmpi.so.12").unlink(missing_ok=True)
+        (folder / "libmpi.so.12").symlink_to(Path(libraries, "libmpich.so.12"))
+        os.environ["LD_LIBRARY_PATH"] = str(folder)
+    for mpi, launcher in launchers.items():
+        os.environ["MPI4PY_MPIABI"] = mpi
+        call(*launcher, "-n", processes, sys.executable, "-m", "mpi4py", script, folder / mpi)
 
 
 class Job:

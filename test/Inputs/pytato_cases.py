@@ -1,6 +1,7 @@
 """What the tests of the exporter share. They run on pytato's release and on its main branch."""
 
 from contextlib import contextmanager
+from types import SimpleNamespace
 
 import dagplan
 import numpy as np
@@ -17,6 +18,18 @@ def index_lambda(expr, shape, **fields):
     if NEW_PYTATO:
         return pt.zeros(shape).copy(expr=expr, **fields)
     return pt.array.IndexLambda(expr, shape, np.dtype(float), **fields)
+
+
+def exchange(value, dest, source, tag, received_tag=None, shape=(2,)):
+    end = {"src_rank": source, "comm_tag": received_tag or tag, "shape": shape, "dtype": np.float64}
+    if NEW_PYTATO:
+        return pt.staple_distributed_send(value, dest, tag, pt.make_distributed_recv(**end))
+    # pytato's release has no messages, so these stand in for the nodes of its main branch.
+    return SimpleNamespace(
+        _mapper_method="map_distributed_send_ref_holder",
+        send=SimpleNamespace(data=value, dest_rank=dest, comm_tag=tag),
+        passthrough_data=SimpleNamespace(_mapper_method="map_distributed_recv", **end),
+    )
 
 
 @contextmanager

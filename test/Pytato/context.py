@@ -3,8 +3,11 @@
 """The array context. arraycontext's release on PyPI is too old to have lazy contexts."""
 
 import pickle
+from collections import deque
+from contextlib import nullcontext
 from dataclasses import dataclass, make_dataclass
 from enum import Enum
+from functools import cached_property, partial
 from types import MappingProxyType, SimpleNamespace
 
 import dagplan
@@ -113,12 +116,73 @@ settings = [
     ({k: actx.from_numpy(np.array(k)) for k in (2, 3)}.get, lambda array: array),
 ]
 for container in (Scaled, Custom, WithDefault, WithSlot, WithPrivate):
-    for make, read in settings[:4] if container is WithPrivate else settings:
+    for make, read in settings:
         scale = actx.compile(lambda own, read=read: own.u * read(own.factor))
         for k in (2, 3, 2):
             given = container(actx.from_numpy(x), make(k))
             assert actx.to_numpy(scale(given))[2] == 2 * k, (container, given.factor)
         assert len(scale.plans) == 2, (container, given.factor)
+
+
+class Gas:
+    def __init__(self):
+        self.gamma, self._table, self.itself = 2, {"gamma": 2}, self
+
+    def ratio(self):
+        return self.gamma
+
+    @cached_property
+    def cache(self):
+        return object()
+
+
+class SlottedGas:
+    __slots__ = ("gamma",)
+
+
+@dataclass(unsafe_hash=True)
+class HashedGas:
+    gamma: int
+
+
+Frozen = make_dataclass("Frozen", ["gas"], frozen=True)
+
+
+def set_gamma(gas, value):
+    gas.gamma = value
+
+
+# A field that is changed in place is noticed, however deep the change lies.
+for make, wrap, read, write in [
+    (SimpleNamespace, None, lambda gas: gas.gamma, set_gamma),
+    (SlottedGas, None, lambda gas: gas.gamma, set_gamma),
+    (lambda: HashedGas(0), None, lambda gas: gas.gamma, set_gamma),
+    (lambda: type("Constants", (), {}), None, lambda gas: gas.gamma, set_gamma),
+    (Gas, None, lambda gas: gas.cache and gas.itself.gamma, set_gamma),
+    (Gas, None, lambda gas: gas._table["gamma"], lambda gas, k: gas._table.update(gamma=k)),
+    (Gas, Frozen, lambda held: held.gas.gamma, set_gamma),
+    (Gas, lambda gas: gas.ratio, lambda method: method(), set_gamma),
+    (Gas, lambda gas: partial(Gas.ratio, gas), lambda bound: bound(), set_gamma),
+    (lambda: deque([0], 1), None, sum, deque.append),
+]:
+    for container in Scaled, WithPrivate:
+        gas, scale = make(), actx.compile(lambda own, read=read: own.u * read(own.factor))
+        given = container(a, wrap(gas) if wrap else gas)
+        for k in (2, 3, 2):
+            write(gas, k)
+            assert actx.to_numpy(scale(given))[2] == 2 * k, (container, given.factor)
+        assert len(scale.plans) == 2, (container, given.factor)
+
+# A field that changes at each step leaves few plans behind, unless its values recur.
+mesh = actx.from_numpy(np.arange(1e6))
+scale = actx.compile(lambda own: own.u[0] * mesh)
+for k in range(30):
+    scale(Scaled(a, f"step {k}"))
+assert len(scale.plans) < 10
+for turn in range(4):
+    with plans_made(0) if turn == 3 else nullcontext():
+        for k in range(12):
+            scale(Scaled(a, f"stage {k}"))
 
 # A result's settings are its own: neither the traced call's nor those of other results.
 Box = make_dataclass("Box", ["held"])

@@ -5,15 +5,13 @@
 import sys
 from contextlib import suppress
 from dataclasses import dataclass
-from types import SimpleNamespace
 
 import dagplan
 import numpy as np
-import pytato as pt
 from dagplan.export import export_graph
 from dagplan.lazy.planner import Planner
 from graphs import call
-from pytato_cases import NEW_PYTATO, data, plans_made, refused
+from pytato_cases import data, exchange, plans_made, refused
 
 assert "mpi4py.MPI" not in sys.modules
 if len(sys.argv) == 1:
@@ -32,18 +30,6 @@ class Side:
     name: str
 
 
-def exchange(value, dest, source, tag, received_tag=None):
-    end = {"src_rank": source, "comm_tag": received_tag or tag, "shape": (2,), "dtype": np.float64}
-    if NEW_PYTATO:
-        return pt.staple_distributed_send(value, dest, tag, pt.make_distributed_recv(**end))
-    # pytato's release has no messages, so these stand in for the nodes of its main branch.
-    return SimpleNamespace(
-        _mapper_method="map_distributed_send_ref_holder",
-        send=SimpleNamespace(data=value, dest_rank=dest, comm_tag=tag),
-        passthrough_data=SimpleNamespace(_mapper_method="map_distributed_recv", **end),
-    )
-
-
 comm = MPI.COMM_WORLD
 rank, after, before = comm.rank, (comm.rank + 1) % 3, (comm.rank - 1) % 3
 planner = Planner({"threads": 1}, comm)
@@ -57,7 +43,8 @@ ring = {
     "up": exchange(data(own), after, before, tags["up"]),
     "down": exchange(data(10 * own), before, after, tags["down"]),
 }
-results = planner.compile(dict(sorted(ring.items(), reverse=rank == 1)), "ring")()
+plan = planner.compile(dict(sorted(ring.items(), reverse=rank == 1)), "ring")
+results = dict(zip(plan.function.outputs, planner.call(plan, []), strict=True))
 assert results["up"][0] == before and results["down"][0] == 10 * after
 
 # Rank 1 has no messages, and is busy with something else until the others have finished.
@@ -76,6 +63,16 @@ with plans_made(2):
         sent = -data(own) if changed and rank == 2 else data(own)
         received = planner.evaluate({"y": exchange(sent, after, before, "x")})["y"]
         assert received[0] == (-2 if changed and rank == 0 else before)
+
+# A tag that changes at each step needs no new plan, but which tags are equal still counts.
+with plans_made(2):
+    for step in range(6):
+        first, second = ("halo", step), ("flux", step)
+        crossed = step % 2 and rank == 1
+        a = exchange(data(own), after, before, first, second if crossed else first)
+        b = exchange(data(own + 10), after, before, second, first if crossed else second)
+        received = planner.evaluate({"a": a, "b": b})
+        assert received["b" if crossed else "a"][0] == before
 
 # Sends that were built twice from equal values are one.
 for factor in (2.0, 3.0):
@@ -121,6 +118,6 @@ if rank == 0:
 comm.barrier()
 # Nor does the late rank wait for ever for the one that has given up.
 if rank == 2:
-    with refused("ranks [0]", dagplan.StallError):
+    with refused("rank 0 gave up", dagplan.StallError):
         impatient.evaluate({"y": exchange(data(own), 0, 0, "alone")})
 comm.barrier()

@@ -134,6 +134,8 @@ TEST(Job, RefusesWhatCannotRunHere) {
   // No processor has both.
   EXPECT_TRUE(refuses("this processor lacks",
                       [](Plan &p) { p.cpuFeatures = {"xop", "avx512f"}; }));
+  EXPECT_TRUE(refuses("this processor lacks avx1024",
+                      [](Plan &p) { p.cpuFeatures = {"sse2", "avx1024"}; }));
   EXPECT_TRUE(refuses("lacks the function 'gone'",
                       [](Plan &p) { p.kernels[0].symbol = "gone"; }));
   EXPECT_TRUE(refuses("this machine has", [](Plan &p) {

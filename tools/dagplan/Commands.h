@@ -2,6 +2,8 @@
 
 #include "dagplan/Driver/Options.h"
 
+#include <filesystem>
+
 /// The subcommands that need the compiler. Each throws an Error. They do not
 /// know how options are spelled, which keeps CLI11 apart from MLIR's headers.
 namespace dagplan {
@@ -29,7 +31,9 @@ struct PlanCommandOptions {
 };
 void planCommand(const PlanCommandOptions &options);
 /// Plans into the existing, empty folder `options.output`, and prints nothing.
-void planQuietly(const PlanCommandOptions &options);
+/// Gives the files that it has read.
+std::vector<std::filesystem::path>
+planQuietly(const PlanCommandOptions &options);
 
 /// Takes the one file of `options.graph` as IR of the plan dialect.
 void emitCommand(const PlanCommandOptions &options);

@@ -43,6 +43,11 @@ void explainCommand(const ExplainOptions &options) {
   requireGraph(options, report.hasGraph);
   if (options.profile)
     addProfile(report, *options.profile);
+  for (std::optional<StagedFile> *file : {&html, &dot})
+    if (*file)
+      (*file)->refuseToReplace(report.files);
+  if (html && dot && html->destination() == dot->destination())
+    fail("--html and --dot name the same file");
   auto ranks = [&](size_t limit) {
     return chooseRanks(report, options.ranks, limit);
   };

@@ -24,6 +24,7 @@ void importCommand(const ImportOptions &options) {
     return;
   }
   StagedFile file(options.output);
+  file.refuseToReplace(compiler.files());
   writeFile(file.path(), text);
   file.publish();
 }

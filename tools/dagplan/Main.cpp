@@ -93,7 +93,7 @@ GraphPlanner plannerForRun() {
                     const std::filesystem::path &folder) {
             options->graph.paths = paths;
             options->output = folder;
-            planQuietly(*options);
+            return planQuietly(*options);
           }};
 }
 

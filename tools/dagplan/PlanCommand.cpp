@@ -82,11 +82,12 @@ void emitCommand(const PlanCommandOptions &options) {
   folder.publish();
 }
 
-void planQuietly(const PlanCommandOptions &options) {
+Paths planQuietly(const PlanCommandOptions &options) {
   ExitOnExhaustion guard;
   PhaseClock clock;
   Compiler compiler(options.graph);
   planInto(compiler, options, options.output, clock);
+  return compiler.files();
 }
 
 } // namespace dagplan

@@ -47,7 +47,8 @@ public:
                Options options);
   ~Checkpointer();
 
-  /// If so, the states need no first values.
+  /// If so, the states need no first values, but any that are given must be
+  /// those of the saved run.
   bool resumes() const;
   /// Checks the inputs against the checkpoint, and restores it. All inputs must
   /// be given by now, and must stay as they are until `finish`.

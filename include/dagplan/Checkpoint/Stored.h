@@ -53,11 +53,16 @@ struct GuardedInput {
   std::string xxh3, usedXxh3;
 };
 
+/// By a state's name, the hash of the value that its run began with, or
+/// "zeros". A checkpoint need not have them.
+using FirstValues = std::map<std::string, std::string>;
+
 /// index.json, which describes one rank's folder.
 struct Index {
   int64_t rank = 0;
   std::vector<SavedState> states;
   std::vector<GuardedInput> inputs;
+  FirstValues firstValues;
 };
 
 /// `name` as a file name, with %XX for each byte that may not be safe there.

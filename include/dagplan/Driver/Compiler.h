@@ -19,6 +19,8 @@ public:
 
   mlir::MLIRContext &context() { return mlirContext; }
   mlir::ModuleOp module() { return *graphModule; }
+  /// The files that the graph came from.
+  const Paths &files() const { return filesRead; }
 
   /// If `result` is a failure, throws the first error that was diagnosed.
   void require(mlir::LogicalResult result) const;
@@ -27,6 +29,7 @@ private:
   Compiler();
 
   mlir::MLIRContext mlirContext;
+  Paths filesRead;
   std::string firstError;
   mlir::OwningOpRef<mlir::ModuleOp> graphModule;
 };

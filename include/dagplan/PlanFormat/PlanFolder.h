@@ -10,6 +10,9 @@ namespace dagplan::format {
 /// sound or not.
 bool isPlanFolder(const std::filesystem::path &path);
 
+/// The names of the entries that belong to the plan in `folder`.
+std::set<std::string> listPlanFiles(const std::filesystem::path &folder);
+
 /// A place to build a plan, which replaces an older plan or an empty folder at
 /// `target` and refuses anything else.
 StagedFolder stagePlanFolder(const std::filesystem::path &target);

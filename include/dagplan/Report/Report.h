@@ -106,6 +106,8 @@ struct Rank {
 struct Report {
   /// The path that the user gave.
   std::string title;
+  /// The files of the graph or the plan, and any profile.
+  std::vector<std::filesystem::path> files;
   /// Without its ranks.
   format::Plan plan;
   /// For each kernel: "compute", "transpose", "prefetch" or "external NAME".

@@ -17,8 +17,10 @@ struct GraphPlanner {
   /// Adds the options that `plan` will read, such as --size, to the subcommand.
   std::function<void(CLI::App &)> addOptions;
   /// Plans the graph in `paths` into the empty `folder`, or throws an Error.
-  std::function<void(const std::vector<std::string> &paths,
-                     const std::filesystem::path &folder)>
+  /// Gives the files that it has read.
+  std::function<std::vector<std::filesystem::path>(
+      const std::vector<std::string> &paths,
+      const std::filesystem::path &folder)>
       plan;
 };
 

@@ -26,19 +26,17 @@ public:
   /// Never times out: a rank without messages may finish long before the rest.
   virtual void waitUntilAllFinish() = 0;
 
-  virtual std::unique_ptr<Transport> makeTransport() = 0;
+  /// For a job whose messages on this rank have channels below `channels`. It
+  /// must not outlive the communicator.
+  virtual std::unique_ptr<Transport> makeTransport(int64_t channels) = 0;
+  /// How many transports have been made.
+  virtual int64_t transports() const = 0;
+  /// Another for the same ranks. Threads may ask at once, with different keys.
+  virtual std::unique_ptr<Communicator> duplicate(int64_t key) = 0;
 
   /// Ends every process of the job.
   virtual void abort(int status) = 0;
 };
-
-/// What a launcher such as mpiexec tells the processes that it starts.
-struct Launcher {
-  /// "openmpi" or "mpich", or "" if the launcher does not tell.
-  std::string mpi;
-  int64_t processes;
-};
-std::optional<Launcher> findLauncher();
 
 /// Loads the plugin for "openmpi" or "mpich", and initialises MPI until the
 /// result is destroyed. A call that takes more than `timeoutSeconds` throws a

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -14,9 +15,11 @@ std::vector<int> allowedProcessors();
 /// How many of them the control groups' quota pays for.
 int availableCores();
 
+/// What all jobs of the process have mapped for their arrays and scratch.
+int64_t mappedMemoryBytes();
+
 /// Those of `features`, by LLVM's names, that this processor or its operating
-/// system lacks. Names of instructions that compiled arithmetic never uses,
-/// such as "rdpid", are passed over.
+/// system lacks. A name that this release does not know counts as missing.
 std::vector<std::string>
 missingCpuFeatures(const std::vector<std::string> &features);
 

@@ -23,7 +23,7 @@ struct JobOptions {
   double messageDelaySeconds = 0;
   /// For a process with many jobs, whose arrays are bound. Inputs and outputs
   /// then get memory only if a step needs it, and jobs without messages share
-  /// an arena.
+  /// an arena. Equal constants of its CPU plans are held once.
   bool frugal = false;
   /// The GPUs that this host's CUDA ranks are dealt in turn, one for each
   /// position of their grids, starting over at the end. If empty, all there
@@ -62,6 +62,9 @@ public:
   /// Refuses further steps, and makes each other process throw an Error with
   /// `reason` when it next waits for a message.
   void abandon(const std::string &reason);
+  /// For an abandoned job: whether MPI has let go of its memory, so that it can
+  /// be destroyed while the process goes on.
+  bool isQuiet();
 
 private:
   std::unique_ptr<Ensemble> ensemble;

@@ -44,6 +44,8 @@ public:
   virtual StateView state(const std::string &name) = 0;
   /// For a state whose first value was written through its view.
   virtual void markStateGiven(const std::string &name) = 0;
+  /// Whether a state's value was given since the last step.
+  virtual bool isStateFresh(const std::string &name) const = 0;
 
   /// Part of a state's bytes, without a copy of the whole on the host. Writing
   /// counts as giving it.

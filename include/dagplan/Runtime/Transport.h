@@ -39,13 +39,17 @@ public:
   /// with.
   virtual std::optional<int64_t> finished(int64_t handle) = 0;
 
-  /// Throws an Error if a step could not use it.
-  virtual void checkUsable() const {}
+  /// Throws an Error if the step could not use it.
+  virtual void beginStep() {}
 
   /// Tells the other processes, if any, that no more messages will come.
   virtual void announceFailure(const std::string &reason) {}
-  /// What another process has announced.
+  /// Asked during a long wait: what another process has announced, or that the
+  /// wait can never end.
   virtual std::optional<std::string> failureOfPeer() { return std::nullopt; }
+  /// After a failure: withdraws what it can, and tells whether no message still
+  /// uses its memory.
+  virtual bool isQuiet() { return true; }
 };
 
 /// For ranks that are all in this process.

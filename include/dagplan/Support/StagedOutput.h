@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <functional>
 #include <set>
+#include <span>
 #include <string>
 
 /// Outputs that are built beside their target and then take its place in one
@@ -46,6 +47,8 @@ public:
   /// Where to write; it does not exist yet.
   std::filesystem::path path() const { return staging.path() / "new"; }
   const std::filesystem::path &destination() const { return target; }
+  /// Throws an Error if the target is one of `inputs`, under any name.
+  void refuseToReplace(std::span<const std::filesystem::path> inputs) const;
   /// Creates the target's missing parents too.
   void publish();
 

@@ -1,9 +1,10 @@
 """What `compile` returns: a function that is traced and planned once for each kind of arguments."""
 
+import inspect
 import itertools
 import re
 from collections.abc import Callable, Hashable
-from functools import update_wrapper
+from functools import partial, update_wrapper
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,6 +13,8 @@ from arraycontext import with_array_context
 
 from dagplan.context.containers import builder, flatten
 from dagplan.context.frozen import FrozenArray, wrap
+from dagplan.context.settings import key_bytes
+from dagplan.lazy.cache import PlanCache
 from dagplan.lazy.planner import UnboundPlaceholderError
 
 if TYPE_CHECKING:
@@ -29,6 +32,15 @@ def _placeholder(name: str, leaf: Any) -> Any:
         tags = frozenset({pt.tags.ForceValueArgTag()})
         return pt.make_placeholder(name, (), np.asarray(leaf).dtype, tags=tags)
     return pt.make_placeholder(name, leaf.shape, leaf.dtype, axes=leaf.axes, tags=leaf.tags)
+
+
+def _identify(function: Any) -> str:
+    """What all ranks call a function: the place where it is defined."""
+    while isinstance(function, partial):
+        function = function.func
+    named = inspect.unwrap(function) if hasattr(function, "__qualname__") else type(function)
+    name = f"'{named.__module__}.{named.__qualname__}'"
+    return f"{name} of line {named.__code__.co_firstlineno}" if "<lambda>'" in name else name
 
 
 class _Specialization:
@@ -67,8 +79,9 @@ class _Specialization:
         # The template must not keep the DAG alive.
         template = build(_placeholder("result", leaf) for leaf in results)
         self._build = builder(template, [], lasting=True)
-        self.plan = actx._planner.compile(arrays, owner.name) if arrays else None
-        inputs, outputs = (self.plan.inputs, self.plan.outputs) if self.plan else ({}, {})
+        self.plan = actx._planner.compile(arrays, owner.name, owner.identity) if arrays else None
+        inputs = self.plan.function.inputs if self.plan else {}
+        outputs = self.plan.function.outputs if self.plan else {}
         if captured := [name for name in inputs if not name.startswith(prefix)]:
             raise UnboundPlaceholderError(
                 f"'{owner.name}' reads the placeholder '{captured[0]}', which is not its argument"
@@ -76,10 +89,15 @@ class _Specialization:
         self._inputs = [int(name.removeprefix(prefix)) for name in inputs]
         self._outputs = [(int(name), arrays[name].axes, arrays[name].tags) for name in outputs]
 
-    def __call__(self, values: list[Any]) -> Any:
+    def held_bytes(self) -> int:
+        frozen = sum(leaf.data.nbytes for leaf in self._fixed if isinstance(leaf, FrozenArray))
+        return frozen + (self.plan.held_bytes if self.plan else 0)
+
+    def __call__(self, owner: "CompiledFunction", values: list[Any]) -> Any:
         results = list(self._fixed)
         if self.plan is not None:
-            computed = self.plan.call([values[k] for k in self._inputs])
+            arguments = [values[k] for k in self._inputs]
+            computed = owner.actx._planner.call(self.plan, arguments, owner.identity)
             for (k, axes, tags), data in zip(self._outputs, computed, strict=True):
                 results[k] = wrap(data, axes, tags)
         return self._build(iter(results))
@@ -92,33 +110,54 @@ class CompiledFunction:
         self.function = function
         named = getattr(function, "func", function)
         self.name = re.sub(r"\W", "", getattr(named, "__name__", type(named).__name__))
-        self._specializations: dict[Hashable, _Specialization] = {}
+        self.identity = _identify(function)
+        # Only the ranks that share some plans make the same calls of them, so each set of ranks
+        # has a cache of its own.
+        self._caches: dict[tuple[int, ...], PlanCache[_Specialization]] = {}
 
     @property
     def plans(self) -> list[Any]:
-        """The `dagplan.Function` of each kind of arguments so far."""
-        return [known.plan for known in self._specializations.values() if known.plan is not None]
+        """The `dagplan.Function` of each kind of arguments that is kept."""
+        kept = (known.plan for cache in self._caches.values() for known in cache.values())
+        return [plan.function for plan in kept if plan is not None]
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         arguments: dict[int | str, Any] = dict(enumerate(args))
         if kwargs:
             arguments |= sorted(kwargs.items())
         values: list[Any] = []
-        signature: list[Hashable] = [(key, flatten(a, values)) for key, a in arguments.items()]
         try:
-            self._to_data(values, signature)
-        except UnboundPlaceholderError:
-            pass
-        else:
-            key = tuple(signature)
-            known = self._specializations.get(key)
-            if known is None:
-                known = self._specializations[key] = _Specialization(self, arguments)
-            return known(values)
+            known = self._specialize(arguments, values)
+        except BaseException as error:
+            self.actx._planner.note_failure(self.identity, error)
+            raise
+        if known is not None:
+            return known(self, values)
         # The call is part of a function being traced, and joins that function's plan.
         return self.function(
             *map(self._thawed, args), **{name: self._thawed(a) for name, a in kwargs.items()}
         )
+
+    def _specialize(
+        self, arguments: dict[int | str, Any], values: list[Any]
+    ) -> _Specialization | None:
+        """Appends the arguments' values. Gives None if some have none, as within a trace."""
+        signature: list[Hashable] = [(key, flatten(a, values)) for key, a in arguments.items()]
+        try:
+            self._to_data(values, signature)
+        except UnboundPlaceholderError:
+            return None
+        key = tuple(signature)
+        for cache in self._caches.values():
+            if (known := cache.get(key)) is not None:
+                return known
+        known = _Specialization(self, arguments)
+        group = known.plan.group if known.plan else None
+        cache = self._caches.setdefault(group.members if group else (), PlanCache())
+        # The results' template has a copy of the settings that are in the key.
+        size = known.held_bytes() + 2 * key_bytes(key)
+        cache.put(key, known, size, group.largest if group else list)
+        return known
 
     def _thawed(self, argument: Any) -> Any:
         leaves: list[Any] = []

@@ -11,9 +11,9 @@ from arraycontext.impl.pytato import _BasePytatoArrayContext, _preprocess_array_
 from dagplan.adapters import introduce_to_grudge
 from dagplan.arrays import host_view
 from dagplan.context.compiled import CompiledFunction
-from dagplan.context.containers import builder
+from dagplan.context.containers import builder, flatten
 from dagplan.context.frozen import FrozenArray, untagged_axes, wrap
-from dagplan.lazy.planner import Planner
+from dagplan.lazy.planner import Planner, UnboundPlaceholderError
 from dagplan.options import Options
 
 _ARRAYS = (pt.Array, FrozenArray)
@@ -129,17 +129,27 @@ class DagplanArrayContext(_BasePytatoArrayContext):  # type: ignore[misc]
 
     def _evaluated(self, caller: str, container: Any, make: Callable[..., Any]) -> Any:
         """`container` with `make(data, axes, tags)` for each array. One plan computes them all."""
-        leaves, build = self._leaves(caller, container, _ARRAYS)
         lazy = {}
-        for k, leaf in enumerate(leaves):
-            if isinstance(leaf, pt.DataWrapper | FrozenArray) and type(leaf.data) is np.ndarray:
-                leaves[k] = make(leaf.data, leaf.axes, leaf.tags)
-            elif isinstance(leaf, pt.Array):
-                lazy[str(k)] = leaf
-        if lazy:
-            lazy = self._transformed(lazy)
-            for name, data in self._planner.evaluate(lazy).items():
-                leaves[int(name)] = make(data, lazy[name].axes, lazy[name].tags)
+        try:
+            leaves, build = self._leaves(caller, container, _ARRAYS)
+            for k, leaf in enumerate(leaves):
+                if isinstance(leaf, pt.DataWrapper | FrozenArray) and type(leaf.data) is np.ndarray:
+                    leaves[k] = make(leaf.data, leaf.axes, leaf.tags)
+                elif isinstance(leaf, pt.Array):
+                    lazy[str(k)] = leaf
+            lazy = lazy and self._transformed(lazy)
+        except BaseException as error:
+            given: list[Any] = []
+            flatten(container, given)
+            self._planner.note_failed_freeze(given, error)
+            raise
+        try:
+            values = self._planner.evaluate(lazy) if lazy else {}
+        except UnboundPlaceholderError as error:
+            self._planner.note_failed_freeze(lazy.values(), error)
+            raise
+        for name, data in values.items():
+            leaves[int(name)] = make(data, lazy[name].axes, lazy[name].tags)
         return build(iter(leaves))
 
     def _transformed(self, arrays: dict[str, Any]) -> dict[str, Any]:

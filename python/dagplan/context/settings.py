@@ -1,12 +1,17 @@
 """A container's settings: its attributes that are not arrays, which a traced function can read."""
 
+import array
 import copy
 import dataclasses
 import inspect
+import logging
 import operator
+import sys
+from collections import deque
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from enum import Enum
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
+from types import FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -18,9 +23,13 @@ from dagplan.context.frozen import FrozenArray
 _SCALARS = (int, float, complex)
 LEAVES = (pt.Array, FrozenArray, *_SCALARS)
 _PLAIN_VALUES = (*_SCALARS, str, Enum, np.generic, np.ndarray)
+# What changes within these is no setting of a computation.
+_OPAQUE = (*LEAVES, Enum, logging.Logger)
+# These lead on to whole programs, so only their own plain values count.
+_NAMESPACES = (type, ModuleType, FunctionType)
 
 
-@cache
+@lru_cache(maxsize=1024)
 def _field_names(kind: type) -> tuple[str, ...]:
     return tuple(f.name for f in dataclasses.fields(kind)) if dataclasses.is_dataclass(kind) else ()
 
@@ -38,6 +47,19 @@ class _Identity:
         return isinstance(other, _Identity) and other.value is self.value
 
 
+class _Equality:
+    """Equal as its object is, but with the hash that this had at first, since it may change."""
+
+    def __init__(self, value: object) -> None:
+        self.value, self._hash = value, hash(value)
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Equality) and (self.value,) == (other.value,)
+
+
 def _is_hashable(setting: Any) -> bool:
     try:
         hash(setting)
@@ -46,27 +68,67 @@ def _is_hashable(setting: Any) -> bool:
     return True
 
 
+def _attributes(holder: Any) -> list[tuple[str, Any]]:
+    if isinstance(holder, _NAMESPACES):
+        own = vars(holder).items()
+        return [(k, v) for k, v in own if k[:1] != "_" and isinstance(v, _PLAIN_VALUES)]
+    return [(name, getattr(holder, name, None)) for name in _state_names(holder)]
+
+
+class _KeyMaker:
+    def __init__(self, entries: set[int]) -> None:
+        self._entries = entries
+        # The collections that enclose the current one, and all objects so far.
+        self._seen: dict[int, Any] = {}
+
+    def key_of(self, setting: Any) -> Hashable:
+        kind: Any = type(setting)
+        if setting is None or kind is str or kind is bytes:
+            return kind, setting
+        if isinstance(setting, (*_SCALARS, np.number)):
+            # Equality would take 0.0 for -0.0, and find each NaN new.
+            return kind, repr(setting)
+        if id(setting) in self._entries or isinstance(setting, ArrayContext):
+            return None
+        if isinstance(setting, _OPAQUE) or id(setting) in self._seen:
+            return _Identity(setting)
+        self._seen[id(setting)] = setting
+        key = self._content_of(setting)
+        if not isinstance(key[0], _Identity):
+            del self._seen[id(setting)]
+        return key
+
+    def _content_of(self, setting: Any) -> tuple[Hashable, ...]:
+        kind: Any = type(setting)
+        if isinstance(setting, np.ndarray):
+            items = setting.tobytes() if setting.dtype != object else list(setting.flat)
+            return setting.shape, setting.dtype, self.key_of(items)
+        if isinstance(setting, tuple | list | set | Mapping):
+            parts = setting.items() if isinstance(setting, Mapping) else setting
+            return kind, *map(self.key_of, parts)
+        if isinstance(setting, deque | bytearray | array.array):
+            items = list(setting) if isinstance(setting, deque) else bytes(setting)
+            return _Identity(setting), self.key_of(items)
+        fields = _field_names(kind)
+        if kind.__eq__ is not object.__eq__ and _is_hashable(setting):
+            head: Hashable = kind, _Equality(setting)
+        elif kind.__eq__ is not object.__eq__ and fields:
+            head = kind
+        else:
+            # Results hold the very object, and a function may use it as a key.
+            head, fields = _Identity(setting), ()
+        state = [(name, getattr(setting, name, None)) for name in fields] or _attributes(setting)
+        return head, *((name, self.key_of(value)) for name, value in state)
+
+
 def setting_key(setting: Any, entries: set[int]) -> Hashable:
     """Equal only for settings that a function cannot tell apart. `entries` are no settings."""
-    kind: Any = type(setting)
-    if isinstance(setting, (*_SCALARS, np.number)):
-        # Equality would take 0.0 for -0.0, and find each NaN new.
-        return kind, repr(setting)
-    if id(setting) in entries or isinstance(setting, ArrayContext):
-        return None
-    if isinstance(setting, np.ndarray):
-        items = setting.tobytes() if setting.dtype != object else list(setting.flat)
-        return setting.shape, setting.dtype, setting_key(items, entries)
-    if isinstance(setting, tuple | list | set | Mapping):
-        parts = setting.items() if isinstance(setting, Mapping) else setting
-        return kind, *(setting_key(part, entries) for part in parts)
-    if kind.__eq__ is object.__eq__ or isinstance(setting, LEAVES):
-        return _Identity(setting)
-    if _is_hashable(setting):
-        return kind, setting
-    if fields := [getattr(setting, name) for name in _field_names(kind)]:
-        return kind, setting_key(fields, entries)
-    return _Identity(setting)
+    return _KeyMaker(entries).key_of(setting)
+
+
+def key_bytes(key: Any) -> int:
+    """The memory of a key, which holds a copy of each NumPy array among the settings."""
+    return sys.getsizeof(key) + (sum(map(key_bytes, key)) if type(key) is tuple else 0)
 
 
 def _snapshot(setting: Any) -> Any:
@@ -107,21 +169,24 @@ def with_own_settings(holder: Any, names: Iterable[str]) -> Any:
     return own
 
 
-@cache
+@lru_cache(maxsize=1024)
 def _slot_names(kind: type) -> list[str]:
     return [name for name, _ in inspect.getmembers_static(kind, inspect.ismemberdescriptor)]
 
 
+@lru_cache(maxsize=4096)
+def _is_state(kind: type, name: str) -> bool:
+    """Caches are not, and nor is a container's context."""
+    is_cache = name.startswith("_memoize") or isinstance(getattr(kind, name, None), cached_property)
+    return not is_cache and name != "_array_context"
+
+
+def _state_names(holder: Any) -> list[str]:
+    kind: type = type(holder)
+    names = (*getattr(holder, "__dict__", ()), *_slot_names(kind))
+    return [name for name in names if _is_state(kind, name)]
+
+
 def attribute_names(container: Any) -> Sequence[str]:
-    """Without caches: cached properties, and private attributes that are not plain values."""
     kind: type = type(container)
-    if fields := _field_names(kind):
-        return fields
-    names = []
-    for name in (*getattr(container, "__dict__", ()), *_slot_names(kind)):
-        if name[0] == "_":
-            if isinstance(getattr(container, name, None), _PLAIN_VALUES):
-                names.append(name)
-        elif not isinstance(getattr(kind, name, None), cached_property):
-            names.append(name)
-    return names
+    return _field_names(kind) or _state_names(container)

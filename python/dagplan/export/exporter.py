@@ -30,6 +30,23 @@ def _is_array(value: object) -> bool:
     return hasattr(value, "_mapper_method")
 
 
+def has_messages(arrays: Iterable[Any]) -> bool:
+    """Whether a DAG sends or receives. It serves for one that cannot be exported, too."""
+    pending, seen = list(arrays), set()
+    while pending:
+        value = pending.pop()
+        if id(value) in seen:
+            continue
+        seen.add(id(value))
+        if getattr(value, "_mapper_method", "").startswith("map_distributed_"):
+            return True
+        if type(value).__module__.startswith("pytato.") or _is_array(value):
+            pending += getattr(value, "__dict__", {}).values()
+        elif isinstance(value, Mapping | tuple):
+            pending += value.values() if isinstance(value, Mapping) else value
+    return False
+
+
 def _each(values: Iterable[Any]) -> Generator[Any, str, list[str]]:
     """The nodes of operands, or of extents, which may also be numbers."""
     nodes = []

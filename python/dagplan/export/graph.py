@@ -99,6 +99,10 @@ class ExportedGraph:
             f'"kernels":{{{kernels}}},"functions":{{{functions}}},{self._body_text(self.body)}}}'
         )
 
+    def tags(self) -> list[Hashable]:
+        """Those of the messages, each once."""
+        return list(dict.fromkeys(message.tag for message in self.messages.values()))
+
     def digest(self) -> bytes:
         return hashlib.sha256(self.text().encode()).digest()
 

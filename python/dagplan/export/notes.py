@@ -1,7 +1,7 @@
 """What pytato's tags say about a node: whether it is stored, its name, and where it was made."""
 
 import sys
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
 _LIBRARIES = (
@@ -10,7 +10,7 @@ _LIBRARIES = (
 )
 
 
-@cache
+@lru_cache(maxsize=4096)
 def _is_library(filename: str) -> bool:
     modules = (sys.modules.get(name) for name in _LIBRARIES)
     folders = tuple(f"{path}/" for module in modules for path in getattr(module, "__path__", ()))

@@ -1,11 +1,29 @@
 """Gives equal message tags one name on all ranks."""
 
 import pickle
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from typing import Any
 
 from dagplan.errors import Error
 from dagplan.export.graph import ExportedGraph
+
+
+def pickle_tags(tags: list[Hashable]) -> bytes:
+    """Empty if that fails, which `number_tags` then reports on all ranks."""
+    try:
+        return pickle.dumps(tags)
+    except Exception:
+        return b""
+
+
+def tag_pattern(pickled_by_rank: Iterable[bytes]) -> list[int] | None:
+    """Which of all the ranks' tags are equal, or None if some cannot be read."""
+    numbers: dict[Hashable, int] = {}
+    try:
+        tags = [tag for pickled in pickled_by_rank for tag in pickle.loads(pickled)]
+    except Exception:
+        return None
+    return [numbers.setdefault(tag, len(numbers)) for tag in tags]
 
 
 def _name_tags(pickled_by_rank: list[bytes | str]) -> list[list[str] | str]:
@@ -26,7 +44,7 @@ def _name_tags(pickled_by_rank: list[bytes | str]) -> list[list[str] | str]:
 
 def number_tags(graph: ExportedGraph, comm: Any) -> None:
     """Makes `graph` that of this rank of `comm`. It is collective, and fails on all or none."""
-    tags = list(dict.fromkeys(message.tag for message in graph.messages.values()))
+    tags = graph.tags()
     pickled: bytes | str
     try:
         pickled = pickle.dumps(tags)

@@ -1,24 +1,29 @@
 """Plans the DAGs of an array context, and keeps the plans of those that it freezes."""
 
+import hashlib
 import logging
+import secrets
 import time
-from collections import OrderedDict
-from collections.abc import Hashable, Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 from numpy.typing import NDArray
 
 from dagplan.errors import Error, check_options
-from dagplan.export.exporter import Exporter
+from dagplan.export.exporter import Exporter, has_messages
 from dagplan.export.graph import ExportedGraph
-from dagplan.export.tags import number_tags
+from dagplan.export.tags import number_tags, pickle_tags, tag_pattern
 from dagplan.function import Function
-from dagplan.lazy.meeting import Record, meet
+from dagplan.lazy.cache import PlanCache
+from dagplan.lazy.groups import Group, Groups
 from dagplan.options import Options, as_path
 from dagplan.peers import core_share
 from dagplan.planning import plan_exported
 
-_KEPT_PLANS = 1024
+_FREEZE = "freeze"
+# Each may be the only plan of its group, which takes 3 of MPICH's 2,046 communicators.
+_KEPT_SHARED_PLANS = 512
 _OPTIONS_OF_FREEZE = ("cpu", "math", "no_cache", "no_extern", "partition", "stall_timeout", "threads")
 # Set-up has few graphs of so many nodes, so this many records mean a state that is never evaluated.
 _MANY_NODES, _MANY_RECORDS = 1000, 10
@@ -34,40 +39,61 @@ class UnboundPlaceholderError(Error):
     """An array has no value, as it depends on an argument of a function being traced."""
 
 
+@dataclass(frozen=True)
+class Plan:
+    function: Function
+    held_bytes: int
+    """An estimate, which counts constants that other plans share."""
+    group: Group | None = None
+    peers: frozenset[int] = frozenset()
+    token: int = 0
+    """The same on all ranks of the group, and for no other plan."""
+
+
+def _estimate_bytes(function: Function, *, shares_scratch: bool, is_on_gpu: bool) -> int:
+    (rank,) = function.report["ranks"]
+    tables_and_code = (48 << 10) + 512 * rank["kernels"] + 4096 * rank["distinct_kernels"]
+    scratch = 0 if shares_scratch and not is_on_gpu else rank["arena_bytes"]
+    copies = rank["input_bytes"] + rank["output_bytes"] if is_on_gpu else 0
+    return int(tables_and_code + rank["constant_bytes"] + scratch + copies)
+
+
 class Planner:
     """With `comm`, construction is collective. Later, only graphs with messages are."""
 
     def __init__(self, options: Options, comm: Any = None) -> None:
         check_options("dagplan", options, Options.__annotations__)
         self._options: dict[str, Any] = dict(options)
-        self._comm: Any = None
+        self._groups: Groups | None = None
         if comm is not None:
-            self._comm = comm.Dup()
+            self._groups = Groups(comm, options.get("stall_timeout"))
             # Also for plans with no messages, which know nothing of the other ranks on this host.
-            share = core_share(self._comm)
+            share = core_share(self._groups.everyone.comm)
             self._options["threads"] = options.get("threads") or share
         self._freeze_options = {
             name: value for name, value in self._options.items() if name in _OPTIONS_OF_FREEZE
         }
-        self._local: OrderedDict[bytes, Function] = OrderedDict()
-        # Ranks must agree on whether to plan, so these are never dropped.
-        self._shared: dict[tuple[tuple[int, Record], ...], Function] = {}
-        self._tag_numbers: dict[Hashable, int] = {}
-        self._failures = 0
+        self._local: PlanCache[Plan] = PlanCache()
+        self._shared: PlanCache[Plan] = PlanCache(_KEPT_SHARED_PLANS)
         self._compiled = 0
         self._most_nodes, self._records = _MANY_NODES, 0
 
-    def compile(self, outputs: Mapping[str, Any], name: str) -> Function:
-        """A plan for many calls, in which wrapped data and literals are constants."""
+    def compile(self, outputs: Mapping[str, Any], name: str, identity: str = "") -> Plan:
+        """A plan for many calls, in which wrapped data and literals are constants.
+
+        Ranks that plan together must give the same `identity`.
+        """
         start = time.perf_counter()
         graph = Exporter().export(outputs)
         options = dict(self._options)
-        members = list(self._meet(graph, b"")) if self._is_shared(graph) else []
+        group = None
+        if self._groups is not None and graph.messages:
+            group, _ = self._groups.join(identity, self._peers_of(graph))
         if options.get("keep") is not None:
-            suffix = "" if self._comm is None else f"-rank{self._comm.rank}"
+            suffix = "" if self._groups is None else f"-rank{self._groups.lockstep.rank}"
             options["keep"] = as_path(options["keep"]) / f"{self._compiled}-{name}{suffix}"
         self._compiled += 1
-        function = self._plan(graph, members, options)
+        plan = self._plan(graph, group, options)
         _log.info(
             "planned '%s' in %.2f s: %d nodes, %d sends",
             name,
@@ -75,28 +101,52 @@ class Planner:
             len(graph.body.nodes),
             sum(message.peer_field == "dest" for message in graph.messages.values()),
         )
-        return function
+        return plan
+
+    def call(self, plan: Plan, arguments: list[Any], identity: str = "") -> list[NDArray[Any]]:
+        """Runs a plan of `compile`, once its peers have reached it too."""
+        if plan.peers and self._groups is not None:
+            lockstep = self._groups.lockstep
+            try:
+                lockstep.confirm(lockstep.call_of(identity, plan.token), plan.peers)
+            except BaseException as error:
+                # Ranks further away have seen no fault, and are waiting in the step.
+                plan.function._abandon(error)
+                raise
+        return plan.function.call(arguments)
+
+    def note_failure(self, identity: str, error: BaseException) -> None:
+        """For a call that will not reach its plan. Unless it fails on all ranks, none can go on."""
+        if self._groups is not None:
+            self._groups.lockstep.note_failure(identity, error)
+
+    def note_failed_freeze(self, arrays: Iterable[Any], error: BaseException) -> None:
+        if self._groups is not None and has_messages(arrays):
+            self.note_failure(_FREEZE, error)
 
     def evaluate(self, outputs: Mapping[str, Any]) -> dict[str, NDArray[Any]]:
-        """The values of `outputs`. DAGs that differ only in data and floats share a plan."""
-        graph = Exporter(lift=True).export(outputs)
-        if len(set(graph.messages.values())) < len(graph.messages):
-            # To pytato, equal sends are one, but their lifted literals have set them apart.
-            graph = Exporter(lift=True, merge=True).export(outputs)
+        """The values of `outputs`. DAGs that differ only in data, floats and tags share a plan."""
+        try:
+            graph = Exporter(lift=True).export(outputs)
+            if len(set(graph.messages.values())) < len(graph.messages):
+                # To pytato, equal sends are one, but their lifted literals have set them apart.
+                graph = Exporter(lift=True, merge=True).export(outputs)
+        except BaseException as error:
+            self.note_failed_freeze(outputs.values(), error)
+            raise
         if unbound := graph.body.inputs.keys() - graph.arguments.keys():
             raise UnboundPlaceholderError(
                 f"an array that depends on the placeholder '{min(unbound)}' has no value; the"
                 " arguments of a compiled function cannot be frozen or converted to NumPy within it"
             )
         self._watch_growth(len(graph.body.nodes))
-        if not self._is_shared(graph):
-            return self._local_plan(graph)(graph.arguments)
-        function = self._shared_plan(graph)
-        try:
-            return function(graph.arguments)
-        except BaseException:
-            self._failures += 1
-            raise
+        if self._groups is not None and graph.messages:
+            return self._evaluate_together(graph, self._groups)
+        key = graph.digest()
+        if (plan := self._local.get(key)) is None:
+            plan = self._plan(graph, None, self._freeze_options)
+            self._local.put(key, plan, plan.held_bytes)
+        return plan.function(graph.arguments)
 
     def _watch_growth(self, nodes: int) -> None:
         if nodes > self._most_nodes:
@@ -105,43 +155,42 @@ class Planner:
             if self._records == _MANY_RECORDS:
                 _log.warning(_GROWING, nodes)
 
-    def _local_plan(self, graph: ExportedGraph) -> Function:
-        key = graph.digest()
-        function = self._local.pop(key, None) or self._plan(graph, [], self._freeze_options)
-        self._local[key] = function
-        if len(self._local) > _KEPT_PLANS:
-            self._local.popitem(last=False)
-        return function
-
-    def _shared_plan(self, graph: ExportedGraph) -> Function:
-        numbers = self._tag_numbers
-        graph.name_tag = lambda tag: numbers.setdefault(tag, len(numbers))
-        # A plan whose step failed cannot go on, even for ranks that did not see it fail.
-        records = self._meet(graph, b"%d %b" % (self._failures, graph.digest()))
-        key = tuple(records.items())
-        if key not in self._shared:
-            self._shared[key] = self._plan(graph, list(records), self._freeze_options)
-        return self._shared[key]
-
-    def _is_shared(self, graph: ExportedGraph) -> bool:
-        return self._comm is not None and bool(graph.messages)
-
-    def _meet(self, graph: ExportedGraph, digest: bytes) -> dict[int, Record]:
-        # A peer that does not exist is left for the planner, which tells all ranks.
-        peers = {m.peer for m in graph.messages.values() if 0 <= m.peer < self._comm.size}
-        own = Record(frozenset(peers - {self._comm.rank}), digest)
-        return meet(self._comm, own, self._options.get("stall_timeout"))
-
-    def _plan(self, graph: ExportedGraph, members: list[int], options: dict[str, Any]) -> Function:
-        if not members:
-            return plan_exported(graph, **options)
-        everyone = self._comm.Get_group()
-        group = everyone.Incl(members)
-        comm = self._comm.Create_group(group)
+    def _evaluate_together(self, graph: ExportedGraph, groups: Groups) -> dict[str, NDArray[Any]]:
+        tags = graph.tags()
+        graph.name_tag = {tag: number for number, tag in enumerate(tags)}.__getitem__
+        group, records = groups.join(
+            _FREEZE, self._peers_of(graph), graph.digest(), pickle_tags(tags)
+        )
+        pattern = tag_pattern(record.tags for record in records)
+        digests = [record.digest for record in records]
+        key = hashlib.sha256(repr((group.members, digests, pattern)).encode()).digest()
+        plan = None if pattern is None else self._shared.get(key)
+        # Each rank drops plans by itself, and all plan again if any has dropped this one.
+        (is_missing,) = group.largest([plan is None])
+        if plan is None or is_missing:
+            self._shared.discard(key)
+            plan = self._plan(graph, group, self._freeze_options)
+            self._shared.put(key, plan, plan.held_bytes)
         try:
-            number_tags(graph, comm)
-            graph.renumbered = {rank: number for number, rank in enumerate(members)}
-            return plan_exported(graph, comm=comm, **options)
-        finally:
-            for handle in (comm, group, everyone):
-                handle.Free()
+            return plan.function(graph.arguments)
+        except BaseException:
+            # A plan whose step failed cannot go on, even for ranks that did not see it fail.
+            self._shared.discard(key)
+            raise
+
+    def _peers_of(self, graph: ExportedGraph) -> frozenset[int]:
+        named = (message.peer for message in graph.messages.values())
+        return frozenset() if self._groups is None else self._groups.peers_among(named)
+
+    def _plan(self, graph: ExportedGraph, group: Group | None, options: dict[str, Any]) -> Plan:
+        if group is not None:
+            number_tags(graph, group.comm)
+            graph.renumbered = {rank: number for number, rank in enumerate(group.members)}
+        function = plan_exported(graph, comm=group and group.comm, **options)
+        held = _estimate_bytes(
+            function, shares_scratch=not graph.messages, is_on_gpu=options.get("target") == "cuda"
+        )
+        if group is None:
+            return Plan(function, held)
+        (token,) = group.largest([secrets.randbits(62)])
+        return Plan(function, held, group, self._peers_of(graph), token)

@@ -1,0 +1,57 @@
+#include "FirstValues.h"
+
+#include "StateBytes.h"
+#include "dagplan/Support/Array.h"
+#include "dagplan/Support/Fail.h"
+#include "dagplan/Support/Hasher.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace dagplan::checkpoint {
+namespace {
+
+constexpr const char *allZeros = "zeros";
+
+std::string hashState(const runtime::Rank &rank,
+                      const format::StateLayout &state) {
+  int64_t bytes = checkedBytes(state.dtype, state.shape).value_or(0);
+  std::vector<char> buffer(std::min(bytes, pieceBytes));
+  Hasher hasher;
+  char anyBits = 0;
+  for (int64_t offset = 0; offset < bytes; offset += pieceBytes) {
+    auto piece = std::span(buffer).first(std::min(pieceBytes, bytes - offset));
+    rank.readState(state.name, offset, piece);
+    hasher.add(piece);
+    if (anyBits == 0)
+      anyBits =
+          std::reduce(piece.begin(), piece.end(), char{}, std::bit_or<char>());
+  }
+  return anyBits == 0 ? allZeros : toHex(hasher.digest());
+}
+
+} // namespace
+
+FirstValues hashFirstValues(const Member &member, int64_t step) {
+  FirstValues values;
+  // A state that was never written holds zeros, and a paged one has no memory
+  // to read them from yet.
+  for (const format::StateLayout &state : member.layout.states)
+    values[state.name] = step == 0 && !member.rank->isStateFresh(state.name)
+                             ? allZeros
+                             : hashState(*member.rank, state);
+  return values;
+}
+
+void compareFirstValues(const Member &member, const FirstValues &saved) {
+  for (const format::StateLayout &state : member.layout.states) {
+    auto first = saved.find(state.name);
+    if (first != saved.end() && member.rank->isStateFresh(state.name) &&
+        hashState(*member.rank, state) != first->second)
+      fail("input_mismatch: rank ", member.number(), ", state '", state.name,
+           "': its first value is not that of the saved run; leave it out to "
+           "go on with that run, or start this one in another folder");
+  }
+}
+
+} // namespace dagplan::checkpoint

@@ -1,0 +1,115 @@
+# REQUIRES: python-package
+# RUN: python3 %s %t
+"""Ranks that are not in the same call all get an error, and never each other's data."""
+
+import os
+import sys
+from contextlib import suppress
+
+import dagplan
+import numpy as np
+from dagplan.lazy.planner import Planner
+from jobs import run_under_each_mpi
+from pytato_cases import data, exchange, refused
+
+if "MPI4PY_MPIABI" not in os.environ:
+    sys.exit(run_under_each_mpi(__file__, sys.argv[1], 4))
+
+from mpi4py import MPI  # noqa: E402
+
+comm = MPI.COMM_WORLD
+# In a ring of four, rank 2 is no neighbour of rank 0.
+rank, after, before = comm.rank, (comm.rank + 1) % 4, (comm.rank - 1) % 4
+own = np.full(2, float(rank))
+
+
+def ring(factor=1.0):
+    return {"y": exchange(data(factor * own), after, before, "halo")}
+
+
+def new_planner():
+    comm.barrier()
+    return Planner({"threads": 1}, comm)
+
+
+def check_works(planner):
+    assert planner.call(planner.compile(ring(), "f", "f"), [], "f")[0][0] == before
+    assert planner.evaluate(ring(2.0))["y"][0] == 2 * before
+
+
+# The first calls of different functions.
+planner = new_planner()
+with refused("called g"):
+    planner.compile(ring(), "", "g" if rank == 0 else "f")
+with refused("out of step"):
+    planner.evaluate(ring())
+assert planner.evaluate({"y": data(own) + 1})["y"][0] == rank + 1
+
+# Later calls of different functions or plans, and a rank that alone needs a new plan.
+for odd_one, words in [
+    (lambda: planner.call(other, [], "g"), "called g"),
+    (lambda: planner.call(other, [], "f"), "different plans"),
+    (lambda: planner.compile(ring(), "f", "f"), "different plans"),
+    (lambda: planner.evaluate(ring()), "called freeze"),
+]:
+    planner = new_planner()
+    plan, other = (planner.compile(ring(factor), "f", "f") for factor in (1.0, 100.0))
+    with refused(words):
+        odd_one() if rank == 0 else planner.call(plan, [], "f")
+        # Rank 2 may have finished its step, with the right data, before it could hear of that.
+        assert rank == 2
+        planner.call(plan, [], "f")
+
+# A rank fails before the plan of a call, and does nothing more, or goes on to the next call.
+for is_planned in False, True:
+    for goes_on in False, True:
+        planner = new_planner()
+        plan = planner.compile(ring(), "f", "f") if is_planned else None
+        if rank == 0:
+            planner.note_failure("f", ValueError("no such boundary"))
+        if rank != 0 or goes_on:
+            with refused("out of step"):
+                for _ in range(2 if rank == 2 else 1):
+                    planner.call(plan or planner.compile(ring(), "f", "f"), [], "f")
+
+planner = new_planner()
+if rank == 0:
+    with refused("float16"):
+        planner.evaluate({"x": data(own.astype("float16"))} | ring())
+with refused("out of step"):
+    planner.evaluate(ring())
+
+# A failure on all ranks, or of something without messages, leaves them in step.
+planner = new_planner()
+for _ in range(3):
+    planner.note_failure("f", ValueError("a bad argument"))
+    with refused("float16"):
+        planner.evaluate({"x": data(own.astype("float16"))} | ring())
+    if rank == 1:
+        planner.note_failure("local", ValueError("a bad argument"))
+        with suppress(dagplan.Error):
+            planner.evaluate({"x": data(own.astype("float16"))})
+    check_works(planner)
+
+
+# Functions without a context may be called in any order that can end.
+def plain(sends, receives):
+    kind = {"shape": [2], "dtype": "float64"}
+    nodes = [{"id": "u", "op": "input", "name": "u", **kind}]
+    nodes += [{"id": "out", "op": "send", "args": ["u"], "dest": after, "tag": 0}] * sends
+    nodes += [{"id": "in", "op": "recv", "source": before, "tag": 0, **kind}] * receives
+    outputs = {"y": "in" if receives else "u"}
+    graph = {"format": "dagplan.graph", "version": 1, "nodes": nodes, "outputs": outputs}
+    return dagplan.plan(graph, comm=comm, threads=1)
+
+
+f, g = (plain(rank == 0, rank == 1) for _ in range(2))
+for function, value in [(f, 1.0), (g, 2.0)][:: 1 if rank else -1]:
+    assert function(u=np.full(2, value))["y"][0] == value
+
+f, g = (plain(True, True) for _ in range(2))
+with refused("different functions"):
+    for _ in range(4):
+        assert (g if rank == 0 else f)(u=own)["y"][0] == before
+comm.barrier()
+assert plain(True, True)(u=own)["y"][0] == before
