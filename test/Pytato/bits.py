@@ -9,7 +9,7 @@ import dagplan
 import numpy as np
 import pytato as pt
 from dagplan.lazy.planner import Planner
-from pytato_cases import data
+from pytato_cases import NEW_PYTATO, data
 
 EDGES = [0.0, -0.0, 1.0, -1.0, 0.1, 3.0, np.inf, np.nan]
 SCALARS = [0, 1, -1, 3, 0.0, -0.0, 1.0, -1.0, 0.1, np.float64(0), np.float32(-0.0), np.float64(0.1)]
@@ -23,8 +23,11 @@ def cases(arrays):
     for operation, (name, x) in itertools.product(OPERATIONS, arrays.items()):
         others = [*((repr(s), s) for s in SCALARS if name[0] == "f" or not isinstance(s, int))]
         for label, y in [*others, ("other", arrays["other"]), ("f4", arrays["f4"])]:
-            yield f"{operation.__name__}({name}, {label})", operation(x, y)
-            yield f"{operation.__name__}({label}, {name})", operation(y, x)
+            # pytato 2021 records `x - 0` as `x + 0`, and drops the dtype of a scalar on the left.
+            if NEW_PYTATO or (operation, label) != (operator.sub, "0"):
+                yield f"{operation.__name__}({name}, {label})", operation(x, y)
+            if NEW_PYTATO or not isinstance(y, np.generic):
+                yield f"{operation.__name__}({label}, {name})", operation(y, x)
 
 
 with np.errstate(all="ignore"):

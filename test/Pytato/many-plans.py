@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pytato as pt
 from dagplan.lazy.cache import PlanCache
 from dagplan.lazy.planner import Planner
 from dagplan.memory import MemoryUse
@@ -87,8 +88,9 @@ def check_ranks():
 
     # The ranks' plans differ in size, so each drops others.
     for size in [*range(250_000, 250_060), *range(250_040, 250_060)]:
-        padding = data(np.ones(size * (1 + 3 * comm.rank)))
-        extra = {"z": (padding * 2.0)[data(np.arange(size)[::-1].copy())]}
+        # A sum that is stored between two passes takes scratch memory.
+        total = pt.sum(data(np.ones((size * (1 + 2 * comm.rank), 8))), axis=1)
+        extra = {"z": pt.roll(total, 1, 0) * total}
         assert (planner.evaluate(swap(size, size, **extra))["y"] == 2 * (peer + 1)).all()
         assert size > 250_020 or use.active_bytes < 150 * MIB
 

@@ -90,7 +90,7 @@ class ExpressionWriter:
 
     def write(self, expr: Any) -> str:
         written = []
-        pending = [self._as_result(expr)]
+        pending = [*reversed(self._widened_difference(expr) or [self._as_result(expr)])]
         while pending:
             piece = pending.pop()
             if type(piece) is str:
@@ -126,6 +126,20 @@ class ExpressionWriter:
         if _is_weak(expr) and (self._dtype.kind in "fc" or type(expr) is int):
             return np.asarray(expr).astype(self._dtype)[()]
         return _Result(expr) if _kind(expr) == "map_if" else expr
+
+    def _widened_difference(self, expr: Any) -> Pieces | None:
+        """pytato 2021 writes `a - b` as `a + -1 * b` with no cast, where an integer `b` would wrap."""
+        if _kind(expr) != "map_sum" or len(expr.children) != 2:
+            return None
+        first, second = expr.children
+        factors = second.children if _kind(second) == "map_product" else ()
+        if len(factors) != 2 or type(factors[0]) is not int or factors[0] != -1:
+            return None
+        dtype = self._read_dtype(factors[1])
+        if dtype is None or dtype.kind not in "iu" or dtype == self._dtype:
+            return None
+        widened = _form("cast", [dtype_text(self._dtype), factors[1]])
+        return '["-",', self._as_result(first), ",", *widened, "]"
 
     def _read_dtype(self, expr: Any) -> np.dtype[Any] | None:
         """The dtype of `expr`, if it only reads an operand."""
