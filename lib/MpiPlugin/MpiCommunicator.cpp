@@ -37,7 +37,7 @@ public:
   MpiCommunicator(MPI_Comm given, double timeoutSeconds, bool finalizes)
       : timeoutSeconds(timeoutSeconds), finalizes(finalizes) {
     checkMpi(MPI_Comm_dup(given, &world));
-    lane = owner = std::make_shared<OwnedComm>(world);
+    owner = std::make_shared<OwnedComm>(world);
     int *bound = nullptr, found = 0;
     checkMpi(MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB,
                                static_cast<void *>(&bound), &found));
@@ -123,7 +123,7 @@ public:
           "two ranks exchange more messages in a step than MPI_TAG_UB allows (",
           highestTag, ")");
     int count = static_cast<int>(channels) + 1;
-    if (count > highestTag - nextTag) {
+    if (!lane || count > highestTag - nextTag) {
       MPI_Comm fresh = MPI_COMM_NULL;
       complete(MPI_Comm_idup, world, &fresh);
       lane = std::make_shared<OwnedComm>(fresh);
@@ -140,9 +140,9 @@ public:
     MPI_Comm created = MPI_COMM_NULL;
     checkMpi(MPI_Comm_group(world, &everyone));
     // Unlike MPI_Comm_dup, this need not take turns with other collectives.
-    constexpr int tagsOfAnyMpi = 32768;
+    constexpr int tagsBelowAnyBound = 32767;
     int code = MPI_Comm_create_group(
-        world, everyone, static_cast<int>(key % tagsOfAnyMpi), &created);
+        world, everyone, static_cast<int>(key % tagsBelowAnyBound), &created);
     MPI_Group_free(&everyone);
     checkMpi(code);
     OwnedComm temporary(created);
@@ -193,7 +193,8 @@ private:
   int ownRank = 0, ranks = 0;
   MPI_Comm world = MPI_COMM_NULL, host = MPI_COMM_NULL;
   /// These hold `world`, and the communicator on which new jobs get their tags.
-  /// That is `world` too, until its tags run out.
+  /// That is never `world`, on which Open MPI 4 mistakes a job's message for
+  /// one of MPI_Comm_create_group with the same tag.
   std::shared_ptr<OwnedComm> owner, lane;
   int nextTag = 0, highestTag = 0;
   int64_t jobs = 0;

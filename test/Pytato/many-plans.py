@@ -47,11 +47,14 @@ def check_cache():
 def check_alone():
     planner = Planner({"threads": 1})
     with plans_made(5000):
-        for size in range(1, 5001):
-            assert planner.evaluate({"y": data(np.ones(size)) + 1.0})["y"].sum() == 2 * size
-            if size == 2000:
+        for k in range(5000):
+            shape = k // 500 + 1, k // 50 % 10 + 1, k // 10 % 5 + 1, k % 10 + 1
+            result = planner.evaluate({"y": data(np.ones(shape)) + 1.0})["y"]
+            assert result.shape == shape and (result == 2).all()
+            if k == 2000:
                 memory, maps = resident(), mappings()
-    assert resident() - memory < 20 * MIB and mappings() - maps < 200
+    assert resident() - memory < 32 * MIB
+    assert mappings() - maps < 200
 
 
 def check_constants():

@@ -47,5 +47,5 @@ assert len(list(ring.directory.iterdir())) == 2
 if (Path(shutil.which("dagplan-run")).parents[1] / "lib/libdagplan-mpi-mpich.so").exists():
     os.environ["MPIR_CVAR_NUM_CLIQUES"] = "2"
     subprocess.run(["mpiexec.mpich", "-n", "4", *ring.command("error", 3)], check=False)
-    assert ring.report(status=1)["causes"] == [[3, 4]]
+    assert ring.report("--wait", "finished", status=1)["causes"] == [[3, 4]]
     assert len(list(ring.directory.glob("run-*/host-*.notes"))) == 2
