@@ -23,10 +23,6 @@ _OPENCL_SET_UP = {
     "pyopencl.tools": ("ImmediateAllocator", "MemoryPool", "SVMAllocator", "SVMPool"),
 }
 _LAZY_MPI_CONTEXTS = ("MPIBasePytatoPyOpenCLArrayContext", "MPIPytatoArrayContextBase")
-_EAGER = (
-    "{} is eager, and dagplan's context is lazy: unless the program evaluates its state at each"
-    " step, as with actx.freeze_thaw, every step will take longer than the last"
-)
 
 
 def _misfit(module: str, reason: str) -> Error:
@@ -90,8 +86,6 @@ def install(**options: Unpack[Options]) -> None:
     merged: Any = {**_environment_options(), **options}
 
     def construct(kind: type, *args: Any, **kwargs: Any) -> DagplanArrayContext:
-        if not issubclass(kind, require("arraycontext", "PytatoPyOpenCLArrayContext")):
-            warnings.warn(_EAGER.format(kind.__name__), stacklevel=2)
         callback = kwargs.get("compile_trace_callback")
         if any(base.__name__ == "MPIBasedArrayContext" for base in kind.__mro__):
             comm = args[0] if args else kwargs["mpi_communicator"]

@@ -4,7 +4,6 @@
 
 import subprocess
 import sys
-import warnings
 
 if len(sys.argv) == 1:
     from jobs import OPEN_MPI
@@ -46,10 +45,7 @@ np.testing.assert_allclose(actx.to_numpy(op.integral(dcoll, "vol", x)), 2)
 weights = actx.thaw(dcoll.discr_from_dd("vol").quad_weights())
 np.testing.assert_allclose(actx.to_numpy(weights)[0].sum(axis=1), 2)
 
-with warnings.catch_warnings(record=True, action="always") as caught:
-    array_context.PytatoPyOpenCLArrayContext(queue)
-    array_context.PyOpenCLArrayContext(queue)
-assert [str(each.message).split(",")[0] for each in caught] == ["PyOpenCLArrayContext is eager"]
+assert isinstance(array_context.PyOpenCLArrayContext(queue), dagplan.DagplanArrayContext)
 
 trace_pair.cross_rank_trace_pairs = lambda: None
 with refused("this version of grudge"):

@@ -7,7 +7,7 @@ their shape only where pytato stores it or has computed it before: all of those 
 
 import json
 import string
-from collections.abc import Callable, Generator, Iterable, Mapping
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -30,21 +30,28 @@ def _is_array(value: object) -> bool:
     return hasattr(value, "_mapper_method")
 
 
-def has_messages(arrays: Iterable[Any]) -> bool:
-    """Whether a DAG sends or receives. It serves for one that cannot be exported, too."""
+def reachable(
+    arrays: Iterable[Any], stops_at: Callable[[Any], bool] = lambda _: False
+) -> Iterator[Any]:
+    """All that a DAG is made of, once each. It serves for one that cannot be exported, too."""
     pending, seen = list(arrays), set()
     while pending:
         value = pending.pop()
         if id(value) in seen:
             continue
         seen.add(id(value))
-        if getattr(value, "_mapper_method", "").startswith("map_distributed_"):
-            return True
+        yield value
+        if stops_at(value):
+            continue
         if type(value).__module__.startswith("pytato.") or _is_array(value):
             pending += getattr(value, "__dict__", {}).values()
         elif isinstance(value, Mapping | tuple):
             pending += value.values() if isinstance(value, Mapping) else value
-    return False
+
+
+def has_messages(arrays: Iterable[Any]) -> bool:
+    kinds = (getattr(value, "_mapper_method", "") for value in reachable(arrays))
+    return any(kind.startswith("map_distributed_") for kind in kinds)
 
 
 def _each(values: Iterable[Any]) -> Generator[Any, str, list[str]]:

@@ -17,6 +17,7 @@ from dagplan.export.tags import number_tags, pickle_tags, tag_pattern
 from dagplan.function import Function
 from dagplan.lazy.cache import PlanCache
 from dagplan.lazy.groups import Group, Groups
+from dagplan.lazy.history import arrays_to_settle, settle
 from dagplan.options import Options, as_path
 from dagplan.peers import core_share
 from dagplan.planning import plan_exported
@@ -25,12 +26,6 @@ _FREEZE = "freeze"
 # Each may be the only plan of its group, which takes 3 of MPICH's 2,046 communicators.
 _KEPT_SHARED_PLANS = 512
 _OPTIONS_OF_FREEZE = ("cpu", "math", "no_cache", "no_extern", "partition", "stall_timeout", "threads")
-# Set-up has few graphs of so many nodes, so this many records mean a state that is never evaluated.
-_MANY_NODES, _MANY_RECORDS = 1000, 10
-_GROWING = (
-    "the graphs that are evaluated keep growing, now to %d nodes, and each needs a new plan; if"
-    " they hold all the steps so far, evaluate the state at each step, as with actx.freeze_thaw"
-)
 
 _log = logging.getLogger("dagplan")
 
@@ -76,7 +71,6 @@ class Planner:
         self._local: PlanCache[Plan] = PlanCache()
         self._shared: PlanCache[Plan] = PlanCache(_KEPT_SHARED_PLANS)
         self._compiled = 0
-        self._most_nodes, self._records = _MANY_NODES, 0
 
     def compile(self, outputs: Mapping[str, Any], name: str, identity: str = "") -> Plan:
         """A plan for many calls, in which wrapped data and literals are constants.
@@ -127,10 +121,7 @@ class Planner:
     def evaluate(self, outputs: Mapping[str, Any]) -> dict[str, NDArray[Any]]:
         """The values of `outputs`. DAGs that differ only in data, floats and tags share a plan."""
         try:
-            graph = Exporter(lift=True).export(outputs)
-            if len(set(graph.messages.values())) < len(graph.messages):
-                # To pytato, equal sends are one, but their lifted literals have set them apart.
-                graph = Exporter(lift=True, merge=True).export(outputs)
+            graph = self._export(outputs)
         except BaseException as error:
             self.note_failed_freeze(outputs.values(), error)
             raise
@@ -139,21 +130,27 @@ class Planner:
                 f"an array that depends on the placeholder '{min(unbound)}' has no value; the"
                 " arguments of a compiled function cannot be frozen or converted to NumPy within it"
             )
-        self._watch_growth(len(graph.body.nodes))
         if self._groups is not None and graph.messages:
             return self._evaluate_together(graph, self._groups)
+        joints = {f"joint {k}": a for k, a in enumerate(arrays_to_settle(outputs.values(), graph))}
+        values = self._evaluate_alone(self._export({**outputs, **joints}) if joints else graph)
+        for name, array in joints.items():
+            settle(array, values.pop(name))
+        return values
+
+    def _export(self, outputs: Mapping[str, Any]) -> ExportedGraph:
+        graph = Exporter(lift=True).export(outputs)
+        if len(set(graph.messages.values())) < len(graph.messages):
+            # To pytato, equal sends are one, but their lifted literals have set them apart.
+            return Exporter(lift=True, merge=True).export(outputs)
+        return graph
+
+    def _evaluate_alone(self, graph: ExportedGraph) -> dict[str, NDArray[Any]]:
         key = graph.digest()
         if (plan := self._local.get(key)) is None:
             plan = self._plan(graph, None, self._freeze_options)
             self._local.put(key, plan, plan.held_bytes)
         return plan.function(graph.arguments)
-
-    def _watch_growth(self, nodes: int) -> None:
-        if nodes > self._most_nodes:
-            self._most_nodes = nodes
-            self._records += 1
-            if self._records == _MANY_RECORDS:
-                _log.warning(_GROWING, nodes)
 
     def _evaluate_together(self, graph: ExportedGraph, groups: Groups) -> dict[str, NDArray[Any]]:
         tags = graph.tags()
