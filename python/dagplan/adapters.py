@@ -9,10 +9,14 @@ import os
 import runpy
 import sys
 import warnings
+from contextlib import suppress
+from functools import partial, reduce
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Unpack
+
+import numpy as np
 
 from dagplan.errors import Error
 from dagplan.memory import MemoryUse
@@ -57,6 +61,29 @@ def introduce_to_grudge(context: type) -> None:
         raise _misfit("grudge", "it chooses the lazy exchange in an unknown way")
     for name in ("MPIBasedArrayContext", "MPIPytatoArrayContext", *tested):
         require("grudge.array_context", name).register(context)
+
+
+class _NumPyWithLazyExtremes:
+    """NumPy, but `min` and `max` of a list also take lazy scalars, which cannot be compared."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name in ("min", "max"):
+            return partial(self._extreme, name)
+        return getattr(np, name)
+
+    @staticmethod
+    def _extreme(name: str, values: Any, *args: Any, **kwargs: Any) -> Any:
+        import pytato as pt
+
+        if isinstance(values, list) and any(isinstance(value, pt.Array) for value in values):
+            return reduce(pt.minimum if name == "min" else pt.maximum, values)
+        return getattr(np, name)(values, *args, **kwargs)
+
+
+def make_grudge_extremes_lazy() -> None:
+    """The CEESD fork takes the extreme of a container's fields with NumPy, as for a norm."""
+    with suppress(ImportError):
+        vars(import_module("grudge.reductions"))["np"] = _NumPyWithLazyExtremes()
 
 
 class _NoOpenCL:

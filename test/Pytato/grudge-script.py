@@ -42,6 +42,11 @@ compiled = actx.compile(jump)
 np.testing.assert_allclose(actx.to_numpy(compiled(x + comm.rank))[0], 1 - 2 * comm.rank)
 assert compiled.plans[0].report["ranks"][0]["parts"][0]["sends"]
 np.testing.assert_allclose(actx.to_numpy(op.integral(dcoll, "vol", x)), 2)
+fields = np.empty(2, object)
+fields[0], fields[1] = 0 * x + comm.rank, 0 * x - 3
+assert actx.to_numpy(op.norm(dcoll, fields, np.inf)) == 3
+assert actx.to_numpy(op.nodal_max(dcoll, "vol", fields)) == 1
+assert actx.to_numpy(op.nodal_min(dcoll, "vol", fields)) == -3
 weights = actx.thaw(dcoll.discr_from_dd("vol").quad_weights())
 np.testing.assert_allclose(actx.to_numpy(weights)[0].sum(axis=1), 2)
 

@@ -54,6 +54,8 @@ for odd_one, words in [
 ]:
     planner = new_planner()
     plan, other = (planner.compile(ring(factor), "f", "f") for factor in (1.0, 100.0))
+    # A rank that is still planning would hear of the fault there.
+    comm.barrier()
     with refused(words):
         odd_one() if rank == 0 else planner.call(plan, [], "f")
         # Rank 2 may have finished its step, with the right data, before it could hear of that.
@@ -65,6 +67,7 @@ for is_planned in False, True:
     for goes_on in False, True:
         planner = new_planner()
         plan = planner.compile(ring(), "f", "f") if is_planned else None
+        comm.barrier()
         if rank == 0:
             planner.note_failure("f", ValueError("no such boundary"))
         if rank != 0 or goes_on:

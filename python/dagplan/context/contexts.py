@@ -8,7 +8,7 @@ import pytato as pt
 from arraycontext import with_array_context
 from arraycontext.impl.pytato import _BasePytatoArrayContext, _preprocess_array_tags
 
-from dagplan.adapters import introduce_to_grudge
+from dagplan.adapters import introduce_to_grudge, make_grudge_extremes_lazy
 from dagplan.arrays import host_view
 from dagplan.context.compiled import CompiledFunction
 from dagplan.context.containers import builder, flatten
@@ -48,6 +48,7 @@ class DagplanArrayContext(_BasePytatoArrayContext):  # type: ignore[misc]
         **options: Unpack[Options],
     ) -> None:
         super().__init__(compile_trace_callback=compile_trace_callback)
+        make_grudge_extremes_lazy()
         self._planner = Planner(options)
 
     def clone(self) -> Self:
