@@ -18,6 +18,14 @@ def _entries(value: Any) -> Any:
         return None
 
 
+def _is_only_storage(settings: list[tuple[str, Any]], entries: list[tuple[Any, Any]]) -> bool:
+    """A `DOFArray` has just the tuple of its entries, whose key would double the cost of a call."""
+    (_, first), *others = settings
+    if others or type(first) is not tuple:
+        return False
+    return list(map(id, first)) == [id(entry) for _, entry in entries]
+
+
 def flatten(value: Any, leaves: list[Any]) -> Hashable:
     """Appends the leaves of `value`, and returns all else that a traced function can depend on."""
     entries = _entries(value)
@@ -27,7 +35,8 @@ def flatten(value: Any, leaves: list[Any]) -> Hashable:
     parts = {key: flatten(entry, leaves) for key, entry in entries}
     kind: type = type(value)
     names = attribute_names(value)
-    if settings := [(name, getattr(value, name, None)) for name in names if name not in parts]:
+    settings = [(name, getattr(value, name, None)) for name in names if name not in parts]
+    if settings and not _is_only_storage(settings, entries):
         # Entries that are not attributes themselves lie within one.
         within = {id(entry) for key, entry in entries if key not in names}
         return kind, *parts.items(), setting_key(settings, within)
