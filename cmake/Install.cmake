@@ -34,7 +34,7 @@ install(FILES cmake/dagplanConfig.cmake ${PROJECT_BINARY_DIR}/dagplanConfigVersi
 set(docs share/doc/dagplan)
 install(DIRECTORY docs/schemas DESTINATION share/dagplan)
 install(FILES LICENSE DESTINATION ${docs} RENAME copyright)
-install(FILES README.md LICENSE DESTINATION ${docs} COMPONENT manual)
+install(FILES README.md CHANGELOG.md LICENSE DESTINATION ${docs} COMPONENT manual)
 install(DIRECTORY docs examples DESTINATION ${docs} USE_SOURCE_PERMISSIONS COMPONENT manual)
 # These are compiled in.
 foreach(package libcli11-dev nlohmann-json3-dev)
