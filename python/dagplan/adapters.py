@@ -116,7 +116,9 @@ def install(**options: Unpack[Options]) -> None:
         callback = kwargs.get("compile_trace_callback")
         if any(base.__name__ == "MPIBasedArrayContext" for base in kind.__mro__):
             comm = args[0] if args else kwargs["mpi_communicator"]
-            context: DagplanArrayContext = MPIDagplanArrayContext(comm, compile_trace_callback=callback, **merged)
+            context: DagplanArrayContext = MPIDagplanArrayContext(
+                comm, compile_trace_callback=callback, **merged
+            )
         else:
             context = DagplanArrayContext(compile_trace_callback=callback, **merged)
         context.allocator = _MemoryPool()

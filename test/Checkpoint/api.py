@@ -75,7 +75,12 @@ assert np.load(FOLDER / "export/rank0/v.npy").tobytes() == unbroken["v2"].tobyte
 dagplan.checkpoints.verify(FOLDER / "api")
 (FOLDER / "api/step-11/rank0/k.npy").unlink()
 fails(dagplan.Error, "k.npy", lambda: dagplan.checkpoints.verify(FOLDER / "api"))
-for options in ({"resume": True}, {"checkpoint": FOLDER}, saving | {"checkpoint_keep": 0}, saving | {"w": 1}):
+for options in (
+    {"resume": True},
+    {"checkpoint": FOLDER},
+    saving | {"checkpoint_keep": 0},
+    saving | {"w": 1},
+):
     fails(dagplan.ArgumentError, "", lambda options=options: f.run(inputs, steps=9, **options))
 
 faults = [PRELOAD_FAULTS, f"FAULT_FOLDER={FOLDER}/ranks/full", "FAULT_KIND=28"]

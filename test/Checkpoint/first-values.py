@@ -13,14 +13,21 @@ FOLDER = Path(sys.argv[1])
 
 
 def counter(**fields):
-    nodes = [array("u", [3]), node("v", "map", "u", expr=["+", "$0", 1], shape=[3], dtype="float64")]
-    return graph(nodes, ["v"], states=[{"input": "u", "output": "v", "contents": "value", **fields}])
+    nodes = [
+        array("u", [3]),
+        node("v", "map", "u", expr=["+", "$0", 1], shape=[3], dtype="float64"),
+    ]
+    return graph(
+        nodes, ["v"], states=[{"input": "u", "output": "v", "contents": "value", **fields}]
+    )
 
 
 def run(function, first, steps, folder, **options):
     options = options or {"resume": True}
     given = {} if first is None else {"u": np.full(3, first)}
-    done = function.run(given, steps=steps, checkpoint=FOLDER / folder, checkpoint_every=2, **options)
+    done = function.run(
+        given, steps=steps, checkpoint=FOLDER / folder, checkpoint_every=2, **options
+    )
     return done.outputs["v"][0]
 
 

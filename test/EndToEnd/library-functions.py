@@ -60,7 +60,9 @@ def ulps(found, exact):
     rounded = exact.astype(found.dtype)
     unit = np.spacing(np.minimum(np.abs(rounded), np.finfo(found.dtype).max / 2))
     is_special = ~np.isfinite(rounded) | ~np.isfinite(found) | (exact == 0)
-    return np.where(is_special, np.where(same_bits(found, rounded), 0, np.inf), abs(found - exact) / unit)
+    return np.where(
+        is_special, np.where(same_bits(found, rounded), 0, np.inf), abs(found - exact) / unit
+    )
 
 
 def apply(builder, head, values, give):
@@ -73,7 +75,8 @@ def apply(builder, head, values, give):
 
 def check_accuracy(dtype, cpu):
     limits, builder, cases = np.finfo(dtype), Builder(), []
-    singles = "sin cos tan asin acos atan sinh cosh tanh exp log log10".split()
+    singles = ["sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh"]
+    singles += ["exp", "log", "log10"]
     for head in [*singles, "**", "atan2", "abs"]:
         draw = single_arguments if head in singles else paired_arguments
         values = [x.astype(dtype) for x in draw(head, limits)]

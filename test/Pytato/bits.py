@@ -33,7 +33,9 @@ def cases(arrays):
 with np.errstate(all="ignore"):
     expected = dict(cases(ARRAYS))
 names = {name: f"y{k}" for k, name in enumerate(expected)}
-placeholders = {k: pt.make_placeholder(name=k, shape=x.shape, dtype=x.dtype) for k, x in ARRAYS.items()}
+placeholders = {
+    k: pt.make_placeholder(name=k, shape=x.shape, dtype=x.dtype) for k, x in ARRAYS.items()
+}
 compiled = dagplan.compile({names[name]: y for name, y in cases(placeholders)})(ARRAYS)
 frozen = Planner({}).evaluate(
     {names[name]: y for name, y in cases({k: data(x) for k, x in ARRAYS.items()})}

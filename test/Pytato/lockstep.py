@@ -46,18 +46,19 @@ with refused("out of step"):
 assert planner.evaluate({"y": data(own) + 1})["y"][0] == rank + 1
 
 # Later calls of different functions or plans, and a rank that alone needs a new plan.
-for odd_one, words in [
-    (lambda: planner.call(other, [], "g"), "called g"),
-    (lambda: planner.call(other, [], "f"), "different plans"),
-    (lambda: planner.compile(ring(), "f", "f"), "different plans"),
-    (lambda: planner.evaluate(ring()), "called freeze"),
-]:
+ODD_CALLS = [
+    (lambda planner, other: planner.call(other, [], "g"), "called g"),
+    (lambda planner, other: planner.call(other, [], "f"), "different plans"),
+    (lambda planner, _: planner.compile(ring(), "f", "f"), "different plans"),
+    (lambda planner, _: planner.evaluate(ring()), "called freeze"),
+]
+for odd_one, words in ODD_CALLS:
     planner = new_planner()
     plan, other = (planner.compile(ring(factor), "f", "f") for factor in (1.0, 100.0))
     # A rank that is still planning would hear of the fault there.
     comm.barrier()
     with refused(words):
-        odd_one() if rank == 0 else planner.call(plan, [], "f")
+        odd_one(planner, other) if rank == 0 else planner.call(plan, [], "f")
         # Rank 2 may have finished its step, with the right data, before it could hear of that.
         assert rank == 2
         planner.call(plan, [], "f")

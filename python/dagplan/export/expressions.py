@@ -128,11 +128,11 @@ class ExpressionWriter:
         return _Result(expr) if _kind(expr) == "map_if" else expr
 
     def _widened_difference(self, expr: Any) -> Pieces | None:
-        """pytato 2021 writes `a - b` as `a + -1 * b` with no cast, where an integer `b` would wrap."""
+        """pytato 2021 writes `a - b` as `a + -1 * b` with no cast, so an integer `b` wraps."""
         if _kind(expr) != "map_sum" or len(expr.children) != 2:
             return None
         first, second = expr.children
-        factors = second.children if _kind(second) == "map_product" else ()
+        factors = list(second.children) if _kind(second) == "map_product" else []
         if len(factors) != 2 or type(factors[0]) is not int or factors[0] != -1:
             return None
         dtype = self._read_dtype(factors[1])

@@ -56,7 +56,7 @@ class Body:
     inputs: dict[str, str] = field(default_factory=dict)
     """The shape and dtype of each input, by name."""
     outputs: dict[str, str] = field(default_factory=dict)
-    visited: dict[int, tuple[str, object]] = field(default_factory=dict)
+    visited: dict[int, tuple[str, Any]] = field(default_factory=dict)
     """The id of each pytato object, by its address, which holding the object keeps unique."""
 
 

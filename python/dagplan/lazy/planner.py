@@ -25,7 +25,15 @@ from dagplan.planning import plan_exported
 _FREEZE = "freeze"
 # Each may be the only plan of its group, which takes 3 of MPICH's 2,046 communicators.
 _KEPT_SHARED_PLANS = 512
-_OPTIONS_OF_FREEZE = ("cpu", "math", "no_cache", "no_extern", "partition", "stall_timeout", "threads")
+_OPTIONS_OF_FREEZE = (
+    "cpu",
+    "math",
+    "no_cache",
+    "no_extern",
+    "partition",
+    "stall_timeout",
+    "threads",
+)
 
 _log = logging.getLogger("dagplan")
 
