@@ -14,7 +14,9 @@ DeadlockDetector::~DeadlockDetector() {
     return;
   // MPI may still read these, and their receivers will never ask for them.
   comm.mayHaveStrays = true;
-  static auto &abandoned = *new std::list<Sent>;
+  static std::list<Sent> abandoned;
+  static std::mutex ofAbandoned;
+  std::scoped_lock lock(ofAbandoned);
   abandoned.splice(abandoned.end(), inFlight);
 }
 

@@ -21,7 +21,7 @@ struct Term {
   DType type() const { return program->instrs[id].type; }
   /// Picks whichever of two things is meant for this term's float type.
   template <typename T>
-  T byType(T forDouble, T forSingle) const {
+  T byType(const T &forDouble, const T &forSingle) const {
     return type() == DType::Float64 ? forDouble : forSingle;
   }
   int fractionBits() const { return byType(52, 23); }

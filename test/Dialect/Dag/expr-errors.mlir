@@ -217,3 +217,21 @@ dag.rank 0 of 1 {
 
 // expected-error @below {{unknown dtype f16}}
 #d = #dag.data<f16 []>
+
+// -----
+
+dag.rank 0 of 1 {
+  %x = dag.input "x" : tensor<3xf64>
+  // expected-error @below {{t1 (bitcast)}}
+  %0 = dag.map(%x) <x = operand.f64[0], n = bitcast.i32(x), y = cast.f64(n) -> y> : (tensor<3xf64>) -> tensor<3xf64>
+  dag.outputs []
+}
+
+// -----
+
+dag.rank 0 of 1 {
+  %x = dag.input "x" : tensor<3xf64>
+  // expected-error @below {{t2 (muladd)}}
+  %0 = dag.map(%x) <x = operand.f64[0], n = cast.i64(x), m = muladd.i64(n, n, n), y = cast.f64(m) -> y> : (tensor<3xf64>) -> tensor<3xf64>
+  dag.outputs []
+}
