@@ -49,8 +49,9 @@ void compareFirstValues(const Member &member, const FirstValues &saved) {
     if (first != saved.end() && member.rank->isStateFresh(state.name) &&
         hashState(*member.rank, state) != first->second)
       fail("input_mismatch: rank ", member.number(), ", state '", state.name,
-           "': its first value is not that of the saved run; leave it out to "
-           "go on with that run, or start this one in another folder");
+           "': its first value is not that of the saved run; to go on with "
+           "that run, load the plan again and give the same value or none, or "
+           "else start this one in another folder");
   }
 }
 

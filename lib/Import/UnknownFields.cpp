@@ -53,9 +53,11 @@ bool changesValues(StringRef field, const Json &value, StringRef op) {
     return !fieldOf(item, "input", Json::Kind::String).is(Json::Kind::Null) ||
            !fieldOf(item, "output", Json::Kind::String).is(Json::Kind::Null);
   };
-  if (field == "states")
-    return value.is(Json::Kind::List) ? llvm::any_of(value.asList(), isState)
-                                      : isState(value);
+  auto holdsState = [&](const JsonMember &each) { return isState(each.value); };
+  if (field == "states" && value.is(Json::Kind::Object))
+    return isState(value) || llvm::any_of(value.asObject(), holdsState);
+  if (field == "states" && value.is(Json::Kind::List))
+    return llvm::any_of(value.asList(), isState);
   std::string text =
       value.is(Json::Kind::String) ? value.asString().lower() : "";
   auto isAmong = [&](std::initializer_list<StringRef> choices) {
@@ -65,6 +67,12 @@ bool changesValues(StringRef field, const Json &value, StringRef op) {
          (field == "init" && isAmong({"zeros", "zero", "input"})) ||
          (field == "role" && isAmong({"stream", "fixed", "output_only"})) ||
          (field == "dtype" && op == "constant" && parseDType(text));
+}
+
+/// A misspelling, or a longer word such as "ordering".
+bool isNearMiss(StringRef key, StringRef name) {
+  return (key.starts_with(name) && llvm::all_of(key, llvm::isLower)) ||
+         !didYouMean(key, std::array{name}).empty();
 }
 
 class FieldChecker {
@@ -133,10 +141,10 @@ private:
       };
       for (StringRef name : llvm::concat<const StringRef>(known, ofOp))
         if (changesValues(name, member.value, what) &&
-            !Fields(object, what).find(name))
-          if (std::string hint = didYouMean(key, std::array{name});
-              !hint.empty())
-            throw LocatedError(location(), unknown() + hint);
+            !Fields(object, what).find(name) &&
+            isNearMiss(key, name))
+          throw LocatedError(location(),
+                             concat(unknown(), "; did you mean '", name, "'?"));
       if (warnings.size() >= maxWarnings || !seen.insert({what, key}).second)
         continue;
       Spelling spelling(key, known);

@@ -7,7 +7,6 @@
 #include "dagplan/Support/Npz.h"
 #include "dagplan/Support/Spelling.h"
 
-#include <array>
 #include <iostream>
 
 namespace fs = std::filesystem;
@@ -127,9 +126,13 @@ void checkOutputPath(const runtime::Job &job, const fs::path &path,
   for (const runtime::Rank *rank : job.ranks()) {
     StagedFile trial(fileOfRank(job, *rank, path));
     trial.refuseToReplace(graphFiles);
+    int64_t number = rank->plan().rank;
+    std::vector read{inputs, inputs / concat("rank", number, ".npz")};
+    for (const format::Input &input : rank->plan().inputs)
+      read.push_back(checkpoint::rankFolder(inputs, number) /
+                     checkpoint::npyName(input.name));
     if (!inputs.empty())
-      trial.refuseToReplace(std::array{
-          inputs, inputs / concat("rank", rank->plan().rank, ".npz")});
+      trial.refuseToReplace(read);
     std::set<std::string> names;
     for (const format::Output &output : rank->plan().outputs)
       names.insert(output.name);

@@ -61,6 +61,11 @@ std::optional<Launcher> findLauncher() {
   // A batch script has the number 0 too.
   if (numberIn("SLURM_PROCID") > 0)
     return foundBy({"SLURM_PROCID"}, true);
+  // Slurm numbers its own steps, such as a batch script's, from the top.
+  std::optional<int64_t> step = numberIn("SLURM_STEP_ID");
+  if (step >= 0 && step < INT32_MAX && !isOneTask &&
+      numberIn("SLURM_NTASKS") > 1)
+    return foundBy({"SLURM_NTASKS"}, true);
   return std::nullopt;
 }
 

@@ -58,3 +58,18 @@ def as_input(name: str, value: Any, spec: ArraySpec, is_stream: bool) -> NDArray
         found = ArraySpec(array.shape, array.dtype) if array.dtype != object else type(value)
         raise ArgumentError(f"input '{name}': expected {expected}, found {found}")
     return _dense(array, spec.dtype)
+
+
+def locked(array: NDArray[Any]) -> NDArray[Any]:
+    """Makes an array that no program holds read-only, which shows that its values will last."""
+    view: Any = array
+    while isinstance(view, np.ndarray):
+        view.setflags(write=False)
+        view = view.base
+    return array
+
+
+def is_locked(data: Any) -> bool:
+    if not isinstance(data, np.ndarray) or data.flags.writeable:
+        return False
+    return not isinstance(data.base, np.ndarray) or is_locked(data.base)

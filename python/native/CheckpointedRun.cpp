@@ -24,6 +24,12 @@ public:
                   const std::optional<nb::bytes> &resumeFrom,
                   const std::optional<nb::bytes> &statusFolder)
       : job(job) {
+    // With nothing on disk to continue, `steps` is how many steps to take.
+    if (!folder && !resumeFrom && !statusFolder && steps > 0)
+      job.use([&](DagplanJob *own) -> DagplanStatus * {
+        steps += std::min(dagplanJobStepsDone(own), INT64_MAX - steps);
+        return nullptr;
+      });
     DagplanRunOptions *options = nullptr;
     check(dagplanRunOptionsCreate(steps, &options));
     Handle<DagplanRunOptions, dagplanRunOptionsDestroy> owner(options);

@@ -64,5 +64,8 @@ for steps, arrays in (12, {"u": np.full(3, 5.0)}), (14, {}):
     assert f"resuming after step {steps - 4 if arrays else 12}" in call(*command, steps).stderr
 
 # Without a folder, a run only takes its steps.
-plain = dagplan.plan(counter()).run({"u": np.zeros(3)}, steps=3)
+function = dagplan.plan(counter())
+plain = function.run({"u": np.zeros(3)}, steps=3)
 assert plain.outputs["v"][0] == 3 and plain.saves == 0
+assert function.run({"u": np.full(3, 1000.0)}, steps=3).outputs["v"][0] == 1003
+assert function.run(steps=2).outputs["v"][0] == 1005

@@ -51,6 +51,7 @@ for name, launcher in launchers.items():
 for variables in [
     *(["SLURM_STEP_NUM_TASKS=2"], ["SLURM_PROCID=1"], ["FLUX_JOB_SIZE=3", "FLUX_TASK_RANK=0"]),
     *(["PMIX_RANK=0"], ["PMIX_RANK=2", "SLURM_STEP_NUM_TASKS=1"], ["PALS_RANKID=1"], ["PMI_ID=0"]),
+    ["SLURM_NTASKS=4", "SLURM_PROCID=0", "SLURM_STEP_ID=0"],
 ]:
     shutil.rmtree(job.folder / "out", ignore_errors=True)
     errors = call("env", *variables, *job.command(), status=1).stderr

@@ -44,6 +44,18 @@ def signed_zeros():
     return builder
 
 
+def extreme_matrices():
+    """Their product is out of range, and the results are not. Powers of two keep the sums exact."""
+    builder = Builder()
+    for dtype, exponent in ("f4", 80), ("f4", -80), ("f8", 600), ("f8", -600):
+        outer, inner, x = random.integers(1, 4, (3, 8, 8)).astype(dtype)
+        y = builder.input(np.ldexp(x, -exponent))
+        for matrix in inner, outer:
+            y = builder.einsum("ij,ej->ei", builder.constant(np.ldexp(matrix, exponent)), y)
+        builder.output(y)
+    return builder
+
+
 def equal_matrix_products():
     """On a GPU's matrix units, these could share their sums."""
     builder = Builder()
@@ -100,6 +112,7 @@ with np.errstate(all="ignore"):
     for cpu in CPUS[:1] if arguments.gpus else CPUS:
         for make in cancelling_products, signed_zeros, sparse_products, long_product:
             check_bits(make(), "--cpu", cpu)
+        check_bits(extreme_matrices(), "--cpu", cpu)
         for make in equal_matrix_products, constant_and_input:
             assert not any(map(np.any, results(make(), "--cpu", cpu).values())), (cpu, make)
 

@@ -48,3 +48,6 @@ for way, results in ("compile", compiled), ("freeze", frozen):
         if found.dtype != value.dtype or not (is_same | np.isnan(found) & np.isnan(value)).all():
             faults.append(f"{way} {name}")
 assert not faults, faults
+
+x, no = (pt.make_placeholder(name=k, shape=(1,), dtype=np.dtype(k)) for k in ("double", "bool"))
+assert np.signbit(dagplan.compile({"y": x - no})(double=[-0.0], bool=[False])["y"][0])

@@ -152,6 +152,27 @@ def set_gamma(gas, value):
     gas.gamma = value
 
 
+def force_gamma(gas, value):
+    object.__setattr__(gas, "gamma", value)
+
+
+class Link:
+    def __init__(self, following):
+        self.following = following
+
+    def last(self):
+        link = self
+        while isinstance(link, Link):
+            link = link.following
+        return link
+
+
+def linked(gas):
+    for _ in range(2000):
+        gas = Link(gas)
+    return gas
+
+
 # A field that is changed in place is noticed, however deep the change lies.
 for make, wrap, read, write in [
     (SimpleNamespace, None, lambda gas: gas.gamma, set_gamma),
@@ -160,6 +181,10 @@ for make, wrap, read, write in [
     (lambda: type("Constants", (), {}), None, lambda gas: gas.gamma, set_gamma),
     (Gas, None, lambda gas: gas.cache and gas.itself.gamma, set_gamma),
     (Gas, None, lambda gas: gas._table["gamma"], lambda gas, k: gas._table.update(gamma=k)),
+    (lambda: Frozen(0), lambda gas: [gas], lambda held: held[0].gamma, force_gamma),
+    (type("Table", (dict,), {}), None, lambda gas: gas.gamma, set_gamma),
+    (Gas, lambda gas: frozenset({gas}), lambda held: min(held).gamma, set_gamma),
+    (Gas, linked, lambda link: link.last().gamma, set_gamma),
     (Gas, Frozen, lambda held: held.gas.gamma, set_gamma),
     (Gas, lambda gas: gas.ratio, lambda method: method(), set_gamma),
     (Gas, lambda gas: partial(Gas.ratio, gas), lambda bound: bound(), set_gamma),
@@ -179,6 +204,15 @@ scale = actx.compile(lambda own: own.u[0] * mesh)
 for k in range(30):
     scale(Scaled(a, f"step {k}"))
 assert len(scale.plans) < 10
+for hold in (
+    actx.from_numpy,
+    lambda big: {"k": actx.freeze(actx.from_numpy(big))},
+    lambda b: lambda: b,
+):
+    double = actx.compile(lambda own: 2 * own.u)
+    for _ in range(20):
+        double(Scaled(a, hold(np.ones(10**6))))
+    assert len(double.plans) < 10, hold
 for turn in range(4):
     with plans_made(0) if turn == 3 else nullcontext():
         for k in range(12):

@@ -3,12 +3,14 @@
 """What `freeze` does: DAGs that differ only in their data and floats share one plan."""
 
 import itertools
+import logging
 import operator
 import weakref
 
 import dagplan
 import numpy as np
 import pytato as pt
+from dagplan.arrays import locked
 from dagplan.export.exporter import Exporter
 from dagplan.lazy.planner import Planner
 from pytato_cases import NEW_PYTATO, data, plans_made, refused
@@ -80,22 +82,40 @@ else:
 
 # A state that is never frozen holds neither its first values nor all the steps since.
 for is_argument in False, True:
-    expected, time = rng.random(7), data(np.zeros(()))
+    expected, time = locked(rng.random(7)), data(locked(np.zeros(())))
     state, first = data(expected), weakref.ref(expected)
     plans = dagplan.statistics()["plans"]
     for step in range(1, 41):
-        slope = data(evaluate(state)) if is_argument else state
+        slope = data(locked(evaluate(state))) if is_argument else state
         state, time = state + 0.25 * pt.roll(slope, 1, 0), time + 0.5
         expected = expected + 0.25 * np.roll(expected, 1)
         assert (evaluate(state * time) == expected * (0.5 * step)).all()
     assert dagplan.statistics()["plans"] - plans < 15 and first() is None
 
-# An array that is only evaluated again and again still reads its data each time.
+state, plans = data(locked(np.arange(7))), dagplan.statistics()["plans"]
+for step in range(1, 30):
+    assert (evaluate(state := pt.roll(state, 1, 0)) == np.roll(np.arange(7), step)).all()
+assert dagplan.statistics()["plans"] - plans < 10
+
+# A buffer that the program can write to is read each time, even through a view that it cannot.
 values = np.zeros(3)
-doubled = 2.0 * data(values)
-for step in range(8):
-    values[:] = step
-    assert (evaluate(doubled + 1.0) == 2 * step + 1).all()
+for state in data(values), data(np.broadcast_to(values, (2, 3))):
+    for step in range(1, 9):
+        values[:] = step
+        assert (evaluate(state := state + 1.0) == 2 * step).all()
+
+# Such a state gets one warning if it keeps growing, and a large graph that recurs gets none.
+warnings = []
+logging.getLogger("dagplan").addFilter(warnings.append)
+state = one = data(np.ones(2))
+for _ in range(1000):
+    state = state + one
+for _ in range(12):
+    evaluate(state)
+assert not warnings
+for _ in range(12):
+    evaluate(state := state + one)
+assert ["keep growing" in record.getMessage() for record in warnings] == [True]
 
 with refused("placeholder 'free'"):
     evaluate(pt.make_placeholder(name="free", shape=(2,), dtype=np.float64) + 1)

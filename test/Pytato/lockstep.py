@@ -8,6 +8,7 @@ from contextlib import suppress
 
 import dagplan
 import numpy as np
+from dagplan.lazy.identity import Identity
 from dagplan.lazy.planner import Planner
 from jobs import run_under_each_mpi
 from pytato_cases import data, exchange, refused
@@ -21,6 +22,7 @@ comm = MPI.COMM_WORLD
 # In a ring of four, rank 2 is no neighbour of rank 0.
 rank, after, before = comm.rank, (comm.rank + 1) % 4, (comm.rank - 1) % 4
 own = np.full(2, float(rank))
+F, G = Identity("f"), Identity("g")
 
 
 def ring(factor=1.0):
@@ -29,52 +31,69 @@ def ring(factor=1.0):
 
 def new_planner():
     comm.barrier()
+    F.first_plan = None
     return Planner({"threads": 1}, comm)
 
 
 def check_works(planner):
-    assert planner.call(planner.compile(ring(), "f", "f"), [], "f")[0][0] == before
+    assert planner.call(planner.compile(ring(), "f", F), [], F)[0][0] == before
     assert planner.evaluate(ring(2.0))["y"][0] == 2 * before
 
 
 # The first calls of different functions.
 planner = new_planner()
 with refused("called g"):
-    planner.compile(ring(), "", "g" if rank == 0 else "f")
+    planner.compile(ring(), "", G if rank == 0 else F)
 with refused("out of step"):
     planner.evaluate(ring())
 assert planner.evaluate({"y": data(own) + 1})["y"][0] == rank + 1
 
+# Functions of one name, such as the closures of a factory, before and after their first plans.
+for is_planned in False, True:
+    planner = new_planner()
+    twins = [planner.identities.add("rhs") for _ in range(2)]
+    for twin in twins * is_planned:
+        planner.compile(ring(), "rhs", twin)
+    comm.barrier()
+    with refused("different functions named rhs"):
+        planner.compile(ring(), "rhs", twins[rank == 0])
+
+# Each rank of a chain has one such function for each neighbour, and calls them from left to right.
+planner = new_planner()
+for peer, twin in [(k, planner.identities.add("swap")) for k in (rank - 1, rank + 1) if 0 <= k < 4]:
+    plan = planner.compile({"y": exchange(data(own), peer, peer, "halo")}, "swap", twin)
+    assert planner.call(plan, [], twin)[0][0] == peer
+
 # Later calls of different functions or plans, and a rank that alone needs a new plan.
 ODD_CALLS = [
-    (lambda planner, other: planner.call(other, [], "g"), "called g"),
-    (lambda planner, other: planner.call(other, [], "f"), "different plans"),
-    (lambda planner, _: planner.compile(ring(), "f", "f"), "different plans"),
+    (lambda planner, other: planner.call(other, [], G), "called g"),
+    (lambda planner, other: planner.call(other, [], F), "different plans"),
+    (lambda planner, _: planner.compile(ring(), "f", F), "different plans"),
     (lambda planner, _: planner.evaluate(ring()), "called freeze"),
 ]
 for odd_one, words in ODD_CALLS:
     planner = new_planner()
-    plan, other = (planner.compile(ring(factor), "f", "f") for factor in (1.0, 100.0))
+    plan, other = (planner.compile(ring(factor), "f", F) for factor in (1.0, 100.0))
     # A rank that is still planning would hear of the fault there.
     comm.barrier()
     with refused(words):
-        odd_one(planner, other) if rank == 0 else planner.call(plan, [], "f")
+        odd_one(planner, other) if rank == 0 else planner.call(plan, [], F)
         # Rank 2 may have finished its step, with the right data, before it could hear of that.
         assert rank == 2
-        planner.call(plan, [], "f")
+        planner.call(plan, [], F)
 
 # A rank fails before the plan of a call, and does nothing more, or goes on to the next call.
 for is_planned in False, True:
     for goes_on in False, True:
         planner = new_planner()
-        plan = planner.compile(ring(), "f", "f") if is_planned else None
+        plan = planner.compile(ring(), "f", F) if is_planned else None
         comm.barrier()
         if rank == 0:
             planner.note_failure("f", ValueError("no such boundary"))
         if rank != 0 or goes_on:
             with refused("out of step"):
                 for _ in range(2 if rank == 2 else 1):
-                    planner.call(plan or planner.compile(ring(), "f", "f"), [], "f")
+                    planner.call(plan or planner.compile(ring(), "f", F), [], F)
 
 planner = new_planner()
 if rank == 0:

@@ -10,12 +10,14 @@ from pathlib import Path
 import numpy as np
 import pytato as pt
 from dagplan.lazy.cache import PlanCache
+from dagplan.lazy.identity import Identity
 from dagplan.lazy.planner import Planner
 from dagplan.memory import MemoryUse
 from jobs import run_under_each_mpi
 from pytato_cases import data, exchange, plans_made, refused
 
 MIB = 1 << 20
+F = Identity("f")
 
 
 def resident():
@@ -63,7 +65,7 @@ def check_constants():
     plans = []
     for k in range(10):
         outputs = {"mesh": data(mesh.copy()), "own": data(np.full(4096, k) + mesh[:4096])}
-        plans.append(planner.compile(outputs, "f"))
+        plans.append(planner.compile(outputs, "f", F))
     assert 8 * MIB < use.active_bytes - before < 16 * MIB
     del plans[:5]
     for k, plan in enumerate(plans, 5):
@@ -85,8 +87,8 @@ def check_ranks():
         return {"y": exchange(sent, peer, peer, tag, shape=(size,)), **more}
 
     # More plans are alive at once than MPICH has communicators for, if each takes three.
-    plans = [planner.compile(swap(1, k), "f") for k in range(700)]
-    assert all(planner.call(plan, [])[0][0] == 2 * (peer + 1) for plan in plans)
+    plans = [planner.compile(swap(1, k), "f", F) for k in range(700)]
+    assert all(planner.call(plan, [], F)[0][0] == 2 * (peer + 1) for plan in plans)
     del plans
 
     # The ranks' plans differ in size, so each drops others.

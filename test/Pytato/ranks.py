@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import dagplan
 import numpy as np
 from dagplan.export import export_graph
+from dagplan.lazy.identity import Identity
 from dagplan.lazy.planner import Planner
 from graphs import call
 from pytato_cases import data, exchange, plans_made, refused
@@ -43,8 +44,9 @@ ring = {
     "up": exchange(data(own), after, before, tags["up"]),
     "down": exchange(data(10 * own), before, after, tags["down"]),
 }
-plan = planner.compile(dict(sorted(ring.items(), reverse=rank == 1)), "ring")
-results = dict(zip(plan.function.outputs, planner.call(plan, []), strict=True))
+plan = planner.compile(dict(sorted(ring.items(), reverse=rank == 1)), "ring", Identity("ring"))
+values = planner.call(plan, [], Identity("ring"))
+results = dict(zip(plan.function.outputs, values, strict=True))
 assert results["up"][0] == before and results["down"][0] == 10 * after
 
 # Rank 1 has no messages, and is busy with something else until the others have finished.

@@ -33,6 +33,8 @@ y = node("y", "map", "x", expr="$0", **values)
 for wrong, right, nodes, fields in [
     ("state", "states", [], {"state": [state]}),
     ("States", "states", [], {"States": state}),
+    ("state", "states", [], {"state": {"x": state}}),
+    ("initial", "init", [], {"states": [state | {"initial": "zeros"}]}),
     ("inti", "init", [], {"states": [state | {"inti": "zeros"}]}),
     ("ordre", "order", [node("r", "reshape", "x", shape=[6], ordre="F")], {}),
     ("rol", "role", [array("s", [], rol="stream")], {}),

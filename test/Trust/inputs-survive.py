@@ -1,6 +1,7 @@
 # RUN: python3 %s %t
 """No command writes over a file that it reads, under whatever name it is given."""
 
+import numpy as np
 from sample import FOLDER, check_outputs, contents, dagplan, save
 
 GRAPH, INPUTS, PLAN = save(FOLDER), FOLDER / "inputs", FOLDER / "plan"
@@ -12,6 +13,12 @@ dagplan("import", GRAPH, "-o", FOLDER / "graph.mlir")
 (FOLDER / "alias").symlink_to(INPUTS)
 (FOLDER / "linked").mkdir()
 (FOLDER / "linked/rank1.npz").symlink_to(GRAPH / "données 1.npz")
+with np.load(INPUTS / "rank0.npz") as archive:
+    (FOLDER / "loose/rank0").mkdir(parents=True)
+    for name in filter(str.isalnum, filter(str.isascii, archive)):
+        np.save(loose := FOLDER / f"loose/rank0/{name}.npy", archive[name])
+(FOLDER / "onto-loose").mkdir()
+(FOLDER / "onto-loose/rank0.npz").symlink_to(loose)
 
 before = contents(FOLDER)
 for words in [
@@ -19,6 +26,7 @@ for words in [
     ["run", PLAN, "--inputs", INPUTS, "--outputs", FOLDER / "alias"],
     ["run", PLAN, "--inputs", INPUTS, "--outputs", PLAN / ".." / "inputs"],
     ["run", GRAPH, "--inputs", INPUTS, "--outputs", FOLDER / "linked"],
+    ["run", PLAN, "--inputs", FOLDER / "loose", "--outputs", FOLDER / "onto-loose"],
     ["import", GRAPH, "-o", GRAPH / "rank1.json"],
     ["import", GRAPH, "-o", GRAPH / "données 1.npz"],
     ["import", FOLDER / "graph.mlir", "-o", FOLDER / "graph.mlir"],

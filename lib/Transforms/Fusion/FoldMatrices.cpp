@@ -5,6 +5,10 @@
 
 #include "llvm/ADT/EquivalenceClasses.h"
 
+#include <bit>
+#include <cfloat>
+#include <cmath>
+
 using namespace mlir;
 
 namespace dagplan::fusion {
@@ -190,8 +194,8 @@ private:
       auto map = value.getDefiningOp<dag::MapOp>();
       bool isOpen =
           isNew && map && !applied.contains(value) && count <= maxMapsPerFold;
-      if (std::optional<Terms> terms =
-              isOpen ? termsOf(map, axis) : std::nullopt)
+      std::optional<Terms> terms = isOpen ? termsOf(map, axis) : std::nullopt;
+      if (terms && staysInRange(map, transform.matrix))
         for (auto term : *terms)
           passedUp.insert({map, pending.emplace_back(term).first});
       else
@@ -200,6 +204,33 @@ private:
     // One that is sure to stay is a product like any other.
     if (blocked.size() == blockedBefore)
       applied.insert(application.map->getResult(0));
+  }
+
+  /// The least and the greatest size of a matrix's entries other than zero.
+  std::pair<double, double> sizesOf(Value matrix) {
+    auto [entry, isNew] = sizes.try_emplace(matrix, INFINITY, 0);
+    auto &[least, most] = entry->second;
+    scalar::ConstantArray data = *constantArray(matrix);
+    for (int64_t k = 0; isNew && k < dag::sizeOf(matrix); ++k)
+      if (double size = std::abs(std::bit_cast<double>(data.element(k)))) {
+        least = std::min(least, size);
+        most = std::max(most, std::isnan(size) ? INFINITY : size);
+      }
+    return entry->second;
+  }
+
+  /// The product of two matrices can overflow or underflow where applying them
+  /// one after the other does not.
+  bool staysInRange(dag::MapOp map, Value outer) {
+    std::optional<ConstantProduct> product = matchConstantProduct(map);
+    if (!product)
+      return true;
+    auto [leastOuter, mostOuter] = sizesOf(outer);
+    auto [least, most] = sizesOf(product->matrix.array);
+    bool isDouble = dag::dtypeOf(outer) == DType::Float64;
+    return least * leastOuter >= (isDouble ? DBL_MIN : FLT_MIN) &&
+           most * mostOuter * double(dag::shapeOf(outer)[0]) <=
+               (isDouble ? DBL_MAX : FLT_MAX);
   }
 
   void foldInto(dag::MapOp map, const Transform &transform) {
@@ -241,6 +272,7 @@ private:
   llvm::EquivalenceClasses<Value> sets;
   SmallVector<Value> blocked;
   DenseMap<std::tuple<Value, int64_t, Value, int64_t>, Value> products;
+  DenseMap<Value, std::pair<double, double>> sizes;
 };
 
 struct FoldMatricesPass : impl::FoldMatricesBase<FoldMatricesPass> {

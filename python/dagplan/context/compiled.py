@@ -11,6 +11,7 @@ import numpy as np
 import pytato as pt
 from arraycontext import with_array_context
 
+from dagplan.arrays import locked
 from dagplan.context.containers import builder, flatten
 from dagplan.context.frozen import FrozenArray, wrap
 from dagplan.context.settings import key_bytes
@@ -35,7 +36,7 @@ def _placeholder(name: str, leaf: Any) -> Any:
 
 
 def _identify(function: Any) -> str:
-    """What all ranks call a function: the place where it is defined."""
+    """The name by which all ranks know a function: the place where it is defined."""
     while isinstance(function, partial):
         function = function.func
     named = inspect.unwrap(function) if hasattr(function, "__qualname__") else type(function)
@@ -99,7 +100,7 @@ class _Specialization:
             arguments = [values[k] for k in self._inputs]
             computed = owner.actx._planner.call(self.plan, arguments, owner.identity)
             for (k, axes, tags), data in zip(self._outputs, computed, strict=True):
-                results[k] = wrap(data, axes, tags)
+                results[k] = wrap(locked(data), axes, tags)
         return self._build(iter(results))
 
 
@@ -110,7 +111,7 @@ class CompiledFunction:
         self.function = function
         named = getattr(function, "func", function)
         self.name = re.sub(r"\W", "", getattr(named, "__name__", type(named).__name__))
-        self.identity = _identify(function)
+        self.identity = actx._planner.identities.add(_identify(function))
         # Only the ranks that share some plans make the same calls of them, so each set of ranks
         # has a cache of its own.
         self._caches: dict[tuple[int, ...], PlanCache[_Specialization]] = {}
@@ -129,7 +130,7 @@ class CompiledFunction:
         try:
             known = self._specialize(arguments, values)
         except BaseException as error:
-            self.actx._planner.note_failure(self.identity, error)
+            self.actx._planner.note_failure(self.identity.name, error)
             raise
         if known is not None:
             return known(self, values)

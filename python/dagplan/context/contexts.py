@@ -9,7 +9,7 @@ from arraycontext import with_array_context
 from arraycontext.impl.pytato import _BasePytatoArrayContext, _preprocess_array_tags
 
 from dagplan.adapters import introduce_to_grudge, make_grudge_extremes_lazy
-from dagplan.arrays import host_view
+from dagplan.arrays import host_view, locked
 from dagplan.context.compiled import CompiledFunction
 from dagplan.context.containers import builder, flatten
 from dagplan.context.frozen import FrozenArray, untagged_axes, wrap
@@ -62,7 +62,7 @@ class DagplanArrayContext(_BasePytatoArrayContext):  # type: ignore[misc]
     def from_numpy(self, array: Any) -> Any:
         def convert(data: Any) -> Any:
             own = np.array(host_view(data, "the array"), data.dtype.newbyteorder("="), order="C")
-            return wrap(own, untagged_axes(own.ndim), frozenset())
+            return wrap(locked(own), untagged_axes(own.ndim), frozenset())
 
         return with_array_context(self._map("from_numpy", convert, array, (np.ndarray,)), self)
 
@@ -150,7 +150,7 @@ class DagplanArrayContext(_BasePytatoArrayContext):  # type: ignore[misc]
             self._planner.note_failed_freeze(lazy.values(), error)
             raise
         for name, data in values.items():
-            leaves[int(name)] = make(data, lazy[name].axes, lazy[name].tags)
+            leaves[int(name)] = make(locked(data), lazy[name].axes, lazy[name].tags)
         return build(iter(leaves))
 
     def _transformed(self, arrays: dict[str, Any]) -> dict[str, Any]:

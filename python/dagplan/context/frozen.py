@@ -9,6 +9,8 @@ import pytato as pt
 from numpy.typing import NDArray
 from pytools.tag import Taggable
 
+from dagplan.arrays import locked
+
 
 @cache
 def untagged_axes(count: int) -> tuple[Any, ...]:
@@ -45,6 +47,12 @@ class FrozenArray(Taggable):  # type: ignore[misc]
     @property
     def size(self) -> int:
         return self.data.size
+
+    def __copy__(self) -> Self:
+        return self
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state, data=locked(state["data"]))
 
     def __len__(self) -> int:
         return len(self.data)

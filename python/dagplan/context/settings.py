@@ -3,10 +3,13 @@
 import array
 import copy
 import dataclasses
+import gc
 import inspect
+import itertools
 import logging
 import operator
 import sys
+import weakref
 from collections import deque
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from enum import Enum
@@ -19,6 +22,7 @@ import pytato as pt
 from arraycontext import ArrayContext
 
 from dagplan.context.frozen import FrozenArray
+from dagplan.export.exporter import reachable
 
 _SCALARS = (int, float, complex)
 LEAVES = (pt.Array, FrozenArray, *_SCALARS)
@@ -28,10 +32,24 @@ _OPAQUE = (*LEAVES, Enum, logging.Logger)
 # These lead on to whole programs, so only their own plain values count.
 _NAMESPACES = (type, ModuleType, FunctionType)
 
+_serial_numbers: dict[int, int] = {}
+_counter = itertools.count()
+
 
 @lru_cache(maxsize=1024)
 def _field_names(kind: type) -> tuple[str, ...]:
     return tuple(f.name for f in dataclasses.fields(kind)) if dataclasses.is_dataclass(kind) else ()
+
+
+def _serial_number(value: object) -> int:
+    """A later object can get a dead one's address, and a cache would take it for a recurrence."""
+    if id(value) not in _serial_numbers:
+        try:
+            weakref.finalize(value, _serial_numbers.pop, id(value), None)
+        except TypeError:
+            return id(value)
+        _serial_numbers.setdefault(id(value), next(_counter))
+    return _serial_numbers[id(value)]
 
 
 class _Identity:
@@ -41,7 +59,7 @@ class _Identity:
         self.value = value
 
     def __hash__(self) -> int:
-        return id(self.value)
+        return _serial_number(self.value)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, _Identity) and other.value is self.value
@@ -72,7 +90,9 @@ def _attributes(holder: Any) -> list[tuple[str, Any]]:
     if isinstance(holder, _NAMESPACES):
         own = vars(holder).items()
         return [(k, v) for k, v in own if k[:1] != "_" and isinstance(v, _PLAIN_VALUES)]
-    return [(name, getattr(holder, name, None)) for name in _state_names(holder)]
+    kind: type = type(holder)
+    names = dict.fromkeys([*_field_names(kind), *_state_names(holder)])
+    return [(name, getattr(holder, name, None)) for name in names]
 
 
 class _KeyMaker:
@@ -80,6 +100,14 @@ class _KeyMaker:
         self._entries = entries
         # The collections that enclose the current one, and all objects so far.
         self._seen: dict[int, Any] = {}
+        # Objects may be linked to any depth, so their attributes wait here instead of recursing.
+        self._objects: list[Any] = []
+
+    def whole_key_of(self, setting: Any) -> Hashable:
+        keys = [self.key_of(setting)]
+        for holder in self._objects:
+            keys.append(self._attributes_of(holder))
+        return tuple(keys)
 
     def key_of(self, setting: Any) -> Hashable:
         kind: Any = type(setting)
@@ -94,41 +122,57 @@ class _KeyMaker:
             return _Identity(setting)
         self._seen[id(setting)] = setting
         key = self._content_of(setting)
-        if not isinstance(key[0], _Identity):
-            del self._seen[id(setting)]
+        if key is None:
+            # Results hold the very object, and a function may use it as a key.
+            self._objects.append(setting)
+            return _Identity(setting)
+        del self._seen[id(setting)]
         return key
 
-    def _content_of(self, setting: Any) -> tuple[Hashable, ...]:
+    def _attributes_of(self, holder: Any) -> Hashable:
+        return tuple((name, self.key_of(value)) for name, value in _attributes(holder))
+
+    def _content_of(self, setting: Any) -> Hashable | None:
+        """None for an object that counts by its identity."""
         kind: Any = type(setting)
-        if isinstance(setting, np.ndarray):
+        if isinstance(setting, np.ndarray | np.void):
             items = setting.tobytes() if setting.dtype != object else list(setting.flat)
             return setting.shape, setting.dtype, self.key_of(items)
-        if isinstance(setting, tuple | list | set | Mapping):
+        if isinstance(setting, tuple | list | set | frozenset | Mapping):
             parts = setting.items() if isinstance(setting, Mapping) else setting
-            return kind, *map(self.key_of, parts)
+            # A subclass that refuses changes has a hash, and may well cache that in an attribute.
+            is_open = isinstance(setting, list | dict) and kind.__hash__ is None
+            own = self._attributes_of(setting) if is_open and kind not in (list, dict) else None
+            return kind, *map(self.key_of, parts), own
         if isinstance(setting, deque | bytearray | array.array):
             items = list(setting) if isinstance(setting, deque) else bytes(setting)
             return _Identity(setting), self.key_of(items)
-        fields = _field_names(kind)
-        if kind.__eq__ is not object.__eq__ and _is_hashable(setting):
-            head: Hashable = kind, _Equality(setting)
-        elif kind.__eq__ is not object.__eq__ and fields:
-            head = kind
-        else:
-            # Results hold the very object, and a function may use it as a key.
-            head, fields = _Identity(setting), ()
-        state = [(name, getattr(setting, name, None)) for name in fields] or _attributes(setting)
-        return head, *((name, self.key_of(value)) for name, value in state)
+        if kind.__eq__ is object.__eq__:
+            return None
+        if _is_hashable(setting):
+            return kind, _Equality(setting), self._attributes_of(setting)
+        return (kind, self._attributes_of(setting)) if _field_names(kind) else None
 
 
 def setting_key(setting: Any, entries: set[int]) -> Hashable:
     """Equal only for settings that a function cannot tell apart. `entries` are no settings."""
-    return _KeyMaker(entries).key_of(setting)
+    return _KeyMaker(entries).whole_key_of(setting)
+
+
+def _array_bytes(holder: Any) -> int:
+    """The data that a lazy or frozen array keeps alive, or that those in a closure do."""
+    held = [holder]
+    if isinstance(holder, FunctionType):
+        held = [*gc.get_referents(*holder.__closure__ or ()), *(holder.__defaults__ or ())]
+    found = (each.data if isinstance(each, FrozenArray) else each for each in reachable(held))
+    return sum(each.nbytes for each in found if isinstance(each, np.ndarray))
 
 
 def key_bytes(key: Any) -> int:
-    """The memory of a key, which holds a copy of each NumPy array among the settings."""
-    return sys.getsizeof(key) + (sum(map(key_bytes, key)) if type(key) is tuple else 0)
+    """The memory that a key holds, which includes a copy of each NumPy array among the settings."""
+    if type(key) is tuple:
+        return sys.getsizeof(key) + sum(map(key_bytes, key))
+    return sys.getsizeof(key) + (_array_bytes(key.value) if type(key) is _Identity else 0)
 
 
 def _snapshot(setting: Any) -> Any:
@@ -178,7 +222,7 @@ def _slot_names(kind: type) -> list[str]:
 def _is_state(kind: type, name: str) -> bool:
     """Caches are not, and nor is a container's context."""
     is_cache = name.startswith("_memoize") or isinstance(getattr(kind, name, None), cached_property)
-    return not is_cache and name != "_array_context"
+    return not is_cache and name not in ("_array_context", "_hash_value")
 
 
 def _state_names(holder: Any) -> list[str]:

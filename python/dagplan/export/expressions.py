@@ -136,7 +136,7 @@ class ExpressionWriter:
         if len(factors) != 2 or type(factors[0]) is not int or factors[0] != -1:
             return None
         dtype = self._read_dtype(factors[1])
-        if dtype is None or dtype.kind not in "iu" or dtype == self._dtype:
+        if dtype is None or dtype.kind not in "iub" or dtype == self._dtype:
             return None
         widened = _form("cast", [dtype_text(self._dtype), factors[1]])
         return '["-",', self._as_result(first), ",", *widened, "]"

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from dagplan.lazy.lockstep import Lockstep
+from dagplan.lazy.lockstep import Call, Lockstep
 from dagplan.lazy.meeting import Record, meet
 
 
@@ -61,11 +61,10 @@ class Groups:
         return frozenset(rank for rank in ranks if 0 <= rank < size) - {self.lockstep.rank}
 
     def join(
-        self, function: str, peers: frozenset[int], digest: bytes = b"", tags: bytes = b""
+        self, call: Call, peers: frozenset[int], digest: bytes = b"", tags: bytes = b""
     ) -> tuple[Group, list[Record]]:
         """Meets the ranks that `peers` connect this one to. Gives their group and their records."""
         held = dict(self._partial)
-        call = self.lockstep.call_of(function)
         met = meet(self.lockstep, Record(call, peers, frozenset(map(hash, held)), digest, tags))
         members, records = tuple(met), list(met.values())
         if members == self.everyone.members:

@@ -6,17 +6,19 @@ that has happened a few times in a row, the arrays at which the new DAG joins th
 evaluated too, and their expressions are replaced by their values.
 """
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
+import pytato as pt
 from numpy.typing import NDArray
 
+from dagplan.arrays import is_locked, locked
 from dagplan.export.exporter import reachable
 from dagplan.export.graph import ExportedGraph
 
 # An array's generation is one more than the highest that it depended on when it was first
-# evaluated. Only index lambdas have one, since any arithmetic makes them.
+# evaluated. Only computed arrays have one.
 _GENERATION = "_dagplan_generation"
 _LAST_GENERATION = 3
 # A larger array than this and than all the data may be one that was never meant to fit in memory.
@@ -27,16 +29,22 @@ def _has_generation(value: object) -> bool:
     return _GENERATION in getattr(value, "__dict__", ())
 
 
-def arrays_to_settle(outputs: Iterable[Any], graph: ExportedGraph) -> list[Any]:
+def _reads_changing_data(outputs: Collection[Any]) -> bool:
+    """A program may write to a buffer that it has wrapped, and evaluate the same array again."""
+    wrappers = (value for value in reachable(outputs) if isinstance(value, pt.array.DataWrapper))
+    return not all(is_locked(wrapper.data) for wrapper in wrappers)
+
+
+def arrays_to_settle(outputs: Collection[Any], graph: ExportedGraph) -> list[Any]:
     """Notes that `graph`, the export of `outputs`, is evaluated. The result is mostly empty."""
     fields = [
         vars(array)
         for _, array in graph.body.visited.values()
-        if array._mapper_method == "map_index_lambda"
+        if isinstance(array, pt.Array) and not isinstance(array, pt.array.DataWrapper)
     ]
     generation = max((each.get(_GENERATION, 0) for each in fields), default=0)
     joints = []
-    if generation == _LAST_GENERATION:
+    if generation == _LAST_GENERATION and not _reads_changing_data(outputs):
         limit = max(_SMALL_BYTES, sum(data.nbytes for data in graph.arguments.values()))
         old = filter(_has_generation, reachable(outputs, stops_at=_has_generation))
         joints = [array for array in old if array.size * np.dtype(array.dtype).itemsize <= limit]
@@ -46,14 +54,16 @@ def arrays_to_settle(outputs: Iterable[Any], graph: ExportedGraph) -> list[Any]:
 
 
 def settle(array: Any, value: NDArray[Any]) -> None:
-    """Makes an index lambda read `value`. Its hash stays, since it may be a key somewhere."""
-    from pymbolic import var
-    from pytato import make_data_wrapper
+    """Turns `array` into an index lambda that reads `value`.
 
-    fields = vars(array)
-    index = tuple(var(f"_{axis}") for axis in range(value.ndim))
-    fields["expr"] = var("_in0")[index] if index else var("_in0")
-    fields["bindings"] = type(array.bindings)({"_in0": make_data_wrapper(value)})
-    if reductions := fields.get("var_to_reduction_descr"):
-        fields["var_to_reduction_descr"] = type(reductions)()
-    del fields[_GENERATION]
+    A data wrapper would not do: its hash is its address, and `array` may be a key somewhere.
+    """
+    data, true = (pt.make_data_wrapper(locked(each)) for each in (value, np.array(True)))
+    copy = pt.where(true, data, data)
+    kept = ["axes", "tags", "non_equality_tags"]
+    fields = vars(copy) | {name: getattr(array, name) for name in kept if name in vars(copy)}
+    fields.pop("_hash_value", None)
+    if "_hash_value" in vars(array):
+        fields["_hash_value"] = hash(array)
+    object.__setattr__(array, "__class__", type(copy))
+    object.__setattr__(array, "__dict__", fields)

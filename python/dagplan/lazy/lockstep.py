@@ -13,6 +13,7 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple, NoReturn
 
 from dagplan.errors import Error, StallError, reason_of
+from dagplan.lazy.identity import Place
 
 # All that a rank says of its calls has one tag, so that it arrives in order.
 _CALLS, _GIVING_UP = 1, 2
@@ -30,6 +31,8 @@ class Call(NamedTuple):
     """How many of the rank's calls of the function have failed before they reached their plan."""
     plan: int | None
     """None if the rank needs a new one."""
+    place: Place | None = None
+    """For a new plan of a compiled function."""
 
 
 class _Failure(NamedTuple):
@@ -37,9 +40,15 @@ class _Failure(NamedTuple):
     reason: str
 
 
+def _are_namesakes(own: Call, other: Call) -> bool:
+    return bool(own.place and other.place and own.place.contradicts(other.place))
+
+
 def _describe_mismatch(own: Call, rank: int, other: Call, peer: int) -> str:
     if own.function != other.function:
         return f"rank {rank} called {own.function}, and rank {peer} called {other.function}"
+    if _are_namesakes(own, other):
+        return f"ranks {rank} and {peer} called different functions named {own.function}"
     if own.failures != other.failures:
         failed = rank if own.failures > other.failures else peer
         return f"an earlier call of {own.function} failed on rank {failed}, but not on all ranks"
@@ -111,7 +120,7 @@ class Lockstep:
         return NOTHING
 
     def compare(self, own: Call, other: Call, peer: int) -> None:
-        if own != other:
+        if own[:3] != other[:3] or _are_namesakes(own, other):
             self._refuse(_describe_mismatch(own, self.rank, other, peer))
 
     def wait_for(self, ranks: Collection[int]) -> None:

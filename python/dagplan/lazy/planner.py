@@ -18,6 +18,7 @@ from dagplan.function import Function
 from dagplan.lazy.cache import PlanCache
 from dagplan.lazy.groups import Group, Groups
 from dagplan.lazy.history import arrays_to_settle, settle
+from dagplan.lazy.identity import Identities, Identity, Place
 from dagplan.options import Options, as_path
 from dagplan.peers import core_share
 from dagplan.planning import plan_exported
@@ -33,6 +34,12 @@ _OPTIONS_OF_FREEZE = (
     "partition",
     "stall_timeout",
     "threads",
+)
+# Set-up has few graphs of so many nodes, so this many records mean a state that is never evaluated.
+_MANY_NODES, _MANY_RECORDS = 1000, 10
+_GROWING = (
+    "the graphs that are evaluated keep growing, now to %d nodes, and each needs a new plan; if"
+    " they hold all the steps so far, evaluate the state at each step, as with actx.freeze_thaw"
 )
 
 _log = logging.getLogger("dagplan")
@@ -79,23 +86,28 @@ class Planner:
         self._local: PlanCache[Plan] = PlanCache()
         self._shared: PlanCache[Plan] = PlanCache(_KEPT_SHARED_PLANS)
         self._compiled = 0
+        self._most_nodes, self._records = _MANY_NODES, 0
+        self.identities = Identities()
 
-    def compile(self, outputs: Mapping[str, Any], name: str, identity: str = "") -> Plan:
+    def compile(self, outputs: Mapping[str, Any], name: str, identity: Identity) -> Plan:
         """A plan for many calls, in which wrapped data and literals are constants.
 
-        Ranks that plan together must give the same `identity`.
+        Ranks that plan together must give an `identity` of the same name and place.
         """
         start = time.perf_counter()
         graph = Exporter().export(outputs)
         options = dict(self._options)
         group = None
         if self._groups is not None and graph.messages:
-            group, _ = self._groups.join(identity, self._peers_of(graph))
+            call = self._groups.lockstep.call_of(identity.name)
+            call = call._replace(place=self.identities.place_of(identity))
+            group, _ = self._groups.join(call, self._peers_of(graph))
         if options.get("keep") is not None:
             suffix = "" if self._groups is None else f"-rank{self._groups.lockstep.rank}"
             options["keep"] = as_path(options["keep"]) / f"{self._compiled}-{name}{suffix}"
         self._compiled += 1
         plan = self._plan(graph, group, options)
+        self.identities.note_plan(identity, Place(group.members, plan.token) if group else None)
         _log.info(
             "planned '%s' in %.2f s: %d nodes, %d sends",
             name,
@@ -105,22 +117,22 @@ class Planner:
         )
         return plan
 
-    def call(self, plan: Plan, arguments: list[Any], identity: str = "") -> list[NDArray[Any]]:
+    def call(self, plan: Plan, arguments: list[Any], identity: Identity) -> list[NDArray[Any]]:
         """Runs a plan of `compile`, once its peers have reached it too."""
         if plan.peers and self._groups is not None:
             lockstep = self._groups.lockstep
             try:
-                lockstep.confirm(lockstep.call_of(identity, plan.token), plan.peers)
+                lockstep.confirm(lockstep.call_of(identity.name, plan.token), plan.peers)
             except BaseException as error:
                 # Ranks further away have seen no fault, and are waiting in the step.
                 plan.function._abandon(error)
                 raise
         return plan.function.call(arguments)
 
-    def note_failure(self, identity: str, error: BaseException) -> None:
+    def note_failure(self, function: str, error: BaseException) -> None:
         """For a call that will not reach its plan. Unless it fails on all ranks, none can go on."""
         if self._groups is not None:
-            self._groups.lockstep.note_failure(identity, error)
+            self._groups.lockstep.note_failure(function, error)
 
     def note_failed_freeze(self, arrays: Iterable[Any], error: BaseException) -> None:
         if self._groups is not None and has_messages(arrays):
@@ -138,6 +150,7 @@ class Planner:
                 f"an array that depends on the placeholder '{min(unbound)}' has no value; the"
                 " arguments of a compiled function cannot be frozen or converted to NumPy within it"
             )
+        self._watch_growth(len(graph.body.nodes))
         if self._groups is not None and graph.messages:
             return self._evaluate_together(graph, self._groups)
         joints = {f"joint {k}": a for k, a in enumerate(arrays_to_settle(outputs.values(), graph))}
@@ -145,6 +158,14 @@ class Planner:
         for name, array in joints.items():
             settle(array, values.pop(name))
         return values
+
+    def _watch_growth(self, nodes: int) -> None:
+        """A history with messages or the program's own buffers in it cannot be settled."""
+        if nodes > self._most_nodes:
+            self._most_nodes = nodes
+            self._records += 1
+            if self._records == _MANY_RECORDS:
+                _log.warning(_GROWING, nodes)
 
     def _export(self, outputs: Mapping[str, Any]) -> ExportedGraph:
         graph = Exporter(lift=True).export(outputs)
@@ -163,9 +184,8 @@ class Planner:
     def _evaluate_together(self, graph: ExportedGraph, groups: Groups) -> dict[str, NDArray[Any]]:
         tags = graph.tags()
         graph.name_tag = {tag: number for number, tag in enumerate(tags)}.__getitem__
-        group, records = groups.join(
-            _FREEZE, self._peers_of(graph), graph.digest(), pickle_tags(tags)
-        )
+        call = groups.lockstep.call_of(_FREEZE)
+        group, records = groups.join(call, self._peers_of(graph), graph.digest(), pickle_tags(tags))
         pattern = tag_pattern(record.tags for record in records)
         digests = [record.digest for record in records]
         key = hashlib.sha256(repr((group.members, digests, pattern)).encode()).digest()
