@@ -2,6 +2,7 @@
 
 import array
 import copy
+import ctypes
 import dataclasses
 import gc
 import inspect
@@ -81,7 +82,7 @@ class _Equality:
 def _is_hashable(setting: Any) -> bool:
     try:
         hash(setting)
-    except TypeError:
+    except (TypeError, ValueError):
         return False
     return True
 
@@ -144,7 +145,7 @@ class _KeyMaker:
             is_open = isinstance(setting, list | dict) and kind.__hash__ is None
             own = self._attributes_of(setting) if is_open and kind not in (list, dict) else None
             return kind, *map(self.key_of, parts), own
-        if isinstance(setting, deque | bytearray | array.array):
+        if isinstance(setting, deque | bytearray | memoryview | array.array | ctypes.Structure):
             items = list(setting) if isinstance(setting, deque) else bytes(setting)
             return _Identity(setting), self.key_of(items)
         if kind.__eq__ is object.__eq__:
