@@ -141,8 +141,7 @@ private:
       };
       for (StringRef name : llvm::concat<const StringRef>(known, ofOp))
         if (changesValues(name, member.value, what) &&
-            !Fields(object, what).find(name) &&
-            isNearMiss(key, name))
+            !Fields(object, what).find(name) && isNearMiss(key, name))
           throw LocatedError(location(),
                              concat(unknown(), "; did you mean '", name, "'?"));
       if (warnings.size() >= maxWarnings || !seen.insert({what, key}).second)
