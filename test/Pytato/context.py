@@ -3,6 +3,7 @@
 """The array context. arraycontext's release on PyPI is too old to have lazy contexts."""
 
 import pickle
+import weakref
 from collections import deque
 from contextlib import nullcontext
 from dataclasses import dataclass, make_dataclass
@@ -152,6 +153,14 @@ def set_gamma(gas, value):
     gas.gamma = value
 
 
+def get_gamma(gas):
+    return gas.gamma
+
+
+def set_first(table, value):
+    table[0] = value
+
+
 def force_gamma(gas, value):
     object.__setattr__(gas, "gamma", value)
 
@@ -185,6 +194,9 @@ for make, wrap, read, write in [
     (type("Table", (dict,), {}), None, lambda gas: gas.gamma, set_gamma),
     (Gas, lambda gas: frozenset({gas}), lambda held: min(held).gamma, set_gamma),
     (Gas, linked, lambda link: link.last().gamma, set_gamma),
+    (lambda: type("Base", (), {}), lambda base: type("Air", (base,), {})(), get_gamma, set_gamma),
+    (dict, lambda table: type("Tables", (), {"air": table}), lambda held: held.air[0], set_first),
+    (Gas, weakref.ref, lambda ref: ref().gamma, set_gamma),
     (Gas, Frozen, lambda held: held.gas.gamma, set_gamma),
     (Gas, lambda gas: gas.ratio, lambda method: method(), set_gamma),
     (Gas, lambda gas: partial(Gas.ratio, gas), lambda bound: bound(), set_gamma),

@@ -27,7 +27,7 @@ from dagplan.export.exporter import reachable
 
 _SCALARS = (int, float, complex)
 LEAVES = (pt.Array, FrozenArray, *_SCALARS)
-_PLAIN_VALUES = (*_SCALARS, str, Enum, np.generic, np.ndarray)
+_PLAIN_VALUES = (*_SCALARS, str, Enum, np.generic, np.ndarray, tuple, list, dict, set)
 # What changes within these is no setting of a computation.
 _OPAQUE = (*LEAVES, Enum, logging.Logger)
 # These lead on to whole programs, so only their own plain values count.
@@ -87,12 +87,20 @@ def _is_hashable(setting: Any) -> bool:
     return True
 
 
+def _plain_values(namespace: Any) -> dict[str, Any]:
+    """Those of a class include what it inherits."""
+    scopes = namespace.__mro__[-2::-1] if isinstance(namespace, type) else [namespace]
+    public = (item for scope in scopes for item in vars(scope).items() if item[0][:1] != "_")
+    return {name: value for name, value in public if isinstance(value, _PLAIN_VALUES)}
+
+
 def _attributes(holder: Any) -> list[tuple[str, Any]]:
     if isinstance(holder, _NAMESPACES):
-        own = vars(holder).items()
-        return [(k, v) for k, v in own if k[:1] != "_" and isinstance(v, _PLAIN_VALUES)]
+        return list(_plain_values(holder).items())
+    if isinstance(holder, weakref.ref):
+        return [("referent", holder())]
     kind: type = type(holder)
-    names = dict.fromkeys([*_field_names(kind), *_state_names(holder)])
+    names = dict.fromkeys([*_field_names(kind), *_state_names(holder), *_plain_values(kind)])
     return [(name, getattr(holder, name, None)) for name in names]
 
 
