@@ -127,7 +127,8 @@ def generate(seed):
         case = longer
     if f.chance(0.18):
         options |= deal_out(f, nodes)
-        if f.chance(0.3):
+        # It makes any node an output, and a library function need not have NumPy's bits.
+        if f.chance(0.3) and not f.is_bitwise:
             broadcast(f, case.graph)
     if options.get("devices") in ("2", "4") and f.chance(0.4):
         place(f, nodes)
