@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
 """Times whole solvers on dagplan's array context, and on the OpenCL and JAX ones.
 
-It needs the illinois-ceesd forks and mirgecom (see docs/array-context.md), PoCL and JAX. Each side
-runs in a process of its own with empty caches, and may use every core. "First step" counts from the
-start of that process, so imports and mesh generation are in it. The final states must agree.
+It needs the illinois-ceesd forks and mirgecom (see docs/guides/array-context.md), PoCL and JAX.
+Each side runs in a process of its own with empty caches, and may use every core. "First step"
+counts from the start of that process, so imports and mesh generation are in it. The final states
+must agree.
 """
 
 import argparse

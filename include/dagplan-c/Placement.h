@@ -1,6 +1,7 @@
 // Which GPU owns each element and each page of a tensor, and memory that lies
 // so behind one pointer. It is part of libdagplan-runtime. Core.h has the
-// conventions, and docs/placement.md the causes with which messages start.
+// conventions, and docs/reference/placement-library.md the causes with which
+// messages start.
 //
 // Shapes and grids are in C order. A handle keeps its own copy of all that it
 // was made from.

@@ -34,7 +34,7 @@ def _misfit(module: str, reason: str) -> Error:
     problem = "does not fit this version of" if find_spec(package) else "needs"
     return Error(
         f"dagplan {problem} {package}: {reason}. Its manual, in"
-        " docs/array-context.md, lists the versions that work"
+        " docs/guides/array-context.md, lists the versions that work"
     )
 
 

@@ -23,8 +23,8 @@ for page in PAGES:
         path, _, anchor = link.partition("#")
         target = (page.parent / path).resolve() if path else page
         if not target.exists() or (anchor and anchor not in anchors(target)):
-            faults.append(f"{page.name} links to {link}")
+            faults.append(f"{page.relative_to(TOP)} links to {link}")
         if page == PAGES[0]:
             listed.add(target)
-faults += [f"README.md lacks {page.name}" for page in set(PAGES) - listed]
+faults += [f"README.md lacks {page.relative_to(TOP)}" for page in set(PAGES) - listed]
 assert not faults, faults

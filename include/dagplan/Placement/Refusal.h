@@ -4,8 +4,8 @@
 
 namespace dagplan::placement {
 
-/// Throws an Error that starts with its cause; docs/placement-library.md lists
-/// them.
+/// Throws an Error that starts with its cause;
+/// docs/reference/placement-library.md lists them.
 template <typename... Parts>
 [[noreturn]] void refuse(std::string_view cause, const Parts &...parts) {
   fail(cause, ": ", parts...);

@@ -1,1 +1,1 @@
-"""Seeded graphs that are compared with NumPy; docs/testing.md says how to use them."""
+"""Seeded graphs that are compared with NumPy; docs/internals/testing.md says how to use them."""

@@ -4,7 +4,8 @@
 #include "mlir/IR/Location.h"
 
 /// What `dagplan explain` needs beyond the plan. It is debug information, so it
-/// travels in locations. docs/explain.md gives the list of each kind of op.
+/// travels in locations. docs/reference/plan-format.md gives the list of each
+/// kind of op.
 namespace dagplan::plan {
 
 /// What the user calls a node. A field that the graph does not give is null.
