@@ -1,7 +1,7 @@
 // Runs the allocator on CSV files with the columns id,lower,upper,size, such as
 // those of MiniMalloc, where a buffer is live in [lower, upper).
 
-#include "dagplan/Allocation/Allocation.h"
+#include "dagplan/Solvers/Allocation/Allocation.h"
 #include "dagplan/Support/Fail.h"
 #include "dagplan/Support/Files.h"
 

@@ -1,6 +1,6 @@
 // Rank maps and status at a million ranks. Times are CPU times.
 
-#include "dagplan/Status/Diagnosis.h"
+#include "dagplan/Runtime/Status/Diagnosis.h"
 #include "dagplan/Support/Fail.h"
 
 #include <cstdio>

@@ -1,43 +1,29 @@
-# These link no LLVM.
-add_subdirectory(Support)
-add_subdirectory(Cuda)
-add_subdirectory(RankMap)
-add_subdirectory(Allocation)
-add_subdirectory(Placement)
-add_subdirectory(Messages)
-add_subdirectory(PlanFormat)
-add_subdirectory(Transfers)
-add_subdirectory(Runtime)
-add_subdirectory(MpiPlugin)
-add_subdirectory(Checkpoint)
-add_subdirectory(Status)
-add_subdirectory(Usage)
-add_subdirectory(RunCommands)
-add_subdirectory(CAPI)
+# The libraries, from the lowest layer up. Only Compiler and Explain use LLVM.
 
-if(NOT DAGPLAN_BUILD_COMPILER)
-  return()
+find_package(nlohmann_json REQUIRED GLOBAL)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(Zip REQUIRED IMPORTED_TARGET GLOBAL libzip)
+pkg_check_modules(XxHash REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
+
+dagplan_library(Support Support
+  LINK nlohmann_json::nlohmann_json PkgConfig::XxHash PkgConfig::Zip)
+
+dagplan_library(Format Format LINK DagplanSupport DagplanVerify)
+dagplan_library(Verify Verify LINK DagplanFormat DagplanPlacement)
+dagplan_library(Allocation Solvers/Allocation LINK DagplanFormat)
+dagplan_library(Placement Solvers/Placement LINK DagplanAllocation)
+dagplan_library(Transfers Solvers/Transfers LINK DagplanFormat)
+
+add_subdirectory(Runtime)
+
+if(DAGPLAN_BUILD_COMPILER)
+  add_subdirectory(Compiler)
+
+  dagplan_library(Explain Explain MLIR LINK DagplanPipeline)
+  file(GLOB page_files CONFIGURE_DEPENDS Explain/Page/*)
+  set_source_files_properties(Explain/PageFiles.cpp PROPERTIES
+    OBJECT_DEPENDS "${page_files}" SKIP_PRECOMPILE_HEADERS ON
+    COMPILE_DEFINITIONS DAGPLAN_PAGE="${CMAKE_CURRENT_SOURCE_DIR}/Explain/Page/")
 endif()
 
-# Parsing the standard headers is half of the time that each of those files takes.
-target_precompile_headers(DagplanSupport PRIVATE <algorithm> <chrono> <filesystem> <functional>
-  <map> <memory> <mutex> <numeric> <optional> <set> <span> <string> <variant> <vector>)
-foreach(library Allocation Checkpoint Messages Placement PlanFormat RankMap Runtime Status Transfers)
-  target_precompile_headers(Dagplan${library} REUSE_FROM DagplanSupport)
-endforeach()
-
-# These use MLIR.
-add_subdirectory(Import)
-add_subdirectory(Analysis)
-add_subdirectory(Transforms/Graph)
-add_subdirectory(Transforms/Transfers)
-add_subdirectory(Transforms/Checkpoint)
-add_subdirectory(Scalar)
-add_subdirectory(Transforms/Fusion)
-add_subdirectory(Transforms/Placement)
-add_subdirectory(Conversion)
-add_subdirectory(Codegen)
-add_subdirectory(Emit)
-add_subdirectory(Driver)
-add_subdirectory(Report)
-add_subdirectory(Upstream)
+add_subdirectory(CAPI)

@@ -10,5 +10,7 @@ foreach(dialect Dag Plan)
   dagplan_tablegen(${source} ${stem}Types.cpp.inc -gen-typedef-defs -typedefs-dialect=${name})
   dagplan_tablegen(${source} ${stem}Ops.h.inc -gen-op-decls)
   dagplan_tablegen(${source} ${stem}Ops.cpp.inc -gen-op-defs)
-  add_subdirectory(lib/${dialect})
 endforeach()
+
+dagplan_library(DagDialect lib/Dag MLIR LINK DagplanSupport)
+dagplan_library(PlanDialect lib/Plan MLIR LINK DagplanDagDialect DagplanVerify)

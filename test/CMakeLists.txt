@@ -1,18 +1,18 @@
 add_subdirectory(CAPI)
-add_subdirectory(Cuda/StandIn)
+add_subdirectory(CudaStandIn)
 add_subdirectory(Fuzz)
-add_subdirectory(unit)
+add_subdirectory(Unit)
 
 # Small programs that lit tests drive.
-add_executable(dagplan-test-tile-arrays Run/TileArrays.cpp)
-add_executable(dagplan-test-wrong-sizes Distributed/WrongSizes.cpp)
-add_executable(dagplan-test-rank-trace Cuda/RankTrace.cpp)
+add_executable(dagplan-test-tile-arrays Runtime/Core/TileArrays.cpp)
+add_executable(dagplan-test-wrong-sizes Runtime/Transport/WrongSizes.cpp)
+add_executable(dagplan-test-rank-trace Runtime/Cuda/RankTrace.cpp)
 target_link_libraries(dagplan-test-rank-trace PRIVATE DagplanRuntime)
 target_link_libraries(dagplan-test-tile-arrays PRIVATE DagplanRuntime)
 target_link_libraries(dagplan-test-wrong-sizes PRIVATE DagplanRuntime)
 
 # It is preloaded into programs that have no sanitizer too.
-add_library(dagplan-test-faults MODULE Checkpoint/Faults.cpp)
+add_library(dagplan-test-faults MODULE Runtime/Checkpoint/Faults.cpp)
 target_compile_options(dagplan-test-faults PRIVATE -fno-sanitize=all)
 target_link_options(dagplan-test-faults PRIVATE -fno-sanitize=all)
 

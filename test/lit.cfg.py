@@ -13,13 +13,15 @@ source = Path(__file__).parent
 config.name = "dagplan"
 config.test_format = lit.formats.ShTest()
 config.suffixes = [".mlir", ".py", ".test"]
-config.excludes = ["Inputs", "lit.cfg.py", "unit"]
+config.excludes = ["Inputs", "lit.cfg.py"]
 config.test_source_root = str(source)
 config.test_exec_root = str(build / "test")
 config.environment["PATH"] = os.pathsep.join(
     [str(build / "bin"), lit_config.params["llvm"], os.environ["PATH"]]
 )
 config.environment["PYTHONPATH"] = os.pathsep.join([str(source / "Inputs"), str(build / "python")])
+config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
+config.environment["OPENBLAS_NUM_THREADS"] = "1"
 if any(build.glob("python/dagplan/_core.*.so")):
     config.available_features.add("python-package")
 

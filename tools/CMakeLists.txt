@@ -1,3 +1,5 @@
+add_subdirectory(Usage)
+add_subdirectory(RunCommands)
 add_subdirectory(dagplan-run)
 if(DAGPLAN_BUILD_COMPILER)
   add_subdirectory(dagplan)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "dagplan/Runtime/Communicator.h"
+#include "dagplan/Runtime/Transport/Communicator.h"
 
 #include <functional>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "dagplan-c/Core.h"
-#include "dagplan/Runtime/Communicator.h"
+#include "dagplan/Runtime/Transport/Communicator.h"
 #include "dagplan/Support/Array.h"
 #include "dagplan/Support/Fail.h"
 

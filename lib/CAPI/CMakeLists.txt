@@ -1,10 +1,12 @@
 add_library(DagplanBoundary OBJECT Agreement.cpp Boundary.cpp)
 
-# dagplan_c_library(<half> <sources>...) defines dagplan-<half>, which other
+# dagplan_c_library(<Half>) defines dagplan-<half>, which other
 # projects know as dagplan::<half>.
-function(dagplan_c_library half)
+function(dagplan_c_library folder)
+  string(TOLOWER ${folder} half)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   set(library dagplan-${half})
-  add_library(${library} SHARED ${ARGN})
+  add_library(${library} SHARED ${sources})
   add_library(dagplan::${half} ALIAS ${library})
   target_include_directories(${library} INTERFACE
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
@@ -16,22 +18,15 @@ function(dagplan_c_library half)
 endfunction()
 
 # The half that runs plans links no LLVM.
-dagplan_c_library(runtime
-  Checkpoint.cpp
-  Core.cpp
-  Job.cpp
-  Partition.cpp
-  Place.cpp
-  Rank.cpp
-  RunStatus.cpp)
+dagplan_c_library(Runtime)
 target_link_libraries(dagplan-runtime
   PRIVATE DagplanCheckpoint DagplanPlacedMemory DagplanRunCommands DagplanRuntime DagplanStatus)
-set_source_files_properties(Core.cpp
+set_source_files_properties(Runtime/Core.cpp
   PROPERTIES COMPILE_DEFINITIONS DAGPLAN_VERSION="${PROJECT_VERSION}")
 
 if(DAGPLAN_BUILD_COMPILER)
-  dagplan_c_library(planner PeerLevelling.cpp Planner.cpp)
+  dagplan_c_library(Planner)
   target_link_libraries(dagplan-planner
-    PUBLIC dagplan-runtime PRIVATE DagplanDriver DagplanPlanFlags)
+    PUBLIC dagplan-runtime PRIVATE DagplanPipeline DagplanPlanFlags)
   target_precompile_headers(dagplan-planner REUSE_FROM DagplanPrecompiled)
 endif()

@@ -3,14 +3,15 @@ add_library(FuzzMain OBJECT Fuzz.cpp Mutate.cpp)
 target_link_libraries(FuzzMain PUBLIC DagplanSupport)
 target_link_options(FuzzMain INTERFACE -fsanitize=fuzzer)
 set_source_files_properties(Mutate.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=fuzzer-no-link)
-dagplan_mlir_library(FuzzPlanning Planning.cpp LINK DagplanDriver)
+add_library(FuzzPlanning STATIC Planning.cpp)
+target_link_libraries(FuzzPlanning PUBLIC DagplanPipeline)
+dagplan_use_mlir(FuzzPlanning)
 
 # dagplan_fuzzer(<Source> <libraries>...) defines dagplan-fuzz-<source>.
 function(dagplan_fuzzer source)
   string(TOLOWER dagplan-fuzz-${source} target)
   add_executable(${target} ${source}.cpp)
   target_compile_options(${target} PRIVATE -fsanitize=fuzzer-no-link)
-  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/lib)
   target_link_libraries(${target} PRIVATE FuzzMain ${ARGN})
 endfunction()
 
@@ -19,7 +20,7 @@ dagplan_fuzzer(Checkpoints DagplanCheckpoint)
 dagplan_fuzzer(Expressions FuzzPlanning)
 dagplan_fuzzer(Graphs FuzzPlanning)
 dagplan_fuzzer(Placements DagplanPlacement)
-dagplan_fuzzer(Plans DagplanReport DagplanRuntime)
+dagplan_fuzzer(Plans DagplanExplain DagplanRuntime)
 dagplan_fuzzer(Statuses DagplanStatus)
 
 target_compile_definitions(dagplan-fuzz-plans

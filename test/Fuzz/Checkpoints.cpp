@@ -5,8 +5,8 @@
 #include "Fuzz.h"
 #include "Zeros.h"
 
-#include "Checkpoint/Documents.h"
-#include "dagplan/Checkpoint/Checkpointer.h"
+#include "Runtime/Checkpoint/Documents.h"
+#include "dagplan/Runtime/Checkpoint/Checkpointer.h"
 #include "dagplan/Support/Fail.h"
 #include "dagplan/Support/Files.h"
 #include "dagplan/Support/Hash.h"

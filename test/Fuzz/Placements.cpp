@@ -3,7 +3,7 @@
 
 #include "Fuzz.h"
 
-#include "dagplan/Placement/Advice.h"
+#include "dagplan/Solvers/Placement/Advice.h"
 
 #include <sstream>
 

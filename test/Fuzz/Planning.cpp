@@ -1,9 +1,9 @@
 #include "Planning.h"
 #include "Fuzz.h"
 
+#include "dagplan/Compiler/Pipeline/Planner.h"
 #include "dagplan/Dialect/Dag/DagOps.h"
-#include "dagplan/Driver/Planner.h"
-#include "dagplan/PlanFormat/PlanFolder.h"
+#include "dagplan/Format/PlanFolder.h"
 #include "dagplan/Support/Fail.h"
 #include "dagplan/Support/Hash.h"
 

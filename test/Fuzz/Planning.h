@@ -1,6 +1,6 @@
 #pragma once
 
-#include "dagplan/Driver/Compiler.h"
+#include "dagplan/Compiler/Pipeline/Compiler.h"
 
 namespace dagplan::fuzz {
 

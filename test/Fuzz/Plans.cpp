@@ -5,15 +5,15 @@
 #include "Fuzz.h"
 #include "Zeros.h"
 
-#include "PlanFormat/Documents.h"
-#include "dagplan/PlanFormat/Listing.h"
-#include "dagplan/PlanFormat/Notes.h"
-#include "dagplan/PlanFormat/PlanFolder.h"
-#include "dagplan/PlanFormat/Verify.h"
-#include "dagplan/Report/Views.h"
+#include "Format/Documents.h"
+#include "dagplan/Explain/Views.h"
+#include "dagplan/Format/Listing.h"
+#include "dagplan/Format/Notes.h"
+#include "dagplan/Format/PlanFolder.h"
 #include "dagplan/Support/Fail.h"
 #include "dagplan/Support/Files.h"
 #include "dagplan/Support/Hash.h"
+#include "dagplan/Verify/Verify.h"
 
 #include <algorithm>
 #include <sstream>

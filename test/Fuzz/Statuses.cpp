@@ -2,8 +2,8 @@
 
 #include "Fuzz.h"
 
-#include "dagplan/Status/Collector.h"
-#include "dagplan/Status/Diagnosis.h"
+#include "dagplan/Runtime/Status/Collector.h"
+#include "dagplan/Runtime/Status/Diagnosis.h"
 #include "dagplan/Support/JsonField.h"
 
 #include <algorithm>

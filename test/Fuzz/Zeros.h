@@ -1,6 +1,6 @@
 #pragma once
 
-#include "dagplan/Runtime/Job.h"
+#include "dagplan/Runtime/Core/Job.h"
 
 namespace dagplan::fuzz {
 

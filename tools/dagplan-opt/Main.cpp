@@ -1,6 +1,6 @@
+#include "dagplan/Compiler/Conversion/Linalg/Passes.h"
+#include "dagplan/Compiler/Pipeline/Pipeline.h"
 #include "dagplan/Dialect/Plan/PlanOps.h"
-#include "dagplan/Driver/Pipeline.h"
-#include "dagplan/Upstream/Passes.h"
 
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 #include "mlir/Transforms/Passes.h"

@@ -1,6 +1,6 @@
-#include "dagplan/RunCommands/RunCommands.h"
+#include "RunCommands/RunCommands.h"
+#include "Usage/Usage.h"
 #include "dagplan/Support/Spelling.h"
-#include "dagplan/Usage/Usage.h"
 
 #include <CLI/CLI.hpp>
 

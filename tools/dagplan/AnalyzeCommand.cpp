@@ -1,10 +1,10 @@
 #include "Commands.h"
 
-#include "dagplan/Analysis/Materialization.h"
+#include "dagplan/Compiler/Analysis/Materialization.h"
+#include "dagplan/Compiler/Pipeline/Compiler.h"
+#include "dagplan/Compiler/Pipeline/Storage.h"
 #include "dagplan/Dialect/Dag/DagOps.h"
-#include "dagplan/Driver/Compiler.h"
-#include "dagplan/Driver/Storage.h"
-#include "dagplan/RankMap/Facts.h"
+#include "dagplan/Format/RankMap/Facts.h"
 
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"

@@ -1,11 +1,12 @@
-dagplan_mlir_library(DagplanCompilerCommands
+add_library(DagplanCompilerCommands STATIC
   AnalyzeCommand.cpp
   Exhaustion.cpp
   ExplainCommand.cpp
   ImportCommand.cpp
   Output.cpp
-  PlanCommand.cpp
-  LINK DagplanDriver DagplanReport)
+  PlanCommand.cpp)
+target_link_libraries(DagplanCompilerCommands PUBLIC DagplanExplain)
+dagplan_use_mlir(DagplanCompilerCommands)
 
 add_executable(dagplan ExplainFlags.cpp Main.cpp)
 target_link_libraries(dagplan

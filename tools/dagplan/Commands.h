@@ -1,6 +1,6 @@
 #pragma once
 
-#include "dagplan/Driver/Options.h"
+#include "dagplan/Compiler/Pipeline/Options.h"
 
 #include <filesystem>
 

@@ -1,8 +1,8 @@
 #include "Commands.h"
 
-#include "dagplan/PlanFormat/PlanFolder.h"
-#include "dagplan/Report/Graph.h"
-#include "dagplan/Report/Views.h"
+#include "dagplan/Explain/Graph.h"
+#include "dagplan/Explain/Views.h"
+#include "dagplan/Format/PlanFolder.h"
 #include "dagplan/Support/Fail.h"
 #include "dagplan/Support/Files.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "dagplan/Driver/Flags.h"
+#include "Usage/PlanFlags.h"
 
 namespace dagplan {
 

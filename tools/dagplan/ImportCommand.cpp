@@ -1,6 +1,6 @@
 #include "Commands.h"
 
-#include "dagplan/Driver/Compiler.h"
+#include "dagplan/Compiler/Pipeline/Compiler.h"
 #include "dagplan/Support/Files.h"
 #include "dagplan/Support/StagedOutput.h"
 

@@ -1,9 +1,9 @@
 #include "Commands.h"
 #include "ExplainFlags.h"
 
-#include "dagplan/Driver/Flags.h"
-#include "dagplan/RunCommands/RunCommands.h"
-#include "dagplan/Usage/Usage.h"
+#include "RunCommands/RunCommands.h"
+#include "Usage/PlanFlags.h"
+#include "Usage/Usage.h"
 
 #include <CLI/CLI.hpp>
 

@@ -1,9 +1,9 @@
 #include "Commands.h"
 
-#include "dagplan/Driver/Compiler.h"
-#include "dagplan/Driver/Planner.h"
-#include "dagplan/PlanFormat/CheckpointLayout.h"
-#include "dagplan/PlanFormat/PlanFolder.h"
+#include "dagplan/Compiler/Pipeline/Compiler.h"
+#include "dagplan/Compiler/Pipeline/Planner.h"
+#include "dagplan/Format/CheckpointLayout.h"
+#include "dagplan/Format/PlanFolder.h"
 
 #include "llvm/Support/BuryPointer.h"
 #include "llvm/Support/FormatVariadic.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "dagplan/Runtime/LayoutConverter.h"
+#include "dagplan/Runtime/Core/LayoutConverter.h"
 
 /// The kernels of the actions that are not groups. Each takes its struct by
 /// value, and has one thread for each of `units` in a grid of one axis. A unit

@@ -1,10 +1,10 @@
 #include "CudaEngine.h"
 
-#include "../Mailbox.h"
-#include "../UpdateGeometry.h"
 #include "HostCopies.h"
 #include "Peaks.h"
 #include "Program.h"
+#include "Runtime/Core/UpdateGeometry.h"
+#include "Runtime/Transport/Mailbox.h"
 #include "dagplan/Support/Fail.h"
 
 #include <algorithm>

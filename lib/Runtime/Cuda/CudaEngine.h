@@ -1,7 +1,7 @@
 #pragma once
 
-#include "../HostEngine.h"
 #include "Devices.h"
+#include "Runtime/Cpu/HostEngine.h"
 
 namespace dagplan::runtime::gpu {
 

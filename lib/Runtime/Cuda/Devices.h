@@ -1,7 +1,7 @@
 #pragma once
 
-#include "dagplan/Cuda/Gpu.h"
-#include "dagplan/PlanFormat/PlanFolder.h"
+#include "dagplan/Format/PlanFolder.h"
+#include "dagplan/Runtime/Cuda/Gpu.h"
 
 #include <map>
 

@@ -1,6 +1,6 @@
 #include "Lowering.h"
 
-#include "../UpdateGeometry.h"
+#include "Runtime/Core/UpdateGeometry.h"
 #include "dagplan/Support/Array.h"
 
 #include <bit>

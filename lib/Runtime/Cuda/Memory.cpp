@@ -1,6 +1,6 @@
 #include "Memory.h"
 
-#include "../RankMemory.h"
+#include "Runtime/Core/RankMemory.h"
 #include "dagplan/Support/Array.h"
 #include "dagplan/Support/Fail.h"
 #include "dagplan/Support/Files.h"

@@ -2,7 +2,7 @@
 
 #include "Builtins.h"
 #include "Devices.h"
-#include "dagplan/Placement/PagedMemory.h"
+#include "dagplan/Runtime/Cuda/PagedMemory.h"
 
 namespace dagplan::runtime::gpu {
 

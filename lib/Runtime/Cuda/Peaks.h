@@ -1,7 +1,7 @@
 #pragma once
 
 #include "Devices.h"
-#include "dagplan/Runtime/Profile.h"
+#include "dagplan/Runtime/Core/Profile.h"
 
 namespace dagplan::runtime::gpu {
 

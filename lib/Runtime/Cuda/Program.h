@@ -2,7 +2,7 @@
 
 #include "Lowering.h"
 #include "Stopwatch.h"
-#include "dagplan/Runtime/Job.h"
+#include "dagplan/Runtime/Core/Job.h"
 
 namespace dagplan::runtime::gpu {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "dagplan/PlanFormat/Plan.h"
+#include "dagplan/Format/Plan.h"
 
 /// How the host and the GPUs share one step of a CUDA plan.
 namespace dagplan::runtime::gpu {

@@ -1,7 +1,7 @@
 #include "dagplan/Dialect/Plan/PlanOps.h"
 
 #include "KernelVerifier.h"
-#include "dagplan/PlanFormat/Plan.h"
+#include "dagplan/Format/Plan.h"
 #include "dagplan/Support/Error.h"
 
 #define GET_OP_CLASSES

@@ -1,7 +1,7 @@
 #include "dagplan/Dialect/Plan/Placement.h"
 
-#include "dagplan/Placement/Problem.h"
-#include "dagplan/Placement/Refusal.h"
+#include "dagplan/Format/Placement/Problem.h"
+#include "dagplan/Format/Placement/Refusal.h"
 
 using namespace mlir;
 

@@ -1,7 +1,7 @@
 #include "dagplan/Dialect/Plan/PlanOps.h"
 
-#include "dagplan/PlanFormat/Verify.h"
 #include "dagplan/Support/Error.h"
+#include "dagplan/Verify/Verify.h"
 
 using namespace mlir;
 

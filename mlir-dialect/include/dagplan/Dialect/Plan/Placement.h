@@ -1,7 +1,7 @@
 #pragma once
 
 #include "dagplan/Dialect/Plan/PlanOps.h"
-#include "dagplan/PlanFormat/Device.h"
+#include "dagplan/Format/Device.h"
 
 /// The attributes of PlanPlacement.td, and the structures that they stand for.
 namespace dagplan::plan {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "dagplan/Dialect/Dag/DagOps.h"
-#include "dagplan/PlanFormat/Transfer.h"
+#include "dagplan/Format/Transfer.h"
 
 #include "dagplan/Dialect/Plan/PlanDialect.h.inc"
 #define GET_ATTRDEF_CLASSES

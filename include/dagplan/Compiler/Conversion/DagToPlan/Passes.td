@@ -1,0 +1,26 @@
+#ifndef DAGPLAN_CONVERSION_PASSES_TD
+#define DAGPLAN_CONVERSION_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def LowerToPlan : Pass<"dagplan-lower-to-plan", "::mlir::ModuleOp"> {
+  let summary = "Turn groups of maps into buffers, kernels and launches";
+  let description = [{
+    Runs after `dagplan-form-groups`, and refuses a group whose tiles are not
+    independent. The maps of a group are cut into stages, each of which is one
+    kernel. A value that only its stage reads stays in registers, one that only
+    its group reads goes to the tile scratch, and any other goes to the arena or
+    an output.
+  }];
+  let dependentDialects = ["::dagplan::plan::PlanDialect"];
+  let options = [
+    Option<"vectorBytes", "vector-bytes", "int64_t", "32",
+           "The width of the target's vectors: 16, 32 or 64">,
+    Option<"computeCapability", "compute-capability", "int64_t", "0",
+           "Makes each group one CUDA kernel; 80 stands for sm_80">,
+    Option<"fastMath", "fast-math", "bool", "false",
+           "On a GPU, let products that are only added share their sums">
+  ];
+}
+
+#endif

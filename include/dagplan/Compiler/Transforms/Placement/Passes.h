@@ -1,0 +1,14 @@
+#pragma once
+
+#include "dagplan/Dialect/Plan/PlanOps.h"
+
+#include "mlir/Pass/Pass.h"
+
+/// The passes that spread a rank over its GPUs. Passes.td describes them.
+namespace dagplan::placement {
+
+#define GEN_PASS_DECL
+#define GEN_PASS_REGISTRATION
+#include "dagplan/Compiler/Transforms/Placement/Passes.h.inc"
+
+} // namespace dagplan::placement

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "dagplan/Dialect/Plan/PlanOps.h"
+#include "dagplan/Format/MessageSummary.h"
+
+#include "mlir/Pass/Pass.h"
+
+/// The passes that plan transfers. Passes.td describes them and these names.
+namespace dagplan::transfers {
+
+constexpr llvm::StringLiteral endTileAttrName = "dag.end_tile";
+constexpr llvm::StringLiteral stagingTileAttrName = "dag.staging_tile";
+
+#define GEN_PASS_DECL
+#define GEN_PASS_REGISTRATION
+#include "dagplan/Compiler/Transforms/Transfers/Passes.h.inc"
+
+/// `dagplan-level-apart`, with batches from `level`, which may throw an Error.
+std::unique_ptr<mlir::Pass> createLevelWithPeers(
+    std::function<MessageBatches(const MessageSummary &)> level);
+
+} // namespace dagplan::transfers

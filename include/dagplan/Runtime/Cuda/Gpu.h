@@ -1,0 +1,102 @@
+#pragma once
+
+#include "dagplan/Runtime/Cuda/Driver.h"
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+/// GPUs, and what is made on them. Each fault is an Error. Releasing ignores
+/// faults, because the first one is what the user needs to see.
+namespace dagplan::cuda {
+
+int countGpus();
+
+/// A GPU to ask about. That needs no context, which would take time and memory,
+/// and which a GPU in exclusive use refuses.
+class Device {
+public:
+  explicit Device(int ordinal);
+
+  int ordinal() const { return number; }
+  DeviceHandle handle() const { return device; }
+
+  int attribute(DeviceAttribute which) const;
+  /// Such as 90 for sm_90.
+  int capability() const;
+  /// Whether its kernels can use the memory of `peer`, which may be itself.
+  bool reaches(const Device &peer) const;
+  std::string name() const;
+  /// Such as "GPU 0 (NVIDIA H100)".
+  std::string describe() const;
+
+private:
+  int number;
+  DeviceHandle device = 0;
+};
+
+/// Keeps the primary context of a GPU alive, which other libraries in the
+/// process share. It must outlive all that is made on it.
+class Gpu : public Device {
+public:
+  explicit Gpu(int ordinal);
+  Gpu(const Gpu &) = delete;
+  ~Gpu();
+
+  ContextHandle context() const { return primary; }
+
+  /// Throws the Error for an allocation of `bytes` that found too little.
+  [[noreturn]] void failForMemory(int64_t bytes,
+                                  std::string_view purpose) const;
+
+private:
+  ContextHandle primary = nullptr;
+};
+
+/// Makes a GPU this thread's current one, and then restores the one before.
+class Current {
+public:
+  explicit Current(const Gpu &gpu);
+  Current(const Current &) = delete;
+  ~Current();
+};
+
+/// Releases a handle with its GPU current.
+struct Release {
+  void operator()(void *pinned) const;
+  void operator()(ModuleHandle module) const;
+  void operator()(StreamHandle stream) const;
+  void operator()(EventHandle event) const;
+  void operator()(GraphHandle graph) const;
+  void operator()(ExecutableHandle executable) const;
+  void operator()(struct OpaqueMemory *memory) const;
+
+  const Gpu *gpu = nullptr;
+};
+
+using Module = std::unique_ptr<OpaqueModule, Release>;
+using Stream = std::unique_ptr<OpaqueStream, Release>;
+using Event = std::unique_ptr<OpaqueEvent, Release>;
+using Graph = std::unique_ptr<OpaqueGraph, Release>;
+using Executable = std::unique_ptr<OpaqueExecutable, Release>;
+using DeviceMemory = std::unique_ptr<OpaqueMemory, Release>;
+/// Host memory that all GPUs reach, at the same address.
+using PinnedMemory = std::unique_ptr<char, Release>;
+
+inline DevicePointer addressOf(const void *pointer) {
+  return reinterpret_cast<DevicePointer>(pointer);
+}
+
+/// Not zeroed. `bytes` is positive, and `purpose` names the memory in the Error
+/// thrown if there is not enough.
+DeviceMemory allocate(const Gpu &gpu, int64_t bytes, std::string_view purpose);
+PinnedMemory allocatePinned(const Gpu &gpu, int64_t bytes,
+                            std::string_view purpose);
+
+/// From PTX text or a cubin. The Error has the log of the driver's compiler.
+Module loadModule(const Gpu &gpu, const std::string &image);
+/// One that does not wait for the default stream.
+Stream makeStream(const Gpu &gpu);
+Event makeEvent(const Gpu &gpu, unsigned flags = eventDisableTiming);
+
+} // namespace dagplan::cuda

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "dagplan/Format/Plan.h"
+#include "dagplan/Support/Hash.h"
+
+/// The checks that need all ranks. They work on short texts made from each
+/// verified rank, which can travel between processes. A list of such texts has
+/// one for every rank of the job, in order.
+namespace dagplan::format {
+
+/// The canonical form of each end of a transfer that the rank executes. For a
+/// rank planned `apart`, it leaves out what only one end can know.
+std::string encodeEnds(const RankPlan &rank, bool apart);
+
+/// The hashes of the sending ends less those of the receiving ends. Over all
+/// ranks they add up to 0 when the ends agree.
+Hash fingerprint(std::string_view ends);
+
+/// Throws `fingerprint_mismatch` with the fields in which two ends differ, or
+/// `unmatched_transfer` for an end that is alone.
+void compareEnds(std::span<const std::string> ends);
+
+/// The rank's message summary: its starts and waits, in order.
+std::string encodeOrder(const RankPlan &rank);
+
+/// Throws `transfer_cycle`, with the cycle, if the ranks could wait for each
+/// other for ever. It assumes that no send ends before its receive is posted.
+void verifyOrder(std::span<const std::string> orders);
+
+/// As in the plan.json of a rank that was planned apart.
+std::string printSummary(const MessageSummary &summary);
+MessageSummary parseSummary(std::string_view text);
+
+} // namespace dagplan::format

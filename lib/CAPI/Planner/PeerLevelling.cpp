@@ -1,0 +1,51 @@
+#include "PeerLevelling.h"
+
+#include "dagplan/Support/Error.h"
+#include "dagplan/Verify/Exchange.h"
+
+#include <sstream>
+
+namespace dagplan::capi {
+namespace {
+
+/// A line for each rank, with the batches of its receives and then its sends.
+std::string levelAll(std::span<const std::string> texts) {
+  std::vector<MessageSummary> summaries;
+  for (const std::string &text : texts)
+    summaries.push_back(format::parseSummary(text));
+  std::string lines;
+  for (const auto &[receives, sends] : levelMessages(summaries)) {
+    for (const std::vector<int64_t> *list : {&receives, &sends})
+      for (int64_t batch : *list)
+        lines += std::to_string(batch) + " ";
+    lines += '\n';
+  }
+  return lines;
+}
+
+} // namespace
+
+MessageBatches levelWithPeers(runtime::Communicator &peers,
+                              const MessageSummary &own) {
+  std::vector<std::string> texts = peers.gather(format::printSummary(own));
+  std::string lines, fault;
+  try {
+    lines = levelAll(texts);
+  } catch (const std::exception &error) {
+    fault = error.what();
+  }
+  if (fault = peers.broadcast(fault); !fault.empty())
+    throw Error(fault);
+
+  std::istringstream stream(peers.broadcast(lines));
+  for (int64_t rank = 0; rank < peers.rank(); ++rank)
+    stream.ignore(INT64_MAX, '\n');
+  MessageBatches batches{std::vector<int64_t>(own.receives.size()),
+                         std::vector<int64_t>(own.sends.size())};
+  for (std::vector<int64_t> *list : {&batches.receives, &batches.sends})
+    for (int64_t &batch : *list)
+      stream >> batch;
+  return batches;
+}
+
+} // namespace dagplan::capi

@@ -1,0 +1,159 @@
+#include "dagplan-c/Planner.h"
+
+#include "CAPI/Agreement.h"
+#include "CAPI/Boundary.h"
+#include "PeerLevelling.h"
+#include "Usage/PlanFlags.h"
+#include "dagplan/Compiler/Pipeline/Compiler.h"
+#include "dagplan/Compiler/Pipeline/Planner.h"
+#include "dagplan/Dialect/Dag/DagOps.h"
+#include "dagplan/Format/PlanFolder.h"
+
+#include "llvm/ADT/ScopeExit.h"
+
+#include <clocale>
+
+using namespace dagplan;
+using namespace dagplan::capi;
+
+struct DagplanPlanner {
+  std::vector<std::string> paths, words;
+  std::optional<std::string> text;
+  std::map<std::string, ArrayView> constants;
+  std::shared_ptr<runtime::Communicator> peers;
+  std::string report;
+};
+
+namespace {
+
+DagplanStatus *change(DagplanPlanner *planner, auto how) {
+  return guarded([&] { how(*notNull(planner, "planner")); });
+}
+
+void checkOwnRank(mlir::ModuleOp module, const runtime::Communicator &peers) {
+  for (auto rank : module.getOps<dag::RankOp>())
+    if (rank.getRankAttr().getInt() != peers.rank() ||
+        rank.getWorldSizeAttr().getInt() != peers.size())
+      fail("the graph is rank ", rank.getRank(), " of ", rank.getWorldSize(),
+           ", but this process is rank ", peers.rank(), " of ", peers.size());
+}
+
+/// LLVM writes numbers with printf, and the caller's locale may have commas.
+std::string reportText(const PlanReport &report, const PhaseClock &clock) {
+  static locale_t plain = newlocale(LC_ALL_MASK, "C", nullptr);
+  llvm::scope_exit restore(
+      [callers = uselocale(plain)] { uselocale(callers); });
+  std::string json;
+  llvm::raw_string_ostream stream(json);
+  printJson(stream, report, clock);
+  return json;
+}
+
+std::string planInto(const DagplanPlanner &planner,
+                     const std::filesystem::path &folder,
+                     Agreement &agreement) {
+  if (planner.text.has_value() != planner.paths.empty())
+    throw InvalidArgument("a planner needs either paths or a text");
+  if (!planner.text && !planner.constants.empty())
+    throw InvalidArgument("constants go with a graph's text; a file has its "
+                          "own, in the archive that its field 'data' names");
+  GraphOptions graph{planner.paths};
+  PlanOptions options;
+  try {
+    parsePlanFlags(planner.words, graph, options);
+  } catch (const std::runtime_error &error) {
+    throw InvalidArgument(error.what());
+  }
+  PhaseClock clock;
+  Compiler compiler =
+      planner.text ? Compiler({*planner.text, planner.constants}, graph.sizes)
+                   : Compiler(graph);
+  clock.finish("import");
+
+  // A rank that starts over to meet its budget must not ask its peers again.
+  std::optional<MessageBatches> batches;
+  if (planner.peers) {
+    checkOwnRank(compiler.module(), *planner.peers);
+    options.apart = true;
+    options.levelWithPeers = [&](const MessageSummary &own) {
+      if (!batches) {
+        agreement.confirm();
+        batches = levelWithPeers(*planner.peers, own);
+      }
+      return *batches;
+    };
+  }
+  mlir::FailureOr<PlanReport> report =
+      planGraph(compiler.module(), options, folder, clock);
+  compiler.require(report);
+  return reportText(*report, clock);
+}
+
+} // namespace
+
+DagplanStatus *dagplanPlannerCreate(DagplanPlanner **out) {
+  return create(out, [] { return std::make_unique<DagplanPlanner>(); });
+}
+
+void dagplanPlannerDestroy(DagplanPlanner *planner) { delete planner; }
+
+DagplanStatus *dagplanPlannerAddPath(DagplanPlanner *planner,
+                                     const char *path) {
+  return change(planner, [&](DagplanPlanner &own) {
+    own.paths.emplace_back(notNull(path, "path"));
+  });
+}
+
+DagplanStatus *dagplanPlannerSetText(DagplanPlanner *planner, const char *json,
+                                     size_t length) {
+  return change(planner, [&](DagplanPlanner &own) {
+    own.text.emplace(notNull(json, "json"), length);
+  });
+}
+
+DagplanStatus *dagplanPlannerAddConstant(DagplanPlanner *planner,
+                                         const char *key,
+                                         const DagplanArray *array) {
+  return change(planner, [&](DagplanPlanner &own) {
+    own.constants[notNull(key, "key")] = toView(array);
+  });
+}
+
+DagplanStatus *dagplanPlannerAddOption(DagplanPlanner *planner,
+                                       const char *word) {
+  return change(planner, [&](DagplanPlanner &own) {
+    own.words.emplace_back(notNull(word, "word"));
+  });
+}
+
+DagplanStatus *
+dagplanPlannerSetCommunicator(DagplanPlanner *planner,
+                              DagplanCommunicator *communicator) {
+  return change(planner, [&](DagplanPlanner &own) {
+    own.peers = communicator ? communicator->peers : nullptr;
+  });
+}
+
+DagplanStatus *dagplanPlannerRun(DagplanPlanner *planner, const char *folder) {
+  return change(planner, [&](DagplanPlanner &own) {
+    own.report.clear();
+    Agreement agreement(own.peers.get());
+    std::string report;
+    agreement.run([&] {
+      StagedFolder staged = format::stagePlanFolder(notNull(folder, "folder"));
+      report = planInto(own, staged.path(), agreement);
+      agreement.confirm();
+      staged.publish();
+    });
+    own.report = std::move(report);
+  });
+}
+
+DagplanStatus *dagplanPlannerReport(const DagplanPlanner *planner,
+                                    const char **json) {
+  return guarded([&] {
+    if (notNull(planner, "planner")->report.empty())
+      fail("there is no report until a run has succeeded");
+    *notNull(json, "json") = planner->report.c_str();
+  });
+}

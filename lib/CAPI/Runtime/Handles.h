@@ -1,0 +1,26 @@
+#pragma once
+
+#include "CAPI/Boundary.h"
+#include "dagplan-c/Job.h"
+#include "dagplan/Runtime/Core/Job.h"
+
+struct DagplanJobOptions {
+  dagplan::runtime::JobOptions job{.frugal = true};
+  std::shared_ptr<dagplan::runtime::Communicator> peers;
+};
+
+struct DagplanRank {
+  dagplan::runtime::Rank *rank;
+};
+
+struct DagplanJob {
+  /// Keeps the communicator for `job`.
+  DagplanJobOptions options;
+  std::unique_ptr<dagplan::runtime::Job> job;
+  std::vector<DagplanRank> ranks;
+  std::optional<dagplan::runtime::Peaks> peaks;
+  std::string report;
+  /// Among the jobs of its communicator.
+  int64_t number = 0;
+  bool isAbandoned = false;
+};

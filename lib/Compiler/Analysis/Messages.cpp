@@ -1,0 +1,73 @@
+#include "dagplan/Compiler/Analysis/Messages.h"
+
+using namespace mlir;
+
+namespace dagplan {
+namespace {
+
+MessageEnd describeEnd(Operation *op, IntegerAttr peer, Attribute tag,
+                       Value array) {
+  return {.peer = peer.getInt(),
+          .tag = toTag(tag),
+          .dtype = dag::dtypeOf(array),
+          .shape = dag::shapeOf(array).vec(),
+          .where = dag::describeNode(op->getLoc())};
+}
+
+} // namespace
+
+Tag toTag(Attribute tag) {
+  if (auto text = dyn_cast<StringAttr>(tag))
+    return text.str();
+  return cast<IntegerAttr>(tag).getInt();
+}
+
+MessageSummary summarizeMessages(dag::RankOp rank) {
+  MessageSummary summary{.rank = rank.getRankAttr().getInt()};
+  // Only values that depend on a receive are here.
+  llvm::DenseMap<Value, ReceiveSet> sets;
+  for (dag::RecvOp recv : rank.getOps<dag::RecvOp>()) {
+    sets[recv] = summary.receives.size();
+    summary.receives.push_back(
+        describeEnd(recv, recv.getSourceAttr(), recv.getTag(), recv));
+  }
+  auto unite = [&](ValueRange values) -> std::optional<ReceiveSet> {
+    SmallVector<ReceiveSet> parts;
+    for (Value value : values)
+      if (auto set = sets.find(value); set != sets.end())
+        parts.push_back(set->second);
+    if (parts.empty())
+      return std::nullopt;
+    if (llvm::all_equal(parts))
+      return parts.front();
+    summary.joins.emplace_back(parts.begin(), parts.end());
+    return summary.receives.size() + summary.joins.size() - 1;
+  };
+  for (Operation &op : rank.getBody()->without_terminator()) {
+    ValueRange operands = op.getOperands();
+    if (auto send = dyn_cast<dag::SendOp>(op)) {
+      summary.sends.push_back(
+          {describeEnd(send, send.getDestAttr(), send.getTag(), send.getData()),
+           unite(operands.take_front())});
+      operands = operands.drop_front();
+    }
+    if (std::optional<ReceiveSet> set = unite(operands))
+      for (Value result : op.getResults())
+        sets[result] = *set;
+  }
+  compactJoins(summary);
+  return summary;
+}
+
+void setBatches(dag::RankOp rank, const MessageBatches &batches) {
+  Builder builder(rank);
+  auto set = [&](auto ops, ArrayRef<int64_t> values) {
+    for (auto [op, batch] : llvm::zip_equal(ops, values))
+      op->setDiscardableAttr(dag::batchAttrName,
+                             builder.getI64IntegerAttr(batch));
+  };
+  set(rank.getOps<dag::RecvOp>(), batches.receives);
+  set(rank.getOps<dag::SendOp>(), batches.sends);
+}
+
+} // namespace dagplan

@@ -1,0 +1,89 @@
+#include "dagplan/Compiler/Analysis/Partition.h"
+
+using namespace mlir;
+
+namespace dagplan {
+namespace {
+
+int64_t numberOn(Operation *op, StringRef name) {
+  auto number = op->getAttrOfType<IntegerAttr>(name);
+  return number ? number.getInt() : -1;
+}
+
+int64_t partOf(Operation *op) { return numberOn(op, dag::partAttrName); }
+
+/// The sends and receives of each part, if the parts can run in order.
+LogicalResult checkOrder(Block &body,
+                         std::vector<SmallVector<Operation *>> &messages) {
+  for (Operation &op : body) {
+    int64_t part = partOf(&op);
+    if (part < 0)
+      return op.emitError("the node has no part");
+    if (part == std::ssize(messages))
+      messages.emplace_back();
+    if (part != std::ssize(messages) - 1)
+      return op.emitError() << "part " << part << " is out of order";
+    for (Value operand : op.getOperands()) {
+      int64_t from = partOf(operand.getDefiningOp());
+      if (from > part || (from != part && isa<dag::ResultOp>(op)))
+        return op.emitError()
+               << "in part " << part << ", it cannot read from part " << from;
+    }
+    if (!isa<dag::SendOp, dag::RecvOp>(op))
+      continue;
+    if (numberOn(&op, dag::batchAttrName) < 0)
+      return op.emitError("the message has no batch");
+    messages.back().push_back(&op);
+  }
+  return success();
+}
+
+/// If no send stands behind a wait for its own batch or a later one, then by
+/// induction over batches every message of the job leaves.
+LogicalResult checkProgress(ArrayRef<SmallVector<Operation *>> messages) {
+  int64_t awaited = -1;
+  for (ArrayRef<Operation *> part : messages) {
+    for (Operation *op : part)
+      if (isa<dag::RecvOp>(op))
+        awaited = std::max(awaited, numberOn(op, dag::batchAttrName));
+    for (Operation *op : part)
+      if (int64_t batch = numberOn(op, dag::batchAttrName);
+          isa<dag::SendOp>(op) && batch <= awaited)
+        return op->emitError()
+               << "this send of batch " << batch << " follows a wait for batch "
+               << awaited << ", which could deadlock";
+  }
+  return success();
+}
+
+LogicalResult checkPytatoForm(dag::RankOp rank,
+                              ArrayRef<SmallVector<Operation *>> messages) {
+  auto levelOf = [](Operation *op) {
+    return numberOn(op, dag::batchAttrName) + (isa<dag::SendOp>(op) ? 0 : 1);
+  };
+  int64_t previous = -1;
+  for (auto [number, part] : llvm::enumerate(messages)) {
+    if (part.empty() && messages.size() == 1)
+      break;
+    if (part.empty() || levelOf(part.front()) <= previous ||
+        !llvm::all_equal(llvm::map_range(part, levelOf)))
+      return rank.emitError() << "part " << number
+                              << " does not hold exactly the receives of one "
+                                 "batch and the sends of the next";
+    previous = levelOf(part.front());
+  }
+  return success();
+}
+
+} // namespace
+
+LogicalResult checkPartition(dag::RankOp rank, PartitionMode mode) {
+  std::vector<SmallVector<Operation *>> messages;
+  if (failed(checkOrder(*rank.getBody(), messages)) ||
+      failed(checkProgress(messages)))
+    return failure();
+  return mode == PartitionMode::Pytato ? checkPytatoForm(rank, messages)
+                                       : success();
+}
+
+} // namespace dagplan

@@ -1,0 +1,140 @@
+#include "DeviceDraft.h"
+
+#include "dagplan/Compiler/Scalar/Arithmetic.h"
+#include "dagplan/Compiler/Scalar/Scopes.h"
+#include "dagplan/Compiler/Transforms/Fusion/Reads.h"
+
+using namespace mlir;
+using namespace dagplan::fusion;
+
+namespace dagplan::conversion {
+namespace {
+
+/// Fewer threads than this leave much of a GPU idle.
+constexpr int64_t enoughThreads = 1 << 16;
+
+/// The level of the reductions that a warp should share among its threads: one
+/// that runs along memory, or with few elements the longest. The loops of one
+/// level never nest, so all threads of the warp reach the end of each together.
+std::optional<int64_t> chooseSharedLevel(Piece piece) {
+  constexpr int64_t minExtent = 2 * warpSize;
+  bool isSmall = dag::sizeOf(piece[0]->getResult(0)) < enoughThreads;
+  std::optional<int64_t> level;
+  std::pair<bool, int64_t> best;
+  for (dag::MapOp map : piece) {
+    const Expr &expr = exprOf(map);
+    Reads reads(map);
+    std::vector<bool> isFromArray;
+    for (auto [id, instr] : llvm::enumerate(expr.instrs)) {
+      isFromArray.push_back(scalar::isRead(instr) ||
+                            llvm::any_of(instr.args, [&](InstrId arg) {
+                              return isFromArray[arg];
+                            }));
+      // Bounds from an array, as a sparse row's, are mostly close.
+      if (instr.op != Opcode::Var || isFromArray.back())
+        continue;
+      int64_t extent = scalar::constantExtent(expr, id).value_or(minExtent);
+      dag::LoopSet bit = dag::levelBit(instr.imm);
+      auto endsIn = [&](const Read &read, bool isSummed) {
+        return (read.loops() & bit) &&
+               bool(read.axes.back().loops & bit) == isSummed;
+      };
+      bool isAlongMemory =
+          llvm::any_of(reads.all, [&](auto &r) { return endsIn(r, true); }) &&
+          llvm::none_of(reads.all, [&](auto &r) { return endsIn(r, false); });
+      std::pair score{isAlongMemory, extent};
+      if (extent >= minExtent && (isAlongMemory || isSmall) && score > best) {
+        best = score;
+        level = instr.imm;
+      }
+    }
+  }
+  return level;
+}
+
+/// Thread t takes the terms t, t + 32, ..., and the warp combines its sums.
+InstrId reduceByWarp(DeviceDraft &kernel, const Instr &reduce) {
+  scalar::Simplifier &expr = kernel.sweep();
+  Instr var = expr[reduce.args[0]];
+  auto op = Opcode(reduce.imm);
+  InstrId lane =
+      expr.var(scalar::laneLevel, expr.integer(0), expr.integer(warpSize));
+  InstrId first = expr.add(var.args[0], lane);
+  InstrId left = expr.binary(
+      Opcode::Sub, expr.binary(Opcode::Max, var.args[1], var.args[0]), first);
+  InstrId count = expr.binaryWith(
+      Opcode::FloorDiv, expr.binaryWith(Opcode::Add, left, warpSize - 1),
+      warpSize);
+  // A counter that can only be 0 would fold away, and take the loads out of a
+  // loop that may have no trips.
+  if (expr.rangeOf(count).hi <= 1)
+    return expr.make(reduce);
+  InstrId turn = expr.var(var.imm, expr.integer(0), count);
+  InstrId term = expr.substitute(reduce.args[1], reduce.args[0],
+                                 expr.scaleAdd(turn, warpSize, first));
+  return expr.reduce(op, lane, expr.reduce(op, turn, term));
+}
+
+int64_t firstLongAxis(ArrayRef<int64_t> shape) {
+  const auto *axis = llvm::find_if(shape, [](int64_t n) { return n > 1; });
+  return axis == shape.end() ? -1 : axis - shape.begin();
+}
+
+/// The array's axis that moves with the first axis of the elements, as in a
+/// stencil.
+std::optional<int64_t> followedAxis(const Read &read, int64_t leadingAxis) {
+  int64_t axis = firstLongAxis(dag::shapeOf(read.array));
+  if (axis < 0 || leadingAxis < 0 ||
+      read.axes[axis].loops != dag::axisBit(leadingAxis))
+    return std::nullopt;
+  return axis;
+}
+
+} // namespace
+
+void lowerByElements(Piece piece, Buffers &buffers) {
+  ArrayRef<int64_t> shape = dag::shapeOf(piece[0]->getResult(0));
+  int64_t leadingAxis = firstLongAxis(shape);
+  std::optional<int64_t> sharedLevel = chooseSharedLevel(piece);
+  DeviceDraft kernel(llvm::product_of(shape), sharedLevel ? warpSize : 1);
+  scalar::Simplifier &expr = kernel.sweep();
+  InstrId element = kernel.row();
+  Indices indices(ArrayRef<InstrId>(expr.unflatten(element, shape)));
+
+  DenseSet<Value> results = findResults(piece);
+  DenseMap<Value, InstrId> values;
+  for (dag::MapOp map : piece) {
+    Reads reads(map);
+    const Read *nextRead = reads.all.begin();
+    auto translate = [&](const Instr &instr) -> std::optional<InstrId> {
+      if (instr.op == Opcode::Index)
+        return indices[instr.imm];
+      if (instr.op == Opcode::Reduce && scalar::mayReorder(instr) &&
+          expr[instr.args[0]].imm == sharedLevel)
+        return reduceByWarp(kernel, instr);
+      if (!scalar::isRead(instr))
+        return kernel.literal(instr);
+      const Read &read = *nextRead++;
+      if (auto found = values.find(read.array); found != values.end())
+        return found->second;
+      ArrayRef<int64_t> extents = dag::shapeOf(read.array);
+      InstrId offset =
+          read.isElementwise
+              ? element
+              : expr.flatten(indicesOfRead(expr, instr, extents, indices),
+                             extents);
+      return kernel.read(buffers.dense(read.array), offset,
+                         followedAxis(read, leadingAxis));
+    };
+    InstrId value =
+        expr.import(exprOf(map), translate)[exprOf(map).results.front()];
+    values[map] = value;
+    if (results.contains(map))
+      kernel.store(kernel.written(buffers.dense(map), element, leadingAxis),
+                   value);
+  }
+  kernel.closeSweep();
+  kernel.finish(piece, buffers);
+}
+
+} // namespace dagplan::conversion

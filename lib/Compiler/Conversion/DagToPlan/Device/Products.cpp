@@ -1,0 +1,160 @@
+#include "Products.h"
+
+#include "DeviceDraft.h"
+#include "dagplan/Compiler/Scalar/Scopes.h"
+#include "dagplan/Compiler/Transforms/Fusion/Constants.h"
+
+using namespace mlir;
+using namespace dagplan::fusion;
+
+namespace dagplan::conversion {
+namespace {
+
+constexpr dag::LoopSet allAxes = dag::levelBit(0) - 1;
+/// Limits on a product that goes by columns, whose terms are written out.
+constexpr int64_t maxRepeatedOperations = 4, maxColumnSteps = 256;
+
+/// The threads should take turns along the axis that lies along memory, so the
+/// terms are ordered as the left factor's first array of rows has them.
+void orderLikeRead(SmallVector<Dimension> &terms, const Reads &left,
+                   int64_t rowAxis) {
+  for (const Read &read : left.all) {
+    SmallVector<Dimension> ordered;
+    for (const Read::Axis &axis : read.axes)
+      for (Dimension term : terms)
+        if (axis.loops == term.variable && read.axisFollowing(term.variable))
+          ordered.push_back(term);
+    if (read.followsRows(rowAxis) && ordered.size() == terms.size()) {
+      terms = ordered;
+      return;
+    }
+  }
+}
+
+} // namespace
+
+int64_t pairsOf(const RowDomain &result, bool byColumns) {
+  int64_t slots = result.slots(productLanes);
+  return byColumns ? result.outerSize() * llvm::divideCeilSigned(slots, 2)
+                   : llvm::divideCeilSigned(result.outerSize() * slots, 2);
+}
+
+std::optional<RowProduct> matchRowProduct(dag::MapOp map) {
+  const Expr &expr = exprOf(map);
+  if (expr.root().op != Opcode::Reduce || expr.root().type != DType::Float64)
+    return std::nullopt;
+  SmallVector<Dimension> terms;
+  int64_t termCount = 1;
+  InstrId body = expr.results.front();
+  for (; expr[body].op == Opcode::Reduce; body = expr[body].args[1]) {
+    const Instr &var = expr[expr[body].args[0]];
+    std::optional<int64_t> extent =
+        scalar::constantExtent(expr, expr[body].args[0]);
+    if (Opcode(expr[body].imm) != Opcode::Add || !extent || *extent == 0 ||
+        expr[var.args[0]].imm != 0 ||
+        llvm::MulOverflow(termCount, *extent, termCount))
+      return std::nullopt;
+    terms.push_back({dag::levelBit(var.imm), *extent});
+  }
+  if (expr[body].op != Opcode::Mul || termCount < productLanes ||
+      termCount > INT32_MAX)
+    return std::nullopt;
+
+  dag::ExprBuilder factors;
+  SmallVector<InstrId> ids;
+  for (Instr instr : expr.instrs) {
+    for (InstrId &arg : instr.args)
+      arg = ids[arg];
+    ids.push_back(factors.add(std::move(instr)));
+  }
+  // An Operand depends on axes too, which `loopsOf` cannot know.
+  auto axesOf = [&](const Expr &factor, const Reads &reads) {
+    dag::LoopSet loops = scalar::Scopes(factor).loopsOf(factor.results.front());
+    for (const Read &read : reads.all)
+      loops |= read.loops();
+    return loops & allAxes;
+  };
+  dag::LoopSet rows = dag::axisBit(rowAxisOf(map));
+  for (int side : {0, 1}) {
+    Expr left = factors.finish(ids[expr[body].args[side]]);
+    Expr right = factors.finish(ids[expr[body].args[1 - side]]);
+    Reads leftReads(left, map.getInputs(), dag::shapeOf(map));
+    Reads rightReads(right, map.getInputs(), dag::shapeOf(map));
+    if (axesOf(left, leftReads) != rows || (axesOf(right, rightReads) & rows) ||
+        scalar::hasReduction(left) || scalar::hasReduction(right))
+      continue;
+    orderLikeRead(terms, leftReads, rowAxisOf(map));
+    Dimension inner = terms.pop_back_val();
+    RowProduct product{std::move(left),
+                       std::move(right),
+                       {SmallVector<Dimension, 3>(ArrayRef(terms)), inner}};
+    product.canGoByColumns =
+        countOperations(product.left) <= maxRepeatedOperations &&
+        product.terms.outerSize() * product.terms.slots(productLanes) <=
+            maxColumnSteps;
+    if (product.canGoByColumns || 2 * pairsOf(RowDomain::of(map)) <= maxSums)
+      return product;
+  }
+  return std::nullopt;
+}
+
+// A matrix unit takes term `lane % 4` of column `lane / 4`, and gives columns
+// 2t and 2t + 1 to the thread t of each row. A position past the end repeats
+// the last, as in any other value.
+Fragment::Fragment(scalar::Simplifier &expr, const RowDomain &result,
+                   bool byColumns, InstrId lane, InstrId pair, InstrId slot) {
+  auto place = expr.unflatten(lane, {productLanes, 2, productLanes});
+  int64_t slots = result.slots(productLanes);
+  int64_t stride = slots + (byColumns ? slots % 2 : 0);
+  auto sum = expr.unflatten(expr.binaryWith(Opcode::Min,
+                                            expr.scaleAdd(pair, 2, place[1]),
+                                            result.outerSize() * stride - 1),
+                            {result.outerSize(), stride});
+  outer.append(expr.unflatten(sum[0], result.outerShape()));
+  inner = expr.binaryWith(
+      Opcode::Min,
+      expr.scaleAdd(expr.binaryWith(Opcode::Min, sum[1], slots - 1),
+                    productLanes, place[0]),
+      result.inner.extent - 1);
+  term = expr.scaleAdd(slot, productLanes, place[2]);
+}
+
+Value PackedFactors::of(dag::MapOp map, const RowProduct &product,
+                        bool byColumns) {
+  auto [known, isNew] = byMap.try_emplace(map);
+  if (!isNew)
+    return known->second;
+  const RowDomain &terms = product.terms;
+  RowDomain result = RowDomain::of(map);
+  MapDraft draft({terms.outerSize(), terms.slots(productLanes),
+                  pairsOf(result, byColumns), warpSize});
+  Indices own = draft.indices();
+  Fragment fragment(draft, result, byColumns, own[3], own[2], own[1]);
+  Bindings bindings;
+  bindings.bind(result, fragment.outer, fragment.inner);
+  bindings.bind(terms, draft.unflatten(own[0], terms.outerShape()),
+                draft.clamp(fragment.term, terms.inner.extent));
+  Indices indices = bindings.indices(draft, dag::shapeOf(map).size());
+  auto values = draft.import(
+      product.right, [&](const Instr &instr) -> std::optional<InstrId> {
+        if (!scalar::isRead(instr))
+          return bindings.lookup(instr);
+        Value array = map.getInputs()[instr.imm];
+        return draft.read(
+            array, indicesOfRead(draft, instr, dag::shapeOf(array), indices));
+      });
+  MapBody body = draft.body(draft.select(
+      draft.binaryWith(Opcode::Lt, fragment.term, terms.inner.extent),
+      values[product.right.results.front()], draft.integer(0, DType::Float64)));
+  std::optional<std::string> bytes =
+      evaluateConstants(body.expr, draft.shape(), body.operands);
+  if (!bytes)
+    return nullptr;
+  Value &buffer = byContents[{Shape(draft.shape()), *bytes}];
+  if (!buffer)
+    buffer = buffers.createConstant(map.getLoc(), DType::Float64, draft.shape(),
+                                    *bytes);
+  return known->second = buffer;
+}
+
+} // namespace dagplan::conversion

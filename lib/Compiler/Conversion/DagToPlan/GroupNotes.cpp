@@ -1,0 +1,157 @@
+#include "GroupNotes.h"
+
+#include "dagplan/Compiler/Conversion/DagToPlan/StorageChoice.h"
+#include "dagplan/Compiler/Scalar/Scopes.h"
+#include "dagplan/Compiler/Transforms/Fusion/Reads.h"
+#include "dagplan/Compiler/Transforms/Fusion/Tracing.h"
+#include "dagplan/Dialect/Plan/Notes.h"
+
+using namespace mlir;
+using namespace dagplan::fusion;
+
+namespace dagplan::conversion {
+namespace {
+
+class NoteList {
+public:
+  explicit NoteList(MLIRContext *context) : builder(context) {}
+
+  NoteList &operator<<(Attribute note) {
+    notes.push_back(note ? note : builder.getStringAttr(""));
+    return *this;
+  }
+  NoteList &operator<<(int64_t number) {
+    return *this << builder.getI64IntegerAttr(number);
+  }
+  NoteList &operator<<(const std::string &text) {
+    return *this << builder.getStringAttr(text);
+  }
+  NoteList &operator<<(const plan::Source &source) {
+    return *this << source.id << source.label << source.line;
+  }
+
+  void attachTo(Operation *op) const {
+    op->setLoc(plan::withNotes(op->getLoc(), notes));
+  }
+
+private:
+  Builder builder;
+  SmallVector<Attribute, 8> notes;
+};
+
+/// So that it is exact as a double.
+int64_t capped(double flops) {
+  return static_cast<int64_t>(std::min(flops, 0x1p52));
+}
+
+double countFlops(dag::MapOp map) {
+  const Expr &expr = exprOf(map);
+  scalar::Scopes scopes(expr);
+  double trips = 0;
+  for (auto [id, instr] : llvm::enumerate(expr.instrs))
+    if (instr.op == Opcode::Reduce ||
+        (instr.op >= Opcode::Add && isInexact(instr.type)))
+      trips += scopes.tripsOf(instr.op == Opcode::Reduce ? instr.args[0] : id) *
+               (instr.op == Opcode::MulAdd ? 2 : 1);
+  return trips * double(dag::sizeOf(map));
+}
+
+int64_t partOf(Operation *op) {
+  return integerAttr(op, dag::partAttrName).value_or(0);
+}
+
+/// Maps of one shape that read an inlined node at one place share its value.
+void traceWork(plan::LaunchOp launch, ArrayRef<dag::MapOp> maps) {
+  Builder builder(launch);
+  SmallVector<Attribute> entries;
+  auto add = [&](Attribute id, Attribute kind, double elements) {
+    entries.push_back(
+        builder.getArrayAttr({id, kind, builder.getF64FloatAttr(elements)}));
+  };
+  DenseSet<std::pair<Attribute, ArrayRef<int64_t>>> seen;
+  for (dag::MapOp map : maps) {
+    auto size = static_cast<double>(dag::sizeOf(map));
+    if (!onlyReadsItsNode(map))
+      add(builder.getStringAttr(dag::nodeId(map.getLoc())), map.getExprAttr(),
+          scalar::hasReduction(exprOf(map)) ? 0 : size);
+    if (auto places = map->getAttrOfType<ArrayAttr>(inlinedAttrName))
+      for (auto place : places.getAsRange<ArrayAttr>())
+        if (seen.insert({place, dag::shapeOf(map)}).second)
+          add(place[0], builder.getUnitAttr(),
+              size * cast<FloatAttr>(place[2]).getValueAsDouble());
+  }
+  launch->setDiscardableAttr(plan::computesAttrName,
+                             builder.getArrayAttr(entries));
+}
+
+/// A result can be in memory for a reason that only the lowering knows.
+std::string reasonToStore(Operation &op) {
+  StorageChoice choice = storageChoiceFor(op);
+  return choice.level == StorageLevel::Global ? choice.reason
+                                              : "a later kernel reads it";
+}
+
+} // namespace
+
+void noteWork(plan::LaunchOp launch, ArrayRef<dag::MapOp> maps) {
+  llvm::SmallMapVector<Attribute, double, 4> lines;
+  llvm::SmallDenseMap<std::pair<Attribute, Type>, double, 32> counted;
+  double flops = 0;
+  for (dag::MapOp map : maps) {
+    auto [entry, isNew] =
+        counted.try_emplace({map.getExprAttr(), map.getType()});
+    if (isNew)
+      entry->second = countFlops(map);
+    flops += entry->second;
+    if (StringAttr line = plan::sourceOf(map.getLoc()).line)
+      lines[line] += entry->second;
+  }
+  NoteList notes(launch.getContext());
+  notes << plan::sourceOf(launch.getLoc()).id << partOf(maps[0])
+        << std::ssize(maps) << capped(flops);
+  for (auto [line, share] : lines)
+    notes << line << capped(share);
+  notes.attachTo(launch);
+
+  auto group = launch->getParentOfType<plan::GroupOp>();
+  group.setFlops(capped(double(group.getFlops()) + flops));
+  if (maps[0]->getParentOp()->getDiscardableAttr(tracedAttrName))
+    traceWork(launch, maps);
+}
+
+void noteCall(plan::LaunchOp launch, dag::ExternOp call) {
+  NoteList notes(launch.getContext());
+  notes << plan::sourceOf(call.getLoc()).id << partOf(call) << 1 << int64_t{0};
+  notes.attachTo(launch);
+}
+
+void noteContents(const Buffers &buffers) {
+  DenseMap<Operation *, SmallVector<Operation *, 1>> held;
+  for (auto [array, buffer] : buffers.contents())
+    held[buffer.getDefiningOp()].push_back(array.getDefiningOp());
+  for (auto &[buffer, arrays] : held) {
+    NoteList notes(buffer->getContext());
+    for (Operation *array : arrays)
+      notes << plan::sourceOf(array->getLoc())
+            << dag::describeType(array->getResult(0).getType())
+            << reasonToStore(*array);
+    notes.attachTo(buffer);
+  }
+}
+
+void noteMessages(plan::RankOp rank) {
+  NoteList notes(rank.getContext());
+  auto add = [&](Operation &op, int64_t sends, Attribute peer, Attribute tag) {
+    notes << sends << peer << int64_t{isa<StringAttr>(tag)} << tag
+          << partOf(&op) << plan::sourceOf(op.getLoc());
+  };
+  for (Operation &op : *rank.getBody()) {
+    if (auto send = dyn_cast<plan::SendOp>(op))
+      add(op, 1, send.getPeerAttr(), send.getTag());
+    else if (auto recv = dyn_cast<plan::RecvOp>(op))
+      add(op, 0, recv.getPeerAttr(), recv.getTag());
+  }
+  notes.attachTo(rank);
+}
+
+} // namespace dagplan::conversion

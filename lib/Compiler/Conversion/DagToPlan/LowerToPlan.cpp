@@ -1,0 +1,305 @@
+#include "Device/DeviceGroups.h"
+#include "GroupNotes.h"
+#include "Groups.h"
+#include "dagplan/Compiler/Conversion/DagToPlan/Passes.h"
+#include "dagplan/Compiler/Transforms/Fusion/Reads.h"
+
+#include "mlir/IR/Threading.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace dagplan::fusion;
+
+namespace dagplan::conversion {
+#define GEN_PASS_DEF_LOWERTOPLAN
+#include "dagplan/Compiler/Conversion/DagToPlan/Passes.h.inc"
+
+namespace {
+
+/// By the symbol of a `dag.kernel`: a C or a CUDA kernel.
+using ExternKernels = DenseMap<Attribute, Attribute>;
+
+/// Each rank brings its own copy of a kernel, and the copies become one.
+FailureOr<ExternKernels> findExternKernels(ModuleOp module, bool isCuda) {
+  ExternKernels bySymbol;
+  DenseMap<std::tuple<Attribute, Attribute, Attribute, Attribute>, Attribute>
+      byCode;
+  for (auto kernel : module.getOps<dag::KernelOp>()) {
+    Attribute &known = byCode[{kernel.getEntryAttr(), kernel.getParams(),
+                               kernel.getSourceAttr(), kernel.getCudaAttr()}];
+    if (!known)
+      known = isCuda && kernel.getCudaAttr()
+                  ? Attribute(cudaVersionOf(kernel))
+                  : plan::ExternKernelAttr::get(
+                        module.getContext(), kernel.getSymNameAttr(),
+                        kernel.getEntryAttr(), kernel.getParams(),
+                        kernel.getSourceAttr());
+    if (!known)
+      return failure();
+    bySymbol[kernel.getSymNameAttr()] = known;
+  }
+  return bySymbol;
+}
+
+class RankLowering {
+public:
+  RankLowering(dag::RankOp rank, plan::RankOp target, Vectors vectors,
+               std::optional<ProductOptions> gpu, const ExternKernels &kernels)
+      : rank(rank), vectors(vectors), gpu(gpu), kernels(kernels),
+        buffers(target.getRegion().emplaceBlock(), vectors) {
+    dag::OutputsOp outputs = rank.getOutputs();
+    for (auto [name, value] :
+         llvm::zip_equal(outputs.getNames(), outputs.getValues()))
+      outputValues[name] = value;
+    for (auto state : rank.getStates().getAsRange<DictionaryAttr>())
+      stateInputs[state.get("output")].push_back(state.get("input"));
+    for (const auto &[output, inputs] : stateInputs)
+      if (inputs.size() == 1)
+        nextValues[inputs[0]] = outputValues.at(output);
+  }
+
+  LogicalResult run() {
+    FailureOr<std::vector<Group>> groups = findGroups(rank);
+    if (failed(groups))
+      return failure();
+    for (Value value : llvm::SetVector<Value>(llvm::from_range,
+                                              rank.getOutputs().getValues()))
+      placeOutput(value);
+
+    auto next = groups->begin();
+    for (Operation &op : *rank.getBody()) {
+      if (next != groups->end() && next->front() == &op)
+        lowerGroup(*next++);
+      llvm::TypeSwitch<Operation *>(&op)
+          .Case<dag::InputOp, dag::StepOp, dag::UpdateOp, dag::ExternOp,
+                dag::CheckOp, dag::SendOp, dag::RecvOp, dag::OutputsOp>(
+              [&](auto known) { lower(known); });
+    }
+    noteContents(buffers);
+    return success();
+  }
+
+private:
+  void lowerGroup(ArrayRef<dag::MapOp> group) {
+    if (dag::sizeOf(group[0]->getResult(0)) == 0) {
+      for (dag::MapOp map : group)
+        buffers.setDense(map,
+                         buffers.createConstant(map.getLoc(), dag::dtypeOf(map),
+                                                dag::shapeOf(map), ""));
+    } else if (gpu) {
+      lowerDeviceGroup(group, buffers, *gpu);
+    } else if (integerAttr(group[0], rowAxisAttrName)) {
+      lowerRowGroup(group, buffers, vectors);
+    } else {
+      lowerDenseGroup(group, buffers, vectors);
+    }
+  }
+
+  template <typename Op, typename... Args>
+  Op create(Operation *from, Args &&...args) {
+    OpBuilder builder = buffers.builder();
+    return Op::create(builder, from->getLoc(), std::forward<Args>(args)...);
+  }
+
+  /// In order, since asking for a buffer may create it.
+  SmallVector<Value> denseOperands(Operation *op) {
+    return llvm::map_to_vector(
+        op->getOperands(), [&](Value array) { return buffers.dense(array); });
+  }
+
+  void lower(dag::InputOp op) {
+    buffers.setDense(
+        op, create<plan::InputOp>(op, Buffers::typeFor(op, dag::shapeOf(op)),
+                                  op.getNameAttr(), op.getRoleAttr()));
+  }
+
+  void lower(dag::StepOp op) {
+    buffers.setDense(op, create<plan::StepOp>(op, Buffers::typeFor(op, {})));
+  }
+
+  void lower(dag::CheckOp op) {
+    create<plan::CheckOp>(op, buffers.dense(op.getFailed()),
+                          op.getMessageAttr());
+  }
+
+  /// Kernels see an array of tiles, and messages the whole array in that
+  /// layout.
+  Value messageBuffer(Operation *end, Value array) {
+    Value buffer = buffers.dense(array);
+    auto whole =
+        end->getAttrOfType<DenseI64ArrayAttr>(plan::wholeShapeAttrName);
+    if (auto arena = buffer.getDefiningOp<plan::ArenaOp>(); whole && arena) {
+      arena.setTile(dag::shapeOf(array).take_back(whole.size()));
+      buffer.setType(Buffers::typeFor(array, whole));
+    }
+    return buffer;
+  }
+
+  void lower(dag::SendOp op) {
+    create<plan::SendOp>(op, messageBuffer(op, op.getData()), op.getDestAttr(),
+                         op.getTag())
+        ->setDiscardableAttrs(op->getDiscardableAttrDictionary());
+  }
+
+  void lower(dag::RecvOp op) {
+    create<plan::RecvOp>(op, messageBuffer(op, op), op.getSourceAttr(),
+                         op.getTag())
+        ->setDiscardableAttrs(op->getDiscardableAttrDictionary());
+  }
+
+  static bool isLastUse(dag::UpdateOp op) {
+    Value old = op.getInput();
+    return old != op.getRows() && old != op.getStart() &&
+           llvm::none_of(old.getUsers(), [&](Operation *user) {
+             return op->isBeforeInBlock(user) || isa<dag::SendOp>(user);
+           });
+  }
+
+  /// A chain of updates that ends in an output works in one buffer throughout:
+  /// its state's own if it starts there, and else the output's.
+  void placeOutput(Value output) {
+    Value first = output;
+    for (auto update = output.getDefiningOp<dag::UpdateOp>();
+         update && isLastUse(update);
+         update = first.getDefiningOp<dag::UpdateOp>()) {
+      Operation *old = update.getInput().getDefiningOp();
+      auto input = dyn_cast<dag::InputOp>(old);
+      if (input ? nextValues.lookup(input.getNameAttr()) != output
+                : !isa<dag::UpdateOp, dag::MapOp>(old))
+        break;
+      isInPlace[update] = true;
+      first = update.getInput();
+    }
+    if (isa<dag::InputOp, dag::ConstantOp, dag::StepOp>(first.getDefiningOp()))
+      return;
+    isInPlace[first.getDefiningOp()] = false;
+    buffers.setDense(first, buffers.createResult(first));
+  }
+
+  void lower(dag::UpdateOp op) {
+    SmallVector<Value> operands = denseOperands(op);
+    bool isTemporary = operands[0].getDefiningOp<plan::ArenaOp>() &&
+                       !op.getInput().getDefiningOp<dag::RecvOp>();
+    if (isInPlace.lookup_or(op, isTemporary && isLastUse(op)))
+      buffers.setDense(op, operands[0]);
+    else
+      create<plan::CopyOp>(op, operands[0], buffers.dense(op));
+    create<plan::UpdateOp>(op, buffers.dense(op), operands[1], operands[2],
+                           op.getAxisAttr());
+  }
+
+  void lower(dag::ExternOp op) {
+    Attribute kernel = kernels.at(op.getKernelAttr().getAttr());
+    auto cuda = dyn_cast<plan::CudaKernelAttr>(kernel);
+    auto code = cuda ? cuda.getCode() : cast<plan::ExternKernelAttr>(kernel);
+    SmallVector<Value> reads = denseOperands(op);
+    SmallVector<Value> writes;
+    SmallVector<std::pair<Value, Value>> copies;
+    for (auto param : code.getSignature().getAsRange<dag::ParamAttr>()) {
+      if (param.getRole() != dag::ParamRole::Out)
+        continue;
+      Value buffer;
+      for (Operation *user : op->getUsers()) {
+        if (cast<dag::ResultOp>(user).getNameAttr() != param.getName())
+          continue;
+        if (buffer)
+          copies.emplace_back(buffer, buffers.dense(user->getResult(0)));
+        else
+          buffer = buffers.dense(user->getResult(0));
+      }
+      RankedTensorType type = param.getArrayType();
+      writes.push_back(
+          buffer
+              ? buffer
+              : create<plan::ArenaOp>(
+                    op, MemRefType::get(type.getShape(), type.getElementType()),
+                    IntegerAttr()));
+    }
+    auto builder =
+        OpBuilder::atBlockEnd(buffers.openGroup(op.getLoc(), 1).getBody());
+    noteCall(plan::LaunchOp::create(builder, op.getLoc(), kernel, reads, writes,
+                                    ArrayRef<int64_t>()),
+             op);
+    buffers.closeGroup();
+    for (auto [from, to] : copies)
+      create<plan::CopyOp>(op, from, to);
+  }
+
+  /// A state's output trades places with its input, so it needs a buffer that
+  /// is that input, or that no other state and no constant has.
+  void lower(dag::OutputsOp op) {
+    SmallVector<Value> results = denseOperands(op);
+    DenseSet<Value> taken;
+    for (auto [name, value, buffer] :
+         llvm::zip_equal(op.getNames(), op.getValues(), results)) {
+      auto states = stateInputs.find(name);
+      if (states == stateInputs.end())
+        continue;
+      auto input = buffer.getDefiningOp<plan::InputOp>();
+      if (input ? states->second.size() == 1 &&
+                      input.getNameAttr() == states->second[0]
+                : buffer.getDefiningOp<plan::ResultOp>() &&
+                      taken.insert(buffer).second)
+        continue;
+      Value own = buffers.createResult(value);
+      create<plan::CopyOp>(op, std::exchange(buffer, own), own);
+    }
+    create<plan::OutputsOp>(op, results, op.getNames());
+  }
+
+  dag::RankOp rank;
+  Vectors vectors;
+  /// Nothing for a CPU.
+  std::optional<ProductOptions> gpu;
+  const ExternKernels &kernels;
+  Buffers buffers;
+  /// Of the updates on the way to an output.
+  DenseMap<Operation *, bool> isInPlace;
+  /// By the name of an output, and of a state's input.
+  DenseMap<Attribute, Value> outputValues, nextValues;
+  DenseMap<Attribute, SmallVector<Attribute, 1>> stateInputs;
+};
+
+struct LowerToPlanPass : impl::LowerToPlanBase<LowerToPlanPass> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    ModuleOp module = getOperation();
+    if (!llvm::is_contained({16, 32, 64}, vectorBytes.getValue())) {
+      module.emitError("vector-bytes must be 16, 32 or 64");
+      return signalPassFailure();
+    }
+    SmallVector<std::pair<dag::RankOp, plan::RankOp>> ranks;
+    for (auto rank : module.getOps<dag::RankOp>()) {
+      OpBuilder builder(rank);
+      ranks.emplace_back(
+          rank, plan::RankOp::create(builder, rank.getLoc(), rank.getRankAttr(),
+                                     rank.getStates(), IntegerAttr(),
+                                     IntegerAttr(), IntegerAttr()));
+      ranks.back().second->setDiscardableAttrs(
+          rank->getDiscardableAttrDictionary());
+    }
+    std::optional<ProductOptions> gpu;
+    if (computeCapability > 0)
+      gpu = {.hasMatrixUnits = computeCapability >= 80, .sharesSums = fastMath};
+    FailureOr<ExternKernels> kernels =
+        findExternKernels(module, gpu.has_value());
+    if (failed(kernels) ||
+        failed(failableParallelForEach(&getContext(), ranks, [&](auto pair) {
+          LogicalResult result = RankLowering(pair.first, pair.second,
+                                              {vectorBytes}, gpu, *kernels)
+                                     .run();
+          noteMessages(pair.second);
+          pair.first.getBody()->clear();
+          return result;
+        })))
+      return signalPassFailure();
+    for (Operation &op : llvm::make_early_inc_range(module))
+      if (isa<dag::RankOp, dag::KernelOp>(op))
+        op.erase();
+  }
+};
+
+} // namespace
+} // namespace dagplan::conversion

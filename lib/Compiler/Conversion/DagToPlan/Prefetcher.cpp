@@ -1,0 +1,221 @@
+#include "Prefetcher.h"
+
+#include "dagplan/Compiler/Transforms/Fusion/Constants.h"
+
+#include <numeric>
+
+using namespace mlir;
+using namespace dagplan::fusion;
+
+namespace dagplan::conversion {
+namespace {
+
+constexpr int64_t lineBytes = plan::PrefetchKernelAttr::lineBytes;
+/// Longer runs are left to the hardware, which does well on them.
+constexpr int64_t maxRunLines = 256;
+constexpr int64_t maxGatheredRowBytes = 1024;
+/// How far the queue runs ahead of the kernels: a small part of any L2 cache.
+constexpr int64_t leadLines = 1024;
+/// For how many tiles a gathered line is taken to stay in the cache.
+constexpr int64_t tilesRemembered = 8;
+constexpr int64_t linesRemembered = 32749;
+
+} // namespace
+
+bool Prefetcher::pays(ArrayRef<dag::MapOp> maps, int64_t tiles) {
+  constexpr int64_t minBytes = 512 << 10;
+  constexpr int64_t minTiles = 16;
+  DenseSet<Value> seen;
+  int64_t bytes = 0;
+  for (dag::MapOp map : maps) {
+    seen.insert(map);
+    for (Value input : map.getInputs())
+      if (seen.insert(input).second)
+        bytes += plan::bytesOf(input);
+  }
+  return tiles >= minTiles && bytes >= minBytes;
+}
+
+Prefetcher::Prefetcher(plan::GroupOp group, int64_t rows, int64_t tileRows)
+    : group(group), rows(rows), tileRows(tileRows), lines(maxRunLines) {
+  std::iota(lines.begin(), lines.end(), 0);
+  auto builder = OpBuilder::atBlockBegin(group.getBody());
+  queueBuffer = plan::TileOp::create(builder, group.getLoc(),
+                                     MemRefType::get({0}, builder.getI64Type()),
+                                     IntegerAttr());
+}
+
+void Prefetcher::addRun(Value buffer, int64_t offset, int64_t bytes,
+                        bool isWritten) {
+  if (!added.emplace(buffer.getAsOpaquePointer(), offset, nullptr).second)
+    return;
+  if (!writes.contains(buffer))
+    (isWritten ? writes : reads).insert(buffer);
+  streams.push_back(
+      {buffer, std::min(llvm::divideCeilSigned(bytes, lineBytes), maxRunLines),
+       offset, bytes, 0, 0});
+}
+
+void Prefetcher::addRows(Value buffer, const RowSplit &split, bool isWritten) {
+  constexpr int64_t maxLayers = 16;
+  int64_t rowBytes = split.inner * itemSize(dag::dtypeOf(buffer));
+  for (int64_t layer = 0; layer < std::min(split.outer, maxLayers); ++layer)
+    addRun(buffer, layer * rows * rowBytes, tileRows * rowBytes, isWritten);
+}
+
+void Prefetcher::addTiled(Value buffer, bool isWritten) {
+  addRun(buffer, 0, plan::bytesOf(buffer) / dag::shapeOf(buffer)[0], isWritten);
+}
+
+/// Leaves out the tile's own rows and what recent tiles have fetched. Every
+/// tile gets a list of one length, which nine in ten fit.
+Prefetcher::Stream Prefetcher::listLines(Value table,
+                                         const RowSplit &tableSplit,
+                                         const RowSplit &split,
+                                         int64_t rowBytes) {
+  auto tiles = static_cast<int64_t>(group.getTiles());
+  scalar::ConstantArray entries = *constantArray(table);
+  // Direct-mapped, like a cache: a line, and the last tile that touched it.
+  std::vector<std::pair<int64_t, int64_t>> recent(linesRemembered, {-1, 0});
+  std::vector<SmallVector<uint32_t, 0>> lists(tiles + 1);
+  for (int64_t tile = 0; tile < tiles; ++tile) {
+    auto touch = [&](int64_t row, bool isListed) {
+      row = std::clamp<int64_t>(row, 0, split.rows - 1);
+      for (int64_t line = row * rowBytes / lineBytes;
+           line * lineBytes < (row + 1) * rowBytes; ++line) {
+        auto [lastLine, lastTile] =
+            std::exchange(recent[line % linesRemembered], {line, tile});
+        if (isListed &&
+            (lastLine != line || lastTile <= tile - tilesRemembered) &&
+            std::ssize(lists[tile]) < maxRunLines)
+          lists[tile].push_back(line);
+      }
+    };
+    int64_t end = std::min((tile + 1) * tileRows, rows);
+    for (int64_t row = tile * tileRows; split.rows == rows && row < end; ++row)
+      touch(row, /*isListed=*/false);
+    for (int64_t layer = 0; layer < tableSplit.outer; ++layer)
+      for (int64_t k = (layer * rows + tile * tileRows) * tableSplit.inner;
+           k < (layer * rows + end) * tableSplit.inner; ++k)
+        touch(entries.element(k), /*isListed=*/true);
+  }
+  auto lengths = llvm::map_to_vector(
+      lists, [](const auto &list) { return std::ssize(list); });
+  std::ranges::nth_element(lengths, lengths.begin() + tiles * 9 / 10);
+  int64_t count = lengths[tiles * 9 / 10];
+  Stream stream{nullptr, count, 0, 0, std::ssize(lines), count};
+  for (auto &list : lists) {
+    list.resize(count, list.empty() ? 0 : list.back());
+    llvm::append_range(lines, list);
+  }
+  return stream;
+}
+
+void Prefetcher::addGather(Value buffer, const RowSplit &split, int64_t outer,
+                           Value table, const RowSplit &tableSplit) {
+  int64_t rowBytes = split.inner * itemSize(dag::dtypeOf(buffer));
+  int64_t offset = outer * split.rows * rowBytes;
+  if (rowBytes > maxGatheredRowBytes ||
+      split.rows * rowBytes / lineBytes > INT32_MAX ||
+      !added
+           .emplace(buffer.getAsOpaquePointer(), offset,
+                    table.getAsOpaquePointer())
+           .second)
+    return;
+  if (split.rows == rows)
+    addRun(buffer, offset, tileRows * rowBytes, /*isWritten=*/false);
+  auto [entry, isNew] =
+      listed.try_emplace({table.getAsOpaquePointer(), split.rows, rowBytes});
+  if (isNew)
+    entry->second = listLines(table, tableSplit, split, rowBytes);
+  if (entry->second.count == 0)
+    return;
+  reads.insert(buffer);
+  Stream &stream = streams.emplace_back(entry->second);
+  stream.buffer = buffer;
+  stream.offset = offset;
+}
+
+void Prefetcher::addGathers(const MapBody &body, const Reads &reads,
+                            int64_t rowAxis, Buffers &buffers) {
+  const Expr &expr = body.expr;
+  for (const Read &read : reads.all) {
+    ArrayRef<int64_t> shape = dag::shapeOf(read.array);
+    int64_t outer = 0;
+    size_t axis = 0;
+    ArrayRef<InstrId> indices = expr[read.id].args;
+    for (; axis < indices.size() && expr[indices[axis]].op == Opcode::Const;
+         ++axis)
+      outer = outer * shape[axis] + expr[indices[axis]].imm;
+    if (axis == indices.size())
+      continue;
+    InstrId index = indices[axis];
+    if (expr[index].op == Opcode::Cast)
+      index = expr[index].args[0];
+    const Read *table = llvm::find_if(
+        reads.all, [&](const Read &other) { return other.id == index; });
+    if (table == reads.all.end() ||
+        !table->array.getDefiningOp<dag::ConstantOp>() ||
+        !isInteger(dag::dtypeOf(table->array)))
+      continue;
+    if (std::optional<int64_t> tableAxis = table->followsRows(rowAxis))
+      addGather(buffers.dense(read.array), {shape, int64_t(axis)}, outer,
+                table->array, {dag::shapeOf(table->array), *tableAxis});
+  }
+}
+
+void Prefetcher::finish(Buffers &buffers) {
+  // What a tile needs first is fetched during the tile before it, and last.
+  auto *firstOwn = streams.data();
+  for (int64_t lead = 0;
+       firstOwn != streams.data() + streams.size() && lead < leadLines;
+       ++firstOwn) {
+    lead += firstOwn->count;
+    firstOwn->offset += firstOwn->stride;
+    firstOwn->first += firstOwn->step;
+  }
+  std::rotate(streams.data(), firstOwn, streams.data() + streams.size());
+
+  constexpr int64_t overrun = plan::PrefetchKernelAttr::batch;
+  lines.resize(lines.size() + overrun);
+  SmallVector<Value> readList{
+      buffers.createConstant(group.getLoc(), DType::UInt32, {std::ssize(lines)},
+                             {reinterpret_cast<const char *>(lines.data()),
+                              lines.size() * sizeof(uint32_t)})};
+  llvm::append_range(readList, reads);
+  SmallVector<Value> writeList(writes.getArrayRef());
+  writeList.push_back(queueBuffer);
+  DenseMap<Value, int64_t> positions;
+  for (Value buffer : llvm::concat<Value>(readList, writeList))
+    positions.try_emplace(buffer, positions.size());
+
+  SmallVector<int64_t> parameters;
+  int64_t total = 0;
+  for (const Stream &stream : streams) {
+    parameters.append({positions.at(stream.buffer), stream.count, stream.offset,
+                       stream.stride, stream.first, stream.step});
+    total += stream.count;
+  }
+  OpBuilder builder(group.getContext());
+  builder.setInsertionPointAfterValue(queueBuffer);
+  queueBuffer.setType(MemRefType::get({total + overrun}, builder.getI64Type()));
+  plan::LaunchOp::create(
+      builder, group.getLoc(),
+      plan::PrefetchKernelAttr::get(builder.getContext(), std::ssize(readList),
+                                    std::ssize(writeList), std::ssize(streams)),
+      readList, writeList, parameters);
+
+  double totalCost = llvm::sum_of(llvm::make_second_range(launches));
+  double cost = 0;
+  int64_t first = 0;
+  for (auto [launch, ownCost] : launches) {
+    cost += ownCost;
+    int64_t end = std::min(total, int64_t(double(total) * cost / totalCost));
+    SmallVector<int64_t> own(launch.getParameters().drop_back(2));
+    own.append({first, end - first});
+    launch.setParameters(own);
+    first = end;
+  }
+}
+
+} // namespace dagplan::conversion

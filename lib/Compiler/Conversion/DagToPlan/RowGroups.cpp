@@ -1,0 +1,292 @@
+#include "GroupNotes.h"
+#include "Groups.h"
+#include "KernelDraft.h"
+#include "Prefetcher.h"
+#include "SpentBuffers.h"
+#include "dagplan/Compiler/Scalar/Scopes.h"
+
+using namespace mlir;
+using namespace dagplan::fusion;
+
+namespace dagplan::conversion {
+namespace {
+
+/// Several positions along one axis, computed in one turn of its loop.
+struct Unrolling {
+  int64_t axis = -1, count = 1;
+};
+
+/// A matrix product keeps as many sums as there are registers, so that a row's
+/// element is loaded once for all of them. A stack is written out whole, which
+/// decides its Selects.
+Unrolling chooseUnrolling(const MapBody &body, const Reads &reads,
+                          ArrayRef<int64_t> shape, int64_t rowAxis,
+                          int64_t maxSums) {
+  constexpr int64_t maxInstrs = 512;
+  constexpr int64_t maxLayers = 8;
+  const Expr &expr = body.expr;
+  int64_t affordable = maxInstrs / std::ssize(expr.instrs);
+  if (std::optional<int64_t> axis = reads.reuseAxis(shape, rowAxis)) {
+    int64_t blocks = llvm::divideCeilSigned(
+        shape[*axis], std::max<int64_t>(std::min(affordable, maxSums), 1));
+    return {*axis, llvm::divideCeilSigned(shape[*axis], blocks)};
+  }
+  for (const Instr &instr : expr.instrs) {
+    if (instr.op != Opcode::Lt || expr[instr.args[0]].op != Opcode::Index)
+      continue;
+    int64_t axis = expr[instr.args[0]].imm;
+    if (axis != rowAxis && shape[axis] <= std::min(affordable, maxLayers))
+      return {axis, shape[axis]};
+  }
+  return {};
+}
+
+class RowGroupLowering {
+public:
+  RowGroupLowering(ArrayRef<dag::MapOp> maps, Buffers &buffers, Vectors vectors)
+      : buffers(buffers), vectors(vectors), tileRows(vectors.tileRows()),
+        rows(dag::shapeOf(maps[0]->getResult(0))[rowAxisOf(maps[0])]),
+        number(integerAttr(maps[0], groupAttrName)),
+        builder(OpBuilder::atBlockEnd(
+            buffers
+                .openGroup(maps[0]->getLoc(),
+                           llvm::divideCeilSigned(rows, tileRows))
+                .getBody())) {
+    auto group = cast<plan::GroupOp>(builder.getBlock()->getParentOp());
+    if (Prefetcher::pays(maps, int64_t(group.getTiles())))
+      prefetcher.emplace(group, rows, tileRows);
+  }
+
+  void finish() {
+    if (prefetcher)
+      prefetcher->finish(buffers);
+    buffers.closeGroup();
+  }
+
+  /// A product with few columns has too few sums to hide the latency of their
+  /// additions. Several share a kernel, if that keeps all of theirs in
+  /// registers.
+  int64_t batchSize(dag::MapOp map) const {
+    ArrayRef<int64_t> shape = dag::shapeOf(map);
+    std::optional<int64_t> axis = Reads(map).reuseAxis(shape, rowAxisOf(map));
+    return maxSums(exprOf(map), /*isReused=*/true) / (axis ? shape[*axis] : 1);
+  }
+
+  void lower(const Stage &stage) {
+    int64_t rowAxis = rowAxisOf(stage.maps[0]);
+    MapDraft draft(stage.shape());
+    MapBody body = stage.merge(draft);
+    Reads reads(body.expr, body.operands, stage.shape());
+    spent.beginStage(stage, body, reads);
+    SmallVector<size_t> denseResults;
+    for (auto [position, result] : llvm::enumerate(stage.results)) {
+      Storage storage = storageOf(result, rowAxis);
+      if (storage == Storage::Tiled)
+        spent.reuseFor(stage, position, /*isTiled=*/true);
+      tiles[{result, rowAxis}] = storage == Storage::Tiled
+                                     ? tiledResult(result, rowAxis)
+                                     : createTile(result, rowAxis);
+      if (storage == Storage::Dense)
+        denseResults.push_back(position);
+      if (storage == Storage::Tiled && prefetcher)
+        prefetcher->addTiled(tiles[{result, rowAxis}], /*isWritten=*/true);
+    }
+    launchKernel(stage, body, reads, rowAxis);
+    spent.endStage();
+    for (size_t position : denseResults) {
+      spent.reuseFor(stage, position, /*isTiled=*/false);
+      transpose(stage.results[position], rowAxis, /*toTile=*/false);
+    }
+  }
+
+private:
+  enum class Storage : uint8_t { Scratch, Tiled, Dense };
+
+  static int64_t rowAxisOf(Operation *map) {
+    return integerAttr(map, rowAxisAttrName).value_or(0);
+  }
+
+  /// Two vectors where a matrix element then serves both.
+  int64_t lanesFor(const Expr &expr, bool isReused) const {
+    return std::min(tileRows, (isReused ? 2 : 1) * vectors.lanesFor(expr));
+  }
+
+  int64_t maxSums(const Expr &expr, bool isReused) const {
+    int64_t registersPerSum =
+        std::max<int64_t>(lanesFor(expr, isReused) / vectors.lanesFor(expr),
+                          1) *
+        (isComplex(expr.root().type) ? 2 : 1);
+    return (vectors.registers() - 4) / registersPerSum;
+  }
+
+  /// A value that later groups only read by its rows stays in the tiled layout.
+  Storage storageOf(Value value, int64_t rowAxis) const {
+    if (isMaterialized(value.getDefiningOp()))
+      return Storage::Dense;
+    Storage storage = Storage::Scratch;
+    for (Operation *user : value.getUsers()) {
+      if (integerAttr(user, groupAttrName) == number)
+        continue;
+      if (!integerAttr(user, rowAxisAttrName))
+        return Storage::Dense;
+      for (const Read &read : Reads(cast<dag::MapOp>(user)).all)
+        if (read.array == value && read.followsRows(rowAxisOf(user)) != rowAxis)
+          return Storage::Dense;
+      storage = Storage::Tiled;
+    }
+    return storage;
+  }
+
+  Value tiledResult(Value result, int64_t axis) {
+    Value reused = buffers.tiled(result, axis);
+    return reused ? reused : buffers.createTiled(result, axis);
+  }
+
+  Value createTile(Value array, int64_t axis) {
+    int64_t elements = RowSplit(dag::shapeOf(array), axis).rowElements();
+    return plan::TileOp::create(builder, array.getLoc(),
+                                Buffers::typeFor(array, {elements, tileRows}),
+                                IntegerAttr());
+  }
+
+  void transpose(Value array, int64_t axis, bool toTile) {
+    RowSplit split(dag::shapeOf(array), axis);
+    Value dense = buffers.dense(array);
+    Value tile = tiles.at({array, axis});
+    if (prefetcher)
+      prefetcher->addRows(dense, split, /*isWritten=*/!toTile);
+    plan::LaunchOp::create(
+        builder, array.getLoc(),
+        plan::TransposeKernelAttr::get(builder.getContext(), toTile,
+                                       itemSize(dag::dtypeOf(array)),
+                                       split.outer, split.inner, tileRows),
+        toTile ? dense : tile, toTile ? tile : dense, ArrayRef(rows));
+  }
+
+  /// A buffer that holds the tile's rows of `array` side by side.
+  Value tileOf(Value array, int64_t axis) {
+    if (Value known = tiles.lookup({array, axis}))
+      return known;
+    if (Value tiled = buffers.tiled(array, axis)) {
+      if (prefetcher)
+        prefetcher->addTiled(tiled, /*isWritten=*/false);
+      return tiled;
+    }
+    Value tile = tiles[{array, axis}] = createTile(array, axis);
+    transpose(array, axis, /*toTile=*/true);
+    return tile;
+  }
+
+  InstrId tileOffset(KernelDraft &kernel, Value buffer, Value array,
+                     int64_t axis, Indices indices, InstrId rowInTile) const {
+    scalar::Simplifier &nest = kernel.nest();
+    Shape shape(dag::shapeOf(array));
+    shape.erase(shape.begin() + axis);
+    indices.erase(indices.begin() + axis);
+    if (!buffer.getDefiningOp<plan::TileOp>())
+      rowInTile = nest.scaleAdd(kernel.tile(),
+                                llvm::product_of(shape) * tileRows, rowInTile);
+    shape.push_back(tileRows);
+    indices.push_back(nest.integer(0));
+    return nest.add(rowInTile, nest.flatten(indices, shape));
+  }
+
+  void launchKernel(const Stage &stage, const MapBody &body, const Reads &reads,
+                    int64_t rowAxis) {
+    ArrayRef<int64_t> shape = stage.shape();
+    bool isReused = reads.reuseAxis(shape, rowAxis).has_value();
+    int64_t lanes = lanesFor(body.expr, isReused);
+    Unrolling unrolling = chooseUnrolling(body, reads, shape, rowAxis,
+                                          maxSums(body.expr, isReused) /
+                                              std::ssize(stage.results));
+
+    KernelDraft kernel(builder.getContext());
+    scalar::Simplifier &nest = kernel.nest();
+    auto loop = [&](int64_t trips) {
+      return kernel.loop(nest.integer(trips), trips);
+    };
+    InstrId vector = loop(tileRows / lanes);
+    InstrId rowInTile = nest.scaleAdd(vector, lanes, kernel.lane(lanes));
+    Indices indices;
+    for (int64_t axis = 0; axis < std::ssize(shape); ++axis) {
+      int64_t extent = shape[axis];
+      if (axis == rowAxis) {
+        InstrId row = nest.scaleAdd(kernel.tile(), tileRows, rowInTile);
+        indices.push_back(nest.binary(Opcode::Min, row, kernel.size(rows - 1)));
+      } else if (axis == unrolling.axis) {
+        // The last block overlaps the one before it, and so has no remainder.
+        InstrId block = loop(llvm::divideCeilSigned(extent, unrolling.count));
+        indices.push_back(nest.binaryWith(
+            Opcode::Min, nest.binaryWith(Opcode::Mul, block, unrolling.count),
+            extent - unrolling.count));
+      } else {
+        indices.push_back(loop(extent));
+      }
+    }
+
+    for (int64_t copy = 0; copy < unrolling.count; ++copy) {
+      if (copy > 0)
+        indices[unrolling.axis] =
+            nest.binaryWith(Opcode::Add, indices[unrolling.axis], 1);
+      const Read *nextRead = reads.all.begin();
+      auto translate = [&](const Instr &instr) -> std::optional<InstrId> {
+        if (instr.op == Opcode::Index)
+          return indices[instr.imm];
+        if (instr.op != Opcode::At)
+          return kernel.literal(instr);
+        const Read &read = *nextRead++;
+        ArrayRef<int64_t> extents = dag::shapeOf(read.array);
+        std::optional<int64_t> axis = read.followsRows(rowAxis);
+        if (!axis || RowSplit(extents, *axis).rowElements() > maxRowElements)
+          return kernel.load(buffers.dense(read.array),
+                             nest.flatten(instr.args, extents));
+        Value tile = tileOf(read.array, *axis);
+        return kernel.load(tile, tileOffset(kernel, tile, read.array, *axis,
+                                            Indices(ArrayRef(instr.args)),
+                                            rowInTile));
+      };
+      auto values = nest.import(body.expr, translate);
+      for (auto [result, id] :
+           llvm::zip_equal(stage.results, body.expr.results)) {
+        Value tile = tiles.at({result, rowAxis});
+        kernel.store(
+            tile, tileOffset(kernel, tile, result, rowAxis, indices, rowInTile),
+            values[id]);
+      }
+    }
+    kernel.closeNest();
+    plan::LaunchOp launch =
+        kernel.createLaunch(builder, stage.results.back().getLoc(),
+                            prefetcher ? prefetcher->queue() : nullptr);
+    noteWork(launch, stage.maps);
+    if (!prefetcher)
+      return;
+    prefetcher->addGathers(body, reads, rowAxis, buffers);
+    // A product's loads hide behind its arithmetic, which is fused.
+    double cost = scalar::Scopes(body.expr).cost() * (isReused ? 0.2 : 1);
+    prefetcher->addLaunch(
+        launch, 1 + cost * double(RowSplit(shape, rowAxis).rowElements()));
+  }
+
+  Buffers &buffers;
+  Vectors vectors;
+  int64_t tileRows, rows;
+  std::optional<int64_t> number;
+  OpBuilder builder;
+  DenseMap<std::pair<Value, int64_t>, Value> tiles;
+  std::optional<Prefetcher> prefetcher;
+  SpentBuffers spent{buffers, number.value_or(0)};
+};
+
+} // namespace
+
+void lowerRowGroup(ArrayRef<dag::MapOp> group, Buffers &buffers,
+                   Vectors vectors) {
+  RowGroupLowering lowering(group, buffers, vectors);
+  auto batchSize = [&](dag::MapOp map) { return lowering.batchSize(map); };
+  for (const Stage &stage : cutIntoStages(group, batchSize))
+    lowering.lower(stage);
+  lowering.finish();
+}
+
+} // namespace dagplan::conversion

@@ -1,0 +1,74 @@
+#include "dagplan/Compiler/Conversion/DagToPlan/StorageChoice.h"
+
+#include "dagplan/Compiler/Scalar/Scopes.h"
+#include "dagplan/Compiler/Transforms/Fusion/Reads.h"
+
+using namespace mlir;
+using namespace dagplan::fusion;
+
+namespace dagplan {
+namespace {
+
+/// One node can become several maps, as a long sum does.
+std::string nameOf(Operation *reader, Operation *read) {
+  if (reader->getLoc() == read->getLoc())
+    return "its own next stage";
+  return "'" + dag::nodeId(reader->getLoc()).str() + "'";
+}
+
+/// The strongest claim of a reader on a map.
+StorageChoice claimOf(Operation *user, dag::MapOp map) {
+  auto reader = dyn_cast<dag::MapOp>(user);
+  if (!reader)
+    return {StorageLevel::Global,
+            "an operand of " + user->getName().stripDialect().str()};
+  bool isElementwise = true;
+  bool isByRows = true;
+  std::optional<int64_t> rowAxis = integerAttr(reader, rowAxisAttrName);
+  for (const Read &read : Reads(reader).all)
+    if (read.array == map) {
+      isElementwise &= read.isElementwise;
+      isByRows &= rowAxis && read.followsRows(*rowAxis);
+    }
+  if (integerAttr(reader, groupAttrName) != integerAttr(map, groupAttrName))
+    return {StorageLevel::Global,
+            nameOf(reader, map) +
+                (isElementwise || isByRows ? " reads it after a barrier"
+                                           : " reads it from other tiles") +
+                ", and computing it again would cost more"};
+  if (scalar::hasReduction(exprOf(map)))
+    return {StorageLevel::Tile, "the result of a reduction"};
+  if (!isElementwise || scalar::hasReduction(exprOf(reader)))
+    return {StorageLevel::Tile,
+            nameOf(reader, map) + " reads it within its row"};
+  return {StorageLevel::Inlined, "fused with its elementwise readers"};
+}
+
+} // namespace
+
+StringRef levelName(StorageLevel level) {
+  constexpr std::array names{"removed", "inlined", "tile", "global"};
+  return names[static_cast<size_t>(level)];
+}
+
+StorageChoice storageChoiceFor(Operation &op) {
+  if (auto reasons = dyn_cast_or_null<ArrayAttr>(
+          op.getDiscardableAttr(dag::materializedAttrName));
+      reasons && !reasons.empty())
+    return {StorageLevel::Global, cast<StringAttr>(reasons[0]).str()};
+  auto map = dyn_cast<dag::MapOp>(op);
+  if (!map)
+    return {StorageLevel::Global, isa<dag::ConstantOp>(op)
+                                      ? "computed at plan time"
+                                      : op.getName().stripDialect().str()};
+  StorageChoice choice{StorageLevel::Removed};
+  for (Operation *user : map->getUsers()) {
+    if (StorageChoice claim = claimOf(user, map); claim.level > choice.level)
+      choice = claim;
+    if (choice.level == StorageLevel::Global)
+      break;
+  }
+  return choice;
+}
+
+} // namespace dagplan

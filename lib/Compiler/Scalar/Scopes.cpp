@@ -1,0 +1,84 @@
+#include "dagplan/Compiler/Scalar/Scopes.h"
+
+#include "dagplan/Compiler/Scalar/Arithmetic.h"
+
+#include "llvm/ADT/DenseSet.h"
+#include "llvm/Support/CheckedArithmetic.h"
+
+#include <bit>
+
+using namespace dagplan::dag;
+
+namespace dagplan::scalar {
+
+std::optional<int64_t> constantExtent(const Expr &expr, InstrId var) {
+  const Instr &lo = expr[expr[var].args[0]];
+  const Instr &hi = expr[expr[var].args[1]];
+  if (lo.op != Opcode::Const || hi.op != Opcode::Const)
+    return std::nullopt;
+  return llvm::checkedSub(std::max(hi.imm, lo.imm), lo.imm);
+}
+
+bool hasReduction(const Expr &expr) {
+  return llvm::any_of(expr.instrs, [](const Instr &instr) {
+    return instr.op == Opcode::Reduce;
+  });
+}
+
+Scopes::Scopes(const Expr &expr) : expr(expr), trips(expr.instrs.size(), 1) {
+  for (const Instr &instr : expr.instrs)
+    loops.push_back(freeLoops(instr, expr.instrs, loops));
+
+  // From the results down, so that a body inherits its Reduce's trips. A value
+  // of an outer loop that an inner one uses is charged as the inner one is.
+  constexpr int64_t assumedExtent = 16;
+  for (InstrId id = expr.instrs.size(); id-- > 0;) {
+    const Instr &instr = expr[id];
+    double inner = trips[id];
+    if (instr.op == Opcode::Reduce)
+      inner *= static_cast<double>(
+          constantExtent(expr, instr.args[0]).value_or(assumedExtent));
+    for (InstrId arg : instr.args)
+      if (levelOf(arg) >= 0)
+        trips[arg] = std::max(trips[arg], inner);
+  }
+}
+
+int64_t Scopes::levelOf(InstrId id) const {
+  return std::bit_width((loops[id] & ~laneBit) >> maxAxes) - int64_t{1};
+}
+
+Scopes::Body Scopes::bodyOf(InstrId var, llvm::ArrayRef<InstrId> roots) const {
+  int64_t level = expr[var].imm;
+  Body body;
+  llvm::SmallDenseSet<InstrId, 32> seen{var};
+  llvm::SmallVector<InstrId> stack(roots);
+  llvm::append_range(stack, expr[var].args);
+  while (!stack.empty()) {
+    InstrId id = stack.pop_back_val();
+    if (!seen.insert(id).second)
+      continue;
+    if (levelOf(id) < level) {
+      body.outside.push_back(id);
+      continue;
+    }
+    if (levelOf(id) == level)
+      body.inside.push_back(id);
+    llvm::append_range(stack, expr[id].args);
+  }
+  llvm::sort(body.inside);
+  llvm::sort(body.outside);
+  return body;
+}
+
+double Scopes::cost() const {
+  double total = 0;
+  for (auto [id, instr] : llvm::enumerate(expr.instrs)) {
+    total += trips[id] * static_cast<double>(costOf(instr));
+    if (instr.op == Opcode::Reduce)
+      total += trips[instr.args[0]];
+  }
+  return total;
+}
+
+} // namespace dagplan::scalar

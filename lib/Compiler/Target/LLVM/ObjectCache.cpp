@@ -1,0 +1,100 @@
+#include "ObjectCache.h"
+
+#include "dagplan/Compiler/Target/Compile.h"
+#include "dagplan/Support/Error.h"
+#include "dagplan/Support/Files.h"
+#include "dagplan/Support/Hash.h"
+#include "dagplan/Support/StagedOutput.h"
+
+#include "llvm/Bitcode/BitcodeWriter.h"
+#include "llvm/IR/Function.h"
+#include "llvm/Support/CachePruning.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Process.h"
+
+namespace dagplan::codegen {
+namespace {
+
+constexpr uint64_t maxCacheBytes = uint64_t{256} << 20;
+
+/// pruneCache removes only files with this prefix.
+std::string entryName(const std::string &key) { return "llvmcache-" + key; }
+
+/// It covers the key, so that an entry under another's name is damaged too.
+std::string checksum(const std::string &key, llvm::StringRef object) {
+  return toHex(hashBytes(object, static_cast<uint64_t>(hashBytes(key))));
+}
+
+} // namespace
+
+std::optional<std::filesystem::path> defaultCacheFolder() {
+  if (std::optional<std::string> path =
+          llvm::sys::Process::GetEnv("DAGPLAN_CACHE"))
+    return *path;
+  llvm::SmallString<128> caches;
+  if (!llvm::sys::path::cache_directory(caches))
+    return std::nullopt;
+  return std::filesystem::path(caches.c_str()) / "dagplan";
+}
+
+ObjectCache::ObjectCache(std::optional<std::filesystem::path> path)
+    : folder(std::move(path)) {
+  std::error_code error;
+  if (folder)
+    std::filesystem::create_directories(*folder, error);
+  if (error)
+    folder.reset();
+}
+
+std::optional<std::string> ObjectCache::find(const std::string &key) const {
+  if (!folder)
+    return std::nullopt;
+  auto file = llvm::MemoryBuffer::getFile((*folder / entryName(key)).string());
+  if (!file)
+    return std::nullopt;
+  auto [sum, object] = (*file)->getBuffer().split('\n');
+  if (sum != checksum(key, object))
+    return std::nullopt;
+  return object.str();
+}
+
+void ObjectCache::add(const std::string &key, const std::string &object) const {
+  hasGrown = true;
+  if (!folder)
+    return;
+  // LLVM's writeToOutput would take over signals, and abort on a full disk.
+  try {
+    StagedFile file(*folder / entryName(key));
+    writeFile(file.path(), checksum(key, object) + '\n' + object);
+    file.publish();
+  } catch (const Error &) { // NOLINT(bugprone-empty-catch): planning needs none
+  }
+}
+
+Object
+ObjectCache::findOrCompile(llvm::Function &kernel, std::string identity,
+                           llvm::function_ref<std::string()> compile) const {
+  llvm::raw_string_ostream stream(identity);
+  llvm::WriteBitcodeToFile(*kernel.getParent(), stream);
+  std::string key = toHex(hashBytes(identity));
+  std::string symbol = "kernel_" + key;
+  if (std::optional<std::string> known = find(key))
+    return {symbol, std::move(*known)};
+  kernel.setName(symbol);
+  Object object{symbol, compile()};
+  add(key, object.bytes);
+  return object;
+}
+
+void ObjectCache::prune() const {
+  llvm::CachePruningPolicy policy;
+  // A scan of a full cache takes many times as long as a small plan.
+  policy.Interval = std::chrono::minutes(1);
+  policy.Expiration = std::chrono::seconds(0);
+  policy.MaxSizeBytes = maxCacheBytes;
+  if (folder && hasGrown)
+    llvm::pruneCache(folder->string(), policy);
+}
+
+} // namespace dagplan::codegen

@@ -1,0 +1,87 @@
+#pragma once
+
+#include "dagplan/Compiler/Scalar/Library.h"
+
+#include "llvm/IR/IRBuilder.h"
+
+namespace dagplan::codegen {
+
+using dag::Opcode;
+
+/// A scalar or a vector of numbers; `imag` is null unless they are complex.
+struct Number {
+  llvm::Value *real = nullptr, *imag = nullptr;
+
+  /// With `change` applied to the real part, and then to any imaginary one.
+  Number map(llvm::function_ref<llvm::Value *(llvm::Value *)> change) const {
+    return {change(real), imag ? change(imag) : nullptr};
+  }
+};
+
+/// Emits the opcodes with NumPy's meaning. The arguments of one operation are
+/// all scalars or all vectors of one length. A Bool is an i1.
+class Operations {
+public:
+  Operations(llvm::IRBuilder<> &builder, bool hasFma)
+      : builder(builder), hasFma(hasFma) {}
+
+  /// Of one part, in registers.
+  llvm::Type *scalarType(DType dtype) const;
+  /// Of one part, in memory, where a Bool is a byte.
+  llvm::Type *storedType(DType dtype) const {
+    return scalarType(dtype == DType::Bool ? DType::UInt8 : dtype);
+  }
+  Number constant(const dag::Instr &instr) const;
+  Number apply(Opcode op, DType type, DType argType,
+               llvm::ArrayRef<Number> args);
+  Number select(llvm::Value *condition, Number a, Number b);
+  /// `a * b + sum` of floats or complex numbers, fused if the target can.
+  Number multiplyAdd(Number a, Number b, Number sum);
+
+  /// What the divisions by one double, or one vector of them, share.
+  struct Divisor {
+    llvm::Value *value, *reciprocal;
+    /// The largest dividend that the reciprocal serves, or a negative number.
+    llvm::Value *limit;
+  };
+  Divisor prepareDivisor(llvm::Value *value);
+  /// Gives the very bits of a division. Needs FMA.
+  llvm::Value *divide(llvm::Value *dividend, const Divisor &divisor);
+
+private:
+  using Value = llvm::Value;
+
+  Value *integer(Opcode op, bool isSigned, Value *a, Value *b);
+  Value *integerDivision(Opcode op, bool isSigned, Value *a, Value *b);
+  Value *integerPower(Value *base, Value *exponent);
+  Value *real(Opcode op, Value *a, Value *b);
+  Value *realDivision(Opcode op, Value *a, Value *b);
+  Value *cast(DType to, DType from, Value *value);
+
+  Value *libraryFunction(Opcode op, llvm::ArrayRef<Value *> args);
+  /// Emits the body of a routine here, and gives its results.
+  llvm::SmallVector<Value *, 2> expand(const dag::Expr &body,
+                                       llvm::ArrayRef<Value *> args);
+  /// Calls a function of the module, which `body` fills when it is first used.
+  Value *
+  callOutlined(const llvm::Twine &name, llvm::ArrayRef<Value *> args,
+               llvm::function_ref<Value *(llvm::ArrayRef<Value *>)> body);
+  /// `usual`, but in the lanes where `isRare` holds the value of `emitRare`,
+  /// whose code runs only if there are any and must be one block.
+  Value *unlessRare(Value *usual, Value *isRare,
+                    llvm::function_ref<Value *()> emitRare);
+
+  Number complex(Opcode op, Number a, Number b);
+  Number complexDivision(Number a, Number b);
+  Number complexPower(Number base, Number exponent);
+  Number wholeComplexPower(Number base, Number exponent, Number otherwise);
+  Value *complexLess(Number a, Number b, bool orEqual);
+  Value *isNan(Number value);
+  Number callComplexLibrary(llvm::StringRef name, llvm::ArrayRef<Number> args);
+
+  llvm::IRBuilder<> &builder;
+  bool hasFma;
+  size_t inlinedInstrs = 0;
+};
+
+} // namespace dagplan::codegen

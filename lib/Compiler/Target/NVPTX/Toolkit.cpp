@@ -1,0 +1,62 @@
+#include "Toolkit.h"
+
+#include "Compiler/Target/LLVM/Subprocess.h"
+
+#include "llvm/Support/Process.h"
+
+namespace dagplan::codegen {
+namespace {
+
+std::string findPart(const char *part, const std::string &purpose) {
+  std::filesystem::path root =
+      llvm::sys::Process::GetEnv("CUDA_HOME").value_or("/usr/local/cuda");
+  if (!exists(root / part))
+    fail(purpose, " needs ", (root / part).string(),
+         ", which is missing; set CUDA_HOME to the folder of a CUDA Toolkit");
+  return root / part;
+}
+
+/// Runs a program of the Toolkit on one file, and gives the file that it makes.
+std::string translate(const char *part, const std::string &purpose,
+                      std::vector<llvm::StringRef> options, const char *name,
+                      const std::string &text) {
+  std::string program = findPart(part, purpose);
+  TemporaryFolder work;
+  std::string input = work.path() / name;
+  std::string output = work.path() / "output";
+  writeFile(input, text);
+  options.insert(options.begin(), {program, input, "-o", output});
+  if (Outcome outcome = runProgram(program, options); !outcome.succeeded)
+    fail(purpose, " does not compile:\n  ",
+         llvm::StringRef(outcome.errors + outcome.output)
+             .take_front(600)
+             .rtrim());
+  return readFile(output);
+}
+
+} // namespace
+
+std::string readLibdevice() {
+  return readFile(
+      findPart("nvvm/libdevice/libdevice.10.bc", "a math function on the GPU"));
+}
+
+std::string assembleCubin(const std::string &ptx, const std::string &arch) {
+  return translate("bin/ptxas", "a cubin", {"-arch", arch}, "kernel.ptx", ptx);
+}
+
+std::string compileCudaSource(llvm::StringRef kernel, const std::string &source,
+                              const GpuTarget &gpu) {
+  std::string ptx = translate(
+      "bin/nvcc", concat("the cuda version of kernel '", kernel, "'"),
+      {"-ptx", "-arch", gpu.arch, "--fmad", gpu.fastMath ? "true" : "false"},
+      "kernel.cu", source);
+  // Private names hold a hash of the source's temporary path, before its name.
+  constexpr size_t hashDigits = 8;
+  constexpr std::string_view fileName = "_9_kernel_cu_";
+  for (size_t at = hashDigits; (at = ptx.find(fileName, at)) != ptx.npos; ++at)
+    ptx.replace(at - hashDigits, hashDigits, hashDigits, '0');
+  return ptx;
+}
+
+} // namespace dagplan::codegen

@@ -1,0 +1,116 @@
+#include "ExternKernel.h"
+
+#include "Compiler/Target/LLVM/ExternEntry.h"
+#include "Compiler/Target/LLVM/Subprocess.h"
+#include "dagplan/Support/Fail.h"
+#include "dagplan/Support/Files.h"
+#include "dagplan/Support/Hash.h"
+#include "dagplan/Support/StagedOutput.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Process.h"
+#include "llvm/Support/Program.h"
+
+namespace dagplan::codegen {
+namespace {
+
+/// The compiler's first errors.
+std::string summary(llvm::StringRef log) {
+  llvm::SmallVector<llvm::StringRef> lines;
+  for (llvm::StringRef line : llvm::split(log, '\n'))
+    if (lines.size() < 3 &&
+        (line.contains("error") || line.contains("undefined")))
+      lines.push_back(line.take_front(200));
+  return llvm::join(lines, "\n  ");
+}
+
+/// The system's C compiler, at work on one source. That comes from standard
+/// input, so that neither the library nor the key holds a temporary name.
+class CCompiler {
+public:
+  CCompiler(llvm::StringRef kernel, const std::string &source)
+      : kernel(kernel), source(source),
+        name(llvm::sys::Process::GetEnv("CC").value_or("cc")) {
+    llvm::ErrorOr<std::string> found = llvm::sys::findProgramByName(name);
+    if (!found || !llvm::sys::fs::can_execute(*found))
+      fail("kernel '", kernel, "' needs a C compiler, and '", name,
+           "' was not found");
+    program = *found;
+  }
+
+  /// A hash of the compiler's program, of what it says of its version, options
+  /// and search paths, and of the source with its headers and macros. None if
+  /// the assembler may read further files.
+  std::optional<std::string> key() const {
+    auto binary = llvm::MemoryBuffer::getFile(program);
+    if (!binary)
+      return std::nullopt;
+    auto [succeeded, text, log] = run({"-E", "-dD", "-v"});
+    if (!succeeded || llvm::StringRef(text).contains(".incbin") ||
+        llvm::StringRef(text).contains(".include"))
+      return std::nullopt;
+    return toHex(hashBytes(concat(toHex(hashBytes((*binary)->getBuffer())),
+                                  llvm::join(linkFlags, " "), log, text)));
+  }
+
+  std::string compile() const {
+    TemporaryFolder work;
+    std::string library = work.path() / "kernel.so";
+    llvm::SmallVector<llvm::StringRef> args(linkFlags.begin(), linkFlags.end());
+    args.append({"-o", library});
+    if (Outcome outcome = run(args); !outcome.succeeded)
+      fail("kernel '", kernel, "' does not compile:\n  ",
+           summary(outcome.errors));
+    return readFile(library);
+  }
+
+private:
+  static constexpr auto linkFlags = std::to_array<llvm::StringRef>(
+      {"-shared", "-Wl,-Bsymbolic", "-Wl,--no-undefined", "-lm"});
+
+  Outcome run(llvm::ArrayRef<llvm::StringRef> more) const {
+    llvm::SmallVector<llvm::StringRef> args{
+        name,
+        "-O2",
+        "-ffp-contract=off",
+        "-fPIC",
+        "-fvisibility=hidden",
+        "-Werror=implicit-function-declaration",
+        "-Werror=int-conversion",
+        "-xc",
+        "-"};
+    llvm::append_range(args, more);
+    return runProgram(program, args, source);
+  }
+
+  llvm::StringRef kernel, source;
+  std::string name, program;
+};
+
+std::string findOrCompile(const CCompiler &compiler, const ObjectCache &cache) {
+  std::optional<std::string> key = cache.isOn() ? compiler.key() : std::nullopt;
+  if (!key)
+    return compiler.compile();
+  if (std::optional<std::string> known = cache.find(*key))
+    return std::move(*known);
+  std::string library = compiler.compile();
+  // A header may have been saved meanwhile.
+  if (compiler.key() == key)
+    cache.add(*key, library);
+  return library;
+}
+
+} // namespace
+
+KernelFiles compileExternKernel(plan::ExternKernelAttr kernel,
+                                const ObjectCache &cache) {
+  std::string source = withCEntry(kernel);
+  std::string library = "extern-" + toHex(hashBytes(source)) + ".so";
+  return {
+      {library, cEntrySymbol(kernel)},
+      {{library, findOrCompile({kernel.getName().getValue(), source}, cache)}}};
+}
+
+} // namespace dagplan::codegen

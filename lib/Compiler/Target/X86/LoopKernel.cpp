@@ -1,0 +1,251 @@
+#include "Compiler/Target/LLVM/Emission.h"
+#include "Kernels.h"
+#include "NestValues.h"
+#include "dagplan/Compiler/Scalar/Arithmetic.h"
+
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace llvm;
+using namespace dagplan::dag;
+
+namespace dagplan::codegen {
+namespace {
+
+using Values = KernelFunction::Values;
+
+/// Up to this many buffers or parameters stay in registers. More would spill,
+/// so they are loaded where they are used.
+constexpr int64_t maxHoisted = 8;
+
+/// Emits one nest as final code: it shares equal values, and hoists each out of
+/// the loops that it does not depend on. LLVM's optimiser would find nothing to
+/// add, and is not run.
+class NestEmitter {
+public:
+  NestEmitter(KernelFunction &function, plan::LoopKernelAttr kernel,
+              plan::NestAttr nest)
+      : function(function), builder(function.builder),
+        operations(builder, function.target.hasFma), kernel(kernel),
+        values(function, operations, kernel, nest), loops(nest.getLoops()) {
+    for (auto [id, instr] : enumerate(expr.instrs)) {
+      int generation = 0;
+      for (InstrId arg : instr.args)
+        generation = std::max(generation, generations[arg]);
+      generations.push_back(generation + (instr.op == Opcode::Reduce));
+      if (instr.op == Opcode::Reduce)
+        reductionsOver[instr.args[0]].push_back(id);
+    }
+  }
+
+  void run() {
+    if (std::ssize(kernel.getBuffers()) <= maxHoisted)
+      for (int64_t buffer = 0; buffer < std::ssize(kernel.getBuffers());
+           ++buffer)
+        values.pointer(buffer);
+    emitLoop(0);
+  }
+
+private:
+  /// Prefetches about as often as memory can deliver a line.
+  void pace(int64_t cost) {
+    int64_t costPerLine = 20 * 64 / function.target.vectorBytes;
+    for (unpaced += cost; unpaced >= costPerLine; unpaced -= costPerLine)
+      function.prefetchNext();
+  }
+
+  bool isLoop(const Instr &instr) const {
+    return instr.op == Opcode::Reduce && !values.isLinear(instr.args[0]);
+  }
+
+  /// The reductions that share a loop with `id`: none depends on another.
+  SmallVector<InstrId> siblingsOf(InstrId id) const {
+    SmallVector<InstrId> siblings;
+    for (InstrId other : reductionsOver.at(expr[id].args[0]))
+      if (generations[other] == generations[id] && !values.isDefined(other) &&
+          (other == id ||
+           (scopes.loopsOf(other) == scopes.loopsOf(id) &&
+            (scopes.levelOf(id) < 0 || is_contained(insideLoop, other)))))
+        siblings.push_back(other);
+    return siblings;
+  }
+
+  scalar::Scopes::Body bodyOf(ArrayRef<InstrId> reductions) const {
+    return scopes.bodyOf(expr[reductions[0]].args[0],
+                         map_to_vector(reductions, [&](InstrId id) {
+                           return expr[id].args[1];
+                         }));
+  }
+
+  /// Whether each body is just a further reduction of its kind, all over one
+  /// Var. The inner loop then carries the outer one's sums.
+  bool areChained(ArrayRef<InstrId> reductions,
+                  ArrayRef<InstrId> bodies) const {
+    return all_of(zip_equal(reductions, bodies), [&](auto pair) {
+      auto [outer, inner] = pair;
+      return isLoop(expr[inner]) && expr[inner].imm == expr[outer].imm &&
+             expr[inner].args[0] == expr[bodies[0]].args[0] &&
+             scopes.levelOf(inner) == expr[expr[outer].args[0]].imm &&
+             generations[inner] == generations[bodies[0]];
+    });
+  }
+
+  // NOLINTBEGIN(misc-no-recursion): as deep as the loops are nested.
+  Number addTerm(InstrId reduction, Number sum) {
+    auto valueOf = [&](InstrId id) {
+      require(id);
+      return values.as(values.isVarying(reduction), id);
+    };
+    const Instr &reduce = expr[reduction];
+    if (!scalar::sumsProducts(expr, reduce))
+      return operations.apply(Opcode(reduce.imm), reduce.type, reduce.type,
+                              {sum, valueOf(reduce.args[1])});
+    ArrayRef<InstrId> factors = expr[reduce.args[1]].args;
+    Number first = valueOf(factors[0]);
+    return operations.multiplyAdd(first, valueOf(factors[1]), sum);
+  }
+
+  void accumulate(ArrayRef<InstrId> reductions, SmallVector<Number> &sums) {
+    InstrId var = expr[reductions[0]].args[0];
+    auto bodies =
+        map_to_vector(reductions, [&](InstrId id) { return expr[id].args[1]; });
+    auto turn = [&](Value *counter, const Values &carried) {
+      return values.inScope([&] {
+        values.define(var, {counter});
+        assignFlattened(sums, carried);
+        SaveAndRestore scope(insideLoop, bodyOf(reductions).inside);
+        if (areChained(reductions, bodies)) {
+          for (InstrId id : bodyOf(bodies).outside)
+            require(id);
+          accumulate(bodies, sums);
+          return flatten(sums);
+        }
+        for (auto [id, sum] : zip_equal(reductions, sums))
+          sum = addTerm(id, sum);
+        function.prefetchNext();
+        return flatten(sums);
+      });
+    };
+    assignFlattened(sums, function.loop(values.own(expr[var].args[0]).real,
+                                        values.own(expr[var].args[1]).real,
+                                        flatten(sums), turn));
+  }
+
+  void emitReductions(InstrId first) {
+    SmallVector<InstrId> reductions = siblingsOf(first);
+    for (InstrId id : bodyOf(reductions).outside)
+      require(id);
+    auto sums = map_to_vector(reductions, [&](InstrId id) {
+      Number identity = operations.constant(
+          scalar::reductionIdentity(Opcode(expr[id].imm), expr[id].type));
+      return values.isVarying(id) ? values.splat(identity) : identity;
+    });
+    accumulate(reductions, sums);
+    for (auto [id, sum] : zip_equal(reductions, sums))
+      values.define(id, sum);
+  }
+
+  SmallVector<InstrId> needsOf(InstrId id) const {
+    const Instr &instr = expr[id];
+    if (isLoop(instr))
+      return bodyOf(id).outside;
+    SmallVector<InstrId> needs(ArrayRef(instr.args));
+    if (values.skipsGather(instr))
+      needs[1] = expr[needs[1]].args[0];
+    return needs;
+  }
+
+  void emit(InstrId id) {
+    if (isLoop(expr[id]))
+      return emitReductions(id);
+    values.define(id, values.compute(id));
+    if (values.isVarying(id) && !values.isLinear(id) && scopes.levelOf(id) < 0)
+      pace(scalar::costOf(expr[id]));
+    cutter.after(expr[id]);
+  }
+
+  void require(InstrId root) {
+    emitAfterNeeds(
+        root, [&](InstrId id) { return values.isDefined(id); },
+        [&](InstrId id) { return needsOf(id); }, [&](InstrId id) { emit(id); });
+  }
+
+  void emitLoop(int64_t depth) {
+    if (depth == loops)
+      return emitStores();
+    // A vector may reach past its array where a loop has no trips.
+    bool isSureToRun = all_of(
+        ArrayRef(expr.results).slice(depth, loops - depth), [&](InstrId trips) {
+          return expr[trips].op == Opcode::Const && expr[trips].imm > 0;
+        });
+    for (auto [id, instr] : enumerate(expr.instrs))
+      if ((isSureToRun || !values.isVarying(id)) &&
+          (scopes.loopsOf(id) & ~scalar::laneBit) >> depth == 0 &&
+          !values.isDestination(instr) &&
+          (instr.op != Opcode::Operand || kernel.getParameters() <= maxHoisted))
+        require(id);
+    require(expr.results[depth]);
+    function.loop(builder.getInt64(0), values.own(expr.results[depth]).real, {},
+                  [&](Value *counter, const Values &) {
+                    return values.inScope([&] {
+                      for (auto [id, instr] : enumerate(expr.instrs))
+                        if (instr.op == Opcode::Index && instr.imm == depth)
+                          values.define(id, {counter});
+                      emitLoop(depth + 1);
+                      return Values();
+                    });
+                  });
+  }
+  // NOLINTEND(misc-no-recursion)
+
+  /// In order, so that a result may overwrite what no later one reads.
+  void emitStores() {
+    for (size_t k = loops; k < expr.results.size(); k += 2) {
+      const Instr &destination = expr[expr.results[k]];
+      InstrId value = expr.results[k + 1];
+      require(value);
+      require(destination.args[0]);
+      values.store(destination, value);
+      pace(1);
+    }
+    if (std::exchange(unpaced, 0) > 0)
+      function.prefetchNext();
+  }
+
+  KernelFunction &function;
+  IRBuilder<> &builder;
+  Operations operations;
+  plan::LoopKernelAttr kernel;
+  NestValues values;
+  const Expr &expr = values.expr;
+  const scalar::Scopes &scopes = values.scopes;
+  int64_t loops;
+  /// The longest chain of reductions that ends in each instruction.
+  std::vector<int> generations;
+  DenseMap<InstrId, SmallVector<InstrId>> reductionsOver;
+  /// What the innermost open reduction computes on each turn.
+  SmallVector<InstrId> insideLoop;
+  /// The cost of the work since the last prefetch.
+  int64_t unpaced = 0;
+  BlockCutter cutter{builder};
+};
+
+} // namespace
+
+void emitLoopKernel(KernelFunction &function, plan::LoopKernelAttr kernel) {
+  int64_t buffers = std::ssize(kernel.getBuffers());
+  if (kernel.getPrefetches()) {
+    Value *queue =
+        function.buffer(buffers - kernel.getWrites() - 1, /*isInScratch=*/true);
+    int64_t end = buffers + kernel.getParameters();
+    Value *first = function.argument(end - 2, function.builder.getInt64Ty());
+    function.beginPrefetching(
+        queue, first,
+        function.argument(end - 1, function.builder.getInt64Ty()));
+  }
+  for (plan::NestAttr nest : kernel.getNests())
+    NestEmitter(function, kernel, nest).run();
+  if (kernel.getPrefetches())
+    function.endPrefetching();
+}
+
+} // namespace dagplan::codegen

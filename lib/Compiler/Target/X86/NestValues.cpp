@@ -1,0 +1,244 @@
+#include "NestValues.h"
+
+#include "Compiler/Target/LLVM/Emission.h"
+#include "Memory.h"
+
+#include "llvm/Analysis/VectorUtils.h"
+
+using namespace llvm;
+using namespace dagplan::dag;
+
+namespace dagplan::codegen {
+
+using Values = KernelFunction::Values;
+
+Values flatten(ArrayRef<Number> numbers) {
+  Values values;
+  for (Number number : numbers) {
+    values.push_back(number.real);
+    if (number.imag)
+      values.push_back(number.imag);
+  }
+  return values;
+}
+
+void assignFlattened(MutableArrayRef<Number> numbers,
+                     ArrayRef<Value *> values) {
+  for (Number &number : numbers) {
+    number.real = values.consume_front();
+    if (number.imag)
+      number.imag = values.consume_front();
+  }
+}
+
+NestValues::NestValues(KernelFunction &function, Operations &operations,
+                       plan::LoopKernelAttr kernel, plan::NestAttr nest)
+    : expr(nest.getBody().getValue()), scopes(expr), function(function),
+      builder(function.builder), operations(operations), kernel(kernel),
+      lanes(nest.getLanes()), divisionsBy(countDivisions(expr)) {
+  for (const Instr &instr : expr.instrs)
+    linear.push_back(findLinear(instr));
+}
+
+Number NestValues::cached(Key key, function_ref<Number()> create) {
+  if (auto found = known.find(key); found != known.end())
+    return found->second;
+  Number value = create();
+  known[key] = value;
+  log.push_back(key);
+  return value;
+}
+
+void NestValues::define(InstrId id, Number value) {
+  cached({Own, id, 0}, [&] { return value; });
+}
+
+bool NestValues::isDefined(InstrId id) const {
+  return known.contains({Own, id, 0});
+}
+
+KernelFunction::Values NestValues::inScope(function_ref<Values()> body) {
+  size_t mark = log.size();
+  Values values = body();
+  while (log.size() > mark)
+    known.erase(log.pop_back_val());
+  return values;
+}
+
+bool NestValues::isVarying(InstrId id) const {
+  return scopes.loopsOf(id) & scalar::laneBit;
+}
+
+bool NestValues::isDestination(const Instr &instr) const {
+  return instr.op == Opcode::At &&
+         instr.imm >= std::ssize(kernel.getBuffers()) - kernel.getWrites();
+}
+
+bool NestValues::isGather(const Instr &instr) const {
+  return instr.op == Opcode::At && isVarying(instr.args[0]) &&
+         !linear[instr.args[0]];
+}
+
+bool NestValues::findLinear(const Instr &instr) const {
+  if (instr.op == Opcode::Var)
+    return instr.imm == scalar::laneLevel;
+  if (instr.op != Opcode::Add && instr.op != Opcode::Sub)
+    return false;
+  InstrId a = instr.args[0];
+  InstrId b = instr.args[1];
+  return (linear[a] && !isVarying(b)) ||
+         (instr.op == Opcode::Add && linear[b] && !isVarying(a));
+}
+
+Number NestValues::own(InstrId id) const { return known.at({Own, id, 0}); }
+
+Number NestValues::splat(Number value) {
+  return value.map(
+      [&](Value *part) { return builder.CreateVectorSplat(lanes, part); });
+}
+
+Number NestValues::vector(InstrId id) {
+  if (isVarying(id) && !linear[id])
+    return own(id);
+  return cached({Splat, id, 0}, [&] {
+    Number value = splat(own(id));
+    if (linear[id])
+      value.real = builder.CreateAdd(
+          value.real, builder.CreateStepVector(value.real->getType()));
+    return value;
+  });
+}
+
+Number NestValues::as(bool isVector, InstrId id) {
+  return isVector ? vector(id) : own(id);
+}
+
+Value *NestValues::pointer(int64_t buffer) {
+  return cached({Pointer, 0, buffer},
+                [&] {
+                  return Number{function.buffer(
+                      buffer, kernel.getBuffers()[buffer] == 't')};
+                })
+      .real;
+}
+
+Value *NestValues::addressOf(const Instr &access) {
+  Memory memory(function, operations, access.type);
+  SplitOffset offset(expr, access);
+  Number base = cached({Address, offset.base, access.imm}, [&] {
+    return Number{memory.address(pointer(access.imm), own(offset.base).real)};
+  });
+  return memory.address(base.real, builder.getInt64(offset.displacement));
+}
+
+Number NestValues::load(const Instr &read) {
+  Memory memory(function, operations, read.type);
+  InstrId offset = read.args[0];
+  if (!isGather(read))
+    return memory.load(addressOf(read), isVarying(offset) ? lanes : 1);
+  // Scalar loads beat the gather instructions on most processors in use.
+  Values offsets;
+  for (int64_t lane = 0; lane < lanes; ++lane)
+    offsets.push_back(
+        cached({Lane, offset, lane}, [&] {
+          return Number{builder.CreateExtractElement(own(offset).real, lane)};
+        }).real);
+  return memory.gather(pointer(read.imm), offsets);
+}
+
+bool NestValues::skipsGather(const Instr &instr) const {
+  return instr.op == Opcode::Select && isVarying(instr.args[0]) &&
+         isGather(expr[instr.args[1]]) && !isDefined(instr.args[1]);
+}
+
+Number NestValues::selectGather(const Instr &select) {
+  Value *condition = vector(select.args[0]).real;
+  Number result = vector(select.args[2]);
+  Values chosen = function.branch(
+      builder.CreateOrReduce(condition),
+      [&] {
+        return inScope([&] {
+          const Instr &gather = expr[select.args[1]];
+          return flatten(operations.select(condition, load(gather), result));
+        });
+      },
+      [&] { return flatten(result); });
+  assignFlattened(result, chosen);
+  return result;
+}
+
+/// Every fourth division stays, to keep the divider busy beside the
+/// multipliers.
+bool NestValues::sharesDivisor(InstrId id) {
+  constexpr int minDivisions = 4;
+  const Instr &instr = expr[id];
+  return instr.op == Opcode::Div && instr.type == DType::Float64 &&
+         isVarying(id) && function.target.dividesSlowly &&
+         divisionsBy.at(instr.args[1]) >= minDivisions &&
+         ++sharedDivisions % 4 != 0;
+}
+
+Number NestValues::divideByReciprocal(const Instr &division) {
+  InstrId id = division.args[1];
+  Value *value = vector(id).real;
+  auto [reciprocal, limit] = cached({Divisor, id, 0}, [&] {
+    Operations::Divisor divisor = operations.prepareDivisor(value);
+    return Number{divisor.reciprocal, divisor.limit};
+  });
+  return {operations.divide(vector(division.args[0]).real,
+                            {value, reciprocal, limit})};
+}
+
+Number NestValues::compute(InstrId id) {
+  const Instr &instr = expr[id];
+  switch (instr.op) {
+  case Opcode::Const:
+    return operations.constant(instr);
+  case Opcode::Var:
+    return {builder.getInt64(0)};
+  case Opcode::Operand:
+    if (instr.imm == 0)
+      return {function.tile()};
+    return {function.argument(std::ssize(kernel.getBuffers()) + instr.imm - 1,
+                              operations.scalarType(instr.type))};
+  case Opcode::At:
+    return load(instr);
+  case Opcode::Reduce:
+    return reduceLanes(instr);
+  default:
+    if (skipsGather(instr))
+      return selectGather(instr);
+    if (sharesDivisor(id))
+      return divideByReciprocal(instr);
+    auto args = map_to_vector<3>(instr.args, [&](InstrId arg) {
+      return as(isVarying(id) && !linear[id], arg);
+    });
+    return operations.apply(instr.op, instr.type, expr[instr.args[0]].type,
+                            args);
+  }
+}
+
+Number NestValues::reduceLanes(const Instr &reduce) {
+  Number value = vector(reduce.args[1]);
+  for (unsigned half = lanes / 2; half > 0; half /= 2) {
+    auto slice = [&](unsigned first) {
+      return value.map([&](Value *part) {
+        return builder.CreateShuffleVector(
+            part, createSequentialMask(first, half, 0));
+      });
+    };
+    value = operations.apply(Opcode(reduce.imm), reduce.type, reduce.type,
+                             {slice(0), slice(half)});
+  }
+  return value.map([&](Value *part) {
+    return builder.CreateExtractElement(part, uint64_t{0});
+  });
+}
+
+void NestValues::store(const Instr &destination, InstrId value) {
+  Number stored = as(isVarying(destination.args[0]), value);
+  Memory(function, operations, destination.type)
+      .store(addressOf(destination), stored);
+}
+
+} // namespace dagplan::codegen

@@ -1,0 +1,145 @@
+#include "dagplan/Compiler/Transforms/Checkpoint/Passes.h"
+
+#include "Tracing.h"
+#include "dagplan/Compiler/Emit/CheckpointAttrs.h"
+#include "dagplan/Compiler/Emit/Emit.h"
+#include "dagplan/Format/CheckpointLayout.h"
+#include "dagplan/Support/Error.h"
+
+#include "mlir/IR/Threading.h"
+
+using namespace mlir;
+
+namespace dagplan::checkpoint {
+#define GEN_PASS_DEF_TRACESTATES
+#define GEN_PASS_DEF_DERIVECHECKPOINT
+#include "dagplan/Compiler/Transforms/Checkpoint/Passes.h.inc"
+
+namespace {
+
+/// The importer puts the rank before the name that the graph gave.
+StringRef nameInGraph(dag::KernelOp kernel) {
+  StringRef symbol = kernel.getSymName();
+  return symbol.contains('.') ? symbol.split('.').second : symbol;
+}
+
+bool hasOpenRole(dag::RankOp rank) {
+  DenseSet<Attribute> ofStates;
+  for (auto state : rank.getStates().getAsRange<DictionaryAttr>())
+    ofStates.insert(state.get("input"));
+  return llvm::any_of(rank.getOps<dag::InputOp>(), [&](dag::InputOp input) {
+    return mayBeOutputOnly(input) && !ofStates.contains(input.getNameAttr());
+  });
+}
+
+struct TraceStatesPass : impl::TraceStatesBase<TraceStatesPass> {
+  using Base::Base;
+  using Kernels = DenseMap<Attribute, format::SelectedKernel>;
+  /// Each takes a walk over the whole graph, which many jobs can do without.
+  struct Needs {
+    bool graphHash, dependences;
+  };
+
+  LogicalResult selectKernels(Kernels &kernels) {
+    for (auto kernel : getOperation().getOps<dag::KernelOp>())
+      try {
+        DictionaryAttr cuda = kernel.getCudaAttr();
+        auto onHost = parseContract(kernel.getCheckpointAttr());
+        auto onDevice = parseContract(cuda ? cuda.get("checkpoint") : nullptr);
+        bool usesDevice = cuda && target == "cuda";
+        kernels[kernel.getSymNameAttr()] = {nameInGraph(kernel).str(),
+                                            usesDevice ? "cuda" : "c",
+                                            usesDevice ? onDevice : onHost};
+      } catch (const Error &error) {
+        return kernel.emitError()
+               << "invalid_graph: the contract of kernel '"
+               << nameInGraph(kernel) << "': " << error.what();
+      }
+    return success();
+  }
+
+  static LogicalResult trace(dag::RankOp rank, const SymbolTable &symbols,
+                             const Kernels &kernels, Needs needs,
+                             format::RankCheckpoint &facts) {
+    if (!rank.getOps<dag::CallOp>().empty())
+      return rank.emitError("its calls must be inlined first");
+    std::vector<StateEnds> ends = findStateEnds(rank);
+    for (auto [fields, own] :
+         llvm::zip_equal(rank.getStates().getAsRange<DictionaryAttr>(), ends))
+      try {
+        facts.states.push_back(parseState(fields, own.input));
+        facts.states.back().writers = findWriters(own);
+      } catch (const Error &error) {
+        return rank.emitError() << "invalid_graph: state '"
+                                << fields.getAs<StringAttr>("name").strref()
+                                << "': " << error.what();
+      }
+    KernelCalls calls = findKernelCalls(rank, facts.states, ends, symbols);
+    DenseMap<Attribute, size_t> positions;
+    for (const auto &[call, bindings] : calls) {
+      Attribute symbol = cast<dag::ExternOp>(call).getKernelAttr().getAttr();
+      auto [entry, isNew] = positions.try_emplace(symbol, positions.size());
+      if (isNew)
+        facts.kernels.push_back(kernels.at(symbol));
+      llvm::append_range(facts.kernels[entry->second].bindings, bindings);
+    }
+    if (needs.dependences)
+      facts.dependences = traceDependences(rank, facts.states, ends, calls);
+    if (needs.graphHash)
+      facts.graphHash = hashGraph(rank, symbols);
+    return success();
+  }
+
+  void runOnOperation() override {
+    auto ranks = llvm::to_vector(getOperation().getOps<dag::RankOp>());
+    bool isApart = plan::apartWorldSize(getOperation()) > 1;
+    bool mayHaveStates = isApart || llvm::any_of(ranks, [](dag::RankOp rank) {
+                           return !rank.getStates().empty();
+                         });
+    Needs needs{mayHaveStates,
+                isApart || (mayHaveStates && llvm::any_of(ranks, hasOpenRole))};
+    SymbolTable symbols(getOperation());
+    Kernels kernels;
+    std::vector<format::RankCheckpoint> facts(ranks.size(), {.budget = budget});
+    if (failed(selectKernels(kernels)) ||
+        failed(failableParallelForEachN(
+            &getContext(), 0, ranks.size(), [&](size_t k) {
+              return trace(ranks[k], symbols, kernels, needs, facts[k]);
+            })))
+      return signalPassFailure();
+    // Receives matter only if some input may reach a state through them.
+    bool crossesRanks = isApart || llvm::any_of(facts, hasInputForPeersOnly);
+    parallelFor(&getContext(), 0, ranks.size(), [&](size_t k) {
+      pruneDependences(facts[k].dependences, crossesRanks);
+      emit::setCheckpoint(ranks[k], facts[k]);
+    });
+  }
+
+  static bool hasInputForPeersOnly(const format::RankCheckpoint &rank) {
+    return llvm::any_of(rank.dependences, [&](const format::Dependence &from) {
+      return from.kind == "input" &&
+             rank.dependences[from.feeds.front()].kind != "state";
+    });
+  }
+};
+
+struct DeriveCheckpointPass : impl::DeriveCheckpointBase<DeriveCheckpointPass> {
+  void runOnOperation() override {
+    ModuleOp module = getOperation();
+    try {
+      format::Plan plan = emit::translate(module).plan;
+      std::vector<format::RankCheckpoint> ranks;
+      emit::setCheckpoint(module,
+                          format::deriveFromPlans(plan, plan.ranks, ranks));
+      for (auto [op, rank] :
+           llvm::zip_equal(module.getOps<plan::RankOp>(), ranks))
+        emit::setCheckpoint(op, rank);
+    } catch (const Error &error) {
+      emitError(module.getLoc(), error.what());
+      signalPassFailure();
+    }
+  }
+};
+
+} // namespace
+} // namespace dagplan::checkpoint

@@ -1,0 +1,181 @@
+#include "Gathers/Views.h"
+#include "dagplan/Compiler/Transforms/Fusion/Passes.h"
+
+using namespace mlir;
+
+namespace dagplan::fusion {
+#define GEN_PASS_DEF_COMPOSEGATHERS
+#include "dagplan/Compiler/Transforms/Fusion/Passes.h.inc"
+
+namespace {
+
+/// Beyond this, composing could multiply the tables at every step of a chain.
+constexpr size_t maxViewsPerGather = 8;
+
+bool isElementwise(dag::MapOp map) {
+  return llvm::none_of(exprOf(map).instrs, [](const Instr &instr) {
+    return instr.op == Opcode::At || instr.op == Opcode::Index ||
+           instr.op == Opcode::Var;
+  });
+}
+
+/// Whether the map is `x + 0`, which solvers write after each gather by
+/// starting their sums from zero.
+bool onlyAddsZero(dag::MapOp map) {
+  const Expr &expr = exprOf(map);
+  const Instr &root = expr.root();
+  return root.op == Opcode::Add && expr[root.args[0]].op == Opcode::Operand &&
+         scalar::realConstant(expr[root.args[1]]) == 0 &&
+         map.getInputs()[0].getType() == map.getType();
+}
+
+/// A sweep from the outputs up asks each value for the views in which it is
+/// read, where null stands for the value as it is. A sweep down supplies them.
+class GatherComposer {
+public:
+  explicit GatherComposer(Block &block) : block(block), views(block) {}
+
+  void run() {
+    for (Operation &op : llvm::reverse(block))
+      passRequestsUp(&op);
+    for (Operation &op : llvm::make_early_inc_range(block))
+      if (op.getNumResults() == 1)
+        supply(op.getResult(0));
+    for (auto [old, gather] : replacements)
+      old.replaceAllUsesWith(gather);
+    eraseDeadNodes(block);
+  }
+
+private:
+  struct Node {
+    SmallVector<const View *, 1> requests;
+    /// For a gather that is composed: its source and its own view.
+    Value source;
+    const View *own = nullptr;
+    /// For an elementwise map: it is computed in each view that is requested.
+    bool isMoved = false;
+    bool isReadAsItIs = false;
+  };
+
+  void request(Value value, const View *view) {
+    Node &node = nodes[value];
+    if (view ? requested.insert({value, view}).second
+             : !std::exchange(node.isReadAsItIs, true))
+      node.requests.push_back(view);
+  }
+
+  const View *through(const View *view, const Node &gather) {
+    return view ? views.compose(view, gather.own) : gather.own;
+  }
+
+  void passRequestsUp(Operation *op) {
+    auto map = dyn_cast<dag::MapOp>(op);
+    if (map && isMaterialized(map))
+      request(map, nullptr);
+    if (!map || map->getDiscardableAttr(dag::placementAttrName) ||
+        (!composeGather(map) && !moveMap(map)))
+      for (Value operand : op->getOperands())
+        request(operand, nullptr);
+  }
+
+  bool composeGather(dag::MapOp map) {
+    std::optional<Views::Gather> gather = views.matchGather(map);
+    if (!gather)
+      return false;
+    Node node = nodes.lookup(map);
+    if (node.requests.size() > maxViewsPerGather || !views.isWithinBudget() ||
+        (!gather->breaksRows && node.isReadAsItIs && node.requests.size() == 1))
+      return false;
+    node.source = gather->source;
+    node.own = views.viewOf(map);
+    if (!node.own)
+      return false;
+    for (const View *view : node.requests)
+      request(node.source, through(view, node));
+    nodes[map] = node;
+    return true;
+  }
+
+  /// The view may be a little larger than the map, as all faces of a mesh are
+  /// more than the interior ones: the extra work costs less than a store would.
+  /// Adding zero is cheap enough for any number of views of any size.
+  bool moveMap(dag::MapOp map) {
+    Node &node = nodes[map];
+    const View *view = node.requests.size() == 1 ? node.requests[0] : nullptr;
+    bool isWorthOneView =
+        view && isElementwise(map) && 3 * view->size() <= 4 * dag::sizeOf(map);
+    if (!isWorthOneView && (!onlyAddsZero(map) || isMaterialized(map)))
+      return false;
+    node.isMoved = true;
+    // Further requests may move the node in its table.
+    for (const View *each : SmallVector(node.requests))
+      for (Value operand : map.getInputs())
+        request(operand, narrowed(each, operand));
+    return true;
+  }
+
+  const View *narrowed(const View *view, Value operand) {
+    return view ? views.narrow(view, dag::shapeOf(operand)) : nullptr;
+  }
+
+  Value supplied(Value value, const View *view) const {
+    return view ? supplies.at({value, view})
+                : supplies.lookup_or({value, view}, value);
+  }
+
+  void supply(Value value) {
+    auto found = nodes.find(value);
+    if (found == nodes.end())
+      return;
+    const Node &node = found->second;
+    Operation *op = value.getDefiningOp();
+    OpBuilder builder(op->getContext());
+    builder.setInsertionPointAfter(op);
+    for (const View *view : node.requests) {
+      Value result = value;
+      if (node.own)
+        result = supplied(node.source, through(view, node));
+      else if (node.isMoved && view)
+        result = moved(builder, cast<dag::MapOp>(op), view);
+      else if (view)
+        result = views.createGather(builder, op->getLoc(), value, view);
+      if (!view && result == value)
+        continue;
+      supplies[{value, view}] = result;
+      if (view)
+        continue;
+      replacements.emplace_back(value, result);
+      if (Attribute reasons = op->getDiscardableAttr(dag::materializedAttrName))
+        result.getDefiningOp()->setDiscardableAttr(dag::materializedAttrName,
+                                                   reasons);
+    }
+  }
+
+  Value moved(OpBuilder &builder, dag::MapOp map, const View *view) {
+    SmallVector<Value> inputs;
+    for (Value input : map.getInputs())
+      inputs.push_back(supplied(input, narrowed(view, input)));
+    return dag::MapOp::create(builder, map.getLoc(),
+                              map.getType().clone(view->shape), inputs,
+                              map.getExpr());
+  }
+
+  Block &block;
+  Views views;
+  DenseMap<Value, Node> nodes;
+  /// Most values are only read as they are, and are in neither of these.
+  DenseSet<std::pair<Value, const View *>> requested;
+  DenseMap<std::pair<Value, const View *>, Value> supplies;
+  SmallVector<std::pair<Value, Value>> replacements;
+};
+
+struct ComposeGathersPass : impl::ComposeGathersBase<ComposeGathersPass> {
+  void runOnOperation() override {
+    Block &block = *getOperation().getBody();
+    eraseDeadNodes(block);
+    GatherComposer(block).run();
+  }
+};
+
+} // namespace
+} // namespace dagplan::fusion

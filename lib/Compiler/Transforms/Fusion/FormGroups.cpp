@@ -1,0 +1,163 @@
+#include "Scheduling/Schedule.h"
+#include "dagplan/Compiler/Transforms/Fusion/Passes.h"
+
+#include <map>
+
+using namespace mlir;
+
+namespace dagplan::fusion {
+#define GEN_PASS_DEF_FORMGROUPS
+#include "dagplan/Compiler/Transforms/Fusion/Passes.h.inc"
+
+namespace {
+
+using Node = Schedule::Node;
+
+/// So that no sum over a graph overflows.
+constexpr int64_t maxCountedBytes = int64_t{1} << 36;
+
+void addNodes(Schedule &schedule, Block &block) {
+  DenseMap<Operation *, Node *> nodeOfOp;
+  for (Operation &op : block) {
+    SmallVector<Schedule::Edge, 2> inputs;
+    for (Value operand : op.getOperands()) {
+      inputs.push_back({nodeOfOp.at(operand.getDefiningOp())});
+      if (isa<dag::SendOp, dag::OutputsOp>(op))
+        inputs.back().node->isTemporary = false;
+    }
+    if (isa<dag::OutputsOp>(op))
+      return;
+    Node &node =
+        schedule.add({.op = &op,
+                      .inputs = std::move(inputs),
+                      .part = integerAttr(&op, dag::partAttrName).value_or(0)});
+    nodeOfOp[&op] = &node;
+    node.isTemporary = !node.isGiven() && !isa<dag::RecvOp>(op);
+    if (op.getNumResults() == 1 &&
+        isa<RankedTensorType>(op.getResultTypes()[0]))
+      node.bytes = std::min(maxCountedBytes,
+                            dag::sizeOf(op.getResult(0)) *
+                                itemSize(dag::dtypeOf(op.getResult(0))));
+  }
+}
+
+/// The last maps of a part run together, at the first level that suits all with
+/// their tiling, because they tend to have much in common. All else runs as
+/// late as it can: beside its first reader, where it need not be stored.
+void assignLevels(Schedule &schedule) {
+  auto forEachProducer = [&](Node &node, auto visit) {
+    for (auto [producer, needsBarrier] : node.inputs)
+      if (producer->part == node.part)
+        visit(*producer, int64_t{needsBarrier});
+  };
+  DenseMap<std::pair<int64_t, size_t>, int64_t> lastLevels;
+  for (Node &node : schedule.nodes) {
+    node.level = node.isMap() ? 1 : 0;
+    forEachProducer(node, [&](Node &producer, int64_t gap) {
+      node.level = std::max(node.level, producer.level + gap);
+    });
+    if (node.tiling) {
+      int64_t &last = lastLevels[{node.part, *node.tiling}];
+      last = std::max(last, node.level);
+    }
+  }
+  std::vector<bool> isRead(schedule.nodes.size());
+  for (Node &node : llvm::reverse(schedule.nodes)) {
+    if (node.tiling && !isRead[node.number])
+      node.level = lastLevels[{node.part, *node.tiling}];
+    if (isa<dag::SendOp>(node.op)) {
+      node.level = INT64_MAX;
+      continue;
+    }
+    forEachProducer(node, [&](Node &producer, int64_t gap) {
+      if (isa<dag::RecvOp>(producer.op))
+        return;
+      if (!isRead[producer.number] || node.level - gap < producer.level)
+        producer.level = node.level - gap;
+      isRead[producer.number] = true;
+    });
+  }
+}
+
+void assignGroups(Schedule &schedule) {
+  using Time = std::pair<int64_t, int64_t>;
+  std::map<Time, std::vector<Node *>> levels;
+  for (Node &node : schedule.nodes)
+    levels[node.isGiven() ? Time(-1, 0) : Time(node.part, node.level)]
+        .push_back(&node);
+  for (const auto &[time, nodes] : levels) {
+    llvm::SmallDenseMap<size_t, size_t> numbers;
+    for (Node *node : nodes) {
+      node->group = schedule.groups.size();
+      if (node->tiling)
+        node->group =
+            numbers.try_emplace(*node->tiling, node->group).first->second;
+      if (node->group == schedule.groups.size())
+        schedule.groups.emplace_back();
+      schedule.groups[node->group].push_back(node);
+    }
+  }
+}
+
+/// Such a group gains nothing from tiles that would repay the transposes.
+bool isFlat(ArrayRef<Node *> group) {
+  auto shapeOf = [](const Node *node) {
+    return dag::shapeOf(node->op->getResult(0));
+  };
+  return llvm::all_of(group, [&](const Node *node) {
+    return node->isShapeless && shapeOf(node) == shapeOf(group[0]);
+  });
+}
+
+void writeGroups(const Schedule &schedule, Block &block) {
+  Builder builder(block.getParentOp()->getContext());
+  int64_t count = 0;
+  for (ArrayRef<Node *> group : schedule.groups) {
+    for (Node *node : group)
+      node->op->moveBefore(block.getTerminator());
+    if (!group[0]->isMap())
+      continue;
+    bool isByRows = group[0]->rowAxis && !isFlat(group);
+    // Most maps of a group have the same attributes.
+    DenseMap<std::pair<Attribute, int64_t>, DictionaryAttr> known;
+    for (const Node *node : group) {
+      DictionaryAttr old = node->op->getRawDictionaryAttrs();
+      int64_t rowAxis = node->rowAxis.value_or(0);
+      DictionaryAttr &updated = known[{old, rowAxis}];
+      if (!updated) {
+        NamedAttrList attrs(old);
+        attrs.set(groupAttrName, builder.getI64IntegerAttr(count));
+        attrs.erase(rowAxisAttrName);
+        if (isByRows)
+          attrs.set(rowAxisAttrName, builder.getI64IntegerAttr(rowAxis));
+        if (attrs.get(dag::partAttrName))
+          attrs.set(dag::partAttrName, builder.getI64IntegerAttr(node->part));
+        updated = attrs.getDictionary(builder.getContext());
+      }
+      node->op->setDiscardableAttrs(updated);
+    }
+    ++count;
+  }
+}
+
+struct FormGroupsPass : impl::FormGroupsBase<FormGroupsPass> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    Block &block = *getOperation().getBody();
+    Schedule schedule;
+    addNodes(schedule, block);
+    chooseTilings(schedule);
+    assignLevels(schedule);
+    assignGroups(schedule);
+    recomputeAcrossGroups(schedule, storeCost);
+    schedule.findReaders();
+    orderGroups(schedule);
+    hoistMaps(schedule, storeCost);
+    writeGroups(schedule, block);
+    eraseDeadNodes(block);
+  }
+};
+
+} // namespace
+} // namespace dagplan::fusion

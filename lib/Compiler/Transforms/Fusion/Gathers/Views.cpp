@@ -1,0 +1,250 @@
+#include "Views.h"
+
+#include "dagplan/Compiler/Scalar/Scopes.h"
+#include "dagplan/Compiler/Transforms/Fusion/Constants.h"
+
+#include <cstring>
+
+using namespace mlir;
+
+namespace dagplan::fusion {
+namespace {
+
+constexpr int maxKnownDepth = 3;
+constexpr size_t maxKnownInstrs = 32;
+
+/// The element of `map`, with its known operands followed up to constants.
+// NOLINTNEXTLINE(misc-no-recursion): at most maxKnownDepth deep.
+InstrId expand(MapDraft &draft, dag::MapOp map, ArrayRef<InstrId> indices,
+               function_ref<bool(Value)> isKnown) {
+  // NOLINTNEXTLINE(misc-no-recursion)
+  auto reader = [&](Value array, ArrayRef<InstrId> at) {
+    auto producer = array.getDefiningOp<dag::MapOp>();
+    return producer && isKnown(array) ? expand(draft, producer, at, isKnown)
+                                      : draft.read(array, at);
+  };
+  return draft.instantiate(map, indices, reader);
+}
+
+/// Tables are shared, and so belong to no node.
+Value narrowConstant(OpBuilder &builder, const IndexTable &table) {
+  int32_t largest = *llvm::max_element(table.entries);
+  DType dtype = largest <= UINT8_MAX    ? DType::UInt8
+                : largest <= UINT16_MAX ? DType::UInt16
+                                        : DType::Int32;
+  std::string bytes(table.entries.size() * itemSize(dtype), '\0');
+  auto fill = [&]<typename T>(T) {
+    for (auto [k, entry] : llvm::enumerate(table.entries)) {
+      auto value = static_cast<T>(std::max(entry, 0));
+      std::memcpy(&bytes[k * sizeof(T)], &value, sizeof(T));
+    }
+  };
+  if (dtype == DType::UInt8)
+    fill(uint8_t{});
+  else if (dtype == DType::UInt16)
+    fill(uint16_t{});
+  else
+    fill(int32_t{});
+  return createConstant(builder, builder.getUnknownLoc(), dtype, table.shape,
+                        bytes);
+}
+
+} // namespace
+
+Views::Views(Block &block) : block(block), budget(int64_t{1} << 22) {
+  constexpr int64_t entriesPerConstant = 64;
+  for (Operation &op : block) {
+    auto map = dyn_cast<dag::MapOp>(op);
+    if (auto constant = dyn_cast<dag::ConstantOp>(op)) {
+      known[constant] = 0;
+      budget += entriesPerConstant * dag::sizeOf(constant);
+    } else if (map && !isInexact(dag::dtypeOf(map)) &&
+               exprOf(map).instrs.size() <= maxKnownInstrs &&
+               !scalar::hasReduction(exprOf(map))) {
+      int depth = 1;
+      for (Value input : map.getInputs())
+        depth = std::max(depth, known.lookup_or(input, maxKnownDepth) + 1);
+      if (depth <= maxKnownDepth)
+        known[map] = depth;
+    }
+  }
+}
+
+std::optional<Views::Gather> Views::matchGather(dag::MapOp map) const {
+  const Expr &expr = exprOf(map);
+  if (expr.root().op != Opcode::At || scalar::hasReduction(expr))
+    return std::nullopt;
+  Gather gather{map.getInputs()[expr.root().imm], false};
+  if (known.contains(gather.source) || dag::sizeOf(map) == 0 ||
+      std::max(dag::sizeOf(gather.source), dag::sizeOf(map)) > INT32_MAX)
+    return std::nullopt;
+  for (const Instr &instr : ArrayRef(expr.instrs).drop_back())
+    if (scalar::isRead(instr)) {
+      if (!known.contains(map.getInputs()[instr.imm]))
+        return std::nullopt;
+      gather.breaksRows = true;
+    }
+  ArrayRef<int64_t> from = dag::shapeOf(gather.source);
+  ArrayRef<int64_t> to = dag::shapeOf(map);
+  gather.breaksRows |= from.size() >= 2 && to.size() == from.size() + 1 &&
+                       from[0] == to[0] * to[1] &&
+                       from.drop_front() == to.drop_front(2) &&
+                       isa<dag::MapOp>(gather.source.getDefiningOp());
+  return gather;
+}
+
+const IndexTable *Views::tabulate(MapDraft &draft, InstrId value) {
+  IndexTable table{Shape(draft.shape()), {}};
+  for (auto [axis, extent] : llvm::enumerate(table.shape))
+    if (!(draft.loopsOf(value) & dag::axisBit(int64_t(axis))))
+      extent = 1;
+  MapBody body = draft.body(draft.cast(value, DType::Int32));
+  MLIRContext *context = block.getParentOp()->getContext();
+  std::vector<const void *> key{
+      dag::ExprAttr::get(context, body.expr).getAsOpaquePointer(),
+      DenseI64ArrayAttr::get(context, table.shape).getAsOpaquePointer()};
+  for (Value operand : body.operands)
+    key.push_back(operand.getAsOpaquePointer());
+  auto [entry, isNew] = tabulated.try_emplace(key);
+  if (!isNew || !isWithinBudget())
+    return entry->second;
+  if (std::optional<std::string> bytes =
+          evaluateConstants(body.expr, table.shape, body.operands)) {
+    table.entries.resize(llvm::product_of(table.shape));
+    std::memcpy(table.entries.data(), bytes->data(), bytes->size());
+    entry->second = pool.intern(std::move(table));
+  }
+  return entry->second;
+}
+
+bool Views::isInRange(const IndexTable *table, int64_t extent) {
+  auto [largest, isNew] = largestEntries.try_emplace(table);
+  // Without its sign, a negative entry is larger than any extent.
+  if (isNew)
+    largest->second = std::ranges::max(table->entries, std::less<uint32_t>());
+  return largest->second < extent;
+}
+
+/// If every reader is `select(mask, gather, other)` with one known mask, that.
+const IndexTable *Views::usedElements(dag::MapOp gather) {
+  if (isMaterialized(gather))
+    return nullptr;
+  const IndexTable *mask = nullptr;
+  for (Operation *user : gather->getUsers()) {
+    auto map = dyn_cast<dag::MapOp>(user);
+    if (!map || dag::shapeOf(map) != dag::shapeOf(gather) ||
+        exprOf(map).root().op != Opcode::Select)
+      return nullptr;
+    MapDraft draft(dag::shapeOf(map));
+    Instr select = draft[expand(draft, map, draft.indices(), [&](Value array) {
+      return known.contains(array);
+    })];
+    auto readsGather = [&](InstrId id) {
+      return llvm::is_contained(draft.body(id).operands, gather.getResult());
+    };
+    if (select.op != Opcode::Select ||
+        select.args[1] != draft.read(gather, draft.indices()) ||
+        readsGather(select.args[2]))
+      return nullptr;
+    const IndexTable *condition = tabulate(draft, select.args[0]);
+    if (!condition || (mask && condition != mask))
+      return nullptr;
+    mask = condition;
+  }
+  return mask;
+}
+
+const View *Views::viewOf(dag::MapOp gather) {
+  MapDraft draft(dag::shapeOf(gather));
+  Instr read = draft[expand(draft, gather, draft.indices(), [&](Value array) {
+    return known.contains(array);
+  })];
+  if (read.op != Opcode::At)
+    return nullptr;
+  View view{Shape(draft.shape()), {}, usedElements(gather)};
+  for (auto [index, extent] :
+       llvm::zip_equal(read.args, dag::shapeOf(draft.arrayOf(read)))) {
+    const IndexTable *table = tabulate(draft, index);
+    if (!table || !isInRange(table, extent))
+      return nullptr;
+    view.indices.push_back(table);
+  }
+  return &*views.insert(view).first;
+}
+
+const IndexTable *Views::lookUpOnce(const IndexTable *table, const View *view) {
+  std::vector<const void *> key{table};
+  llvm::append_range(key, view->indices);
+  if (view->indices.empty())
+    key.push_back(view);
+  const IndexTable *&result = lookedUp[key];
+  if (!result)
+    result = pool.intern(lookUp(*table, view->indices, view->shape.size()));
+  return result;
+}
+
+const View *Views::compose(const View *outer, const View *inner) {
+  View view{outer->shape,
+            {},
+            inner->isUsed ? lookUpOnce(inner->isUsed, outer) : outer->isUsed};
+  for (const IndexTable *table : inner->indices)
+    view.indices.push_back(lookUpOnce(table, outer));
+  return &*views.insert(view).first;
+}
+
+const View *Views::narrow(const View *view, ArrayRef<int64_t> operandShape) {
+  size_t rank = view->shape.size();
+  View narrowed;
+  for (auto [table, extent] :
+       llvm::zip_equal(ArrayRef(view->indices).take_back(operandShape.size()),
+                       operandShape))
+    narrowed.indices.push_back(extent == 1 ? pool.intern({Shape(rank, 1), {0}})
+                                           : table);
+  if (narrowed.indices == view->indices)
+    return view;
+  narrowed.shape = commonShape(narrowed.indices, rank);
+  if (view->isUsed && broadcastsTo(view->isUsed->shape, narrowed.shape))
+    narrowed.isUsed = view->isUsed;
+  return &*views.insert(narrowed).first;
+}
+
+InstrId Views::indexFrom(MapDraft &draft, const IndexTable *table,
+                         const IndexTable *isUsed, int64_t extent) {
+  auto [entry, isNew] = written.try_emplace({table, isUsed, extent});
+  Written &form = entry->second;
+  if (isNew) {
+    IndexTable loose = isUsed && broadcastsTo(isUsed->shape, table->shape)
+                           ? masked(*table, *isUsed)
+                           : *table;
+    loose.shrink();
+    form.affine = loose.affineForm(extent);
+    auto builder = OpBuilder::atBlockBegin(&block);
+    if (!form.affine)
+      form.constant = narrowConstant(builder, loose);
+  }
+  if (form.constant)
+    return draft.cast(
+        draft.read(form.constant, draft.broadcast(draft.indices(),
+                                                  dag::shapeOf(form.constant))),
+        DType::Int64);
+  ArrayRef<int64_t> affine = *form.affine;
+  InstrId index = draft.integer(affine.front());
+  for (auto [axis, slope] : llvm::enumerate(affine.drop_front()))
+    index = draft.scaleAdd(draft.index(int64_t(axis)), slope, index);
+  return index;
+}
+
+Value Views::createGather(OpBuilder &builder, Location location, Value source,
+                          const View *view) {
+  MapDraft draft(view->shape);
+  Indices indices;
+  for (auto [table, extent] :
+       llvm::zip_equal(view->indices, dag::shapeOf(source)))
+    indices.push_back(indexFrom(draft, table, view->isUsed, extent));
+  dag::MapOp gather =
+      draft.create(builder, location, draft.read(source, indices));
+  Value constant = foldToConstant(gather);
+  return constant ? constant : gather.getResult();
+}
+
+} // namespace dagplan::fusion

@@ -1,0 +1,179 @@
+#include "dagplan/Compiler/Transforms/Fusion/MapDraft.h"
+
+using namespace mlir;
+
+namespace dagplan::fusion {
+
+MapDraft::MapDraft(ArrayRef<int64_t> shape) : extents(shape) {
+  for (auto [axis, extent] : llvm::enumerate(shape))
+    setAxisRange(int64_t(axis), {0, std::max<int64_t>(extent - 1, 0)});
+}
+
+Indices MapDraft::indices() {
+  Indices result;
+  for (size_t axis = 0; axis < extents.size(); ++axis)
+    result.push_back(index(int64_t(axis)));
+  return result;
+}
+
+Indices MapDraft::broadcast(ArrayRef<InstrId> indices,
+                            ArrayRef<int64_t> arrayShape) {
+  Indices result(indices.take_back(arrayShape.size()));
+  for (auto [index, extent] : llvm::zip_equal(result, arrayShape))
+    if (extent == 1)
+      index = integer(0);
+  return result;
+}
+
+bool MapDraft::isInBounds(ArrayRef<InstrId> indices,
+                          ArrayRef<int64_t> arrayShape) const {
+  for (auto [index, extent] : llvm::zip_equal(indices, arrayShape))
+    if (rangeOf(index).lo < 0 || rangeOf(index).hi >= extent)
+      return false;
+  return true;
+}
+
+InstrId MapDraft::read(Value array, ArrayRef<InstrId> indices,
+                       scalar::Range range) {
+  DType dtype = dag::dtypeOf(array);
+  if (dag::sizeOf(array) == 0)
+    return integer(0, dtype);
+  auto [entry, isNew] = numbers.try_emplace(array, arrays.size());
+  if (isNew) {
+    arrays.push_back(array);
+    if (!range.isWhole())
+      setOperandRange(entry->second, range);
+  }
+  return make(Opcode::At, dtype, indices, entry->second);
+}
+
+std::optional<InstrId> MapDraft::translateRead(dag::MapOp map,
+                                               const Instr &instr,
+                                               ArrayRef<InstrId> indices,
+                                               Reader reader) {
+  if (!scalar::isRead(instr))
+    return std::nullopt;
+  Value array = map->getOperand(instr.imm);
+  Indices at = instr.op == Opcode::At ? Indices(ArrayRef(instr.args))
+                                      : broadcast(indices, dag::shapeOf(array));
+  return reader ? reader(array, at) : read(array, at);
+}
+
+InstrId MapDraft::instantiate(dag::MapOp map, ArrayRef<InstrId> indices,
+                              Reader reader) {
+  auto translate = [&](const Instr &instr) -> std::optional<InstrId> {
+    if (instr.op == Opcode::Index)
+      return indices[instr.imm];
+    return translateRead(map, instr, indices, reader);
+  };
+  const Expr &expr = exprOf(map);
+  return import(expr, translate)[expr.results.front()];
+}
+
+MapBody MapDraft::body(ArrayRef<InstrId> results) const {
+  MapBody body{finish(results), {}};
+  llvm::SmallDenseMap<int64_t, int64_t> renumbered;
+  for (Instr &instr : body.expr.instrs) {
+    if (instr.op != Opcode::At)
+      continue;
+    auto [entry, isNew] = renumbered.try_emplace(instr.imm, renumbered.size());
+    if (isNew)
+      body.operands.push_back(arrays[instr.imm]);
+    instr.imm = entry->second;
+  }
+  return body;
+}
+
+MapBody MapDraft::mapBody(InstrId result) const {
+  MapBody full = body(result);
+  std::vector<Instr> &instrs = full.expr.instrs;
+  auto onlyBroadcasts = [&](const Instr &read) {
+    ArrayRef<int64_t> shape = dag::shapeOf(full.operands[read.imm]);
+    auto axis = static_cast<int64_t>(extents.size() - shape.size());
+    if (axis < 0)
+      return false;
+    for (auto [arg, extent] : llvm::zip_equal(read.args, shape)) {
+      const Instr &index = instrs[arg];
+      if (extent == 1 ? index.op != Opcode::Const || index.imm != 0
+                      : index.op != Opcode::Index || index.imm != axis ||
+                            extent != extents[axis])
+        return false;
+      ++axis;
+    }
+    return true;
+  };
+
+  // The indices of those reads may now be unused.
+  SmallVector<bool, 32> isUsed(instrs.size());
+  isUsed.back() = true;
+  for (size_t id = instrs.size(); id-- > 0;) {
+    Instr &instr = instrs[id];
+    if (instr.op == Opcode::At && onlyBroadcasts(instr))
+      instr = Instr{Opcode::Operand, instr.type, {}, instr.imm};
+    if (isUsed[id])
+      for (InstrId arg : instr.args)
+        isUsed[arg] = true;
+  }
+  SmallVector<InstrId, 32> renamed(instrs.size());
+  InstrId count = 0;
+  for (InstrId id = 0; id < instrs.size(); ++id) {
+    if (!isUsed[id])
+      continue;
+    for (InstrId &arg : instrs[id].args)
+      arg = renamed[arg];
+    if (count != id)
+      instrs[count] = std::move(instrs[id]);
+    renamed[id] = count++;
+  }
+  instrs.resize(count);
+  full.expr.results = {count - 1};
+  return full;
+}
+
+dag::MapOp MapDraft::create(OpBuilder &builder, Location location,
+                            InstrId result) const {
+  MapBody body = mapBody(result);
+  MLIRContext *context = builder.getContext();
+  auto type = RankedTensorType::get(
+      extents, dag::elementType(context, body.expr.root().type));
+  return dag::MapOp::create(builder, location, type, body.operands,
+                            dag::ExprAttr::get(context, body.expr));
+}
+
+void MapDraft::assignTo(dag::MapOp map, InstrId result) const {
+  MapBody body = mapBody(result);
+  if (!llvm::equal(body.operands, map.getInputs()))
+    map->setOperands(body.operands);
+  if (body.expr != exprOf(map))
+    map.setExprAttr(dag::ExprAttr::get(map.getContext(), body.expr));
+}
+
+void replaceNode(Operation *op, Value replacement) {
+  Operation *heir = replacement.getDefiningOp();
+  if (Attribute spec = op->getDiscardableAttr(dag::placementAttrName)) {
+    // Another node has a placement of its own, even if it asks for none.
+    if (heir->getLoc() != op->getLoc() ||
+        heir->getDiscardableAttr(dag::placementAttrName)) {
+      MapDraft copy(dag::shapeOf(replacement));
+      OpBuilder builder(op);
+      replacement = copy.create(builder, op->getLoc(),
+                                copy.read(replacement, copy.indices()));
+      heir = replacement.getDefiningOp();
+    }
+    heir->setDiscardableAttr(dag::placementAttrName, spec);
+  }
+  if (isMaterialized(op) && !isMaterialized(heir))
+    heir->setDiscardableAttr(dag::materializedAttrName,
+                             op->getDiscardableAttr(dag::materializedAttrName));
+  op->getResult(0).replaceAllUsesWith(replacement);
+  op->erase();
+}
+
+void eraseDeadNodes(Block &block) {
+  for (Operation &op : llvm::make_early_inc_range(llvm::reverse(block)))
+    if (op.use_empty() && !isa<dag::InputOp, dag::RecvOp, dag::SendOp,
+                               dag::CheckOp, dag::OutputsOp>(op))
+      op.erase();
+}
+
+} // namespace dagplan::fusion

@@ -1,0 +1,14 @@
+// Finds where the sign of a zero cannot change any result of the program.
+
+#pragma once
+
+#include "dagplan/Compiler/Transforms/Fusion/MapDraft.h"
+
+namespace dagplan::fusion {
+
+/// The maps in which any zero may have either sign. Most arithmetic passes such
+/// a sign on only to a result that is zero too, and a sum or a comparison ends
+/// it. It shows in an output, or through a divisor, `atan2` or a power.
+llvm::DenseSet<mlir::Operation *> findMapsFreeOfZeroSigns(mlir::Block &block);
+
+} // namespace dagplan::fusion

@@ -1,0 +1,120 @@
+#include "Schedule.h"
+#include "dagplan/Compiler/Scalar/Scopes.h"
+
+using namespace mlir;
+
+namespace dagplan::fusion {
+namespace {
+
+using Node = Schedule::Node;
+
+class GroupRecomputer {
+public:
+  GroupRecomputer(Schedule &schedule, size_t group, double storeCost)
+      : schedule(schedule), group(group), storeCost(storeCost) {}
+
+  void run() {
+    for (Node *member : schedule.groups[group]) {
+      for (auto [producer, needsBarrier] : member->inputs) {
+        if (needsBarrier || producer->group == group ||
+            copies.contains(producer))
+          continue;
+        if (!canCopy(*producer) || !copyCone(*producer, *member)) {
+          producer->isStored = true;
+          alreadyRead.insert(producer);
+        }
+      }
+      useCopies(*member);
+    }
+    schedule.groups[group] = std::move(members);
+  }
+
+private:
+  static bool canCopy(const Node &node) {
+    return !node.isStored && !scalar::hasReduction(exprOf(node.map()));
+  }
+
+  void useCopies(Node &node) {
+    for (auto [position, input] : llvm::enumerate(node.inputs))
+      if (Node *copy = copies.lookup(input.node); copy && !input.needsBarrier) {
+        input.node = copy;
+        node.op->setOperand(position, copy->op->getResult(0));
+      }
+    members.push_back(&node);
+  }
+
+  /// Copies `root` and what it needs, unless that is dearer than storing it.
+  /// What the group has already is free, so values with much in common follow
+  /// each other in.
+  bool copyCone(Node &root, const Node &reader) {
+    auto size = [](const Node &node) {
+      return static_cast<double>(dag::sizeOf(node.op->getResult(0)));
+    };
+    constexpr size_t maxNodes = 128;
+    double budget = (writeCost * storeCost + readCost) * size(root);
+    SmallVector<Node *> cone;
+    SmallVector<Node *> leaves;
+    llvm::SmallDenseSet<Node *, 16> seen;
+    SmallVector<std::pair<Node *, unsigned>> stack{{&root, 0}};
+    while (!stack.empty()) {
+      auto [node, operand] = stack.back();
+      if (operand == 0)
+        budget -= size(*node) * scalar::Scopes(exprOf(node->map())).cost();
+      if (budget < 0 || seen.size() > maxNodes)
+        return false;
+      if (operand == node->inputs.size()) {
+        cone.push_back(stack.pop_back_val().first);
+        continue;
+      }
+      ++stack.back().second;
+      auto [next, needsBarrier] = node->inputs[operand];
+      if (needsBarrier || copies.contains(next) || alreadyRead.contains(next) ||
+          !seen.insert(next).second)
+        continue;
+      if (canCopy(*next)) {
+        stack.emplace_back(next, 0);
+      } else {
+        budget -= size(*next) *
+                  (readCost + (next->isStored ? 0 : writeCost * storeCost));
+        leaves.push_back(next);
+      }
+    }
+
+    for (Node *leaf : leaves) {
+      leaf->isStored = true;
+      alreadyRead.insert(leaf);
+    }
+    for (Node *original : cone) {
+      Node &copy = schedule.add(*original);
+      copy.op = OpBuilder(reader.op).clone(*original->op);
+      copy.part = reader.part;
+      copy.level = reader.level;
+      copy.group = group;
+      useCopies(copy);
+      copies[original] = &copy;
+    }
+    return true;
+  }
+
+  Schedule &schedule;
+  size_t group;
+  double storeCost;
+  std::vector<Node *> members;
+  DenseMap<Node *, Node *> copies;
+  DenseSet<Node *> alreadyRead;
+};
+
+} // namespace
+
+void recomputeAcrossGroups(Schedule &schedule, double storeCost) {
+  for (Node &node : schedule.nodes) {
+    node.isStored |= !node.isMap() || isMaterialized(node.op);
+    for (auto [producer, needsBarrier] : node.inputs)
+      producer->isStored |= needsBarrier;
+  }
+  // Last first: a group is copied from while it still reads the originals.
+  for (size_t group = schedule.groups.size(); group-- > 0;)
+    GroupRecomputer(schedule, group, storeCost).run();
+}
+
+} // namespace dagplan::fusion

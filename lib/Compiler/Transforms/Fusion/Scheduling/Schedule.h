@@ -1,0 +1,98 @@
+#pragma once
+
+#include "dagplan/Compiler/Transforms/Fusion/Reads.h"
+
+#include <deque>
+
+namespace dagplan::fusion {
+
+/// What grouping has decided about the ops of one rank.
+struct Schedule {
+  struct Node;
+  /// The other end of a use.
+  struct Edge {
+    Node *node;
+    /// All of the producer's tiles must be done before the reader starts.
+    bool needsBarrier = true;
+  };
+  struct Node {
+    mlir::Operation *op = nullptr;
+    /// One for each operand.
+    llvm::SmallVector<Edge, 2> inputs;
+    /// One for each use, the last first, from `findReaders` on.
+    llvm::SmallVector<Edge, 2> readers;
+    /// Its place in `nodes`.
+    size_t number = 0;
+    int64_t part = 0;
+    /// The number of barriers before it in its part.
+    int64_t level = 0;
+    size_t group = 0;
+    int64_t bytes = 0;
+    std::optional<int64_t> rowAxis;
+    /// Maps of one tiling can share a group. Other ops have none.
+    std::optional<size_t> tiling;
+    bool isShapeless = false;
+    /// It is in memory, whatever its later readers choose to do.
+    bool isStored = false;
+    /// It takes memory only from its group to its last reader's, unlike an
+    /// input, an output, a constant or a message.
+    bool isTemporary = false;
+
+    bool isMap() const { return tiling.has_value(); }
+    dag::MapOp map() const { return llvm::cast<dag::MapOp>(op); }
+    /// An input or a constant, which is there from the start.
+    bool isGiven() const {
+      return llvm::isa<dag::InputOp, dag::ConstantOp, dag::StepOp>(op);
+    }
+    int64_t scratchBytes() const { return isTemporary ? bytes : 0; }
+    bool isReadFrom(size_t firstGroup) const {
+      return !readers.empty() && readers.front().node->group >= firstGroup;
+    }
+    int64_t storedBytes() const {
+      return isReadFrom(group + 1) ? scratchBytes() : 0;
+    }
+  };
+  /// In topological order. Every op that is no map is a group by itself.
+  using Group = std::vector<Node *>;
+
+  Node &add(Node node) {
+    node.number = nodes.size();
+    return nodes.emplace_back(std::move(node));
+  }
+  /// Drops the empty groups, and tells each node the number of its own.
+  void numberGroups();
+  /// Erases the maps that nothing reads, and lists the readers of the rest.
+  /// The lists are in order only until the groups change.
+  void findReaders();
+
+  std::deque<Node> nodes;
+  /// In the order of execution.
+  std::vector<Group> groups;
+};
+
+/// Decides how each map is tiled, and so which of its inputs need a barrier.
+void chooseTilings(Schedule &schedule);
+
+/// A smaller saving does not repay another group's barrier and launches.
+constexpr int64_t minBytesForGroup = 256 << 10;
+
+/// The most bytes of temporaries that are live at once in `groups`, beyond
+/// those that the groups from number `end` on read.
+int64_t peakOf(llvm::ArrayRef<Schedule::Group> groups, size_t end = SIZE_MAX);
+
+/// In additions per element: to write a value to memory, and to read it back.
+constexpr double writeCost = 64;
+constexpr double readCost = 32;
+
+/// Gives a group its own copy of a value from an earlier one, wherever that
+/// costs less than a trip through memory. Originals may be left unused.
+void recomputeAcrossGroups(Schedule &schedule, double storeCost);
+
+/// Runs independent work one piece after another in place of side by side,
+/// where that lowers the peak.
+void orderGroups(Schedule &schedule);
+
+/// Moves maps up to where they free more memory than they take.
+void hoistMaps(Schedule &schedule, double storeCost);
+
+} // namespace dagplan::fusion

@@ -1,0 +1,239 @@
+#include "Maps/Products.h"
+#include "dagplan/Compiler/Scalar/Scopes.h"
+#include "dagplan/Compiler/Transforms/Fusion/Constants.h"
+#include "dagplan/Compiler/Transforms/Fusion/Passes.h"
+
+#include <bit>
+#include <cmath>
+
+using namespace mlir;
+
+namespace dagplan::fusion {
+#define GEN_PASS_DEF_SKIPZEROS
+#include "dagplan/Compiler/Transforms/Fusion/Passes.h.inc"
+
+namespace {
+
+/// A term by way of a table costs about this many terms of a dense product.
+constexpr int64_t costOfIndirection = 5;
+/// Counting NaNs and infinities reads every column, which pays only if this
+/// many results share the count.
+constexpr int64_t minResultsPerCount = 8;
+
+/// A product that sums over every column of its matrix.
+struct Product : ConstantProduct {
+  /// The matrix's shape, with 1 for the axes that are summed over.
+  Shape rows;
+};
+
+std::optional<Product> matchProduct(dag::MapOp map) {
+  std::optional<ConstantProduct> found = matchConstantProduct(map);
+  if (!found || found->matrix.axes.size() == dag::maxAxes)
+    return std::nullopt;
+  const Expr &expr = exprOf(map);
+  Product product{*found, Shape(dag::shapeOf(found->matrix.array))};
+  llvm::SmallDenseSet<InstrId> summed;
+  for (auto [index, extent] :
+       llvm::zip_equal(expr[found->matrix.id].args, product.rows)) {
+    if (expr[index].op == Opcode::Index || expr[index].op == Opcode::Const)
+      continue;
+    // With all its values in bounds, such a Var starts at 0.
+    if (expr[index].op != Opcode::Var || !summed.insert(index).second ||
+        scalar::constantExtent(expr, index) != std::exchange(extent, 1))
+      return std::nullopt;
+  }
+  return summed.size() == found->vars.size() ? std::optional(product)
+                                             : std::nullopt;
+}
+
+/// For each row of the matrix, the positions of its entries that are not zero.
+std::vector<SmallVector<int64_t>>
+findEntries(const scalar::ConstantArray &matrix, ArrayRef<int64_t> rows) {
+  std::vector<SmallVector<int64_t>> entries(llvm::product_of(rows));
+  for (int64_t k = 0, size = llvm::product_of(matrix.shape); k < size; ++k) {
+    if (std::bit_cast<double>(matrix.element(k)) == 0)
+      continue;
+    int64_t row = 0;
+    for (auto [axis, extent] : llvm::enumerate(rows))
+      row = row * extent +
+            k / llvm::product_of(matrix.shape.drop_front(axis + 1)) % extent;
+    entries[row].push_back(k);
+  }
+  return entries;
+}
+
+/// The position of the first zero in a row that has one.
+int64_t findZero(const scalar::ConstantArray &matrix, ArrayRef<int64_t> rows,
+                 int64_t row) {
+  for (int64_t column = 0;; ++column) {
+    int64_t position = 0, stride = 1, ofRow = row, ofColumn = column;
+    for (size_t axis = rows.size(); axis-- > 0;) {
+      int64_t &digits = rows[axis] == 1 ? ofColumn : ofRow;
+      position += stride * (digits % matrix.shape[axis]);
+      digits /= matrix.shape[axis];
+      stride *= matrix.shape[axis];
+    }
+    if (std::bit_cast<double>(matrix.element(position)) == 0)
+      return position;
+  }
+}
+
+bool hasManyZeros(const scalar::ConstantArray &matrix) {
+  int64_t size = llvm::product_of(matrix.shape);
+  int64_t allowed = size / costOfIndirection;
+  for (int64_t k = 0; k < size && allowed >= 0; ++k)
+    allowed -= std::bit_cast<double>(matrix.element(k)) != 0;
+  return size <= INT32_MAX && allowed >= 0;
+}
+
+/// The map's shape, with 1 for the axes that run along the matrix's rows.
+/// Nothing if the other factor varies along those too.
+std::optional<Shape> shapeOfOtherFactor(dag::MapOp map,
+                                        const Product &product) {
+  MapDraft draft(dag::shapeOf(map));
+  InstrId other = draft.import(exprOf(map), [&](const Instr &instr) {
+    return draft.translateRead(map, instr, draft.indices());
+  })[product.other];
+  Shape shape(draft.shape());
+  for (auto [axis, extent] : llvm::enumerate(shape)) {
+    dag::LoopSet bit = dag::axisBit(int64_t(axis));
+    if (!(draft.loopsOf(other) & bit))
+      extent = 1;
+    else if (product.matrix.loops() & bit)
+      return std::nullopt;
+  }
+  return shape;
+}
+
+/// 1 for a NaN or an infinity, and 0 for any other value.
+InstrId countNonFinite(MapDraft &draft, InstrId value) {
+  DType type = draft[value].type;
+  InstrId isNonFinite = draft.make(Opcode::IsNan, DType::Bool,
+                                   draft.binary(Opcode::Sub, value, value));
+  return draft.select(isNonFinite, draft.integer(1, type),
+                      draft.integer(0, type));
+}
+
+/// A map of this shape that counts the other factor's NaNs and infinities over
+/// all columns.
+Value countInAllColumns(dag::MapOp map, const Product &product,
+                        ArrayRef<int64_t> shape) {
+  MapDraft draft(shape);
+  auto ids = draft.import(exprOf(map), [&](const Instr &instr) {
+    return draft.translateRead(map, instr, draft.indices());
+  });
+  InstrId count = countNonFinite(draft, ids[product.other]);
+  for (InstrId var : llvm::reverse(product.vars))
+    count = draft.reduce(Opcode::Add, ids[var], count);
+  OpBuilder builder(map);
+  return draft.create(builder, map.getLoc(), count);
+}
+
+void skipZeros(dag::MapOp map, const Product &product,
+               const scalar::ConstantArray &matrix, bool fastMath) {
+  std::vector<SmallVector<int64_t>> entries = findEntries(matrix, product.rows);
+  int64_t terms = 1;
+  for (ArrayRef<int64_t> row : entries)
+    terms = std::max(terms, std::ssize(row));
+  int64_t columns = llvm::product_of(matrix.shape) / std::ssize(entries);
+  if (terms * costOfIndirection > columns)
+    return;
+  Value inAllColumns;
+  if (!fastMath) {
+    std::optional<Shape> counted = shapeOfOtherFactor(map, product);
+    if (!counted ||
+        llvm::product_of(*counted) * minResultsPerCount > dag::sizeOf(map) ||
+        dag::sizeOf(map) == 0)
+      return;
+    inAllColumns = countInAllColumns(map, product, *counted);
+  }
+
+  // A shorter row repeats a zero of its own. One put in another column would
+  // turn an infinite term there into NaN.
+  for (auto [row, list] : llvm::enumerate(entries))
+    list.resize(terms, findZero(matrix, product.rows, int64_t(row)));
+
+  OpBuilder builder(map);
+  Shape shape = product.rows;
+  shape.push_back(terms);
+  auto tabulate = [&](DType dtype, auto bytesAt) {
+    std::string bytes;
+    for (ArrayRef<int64_t> row : entries)
+      for (int64_t position : row)
+        bytes += bytesAt(position);
+    return createConstant(builder, map.getLoc(), dtype, shape, bytes);
+  };
+
+  const Expr &expr = exprOf(map);
+  ArrayRef<InstrId> indices = expr[product.matrix.id].args;
+  MapDraft draft(dag::shapeOf(map));
+  Indices at;
+  for (InstrId index : indices)
+    at.push_back(expr[index].op == Opcode::Var ? draft.integer(0)
+                                               : draft.make(expr[index]));
+  at.push_back(draft.var(0, draft.integer(0), draft.integer(terms)));
+  DenseMap<int64_t, InstrId> columnOfLevel;
+  for (auto [axis, index] : llvm::enumerate(indices)) {
+    if (expr[index].op != Opcode::Var)
+      continue;
+    Value columns = tabulate(DType::Int32, [&](int64_t position) {
+      auto bytes = std::bit_cast<std::array<char, 4>>(static_cast<int32_t>(
+          position / llvm::product_of(matrix.shape.drop_front(axis + 1)) %
+          matrix.shape[axis]));
+      return std::string(bytes.data(), bytes.size());
+    });
+    columnOfLevel[expr[index].imm] =
+        draft.cast(draft.read(columns, at), DType::Int64);
+  }
+  int64_t itemBytes = itemSize(matrix.dtype);
+  Value values = tabulate(matrix.dtype, [&](int64_t position) {
+    return matrix.bytes.substr(position * itemBytes, itemBytes).str();
+  });
+  InstrId other =
+      draft.import(expr, [&](const Instr &instr) -> std::optional<InstrId> {
+        if (instr.op == Opcode::Var)
+          return columnOfLevel.at(instr.imm);
+        if (instr.op == Opcode::Reduce)
+          return instr.args[1];
+        return draft.translateRead(map, instr, draft.indices());
+      })[product.other];
+  InstrId sum =
+      draft.reduce(Opcode::Add, at.back(),
+                   draft.binary(Opcode::Mul, draft.read(values, at), other));
+  if (inAllColumns) {
+    // Any NaN or infinity that the row's own columns lack would meet a zero.
+    InstrId own =
+        draft.reduce(Opcode::Add, at.back(), countNonFinite(draft, other));
+    InstrId all =
+        draft.read(inAllColumns, draft.broadcast(draft.indices(),
+                                                 dag::shapeOf(inAllColumns)));
+    InstrId nan = draft.make(Opcode::Const, matrix.dtype, {},
+                             std::bit_cast<int64_t>(double(NAN)));
+    sum = draft.select(draft.binary(Opcode::Lt, own, all), nan, sum);
+  }
+  draft.assignTo(map, sum);
+}
+
+struct SkipZerosPass : impl::SkipZerosBase<SkipZerosPass> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    DenseMap<Value, bool> isSparse;
+    for (auto map : getOperation().getOps<dag::MapOp>()) {
+      std::optional<Product> product = matchProduct(map);
+      if (!product)
+        continue;
+      scalar::ConstantArray matrix = *constantArray(product->matrix.array);
+      auto [entry, isNew] = isSparse.try_emplace(product->matrix.array);
+      if (isNew)
+        entry->second = hasManyZeros(matrix);
+      if (entry->second)
+        skipZeros(map, *product, matrix, fastMath);
+    }
+    if (llvm::is_contained(llvm::make_second_range(isSparse), true))
+      eraseDeadNodes(*getOperation().getBody());
+  }
+};
+
+} // namespace
+} // namespace dagplan::fusion

@@ -1,0 +1,94 @@
+#include "dagplan/Compiler/Scalar/Arithmetic.h"
+#include "dagplan/Compiler/Scalar/Scopes.h"
+#include "dagplan/Compiler/Transforms/Fusion/MapDraft.h"
+#include "dagplan/Compiler/Transforms/Fusion/Passes.h"
+
+using namespace mlir;
+
+namespace dagplan::fusion {
+#define GEN_PASS_DEF_SPLITREDUCTIONS
+#include "dagplan/Compiler/Transforms/Fusion/Passes.h.inc"
+
+namespace {
+
+/// As many blocks as repay a thread of a CPU, if the results are too few for
+/// that.
+int64_t blocksForCpu(dag::MapOp map, int64_t extent) {
+  constexpr int64_t maxResults = 64;
+  constexpr double maxBlocks = 1024;
+  constexpr double costPerBlock = 16384;
+  if (dag::sizeOf(map) > maxResults)
+    return 1;
+  double cost = scalar::Scopes(exprOf(map)).cost() * double(dag::sizeOf(map));
+  return std::min(
+      extent, static_cast<int64_t>(std::min(cost / costPerBlock, maxBlocks)));
+}
+
+/// As many as fill a GPU, each with a few turns for all threads of a warp.
+int64_t blocksForGpu(dag::MapOp map, int64_t extent) {
+  constexpr int64_t enoughSums = 1 << 16;
+  constexpr int64_t minBlock = 512;
+  return std::min(extent / minBlock,
+                  enoughSums / std::max<int64_t>(dag::sizeOf(map), 1));
+}
+
+void split(dag::MapOp map, bool forGpu) {
+  const Expr &expr = exprOf(map);
+  const Instr &root = expr.root();
+  ArrayRef<int64_t> shape = dag::shapeOf(map);
+  if (root.op != Opcode::Reduce || !scalar::mayReorder(root) ||
+      shape.size() == dag::maxAxes)
+    return;
+  int64_t extent = scalar::constantExtent(expr, root.args[0]).value_or(0);
+  int64_t blocks = (forGpu ? blocksForGpu : blocksForCpu)(map, extent);
+  if (blocks < 4)
+    return;
+  int64_t block = llvm::divideCeilSigned(extent, blocks);
+  blocks = llvm::divideCeilSigned(extent, block);
+
+  Shape partialShape{blocks};
+  partialShape.append(shape.begin(), shape.end());
+  MapDraft partial(partialShape);
+  Indices indices = partial.indices();
+  InstrId whole = partial.instantiate(map, ArrayRef(indices).drop_front());
+  Instr reduce = partial[whole];
+  if (reduce.op != Opcode::Reduce)
+    return;
+  Instr var = partial[reduce.args[0]];
+  InstrId lo = partial.scaleAdd(indices[0], block, var.args[0]);
+  // In this order, since `lo + block` may overflow.
+  InstrId hi = partial.binaryWith(
+      Opcode::Add,
+      partial.binary(Opcode::Min, lo,
+                     partial.binaryWith(Opcode::Sub, var.args[1], block)),
+      block);
+  InstrId blockVar = partial.var(var.imm, lo, hi);
+  OpBuilder builder(map);
+  Value partials = partial.create(
+      builder, map.getLoc(),
+      partial.reduce(
+          Opcode(reduce.imm), blockVar,
+          partial.substitute(reduce.args[1], reduce.args[0], blockVar)));
+
+  MapDraft total(shape);
+  Indices at{total.var(0, total.integer(0), total.integer(blocks))};
+  at.append(total.indices());
+  total.assignTo(
+      map, total.reduce(Opcode(reduce.imm), at[0], total.read(partials, at)));
+}
+
+struct SplitReductionsPass : impl::SplitReductionsBase<SplitReductionsPass> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    for (auto map : getOperation().getBody()->getOps<dag::MapOp>()) {
+      split(map, forGpu);
+      // One warp would be slow to sum that many blocks.
+      if (forGpu)
+        split(map, forGpu);
+    }
+  }
+};
+
+} // namespace
+} // namespace dagplan::fusion

@@ -1,0 +1,185 @@
+#include "dagplan/Compiler/Transforms/Transfers/Passes.h"
+
+#include "dagplan/Compiler/Analysis/Messages.h"
+#include "dagplan/Solvers/Transfers/Planner.h"
+#include "dagplan/Support/Fail.h"
+
+using namespace mlir;
+
+namespace dagplan::transfers {
+#define GEN_PASS_DEF_PLANTRANSFERS
+#include "dagplan/Compiler/Transforms/Transfers/Passes.h.inc"
+
+namespace {
+
+std::optional<format::Layout> layoutOn(Operation *op, StringRef name) {
+  if (auto tile = op->getAttrOfType<DenseI64ArrayAttr>(name))
+    return format::Layout{tile.asArrayRef().vec()};
+  return std::nullopt;
+}
+
+/// Keeps track of the buffers whose last writer is a host kernel or a receive.
+void noteWrites(Operation &op, DenseSet<Value> &writtenOnHost) {
+  if (auto recv = dyn_cast<plan::RecvOp>(op))
+    writtenOnHost.insert(recv.getBuffer());
+  if (auto copy = dyn_cast<plan::CopyOp>(op))
+    writtenOnHost.erase(copy.getTo());
+  if (auto update = dyn_cast<plan::UpdateOp>(op))
+    writtenOnHost.erase(update.getArray());
+  op.walk([&](plan::LaunchOp launch) {
+    for (Value buffer : launch.getWrites())
+      if (isa<plan::ExternKernelAttr>(launch.getKernel()))
+        writtenOnHost.insert(buffer);
+      else
+        writtenOnHost.erase(buffer);
+  });
+}
+
+/// Describes one rank to the planner, and rewrites it by the answer.
+class RankRewriter {
+public:
+  explicit RankRewriter(plan::RankOp rank) : rank(rank) {}
+
+  RankTraffic describe() {
+    RankTraffic traffic{rank.getRankAttr().getInt()};
+    DenseMap<Value, format::BufferId> ids;
+    DenseSet<Value> writtenOnHost;
+    bool worked = false;
+    auto add = [&](auto op, format::Direction direction) {
+      Value buffer = op.getBuffer();
+      auto [id, isNew] = ids.try_emplace(buffer, buffers.size());
+      if (isNew) {
+        buffers.push_back(buffer);
+        // Of its space, the planner asks only whether it is the arena.
+        traffic.buffers.push_back(
+            {buffer.getDefiningOp<plan::ArenaOp>() ? format::Space::Arena
+                                                   : format::Space::Output,
+             dag::dtypeOf(buffer), dag::shapeOf(buffer).vec()});
+        if (auto arena = buffer.getDefiningOp<plan::ArenaOp>();
+            arena && arena.getTile())
+          traffic.buffers.back().layout = {arena.getTile()->vec()};
+      }
+      traffic.endpoints.push_back(
+          {direction, op.getPeerAttr().getInt(), toTag(op.getTag()), id->second,
+           std::exchange(worked, false),
+           layoutOn(op, endTileAttrName).value_or(format::Layout::dense()),
+           layoutOn(op, stagingTileAttrName), dag::describeNode(op.getLoc()),
+           writtenOnHost.contains(buffer)});
+      endpoints.push_back(op);
+    };
+    for (Operation &op : *rank.getBody()) {
+      if (auto send = dyn_cast<plan::SendOp>(op))
+        add(send, format::Direction::Send);
+      else if (auto recv = dyn_cast<plan::RecvOp>(op))
+        add(recv, format::Direction::Receive);
+      else if (op.getNumResults() == 0)
+        worked = true;
+      noteWrites(op, writtenOnHost);
+    }
+    return traffic;
+  }
+
+  void rewrite(const RankSchedule &schedule) {
+    // Receives are posted first, so their buffers must be declared before that.
+    Block &body = *rank.getBody();
+    for (Value buffer : llvm::reverse(buffers))
+      buffer.getDefiningOp()->moveBefore(&body.front());
+    OpBuilder builder(rank.getContext());
+    builder.setInsertionPointAfterValue(buffers.back());
+    for (const format::Buffer &buffer : schedule.stagingBuffers)
+      buffers.push_back(plan::ArenaOp::create(
+          builder, rank.getLoc(),
+          MemRefType::get(buffer.shape,
+                          dag::elementType(rank.getContext(), buffer.dtype)),
+          IntegerAttr()));
+    for (const format::Message &message : schedule.messages)
+      messages.push_back(declare(builder, schedule, message));
+
+    createActions(builder, schedule.first);
+    for (auto [op, actions] : llvm::zip_equal(endpoints, schedule.atEndpoint)) {
+      builder.setInsertionPoint(op);
+      createActions(builder, actions);
+      op->erase();
+    }
+    builder.setInsertionPoint(body.getTerminator());
+    createActions(builder, schedule.last);
+  }
+
+private:
+  Value declare(OpBuilder &builder, const RankSchedule &schedule,
+                const format::Message &message) {
+    SmallVector<Attribute> records;
+    SmallVector<Value> arrays, staged;
+    SmallVector<StringRef> reasons;
+    for (const format::MessagePart &part : message.parts) {
+      auto record = std::ranges::lower_bound(schedule.transfers, part.transfer,
+                                             {}, &format::Transfer::id);
+      records.push_back(plan::TransferAttr::get(builder.getContext(), *record));
+      arrays.push_back(buffers[part.array]);
+      staged.push_back(buffers[part.staged]);
+      staged.back().setLoc(arrays.back().getLoc());
+      reasons.push_back(schedule.reasons.at(part.transfer));
+    }
+    return plan::MessageOp::create(
+        builder, arrays.front().getLoc(), builder.getNoneType(),
+        format::directionName(message.direction), message.channel,
+        builder.getArrayAttr(records), arrays, staged,
+        builder.getStrArrayAttr(reasons));
+  }
+
+  void createActions(OpBuilder &builder,
+                     ArrayRef<format::Action> actions) const {
+    for (const format::Action &action : actions) {
+      const auto *start = std::get_if<format::Start>(&action);
+      Value message = messages[start ? start->message
+                                     : std::get<format::Wait>(action).message];
+      if (start)
+        plan::StartOp::create(builder, message.getLoc(), message);
+      else
+        plan::WaitOp::create(builder, message.getLoc(), message);
+    }
+  }
+
+  plan::RankOp rank;
+  /// By the planner's ids and positions.
+  SmallVector<Value> buffers, messages;
+  SmallVector<Operation *> endpoints;
+};
+
+struct PlanTransfersPass : impl::PlanTransfersBase<PlanTransfersPass> {
+  using Base::Base;
+
+  void planAll() {
+    Options options{coalesceBytes, relayFanout,
+                    plan::apartWorldSize(getOperation()), onGpus};
+    auto ranks = llvm::to_vector(getOperation().getOps<plan::RankOp>());
+    std::ranges::sort(ranks, {},
+                      [](plan::RankOp rank) { return rank.getRank(); });
+    std::vector<RankRewriter> rewriters(ranks.begin(), ranks.end());
+    std::vector<RankTraffic> traffic;
+    for (RankRewriter &rewriter : rewriters) {
+      traffic.push_back(rewriter.describe());
+      if (options.apartWorldSize == 0 &&
+          traffic.back().rank != std::ssize(traffic) - 1)
+        fail("unmatched_transfer: rank ", traffic.size() - 1,
+             " is missing or repeated");
+    }
+    std::vector<RankSchedule> schedules = planTransfers(traffic, options);
+    for (auto [rewriter, schedule] : llvm::zip_equal(rewriters, schedules))
+      if (!schedule.messages.empty())
+        rewriter.rewrite(schedule);
+  }
+
+  void runOnOperation() override {
+    try {
+      planAll();
+    } catch (const Error &error) {
+      // The text names the nodes itself.
+      emitError(UnknownLoc::get(&getContext()), error.what());
+      signalPassFailure();
+    }
+  }
+};
+
+} // namespace
+} // namespace dagplan::transfers

@@ -1,6 +1,0 @@
-dagplan_mlir_library(DagplanEmit
-  CheckpointAttrs.cpp
-  Notes.cpp
-  Pages.cpp
-  Translate.cpp
-  LINK DagplanPlanDialect DagplanPlanFormat)

@@ -1,0 +1,81 @@
+#include "dagplan/Explain/Report.h"
+#include "dagplan/Support/Fail.h"
+#include "dagplan/Support/Files.h"
+#include "dagplan/Support/JsonField.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+namespace dagplan::report {
+namespace {
+
+/// The bound keeps every sum and quotient of them finite.
+double measurement(const JsonField &field, double least = 0) {
+  double value = field.number();
+  if (value < least || value > 1e12)
+    field.refuse(concat(field.print(), " cannot have been measured"));
+  return value;
+}
+
+void requireSame(const JsonField &field, const std::string &found,
+                 const std::string &expected) {
+  if (found != expected)
+    field.refuse(concat("it is of another plan: expected ", expected,
+                        ", found ", found.substr(0, 80)));
+}
+
+std::vector<JsonField> elements(const JsonField &list, size_t count) {
+  std::vector<JsonField> found = list.elements();
+  requireSame(list, concat(found.size(), " entries"),
+              concat(count, " entries"));
+  return found;
+}
+
+void addAction(const format::Action &action, ActionFacts &facts,
+               const JsonField &entry) {
+  requireSame(entry["do"], entry["do"].print(),
+              concat("\"", format::actionName(action), "\""));
+  facts.cost = measurement(entry["seconds"]);
+  const auto *group = std::get_if<format::Group>(&action);
+  if (!group)
+    return;
+  for (auto [name, value] : {std::pair("flops", group->flops),
+                             {"traffic_bytes", group->trafficBytes}})
+    requireSame(entry[name], entry[name].print(), concat(value));
+  for (auto [times, launch] : llvm::zip(
+           elements(entry["launches"], facts.launches.size()), facts.launches))
+    launch.seconds = measurement(times["seconds"]);
+}
+
+void addRank(Rank &rank, const JsonField &entry) {
+  if (!entry.has("actions"))
+    entry.refuse("it has no times: write it with `run --profile --json`");
+  requireSame(entry["rank"], entry["rank"].print(), concat(rank.plan.rank));
+  rank.peakFlops = 1e9 * measurement(entry["peak_gflops"], 1e-9);
+  rank.peakBytes = 1e9 * measurement(entry["peak_gbytes_per_second"], 1e-9);
+  rank.totals.cost = 0;
+  for (auto [times, action, facts] :
+       llvm::zip(elements(entry["actions"], rank.actions.size()),
+                 rank.plan.actions, rank.actions)) {
+    addAction(action, facts, times);
+    rank.totals.cost += facts.cost;
+  }
+}
+
+} // namespace
+
+void addProfile(Report &report, const std::filesystem::path &file) {
+  JsonField profile = JsonField::parse(readFile(file), file, "invalid_profile");
+  report.files.push_back(file);
+  std::vector<JsonField> entries = profile["ranks"].elements();
+  // A rank that was planned apart has run with its peers.
+  if (auto own = size_t(report.ranks.front().plan.rank);
+      std::ssize(entries) == report.plan.apartWorldSize && own < entries.size())
+    entries = {entries[own]};
+  else
+    entries = elements(profile["ranks"], report.ranks.size());
+  for (auto [entry, rank] : llvm::zip(entries, report.ranks))
+    addRank(rank, entry);
+  report.isMeasured = true;
+}
+
+} // namespace dagplan::report

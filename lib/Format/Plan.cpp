@@ -1,0 +1,48 @@
+#include "dagplan/Format/Plan.h"
+
+#include "dagplan/Support/Array.h"
+#include "dagplan/Support/Fail.h"
+
+#include <algorithm>
+#include <array>
+
+namespace dagplan::format {
+
+std::string_view spaceName(Space space) {
+  constexpr std::array names{"input", "output", "constant",
+                             "arena", "tile",   "step"};
+  return names[static_cast<size_t>(space)];
+}
+
+std::string_view actionName(const Action &action) {
+  constexpr std::array names{"group", "copy",  "update",
+                             "check", "start", "wait"};
+  static_assert(names.size() == std::variant_size_v<Action>);
+  return names[action.index()];
+}
+
+int64_t byteSize(const Buffer &buffer) {
+  return storedBytes(buffer.dtype, buffer.shape, buffer.layout);
+}
+
+const Transfer &transferOf(const RankPlan &rank, const MessagePart &part) {
+  auto record = std::ranges::lower_bound(rank.transfers, part.transfer, {},
+                                         &Transfer::id);
+  if (record == rank.transfers.end() || record->id != part.transfer)
+    fail("invalid_record: there is no transfer ", part.transfer);
+  return *record;
+}
+
+int64_t peerOf(const RankPlan &rank, const Message &message) {
+  const Transfer &first = transferOf(rank, message.parts.front());
+  return message.direction == Direction::Send ? first.dst : first.src;
+}
+
+std::string describeBuffer(const RankPlan &rank, BufferId id) {
+  const Buffer &buffer = rank.buffers[id];
+  return concat("buffer ", id, " (", spaceName(buffer.space), " ",
+                describeArray(buffer.dtype, buffer.shape),
+                buffer.node.empty() ? "" : ", node '" + buffer.node + "'", ")");
+}
+
+} // namespace dagplan::format

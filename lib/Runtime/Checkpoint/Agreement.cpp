@@ -1,0 +1,74 @@
+#include "Agreement.h"
+
+#include "dagplan/Format/CheckpointLayout.h"
+#include "dagplan/Support/Fail.h"
+#include "dagplan/Support/Hash.h"
+
+#include <sstream>
+
+namespace dagplan::checkpoint {
+namespace {
+
+/// From each rank's plan hash, a space and its layout. The first line has the
+/// hashes of graph and plan, each later one a letter for the role of each of a
+/// rank's inputs, and the job's layout comes last.
+std::string deriveAll(std::span<const std::string> texts) {
+  std::vector<format::RankCheckpoint> ranks;
+  std::string graphs, plans;
+  for (std::string_view text : texts) {
+    size_t space = text.find(' ');
+    ranks.push_back(format::parseRankCheckpoint(text.substr(space)));
+    graphs += ranks.back().graphHash;
+    plans += text.substr(0, space);
+  }
+  format::JobCheckpoint job = format::deriveCheckpoint(ranks);
+  if (!job.layout)
+    fail("the plan cannot be checkpointed:",
+         format::describeReasons(job.reasons));
+  std::string answer =
+      concat(toHex(hashBytes(graphs)), " ", toHex(hashBytes(plans)), "\n");
+  for (const format::RankCheckpoint &rank : ranks) {
+    for (const format::InputRole &input : rank.inputs)
+      answer += input.role.front();
+    answer += '\n';
+  }
+  return answer + format::printCheckpoint(job);
+}
+
+} // namespace
+
+Agreement agreeOnLayout(const Peers &peers, runtime::Job &job) {
+  Agreement agreed;
+  std::vector<std::string> texts;
+  peers.together([&] {
+    for (runtime::Rank *rank : job.ranks()) {
+      if (!rank->plan().checkpoint)
+        fail("the plan has no checkpoint layout; plan the graph again");
+      format::RankCheckpoint layout = format::placeStates(rank->plan());
+      texts.push_back(
+          concat(layout.planHash, " ", format::printCheckpoint(layout)));
+      agreed.members.push_back({rank, std::move(layout)});
+    }
+  });
+  texts = peers.gather(std::move(texts));
+  std::istringstream answer(peers.onFirst([&] { return deriveAll(texts); }));
+
+  (answer >> agreed.graphHash >> agreed.planHash).ignore();
+  std::string line;
+  auto member = agreed.members.begin();
+  for (int64_t rank = 0; rank < job.worldSize(); ++rank) {
+    std::getline(answer, line);
+    if (member == agreed.members.end() || member->number() != rank)
+      continue;
+    for (size_t k = 0; format::InputRole &input : member->layout.inputs)
+      if (char letter = line.at(k++); input.declared.empty())
+        input.role = letter == 'f' ? "fixed" : "output_only";
+    ++member;
+  }
+  std::getline(answer, line, '\0');
+  agreed.layout =
+      format::parseJobCheckpoint(line).layout.value_or(format::JobLayout());
+  return agreed;
+}
+
+} // namespace dagplan::checkpoint

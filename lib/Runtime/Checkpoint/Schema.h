@@ -1,0 +1,11 @@
+#pragma once
+
+#include "dagplan/Runtime/Checkpoint/Stored.h"
+
+namespace dagplan::checkpoint {
+
+/// Throws a `schema_mismatch` Error that names the first field that differs, or
+/// an `input_mismatch` one for a guarded input that only one side has.
+void compareSchema(const Index &saved, const format::RankCheckpoint &layout);
+
+} // namespace dagplan::checkpoint

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "dagplan/Format/Captures.h"
+#include "dagplan/Runtime/Checkpoint/Stored.h"
+#include "dagplan/Runtime/Core/Rank.h"
+
+#include <functional>
+
+/// Between a state's whole array and the part of it that is saved.
+namespace dagplan::checkpoint {
+
+/// Bytes move in pieces that stay in the cache from one use to the next.
+constexpr int64_t pieceBytes = 128 << 10;
+
+/// Fills `to` with the saved part of a state, from `offset` in that part on.
+void readSavedPart(const runtime::Rank &rank, const std::string &state,
+                   const format::SavedPart &part, int64_t offset,
+                   std::span<char> to);
+
+/// Reads a state's file, and passes on its whole array in order, with zeros
+/// after a prefix. At the end it throws Damage if the file was not sound.
+void expandState(
+    const std::filesystem::path &file, const SavedState &saved, int64_t step,
+    const std::function<void(int64_t offset, std::span<const char>)> &take);
+
+} // namespace dagplan::checkpoint

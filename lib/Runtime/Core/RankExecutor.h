@@ -1,0 +1,66 @@
+#pragma once
+
+#include "Bindings.h"
+#include "dagplan/Runtime/Core/Rank.h"
+
+#include <functional>
+#include <map>
+#include <memory>
+
+namespace dagplan::runtime {
+
+/// One verified rank: its names and its steps, over the engine of its target.
+class RankExecutor final : public Rank {
+public:
+  using EngineMaker =
+      std::function<std::unique_ptr<Engine>(const format::RankPlan &)>;
+
+  RankExecutor(format::RankPlan plan, const EngineMaker &makeEngine);
+
+  const format::RankPlan &plan() const override { return rankPlan; }
+  void setInput(const std::string &name, const ArrayView &array) override;
+  void bindInput(size_t index, const ArrayView &array) override;
+  void bindOutput(size_t index, std::span<char> bytes) override;
+  ArrayView input(const std::string &name) const override;
+  ArrayView output(const std::string &name) const override;
+  StateView state(const std::string &name) override;
+  void markStateGiven(const std::string &name) override;
+  bool isStateFresh(const std::string &name) const override;
+  void readState(const std::string &name, int64_t offset,
+                 std::span<char> bytes) const override;
+  void writeState(const std::string &name, int64_t offset,
+                  std::span<const char> bytes) override;
+  std::vector<ActionProfile> profile() const override;
+  const Traffic &traffic() const override { return engine->traffic(); }
+  Peaks measurePeaks() const override { return engine->measurePeaks(); }
+  std::vector<GpuInfo> gpus() const override { return engine->gpus(); }
+
+  /// Throws if an input is missing, and then changes nothing.
+  void checkInputs() { bindings.check(stepsDone); }
+  void beginStep();
+  /// Runs actions until the step ends or one must wait. Returns false if it
+  /// did nothing but wait for a message.
+  bool advance();
+  bool isMidStep() const { return midStep; }
+  int64_t steps() const { return stepsDone; }
+  void setSteps(int64_t steps);
+  /// Of a rank that is waiting.
+  std::string describeWait() const;
+
+private:
+  size_t indexOfInput(const std::string &name) const;
+  size_t inputOfState(const std::string &name) const;
+  /// Throws unless it has those bytes, and no step has failed part-way.
+  format::BufferId bufferOfState(const std::string &name, int64_t offset,
+                                 size_t bytes) const;
+
+  format::RankPlan rankPlan;
+  std::unique_ptr<Engine> engine;
+  Bindings bindings;
+  /// Positions in the plan's lists.
+  std::map<std::string_view, size_t> inputs, outputs;
+  int64_t stepsDone = 0, stepsTimed = 0;
+  bool midStep = false, hasOutputs = false;
+};
+
+} // namespace dagplan::runtime

@@ -1,0 +1,77 @@
+#include "StartUp.h"
+
+#include "dagplan/Runtime/Core/Host.h"
+#include "dagplan/Support/Error.h"
+#include "dagplan/Support/Machine.h"
+#include "dagplan/Verify/Exchange.h"
+
+#include <algorithm>
+#include <array>
+
+namespace dagplan::runtime {
+namespace {
+
+Hash sumOverRanks(Communicator &communicator, Hash value) {
+  // In 32-bit digits, so that no carry is lost.
+  std::array<uint64_t, 4> digits{};
+  for (size_t k = 0; k < digits.size(); ++k)
+    digits[k] = static_cast<uint32_t>(value >> 32 * k);
+  communicator.sum(digits);
+  Hash sum = 0;
+  for (size_t k = 0; k < digits.size(); ++k)
+    sum += Hash{digits[k]} << 32 * k;
+  return sum;
+}
+
+void checkOnRankZero(Communicator &communicator, const std::string &text,
+                     void (*check)(std::span<const std::string>)) {
+  std::vector<std::string> texts = communicator.gather(text);
+  std::string fault;
+  try {
+    check(texts);
+  } catch (const Error &error) {
+    fault = error.what();
+  }
+  fault = communicator.broadcast(fault);
+  if (!fault.empty())
+    throw Error(fault);
+}
+
+} // namespace
+
+void checkWithPeers(Communicator &communicator, const format::RankPlan &plan,
+                    bool apart) {
+  std::string ends = format::encodeEnds(plan, apart);
+  if (sumOverRanks(communicator, format::fingerprint(ends)) != 0) {
+    checkOnRankZero(communicator, ends, format::compareEnds);
+    throw Error("fingerprint_mismatch: the ranks hold different transfers");
+  }
+  checkOnRankZero(communicator, format::encodeOrder(plan), format::verifyOrder);
+}
+
+int64_t sumOfEarlierOnHost(Communicator &communicator, int64_t value) {
+  std::vector<int64_t> ranks = communicator.ranksOnHost();
+  auto own = std::ranges::find(ranks, communicator.rank()) - ranks.begin();
+  std::vector<uint64_t> sums(ranks.size());
+  std::fill(sums.begin() + own + 1, sums.end(), value);
+  communicator.sumOnHost(sums);
+  return static_cast<int64_t>(sums[own]);
+}
+
+int shareOfCores(Communicator &communicator) {
+  std::vector<int> processors = allowedProcessors();
+  // The ranks that may use each processor, and last all the ranks here.
+  std::vector<uint64_t> users(maxProcessors + 1);
+  for (int processor : processors)
+    users[processor] = 1;
+  users.back() = 1;
+  communicator.sumOnHost(users);
+  double share = 1e-6; // Thirds must add up to 1.
+  for (int processor : processors)
+    share += 1 / static_cast<double>(users[processor]);
+  return std::max(
+      1, std::min(static_cast<int>(share), ControlGroups().processors() /
+                                               static_cast<int>(users.back())));
+}
+
+} // namespace dagplan::runtime

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "dagplan/Format/Plan.h"
+#include "dagplan/Runtime/Transport/Communicator.h"
+
+/// What the processes of a job settle together before step 0.
+namespace dagplan::runtime {
+
+/// Throws the same Error on every rank unless the two ends of each transfer
+/// agree and the ranks cannot deadlock.
+void checkWithPeers(Communicator &communicator, const format::RankPlan &plan,
+                    bool apart);
+
+/// This process's share of its host's cores. A core that several ranks may use
+/// is divided among them.
+int shareOfCores(Communicator &communicator);
+
+/// The sum of `value` over the ranks on this host that come before this one.
+int64_t sumOfEarlierOnHost(Communicator &communicator, int64_t value);
+
+} // namespace dagplan::runtime

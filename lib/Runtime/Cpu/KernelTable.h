@@ -1,0 +1,27 @@
+#pragma once
+
+#include "Runtime/Core/SharedLibrary.h"
+#include "dagplan/Format/PlanFolder.h"
+
+#include <map>
+
+namespace dagplan::runtime {
+
+/// The kernels of a plan that run on the host, loaded.
+class KernelTable {
+public:
+  /// Refuses a plan that has no code, or code that this processor cannot run.
+  explicit KernelTable(const format::PlanFolder &folder);
+
+  format::KernelFunction function(int64_t kernel) const {
+    return functions[kernel];
+  }
+  const std::string &symbol(int64_t kernel) const { return symbols[kernel]; }
+
+private:
+  std::map<std::string, SharedLibrary> libraries;
+  std::vector<format::KernelFunction> functions;
+  std::vector<std::string> symbols;
+};
+
+} // namespace dagplan::runtime

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "KernelTable.h"
+#include "Runtime/Core/RankMemory.h"
+#include "Runtime/Transport/Mailbox.h"
+#include "Team.h"
+#include "dagplan/Runtime/Core/Profile.h"
+
+namespace dagplan::runtime {
+
+/// An action that is ready to run. Its buffers may move between steps.
+class Task {
+public:
+  virtual ~Task() = default;
+  /// Returns false if it must wait for a message; it is then run again.
+  virtual bool run(int64_t step) = 0;
+  /// Adds what the task knows of itself to its measured time.
+  virtual void describe(ActionProfile &profile) const {}
+};
+
+/// A task that calls `function(step)`.
+template <typename Function>
+std::unique_ptr<Task> makeTaskOf(Function function) {
+  struct FunctionTask final : Task {
+    explicit FunctionTask(Function function) : function(std::move(function)) {}
+    bool run(int64_t step) override {
+      function(step);
+      return true;
+    }
+    Function function;
+  };
+  return std::make_unique<FunctionTask>(std::move(function));
+}
+
+/// What tasks are made from. All of it outlives them.
+struct TaskContext {
+  const format::RankPlan &plan;
+  const RankMemory &memory;
+  const KernelTable &kernels;
+  Team &team;
+  Mailbox &mailbox;
+  bool profile;
+};
+
+std::unique_ptr<Task> makeTask(const TaskContext &, const format::Group &);
+std::unique_ptr<Task> makeTask(const TaskContext &, const format::Copy &);
+std::unique_ptr<Task> makeTask(const TaskContext &, const format::Update &);
+std::unique_ptr<Task> makeTask(const TaskContext &, const format::Check &);
+std::unique_ptr<Task> makeTask(const TaskContext &, const format::Start &);
+std::unique_ptr<Task> makeTask(const TaskContext &, const format::Wait &);
+
+} // namespace dagplan::runtime

@@ -1,0 +1,53 @@
+#include "dagplan/Runtime/Cuda/Driver.h"
+
+#include "dagplan/Support/Fail.h"
+
+#include <dlfcn.h>
+
+namespace dagplan::cuda {
+namespace {
+
+template <typename... Parameters>
+void resolve(void *library, Call<Parameters...> &call) {
+  call.unchecked =
+      reinterpret_cast<decltype(call.unchecked)>(dlsym(library, call.symbol));
+  if (!call.unchecked)
+    fail("the NVIDIA driver is too old: it lacks ", call.symbol);
+}
+
+std::string describeFault(const Driver &api, std::string_view symbol,
+                          Status status) {
+  const char *name = nullptr;
+  bool known = api.getErrorName.unchecked(status, &name) == Status::Success;
+  return concat(symbol.substr(0, symbol.find('_')), " failed: ",
+                known ? name : concat("error ", static_cast<int>(status)));
+}
+
+Driver load() {
+  // Never closed: the driver has threads of its own.
+  void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
+  if (!library)
+    fail("CUDA needs the NVIDIA driver, which cannot be loaded: ", dlerror());
+  Driver api;
+#define DAGPLAN_RESOLVE_CALL(member, ...) resolve(library, api.member);
+  DAGPLAN_CUDA_CALLS(DAGPLAN_RESOLVE_CALL)
+#undef DAGPLAN_RESOLVE_CALL
+  if (Status status = api.init.unchecked(0); status != Status::Success)
+    fail(status == Status::NoDevice ? "the NVIDIA driver finds no GPU: "
+                                    : "the NVIDIA driver cannot start: ",
+         describeFault(api, api.init.symbol, status));
+  return api;
+}
+
+} // namespace
+
+void failCall(const char *symbol, Status status) {
+  fail(describeFault(driver(), symbol, status));
+}
+
+const Driver &driver() {
+  static const Driver api = load();
+  return api;
+}
+
+} // namespace dagplan::cuda

@@ -1,0 +1,164 @@
+#include "dagplan/Runtime/Cuda/PagedMemory.h"
+
+#include "dagplan/Format/Placement/Refusal.h"
+
+#include <algorithm>
+#include <bit>
+#include <map>
+#include <numeric>
+
+namespace dagplan::placement {
+namespace {
+
+using cuda::Device;
+using cuda::driver;
+using cuda::Gpu;
+
+cuda::AllocationProperties propertiesOn(const Device &gpu) {
+  return {.location = {.id = gpu.handle()}};
+}
+
+int64_t countPages(std::span<const format::PageRun> runs, int64_t positions) {
+  int64_t pages = 0;
+  for (const format::PageRun &run : runs) {
+    if (run.device < 0 || run.device >= positions)
+      refuse("out of range", "a run lies at position ", run.device, " of ",
+             positions);
+    if (run.first != pages || run.count < 0 || run.count > INT64_MAX - pages)
+      refuse("bad argument", "the runs do not cover the pages in order");
+    pages += run.count;
+  }
+  return pages;
+}
+
+std::vector<Device> allGpus() {
+  std::vector<Device> gpus;
+  for (int ordinal = 0, count = cuda::countGpus(); ordinal < count; ++ordinal)
+    gpus.emplace_back(ordinal);
+  return gpus;
+}
+
+std::vector<cuda::AccessDescription> accessTo(const Device &owner,
+                                              std::span<const Device> readers) {
+  std::vector<cuda::AccessDescription> access;
+  for (const Device &reader : readers)
+    if (reader.reaches(owner))
+      access.push_back({.location = {.id = reader.handle()}});
+  return access;
+}
+
+} // namespace
+
+int64_t granularityOf(std::span<const Device> gpus) {
+  int64_t common = 1;
+  for (const Device &gpu : gpus) {
+    if (gpu.attribute(cuda::DeviceAttribute::SupportsVirtualMemory) == 0)
+      refuse("unsupported device", gpu.describe(),
+             " has no virtual memory management");
+    size_t granularity = 0;
+    cuda::AllocationProperties properties = propertiesOn(gpu);
+    driver().memGetAllocationGranularity(&granularity, &properties,
+                                         cuda::Granularity::Minimum);
+    common = std::lcm(common, static_cast<int64_t>(granularity));
+  }
+  return common;
+}
+
+PagedMemory::PagedMemory(std::span<const Gpu *const> gpus,
+                         std::span<const format::PageRun> runs,
+                         int64_t pageBytes, std::string_view purpose,
+                         Readers readers) {
+  int64_t bytes = checkedProduct(countPages(runs, std::ssize(gpus)), pageBytes,
+                                 "the reserved size");
+  if (bytes == 0)
+    return;
+  std::vector<Device> own;
+  for (const Gpu *gpu : gpus)
+    if (std::ranges::count(own, gpu->handle(), &Device::handle) == 0) {
+      own.push_back(*gpu);
+      users.push_back(gpu);
+    }
+  int64_t granularity = granularityOf(own);
+  if (pageBytes < 0 || pageBytes % granularity != 0)
+    refuse("unsupported device", "pages of ", pageBytes,
+           " bytes are not a multiple of the GPUs' granularity, ", granularity,
+           " bytes");
+  std::vector<Device> admitted = readers == Readers::OwnGpus ? own : allGpus();
+  std::map<cuda::DeviceHandle, std::vector<cuda::AccessDescription>> access;
+  for (const Device &owner : own)
+    access[owner.handle()] = accessTo(owner, admitted);
+
+  // No handle may be lost to a list that fails to grow.
+  pieces.reserve(runs.size());
+  cuda::Current current(*users.front());
+  cuda::DevicePointer start = 0;
+  driver().memAddressReserve(
+      &start, bytes,
+      std::has_single_bit(uint64_t(granularity)) ? granularity : 0, 0, 0);
+  base = start;
+  reservedBytes = bytes;
+  try {
+    for (const format::PageRun &run : runs) {
+      if (run.count == 0)
+        continue;
+      const Gpu &owner = *gpus[run.device];
+      back(owner, run, pageBytes, purpose);
+      const auto &granted = access.at(owner.handle());
+      driver().memSetAccess(pieces.back().address, pieces.back().bytes,
+                            granted.data(), granted.size());
+    }
+  } catch (...) {
+    undo();
+    throw;
+  }
+}
+
+void PagedMemory::back(const Gpu &owner, const format::PageRun &run,
+                       int64_t pageBytes, std::string_view purpose) {
+  Piece piece{0, base + run.first * pageBytes, run.count * pageBytes};
+  cuda::AllocationProperties properties = propertiesOn(owner);
+  cuda::Status status =
+      driver().memCreate.unchecked(&piece.handle, piece.bytes, &properties, 0);
+  if (status == cuda::Status::OutOfMemory)
+    owner.failForMemory(piece.bytes, purpose);
+  driver().memCreate.check(status);
+  pieces.push_back(piece);
+  driver().memMap(piece.address, piece.bytes, 0, piece.handle, 0);
+  pieces.back().isMapped = true;
+}
+
+PagedMemory::Fault PagedMemory::undo() noexcept {
+  Fault first;
+  if (reservedBytes == 0)
+    return first;
+  auto attempt = [&](const auto &call, auto... arguments) {
+    cuda::Status status = call.unchecked(arguments...);
+    if (status != cuda::Status::Success && !first.call)
+      first = {call.symbol, status};
+    return status == cuda::Status::Success;
+  };
+  // Unmapping does not wait for the work that still uses the memory.
+  cuda::ContextHandle popped = nullptr;
+  for (const Gpu *gpu : users)
+    if (attempt(driver().ctxPushCurrent, gpu->context())) {
+      attempt(driver().ctxSynchronize);
+      attempt(driver().ctxPopCurrent, &popped);
+    }
+  for (const Piece &piece : pieces) {
+    if (piece.isMapped)
+      attempt(driver().memUnmap, piece.address, piece.bytes);
+    attempt(driver().memRelease, piece.handle);
+  }
+  attempt(driver().memAddressFree, base, reservedBytes);
+  pieces.clear();
+  base = 0;
+  reservedBytes = 0;
+  return first;
+}
+
+void PagedMemory::free() {
+  if (Fault fault = undo(); fault.call)
+    cuda::failCall(fault.call, fault.status);
+}
+
+} // namespace dagplan::placement

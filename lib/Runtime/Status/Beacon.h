@@ -1,0 +1,32 @@
+#pragma once
+
+#include "Slot.h"
+#include "dagplan/Runtime/Core/Rank.h"
+
+namespace dagplan::status {
+
+/// Keeps a rank's slot up to date. Each call costs one small copy at most.
+class Beacon final : public runtime::RankObserver {
+public:
+  explicit Beacon(Slot &slot) : slot(slot) {}
+
+  /// Words all the rank's actions beforehand.
+  void observe(runtime::Rank &rank, int64_t worldSize);
+  void announce(Activity activity, std::string_view what);
+
+  void onAction(int64_t step, size_t action) override;
+  void onStepsDone(int64_t steps) override;
+  void onFailure(std::string_view reason) override { slot.fail(reason); }
+  void onDeviceWait() override;
+  void onCheckpoint(std::string_view phase, bool awaitsPeers) override;
+
+private:
+  Slot &slot;
+  std::vector<Spot> actions;
+  int64_t stepsDone = -1;
+  /// Trying these again is no progress.
+  size_t lastAction = SIZE_MAX;
+  bool awaitsDevice = false, triedDevice = false;
+};
+
+} // namespace dagplan::status

@@ -1,0 +1,140 @@
+#include "dagplan/Runtime/Status/Collector.h"
+
+#include "Notices.h"
+#include "dagplan/Support/Fail.h"
+
+#include <cmath>
+
+namespace dagplan::status {
+namespace {
+
+/// A file is written every second.
+constexpr double staleSeconds = 3;
+/// How long a host on which a rank has ended may be silent.
+constexpr double dyingSeconds = 5;
+
+/// Whether the rank itself has said how it ended.
+bool isLastWord(const RankState &state) {
+  return (isFinal(state.phase) && !state.silent) || !state.signal.empty();
+}
+
+/// The rest of a healthy job is in some kernel or wait when it is told to stop.
+bool showsPlace(const Reading &note) {
+  constexpr int64_t heldUpMilliseconds = 500;
+  if (note.signal != 0)
+    return note.idleMilliseconds >= heldUpMilliseconds;
+  return note.phase != Phase::Stopped;
+}
+
+/// A note that is no last word is what another process saw of the rank. It
+/// counts only when nothing newer can come.
+void applyNotes(Report &report, const std::vector<Reading> &notes,
+                uint64_t ranks, bool isSilent) {
+  RankMap<RankState> published({ranks});
+  published.merge(report.states);
+  std::map<uint64_t, std::pair<RankState, Place>> newer;
+  for (const Reading &note : notes) {
+    RankState state = note.toState();
+    auto entry = newer.find(note.rank);
+    const RankState &known =
+        entry != newer.end() ? entry->second.first : *published.find(note.rank);
+    bool diedFirst = known.silent && !known.reason.empty();
+    bool isNewer = isSilent && state.step >= known.step && !diedFirst;
+    if (!isLastWord(known) && (isLastWord(state) || isNewer))
+      newer[note.rank] = {state,
+                          showsPlace(note) ? note.spot.toPlace() : Place()};
+  }
+  Report patch;
+  for (const auto &[rank, said] : newer)
+    patch.add({rank, rank + 1}, said.first, said.second);
+  report.merge(patch);
+}
+
+void markSilent(Report &report, double seconds) {
+  RankPatch<RankState> silent;
+  for (const auto &[range, state] : report.states.spans())
+    if (!isLastWord(state))
+      silent.add(range, {.phase = Phase::TimedOut,
+                         .step = state.step,
+                         .reason = state.reason,
+                         .seconds = std::ceil(seconds),
+                         .silent = true});
+  report.states.merge(silent);
+}
+
+} // namespace
+
+void Collector::tolerate(const std::function<void()> &read) {
+  try {
+    read();
+  } catch (const Error &error) {
+    if (firstFault.empty())
+      firstFault = error.what();
+  }
+}
+
+int64_t Collector::visit(int64_t host, int64_t leastCounter, double now,
+                         Report &into) {
+  // Before the files, so that nothing is written between them and this.
+  bool abandoned = isAbandoned(run.notesPath(host));
+  HostFile &file = newest[host];
+  std::vector<Reading> notes;
+  tolerate([&] {
+    if (std::optional<HostFile> found = run.read(host);
+        found && found->counter > file.counter)
+      file = std::move(*found);
+  });
+  tolerate([&] { notes = readNotes(run.notesPath(host), run.ranks); });
+  if (file.counter > 0 && file.counter < leastCounter)
+    return leastCounter;
+
+  double age = std::max(now - file.time, 0.0);
+  bool isGone =
+      abandoned && !file.machine.empty() && file.machine == thisMachine();
+  bool isSilent =
+      file.counter > 0 &&
+      (isGone || age > (notes.empty() ? patienceSeconds : dyingSeconds));
+  Report report = file.report;
+  applyNotes(report, notes, run.ranks, isSilent);
+  bool isSettled =
+      file.counter > 0 && std::ranges::all_of(report.states.spans(), isLastWord,
+                                              &RankSpan<RankState>::value);
+  if (isSilent)
+    markSilent(report, age);
+  if (!isSettled && (isGone || age > staleSeconds))
+    visitChildren(host, file.childCounters, now, report);
+  into.merge(report);
+  return file.counter;
+}
+
+std::vector<int64_t> Collector::visitChildren(int64_t host,
+                                              std::vector<int64_t> counters,
+                                              double now, Report &into) {
+  int64_t first = fanIn * host + 1;
+  counters.resize(std::clamp<int64_t>(run.hosts - first, 0, fanIn));
+  for (int64_t k = 0; k < std::ssize(counters); ++k)
+    counters[k] = visit(first + k, counters[k], now, into);
+  return counters;
+}
+
+void Collector::mergeChildren(int64_t host, double now, HostFile &file) {
+  file.childCounters = visitChildren(host, {}, now, file.report);
+}
+
+Snapshot Collector::snapshot(double now) {
+  firstFault.clear();
+  Report report;
+  Snapshot snapshot(run.ranks);
+  if (visit(0, 0, now, report) > 0)
+    snapshot.ageSeconds = std::max(now - newest[0].time, 0.0);
+  else if (firstFault.empty())
+    firstFault = concat(run.hostPath(0).string(),
+                        ": it is missing, or from another run");
+  snapshot.run = run.id;
+  snapshot.steps = run.steps;
+  snapshot.merge(report);
+  snapshot.settleSignals();
+  return snapshot;
+}
+
+} // namespace dagplan::status

@@ -1,0 +1,226 @@
+#include "dagplan/Runtime/Status/Diagnosis.h"
+
+#include "dagplan/Format/RankMap/Wire.h"
+
+#include <cmath>
+#include <map>
+#include <utility>
+
+namespace dagplan::status {
+namespace {
+
+/// In the order of printing.
+enum class Section : uint8_t { Cause, Waiting, Failure, Rest };
+
+/// All that a line says of a rank.
+struct Entry {
+  Section section = Section::Rest;
+  RankState state;
+  Place place;
+
+  bool operator==(const Entry &) const = default;
+  size_t hash() const { return HashValue::mix(0, state, place); }
+};
+
+using Group = RankGroup<Entry>;
+
+std::vector<Group> groupEntries(const Snapshot &snapshot,
+                                const Diagnosis &diagnosis) {
+  RankPatch<Section> waiting, causes;
+  for (RankRange range : diagnosis.waiting)
+    waiting.add(range, Section::Waiting);
+  for (RankRange range : diagnosis.causes)
+    causes.add(range, Section::Cause);
+  RankMap<Section> sections =
+      snapshot.states.transform([](const RankState &state) {
+        return isFailure(state.phase) ? Section::Failure : Section::Rest;
+      });
+  sections.merge(waiting);
+  sections.merge(causes);
+
+  std::vector<uint64_t> ends;
+  for (const auto *runs :
+       {&sections.storage().runs, &snapshot.states.storage().runs,
+        &snapshot.places.storage().runs})
+    for (const RankRun &run : *runs)
+      ends.push_back(run.range.end);
+  std::ranges::sort(ends);
+  std::vector<RankSpan<Entry>> spans;
+  uint64_t start = 0;
+  for (uint64_t end : ends)
+    if (start < end) {
+      spans.push_back({{start, end},
+                       {*sections.find(start), *snapshot.states.find(start),
+                        *snapshot.places.find(start)}});
+      start = end;
+    }
+  std::vector<Group> groups = groupRanks(spans);
+  std::ranges::sort(groups, {}, [](const Group &group) {
+    return std::pair(group.value.section, group.ranks.front().start);
+  });
+  return groups;
+}
+
+std::string describePeer(const Group &group, int64_t ranks) {
+  int64_t offset = group.value.place.peerOffset;
+  if (countRanks(group.ranks) > 1)
+    return concat("their rank ", offset < 0 ? "- " : "+ ", std::abs(offset));
+  return concat("rank ",
+                peerAtOffset(group.ranks.front().start, offset, ranks));
+}
+
+std::string describePlace(const Group &group, int64_t ranks) {
+  const Place &place = group.value.place;
+  switch (place.activity) {
+  case Activity::None:
+    return "";
+  case Activity::Kernel:
+    return " in kernel " + place.what;
+  case Activity::Action:
+    return " in action " + place.what;
+  case Activity::Checkpoint:
+    return " in checkpoint phase " + place.what;
+  case Activity::Device:
+    return ", waiting for its GPU";
+  case Activity::Outside:
+    return " while " + place.what;
+  case Activity::Frozen:
+    return " in a process that is stopped or dead";
+  case Activity::Receive:
+  case Activity::Send:
+    return concat(", waiting for ", describePeer(group, ranks), " to ",
+                  place.activity == Activity::Send ? "receive" : "send",
+                  " tag ", place.what);
+  case Activity::Peers:
+    return ", waiting for the other ranks " + place.what;
+  case Activity::Turn:
+    return ", waiting for another rank in the same process";
+  }
+  return "";
+}
+
+std::string describeGroup(const Group &group, int64_t ranks) {
+  const RankState &state = group.value.state;
+  std::string where = describePlace(group, ranks);
+  std::string at = state.step < 0 ? "" : concat(" at step ", state.step);
+  std::string seconds = wire::print(state.seconds);
+  if (state.silent)
+    return concat("timed_out, silent for ", seconds, " s",
+                  at.empty() && where.empty() ? "" : "; last seen", at, where,
+                  group.value.section == Section::Cause ? " (the likely cause)"
+                                                        : "");
+  if (!isFinal(state.phase) && state.signal.empty())
+    return concat(phaseName(state.phase),
+                  state.step < 0 ? "" : concat(", step ", state.step),
+                  where.empty() ? "" : ", stalled", where);
+  return concat(phaseName(state.phase),
+                state.phase == Phase::TimedOut ? " after " + seconds + " s"
+                                               : "",
+                state.signal.empty() ? "" : " on " + state.signal, at, where,
+                state.reason.empty() ? "" : ": ", state.reason);
+}
+
+/// One line for each phase, for groups that get no line of their own.
+std::vector<std::string> summarize(std::span<const Group> groups) {
+  struct Summary {
+    std::vector<RankSpan<bool>> ranks;
+    int64_t least = INT64_MAX, most = -1;
+  };
+  std::map<Phase, Summary, std::greater<>> byPhase;
+  for (const Group &group : groups) {
+    const RankState &state = group.value.state;
+    Summary &summary = byPhase[state.phase];
+    for (RankRange range : group.ranks)
+      summary.ranks.push_back({range, true});
+    summary.least = std::min(summary.least, std::max<int64_t>(state.step, 0));
+    summary.most = std::max(summary.most, state.step);
+  }
+  std::vector<std::string> lines;
+  for (const auto &[phase, summary] : byPhase) {
+    std::string steps =
+        summary.least == summary.most
+            ? concat(", step ", summary.most)
+            : concat(", steps ", summary.least, " to ", summary.most);
+    lines.push_back(
+        concat(describeRanks(
+                   groupRanks(RankPatch(summary.ranks).spans()).front().ranks),
+               ": ", phaseName(phase), summary.most < 0 ? "" : steps));
+  }
+  return lines;
+}
+
+/// Text from a file must not steer the terminal.
+std::string printableLine(std::string text) {
+  std::ranges::replace_if(
+      text, [](unsigned char byte) { return byte < ' ' || byte == 0x7f; }, ' ');
+  return text + "\n";
+}
+
+std::string printRanges(const std::vector<RankRange> &ranges) {
+  std::vector<std::array<uint64_t, 2>> pairs;
+  for (RankRange range : ranges)
+    pairs.push_back({range.start, range.end});
+  return wire::print(pairs);
+}
+
+} // namespace
+
+std::string describeRankStates(const Snapshot &snapshot) {
+  constexpr size_t maxGroups = 14;
+  Diagnosis diagnosis = diagnose(snapshot);
+  std::vector<Group> groups = groupEntries(snapshot, diagnosis);
+  size_t listed = std::min(groups.size(), maxGroups);
+  std::string text, heading;
+  if (!diagnosis.cycle.empty())
+    text = "a cycle of waits runs through " + describeRanks(diagnosis.cycle) +
+           "\n";
+  if (!diagnosis.waiting.empty())
+    heading = concat(describeRanks(diagnosis.waiting),
+                     countRanks(diagnosis.waiting) == 1 ? " waits" : " wait",
+                     " for ", describeRanks(diagnosis.causes),
+                     ", directly or through others\n");
+  for (const Group &group : std::span(groups).first(listed)) {
+    bool waits = group.value.section == Section::Waiting;
+    if (waits)
+      text += std::exchange(heading, "");
+    text += printableLine(concat(waits ? "  " : "", describeRanks(group.ranks),
+                                 ": ",
+                                 describeGroup(group, snapshot.states.size())));
+  }
+  text += heading;
+  for (const std::string &line : summarize(std::span(groups).subspan(listed)))
+    text += line + "\n";
+  return text;
+}
+
+std::string describe(const Snapshot &snapshot) {
+  std::string_view outcome = outcomeName(snapshot);
+  uint64_t ranks = snapshot.states.size();
+  return concat(outcome,
+                outcome == "stalled"
+                    ? " for " + wire::print(snapshot.stalledSeconds) + " s"
+                    : "",
+                ": run ", snapshot.run, " of ", ranks,
+                ranks == 1 ? " rank" : " ranks", " to step ", snapshot.steps,
+                "; the data is ",
+                wire::print(std::round(snapshot.ageSeconds * 10) / 10),
+                " s old\n", describeRankStates(snapshot));
+}
+
+std::string toJson(const Snapshot &snapshot, std::string_view waitResult) {
+  Diagnosis diagnosis = diagnose(snapshot);
+  return concat(R"({"outcome":")", outcomeName(snapshot), "\"",
+                waitResult.empty() ? ""
+                                   : concat(R"(,"wait":")", waitResult, "\""),
+                R"(,"run":)", wire::print(snapshot.run), R"(,"steps":)",
+                snapshot.steps, R"(,"age_seconds":)",
+                wire::print(std::round(snapshot.ageSeconds * 1e3) / 1e3),
+                R"(,"stalled_seconds":)", wire::print(snapshot.stalledSeconds),
+                R"(,"causes":)", printRanges(diagnosis.causes), R"(,"cycle":)",
+                printRanges(diagnosis.cycle), R"(,"waiting":)",
+                printRanges(diagnosis.waiting), R"(,"states":)",
+                wire::printMap(snapshot.states), R"(,"where":)",
+                wire::printMap(snapshot.places), "}\n");
+}
+
+} // namespace dagplan::status

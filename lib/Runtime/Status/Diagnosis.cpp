@@ -1,0 +1,148 @@
+#include "dagplan/Runtime/Status/Diagnosis.h"
+
+namespace dagplan::status {
+namespace {
+
+std::vector<RankRange> ranksWhere(const Snapshot &snapshot, auto matches) {
+  std::vector<RankSpan<Place>> places = snapshot.places.spans();
+  auto place = places.begin();
+  std::vector<RankRange> ranks;
+  for (auto [range, state] : snapshot.states.spans())
+    while (range.size() > 0) {
+      uint64_t end = std::min(range.end, place->range.end);
+      if (matches(state, place->value))
+        appendRange(ranks, {range.start, end});
+      range.start = end;
+      place += place->range.end == end;
+    }
+  return ranks;
+}
+
+/// Each rank awaits one peer at most, so each chain of waits ends at a rank
+/// that awaits none, or runs into a cycle.
+class WaitGraph {
+public:
+  explicit WaitGraph(const Snapshot &snapshot)
+      : roles(snapshot.places.size()), peers(roles.size(), -1) {
+    for (const auto &[range, place] : snapshot.places.spans())
+      for (auto rank = static_cast<int64_t>(range.start);
+           place.awaitsOthers() && rank < static_cast<int64_t>(range.end);
+           ++rank)
+        if (place.awaitsOnePeer())
+          peers[rank] = peerAtOffset(rank, place.peerOffset, std::ssize(roles));
+        else
+          roles[rank] = Role::Waiting;
+  }
+
+  void blame(const std::vector<RankRange> &ranks) {
+    for (RankRange range : ranks)
+      std::fill_n(roles.begin() + range.start, range.size(), Role::Cause);
+  }
+
+  /// Unless `findsCauses`, only the waits for ranks blamed already count.
+  Diagnosis follow(bool findsCauses) {
+    for (int64_t rank = 0; rank < std::ssize(roles); ++rank)
+      if (peers[rank] >= 0 && roles[rank] == Role::Unknown)
+        followFrom(rank, findsCauses);
+    Diagnosis diagnosis;
+    for (uint64_t rank = 0; rank < roles.size(); ++rank) {
+      if (roles[rank] == Role::Cause || roles[rank] == Role::Cycle)
+        appendRange(diagnosis.causes, {rank, rank + 1});
+      if (roles[rank] == Role::Cycle)
+        appendRange(diagnosis.cycle, {rank, rank + 1});
+      if (roles[rank] == Role::Waiting)
+        appendRange(diagnosis.waiting, {rank, rank + 1});
+    }
+    if (diagnosis.causes.empty())
+      diagnosis.waiting.clear();
+    return diagnosis;
+  }
+
+private:
+  enum class Role : uint8_t { Unknown, OnPath, Cause, Cycle, Waiting, Other };
+
+  void followFrom(int64_t first, bool findsCauses) {
+    int64_t last = first;
+    for (; roles[last] == Role::Unknown && peers[last] >= 0; last = peers[last])
+      roles[last] = Role::OnPath;
+    if (roles[last] == Role::Unknown)
+      roles[last] = findsCauses ? Role::Cause : Role::Other;
+    relabelPath(last, findsCauses ? Role::Cycle : Role::Other);
+    relabelPath(first,
+                roles[last] == Role::Other ? Role::Other : Role::Waiting);
+  }
+
+  void relabelPath(int64_t rank, Role role) {
+    for (; roles[rank] == Role::OnPath; rank = peers[rank])
+      roles[rank] = role;
+  }
+
+  std::vector<Role> roles;
+  std::vector<int32_t> peers;
+};
+
+/// The ranks whose end explains that of the others.
+std::vector<RankRange> firstFailures(const Snapshot &snapshot) {
+  auto hasFailed = [](const RankState &state, const Place &) {
+    return state.phase == Phase::Failed && state.signal.empty();
+  };
+  // An error in a wait may only be the news of a peer's death.
+  std::vector<RankRange> ranks =
+      ranksWhere(snapshot, [&](const RankState &state, const Place &place) {
+        return hasFailed(state, place) && !place.awaitsOthers();
+      });
+  auto ranOutOfTime = [](const RankState &state) {
+    return state.phase == Phase::TimedOut && !state.silent;
+  };
+  if (!ranks.empty() ||
+      std::ranges::any_of(snapshot.states.storage().table, ranOutOfTime))
+    return ranks;
+  // If most are silent, it is the launcher that has killed them, and only
+  // those that were seen to die first have a reason.
+  ranks = ranksWhere(snapshot, [](const RankState &state, const Place &) {
+    return state.silent;
+  });
+  auto diedFirst = [](const RankState &state) {
+    return state.silent && !state.reason.empty();
+  };
+  bool mostAreSilent = 2 * countRanks(ranks) > snapshot.states.size();
+  // A launcher's SIGKILL may also overtake its SIGTERM on a few waiting ranks.
+  if (mostAreSilent ||
+      std::ranges::any_of(snapshot.states.storage().table, diedFirst))
+    ranks = ranksWhere(snapshot, [&](const RankState &state, const Place &at) {
+      return diedFirst(state) ||
+             (state.silent && !mostAreSilent && !at.awaitsOthers());
+    });
+  return ranks.empty() ? ranksWhere(snapshot, hasFailed) : ranks;
+}
+
+} // namespace
+
+Diagnosis diagnose(const Snapshot &snapshot) {
+  std::vector<RankRange> causes = firstFailures(snapshot);
+  bool isStall = causes.empty();
+  if (isStall)
+    causes = ranksWhere(snapshot, [](const RankState &, const Place &place) {
+      return place.activity != Activity::None && !place.awaitsOthers();
+    });
+  if (std::ranges::none_of(snapshot.places.storage().table,
+                           &Place::awaitsOthers))
+    return {causes};
+  WaitGraph graph(snapshot);
+  graph.blame(causes);
+  return graph.follow(isStall);
+}
+
+std::string_view outcomeName(const Snapshot &snapshot) {
+  if (snapshot.count(isFailure) > 0)
+    return "failed";
+  if (snapshot.hasEnded())
+    return "finished";
+  if (snapshot.places != Snapshot(snapshot.places.size()).places)
+    return "stalled";
+  return snapshot.count([](Phase phase) { return phase >= Phase::Running; }) > 0
+             ? "running"
+             : "starting";
+}
+
+} // namespace dagplan::status

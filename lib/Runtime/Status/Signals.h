@@ -1,0 +1,32 @@
+#pragma once
+
+#include "HostBoard.h"
+#include "Notices.h"
+
+#include <csignal>
+
+namespace dagplan::status {
+
+/// While it lives, a crash or a signal to stop leaves notes, and then takes the
+/// course that it would have taken. Of several that live at once, only the
+/// first does so.
+class SignalNotes {
+public:
+  SignalNotes(const HostBoard &board, const NoteFile &notes);
+  SignalNotes(const SignalNotes &) = delete;
+  SignalNotes &operator=(const SignalNotes &) = delete;
+  ~SignalNotes();
+
+private:
+  static void handle(int signal, siginfo_t *info, void *);
+  void writeNotes(int signal) const;
+
+  const HostBoard &board;
+  const NoteFile &notes;
+  std::array<struct sigaction, NSIG> previous{};
+  /// A kernel may crash by overflowing the usual one.
+  std::vector<char> stack;
+  stack_t previousStack{};
+};
+
+} // namespace dagplan::status

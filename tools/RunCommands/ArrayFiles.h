@@ -1,0 +1,29 @@
+#pragma once
+
+#include "dagplan/Runtime/Core/Job.h"
+#include "dagplan/Support/StagedOutput.h"
+
+#include <deque>
+
+/// A path here names a folder of rank<r>.npz, or one .npz for a single rank.
+namespace dagplan {
+
+/// Sets every input that a run of `steps` needs. `path` is empty if not given.
+/// In a folder, a file `rank<r>/<name>.npy` stands in for that array. Without
+/// `needsStates`, a state's first value is set only if it is there.
+void readInputs(const runtime::Job &job, const std::filesystem::path &path,
+                int64_t steps, bool needsStates = true);
+
+/// Fails now, rather than after a long run, if `path` cannot be written, or if
+/// that would replace an archive of `inputs` or one of `graphFiles`.
+void checkOutputPath(const runtime::Job &job, const std::filesystem::path &path,
+                     const std::filesystem::path &inputs,
+                     std::span<const std::filesystem::path> graphFiles);
+
+/// Adds a written file for each rank to `files`, for the caller to publish.
+void stageOutputs(const runtime::Job &job, const std::filesystem::path &path,
+                  std::deque<StagedFile> &files);
+/// Once this returns, they survive a loss of power.
+void publishOutputs(std::deque<StagedFile> &files);
+
+} // namespace dagplan

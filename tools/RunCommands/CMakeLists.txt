@@ -1,0 +1,8 @@
+# The commands that need no compiler, which `dagplan` and `dagplan-run` share.
+
+dagplan_library(RunCommands .
+  LINK DagplanCheckpoint DagplanPlacedMemory DagplanStatus DagplanUsage)
+# These are slow to optimise and run once.
+set_source_files_properties(CheckpointCommand.cpp JsonReport.cpp PlaceCommand.cpp RunCommands.cpp
+  PROPERTIES COMPILE_OPTIONS -O0)
+add_dependencies(DagplanRunCommands DagplanMpiPlugins)

@@ -1,0 +1,132 @@
+#include "Checkpoints.h"
+
+#include "dagplan/Format/Captures.h"
+#include "dagplan/Format/CheckpointLayout.h"
+#include "dagplan/Format/PlanFolder.h"
+#include "dagplan/Runtime/Checkpoint/Stored.h"
+#include "dagplan/Support/Fail.h"
+
+#include <iostream>
+
+namespace fs = std::filesystem;
+
+namespace dagplan {
+namespace {
+
+constexpr int64_t maxRanksShown = 4;
+
+std::string describeState(const format::StateLayout &state, uint64_t step) {
+  format::SavedPart part = format::savedPart(state, step);
+  return concat("    state '", state.name,
+                "': ", describeArray(state.dtype, state.shape), ", ",
+                state.contents == "prefix"
+                    ? concat("a prefix of ", part.shape[state.axis],
+                             " along axis ", state.axis)
+                    : "a value",
+                ", ", part.bytes(), " bytes\n");
+}
+
+std::string describeOtherRanks(int64_t ranks) {
+  return ranks > maxRanksShown
+             ? concat("  and ", ranks - maxRanksShown, " more ranks\n")
+             : "";
+}
+
+std::string describeCheckpoint(const fs::path &path) {
+  checkpoint::Manifest manifest = checkpoint::readManifest(path);
+  int64_t ranks = std::ssize(manifest.indexes), bytes = 0;
+  std::string details;
+  for (int64_t rank = 0; rank < ranks; ++rank) {
+    checkpoint::Index index = checkpoint::readIndex(path, manifest, rank);
+    for (const checkpoint::SavedState &saved : index.states)
+      bytes += saved.file.bytes;
+    if (rank >= maxRanksShown)
+      continue;
+    details += concat("  rank ", rank, "\n");
+    for (const checkpoint::SavedState &saved : index.states)
+      details += describeState(saved.state, manifest.step);
+    for (const checkpoint::GuardedInput &input : index.inputs)
+      details += concat("    input '", input.name,
+                        "': ", describeArray(input.dtype, input.shape), ", ",
+                        input.role, "\n");
+  }
+  return concat(path.string(), ": step ", manifest.step, " (every ",
+                manifest.every, "), ranks: ", ranks, ", ", bytes,
+                " bytes, schema ", manifest.schema, "\n", details,
+                describeOtherRanks(ranks));
+}
+
+std::string rangesJson(const format::RankPlan &rank,
+                       const format::RankCheckpoint &layout, uint64_t step) {
+  std::string ranges;
+  int64_t bytes = 0;
+  for (auto [buffer, begin, end, packed] :
+       format::byteRanges(layout.states, step)) {
+    ranges += concat(ranges.empty() ? "" : ", ", R"({"buffer": )", buffer,
+                     R"(, "begin": )", begin, R"(, "end": )", end,
+                     R"(, "packed_offset": )", packed, "}");
+    bytes += end - begin;
+  }
+  return concat(R"({"rank": )", rank.rank, R"(, "bytes": )", bytes,
+                R"(, "ranges": [)", ranges, R"(], "checkpoint": )",
+                format::printCheckpoint(layout), "}");
+}
+
+std::string describeRank(const format::RankPlan &rank,
+                         const format::RankCheckpoint &layout, uint64_t step) {
+  std::string text = concat("  rank ", rank.rank, "\n");
+  for (const format::StateLayout &state : layout.states)
+    text += describeState(state, step);
+  for (const format::InputRole &input : layout.inputs)
+    text += concat("    input '", input.name, "': ", input.role, "\n");
+  return text;
+}
+
+} // namespace
+
+void inspectCommand(const std::string &path, bool json) {
+  if (json) {
+    std::cout << checkpoint::inspectCheckpoints(path) << "\n";
+    return;
+  }
+  std::string faults;
+  for (const fs::path &each : checkpoint::checkpointsAt(path))
+    try {
+      std::cout << describeCheckpoint(each) << std::flush;
+    } catch (const Error &error) {
+      faults += concat("\n  ", error.what());
+    }
+  if (!faults.empty())
+    fail("some checkpoints cannot be read:", faults);
+}
+
+void verifyCheckpointsCommand(const std::string &path) {
+  checkpoint::verifyCheckpoints(path, [](const fs::path &sound) {
+    std::cout << sound.string() << ": the checkpoint is sound\n" << std::flush;
+  });
+}
+
+void layoutCommand(const std::string &path, uint64_t step, bool json) {
+  format::Plan plan = format::loadPlan(path);
+  std::vector<format::RankCheckpoint> layouts;
+  format::JobCheckpoint job = deriveFromPlans(plan, plan.ranks, layouts);
+  if (!job.layout)
+    fail("the plan cannot be checkpointed:", describeReasons(job.reasons));
+  std::string ranks;
+  for (int64_t k = 0; k < std::ssize(layouts); ++k) {
+    std::string text =
+        (json ? rangesJson : describeRank)(plan.ranks[k], layouts[k], step);
+    if (json || k < maxRanksShown)
+      ranks += concat(json && k > 0 ? ", " : "", text);
+  }
+  if (json)
+    std::cout << concat(R"({"step": )", step, R"(, "checkpoint": )",
+                        printCheckpoint(job), R"(, "ranks": [)", ranks, "]}\n");
+  else
+    std::cout << concat(path, " after step ", step, ": schema ",
+                        job.layout->schemaFingerprint, ", layout ",
+                        job.layout->layoutFingerprint, "\n", ranks,
+                        describeOtherRanks(std::ssize(layouts)));
+}
+
+} // namespace dagplan
