@@ -1,6 +1,6 @@
 #include "CAPI/Boundary.h"
 
-#include "Runtime/Core/StartUp.h"
+#include "dagplan/Runtime/Core/StartUp.h"
 
 #include <cmath>
 

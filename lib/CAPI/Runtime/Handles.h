@@ -5,7 +5,7 @@
 #include "dagplan/Runtime/Core/Job.h"
 
 struct DagplanJobOptions {
-  dagplan::runtime::JobOptions job{.frugal = true};
+  dagplan::runtime::JobOptions job{.sharesMemory = true};
   std::shared_ptr<dagplan::runtime::Communicator> peers;
 };
 

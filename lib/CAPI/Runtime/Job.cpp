@@ -134,7 +134,8 @@ void dagplanJobDestroy(DagplanJob *job) {
   static std::mutex mutex;
   std::scoped_lock lock(mutex);
   waiting.emplace_back(job);
-  std::erase_if(waiting, [](auto &each) { return each->job->isQuiet(); });
+  std::erase_if(waiting,
+                [](auto &each) { return each->job->tryCancelMessages(); });
 }
 
 DagplanStatus *dagplanJobStep(DagplanJob *job) {

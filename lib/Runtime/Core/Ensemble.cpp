@@ -25,7 +25,7 @@ Ensemble::Ensemble(const JobFolders &folders, std::vector<RankPlan> plans,
                    int64_t gpusTaken)
     : stallSeconds(options.stallSeconds),
       isRepeatable(isAlone(plans) && plans.front().states.empty()),
-      borrowsArena(isAlone(plans) && options.frugal &&
+      borrowsArena(isAlone(plans) && options.sharesMemory &&
                    !folders.folderOf(plans.front().rank).header().cuda),
       team(options.threads,
            std::ranges::max_element(plans, {}, &RankPlan::scratchBytes)

@@ -25,7 +25,7 @@ public:
   int64_t stepsDone() const { return executors.front().steps(); }
   void setStepsDone(int64_t steps);
   void abandon(const std::string &reason);
-  bool isQuiet() { return transport->isQuiet(); }
+  bool tryCancelMessages() { return transport->tryCancelMessages(); }
 
 private:
   /// Returns whether any rank moved.

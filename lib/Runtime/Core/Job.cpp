@@ -2,9 +2,9 @@
 
 #include "Ensemble.h"
 #include "RankMemory.h"
-#include "StartUp.h"
 #include "dagplan/Runtime/Core/Host.h"
 #include "dagplan/Runtime/Core/HostMemory.h"
+#include "dagplan/Runtime/Core/StartUp.h"
 #include "dagplan/Support/Fail.h"
 
 #include <array>
@@ -19,7 +19,8 @@ void requireRoom(const format::JobFolders &folders,
   int64_t bytes = 0;
   for (const format::RankPlan &plan : plans)
     if (!folders.folderOf(plan.rank).header().cuda)
-      bytes = std::min(bytes + leastBytes(plan, options.frugal), maxArrayBytes);
+      bytes = std::min(bytes + leastBytes(plan, options.sharesMemory),
+                       maxArrayBytes);
   std::array<uint64_t, 1> onHost{uint64_t(bytes)};
   if (options.communicator)
     options.communicator->sumOnHost(onHost);
@@ -82,7 +83,7 @@ int Job::threads() const { return ensemble->threads(); }
 void Job::step() { ensemble->step(); }
 int64_t Job::stepsDone() const { return ensemble->stepsDone(); }
 void Job::setStepsDone(int64_t steps) { ensemble->setStepsDone(steps); }
-bool Job::isQuiet() { return ensemble->isQuiet(); }
+bool Job::tryCancelMessages() { return ensemble->tryCancelMessages(); }
 void Job::abandon(const std::string &reason) { ensemble->abandon(reason); }
 
 } // namespace dagplan::runtime

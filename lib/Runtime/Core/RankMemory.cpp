@@ -49,20 +49,21 @@ std::vector<std::pair<BufferId, BufferId>> statePairs(const RankPlan &plan) {
   return pairs;
 }
 
-int64_t leastBytes(const RankPlan &plan, bool frugal) {
+int64_t leastBytes(const RankPlan &plan, bool sharesMemory) {
   std::set<BufferId> paged;
   std::vector<std::pair<BufferId, BufferId>> states = statePairs(plan);
   for (size_t k = 0; plan.checkpoint && k < states.size(); ++k)
     if (plan.checkpoint->states[k].pageBytes > 0)
       paged.insert({states[k].first, states[k].second});
-  // A frugal job without messages borrows an arena, which may exist already.
-  int64_t bytes = frugal && plan.messages.empty() ? 0 : plan.arenaBytes;
+  // A sharesMemory job without messages borrows an arena, which may exist
+  // already.
+  int64_t bytes = sharesMemory && plan.messages.empty() ? 0 : plan.arenaBytes;
   int64_t constantBytes = 0;
   for (const Buffer &buffer : plan.buffers)
     if (buffer.space == Space::Constant)
       constantBytes = std::max(constantBytes, buffer.offset + byteSize(buffer));
   bytes = std::min(bytes + constantBytes, maxArrayBytes);
-  for (BufferId id = 0; !frugal && id < std::ssize(plan.buffers); ++id)
+  for (BufferId id = 0; !sharesMemory && id < std::ssize(plan.buffers); ++id)
     if (const Buffer &buffer = plan.buffers[id];
         (buffer.space == Space::Input || buffer.space == Space::Output) &&
         !paged.contains(id))
@@ -71,9 +72,9 @@ int64_t leastBytes(const RankPlan &plan, bool frugal) {
 }
 
 RankMemory::RankMemory(const RankPlan &plan,
-                       const std::filesystem::path &folder, bool frugal,
+                       const std::filesystem::path &folder, bool sharesMemory,
                        bool ownsArena)
-    : plan(plan), constants(plan, folder, /*shares=*/frugal),
+    : plan(plan), constants(plan, folder, /*shares=*/sharesMemory),
       states(statePairs(plan)) {
   std::set<BufferId> ofStates;
   for (auto [input, output] : states)
@@ -95,7 +96,7 @@ RankMemory::RankMemory(const RankPlan &plan,
       continue;
     if (bytes > 0 && !ofStates.contains(id))
       homes.try_emplace(id);
-    if ((!frugal || !isMovable(id)) && !paged.contains(id))
+    if ((!sharesMemory || !isMovable(id)) && !paged.contains(id))
       offsets[id] = cursor.add(bytes);
   }
 
@@ -111,7 +112,7 @@ RankMemory::RankMemory(const RankPlan &plan,
     lend(id, own.data());
   if (ownsArena)
     moveArena(pages.data() + arena);
-  if (!frugal)
+  if (!sharesMemory)
     for (auto &[id, home] : homes)
       home.data = addresses[id].at(0);
   for (auto [input, output] : states)

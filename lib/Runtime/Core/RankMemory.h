@@ -21,15 +21,15 @@ std::vector<std::pair<format::BufferId, format::BufferId>>
 statePairs(const format::RankPlan &plan);
 
 /// A lower bound of the memory that a rank touches on the host.
-int64_t leastBytes(const format::RankPlan &plan, bool frugal);
+int64_t leastBytes(const format::RankPlan &plan, bool sharesMemory);
 
 /// All memory of one rank but tile scratch, with its constants loaded.
 class RankMemory {
 public:
-  /// If `frugal`, inputs and outputs have no memory until `reclaim`, and
+  /// If `sharesMemory`, inputs and outputs have no memory until `reclaim`, and
   /// without `ownsArena` the arena has none until `moveArena`.
   RankMemory(const format::RankPlan &plan, const std::filesystem::path &folder,
-             bool frugal, bool ownsArena);
+             bool sharesMemory, bool ownsArena);
 
   /// Not for Tile buffers. The reference lasts, and follows the buffer when it
   /// moves between steps.

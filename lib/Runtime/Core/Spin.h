@@ -1,20 +1,18 @@
+// Busy-waiting, for waits that are too short to be worth a sleep.
+
 #pragma once
 
-#include <chrono>
+#include "dagplan/Support/Clock.h"
+
 #include <thread>
 
 #include <immintrin.h>
 
 namespace dagplan::runtime {
 
-using Clock = std::chrono::steady_clock;
-
-inline double secondsSince(Clock::time_point start) {
-  return std::chrono::duration<double>(Clock::now() - start).count();
-}
-
-/// Waits until `ready()`, or gives up after `seconds`. After a few microseconds
-/// it offers the core between tries, in case what it waits for needs it.
+/// Waits until `ready()`, or returns false after `seconds`. After a few
+/// microseconds it yields between tries, since what it awaits may need the
+/// core.
 bool spinUntil(double seconds, auto ready) {
   for (int tries = 0; tries < 200; ++tries) {
     if (ready())

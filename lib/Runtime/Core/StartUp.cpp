@@ -1,4 +1,4 @@
-#include "StartUp.h"
+#include "dagplan/Runtime/Core/StartUp.h"
 
 #include "dagplan/Runtime/Core/Host.h"
 #include "dagplan/Support/Error.h"

@@ -12,7 +12,8 @@ namespace {
 class HostEngine final : public Engine {
 public:
   HostEngine(const RankPlan &plan, const EngineParts &parts, bool borrowsArena)
-      : memory(plan, parts.folder.path(), parts.options.frugal, !borrowsArena),
+      : memory(plan, parts.folder.path(), parts.options.sharesMemory,
+               !borrowsArena),
         mailbox(plan, parts.transport,
                 [&](BufferId id) { return memory[id].at(0); }),
         context{plan,       memory,  parts.kernels,

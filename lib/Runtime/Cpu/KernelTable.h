@@ -1,7 +1,7 @@
 #pragma once
 
-#include "Runtime/Core/SharedLibrary.h"
 #include "dagplan/Format/PlanFolder.h"
+#include "dagplan/Support/SharedLibrary.h"
 
 #include <map>
 

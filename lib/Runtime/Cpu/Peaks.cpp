@@ -1,9 +1,9 @@
 #include "dagplan/Runtime/Core/Profile.h"
 
 #include "Runtime/Core/Pages.h"
-#include "Runtime/Core/Spin.h"
 #include "dagplan/Runtime/Core/Host.h"
 #include "dagplan/Runtime/Cpu/ThreadPool.h"
+#include "dagplan/Support/Clock.h"
 
 #include <algorithm>
 #include <array>

@@ -58,7 +58,7 @@ private:
   int64_t pageBytes;
   /// One of the two, for one device or for several.
   cuda::DeviceMemory whole;
-  std::optional<placement::PagedMemory> paged;
+  std::optional<cuda::PagedMemory> paged;
   cuda::DevicePointer base = 0;
   /// In even and in odd steps.
   std::array<std::vector<int64_t>, 2> offsets;

@@ -7,14 +7,13 @@
 #include <map>
 #include <numeric>
 
-namespace dagplan::placement {
+namespace dagplan::cuda {
 namespace {
 
-using cuda::Device;
-using cuda::driver;
-using cuda::Gpu;
+using placement::checkedProduct;
+using placement::refuse;
 
-cuda::AllocationProperties propertiesOn(const Device &gpu) {
+AllocationProperties propertiesOn(const Device &gpu) {
   return {.location = {.id = gpu.handle()}};
 }
 
@@ -33,14 +32,14 @@ int64_t countPages(std::span<const format::PageRun> runs, int64_t positions) {
 
 std::vector<Device> allGpus() {
   std::vector<Device> gpus;
-  for (int ordinal = 0, count = cuda::countGpus(); ordinal < count; ++ordinal)
+  for (int ordinal = 0, count = countGpus(); ordinal < count; ++ordinal)
     gpus.emplace_back(ordinal);
   return gpus;
 }
 
-std::vector<cuda::AccessDescription> accessTo(const Device &owner,
-                                              std::span<const Device> readers) {
-  std::vector<cuda::AccessDescription> access;
+std::vector<AccessDescription> accessTo(const Device &owner,
+                                        std::span<const Device> readers) {
+  std::vector<AccessDescription> access;
   for (const Device &reader : readers)
     if (reader.reaches(owner))
       access.push_back({.location = {.id = reader.handle()}});
@@ -52,13 +51,13 @@ std::vector<cuda::AccessDescription> accessTo(const Device &owner,
 int64_t granularityOf(std::span<const Device> gpus) {
   int64_t common = 1;
   for (const Device &gpu : gpus) {
-    if (gpu.attribute(cuda::DeviceAttribute::SupportsVirtualMemory) == 0)
+    if (gpu.attribute(DeviceAttribute::SupportsVirtualMemory) == 0)
       refuse("unsupported device", gpu.describe(),
              " has no virtual memory management");
     size_t granularity = 0;
-    cuda::AllocationProperties properties = propertiesOn(gpu);
+    AllocationProperties properties = propertiesOn(gpu);
     driver().memGetAllocationGranularity(&granularity, &properties,
-                                         cuda::Granularity::Minimum);
+                                         Granularity::Minimum);
     common = std::lcm(common, static_cast<int64_t>(granularity));
   }
   return common;
@@ -84,14 +83,14 @@ PagedMemory::PagedMemory(std::span<const Gpu *const> gpus,
            " bytes are not a multiple of the GPUs' granularity, ", granularity,
            " bytes");
   std::vector<Device> admitted = readers == Readers::OwnGpus ? own : allGpus();
-  std::map<cuda::DeviceHandle, std::vector<cuda::AccessDescription>> access;
+  std::map<DeviceHandle, std::vector<AccessDescription>> access;
   for (const Device &owner : own)
     access[owner.handle()] = accessTo(owner, admitted);
 
   // No handle may be lost to a list that fails to grow.
   pieces.reserve(runs.size());
-  cuda::Current current(*users.front());
-  cuda::DevicePointer start = 0;
+  Current current(*users.front());
+  DevicePointer start = 0;
   driver().memAddressReserve(
       &start, bytes,
       std::has_single_bit(uint64_t(granularity)) ? granularity : 0, 0, 0);
@@ -116,10 +115,10 @@ PagedMemory::PagedMemory(std::span<const Gpu *const> gpus,
 void PagedMemory::back(const Gpu &owner, const format::PageRun &run,
                        int64_t pageBytes, std::string_view purpose) {
   Piece piece{0, base + run.first * pageBytes, run.count * pageBytes};
-  cuda::AllocationProperties properties = propertiesOn(owner);
-  cuda::Status status =
+  AllocationProperties properties = propertiesOn(owner);
+  Status status =
       driver().memCreate.unchecked(&piece.handle, piece.bytes, &properties, 0);
-  if (status == cuda::Status::OutOfMemory)
+  if (status == Status::OutOfMemory)
     owner.failForMemory(piece.bytes, purpose);
   driver().memCreate.check(status);
   pieces.push_back(piece);
@@ -132,13 +131,13 @@ PagedMemory::Fault PagedMemory::undo() noexcept {
   if (reservedBytes == 0)
     return first;
   auto attempt = [&](const auto &call, auto... arguments) {
-    cuda::Status status = call.unchecked(arguments...);
-    if (status != cuda::Status::Success && !first.call)
+    Status status = call.unchecked(arguments...);
+    if (status != Status::Success && !first.call)
       first = {call.symbol, status};
-    return status == cuda::Status::Success;
+    return status == Status::Success;
   };
   // Unmapping does not wait for the work that still uses the memory.
-  cuda::ContextHandle popped = nullptr;
+  ContextHandle popped = nullptr;
   for (const Gpu *gpu : users)
     if (attempt(driver().ctxPushCurrent, gpu->context())) {
       attempt(driver().ctxSynchronize);
@@ -158,7 +157,7 @@ PagedMemory::Fault PagedMemory::undo() noexcept {
 
 void PagedMemory::free() {
   if (Fault fault = undo(); fault.call)
-    cuda::failCall(fault.call, fault.status);
+    failCall(fault.call, fault.status);
 }
 
-} // namespace dagplan::placement
+} // namespace dagplan::cuda

@@ -172,7 +172,7 @@ public:
     deadlocks.beginStep();
   }
 
-  bool isQuiet() override {
+  bool tryCancelMessages() override {
     if (!isMpiUsable())
       return false;
     for (End &end : ends)

@@ -33,7 +33,7 @@ Allocation::Allocation(const Grid &grid, const Evaluation &evaluation)
     segments.push_back({(run.first + run.count) * evaluation.pageBytes,
                         byPosition.at(run.device)});
   paged.emplace(byPosition, runs, evaluation.pageBytes, "a tensor",
-                Readers::AllGpus);
+                cuda::Readers::AllGpus);
   start = std::bit_cast<char *>(paged->address());
 }
 

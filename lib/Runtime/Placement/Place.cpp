@@ -45,7 +45,7 @@ int64_t Grid::pageBytes(int64_t given) const {
         cuda::Device(place).attribute(
             cuda::DeviceAttribute::SupportsVirtualMemory) != 0)
       mappers.emplace_back(place);
-  return mappers.empty() ? defaultPageBytes : granularityOf(mappers);
+  return mappers.empty() ? defaultPageBytes : cuda::granularityOf(mappers);
 }
 
 Evaluation Grid::evaluate(const Mapping &mapping, Extents shape,

@@ -1,6 +1,6 @@
 #include "dagplan/Runtime/Transport/Transport.h"
 
-#include "Runtime/Core/Spin.h"
+#include "dagplan/Support/Clock.h"
 
 namespace dagplan::runtime {
 namespace {
@@ -40,7 +40,7 @@ public:
   }
 
   void beginStep() override { inner->beginStep(); }
-  bool isQuiet() override { return inner->isQuiet(); }
+  bool tryCancelMessages() override { return inner->tryCancelMessages(); }
   void announceFailure(const std::string &reason) override {
     inner->announceFailure(reason);
   }

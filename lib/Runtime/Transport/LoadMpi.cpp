@@ -1,7 +1,7 @@
 #include "dagplan/Runtime/Transport/Communicator.h"
 
-#include "Runtime/Core/SharedLibrary.h"
 #include "dagplan/Support/Fail.h"
+#include "dagplan/Support/SharedLibrary.h"
 
 #include <array>
 

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "Runtime/Core/Spin.h"
 #include "dagplan/Format/Plan.h"
 #include "dagplan/Runtime/Core/LayoutConverter.h"
 #include "dagplan/Runtime/Core/Profile.h"
 #include "dagplan/Runtime/Transport/Transport.h"
+#include "dagplan/Support/Clock.h"
 
 #include <functional>
 

@@ -27,8 +27,8 @@ std::vector<double> tripled(const Array &array) {
 
 TEST(Binding, StepsUseTheCallersMemory) {
   WrittenPlan plan(planOf({statelessRank(3)}));
-  for (bool frugal : {false, true}) {
-    Job job(plan.path(), {.frugal = frugal});
+  for (bool sharesMemory : {false, true}) {
+    Job job(plan.path(), {.sharesMemory = sharesMemory});
     runtime::Rank &rank = *job.ranks()[0];
     Array u = counting({3, 8}), next = u, again = u, same = counting({3, 8}, 9);
     rank.bindInput(0, u.view());
@@ -77,7 +77,7 @@ TEST(Binding, AnyByteButZeroIsTrueAndAFailedCheckLosesNothing) {
   WrittenPlan plan(planOf({{.buffers = {{Space::Input, DType::Bool, {2}}},
                             .inputs = {{"bad", 0, ""}},
                             .actions = {Check{0, "out of range"}}}}));
-  Job job(plan.path(), {.frugal = true});
+  Job job(plan.path(), {.sharesMemory = true});
   Array bad{DType::Bool, {2}, {0, 2}};
   job.ranks()[0]->bindInput(0, bad.view());
   EXPECT_TRUE(failsWith("out of range", [&] { job.step(); }));
@@ -108,7 +108,7 @@ TEST(Binding, JobsShareThreadsAndAnArenaButNotAtOnce) {
   for (int64_t tiles : {1, 700, 3000})
     threads.emplace_back([tiles] {
       WrittenPlan plan(planOf({statelessRank(tiles)}));
-      Job job(plan.path(), {.threads = 2, .frugal = true});
+      Job job(plan.path(), {.threads = 2, .sharesMemory = true});
       Array u = counting({tiles, 8}, double(tiles));
       std::vector<double> expected = tripled(u);
       job.ranks()[0]->bindInput(0, u.view());

@@ -24,7 +24,7 @@ struct JobOptions {
   /// For a process with many jobs, whose arrays are bound. Inputs and outputs
   /// then get memory only if a step needs it, and jobs without messages share
   /// an arena. Equal constants of its CPU plans are held once.
-  bool frugal = false;
+  bool sharesMemory = false;
   /// The GPUs that this host's CUDA ranks are dealt in turn, one for each
   /// position of their grids, starting over at the end. If empty, all there
   /// are.
@@ -64,7 +64,7 @@ public:
   void abandon(const std::string &reason);
   /// For an abandoned job: whether MPI has let go of its memory, so that it can
   /// be destroyed while the process goes on.
-  bool isQuiet();
+  bool tryCancelMessages();
 
 private:
   std::unique_ptr<Ensemble> ensemble;

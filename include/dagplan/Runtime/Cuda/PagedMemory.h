@@ -5,11 +5,11 @@
 
 #include <span>
 
-namespace dagplan::placement {
+namespace dagplan::cuda {
 
 /// The least page size that all of these GPUs can map. Throws an Error if one
 /// lacks virtual memory management.
-int64_t granularityOf(std::span<const cuda::Device> gpus);
+int64_t granularityOf(std::span<const Device> gpus);
 
 /// Who may read and write a page, if a peer link leads to its owner.
 enum class Readers : uint8_t { OwnGpus, AllGpus };
@@ -20,13 +20,13 @@ public:
   /// `gpus` has the GPU of each grid position, and must outlive this. `runs`
   /// cover the pages from 0 on, in order; with no pages the address is 0.
   /// `purpose` names the memory in an Error, which leaves nothing allocated.
-  PagedMemory(std::span<const cuda::Gpu *const> gpus,
+  PagedMemory(std::span<const Gpu *const> gpus,
               std::span<const format::PageRun> runs, int64_t pageBytes,
               std::string_view purpose, Readers readers = Readers::OwnGpus);
   PagedMemory(const PagedMemory &) = delete;
   ~PagedMemory() { undo(); }
 
-  cuda::DevicePointer address() const { return base; }
+  DevicePointer address() const { return base; }
   int64_t bytes() const { return reservedBytes; }
 
   /// Waits for the GPUs and frees all, as the destructor does, and then throws
@@ -35,25 +35,25 @@ public:
 
 private:
   struct Piece {
-    cuda::PhysicalHandle handle;
-    cuda::DevicePointer address;
+    PhysicalHandle handle;
+    DevicePointer address;
     int64_t bytes;
     bool isMapped = false;
   };
   struct Fault {
     const char *call = nullptr;
-    cuda::Status status = cuda::Status::Success;
+    Status status = Status::Success;
   };
 
-  void back(const cuda::Gpu &owner, const format::PageRun &run,
-            int64_t pageBytes, std::string_view purpose);
+  void back(const Gpu &owner, const format::PageRun &run, int64_t pageBytes,
+            std::string_view purpose);
   Fault undo() noexcept;
 
   /// Each once.
-  std::vector<const cuda::Gpu *> users;
+  std::vector<const Gpu *> users;
   std::vector<Piece> pieces;
-  cuda::DevicePointer base = 0;
+  DevicePointer base = 0;
   int64_t reservedBytes = 0;
 };
 
-} // namespace dagplan::placement
+} // namespace dagplan::cuda

@@ -66,7 +66,7 @@ private:
   // At most one of these three holds the memory.
   std::unique_ptr<char[]> host;
   cuda::DeviceMemory plain;
-  std::optional<PagedMemory> paged;
+  std::optional<cuda::PagedMemory> paged;
   char *start = nullptr;
   int64_t size = 0;
 };

@@ -49,7 +49,7 @@ public:
   virtual std::optional<std::string> failureOfPeer() { return std::nullopt; }
   /// After a failure: withdraws what it can, and tells whether no message still
   /// uses its memory.
-  virtual bool isQuiet() { return true; }
+  virtual bool tryCancelMessages() { return true; }
 };
 
 /// For ranks that are all in this process.
