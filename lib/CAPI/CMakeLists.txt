@@ -1,4 +1,4 @@
-add_library(DagplanBoundary OBJECT Agreement.cpp Boundary.cpp)
+add_library(DagplanBoundary OBJECT Boundary.cpp)
 
 # dagplan_c_library(<Half>) defines dagplan-<half>, which other
 # projects know as dagplan::<half>.

@@ -1,6 +1,6 @@
 #include "PeerLevelling.h"
 
-#include "dagplan/Support/Error.h"
+#include "dagplan/Runtime/Transport/ProcessGroup.h"
 #include "dagplan/Verify/Exchange.h"
 
 #include <sstream>
@@ -28,16 +28,8 @@ std::string levelAll(std::span<const std::string> texts) {
 MessageBatches levelWithPeers(runtime::Communicator &peers,
                               const MessageSummary &own) {
   std::vector<std::string> texts = peers.gather(format::printSummary(own));
-  std::string lines, fault;
-  try {
-    lines = levelAll(texts);
-  } catch (const std::exception &error) {
-    fault = error.what();
-  }
-  if (fault = peers.broadcast(fault); !fault.empty())
-    throw Error(fault);
-
-  std::istringstream stream(peers.broadcast(lines));
+  std::istringstream stream(
+      runtime::ProcessGroup(&peers).runOnRoot([&] { return levelAll(texts); }));
   for (int64_t rank = 0; rank < peers.rank(); ++rank)
     stream.ignore(INT64_MAX, '\n');
   MessageBatches batches{std::vector<int64_t>(own.receives.size()),

@@ -1,6 +1,5 @@
 #include "dagplan-c/Planner.h"
 
-#include "CAPI/Agreement.h"
 #include "CAPI/Boundary.h"
 #include "PeerLevelling.h"
 #include "Usage/PlanFlags.h"
@@ -8,6 +7,7 @@
 #include "dagplan/Compiler/Pipeline/Planner.h"
 #include "dagplan/Dialect/Dag/DagOps.h"
 #include "dagplan/Format/PlanFolder.h"
+#include "dagplan/Runtime/Transport/ProcessGroup.h"
 
 #include "llvm/ADT/ScopeExit.h"
 
@@ -51,7 +51,7 @@ std::string reportText(const PlanReport &report, const PhaseClock &clock) {
 
 std::string planInto(const DagplanPlanner &planner,
                      const std::filesystem::path &folder,
-                     Agreement &agreement) {
+                     runtime::CollectiveWork &work) {
   if (planner.text.has_value() != planner.paths.empty())
     throw InvalidArgument("a planner needs either paths or a text");
   if (!planner.text && !planner.constants.empty())
@@ -77,7 +77,7 @@ std::string planInto(const DagplanPlanner &planner,
     options.apart = true;
     options.levelWithPeers = [&](const MessageSummary &own) {
       if (!batches) {
-        agreement.confirm();
+        work.throwIfAnyRankFailed();
         batches = levelWithPeers(*planner.peers, own);
       }
       return *batches;
@@ -137,12 +137,12 @@ dagplanPlannerSetCommunicator(DagplanPlanner *planner,
 DagplanStatus *dagplanPlannerRun(DagplanPlanner *planner, const char *folder) {
   return change(planner, [&](DagplanPlanner &own) {
     own.report.clear();
-    Agreement agreement(own.peers.get());
+    runtime::CollectiveWork work(own.peers.get());
     std::string report;
-    agreement.run([&] {
+    work.run([&] {
       StagedFolder staged = format::stagePlanFolder(notNull(folder, "folder"));
-      report = planInto(own, staged.path(), agreement);
-      agreement.confirm();
+      report = planInto(own, staged.path(), work);
+      work.throwIfAnyRankFailed();
       staged.publish();
     });
     own.report = std::move(report);

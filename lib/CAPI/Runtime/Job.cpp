@@ -1,9 +1,9 @@
-#include "CAPI/Agreement.h"
 #include "Handles.h"
 
 #include "RunCommands/RunReport.h"
 #include "dagplan/Format/PlanFolder.h"
 #include "dagplan/Runtime/Core/Host.h"
+#include "dagplan/Runtime/Transport/ProcessGroup.h"
 
 #include <mutex>
 
@@ -18,8 +18,8 @@ DagplanStatus *setOption(DagplanJobOptions *options, auto set) {
 
 void load(DagplanJob &job, std::span<const char *const> folders) {
   runtime::Communicator *peers = job.options.peers.get();
-  Agreement agreement(peers);
-  agreement.run([&] {
+  runtime::CollectiveWork work(peers);
+  work.run([&] {
     std::vector<std::filesystem::path> paths;
     for (const char *folder : folders)
       paths.emplace_back(notNull(folder, "folders[k]"));
@@ -30,7 +30,7 @@ void load(DagplanJob &job, std::span<const char *const> folders) {
         fail(folders[0], ": the plan has ", plans.worldSize(),
              " ranks, and the communicator ", peers->size());
       plans.folderOf(peers->rank()).loadRank(peers->rank());
-      agreement.confirm();
+      work.throwIfAnyRankFailed();
       job.number = peers->transports();
     }
     job.job = std::make_unique<runtime::Job>(paths, job.options.job);

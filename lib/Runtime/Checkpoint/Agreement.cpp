@@ -37,33 +37,34 @@ std::string deriveAll(std::span<const std::string> texts) {
 
 } // namespace
 
-Agreement agreeOnLayout(const Peers &peers, runtime::Job &job) {
+Agreement agreeOnLayout(const ObservedProcesses &processes, runtime::Job &job) {
   Agreement agreed;
   std::vector<std::string> texts;
-  peers.together([&] {
+  processes.runOnAll([&] {
     for (runtime::Rank *rank : job.ranks()) {
       if (!rank->plan().checkpoint)
         fail("the plan has no checkpoint layout; plan the graph again");
       format::RankCheckpoint layout = format::placeStates(rank->plan());
       texts.push_back(
           concat(layout.planHash, " ", format::printCheckpoint(layout)));
-      agreed.members.push_back({rank, std::move(layout)});
+      agreed.ranks.push_back({rank, std::move(layout)});
     }
   });
-  texts = peers.gather(std::move(texts));
-  std::istringstream answer(peers.onFirst([&] { return deriveAll(texts); }));
+  texts = processes.gather(std::move(texts));
+  std::istringstream answer(
+      processes.runOnRoot([&] { return deriveAll(texts); }));
 
   (answer >> agreed.graphHash >> agreed.planHash).ignore();
   std::string line;
-  auto member = agreed.members.begin();
+  auto local = agreed.ranks.begin();
   for (int64_t rank = 0; rank < job.worldSize(); ++rank) {
     std::getline(answer, line);
-    if (member == agreed.members.end() || member->number() != rank)
+    if (local == agreed.ranks.end() || local->number() != rank)
       continue;
-    for (size_t k = 0; format::InputRole &input : member->layout.inputs)
+    for (size_t k = 0; format::InputRole &input : local->layout.inputs)
       if (char letter = line.at(k++); input.declared.empty())
         input.role = letter == 'f' ? "fixed" : "output_only";
-    ++member;
+    ++local;
   }
   std::getline(answer, line, '\0');
   agreed.layout =

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "Member.h"
-#include "Peers.h"
+#include "Participants.h"
 
 namespace dagplan::checkpoint {
 
@@ -10,10 +9,10 @@ namespace dagplan::checkpoint {
 struct Agreement {
   format::JobLayout layout;
   std::string graphHash, planHash;
-  std::vector<Member> members;
+  std::vector<LocalRank> ranks;
 };
 
 /// Throws an Error with every reason if the job cannot be checkpointed.
-Agreement agreeOnLayout(const Peers &peers, runtime::Job &job);
+Agreement agreeOnLayout(const ObservedProcesses &processes, runtime::Job &job);
 
 } // namespace dagplan::checkpoint

@@ -36,37 +36,37 @@ std::string describeLimit(const format::StepLimit &limit) {
 class Checkpointer::Run {
 public:
   Run(runtime::Job &job, runtime::Communicator *communicator, Options given)
-      : job(job), peers(job, communicator), options(std::move(given)) {
+      : job(job), processes(job, communicator), options(std::move(given)) {
     checkOptions(options);
-    if (!peers.isFirst())
+    if (!processes.isRoot())
       options.tell = Options().tell;
-    peers.enter("start");
-    agreed = agreeOnLayout(peers, job);
+    processes.enterPhase("start");
+    agreed = agreeOnLayout(processes, job);
     checkSteps();
     if (std::vector<fs::path> found = findCheckpoints(); !found.empty()) {
       Resumption &from =
-          resumption.emplace(peers, agreed.members, job.worldSize(), options);
+          resumption.emplace(processes, agreed.ranks, job.worldSize(), options);
       from.choose(found);
       checkSplit(from.manifest());
     } else if (job.stepsDone() >= options.steps) {
       fail("illegal_step: the run ends at step ", options.steps, ", and ",
            job.stepsDone(), " are done");
     }
-    peers.enter("");
+    processes.enterPhase("");
   }
 
   bool resumes() const { return resumption.has_value(); }
 
   void start() {
     leave(Stage::Opened);
-    peers.enter(resumption ? "resume" : "start");
+    processes.enterPhase(resumption ? "resume" : "start");
     int64_t step = resumption ? resumption->manifest().step : job.stepsDone();
-    peers.together([&] {
-      for (const Member &member : agreed.members) {
-        inputs.emplace_back(*member.rank, member.layout.inputs, step,
+    processes.runOnAll([&] {
+      for (const LocalRank &local : agreed.ranks) {
+        inputs.emplace_back(*local.rank, local.layout.inputs, step,
                             options.steps);
         if (!resumption)
-          inputs.back().firstValues = hashFirstValues(member, step);
+          inputs.back().firstValues = hashFirstValues(local, step);
       }
     });
     Manifest manifest{.every = options.every,
@@ -84,7 +84,7 @@ public:
     }
     if (!options.folder.empty())
       startSaving(std::move(manifest), step);
-    peers.enter("");
+    processes.enterPhase("");
     stage = Stage::Stepping;
   }
 
@@ -101,9 +101,9 @@ public:
   void abandon(const std::string &reason) {
     Stage was = std::exchange(stage, Stage::Over);
     if (was == Stage::Opened) {
-      peers.findFault([&] { fail(reason); });
+      processes.shareFailure(reason);
     } else if (was == Stage::Stepping && saver) {
-      Schedule::reportFailure(peers);
+      Schedule::reportFailure(processes);
       endTogether(reason);
     } else if (was == Stage::Stepped && saver) {
       saver->finish();
@@ -137,7 +137,7 @@ private:
   void saveIfDue(int64_t step, bool stopRequested) {
     for (GuardedInputs &own : inputs)
       own.advanceTo(step);
-    Schedule::Meeting meeting = schedule->meet(peers, step, stopRequested);
+    Schedule::Meeting meeting = schedule->meet(processes, step, stopRequested);
     if (meeting == Schedule::Meeting::PeerFailed)
       fail(endTogether(""));
     if (step == schedule->nextCapture()) {
@@ -152,12 +152,7 @@ private:
   /// Completes any save that is under way, and returns the first reason.
   std::string endTogether(const std::string &reason) {
     saver->finish();
-    return peers
-        .findFault([&] {
-          if (!reason.empty())
-            fail(reason);
-        })
-        .value_or("");
+    return processes.shareFailure(reason).value_or("");
   }
 
   void checkSteps() const {
@@ -165,9 +160,9 @@ private:
     if (!options.folder.empty() && options.every < format::shortestFit(before))
       fail("illegal_step: checkpoints cannot be ", options.every,
            " steps apart; the contracts ask for ", describeLimit(before));
-    peers.together([&] {
-      for (const Member &member : agreed.members)
-        for (const format::StateLayout &state : member.layout.states)
+    processes.runOnAll([&] {
+      for (const LocalRank &local : agreed.ranks)
+        for (const format::StateLayout &state : local.layout.states)
           format::savedPart(state, options.steps);
     });
   }
@@ -186,7 +181,7 @@ private:
 
   /// Locks the folder, and lists what may be resumed from, oldest first.
   std::vector<fs::path> findCheckpoints() {
-    std::istringstream list(peers.onFirst([&] {
+    std::istringstream list(processes.runOnRoot([&] {
       std::vector<fs::path> found;
       if (!options.resumeFrom.empty())
         found = checkpointsAt(options.resumeFrom);
@@ -219,7 +214,7 @@ private:
                                           options.steps);
     if (!schedule->nextCapture())
       options.tell("warning: the contracts allow no checkpoint in this run");
-    saver = std::make_unique<Saver>(peers, agreed.members, folder.get(),
+    saver = std::make_unique<Saver>(processes, agreed.ranks, folder.get(),
                                     options, std::move(manifest),
                                     std::max<int64_t>(step, 1), summary);
     // Else a branch that is killed early would be resumed from step 0.
@@ -238,7 +233,7 @@ private:
   }
 
   runtime::Job &job;
-  Peers peers;
+  ObservedProcesses processes;
   Options options;
   Stage stage = Stage::Opened;
   Agreement agreed;

@@ -32,23 +32,23 @@ std::string hashState(const runtime::Rank &rank,
 
 } // namespace
 
-FirstValues hashFirstValues(const Member &member, int64_t step) {
+FirstValues hashFirstValues(const LocalRank &local, int64_t step) {
   FirstValues values;
   // A state that was never written holds zeros, and a paged one has no memory
   // to read them from yet.
-  for (const format::StateLayout &state : member.layout.states)
-    values[state.name] = step == 0 && !member.rank->isStateFresh(state.name)
+  for (const format::StateLayout &state : local.layout.states)
+    values[state.name] = step == 0 && !local.rank->isStateFresh(state.name)
                              ? allZeros
-                             : hashState(*member.rank, state);
+                             : hashState(*local.rank, state);
   return values;
 }
 
-void compareFirstValues(const Member &member, const FirstValues &saved) {
-  for (const format::StateLayout &state : member.layout.states) {
+void compareFirstValues(const LocalRank &local, const FirstValues &saved) {
+  for (const format::StateLayout &state : local.layout.states) {
     auto first = saved.find(state.name);
-    if (first != saved.end() && member.rank->isStateFresh(state.name) &&
-        hashState(*member.rank, state) != first->second)
-      fail("input_mismatch: rank ", member.number(), ", state '", state.name,
+    if (first != saved.end() && local.rank->isStateFresh(state.name) &&
+        hashState(*local.rank, state) != first->second)
+      fail("input_mismatch: rank ", local.number(), ", state '", state.name,
            "': its first value is not that of the saved run; to go on with "
            "that run, load the plan again and give the same value or none, or "
            "else start this one in another folder");

@@ -3,16 +3,16 @@
 
 #pragma once
 
-#include "Member.h"
+#include "Participants.h"
 #include "dagplan/Runtime/Checkpoint/Stored.h"
 
 namespace dagplan::checkpoint {
 
 /// Of the states as they are now, after `step` steps.
-FirstValues hashFirstValues(const Member &member, int64_t step);
+FirstValues hashFirstValues(const LocalRank &local, int64_t step);
 
 /// Throws an `input_mismatch` Error if a state has been given a value other
 /// than its `saved` first one.
-void compareFirstValues(const Member &member, const FirstValues &saved);
+void compareFirstValues(const LocalRank &local, const FirstValues &saved);
 
 } // namespace dagplan::checkpoint

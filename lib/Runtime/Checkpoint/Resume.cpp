@@ -36,13 +36,13 @@ void restoreState(runtime::Rank &rank, const format::StateLayout &state,
 std::optional<std::string> Resumption::loadManifest(const fs::path &path) {
   fs::path file = path / manifestFile;
   std::string text;
-  if (auto fault = peers.findFault([&] {
-        if (peers.isFirst())
+  if (auto fault = processes.tryOnAll([&] {
+        if (processes.isRoot())
           text = readFile(file);
       }))
     return fault;
   try {
-    chosen = parseManifest(peers.broadcast(text), file);
+    chosen = parseManifest(processes.broadcast(text), file);
   } catch (const Damage &damage) {
     return damage.what();
   }
@@ -56,10 +56,10 @@ std::optional<std::string> Resumption::verifyRanks(const fs::path &path) {
     fail("schema_mismatch: ", path.string(), " has a rank count of ",
          chosen.indexes.size(), ", and the plan of ", worldSize);
   indexes.clear();
-  return peers.findFault([&] {
-    for (const Member &member : members) {
-      peers.enter("resume");
-      indexes.push_back(readIndex(path, chosen, member.number()));
+  return processes.tryOnAll([&] {
+    for (const LocalRank &local : ranks) {
+      processes.enterPhase("resume");
+      indexes.push_back(readIndex(path, chosen, local.number()));
       if (auto faults = verifyStates(path, indexes.back()); !faults.empty())
         throw Damage(faults.front());
     }
@@ -89,19 +89,19 @@ void Resumption::choose(std::span<const fs::path> candidates) {
     fail("corrupt: no checkpoint before step ", options.steps,
          " verifies:", faults);
   }
-  peers.together([&] {
-    for (size_t k = 0; k < members.size(); ++k)
-      compareSchema(indexes[k], members[k].layout);
+  processes.runOnAll([&] {
+    for (size_t k = 0; k < ranks.size(); ++k)
+      compareSchema(indexes[k], ranks[k].layout);
   });
 }
 
 void Resumption::checkInputs(std::span<GuardedInputs> inputs,
                              bool whole) const {
-  peers.together([&] {
-    for (size_t k = 0; k < members.size(); ++k) {
+  processes.runOnAll([&] {
+    for (size_t k = 0; k < ranks.size(); ++k) {
       compareInputs(indexes[k], inputs[k].records(), chosen.step,
                     whole || chosen.whole);
-      compareFirstValues(members[k], indexes[k].firstValues);
+      compareFirstValues(ranks[k], indexes[k].firstValues);
       inputs[k].firstValues = indexes[k].firstValues;
     }
   });
@@ -109,15 +109,15 @@ void Resumption::checkInputs(std::span<GuardedInputs> inputs,
 
 void Resumption::restore(runtime::Job &job) const {
   job.setStepsDone(chosen.step);
-  std::optional<std::string> fault = peers.findFault([&] {
-    for (size_t k = 0; k < members.size(); ++k) {
+  std::optional<std::string> fault = processes.tryOnAll([&] {
+    for (size_t k = 0; k < ranks.size(); ++k) {
       std::map<std::string_view, const SavedState *> saved;
       for (const SavedState &each : indexes[k].states)
         saved[each.state.name] = &each;
-      for (const format::StateLayout &state : members[k].layout.states) {
-        peers.enter("resume");
-        restoreState(*members[k].rank, state,
-                     stateFile(source, members[k].number(), state),
+      for (const format::StateLayout &state : ranks[k].layout.states) {
+        processes.enterPhase("resume");
+        restoreState(*ranks[k].rank, state,
+                     stateFile(source, ranks[k].number(), state),
                      *saved.at(state.name), chosen.step);
       }
     }
@@ -130,7 +130,7 @@ void Resumption::restore(runtime::Job &job) const {
 }
 
 void Resumption::announce(const Manifest &current, const Folder *folder) const {
-  peers.together([&] {
+  processes.runOnAll([&] {
     for (const auto &[path, fault] : damaged)
       options.tell(
           concat("warning: passing over ", path.filename().string(),

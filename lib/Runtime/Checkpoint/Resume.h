@@ -2,8 +2,7 @@
 
 #include "Folder.h"
 #include "GuardedInputs.h"
-#include "Member.h"
-#include "Peers.h"
+#include "Participants.h"
 #include "dagplan/Runtime/Checkpoint/Checkpointer.h"
 
 namespace dagplan::checkpoint {
@@ -11,10 +10,11 @@ namespace dagplan::checkpoint {
 /// The checkpoint that a run goes on from. All processes make the same calls.
 class Resumption {
 public:
-  Resumption(const Peers &peers, std::span<const Member> members,
-             int64_t worldSize, const Options &options)
-      : peers(peers), members(members), worldSize(worldSize), options(options) {
-  }
+  Resumption(const ObservedProcesses &processes,
+             std::span<const LocalRank> ranks, int64_t worldSize,
+             const Options &options)
+      : processes(processes), ranks(ranks), worldSize(worldSize),
+        options(options) {}
 
   /// Picks the newest of `candidates` that is before the run's end and sound on
   /// all ranks. Throws unless there is one, and it has the job's schema.
@@ -34,14 +34,14 @@ private:
   std::optional<std::string> loadManifest(const std::filesystem::path &path);
   std::optional<std::string> verifyRanks(const std::filesystem::path &path);
 
-  const Peers &peers;
-  std::span<const Member> members;
+  const ObservedProcesses &processes;
+  std::span<const LocalRank> ranks;
   int64_t worldSize;
   const Options &options;
 
   std::filesystem::path source;
   Manifest chosen;
-  /// One for each member.
+  /// One for each local.
   std::vector<Index> indexes;
   /// Each with its first fault.
   std::vector<std::pair<std::filesystem::path, std::string>> damaged;

@@ -2,7 +2,6 @@
 
 #include "dagplan/Support/Fail.h"
 
-#include <array>
 #include <numeric>
 #include <random>
 #include <sstream>
@@ -22,18 +21,20 @@ std::string attempt(const std::function<std::string()> &action) {
 
 } // namespace
 
-Saver::Saver(const Peers &peers, std::span<const Member> members,
-             Folder *folder, const Options &options, Manifest manifest,
-             int64_t firstStep, Summary &summary)
-    : peers(peers), members(members), folder(folder), options(options),
+Saver::Saver(const ObservedProcesses &processes,
+             std::span<const LocalRank> ranks, Folder *folder,
+             const Options &options, Manifest manifest, int64_t firstStep,
+             Summary &summary)
+    : processes(processes), ranks(ranks), folder(folder), options(options),
       manifest(std::move(manifest)), summary(summary),
-      run(peers.broadcast(std::to_string(std::random_device()()))) {
+      run(processes.broadcast(std::to_string(std::random_device()()))) {
   std::vector<int64_t> wanted;
-  for (const Member &member : members)
+  for (const LocalRank &local : ranks)
     wanted.push_back(
-        Snapshot::bytesFor(member.layout, firstStep, options.steps));
+        Snapshot::bytesFor(local.layout, firstStep, options.steps));
   // The system would grant more than it has, and then kill the run.
-  int64_t room = peers.memoryLeftFor(std::reduce(wanted.begin(), wanted.end()));
+  int64_t room =
+      processes.memoryLeftFor(std::reduce(wanted.begin(), wanted.end()));
   for (int64_t bytes : wanted) {
     int64_t taken =
         snapshots.emplace_back(bytes <= room ? bytes : 0).capacity();
@@ -42,12 +43,12 @@ Saver::Saver(const Peers &peers, std::span<const Member> members,
   }
 }
 
-std::string Saver::write(const Member &member, const char *snapshot,
+std::string Saver::write(const LocalRank &local, const char *snapshot,
                          Index index) const {
   return attempt([&] {
     FileRecord record = writeRank(
         partialFolder(options.folder, run, manifest.step), manifest.step,
-        *member.rank, member.layout.states, snapshot, std::move(index));
+        *local.rank, local.layout.states, snapshot, std::move(index));
     return concat(record.bytes, " ", record.xxh3);
   });
 }
@@ -86,51 +87,51 @@ void Saver::launch(std::function<void()> work) {
 
 void Saver::begin(int64_t step, std::span<const GuardedInputs> inputs) {
   struct Deferred {
-    size_t member;
+    size_t local;
     const char *snapshot;
     Index index;
   };
   finish();
   manifest.step = step;
-  results.assign(members.size(), "");
+  results.assign(ranks.size(), "");
   std::vector<Deferred> deferred;
-  for (size_t k = 0; k < members.size(); ++k) {
+  for (size_t k = 0; k < ranks.size(); ++k) {
     Index index{
-        members[k].number(), {}, inputs[k].records(), inputs[k].firstValues};
-    peers.enter(snapshots[k].capacity() > 0 ? "snapshot" : "write");
+        ranks[k].number(), {}, inputs[k].records(), inputs[k].firstValues};
+    processes.enterPhase(snapshots[k].capacity() > 0 ? "snapshot" : "write");
     if (const char *snapshot =
-            snapshots[k].take(*members[k].rank, members[k].layout.states, step))
+            snapshots[k].take(*ranks[k].rank, ranks[k].layout.states, step))
       deferred.push_back({k, snapshot, std::move(index)});
     else
-      results[k] = write(members[k], nullptr, std::move(index));
+      results[k] = write(ranks[k], nullptr, std::move(index));
   }
   inBackground = !deferred.empty();
   summary.backgroundSaves += inBackground;
   // A process that is alone has nobody to wait for before it commits.
-  phase = peers.isAlone() ? Phase::Committing : Phase::Writing;
-  peers.enter("commit");
+  phase = processes.isAlone() ? Phase::Committing : Phase::Writing;
+  processes.enterPhase("commit");
   launch([this, deferred = std::move(deferred)] {
     for (const auto &[k, snapshot, index] : deferred)
-      results[k] = write(members[k], snapshot, index);
-    if (peers.isAlone())
+      results[k] = write(ranks[k], snapshot, index);
+    if (processes.isAlone())
       outcome = commit(results);
   });
   poll();
 }
 
 void Saver::advance() {
-  peers.enter(phase == Phase::Writing ? "write" : "commit");
+  processes.enterPhase(phase == Phase::Writing ? "write" : "commit");
   if (task.valid())
     task.get();
   if (phase == Phase::Writing) {
-    std::vector<std::string> all = peers.gather(std::move(results));
+    std::vector<std::string> all = processes.gather(std::move(results));
     phase = Phase::Committing;
-    peers.enter("commit");
-    if (peers.isFirst())
+    processes.enterPhase("commit");
+    if (processes.isRoot())
       launch([this, all = std::move(all)] { outcome = commit(all); });
     return;
   }
-  outcome = peers.broadcast(outcome);
+  outcome = processes.broadcast(outcome);
   phase = Phase::Idle;
   fault.reset();
   if (outcome.starts_with(failed)) {
@@ -149,21 +150,19 @@ void Saver::advance() {
 
 void Saver::poll() {
   while (phase != Phase::Idle) {
-    std::array<uint64_t, 1> busy{task.valid() &&
-                                 task.wait_for(std::chrono::seconds(0)) !=
-                                     std::future_status::ready};
-    peers.sum(busy);
-    if (busy[0] > 0)
+    bool isBusy = task.valid() && task.wait_for(std::chrono::seconds(0)) !=
+                                      std::future_status::ready;
+    if (processes.any(isBusy))
       break;
     advance();
   }
-  peers.enter("");
+  processes.enterPhase("");
 }
 
 void Saver::finish() {
   while (phase != Phase::Idle)
     advance();
-  peers.enter("");
+  processes.enterPhase("");
 }
 
 } // namespace dagplan::checkpoint

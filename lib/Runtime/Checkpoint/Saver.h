@@ -2,8 +2,7 @@
 
 #include "Folder.h"
 #include "GuardedInputs.h"
-#include "Member.h"
-#include "Peers.h"
+#include "Participants.h"
 #include "WriteRank.h"
 #include "dagplan/Runtime/Checkpoint/Checkpointer.h"
 
@@ -13,13 +12,13 @@ namespace dagplan::checkpoint {
 
 /// Takes one save at a time from capture to commit. Files are written by
 /// another thread where there is a snapshot, but only the caller talks to
-/// peers, and all processes make the same calls.
+/// processes, and all processes make the same calls.
 class Saver {
 public:
   /// Only the first process has a `folder`. `manifest` lacks step and indexes.
-  Saver(const Peers &peers, std::span<const Member> members, Folder *folder,
-        const Options &options, Manifest manifest, int64_t firstStep,
-        Summary &summary);
+  Saver(const ObservedProcesses &processes, std::span<const LocalRank> ranks,
+        Folder *folder, const Options &options, Manifest manifest,
+        int64_t firstStep, Summary &summary);
 
   /// Waits for the last save, and starts one of the states as they are now.
   void begin(int64_t step, std::span<const GuardedInputs> inputs);
@@ -34,14 +33,14 @@ public:
 private:
   enum class Phase : uint8_t { Idle, Writing, Committing };
 
-  std::string write(const Member &member, const char *snapshot,
+  std::string write(const LocalRank &local, const char *snapshot,
                     Index index) const;
   std::string commit(std::span<const std::string> results);
   void launch(std::function<void()> work);
   void advance();
 
-  const Peers &peers;
-  std::span<const Member> members;
+  const ObservedProcesses &processes;
+  std::span<const LocalRank> ranks;
   Folder *folder;
   const Options &options;
   Manifest manifest;

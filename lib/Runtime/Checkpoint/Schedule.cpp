@@ -33,16 +33,16 @@ void Schedule::captured(int64_t step) {
     next = legal.earliestFrom(due);
 }
 
-void Schedule::reportFailure(const Peers &peers) {
+void Schedule::reportFailure(const ObservedProcesses &processes) {
   Agenda values{};
   values[Failures] = 1;
-  peers.sum(values);
+  processes.sum(values);
 }
 
-Schedule::Meeting Schedule::meet(const Peers &peers, int64_t step,
-                                 bool stopRequested) {
+Schedule::Meeting Schedule::meet(const ObservedProcesses &processes,
+                                 int64_t step, bool stopRequested) {
   constexpr std::chrono::duration<double> interval(0.01);
-  if (!peers.isAlone()) {
+  if (!processes.isAlone()) {
     if (step != next && step < total && step - lastMeeting < stepsApart)
       return Meeting::None;
     // The first process's clock decides when to meet again.
@@ -52,8 +52,8 @@ Schedule::Meeting Schedule::meet(const Peers &peers, int64_t step,
                               2.0 * static_cast<double>(stepsApart));
     Agenda values{};
     values[WishesToStop] = stopRequested;
-    values[StepsApart] = peers.isFirst() ? static_cast<uint64_t>(apart) : 0;
-    peers.sum(values);
+    values[StepsApart] = processes.isRoot() ? static_cast<uint64_t>(apart) : 0;
+    processes.sum(values);
     if (values[Failures] > 0)
       return Meeting::PeerFailed;
     stopRequested = values[WishesToStop] > 0;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "Peers.h"
+#include "Participants.h"
 #include "dagplan/Format/Checkpoint.h"
 
 #include <chrono>
@@ -21,9 +21,10 @@ public:
   enum class Meeting : uint8_t { None, AllWell, PeerFailed };
   /// Passes on a wish to stop. The processes meet at each capture and at the
   /// end, and else so rarely that short steps lose nothing by it.
-  Meeting meet(const Peers &peers, int64_t step, bool stopRequested);
+  Meeting meet(const ObservedProcesses &processes, int64_t step,
+               bool stopRequested);
   /// Attends the others' next meeting, at whichever step that is.
-  static void reportFailure(const Peers &peers);
+  static void reportFailure(const ObservedProcesses &processes);
 
 private:
   format::JobLayout layout;

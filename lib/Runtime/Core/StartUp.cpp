@@ -1,7 +1,10 @@
+// Checks that the ranks' plans fit together, and divides a host's cores and
+// GPUs among its ranks.
+
 #include "dagplan/Runtime/Core/StartUp.h"
 
 #include "dagplan/Runtime/Core/Host.h"
-#include "dagplan/Support/Error.h"
+#include "dagplan/Runtime/Transport/ProcessGroup.h"
 #include "dagplan/Support/Machine.h"
 #include "dagplan/Verify/Exchange.h"
 
@@ -12,7 +15,7 @@ namespace dagplan::runtime {
 namespace {
 
 Hash sumOverRanks(Communicator &communicator, Hash value) {
-  // In 32-bit digits, so that no carry is lost.
+  // The hash is summed in 32-bit digits, so that no carry is lost.
   std::array<uint64_t, 4> digits{};
   for (size_t k = 0; k < digits.size(); ++k)
     digits[k] = static_cast<uint32_t>(value >> 32 * k);
@@ -26,15 +29,7 @@ Hash sumOverRanks(Communicator &communicator, Hash value) {
 void checkOnRankZero(Communicator &communicator, const std::string &text,
                      void (*check)(std::span<const std::string>)) {
   std::vector<std::string> texts = communicator.gather(text);
-  std::string fault;
-  try {
-    check(texts);
-  } catch (const Error &error) {
-    fault = error.what();
-  }
-  fault = communicator.broadcast(fault);
-  if (!fault.empty())
-    throw Error(fault);
+  ProcessGroup(&communicator).runOnAll([&] { check(texts); });
 }
 
 } // namespace
@@ -60,13 +55,15 @@ int64_t sumOfEarlierOnHost(Communicator &communicator, int64_t value) {
 
 int shareOfCores(Communicator &communicator) {
   std::vector<int> processors = allowedProcessors();
-  // The ranks that may use each processor, and last all the ranks here.
+  // Each entry counts the ranks that may use that processor. The last entry
+  // counts all ranks of the host.
   std::vector<uint64_t> users(maxProcessors + 1);
   for (int processor : processors)
     users[processor] = 1;
   users.back() = 1;
   communicator.sumOnHost(users);
-  double share = 1e-6; // Thirds must add up to 1.
+  // The small start value keeps rounding from making three thirds less than 1.
+  double share = 1e-6;
   for (int processor : processors)
     share += 1 / static_cast<double>(users[processor]);
   return std::max(

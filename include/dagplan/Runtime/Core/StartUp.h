@@ -1,9 +1,11 @@
+// Declares the collective calls that the processes of a job make while it
+// loads.
+
 #pragma once
 
 #include "dagplan/Format/Plan.h"
 #include "dagplan/Runtime/Transport/Communicator.h"
 
-/// What the processes of a job settle together before step 0.
 namespace dagplan::runtime {
 
 /// Throws the same Error on every rank unless the two ends of each transfer
@@ -11,11 +13,11 @@ namespace dagplan::runtime {
 void checkWithPeers(Communicator &communicator, const format::RankPlan &plan,
                     bool apart);
 
-/// This process's share of its host's cores. A core that several ranks may use
-/// is divided among them.
+/// Returns how many of its host's cores this process should use. A core that
+/// several ranks may use is divided among them.
 int shareOfCores(Communicator &communicator);
 
-/// The sum of `value` over the ranks on this host that come before this one.
+/// Sums `value` over the ranks on this host that come before this one.
 int64_t sumOfEarlierOnHost(Communicator &communicator, int64_t value);
 
 } // namespace dagplan::runtime
