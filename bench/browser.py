@@ -1,4 +1,4 @@
-"""Drives a headless Chromium over its DevTools pipe. It can reach no host."""
+"""Drives a headless Chromium over its DevTools pipe. Its network access is turned off."""
 
 import base64
 import fcntl
@@ -23,7 +23,7 @@ FLAGS = [
     "--remote-debugging-pipe",
 ]
 
-# A report marks the address that it shows. Its charts are drawn in the frame after that.
+# A report sets `data-shows` to the URL fragment it displays, and draws its charts a frame later.
 SETTLED = """new Promise((resolve, reject) => {
   const frame = () => new Promise(requestAnimationFrame);
   setTimeout(() => reject(new Error("the page does not settle")), 60000);

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures what the Python package adds to a step, its memory over many, and planning small graphs.
+"""Measures the Python package's overhead per step, its memory growth, and planning small graphs.
 
 Run it with build/python on PYTHONPATH, or with the package installed.
 """
@@ -15,7 +15,7 @@ import numpy as np
 
 
 def doubling(arrays: int, size: int) -> dict[str, Any]:
-    """Gives each input back doubled, under its own name."""
+    """Makes a graph that returns each input doubled, under the input's name."""
     kind = {"shape": [size], "dtype": "float64"}
     nodes: list[dict[str, Any]] = []
     for k in range(arrays):

@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 from command import add_binary_option, call
 
-LEAST_SPEED, MOST_PAUSE = 0.8, 2.0
+MIN_SPEED, MAX_PAUSE = 0.8, 2.0
 
 
 def write_graph(path: Path, states: int, elements: int) -> None:
@@ -97,9 +97,9 @@ def main() -> None:
         print(f"{name:>16}: {1e3 * median:8.1f} ms, {options.mebibytes / median:8.0f} MiB/s")
     speed = seconds["write and fsync"] / seconds["save"]
     pause = seconds["background pause"] / seconds["memcpy"]
-    print(f"a save has {speed:.0%} of the speed of a plain write (goal: {LEAST_SPEED:.0%} or more)")
-    print(f"a background save pauses for {pause:.2f} memcpys (goal: {MOST_PAUSE:g} or fewer)")
-    raise SystemExit(speed < LEAST_SPEED or pause > MOST_PAUSE)
+    print(f"a save has {speed:.0%} of the speed of a plain write (goal: {MIN_SPEED:.0%} or more)")
+    print(f"a background save pauses for {pause:.2f} memcpys (goal: {MAX_PAUSE:g} or fewer)")
+    raise SystemExit(speed < MIN_SPEED or pause > MAX_PAUSE)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Calls dagplan, and measures the process."""
+"""Runs a dagplan command with --json for the benchmarks, and times it."""
 
 import argparse
 import json

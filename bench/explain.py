@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""The size of a graph's or a plan's HTML report, and how soon it opens and searches in Chromium."""
+"""Measures the size of an HTML report, and how fast it opens and searches in Chromium."""
 
 import argparse
 import subprocess

@@ -29,12 +29,12 @@ def compare(found: Path, expected: Path) -> None:
     for file in sorted(expected.glob("*.npz")):
         arrays = np.load(found / file.name)
         for name, want in np.load(file).items():
-            slack = 0.0
+            tolerance = 0.0
             if want.dtype.kind in "fc":
                 digits = 1e-4 if np.finfo(want.dtype).bits == 32 else 1e-10
-                slack = digits * float(np.abs(want[np.isfinite(want)]).max(initial=0))
+                tolerance = digits * float(np.abs(want[np.isfinite(want)]).max(initial=0))
             got = arrays[name]
-            same = np.isclose(got, want, 0, slack, equal_nan=True) if slack else got == want
+            same = np.isclose(got, want, 0, tolerance, equal_nan=True) if tolerance else got == want
             wrong = np.count_nonzero(~same & ((got == got) | (want == want)))
             if wrong:
                 raise CaseError(f"{file.stem}, {name}: {wrong} of {want.size} values differ")

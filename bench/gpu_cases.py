@@ -1,7 +1,7 @@
-"""Folders of prebuilt plans, for a machine that has a GPU and no compiler.
+"""Prepares folders of prebuilt plans, for a machine that has a GPU and no compiler.
 
 A case's folder has the plans `cpu` and `cuda` of one graph, and may have `paged`, for several
-devices. Its `inputs` are stored, or if they are large drawn as its `case.json` says.
+devices. Small inputs are stored in `inputs`. Large ones are random, as its `case.json` says.
 """
 
 import json
@@ -24,10 +24,10 @@ Ranges = dict[str, tuple[list[int], float, float]]
 class Description:
     steps: int = 1
     devices: int = 0
-    # The least that either plan needs: its flops, and its inputs, outputs and constants.
+    # Each is the smaller figure of the two plans. The bytes are of inputs, outputs and constants.
     flops: int = 0
     least_bytes: int = 0
-    # By rank, for each input that is not stored: its shape, and the range of its uniform values.
+    # Each rank's entry gives the shape and the range of values of each random input.
     drawn: list[Ranges] = field(default_factory=list)
 
     @staticmethod
@@ -60,7 +60,7 @@ def rank_plans(plan: Path) -> list[Any]:
 
 
 def ranges_to_draw(source: Path, settings: dict[str, Any], plan: Path) -> list[Ranges]:
-    """Nothing if the inputs are to be stored."""
+    """Returns the ranges of each rank's random inputs, or nothing if the inputs are stored."""
     if ends := settings.get("generate"):
         return [
             {
@@ -109,7 +109,7 @@ def prepare(source: Path, case: Path, dagplan: str, arch: str, devices: int) -> 
 
 
 def prepare_named(name: str, folder: Path, dagplan: str, arch: str, devices: int) -> Path:
-    """From a case's folder, or from a problem as generate.py names it."""
+    """Prepares a case from a folder, or from a problem as generate.py names it."""
     if Path(name).is_dir():
         case = folder / Path(name).resolve().name
         prepare(Path(name), case, dagplan, arch, devices)

@@ -11,7 +11,7 @@ import command
 import numpy as np
 from graphs import Builder
 
-# The range of each function's arguments.
+# Each function's arguments are drawn from this range.
 FUNCTIONS = {
     "exp": (-20, 20),
     "log": (0.01, 100),
@@ -25,7 +25,7 @@ FUNCTIONS = {
     "atan": (-4, 4),
     "atan2": (-4, 4),
 }
-# The arrays then stay in the second level of the cache.
+# Arrays of this size stay in the L2 cache.
 ELEMENTS = 16384
 
 
@@ -48,7 +48,7 @@ def step_seconds(program: str, plan: Path, case: Path, steps: int, threads: int)
 
 
 def race(case: Path, arguments: argparse.Namespace, folder: Path) -> list[float]:
-    """The sides take turns, and each keeps its best round."""
+    """Returns the best step time of each variant. The variants take turns, to share any noise."""
     sides = [(arguments.dagplan, []), (arguments.dagplan, ["--math", "fast"])]
     sides += [(arguments.baseline, [])] * bool(arguments.baseline)
     runs = [(program, folder / f"plan{k}") for k, (program, _) in enumerate(sides)]

@@ -5,7 +5,7 @@ import json
 import resource
 import subprocess
 
-# Shape, grid and spec, with 8-byte elements and pages of 2 MiB.
+# Each case is a shape, a grid and a spec. Elements have 8 bytes, and pages 2 MiB.
 CASES = [
     ("131072,1048576", "8", "blocked(0),whole"),
     ("137438953472", "8", "cyclic(0)"),

@@ -80,7 +80,7 @@ class XlaProgram:
 
 
 def race(case: Case, scratch: Path, options: argparse.Namespace) -> tuple[Figures, Figures, float]:
-    """XLA's figures, dagplan's, and how much faster dagplan is on two threads than on one."""
+    """Returns XLA's figures, dagplan's, and dagplan's speedup from one thread to two."""
     plan = scratch / "plan"
     planned = command.call(options.dagplan, "plan", case.folder / "graph", "-o", plan, "--no-cache")
     ours = Figures(planned.seconds, planned.report["ranks"][0]["arena_bytes"])
@@ -96,7 +96,7 @@ def race(case: Case, scratch: Path, options: argparse.Namespace) -> tuple[Figure
     ways = [{}, case.graph.constants] if case.graph.constants else [{}]
     programs = [XlaProgram(case, passed, theirs) for passed in ways]
     one = two = math.inf
-    # In turns, so that a busy spell of the machine meets every side.
+    # The sides take turns, so that a busy spell of the machine affects them all.
     for _ in range(options.rounds):
         for program in programs:
             theirs.step_seconds = min(theirs.step_seconds, program.median_step(options.steps))

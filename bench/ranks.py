@@ -44,7 +44,7 @@ class Bench:
         return report_of(*launcher, self.dagplan, "run", plan, *options)
 
     def step_seconds(self, *variants: tuple[Path, list[str], float]) -> list[float]:
-        """The best median of each plan, launcher and delay, once their results agree."""
+        """Checks that the variants' results agree, and returns the best median step of each."""
         for number, (plan, launcher, _) in enumerate(variants):
             self.run(plan, launcher, "--outputs", self.scratch / f"out{number}")
             for file in (self.scratch / "out0").iterdir():

@@ -1,6 +1,6 @@
-"""A periodic solver in the manner of discontinuous Galerkin, on a ring of ranks.
+"""Writes the graphs of a periodic solver like discontinuous Galerkin, on a ring of ranks.
 
-Each stage sends the last element to the right, applies small matrices to all
+Each Runge-Kutta stage sends the last element to the right, applies small matrices to all
 elements, and then corrects the first element by what came from the left.
 """
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Shows how the time and peak memory of a cold `dagplan plan` grow with 10 times the nodes.
 
-Needs GNU time: a child of this process would count Python's memory as its own.
+It needs GNU time, because a child of this process would count Python's memory as its own.
 """
 
 import argparse
@@ -13,7 +13,7 @@ from problems.synthetic import FORMS
 
 
 def measure(binary: str, form: str, nodes: int, repeats: int) -> tuple[float, float]:
-    """The least CPU seconds and MiB of several runs."""
+    """Returns the CPU seconds and the MiB of the fastest of several runs."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         FORMS[form](nodes).graph.save(folder / "graph")

@@ -1,4 +1,4 @@
-"""A grudge and a mirgecom solver for any array context. Each takes a forward Euler step."""
+"""Sets up a grudge and a mirgecom solver for any array context. Each takes a forward Euler step."""
 
 from collections.abc import Callable
 from typing import Any

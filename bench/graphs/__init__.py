@@ -1,4 +1,4 @@
-"""Graphs of one rank in Python: building, saving and evaluating them."""
+"""Builds, saves and evaluates graphs of one rank, for the benchmarks and the tests."""
 
 from .builder import Array, Builder
 from .evaluate import apply, evaluate, run

@@ -79,7 +79,7 @@ class Builder:
         self.inputs: Arrays = {}
 
     def add(self, op: str, args: Sequence[Array], value: ArrayLike, **fields: Any) -> Array:
-        """A node whose value the caller knows."""
+        """Adds a node whose value the caller has computed."""
         value = np.asarray(value)
         node: Node = {"id": f"n{len(self.graph.nodes)}", "op": op}
         if args:

@@ -42,7 +42,7 @@ def sparse_product(xp: ModuleType, values: Any, columns: Any, starts: Any, x: An
 
 
 def apply(xp: ModuleType, node: Node, args: Sequence[Any]) -> Any:
-    """The value of a node that depends on its operands alone."""
+    """Computes a node that depends only on its operands."""
     match node["op"]:
         case "map":
             return evaluate_map(xp, node["expr"], args, node["shape"]).astype(node["dtype"])
@@ -74,7 +74,7 @@ Apply = Callable[[ModuleType, Node, Sequence[Any]], Any]
 def evaluate(
     graph: Graph, inputs: Arrays, step: int = 0, xp: ModuleType = np, apply: Apply = apply
 ) -> Arrays:
-    """The outputs of one step. A caller's own `apply` sees each computation."""
+    """Returns the outputs of one step. A caller can pass its own `apply` to see each node."""
     nodes = {node["id"]: node for node in graph.nodes}
     operands = {name: node.get("args", []) for name, node in nodes.items()}
     readers = Counter(arg for args in [*operands.values(), graph.outputs.values()] for arg in args)
@@ -107,7 +107,7 @@ def evaluate(
 
 
 def run(graph: Graph, inputs: Arrays, steps: int = 1, apply: Apply = apply) -> Arrays:
-    """The outputs of the last step, as `dagplan run --steps` writes them."""
+    """Returns the outputs of the last step, as `dagplan run --steps` writes them."""
     declared = {node["name"]: node for node in graph.nodes if node["op"] == "input"}
     streams = [name for name, node in declared.items() if node.get("role") == "stream"]
     carried = {}

@@ -1,4 +1,4 @@
-"""The value of a map's expression, on whole arrays."""
+"""Evaluates a map's expression on whole arrays."""
 
 import operator
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""A graph file and its constants."""
+"""Loads and saves a graph file together with its constants."""
 
 import gzip
 import json
@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 Node = dict[str, Any]
-# NumPy's arrays or JAX's.
+# The values are arrays of NumPy or of JAX.
 Arrays = dict[str, Any]
 
 

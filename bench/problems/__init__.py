@@ -22,7 +22,7 @@ PROBLEMS: dict[str, Callable[..., Builder]] = {
 
 
 def make(name: str) -> Builder:
-    """The problem that a name such as `wave:8:3` or `n-body:2048` stands for."""
+    """Builds the problem that a name such as `wave:8:3` or `n-body:2048` stands for."""
     kind, *numbers = name.split(":")
     if kind not in PROBLEMS or not numbers or not all(map(str.isdigit, numbers)):
         raise ValueError(f"{name} is not KIND:LENGTH[:ORDER], with a kind of {', '.join(PROBLEMS)}")

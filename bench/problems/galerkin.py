@@ -64,7 +64,7 @@ class Space:
         self.builder = builder
         self.element = Simplex(3, order)
         self.mesh = mesh = BoxMesh(cubes, self.element)
-        # For waves of speed 1, with a margin.
+        # This step is stable for waves of speed 1, with a margin.
         self.stable_step = 0.25 / (cubes * (order + 1) ** 2)
 
         inner = np.flatnonzero(mesh.opposite >= 0)
@@ -92,7 +92,7 @@ class Space:
         numerical_flux: Callable[[Fields, Fields, Fields], Fields],
         ghost: Callable[[Fields, Fields], Fields],
     ) -> Fields:
-        """The time derivatives in the weak form of `fields_t + div(flux) = 0`.
+        """Returns the time derivatives in the weak form of `fields_t + div(flux) = 0`.
 
         `flux` has three components for each field, with None for zero. `numerical_flux` takes
         the inner values, the outer ones and the normal, and `ghost` gives a boundary's outer ones.

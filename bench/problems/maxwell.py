@@ -12,7 +12,7 @@ from .stepping import runge_kutta
 
 
 def cavity_mode(nodes: NDArray[Any], time: float) -> Arrays:
-    """An exact solution."""
+    """Returns an exact solution at the given nodes and time."""
     (cx, cy, cz), (sx, sy, sz) = np.cos(np.pi * nodes), np.sin(np.pi * nodes)
     phase = np.sqrt(3) * np.pi * time
     amplitudes = np.array([1, 2, -3])

@@ -11,7 +11,7 @@ class BoxMesh:
     """Face `f * elements + e` is face f of element e."""
 
     def __init__(self, cubes: int, element: Simplex) -> None:
-        # Six walks along the edges of each cube, from one corner to the opposite one.
+        # Each of a cube's six tetrahedra is a walk along edges, from a corner to the opposite one.
         steps = np.eye(3, dtype=int)[list(itertools.permutations(range(3)))]
         walks = np.cumsum(np.insert(steps, 0, 0, axis=1), axis=1)
         corners = np.array(list(itertools.product(range(cubes), repeat=3)))
@@ -42,8 +42,8 @@ class BoxMesh:
         by_name = np.argsort(names, kind="stable")
         is_pair = names[by_name[1:]] == names[by_name[:-1]]
         a, b = by_name[:-1][is_pair], by_name[1:][is_pair]
-        # The face on the other side, or -1 on the boundary.
+        # Each face maps to the face on its other side, or to -1 on the boundary.
         self.opposite = np.full(len(names), -1)
         self.opposite[a], self.opposite[b] = b, a
-        # For each node of a face, its number on the opposite face.
+        # Each node of a face maps to its number on the opposite face.
         self.opposite_nodes = np.argmax(on_faces[:, :, None] == on_faces[self.opposite, None], 2)

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 class Simplex:
     def __init__(self, dimensions: int, order: int) -> None:
         points = itertools.product(range(order + 1), repeat=dimensions)
-        # Both the nodes, times the order, and the exponents of the monomials.
+        # These points are both the nodes times the order, and the exponents of the monomials.
         self.lattice = np.array([point for point in points if sum(point) <= order])
         self.order = order
         self.dimensions = dimensions
@@ -24,7 +24,7 @@ class Simplex:
         return np.asarray(np.prod((self.lattice[:, None] / self.order) ** exponents, axis=2))
 
     def barycentric(self) -> NDArray[Any]:
-        """Each node's weights of the vertices, times the order."""
+        """Returns each node's weights of the vertices, times the order."""
         return np.column_stack([self.order - self.lattice.sum(axis=1), self.lattice])
 
     def mass(self) -> NDArray[Any]:
@@ -35,7 +35,7 @@ class Simplex:
         return np.asarray(self.coefficients.T @ moments @ self.coefficients)
 
     def derivatives(self) -> NDArray[Any]:
-        """For each axis, the matrix from a function's nodal values to its derivative's."""
+        """Returns for each axis the matrix from nodal values to those of the derivative."""
         slopes = [
             self.lattice[:, axis] * self.monomials(np.maximum(self.lattice - unit, 0))
             for axis, unit in enumerate(np.eye(self.dimensions, dtype=int))

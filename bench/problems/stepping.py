@@ -10,7 +10,7 @@ Fields = Sequence[Array]
 def runge_kutta(
     builder: Builder, fields: Fields, rates: Callable[[Fields], Fields], dt: float
 ) -> None:
-    """The classical method of order 4. The output `time` is the time at the step's end."""
+    """Adds a step of the classical method of order 4. The output `time` is the step's end."""
 
     def advanced(start: Fields, fraction: float, slopes: Fields) -> Fields:
         return [x + (fraction * dt) * slope for x, slope in zip(start, slopes, strict=True)]

@@ -12,7 +12,7 @@ def start() -> tuple[Builder, Array]:
 
 
 def chain(nodes: int) -> Builder:
-    """As deep as it is large."""
+    """The graph's depth equals its number of nodes."""
     builder, x = start()
     for k in range(nodes):
         x = x * (1 - 1 / (k + 2)) if k % 2 else x + 0.25
@@ -38,7 +38,7 @@ def wide_sum(nodes: int) -> Builder:
 
 
 def neighbours(nodes: int) -> Builder:
-    """An exchange of halos for every five nodes. The rank plays all its neighbours itself."""
+    """Every five nodes exchange a halo. The rank sends all its messages to itself."""
     builder, x = start()
     total = x[:8]
     for k in range(nodes // 5):

@@ -11,7 +11,7 @@ from .stepping import runge_kutta
 
 
 def standing_wave(nodes: NDArray[Any], time: float) -> Arrays:
-    """An exact solution."""
+    """Returns an exact solution at the given nodes and time."""
     (cx, cy, cz), (sx, sy, sz) = np.cos(np.pi * nodes), np.sin(np.pi * nodes)
     phase = np.sqrt(3) * np.pi * time
     speed = np.sin(phase) / np.sqrt(3)

@@ -9,7 +9,7 @@ asm(".pushsection .rodata\n"
     PAGE_FILE("page.html")
     PAGE_TEXT("<style>") PAGE_FILE("page.css") PAGE_TEXT("</style>")
     PAGE_TEXT("<script type=module>")
-    PAGE_FILE("words.js") PAGE_FILE("elements.js") PAGE_FILE("data.js")
+    PAGE_FILE("format.js") PAGE_FILE("elements.js") PAGE_FILE("data.js")
     PAGE_FILE("ranks.js") PAGE_FILE("kernels.js") PAGE_FILE("arena.js")
     PAGE_FILE("placement.js") PAGE_FILE("checkpoint.js") PAGE_FILE("details.js")
     PAGE_FILE("search.js") PAGE_FILE("main.js")

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 from dagplan import checkpoints
 from dagplan._core import version as _version
 from dagplan.arrays import ArraySpec
+from dagplan.communicators import core_share
 from dagplan.errors import ArgumentError, Error, StallError
 from dagplan.function import Function
 from dagplan.options import Options, RunOptions
-from dagplan.peers import core_share
 from dagplan.planning import compile, load, plan, statistics
 
 if TYPE_CHECKING:
@@ -35,7 +35,8 @@ __all__ = [
     "statistics",
 ]
 
-# The module of each name that needs other packages. A module stands for itself.
+# These names are imported on first use, because they need other packages or take time to load.
+# Each maps to the module that defines it, or to itself if it is a module.
 _LAZY = {
     "DagplanArrayContext": "dagplan.context.contexts",
     "MPIDagplanArrayContext": "dagplan.context.contexts",

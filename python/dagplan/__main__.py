@@ -1,3 +1,5 @@
+"""Lets `python -m dagplan` act as the `dagplan` command."""
+
 from dagplan.command import main
 
 main()

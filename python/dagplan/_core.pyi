@@ -1,3 +1,5 @@
+"""Type stubs for the extension module that runs plans. It wraps the runtime's C API."""
+
 from collections.abc import Callable, Sequence
 from typing import Any
 

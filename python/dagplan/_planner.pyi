@@ -1,3 +1,5 @@
+"""Type stubs for the extension module that makes plans. Importing it loads LLVM."""
+
 from collections.abc import Mapping, Sequence
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Bringing the user's values into the form that kernels read."""
+"""Converts the user's values into the dense, aligned arrays that kernels read."""
 
 from typing import Any, NamedTuple
 
@@ -19,7 +19,7 @@ class ArraySpec(NamedTuple):
 
 
 def host_view(value: Any, what: str) -> NDArray[Any]:
-    # Only subclasses are asked, since importing `np.ma` takes time.
+    # Only a subclass can have a mask. Checking that first avoids the slow import of `np.ma`.
     if type(value) is not np.ndarray and isinstance(value, np.ndarray) and np.ma.is_masked(value):
         raise ArgumentError(f"{what} has masked elements; give them a value with its filled()")
     try:
@@ -45,7 +45,7 @@ def as_constant(key: str, value: Any) -> NDArray[Any]:
 
 
 def as_input(name: str, value: Any, spec: ArraySpec, is_stream: bool) -> NDArray[Any]:
-    """Converts only what NumPy calls safe, and a Python scalar that would adopt the dtype."""
+    """Converts `value` if NumPy deems the cast safe, or if it is a Python scalar that fits."""
     if type(value) in (int, float, complex) and np.result_type(value, spec.dtype) == spec.dtype:
         try:
             value = np.array(value, spec.dtype)
@@ -60,8 +60,8 @@ def as_input(name: str, value: Any, spec: ArraySpec, is_stream: bool) -> NDArray
     return _dense(array, spec.dtype)
 
 
-def locked(array: NDArray[Any]) -> NDArray[Any]:
-    """Makes an array that no program holds read-only, which shows that its values will last."""
+def read_only(array: NDArray[Any]) -> NDArray[Any]:
+    """Write-protects an array that only dagplan holds, to record that it will never change."""
     view: Any = array
     while isinstance(view, np.ndarray):
         view.setflags(write=False)
@@ -69,7 +69,7 @@ def locked(array: NDArray[Any]) -> NDArray[Any]:
     return array
 
 
-def is_locked(data: Any) -> bool:
+def is_read_only(data: Any) -> bool:
     if not isinstance(data, np.ndarray) or data.flags.writeable:
         return False
-    return not isinstance(data.base, np.ndarray) or is_locked(data.base)
+    return not isinstance(data.base, np.ndarray) or is_read_only(data.base)

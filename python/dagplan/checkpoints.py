@@ -1,4 +1,4 @@
-"""Runs that save and resume, and the checkpoints that they leave."""
+"""Runs a plan for many steps with saving and resuming, and reads the saved checkpoints."""
 
 import json
 import logging
@@ -20,7 +20,7 @@ _log = logging.getLogger(__name__)
 
 
 class CheckpointOptions(TypedDict, total=False):
-    """The flags of `dagplan run`. If `stop` returns true, it has the effect of SIGUSR1."""
+    """These match the flags of `dagplan run`. If `stop` returns true, it acts as SIGUSR1 does."""
 
     checkpoint: PathLike | None
     checkpoint_every: int
@@ -33,7 +33,7 @@ class CheckpointOptions(TypedDict, total=False):
 
 @dataclass(frozen=True)
 class Run:
-    """The last step's outputs, of which a run that `stopped` early has none, and its saves."""
+    """The result of `Function.run`. If the run `stopped` early, `outputs` is empty."""
 
     outputs: dict[str, NDArray[Any]]
     resumed_from: int
@@ -53,7 +53,7 @@ class SaveError(Error):
 
 
 def inspect(path: PathLike) -> list[dict[str, Any]]:
-    """The steps, schemas and sizes of a checkpoint, or of a folder's from the oldest on."""
+    """Lists the step, schema and size of a checkpoint, or of each in a folder, oldest first."""
     return list(json.loads(_core.inspect_checkpoints(encode_path(path)))["checkpoints"])
 
 
@@ -74,21 +74,24 @@ def run(
     steps: int,
     options: CheckpointOptions,
 ) -> Run:
-    """For `Function.run`. The arguments are made late, so that all ranks hear of a bad one."""
+    """Implements `Function.run`.
+
+    `arguments` is called only once the run is open, so that a bad argument fails all ranks.
+    """
     stop = options.get("stop") or bool
     native = _open(job, steps, options)
     try:
         native.start(arguments(), convert)
-        _pass_on_lines(native)
+        _log_messages(native)
         while native.advance(bool(stop())):
-            _pass_on_lines(native)
+            _log_messages(native)
         return _finish(native, [name for name, *_ in job.outputs()])
     except BaseException as error:
         native.abandon(reason_of(error))
         raise
     finally:
         native.close()
-        _pass_on_lines(native)
+        _log_messages(native)
 
 
 def _open(job: _core.Job, steps: int, options: CheckpointOptions) -> _core.CheckpointedRun:
@@ -129,7 +132,7 @@ def _finish(native: _core.CheckpointedRun, names: list[str]) -> Run:
     return result()
 
 
-def _pass_on_lines(native: _core.CheckpointedRun) -> None:
+def _log_messages(native: _core.CheckpointedRun) -> None:
     for line in map(os.fsdecode, native.take_lines()):
-        is_plain = not line.startswith(("warning: ", "note: "))
-        _log.log(logging.INFO if is_plain else logging.WARNING, "%s", line)
+        is_info = not line.startswith(("warning: ", "note: "))
+        _log.log(logging.INFO if is_info else logging.WARNING, "%s", line)

@@ -1,27 +1,27 @@
-"""What dagplan raises."""
+"""The package's exceptions, and the checks and hints that their messages share."""
 
 import difflib
 import linecache
 import re
 from collections.abc import Iterable
 
-_PLACE = re.compile(r"node '[^']*' \((.+?):(\d+)\)")
-_NO_TEXT = re.compile(r"[\0\ud800-\udfff]")
+_LOCATION = re.compile(r"node '[^']*' \((.+?):(\d+)\)")
+_FORBIDDEN_IN_NAMES = re.compile(r"[\0\ud800-\udfff]")
 
 
 class Error(RuntimeError):
     """A fault of a graph, a plan or a run.
 
-    If the message names a node that has a place in the user's source, `filename` and `lineno`
-    are that place, and a note shows the line.
+    If the message names a node whose location in the user's source is known, `filename` and
+    `lineno` give that location, and a note shows the line.
     """
 
     def __init__(self, message: str) -> None:
         super().__init__(message)
         self.filename: str | None = None
         self.lineno: int | None = None
-        if place := _PLACE.search(message):
-            self.filename, self.lineno = place[1], int(place[2])
+        if location := _LOCATION.search(message):
+            self.filename, self.lineno = location[1], int(location[2])
             if line := linecache.getline(self.filename, self.lineno).strip():
                 self.add_note(f'  File "{self.filename}", line {self.lineno}\n    {line}')
 
@@ -35,12 +35,12 @@ class StallError(Error):
 
 
 def reason_of(error: BaseException) -> bytes:
-    """What the other ranks are told."""
+    """Returns the text that tells the other ranks about `error`."""
     return (str(error) or repr(error)).encode(errors="replace")
 
 
 def did_you_mean(name: object, known: Iterable[str]) -> str:
-    """Ends a message about an unknown name."""
+    """Returns a suggestion to append to a message about an unknown name, or an empty string."""
     closest = difflib.get_close_matches(str(name), list(known), n=1)
     return f"; did you mean '{closest[0]}'?" if closest else ""
 
@@ -52,13 +52,13 @@ def check_options(what: str, given: Iterable[str], known: Iterable[str], advice:
 
 
 def check_name(what: str, name: object) -> None:
-    """Names pass through JSON, and the C API's strings."""
-    if not isinstance(name, str) or _NO_TEXT.search(name):
+    """Refuses a name that could not pass through JSON or a C string."""
+    if not isinstance(name, str) or _FORBIDDEN_IN_NAMES.search(name):
         raise ArgumentError(f"{what} needs a text for its name, not {name!r}")
 
 
 def from_status(code: int, message: bytes) -> Exception:
-    """For a `DagplanCode` of the C API."""
+    """Makes the exception for a `DagplanCode` of the C API. The extension modules call it."""
     kind = {2: ArgumentError, 3: StallError, 4: MemoryError}.get(code, Error)
     error: Exception = kind(message.decode(errors="replace"))
     return error

@@ -1,4 +1,4 @@
-"""A loaded plan, as something to call."""
+"""Presents a loaded plan as a Python callable."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -11,7 +11,7 @@ from dagplan import _core, checkpoints
 from dagplan.arrays import ArraySpec, as_input
 from dagplan.errors import ArgumentError, did_you_mean, reason_of
 
-# The values of the C API's DagplanRole.
+# These values come from the C API's DagplanRole.
 _STREAM, _STATE = 1, 2
 
 
@@ -38,7 +38,7 @@ class Function:
     def __call__(
         self, arrays: Mapping[str, Any] | None = None, /, **named: Any
     ) -> dict[str, NDArray[Any]]:
-        """Takes the inputs by name, and gives new arrays."""
+        """Runs one step. It takes the inputs by name, and returns new arrays."""
         try:
             if arrays is not None:
                 named = self._merge(arrays, named)
@@ -51,7 +51,7 @@ class Function:
         return dict(zip(self.outputs, results, strict=True))
 
     def call(self, arguments: Sequence[Any]) -> list[NDArray[Any]]:
-        """As a plain call, but in the order of `inputs` and `outputs`. None keeps a state."""
+        """Runs one step, with arrays in the order of `inputs` and `outputs`. None keeps a state."""
         try:
             if len(arguments) != len(self._ports):
                 raise ArgumentError(f"expected {len(self._ports)} inputs, found {len(arguments)}")
@@ -78,13 +78,13 @@ class Function:
         return checkpoints.run(self._job, arguments, self._convert, steps, options)
 
     def traffic(self) -> dict[str, dict[str, float]]:
-        """The count, bytes and seconds of what all steps so far have sent, received and copied."""
+        """Returns the count, bytes and seconds of the messages and copies of all steps so far."""
         rank = self._run_report()
         kinds = "sent", "received", "copied", "converted", "downloaded", "uploaded"
         return {kind: rank[kind] for kind in kinds if kind in rank}
 
     def profile(self) -> list[dict[str, Any]]:
-        """The mean time of each action, as `dagplan run --profile --json` lists them."""
+        """Returns the mean time of each action, as `dagplan run --profile --json` lists them."""
         actions: list[dict[str, Any]] | None = self._run_report().get("actions")
         if actions is None:
             raise ArgumentError("the function was made without profile=True")
@@ -101,7 +101,7 @@ class Function:
         return json.loads(self._job.report())["ranks"][0]
 
     def _abandon(self, error: BaseException) -> None:
-        """Other ranks would wait for this call's messages for ever."""
+        """Tells the other ranks of `error`. They would otherwise wait for messages forever."""
         self._job.abandon(reason_of(error))
 
     def _convert(self, index: int, value: Any) -> NDArray[Any]:

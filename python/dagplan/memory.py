@@ -1,4 +1,4 @@
-"""How much of the host's memory dagplan holds."""
+"""Reports how much host memory dagplan holds."""
 
 from dagplan import _core
 

@@ -1,4 +1,4 @@
-"""The keyword arguments of planning and loading."""
+"""Declares and checks the keyword arguments of planning and loading."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -42,7 +42,7 @@ class Options(RunOptions, total=False):
 
 
 def encode_path(path: PathLike) -> bytes:
-    """C would cut a path short at a zero, and pathlib take an empty one for the current folder."""
+    """Refuses a path with a NUL, at which C would cut it, and an empty one, which means "."."""
     encoded = os.fsencode(path) if isinstance(path, str | bytes | os.PathLike) else b""
     if not encoded or b"\0" in encoded:
         raise ArgumentError(f"{path!r} is no path")
@@ -54,12 +54,12 @@ def as_path(path: PathLike) -> Path:
 
 
 def plain(value: Any) -> Any:
-    """Python's own numbers and lists for NumPy's."""
+    """Converts NumPy's scalars and arrays to Python's numbers and lists."""
     return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
 
 
 def run_arguments(options: Mapping[str, Any]) -> tuple[int, bool, float, list[int]]:
-    """In the order of RunOptions. They are checked here, so that all ranks hear of a fault."""
+    """Returns the RunOptions in order. Checking them here lets a bad one fail all ranks."""
     threads, timeout, gpus = (plain(options.get(k)) for k in ("threads", "stall_timeout", "gpus"))
     if threads is not None and threads not in range(1, 4097):
         raise ArgumentError(f"threads must be from 1 to 4096, not {threads!r}")

@@ -1,4 +1,4 @@
-"""From pytato arrays, graphs and plans on disk to functions."""
+"""Makes a Function from pytato arrays, from a graph, or from a plan on disk."""
 
 import json
 import os
@@ -13,6 +13,7 @@ import numpy as np
 
 from dagplan import _core
 from dagplan.arrays import as_constant, host_view
+from dagplan.communicators import Comm, duplicate, fail_on_all_ranks
 from dagplan.errors import ArgumentError, Error, check_options
 from dagplan.function import Function
 from dagplan.options import (
@@ -24,7 +25,6 @@ from dagplan.options import (
     planning_words,
     run_arguments,
 )
-from dagplan.peers import Comm, duplicate, together
 
 if TYPE_CHECKING:
     from dagplan.export import ExportedGraph
@@ -33,7 +33,7 @@ _totals = {"plans": 0, "seconds": 0.0}
 
 
 def statistics() -> dict[str, float]:
-    """How many `plans` this process has made, and in how many `seconds`."""
+    """Returns how many `plans` this process has made, and in how many `seconds`."""
     return dict(_totals)
 
 
@@ -43,8 +43,8 @@ def _function(job: _core.Job, report: dict[str, Any] | None = None) -> Function:
     return Function(job, report)
 
 
-def _own_part(folder: Path, comm: Comm | None) -> Path:
-    """What `keep` writes with a communicator is a folder of the ranks' plans."""
+def _folder_of_rank(folder: Path, comm: Comm | None) -> Path:
+    """Finds this rank's plan in a folder of several, as `keep` writes with a communicator."""
     if comm is None or (folder / "plan.json").exists():
         return folder
     own = folder / f"rank{comm.Get_rank()}"
@@ -54,11 +54,11 @@ def _own_part(folder: Path, comm: Comm | None) -> Path:
 def load(
     path: PathLike | Sequence[PathLike], *, comm: Comm | None = None, **options: Unpack[RunOptions]
 ) -> Function:
-    """From a plan's folder, or the folders of ranks planned apart. Collective with `comm`."""
-    with together(comm):
+    """Loads a plan's folder, or the folders of ranks planned apart. `comm` makes it collective."""
+    with fail_on_all_ranks(comm):
         check_options("load", options, RunOptions.__annotations__)
         paths = [path] if isinstance(path, str | bytes | os.PathLike) else path
-        folders = [os.fsencode(_own_part(as_path(each), comm)) for each in paths]
+        folders = [os.fsencode(_folder_of_rank(as_path(each), comm)) for each in paths]
         arguments = run_arguments(options)
     return _function(_core.Job(folders, duplicate(comm), *arguments))
 
@@ -72,7 +72,7 @@ def _to_json(value: object) -> object:
 def _source(
     graph: Mapping[str, Any] | PathLike, comm: Comm | None
 ) -> tuple[list[bytes], bytes | None]:
-    """Paths, or else a text."""
+    """Returns either the graph's paths or its JSON text."""
     if isinstance(graph, Mapping):
         place = {} if comm is None else {"rank": comm.Get_rank(), "world_size": comm.Get_size()}
         return [], json.dumps({**graph, **place}, separators=(",", ":"), default=_to_json).encode()
@@ -98,7 +98,7 @@ def plan(
 
     start = time.perf_counter()
     with ExitStack() as stack:
-        with together(comm):
+        with fail_on_all_ranks(comm):
             source = _source(graph, comm)
             arrays = {key: as_constant(key, value) for key, value in (constants or {}).items()}
             words = planning_words(options, sizes or {})

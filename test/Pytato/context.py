@@ -9,6 +9,7 @@ from contextlib import nullcontext
 from dataclasses import dataclass, make_dataclass
 from enum import Enum
 from functools import cached_property, partial
+from pathlib import Path
 from types import MappingProxyType, SimpleNamespace
 
 import dagplan
@@ -270,6 +271,11 @@ thawed = clone.thaw(pickle.loads(pickle.dumps(frozen)))
 assert thawed.tags == thawed.axes[0].tags == {Mark()}
 with plans_made(0):
     assert clone.to_numpy(3 * thawed).tolist() == (6 * x).tolist()
+
+# A frozen array that the released version pickled still loads.
+stored = pickle.loads((Path(__file__).parent / "Inputs/released-frozen.pickle").read_bytes())
+assert stored.tags == {pt.tags.ImplStored()}
+assert actx.to_numpy(2 * actx.thaw(stored)).tolist() == [0, 2, 4]
 
 outlined = actx.outline(lambda v: v * a + 1.0)
 assert (

@@ -10,7 +10,7 @@ import weakref
 import dagplan
 import numpy as np
 import pytato as pt
-from dagplan.arrays import locked
+from dagplan.arrays import read_only
 from dagplan.export.exporter import Exporter
 from dagplan.lazy.planner import Planner
 from pytato_cases import NEW_PYTATO, data, plans_made, refused
@@ -82,17 +82,17 @@ else:
 
 # A state that is never frozen holds neither its first values nor all the steps since.
 for is_argument in False, True:
-    expected, time = locked(rng.random(7)), data(locked(np.zeros(())))
+    expected, time = read_only(rng.random(7)), data(read_only(np.zeros(())))
     state, first = data(expected), weakref.ref(expected)
     plans = dagplan.statistics()["plans"]
     for step in range(1, 41):
-        slope = data(locked(evaluate(state))) if is_argument else state
+        slope = data(read_only(evaluate(state))) if is_argument else state
         state, time = state + 0.25 * pt.roll(slope, 1, 0), time + 0.5
         expected = expected + 0.25 * np.roll(expected, 1)
         assert (evaluate(state * time) == expected * (0.5 * step)).all()
     assert dagplan.statistics()["plans"] - plans < 15 and first() is None
 
-state, plans = data(locked(np.arange(7))), dagplan.statistics()["plans"]
+state, plans = data(read_only(np.arange(7))), dagplan.statistics()["plans"]
 for step in range(1, 30):
     assert (evaluate(state := pt.roll(state, 1, 0)) == np.roll(np.arange(7), step)).all()
 assert dagplan.statistics()["plans"] - plans < 10

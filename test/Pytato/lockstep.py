@@ -89,7 +89,7 @@ for is_planned in False, True:
         plan = planner.compile(ring(), "f", F) if is_planned else None
         comm.barrier()
         if rank == 0:
-            planner.note_failure("f", ValueError("no such boundary"))
+            planner.record_failure("f", ValueError("no such boundary"))
         if rank != 0 or goes_on:
             with refused("out of step"):
                 for _ in range(2 if rank == 2 else 1):
@@ -105,11 +105,11 @@ with refused("out of step"):
 # A failure on all ranks, or of something without messages, leaves them in step.
 planner = new_planner()
 for _ in range(3):
-    planner.note_failure("f", ValueError("a bad argument"))
+    planner.record_failure("f", ValueError("a bad argument"))
     with refused("float16"):
         planner.evaluate({"x": data(own.astype("float16"))} | ring())
     if rank == 1:
-        planner.note_failure("local", ValueError("a bad argument"))
+        planner.record_failure("local", ValueError("a bad argument"))
         with suppress(dagplan.Error):
             planner.evaluate({"x": data(own.astype("float16"))})
     check_works(planner)

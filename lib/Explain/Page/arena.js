@@ -1,4 +1,4 @@
-// Where the memory goes: the arena over a step, and the buffers.
+// Draws the arena over a step, and lists the buffers.
 
 function bufferName({ contents }) {
   return nameText(contents[0]) + (contents.length > 1 ? ` +${contents.length - 1}` : "");
@@ -22,7 +22,7 @@ function drawArena(rank, width, height) {
   });
   const stride = Math.ceil(count / 10);
   const ticks = Array.from({ length: Math.ceil(count / stride) }, (_, k) => k * stride);
-  // Beyond this many, the rest are too small to see.
+  // Only the largest buffers are drawn, because the rest would be too small to see.
   const drawn = [...rank.temporaries].sort((a, b) => b.bytes - a.bytes).slice(0, 5000);
   return [
     bands,

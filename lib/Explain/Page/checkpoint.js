@@ -1,4 +1,4 @@
-// What a checkpoint holds, or why there can be none.
+// Shows what a checkpoint holds, or why the plan cannot be checkpointed.
 
 function stepsText({ min, multiple }) {
   return `at least ${min}${multiple > 1 ? `, in multiples of ${multiple}` : ""}`;

@@ -1,4 +1,4 @@
-// The report's data. A rank is unpacked when it is first shown, and its nodes when first searched.
+// Unpacks the report's data: a rank when it is first shown, and its nodes when first searched.
 
 async function unpack(name) {
   const text = atob(document.getElementById(`data-${name}`).textContent);

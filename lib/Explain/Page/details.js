@@ -1,4 +1,4 @@
-// The side panel: one view for each kind of thing that an address can name.
+// Fills the side panel, with one view for each kind of thing that the URL fragment can name.
 
 const nodeLink = (rank, source) => source.id && link(rank.rank, "node", source.id, nameText(source));
 const heading = (...text) => html("h2", {}, text);
@@ -44,7 +44,7 @@ function endTable(rank, ends) {
   ]);
 }
 
-/** The graph's nodes, or else those that the plan still names. */
+/** Returns the graph's nodes, or without a graph the nodes that the plan still names. */
 async function nodesOf(rank) {
   if (job.has_graph) return loadNodes(rank.rank);
   const named = new Map();

@@ -1,4 +1,4 @@
-// Every string enters the page through these, as a text node and never as markup.
+// Builds the page's elements. Every string enters the page here, as text and never as markup.
 
 function filled(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
@@ -10,7 +10,7 @@ const html = (tag, attributes, ...children) => filled(document.createElement(tag
 const svg = (tag, attributes, ...children) =>
   filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
-/** The address says what is shown, so the browser's history and bookmarks work. */
+/** The URL fragment says what is shown, so the browser's history and bookmarks work. */
 const addressOf = (rank, kind, key) => `#${new URLSearchParams({ rank, [kind]: key })}`;
 const link = (rank, kind, key, text) => html("a", { href: addressOf(rank, kind, key) }, text);
 const shapeLink = (rank, kind, key, hint, ...shapes) =>
@@ -31,7 +31,7 @@ function wide(section) {
   return section;
 }
 
-/** Pairs without a value are left out. */
+/** Lists names with their values, and leaves out the names that have none. */
 function facts(pairs) {
   const given = pairs.filter(([, value]) => value || value === 0);
   return html("dl", {}, given.map(([name, value]) => [html("dt", {}, name), html("dd", {}, value)]));
@@ -84,7 +84,7 @@ function table(rows, allColumns, { sortBy, limit = 10 } = {}) {
   return html("div", { class: "scroll" }, html("table", {}, html("thead", {}, html("tr", {}, headings)), body), more);
 }
 
-/** A drawing that is made anew for each width that it gets, so that its text keeps its size. */
+/** Redraws a chart whenever its width changes, so that its text keeps its size. */
 function chart(height, draw) {
   const holder = html("div", { class: "scroll", style: `min-height: ${height}px` });
   let drawnWidth = 0;

@@ -1,8 +1,8 @@
-// Where the time goes: the roofline, the groups, and the source lines.
+// Shows where the time goes: the roofline, the groups, and the source lines.
 
 const actionLink = (rank, action) => link(rank.rank, "action", action.number, `${action.do} ${action.number}`);
 
-/** Without a profile the peak is 1, and only the ratio of the two has a meaning. */
+/** Without a profile, only the ratio of the peak flops to the peak bandwidth has a meaning. */
 function roofOf({ totals }) {
   return job.measured
     ? { flops: totals.peak_flops, bytes: totals.peak_bytes }

@@ -1,4 +1,4 @@
-// Puts the page together, and follows its address.
+// Assembles the page, and updates it when the URL fragment changes.
 
 const [main, details, search, rankChoice] = ["main", "details", "search", "rank"].map((id) => document.getElementById(id));
 
@@ -62,7 +62,7 @@ document.getElementById("subtitle").textContent =
 filled(rankChoice, {}, shownRanks.map(({ rank }) => html("option", { value: rank }, `rank ${rank}`)));
 rankChoice.hidden = shownRanks.length < 2;
 rankChoice.onchange = () => (location.hash = searchOrShow(rankChoice.value));
-// Each letter replaces the last search in the history.
+// Typing replaces the last search in the history, so that one search is one entry.
 search.oninput = () => location[location.hash.includes("&search=") ? "replace" : "assign"](searchOrShow(rankChoice.value));
 onkeydown = ({ key }) => key === "Escape" && (location.hash = addressOf(rankChoice.value, "show", "rank"));
 onhashchange = follow;

@@ -1,8 +1,8 @@
-// Which GPU has which pages, and computes which rows.
+// Shows which GPU holds which pages and computes which rows.
 
 const deviceColour = (device) => `hsl(${(215 + 137.5 * device) % 360} 60% 56%)`;
 
-/** A run is its first item, their number, and its device. Those too short to see are thinned. */
+/** Draws runs of [first item, count, device]. It skips some of those too short to see. */
 function strip(runs, unit) {
   const total = largest(runs, ([first, count]) => first + count);
   const stride = Math.ceil(runs.length / 1000) | 1;

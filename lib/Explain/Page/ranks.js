@@ -1,6 +1,6 @@
-// The parts of all ranks, and the messages between them.
+// Draws the parts of all ranks, and the messages between them.
 
-/** One for each pair of parts between which arrays travel. */
+/** Returns one link for each pair of parts between which arrays travel. */
 function listRoutes() {
   const keyOf = (from, to, tag) => `${from} ${to} ${tag}`;
   const arrivals = new Map();
@@ -18,7 +18,7 @@ function listRoutes() {
   return [...routes.values()];
 }
 
-/** By rank and part. A part stands to the right of all that it waits for. */
+/** Gives each part of each rank a column, to the right of all parts that it waits for. */
 function findColumns(routes) {
   const columns = new Map(shownRanks.map(({ rank }) => [rank, []]));
   const senders = new Map();

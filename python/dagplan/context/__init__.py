@@ -1,6 +1,6 @@
-"""The array contexts. They need a newer pytato and arraycontext than PyPI has."""
+"""The array contexts. Importing them checks for a newer pytato and arraycontext than PyPI has."""
 
-from dagplan.adapters import require
+from dagplan.libraries import require
 
 require("pytato", "trace_call")
 require("arraycontext.impl.pytato", "_BasePytatoArrayContext")

@@ -1,29 +1,36 @@
-"""What `compile` returns: a function that is traced and planned once for each kind of arguments."""
+"""Implements a context's `compile`: it traces and plans a function once for each signature."""
 
 import inspect
 import itertools
 import re
 from collections.abc import Callable, Hashable
 from functools import partial, update_wrapper
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import numpy as np
 import pytato as pt
 from arraycontext import with_array_context
 
-from dagplan.arrays import locked
+from dagplan.arrays import read_only
 from dagplan.context.containers import builder, flatten
 from dagplan.context.frozen import FrozenArray, wrap
 from dagplan.context.settings import key_bytes
 from dagplan.lazy.cache import PlanCache
-from dagplan.lazy.planner import UnboundPlaceholderError
-
-if TYPE_CHECKING:
-    from dagplan.context.contexts import DagplanArrayContext
+from dagplan.lazy.planner import Planner, UnboundPlaceholderError
 
 _traces = itertools.count()
 _WITH_DATA = (pt.DataWrapper, FrozenArray)
 _SCALARS = (int, float, complex, np.number, np.bool_)
+
+
+class _Context(Protocol):
+    """The members of an array context that a compiled function uses."""
+
+    _planner: Planner
+    _compile_trace_callback: Callable[[Any, str, Any], None]
+
+    def thaw(self, array: Any) -> Any: ...
+    def _transformed(self, arrays: dict[str, Any]) -> dict[str, Any]: ...
 
 
 def _placeholder(name: str, leaf: Any) -> Any:
@@ -35,8 +42,8 @@ def _placeholder(name: str, leaf: Any) -> Any:
     return pt.make_placeholder(name, leaf.shape, leaf.dtype, axes=leaf.axes, tags=leaf.tags)
 
 
-def _identify(function: Any) -> str:
-    """The name by which all ranks know a function: the place where it is defined."""
+def _qualified_name(function: Any) -> str:
+    """Names a function by where it is defined, so that all ranks give it the same name."""
     while isinstance(function, partial):
         function = function.func
     named = inspect.unwrap(function) if hasattr(function, "__qualname__") else type(function)
@@ -45,7 +52,7 @@ def _identify(function: Any) -> str:
 
 
 class _Specialization:
-    """The plan for one kind of arguments."""
+    """The plan for one signature: the structure, shapes, dtypes and settings of the arguments."""
 
     def __init__(self, owner: "CompiledFunction", arguments: dict[int | str, Any]) -> None:
         actx = owner.actx
@@ -79,7 +86,7 @@ class _Specialization:
         self._fixed = [None if str(k) in arrays else leaf for k, leaf in enumerate(results)]
         # The template must not keep the DAG alive.
         template = build(_placeholder("result", leaf) for leaf in results)
-        self._build = builder(template, [], lasting=True)
+        self._build = builder(template, [], isolated=True)
         self.plan = actx._planner.compile(arrays, owner.name, owner.identity) if arrays else None
         inputs = self.plan.function.inputs if self.plan else {}
         outputs = self.plan.function.outputs if self.plan else {}
@@ -100,25 +107,27 @@ class _Specialization:
             arguments = [values[k] for k in self._inputs]
             computed = owner.actx._planner.call(self.plan, arguments, owner.identity)
             for (k, axes, tags), data in zip(self._outputs, computed, strict=True):
-                results[k] = wrap(locked(data), axes, tags)
+                results[k] = wrap(read_only(data), axes, tags)
         return self._build(iter(results))
 
 
 class CompiledFunction:
-    def __init__(self, actx: "DagplanArrayContext", function: Callable[..., Any]) -> None:
+    """The callable that `DagplanArrayContext.compile` returns."""
+
+    def __init__(self, actx: _Context, function: Callable[..., Any]) -> None:
         update_wrapper(self, function, updated=())
         self.actx = actx
         self.function = function
         named = getattr(function, "func", function)
         self.name = re.sub(r"\W", "", getattr(named, "__name__", type(named).__name__))
-        self.identity = actx._planner.identities.add(_identify(function))
-        # Only the ranks that share some plans make the same calls of them, so each set of ranks
-        # has a cache of its own.
+        self.identity = actx._planner.identities.add(_qualified_name(function))
+        # Ranks evict the same plans only if they make the same calls, which holds only among the
+        # ranks that share those plans. So each set of ranks has a cache of its own.
         self._caches: dict[tuple[int, ...], PlanCache[_Specialization]] = {}
 
     @property
     def plans(self) -> list[Any]:
-        """The `dagplan.Function` of each kind of arguments that is kept."""
+        """The `dagplan.Function` of each signature that is cached."""
         kept = (known.plan for cache in self._caches.values() for known in cache.values())
         return [plan.function for plan in kept if plan is not None]
 
@@ -130,7 +139,7 @@ class CompiledFunction:
         try:
             known = self._specialize(arguments, values)
         except BaseException as error:
-            self.actx._planner.note_failure(self.identity.name, error)
+            self.actx._planner.record_failure(self.identity.name, error)
             raise
         if known is not None:
             return known(self, values)
@@ -142,7 +151,7 @@ class CompiledFunction:
     def _specialize(
         self, arguments: dict[int | str, Any], values: list[Any]
     ) -> _Specialization | None:
-        """Appends the arguments' values. Gives None if some have none, as within a trace."""
+        """Appends the arguments' data to `values`. Returns None within a trace, which has none."""
         signature: list[Hashable] = [(key, flatten(a, values)) for key, a in arguments.items()]
         try:
             self._to_data(values, signature)

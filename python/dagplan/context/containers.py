@@ -9,7 +9,7 @@ from dagplan.context.settings import LEAVES, attribute_names, setting_key, with_
 
 
 def _entries(value: Any) -> Any:
-    """The keys and entries of a container, or None for anything else."""
+    """Returns the keys and entries of a container, or None for anything else."""
     if isinstance(value, LEAVES):
         return None
     try:
@@ -19,7 +19,10 @@ def _entries(value: Any) -> Any:
 
 
 def _is_only_storage(settings: list[tuple[str, Any]], entries: list[tuple[Any, Any]]) -> bool:
-    """A `DOFArray` has just the tuple of its entries, whose key would double the cost of a call."""
+    """Tells whether the only setting is the tuple of the entries, as in a `DOFArray`.
+
+    Making a key for that tuple would add no information, and would double the cost of a call.
+    """
     (_, first), *others = settings
     if others or type(first) is not tuple:
         return False
@@ -27,7 +30,7 @@ def _is_only_storage(settings: list[tuple[str, Any]], entries: list[tuple[Any, A
 
 
 def flatten(value: Any, leaves: list[Any]) -> Hashable:
-    """Appends the leaves of `value`, and returns all else that a traced function can depend on."""
+    """Appends the leaves of `value`, and returns a key for all else that a function can read."""
     entries = _entries(value)
     if entries is None:
         leaves.append(value)
@@ -37,25 +40,25 @@ def flatten(value: Any, leaves: list[Any]) -> Hashable:
     names = attribute_names(value)
     settings = [(name, getattr(value, name, None)) for name in names if name not in parts]
     if settings and not _is_only_storage(settings, entries):
-        # Entries that are not attributes themselves lie within one.
+        # An entry that is not itself an attribute is nested in one, whose key must skip it.
         within = {id(entry) for key, entry in entries if key not in names}
         return kind, *parts.items(), setting_key(settings, within)
     return kind, *parts.items()
 
 
 def builder(
-    value: Any, leaves: list[Any], *, lasting: bool = False
+    value: Any, leaves: list[Any], *, isolated: bool = False
 ) -> Callable[[Iterator[Any]], Any]:
-    """Appends the leaves of `value`, and returns what makes its like from other leaves.
+    """Appends the leaves of `value`, and returns a function that rebuilds it from other leaves.
 
-    A `lasting` one shares no setting that can change with `value`, or with what it makes.
+    An `isolated` builder shares no mutable setting with `value` or with the containers it builds.
     """
     entries = _entries(value)
     if entries is None:
         leaves.append(value)
         return next
-    parts = [(key, builder(entry, leaves, lasting=lasting)) for key, entry in entries]
-    if lasting:
+    parts = [(key, builder(entry, leaves, isolated=isolated)) for key, entry in entries]
+    if isolated:
         keys = dict(entries)
         names = [name for name in attribute_names(value) if name not in keys]
         if (kept := with_own_settings(value, names)) is not value:

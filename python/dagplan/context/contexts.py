@@ -1,4 +1,4 @@
-"""The array contexts."""
+"""Implements arraycontext's interface on dagplan, for one process and for one rank of many."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, Self, Unpack
@@ -8,12 +8,12 @@ import pytato as pt
 from arraycontext import with_array_context
 from arraycontext.impl.pytato import _BasePytatoArrayContext, _preprocess_array_tags
 
-from dagplan.adapters import introduce_to_grudge, make_grudge_extremes_lazy
-from dagplan.arrays import host_view, locked
+from dagplan.arrays import host_view, read_only
 from dagplan.context.compiled import CompiledFunction
 from dagplan.context.containers import builder, flatten
 from dagplan.context.frozen import FrozenArray, untagged_axes, wrap
 from dagplan.lazy.planner import Planner, UnboundPlaceholderError
+from dagplan.libraries import make_grudge_extremes_lazy, register_with_grudge
 from dagplan.options import Options
 
 _ARRAYS = (pt.Array, FrozenArray)
@@ -52,7 +52,7 @@ class DagplanArrayContext(_BasePytatoArrayContext):  # type: ignore[misc]
         self._planner = Planner(options)
 
     def clone(self) -> Self:
-        """Another context, which shares this one's plans."""
+        """Returns another context, which shares this one's plans."""
         clone = object.__new__(type(self))
         # Libraries memoize thawed arrays on their context, and those belong to it alone.
         clone.__dict__ = {key: item for key, item in vars(self).items() if "_memoize" not in key}
@@ -62,7 +62,7 @@ class DagplanArrayContext(_BasePytatoArrayContext):  # type: ignore[misc]
     def from_numpy(self, array: Any) -> Any:
         def convert(data: Any) -> Any:
             own = np.array(host_view(data, "the array"), data.dtype.newbyteorder("="), order="C")
-            return wrap(locked(own), untagged_axes(own.ndim), frozenset())
+            return wrap(read_only(own), untagged_axes(own.ndim), frozenset())
 
         return with_array_context(self._map("from_numpy", convert, array, (np.ndarray,)), self)
 
@@ -129,7 +129,7 @@ class DagplanArrayContext(_BasePytatoArrayContext):  # type: ignore[misc]
         return build(convert(leaf) if isinstance(leaf, types) else leaf for leaf in leaves)
 
     def _evaluated(self, caller: str, container: Any, make: Callable[..., Any]) -> Any:
-        """`container` with `make(data, axes, tags)` for each array. One plan computes them all."""
+        """Evaluates all arrays with one plan, and replaces each by `make(data, axes, tags)`."""
         lazy = {}
         try:
             leaves, build = self._leaves(caller, container, _ARRAYS)
@@ -142,19 +142,19 @@ class DagplanArrayContext(_BasePytatoArrayContext):  # type: ignore[misc]
         except BaseException as error:
             given: list[Any] = []
             flatten(container, given)
-            self._planner.note_failed_freeze(given, error)
+            self._planner.record_failed_freeze(given, error)
             raise
         try:
             values = self._planner.evaluate(lazy) if lazy else {}
         except UnboundPlaceholderError as error:
-            self._planner.note_failed_freeze(lazy.values(), error)
+            self._planner.record_failed_freeze(lazy.values(), error)
             raise
         for name, data in values.items():
-            leaves[int(name)] = make(locked(data), lazy[name].axes, lazy[name].tags)
+            leaves[int(name)] = make(read_only(data), lazy[name].axes, lazy[name].tags)
         return build(iter(leaves))
 
     def _transformed(self, arrays: dict[str, Any]) -> dict[str, Any]:
-        """dagplan needs no transformation, but a subclass may have one."""
+        """Applies a subclass's `transform_dag`, if it has one. dagplan itself needs none."""
         if type(self).transform_dag is _BasePytatoArrayContext.transform_dag:
             return arrays
         dag = self.transform_dag(pt.transform.deduplicate(pt.make_dict_of_named_arrays(arrays)))
@@ -174,8 +174,8 @@ class MPIDagplanArrayContext(DagplanArrayContext):
         compile_trace_callback: Callable[[Any, str, Any], None] | None = None,
         **options: Unpack[Options],
     ) -> None:
-        # Otherwise grudge would silently reduce over this rank alone.
-        introduce_to_grudge(MPIDagplanArrayContext)
+        # Without this call, grudge would silently reduce over this rank alone.
+        register_with_grudge(MPIDagplanArrayContext)
         super().__init__(compile_trace_callback=compile_trace_callback)
         self.mpi_communicator = mpi_communicator
         self._planner = Planner(options, mpi_communicator)

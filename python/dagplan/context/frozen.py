@@ -1,4 +1,7 @@
-"""The arrays that `freeze` returns."""
+"""The arrays that `freeze` returns.
+
+Stored pickles name this module and the class FrozenArray, so neither may be renamed.
+"""
 
 from dataclasses import dataclass, replace
 from functools import cache
@@ -9,7 +12,7 @@ import pytato as pt
 from numpy.typing import NDArray
 from pytools.tag import Taggable
 
-from dagplan.arrays import locked
+from dagplan.arrays import read_only
 
 
 @cache
@@ -29,7 +32,7 @@ class FrozenArray(Taggable):  # type: ignore[misc]
     tags: frozenset[Any] = frozenset()
 
     __array_ufunc__ = None
-    # Taggable compares the tags alone.
+    # Taggable's equality would compare only the tags.
     __eq__, __hash__ = object.__eq__, object.__hash__
 
     @property
@@ -52,7 +55,7 @@ class FrozenArray(Taggable):  # type: ignore[misc]
         return self
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__.update(state, data=locked(state["data"]))
+        self.__dict__.update(state, data=read_only(state["data"]))
 
     def __len__(self) -> int:
         return len(self.data)
@@ -67,7 +70,7 @@ class FrozenArray(Taggable):  # type: ignore[misc]
         return self._untagged(self.data.reshape(*shape, order=order))
 
     def get(self) -> NDArray[Any]:
-        """A copy of the data."""
+        """Returns a copy of the data."""
         return self.data.copy()
 
     def with_tagged_axis(self, iaxis: int, tags: Any) -> Self:
@@ -83,7 +86,7 @@ class FrozenArray(Taggable):  # type: ignore[misc]
 
 
 def wrap(data: NDArray[Any], axes: tuple[Any, ...], tags: frozenset[Any]) -> Any:
-    """A thawed array. pytato's own function checks more than a step has time for."""
+    """Makes a lazy array of `data`, without pytato's checks, which are too slow for every step."""
     if pt.array._ENABLE_TRACEBACK_TAG:
         return pt.make_data_wrapper(data, axes=axes, tags=tags)
     return pt.DataWrapper(data, data.shape, axes=axes, tags=tags)

@@ -1,4 +1,8 @@
-"""A container's settings: its attributes that are not arrays, which a traced function can read."""
+"""Makes cache keys and copies of a container's settings.
+
+A setting is an attribute that is not an array. A traced function can read it, so a plan holds only
+for the settings with which it was traced.
+"""
 
 import array
 import copy
@@ -28,9 +32,9 @@ from dagplan.export.exporter import reachable
 _SCALARS = (int, float, complex)
 LEAVES = (pt.Array, FrozenArray, *_SCALARS)
 _PLAIN_VALUES = (*_SCALARS, str, Enum, np.generic, np.ndarray, tuple, list, dict, set)
-# What changes within these is no setting of a computation.
+# Objects of these types are compared by identity, since their insides affect no computation.
 _OPAQUE = (*LEAVES, Enum, logging.Logger)
-# These lead on to whole programs, so only their own plain values count.
+# Following all attributes of these would reach the whole program, so only plain values count.
 _NAMESPACES = (type, ModuleType, FunctionType)
 
 _serial_numbers: dict[int, int] = {}
@@ -43,7 +47,7 @@ def _field_names(kind: type) -> tuple[str, ...]:
 
 
 def _serial_number(value: object) -> int:
-    """A later object can get a dead one's address, and a cache would take it for a recurrence."""
+    """Numbers an object. Unlike its address, the number is never reused for another object."""
     if id(value) not in _serial_numbers:
         try:
             weakref.finalize(value, _serial_numbers.pop, id(value), None)
@@ -54,7 +58,7 @@ def _serial_number(value: object) -> int:
 
 
 class _Identity:
-    """Equal for one object, which it holds so that no other gets its address."""
+    """A key that compares an object by identity. It holds the object, to keep its address taken."""
 
     def __init__(self, value: object) -> None:
         self.value = value
@@ -67,7 +71,7 @@ class _Identity:
 
 
 class _Equality:
-    """Equal as its object is, but with the hash that this had at first, since it may change."""
+    """A key that compares an object by equality. It keeps the first hash, which may go stale."""
 
     def __init__(self, value: object) -> None:
         self.value, self._hash = value, hash(value)
@@ -88,7 +92,7 @@ def _is_hashable(setting: Any) -> bool:
 
 
 def _plain_values(namespace: Any) -> dict[str, Any]:
-    """Those of a class include what it inherits."""
+    """Returns the public attributes that are plain values, including those a class inherits."""
     scopes = namespace.__mro__[-2::-1] if isinstance(namespace, type) else [namespace]
     public = (item for scope in scopes for item in vars(scope).items() if item[0][:1] != "_")
     return {name: value for name, value in public if isinstance(value, _PLAIN_VALUES)}
@@ -100,16 +104,16 @@ def _attributes(holder: Any) -> list[tuple[str, Any]]:
     if isinstance(holder, weakref.ref):
         return [("referent", holder())]
     kind: type = type(holder)
-    names = dict.fromkeys([*_field_names(kind), *_state_names(holder), *_plain_values(kind)])
+    names = dict.fromkeys([*_field_names(kind), *_setting_names(holder), *_plain_values(kind)])
     return [(name, getattr(holder, name, None)) for name in names]
 
 
 class _KeyMaker:
     def __init__(self, entries: set[int]) -> None:
         self._entries = entries
-        # The collections that enclose the current one, and all objects so far.
+        # This holds the collections that enclose the current one, and all objects met so far.
         self._seen: dict[int, Any] = {}
-        # Objects may be linked to any depth, so their attributes wait here instead of recursing.
+        # Objects may be linked to any depth, so this worklist takes the place of recursion.
         self._objects: list[Any] = []
 
     def whole_key_of(self, setting: Any) -> Hashable:
@@ -123,7 +127,7 @@ class _KeyMaker:
         if setting is None or kind is str or kind is bytes:
             return kind, setting
         if isinstance(setting, (*_SCALARS, np.number)):
-            # Equality would take 0.0 for -0.0, and find each NaN new.
+            # Comparing numbers would equate 0.0 with -0.0, and would never match a NaN.
             return kind, repr(setting)
         if id(setting) in self._entries or isinstance(setting, ArrayContext):
             return None
@@ -132,7 +136,7 @@ class _KeyMaker:
         self._seen[id(setting)] = setting
         key = self._content_of(setting)
         if key is None:
-            # Results hold the very object, and a function may use it as a key.
+            # Identity matters, because results hold this object and a function may use it as a key.
             self._objects.append(setting)
             return _Identity(setting)
         del self._seen[id(setting)]
@@ -142,16 +146,16 @@ class _KeyMaker:
         return tuple((name, self.key_of(value)) for name, value in _attributes(holder))
 
     def _content_of(self, setting: Any) -> Hashable | None:
-        """None for an object that counts by its identity."""
+        """Returns a key for the content, or None for an object that is compared by identity."""
         kind: Any = type(setting)
         if isinstance(setting, np.ndarray | np.void):
             items = setting.tobytes() if setting.dtype != object else list(setting.flat)
             return setting.shape, setting.dtype, self.key_of(items)
         if isinstance(setting, tuple | list | set | frozenset | Mapping):
             parts = setting.items() if isinstance(setting, Mapping) else setting
-            # A subclass that refuses changes has a hash, and may well cache that in an attribute.
-            is_open = isinstance(setting, list | dict) and kind.__hash__ is None
-            own = self._attributes_of(setting) if is_open and kind not in (list, dict) else None
+            # An immutable subclass may cache its hash in an attribute, so those are skipped.
+            is_mutable = isinstance(setting, list | dict) and kind.__hash__ is None
+            own = self._attributes_of(setting) if is_mutable and kind not in (list, dict) else None
             return kind, *map(self.key_of, parts), own
         if isinstance(setting, deque | bytearray | memoryview | array.array | ctypes.Structure):
             items = list(setting) if isinstance(setting, deque) else bytes(setting)
@@ -164,12 +168,15 @@ class _KeyMaker:
 
 
 def setting_key(setting: Any, entries: set[int]) -> Hashable:
-    """Equal only for settings that a function cannot tell apart. `entries` are no settings."""
+    """Returns a key that is equal only for settings that a function cannot tell apart.
+
+    `entries` has the ids of the container's entries, which are skipped.
+    """
     return _KeyMaker(entries).whole_key_of(setting)
 
 
 def _array_bytes(holder: Any) -> int:
-    """The data that a lazy or frozen array keeps alive, or that those in a closure do."""
+    """Counts the bytes that a lazy or frozen array keeps alive, or that a closure's arrays do."""
     held = [holder]
     if isinstance(holder, FunctionType):
         held = [*gc.get_referents(*holder.__closure__ or ()), *(holder.__defaults__ or ())]
@@ -178,20 +185,20 @@ def _array_bytes(holder: Any) -> int:
 
 
 def key_bytes(key: Any) -> int:
-    """The memory that a key holds, which includes a copy of each NumPy array among the settings."""
+    """Counts the memory of a key, which includes a copy of each NumPy array among the settings."""
     if type(key) is tuple:
         return sys.getsizeof(key) + sum(map(key_bytes, key))
     return sys.getsizeof(key) + (_array_bytes(key.value) if type(key) is _Identity else 0)
 
 
 def _snapshot(setting: Any) -> Any:
-    """Copies what `setting_key` compares by content. What cannot change is given back."""
+    """Copies what `setting_key` compares by content. An immutable value is not copied."""
     kind: Any = type(setting)
-    # Subclasses that refuse changes have a hash.
+    # A hashable subclass is taken to be immutable.
     if isinstance(setting, set | np.ndarray | list | dict) and kind.__hash__ is None:
         own: Any = copy.copy(setting)
-        for place in _places(own):
-            own[place] = _snapshot(own[place])
+        for index in _indices(own):
+            own[index] = _snapshot(own[index])
         return own
     if isinstance(setting, tuple):
         parts = list(map(_snapshot, setting))
@@ -202,8 +209,8 @@ def _snapshot(setting: Any) -> Any:
     return with_own_settings(copy.copy(setting), fields) if fields else setting
 
 
-def _places(collection: Any) -> Iterable[Any]:
-    """Where a collection may hold something that can change."""
+def _indices(collection: Any) -> Iterable[Any]:
+    """Returns the indices or keys at which a collection may hold a mutable value."""
     if isinstance(collection, np.ndarray):
         return np.ndindex(collection.shape) if collection.dtype == object else ()
     if isinstance(collection, list):
@@ -212,7 +219,7 @@ def _places(collection: Any) -> Iterable[Any]:
 
 
 def with_own_settings(holder: Any, names: Iterable[str]) -> Any:
-    """A copy of `holder` with its own settings. If none can change, `holder` itself."""
+    """Returns a copy of `holder` with copied settings, or `holder` if none is mutable."""
     own = holder
     for name in names:
         setting = getattr(holder, name, None)
@@ -228,18 +235,18 @@ def _slot_names(kind: type) -> list[str]:
 
 
 @lru_cache(maxsize=4096)
-def _is_state(kind: type, name: str) -> bool:
-    """Caches are not, and nor is a container's context."""
+def _is_setting(kind: type, name: str) -> bool:
+    """Tells whether an attribute is a setting. Caches and the container's context are not."""
     is_cache = name.startswith("_memoize") or isinstance(getattr(kind, name, None), cached_property)
     return not is_cache and name not in ("_array_context", "_hash_value")
 
 
-def _state_names(holder: Any) -> list[str]:
+def _setting_names(holder: Any) -> list[str]:
     kind: type = type(holder)
     names = (*getattr(holder, "__dict__", ()), *_slot_names(kind))
-    return [name for name in names if _is_state(kind, name)]
+    return [name for name in names if _is_setting(kind, name)]
 
 
 def attribute_names(container: Any) -> Sequence[str]:
     kind: type = type(container)
-    return _field_names(kind) or _state_names(container)
+    return _field_names(kind) or _setting_names(container)

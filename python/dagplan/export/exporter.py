@@ -1,6 +1,6 @@
 """Walks a pytato DAG and writes its nodes.
 
-Kinds are told apart by the name of their mapper method, as pytato's own mappers do it, so one
+Node kinds are told apart by the name of their mapper method, as pytato's own mappers do it, so one
 exporter serves several versions of pytato. Arrays are never hashed or compared, and are asked for
 their shape only where pytato stores it or has computed it before: all of those recurse.
 """
@@ -15,15 +15,15 @@ from numpy.typing import NDArray
 
 from dagplan.arrays import host_view
 from dagplan.errors import ArgumentError, Error
+from dagplan.export.annotations import annotations_of, exact_name, source_line
 from dagplan.export.expressions import ExpressionWriter
 from dagplan.export.graph import Body, ExportedGraph, Message, fields_text, list_text, type_text
-from dagplan.export.notes import exact_name, notes_of, source_line
 
 Visit = Generator[Any, str, str]
-"""Yields each operand, is sent that operand's node, and returns its own."""
+"""A visit yields each operand, is sent the operand's node id, and returns its own node id."""
 _INTEGERS = (int, np.integer)
 # A send's tags are those of the value that it passes on, and a call is not an array.
-_WITHOUT_NOTES = frozenset({"map_distributed_send_ref_holder", "map_call", "map_loopy_call"})
+_NOT_ANNOTATED = frozenset({"map_distributed_send_ref_holder", "map_call", "map_loopy_call"})
 
 
 def _is_array(value: object) -> bool:
@@ -33,7 +33,7 @@ def _is_array(value: object) -> bool:
 def reachable(
     arrays: Iterable[Any], stops_at: Callable[[Any], bool] = lambda _: False
 ) -> Iterator[Any]:
-    """All that a DAG is made of, once each. It serves for one that cannot be exported, too."""
+    """Yields each object of a DAG once. It also works on a DAG that cannot be exported."""
     pending, seen = list(arrays), set()
     while pending:
         value = pending.pop()
@@ -54,8 +54,8 @@ def has_messages(arrays: Iterable[Any]) -> bool:
     return any(kind.startswith("map_distributed_") for kind in kinds)
 
 
-def _each(values: Iterable[Any]) -> Generator[Any, str, list[str]]:
-    """The nodes of operands, or of extents, which may also be numbers."""
+def _visit_all(values: Iterable[Any]) -> Generator[Any, str, list[str]]:
+    """Visits operands or extents, and returns their node ids. An integer stands for itself."""
     nodes = []
     for value in values:
         nodes.append(str(value) if isinstance(value, _INTEGERS) else (yield value))
@@ -77,9 +77,12 @@ def _slice(index: Any, array: Any, axis: int) -> list[int | None]:
 
 
 class Exporter:
-    """With `lift`, wrapped data and float literals become inputs, and the graph's text then
-    depends on the structure of the DAG alone. With `merge` as well, it also depends on which nodes
-    are equal, literals included, and those are written once."""
+    """Exports one DAG.
+
+    With `lift`, wrapped data and float literals become inputs, so the graph's text depends only on
+    the structure of the DAG. With `merge` as well, nodes that are equal in their literals too are
+    written once.
+    """
 
     def __init__(self, *, lift: bool = False, merge: bool = False) -> None:
         self._graph = ExportedGraph()
@@ -135,14 +138,14 @@ class Exporter:
 
     def _finish(self, array: Any, node: str) -> None:
         self._body.visited[id(array)] = node, array
-        if array._mapper_method in _WITHOUT_NOTES:
+        if array._mapper_method in _NOT_ANNOTATED:
             return
-        if notes := notes_of(array, with_label=not self._lifts):
-            self._check_name(array, node, notes)
-            self._graph.notes[node] = notes | self._graph.notes.get(node, {})
+        if fields := annotations_of(array, with_label=not self._lifts):
+            self._check_name(array, node, fields)
+            self._graph.annotations[node] = fields | self._graph.annotations.get(node, {})
 
-    def _check_name(self, array: Any, node: str, notes: Mapping[str, object]) -> None:
-        if "stored" in notes and not self._lifts and (name := exact_name(array)) is not None:
+    def _check_name(self, array: Any, node: str, fields: Mapping[str, object]) -> None:
+        if "stored" in fields and not self._lifts and (name := exact_name(array)) is not None:
             key = id(self._body), name
             if self._named.setdefault(key, node) != node:
                 raise ArgumentError(f"two stored arrays are tagged Named('{name}')")
@@ -165,12 +168,12 @@ class Exporter:
         return self._add("input", (), f'"name":{json.dumps(name)},{type_}')
 
     def _lift(self, value: NDArray[Any], name: str) -> str:
-        """`name` is no identifier, so no placeholder has it."""
+        """Makes `value` an input. `name` is not an identifier, so no placeholder can have it."""
         self._graph.arguments[name] = value
         return self._input(name, type_text(value.shape, value.dtype))
 
     def _placeholder(self, array: Any) -> Visit:
-        return self._input(array.name, type_text((yield from _each(array.shape)), array.dtype))
+        return self._input(array.name, type_text((yield from _visit_all(array.shape)), array.dtype))
 
     def _size_param(self, array: Any) -> Visit:
         yield from ()
@@ -187,12 +190,12 @@ class Exporter:
         for extent, size in zip(array.shape, value.shape, strict=False):
             if getattr(extent, "_mapper_method", "") == "map_size_param":
                 self._graph.sizes.setdefault(extent.name, size)
-        type_ = type_text((yield from _each(array.shape)), value.dtype)
+        type_ = type_text((yield from _visit_all(array.shape)), value.dtype)
         return self._add("constant", (), f'"key":"{name}",{type_}')
 
     def _map(self, expr: Any, bindings: dict[str, Any], shape: Any, dtype: Any) -> Visit:
-        args = yield from _each(bindings.values())
-        type_ = type_text((yield from _each(shape)), dtype)
+        args = yield from _visit_all(bindings.values())
+        type_ = type_text((yield from _visit_all(shape)), dtype)
         writer = ExpressionWriter(bindings, shape, dtype, lift=self._lifts)
         text = writer.write(expr)
         for literal in writer.literals:
@@ -215,16 +218,16 @@ class Exporter:
         kept = sorted((a.dim, letters[a]) for a in axes if "Elementwise" in type(a).__name__)
         operands = ",".join("".join(letters[a] for a in axes) for axes in array.access_descriptors)
         spec = f"{operands}->{''.join(letter for _, letter in kept)}"
-        return self._add("einsum", (yield from _each(array.args)), f'"spec":"{spec}"')
+        return self._add("einsum", (yield from _visit_all(array.args)), f'"spec":"{spec}"')
 
     def _matrix_product(self, array: Any) -> Visit:
         rows, columns = "i" * (array.x1.ndim - 1), "k" * (array.x2.ndim - 1)
-        args = yield from _each((array.x1, array.x2))
+        args = yield from _visit_all((array.x1, array.x2))
         return self._add("einsum", args, f'"spec":"{rows}j,j{columns}->{rows}{columns}"')
 
     def _join(self, array: Any) -> Visit:
         op = array._mapper_method.removeprefix("map_")
-        return self._add(op, (yield from _each(array.arrays)), f'"axis":{array.axis}')
+        return self._add(op, (yield from _visit_all(array.arrays)), f'"axis":{array.axis}')
 
     def _roll(self, array: Any) -> Visit:
         return self._add(
@@ -237,7 +240,7 @@ class Exporter:
 
     def _reshape(self, array: Any) -> Visit:
         source = yield array.array
-        shape = list_text((yield from _each(array.newshape)))
+        shape = list_text((yield from _visit_all(array.newshape)))
         return self._add("reshape", [source], f'"shape":{shape},"order":"{array.order.upper()}"')
 
     def _index(self, array: Any) -> Visit:
@@ -261,18 +264,18 @@ class Exporter:
     def _csr_matmul(self, array: Any) -> Visit:
         matrix = array.matrix
         operands = matrix.elem_values, matrix.elem_col_indices, matrix.row_starts, array.array
-        args = yield from _each(operands)
+        args = yield from _visit_all(operands)
         return self._add(
-            "csr_matmul", args, type_text((yield from _each(array.shape)), array.dtype)
+            "csr_matmul", args, type_text((yield from _visit_all(array.shape)), array.dtype)
         )
 
     def _recv(self, array: Any) -> Visit:
-        type_ = type_text((yield from _each(array.shape)), array.dtype)
+        type_ = type_text((yield from _visit_all(array.shape)), array.dtype)
         return self._add("recv", (), type_, Message("source", int(array.src_rank), array.comm_tag))
 
     def _send(self, array: Any) -> Visit:
         send = array.send
-        args = yield from _each((send.data, array.passthrough_data))
+        args = yield from _visit_all((send.data, array.passthrough_data))
         return self._add("send", args, "", Message("dest", int(send.dest_rank), send.comm_tag))
 
     def _named_array(self, array: Any) -> Visit:
@@ -303,7 +306,7 @@ class Exporter:
         return self._add("call", args, f'"function":"{name}"')
 
     def _loopy_call(self, call: Any) -> Visit:
-        from dagplan.export.kernels import c_function
+        from dagplan.export.loopy_kernels import c_function
 
         function = c_function(call.translation_unit, call.entrypoint)
         args, parameters = [], []
@@ -319,7 +322,7 @@ class Exporter:
                 args.append((yield value))
             elif value is not None:
                 args.append((yield from self._map(dtype.type(value), {}, (), dtype)))
-            type_ = type_text((yield from _each(shape)), dtype)
+            type_ = type_text((yield from _visit_all(shape)), dtype)
             parameters.append(f"{{{fields_text(name=parameter.name, role=role)},{type_}}}")
         fields = fields_text(language="c", entry=call.entrypoint, source=function.source)
         kernels = self._graph.kernels
@@ -350,7 +353,7 @@ _VISITS: dict[str, Callable[[Exporter, Any], Visit]] = {
     "map_loopy_call_result": Exporter._named_array,
     "map_call": Exporter._call,
     "map_loopy_call": Exporter._loopy_call,
-    # Only in pytato 2021, the release on PyPI.
+    # These two kinds exist only in pytato 2021, the release on PyPI.
     "map_matrix_product": Exporter._matrix_product,
     "map_slice": Exporter._box,
 }

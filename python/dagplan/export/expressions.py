@@ -10,8 +10,8 @@ import numpy as np
 from dagplan.errors import Error
 from dagplan.export.graph import dtype_text
 
-Pieces = Sequence[Any]
-"""Finished text, and subexpressions still to be written."""
+Fragments = Sequence[Any]
+"""A mix of finished text and subexpressions that are still to be written."""
 
 _CHAINS = {
     "map_sum": "+",
@@ -69,10 +69,10 @@ def _kind(expr: Any) -> str:
 
 
 def _form(head: str, operands: Iterable[Any]) -> list[Any]:
-    pieces = [f'["{head}"']
+    fragments = [f'["{head}"']
     for operand in operands:
-        pieces += (",", operand)
-    return [*pieces, "]"]
+        fragments += (",", operand)
+    return [*fragments, "]"]
 
 
 class ExpressionWriter:
@@ -92,18 +92,18 @@ class ExpressionWriter:
         written = []
         pending = [*reversed(self._widened_difference(expr) or [self._as_result(expr)])]
         while pending:
-            piece = pending.pop()
-            if type(piece) is str:
-                written.append(piece)
-            elif type(piece) is _Result:
-                pending += reversed(self._if(piece.expr, self._as_result))
-            elif isinstance(piece, _NUMBERS):
-                written.append(self._literal(piece))
+            fragment = pending.pop()
+            if type(fragment) is str:
+                written.append(fragment)
+            elif type(fragment) is _Result:
+                pending += reversed(self._if(fragment.expr, self._as_result))
+            elif isinstance(fragment, _NUMBERS):
+                written.append(self._literal(fragment))
             else:
-                pending += reversed(self._expand(piece))
+                pending += reversed(self._expand(fragment))
         return "".join(written)
 
-    def _expand(self, expr: Any) -> Pieces:
+    def _expand(self, expr: Any) -> Fragments:
         kind = _kind(expr)
         if kind in _CHAINS:
             return self._chain(_CHAINS[kind], expr.children)
@@ -127,7 +127,7 @@ class ExpressionWriter:
             return np.asarray(expr).astype(self._dtype)[()]
         return _Result(expr) if _kind(expr) == "map_if" else expr
 
-    def _widened_difference(self, expr: Any) -> Pieces | None:
+    def _widened_difference(self, expr: Any) -> Fragments | None:
         """pytato 2021 writes `a - b` as `a + -1 * b` with no cast, so an integer `b` wraps."""
         if _kind(expr) != "map_sum" or len(expr.children) != 2:
             return None
@@ -142,7 +142,7 @@ class ExpressionWriter:
         return '["-",', self._as_result(first), ",", *widened, "]"
 
     def _read_dtype(self, expr: Any) -> np.dtype[Any] | None:
-        """The dtype of `expr`, if it only reads an operand."""
+        """Returns the dtype of `expr`, if it only reads an operand."""
         variable = expr.aggregate if _kind(expr) == "map_subscript" else expr
         array = self._bindings.get(variable.name) if _kind(variable) == "map_variable" else None
         return None if array is None else np.dtype(array.dtype)
@@ -155,11 +155,11 @@ class ExpressionWriter:
             return np.dtype(np.int64)
         return self._read_dtype(expr)
 
-    def _beside(self, expr: Any, other: Any) -> Any:
+    def _typed_by(self, expr: Any, other: Any) -> Any:
         """Gives a Python float the dtype that it would take from `other`, so it can be lifted."""
         if type(expr) not in (float, complex):
             return expr
-        # pytato writes `t - x` as `t + -1 * x`, and `arange` as `start + index * step`. Beside
+        # pytato writes `t - x` as `t + -1 * x`, and `arange` as `start + index * step`. With
         # more than two factors, the order of promotion could matter.
         factors = other.children if _kind(other) == "map_product" else (other,)
         dtypes = [self._factor_dtype(factor) for factor in factors if type(factor) is not int]
@@ -168,13 +168,13 @@ class ExpressionWriter:
             return expr
         return np.result_type(np.result_type(*known), expr).type(expr)
 
-    def _apply(self, head: str, operands: Sequence[Any]) -> Pieces:
+    def _apply(self, head: str, operands: Sequence[Any]) -> Fragments:
         if len(operands) != 2:
             return _form(head, operands)
         a, b = operands
-        return f'["{head}",', self._beside(a, b), ",", self._beside(b, a), "]"
+        return f'["{head}",', self._typed_by(a, b), ",", self._typed_by(b, a), "]"
 
-    def _chain(self, head: str, operands: Sequence[Any]) -> Pieces:
+    def _chain(self, head: str, operands: Sequence[Any]) -> Fragments:
         if len(operands) == 1:
             return operands
         if head == "*" and type(operands[0]) is int and operands[0] == -1 and self._has_unsigned():
@@ -189,7 +189,7 @@ class ExpressionWriter:
             np.dtype(array.dtype).kind == "u" for array in self._bindings.values()
         )
 
-    def _variable(self, expr: Any) -> Pieces:
+    def _variable(self, expr: Any) -> Fragments:
         name = expr.name
         if name in self._slots:
             return (f'"${self._slots[name]}"',)
@@ -197,7 +197,7 @@ class ExpressionWriter:
             return (f'"i{name[1:]}"',)
         return (json.dumps(f"r:{name}"),)
 
-    def _subscript(self, expr: Any) -> Pieces:
+    def _subscript(self, expr: Any) -> Fragments:
         name = getattr(expr.aggregate, "name", None)
         if name not in self._slots:
             raise Error(f"the expression subscripts '{expr.aggregate}', which is not bound")
@@ -218,26 +218,26 @@ class ExpressionWriter:
                 return False
         return True
 
-    def _power(self, expr: Any) -> Pieces:
+    def _power(self, expr: Any) -> Fragments:
         exponent = expr.exponent
         if isinstance(exponent, _NUMBERS) and exponent in _CHEAP_EXPONENTS:
-            # These need no library call, so they stay known to the compiler.
-            return _form("**", [self._beside(expr.base, exponent), _literal_text(exponent)])
+            # These exponents need no library call if the compiler sees them, so none is lifted.
+            return _form("**", [self._typed_by(expr.base, exponent), _literal_text(exponent)])
         return self._apply("**", [expr.base, exponent])
 
-    def _comparison(self, expr: Any) -> Pieces:
+    def _comparison(self, expr: Any) -> Fragments:
         return self._apply(expr.operator, [expr.left, expr.right])
 
-    def _if(self, expr: Any, branch: Callable[[Any], Any] = lambda branch: branch) -> Pieces:
+    def _if(self, expr: Any, branch: Callable[[Any], Any] = lambda branch: branch) -> Fragments:
         return _form("if", [expr.condition, branch(expr.then), branch(expr.else_)])
 
-    def _nan(self, expr: Any) -> Pieces:
+    def _nan(self, expr: Any) -> Fragments:
         return (np.dtype(expr.data_type or np.float64).type("nan"),)
 
-    def _cast(self, expr: Any) -> Pieces:
+    def _cast(self, expr: Any) -> Fragments:
         return _form("cast", [dtype_text(expr.dtype), expr.inner_expr])
 
-    def _call(self, expr: Any) -> Pieces:
+    def _call(self, expr: Any) -> Fragments:
         name = str(getattr(expr.function, "name", expr.function))
         if name == "pytato.zero":
             return ("0",)
@@ -245,7 +245,7 @@ class ExpressionWriter:
             raise Error(f"dagplan cannot express a call of the function '{name}'")
         return self._apply(_FUNCTIONS[name], expr.parameters)
 
-    def _reduce(self, expr: Any) -> Pieces:
+    def _reduce(self, expr: Any) -> Fragments:
         name = expr.op if isinstance(expr.op, str) else type(expr.op).__name__
         op = _REDUCTIONS.get(name.removesuffix("ReductionOperation").lower())
         if op is None:
@@ -265,7 +265,7 @@ class _Result:
         self.expr = expr
 
 
-_EXPANDERS: dict[str, Callable[[ExpressionWriter, Any], Pieces]] = {
+_EXPANDERS: dict[str, Callable[[ExpressionWriter, Any], Fragments]] = {
     "map_variable": ExpressionWriter._variable,
     "map_subscript": ExpressionWriter._subscript,
     "map_power": ExpressionWriter._power,

@@ -49,7 +49,7 @@ class Message(NamedTuple):
 
 @dataclass
 class Body:
-    """The nodes of a graph or of one function. An id is kept in its quotes."""
+    """The nodes of a graph or of one function. Node ids are stored with their JSON quotes."""
 
     nodes: dict[tuple[str, Message | None], str] = field(default_factory=dict)
     """The id of each node, by the fields and the message that decide its value."""
@@ -57,7 +57,7 @@ class Body:
     """The shape and dtype of each input, by name."""
     outputs: dict[str, str] = field(default_factory=dict)
     visited: dict[int, tuple[str, Any]] = field(default_factory=dict)
-    """The id of each pytato object, by its address, which holding the object keeps unique."""
+    """The node id of each pytato object, by its address. Holding the object keeps that unique."""
 
 
 def _plain_tag(tag: Hashable) -> int | str:
@@ -72,8 +72,8 @@ class ExportedGraph:
     functions: dict[str, Body] = field(default_factory=dict)
     kernels: dict[str, str] = field(default_factory=dict)
     """The name of each kernel, by its text."""
-    notes: dict[str, dict[str, object]] = field(default_factory=dict)
-    """Fields that do not change a node's value."""
+    annotations: dict[str, dict[str, object]] = field(default_factory=dict)
+    """The fields that do not affect a node's value, by its id."""
     messages: dict[str, Message] = field(default_factory=dict)
     constants: dict[str, NDArray[Any]] = field(default_factory=dict)
     arguments: dict[str, NDArray[Any]] = field(default_factory=dict)
@@ -87,7 +87,7 @@ class ExportedGraph:
     """The size parameters that are an extent of wrapped data, with the data's extent."""
 
     def text(self) -> str:
-        """The graph as JSON."""
+        """Returns the graph as JSON."""
         functions = ",".join(
             f'"{name}":{{{fields_text(params=list(body.inputs))},{self._body_text(body)}}}'
             for name, body in self.functions.items()
@@ -100,7 +100,7 @@ class ExportedGraph:
         )
 
     def tags(self) -> list[Hashable]:
-        """Those of the messages, each once."""
+        """Returns the distinct tags of the messages."""
         return list(dict.fromkeys(message.tag for message in self.messages.values()))
 
     def digest(self) -> bytes:
@@ -131,7 +131,7 @@ class ExportedGraph:
         return f'"outputs":{{{outputs}}},"nodes":[\n{nodes}]'
 
     def _late_fields(self, node: str) -> str:
-        fields = self.notes.get(node)
+        fields = self.annotations.get(node)
         if node in self.messages:
             peer_field, peer, tag = self.messages[node]
             peer = self.renumbered.get(peer, peer)

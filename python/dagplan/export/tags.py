@@ -9,7 +9,7 @@ from dagplan.export.graph import ExportedGraph
 
 
 def pickle_tags(tags: list[Hashable]) -> bytes:
-    """Empty if that fails, which `number_tags` then reports on all ranks."""
+    """Returns no bytes if pickling fails. `number_tags` then reports that on all ranks."""
     try:
         return pickle.dumps(tags)
     except Exception:
@@ -17,7 +17,7 @@ def pickle_tags(tags: list[Hashable]) -> bytes:
 
 
 def tag_pattern(pickled_by_rank: Iterable[bytes]) -> list[int] | None:
-    """Which of all the ranks' tags are equal, or None if some cannot be read."""
+    """Numbers all ranks' tags so that equal tags are equal numbers. None means unreadable tags."""
     numbers: dict[Hashable, int] = {}
     try:
         tags = [tag for pickled in pickled_by_rank for tag in pickle.loads(pickled)]
@@ -27,7 +27,7 @@ def tag_pattern(pickled_by_rank: Iterable[bytes]) -> list[int] | None:
 
 
 def _name_tags(pickled_by_rank: list[bytes | str]) -> list[list[str] | str]:
-    """The names of each rank's tags, or else the same complaint for all ranks."""
+    """Returns the names of each rank's tags, or else the same error message for each rank."""
     names: dict[Hashable, str] = {}
     named: list[list[str] | str] = []
     for rank, pickled in enumerate(pickled_by_rank):
@@ -37,13 +37,13 @@ def _name_tags(pickled_by_rank: list[bytes | str]) -> list[list[str] | str]:
             tags = pickle.loads(pickled)
             named.append([names.setdefault(tag, f"#{len(names)} {tag!r}") for tag in tags])
         except Exception as error:
-            complaint = f"a message tag of rank {rank} cannot be pickled: {error}"
-            return [complaint] * len(pickled_by_rank)
+            message = f"a message tag of rank {rank} cannot be pickled: {error}"
+            return [message] * len(pickled_by_rank)
     return named
 
 
 def number_tags(graph: ExportedGraph, comm: Any) -> None:
-    """Makes `graph` that of this rank of `comm`. It is collective, and fails on all or none."""
+    """Sets the rank and the tag names of `graph`. It is collective, and fails on all or none."""
     tags = graph.tags()
     pickled: bytes | str
     try:

@@ -1,1 +1,1 @@
-"""Plans for lazy arrays: which are kept, and which ranks make them together."""
+"""Plans lazy arrays for the contexts: caches the plans, and coordinates the ranks."""

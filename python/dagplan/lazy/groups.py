@@ -1,4 +1,4 @@
-"""The communicators on which ranks plan together, one for each set of ranks."""
+"""Keeps a communicator for each set of ranks that plan together."""
 
 import weakref
 from collections.abc import Callable, Hashable, Iterable
@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from dagplan.lazy.discovery import Record, discover_ranks
 from dagplan.lazy.lockstep import Call, Lockstep
-from dagplan.lazy.meeting import Record, meet
 
 
 def _free(comm: Any, is_needed: Callable[[], bool]) -> None:
@@ -18,7 +18,7 @@ def _free(comm: Any, is_needed: Callable[[], bool]) -> None:
 
 
 class Group:
-    """`comm` has the ranks `members`, and is freed with this unless it `is_needed` then."""
+    """The ranks `members` and their `comm`, which is freed with the group unless it `is_needed`."""
 
     def __init__(
         self,
@@ -33,11 +33,11 @@ class Group:
         weakref.finalize(self, _free, comm, is_needed).atexit = False
 
     def largest(self, numbers: list[int]) -> list[int]:
-        """Collective: the largest of each number over the members."""
+        """Returns the maximum of each number over the members. The call is collective."""
         from mpi4py import MPI
 
         values = np.array(numbers, np.int64)
-        with self._lockstep.conversation():
+        with self._lockstep.exchange():
             request = self.comm.Iallreduce(MPI.IN_PLACE, values, MPI.MAX)
             while not request.Test():
                 self._lockstep.wait_for(self.members)
@@ -45,28 +45,30 @@ class Group:
 
 
 class Groups:
-    """Construction is collective. A group of some of the ranks lasts as long as its plans."""
+    """Holds a context's groups, each as long as its plans live. Construction is collective."""
 
     def __init__(self, comm: Any, timeout: float | None) -> None:
         lockstep = self.lockstep = Lockstep(comm.Dup(), timeout)
-        # MPI could hand a message that nobody received to a later communicator in this one's place.
+        # A communicator with unreceived messages is never freed, since MPI could deliver them to a
+        # later communicator that reuses its context.
         self.everyone = Group(
             lockstep, tuple(range(comm.size)), lockstep.comm, lambda: lockstep.has_announced
         )
-        self._partial: weakref.WeakValueDictionary[Hashable, Group] = weakref.WeakValueDictionary()
+        self._subgroups = weakref.WeakValueDictionary[Hashable, Group]()
 
     def peers_among(self, ranks: Iterable[int]) -> frozenset[int]:
-        """A peer that does not exist is left for the planner, which tells all ranks."""
+        """Drops this rank and any that does not exist, which the planner reports on all ranks."""
         size = len(self.everyone.members)
         return frozenset(rank for rank in ranks if 0 <= rank < size) - {self.lockstep.rank}
 
     def join(
         self, call: Call, peers: frozenset[int], digest: bytes = b"", tags: bytes = b""
     ) -> tuple[Group, list[Record]]:
-        """Meets the ranks that `peers` connect this one to. Gives their group and their records."""
-        held = dict(self._partial)
-        met = meet(self.lockstep, Record(call, peers, frozenset(map(hash, held)), digest, tags))
-        members, records = tuple(met), list(met.values())
+        """Finds the ranks that `peers` connect to this one. Returns their group and records."""
+        held = dict(self._subgroups)
+        own = Record(call, peers, frozenset(map(hash, held)), digest, tags)
+        found = discover_ranks(self.lockstep, own)
+        members, records = tuple(found), list(found.values())
         if members == self.everyone.members:
             return self.everyone, records
         if all(hash(members) in record.groups for record in records):
@@ -76,5 +78,5 @@ class Groups:
         group = Group(self.lockstep, members, self.everyone.comm.Create_group(chosen))
         chosen.Free()
         everyone.Free()
-        self._partial[members] = group
+        self._subgroups[members] = group
         return group, records

@@ -13,26 +13,28 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple, NoReturn
 
 from dagplan.errors import Error, StallError, reason_of
-from dagplan.lazy.identity import Place
+from dagplan.lazy.identity import Ordinal
 
-# All that a rank says of its calls has one tag, so that it arrives in order.
+# All messages about calls share one MPI tag, so that they arrive in order.
 _CALLS, _GIVING_UP = 1, 2
 _WARN_AFTER_SECONDS = 60
-# A rank that sleeps holds up its peers, which are mostly only a little behind.
+# A waiting rank spins at first, because its peers are usually only a little behind.
 _SPIN_SECONDS = 0.05
 
 NOTHING = object()
-"""What `Lockstep.receive` gives if no message has come."""
+"""`Lockstep.receive` returns this if no message has come."""
 
 
 class Call(NamedTuple):
+    """Describes the call that a rank has reached."""
+
     function: str
     failures: int
     """How many of the rank's calls of the function have failed before they reached their plan."""
     plan: int | None
-    """None if the rank needs a new one."""
-    place: Place | None = None
-    """For a new plan of a compiled function."""
+    """The token of the plan, or None if the rank needs a new plan."""
+    ordinal: Ordinal | None = None
+    """It is set only for a new plan of a compiled function."""
 
 
 class _Failure(NamedTuple):
@@ -40,14 +42,14 @@ class _Failure(NamedTuple):
     reason: str
 
 
-def _are_namesakes(own: Call, other: Call) -> bool:
-    return bool(own.place and other.place and own.place.contradicts(other.place))
+def _share_only_a_name(own: Call, other: Call) -> bool:
+    return bool(own.ordinal and other.ordinal and own.ordinal.contradicts(other.ordinal))
 
 
 def _describe_mismatch(own: Call, rank: int, other: Call, peer: int) -> str:
     if own.function != other.function:
         return f"rank {rank} called {own.function}, and rank {peer} called {other.function}"
-    if _are_namesakes(own, other):
+    if _share_only_a_name(own, other):
         return f"ranks {rank} and {peer} called different functions named {own.function}"
     if own.failures != other.failures:
         failed = rank if own.failures > other.failures else peer
@@ -59,13 +61,13 @@ def _describe_mismatch(own: Call, rank: int, other: Call, peer: int) -> str:
 
 
 class Lockstep:
-    """Talks on `comm`, which nothing else may use for sends and receives."""
+    """Exchanges control messages on `comm`, which nothing else may use for sends and receives."""
 
     def __init__(self, comm: Any, timeout: float | None) -> None:
         self.comm = comm
         self.rank: int = comm.rank
         self.has_announced = False
-        """Whether it has sent something that may never be received."""
+        """Whether this rank has sent a message that may never be received."""
         self._timeout = timeout
         self._failures: Counter[str] = Counter()
         self._fault: tuple[type[Error], str] | None = None
@@ -76,15 +78,15 @@ class Lockstep:
     def call_of(self, function: str, plan: int | None = None) -> Call:
         return Call(function, self._failures[function], plan)
 
-    def note_failure(self, function: str, error: BaseException) -> None:
-        """Only a trace would tell whom the function has messages for, so all ranks are told."""
+    def record_failure(self, function: str, error: BaseException) -> None:
+        """Tells all ranks of a failed call, since its peers are unknown without a trace."""
         if self._fault is None:
             self._failures[function] += 1
             self._announce(_Failure(self.call_of(function), reason_of(error).decode()), _CALLS)
 
     @contextmanager
-    def conversation(self) -> Iterator[None]:
-        """A rank that leaves one half way is out of step for good."""
+    def exchange(self) -> Iterator[None]:
+        """Encloses an exchange of messages. An exception within it leaves the ranks out of step."""
         if self._fault is not None:
             raise self._fault[0](self._fault[1])
         self._waiting_since, self._has_warned = time.monotonic(), False
@@ -98,13 +100,14 @@ class Lockstep:
 
     def confirm(self, call: Call, peers: Collection[int]) -> None:
         """Returns once all `peers` have reached the same call."""
-        with self.conversation():
+        with self.exchange():
             self.send(call, peers)
             for peer in peers:
-                while (heard := self.receive(peer, call)) is NOTHING:
+                while (message := self.receive(peer, call)) is NOTHING:
                     self.wait_for([peer])
-                # A peer that needs a new plan sends the records of a meeting.
-                self.compare(call, heard if isinstance(heard, Call) else heard[peer].call, peer)
+                # A peer that needs a new plan sends the records of `discover_ranks` instead.
+                other = message if isinstance(message, Call) else message[peer].call
+                self.compare(call, other, peer)
 
     def send(self, message: object, peers: Collection[int]) -> None:
         self._sends = [send for send in self._sends if not send.Test()]
@@ -112,19 +115,19 @@ class Lockstep:
 
     def receive(self, peer: int, call: Call) -> Any:
         while self.comm.iprobe(peer, _CALLS):
-            heard = self.comm.recv(source=peer, tag=_CALLS)
-            if not isinstance(heard, _Failure):
-                return heard
-            if heard.call.function == call.function and heard.call.failures > call.failures:
-                self._refuse(f"rank {peer} failed in {call.function}: {heard.reason}")
+            message = self.comm.recv(source=peer, tag=_CALLS)
+            if not isinstance(message, _Failure):
+                return message
+            if message.call.function == call.function and message.call.failures > call.failures:
+                self._refuse(f"rank {peer} failed in {call.function}: {message.reason}")
         return NOTHING
 
     def compare(self, own: Call, other: Call, peer: int) -> None:
-        if own[:3] != other[:3] or _are_namesakes(own, other):
+        if own[:3] != other[:3] or _share_only_a_name(own, other):
             self._refuse(_describe_mismatch(own, self.rank, other, peer))
 
     def wait_for(self, ranks: Collection[int]) -> None:
-        """Lets a little time pass, or raises if there is no more to wait for."""
+        """Pauses briefly. Raises if another rank has given up, or if the timeout has passed."""
         waited = time.monotonic() - self._waiting_since
         if self.comm.iprobe(tag=_GIVING_UP):
             self._fault = kind, text = self.comm.recv(tag=_GIVING_UP)
@@ -139,7 +142,7 @@ class Lockstep:
                 raise StallError(text)
             logging.getLogger("dagplan").warning(text)
             self._has_warned = True
-        # Sleeping for a share of the time so far costs little delay, and frees the core.
+        # Sleeping for a fraction of the time waited adds little delay, and frees the core.
         if waited > _SPIN_SECONDS:
             time.sleep(min(waited / 64, 0.01))
         else:

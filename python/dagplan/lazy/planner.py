@@ -10,6 +10,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from dagplan.communicators import core_share
 from dagplan.errors import Error, check_options
 from dagplan.export.exporter import Exporter, has_messages
 from dagplan.export.graph import ExportedGraph
@@ -17,14 +18,13 @@ from dagplan.export.tags import number_tags, pickle_tags, tag_pattern
 from dagplan.function import Function
 from dagplan.lazy.cache import PlanCache
 from dagplan.lazy.groups import Group, Groups
-from dagplan.lazy.history import arrays_to_settle, settle
-from dagplan.lazy.identity import Identities, Identity, Place
+from dagplan.lazy.history import arrays_to_replace, replace_by_value
+from dagplan.lazy.identity import Identities, Identity, Ordinal
 from dagplan.options import Options, as_path
-from dagplan.peers import core_share
 from dagplan.planning import plan_exported
 
 _FREEZE = "freeze"
-# Each may be the only plan of its group, which takes 3 of MPICH's 2,046 communicators.
+# Each shared plan may have a group of its own, which takes 3 of MPICH's 2,046 communicators.
 _KEPT_SHARED_PLANS = 512
 _OPTIONS_OF_FREEZE = (
     "cpu",
@@ -35,8 +35,9 @@ _OPTIONS_OF_FREEZE = (
     "stall_timeout",
     "threads",
 )
-# Set-up has few graphs of so many nodes, so this many records mean a state that is never evaluated.
-_MANY_NODES, _MANY_RECORDS = 1000, 10
+# Set-up evaluates few large graphs. If the largest graph so far is exceeded this many times, the
+# program probably has a state that it never evaluates.
+_MANY_NODES, _MANY_GROWTHS = 1000, 10
 _GROWING = (
     "the graphs that are evaluated keep growing, now to %d nodes, and each needs a new plan; if"
     " they hold all the steps so far, evaluate the state at each step, as with actx.freeze_thaw"
@@ -53,11 +54,11 @@ class UnboundPlaceholderError(Error):
 class Plan:
     function: Function
     held_bytes: int
-    """An estimate, which counts constants that other plans share."""
+    """An estimate of the plan's memory. It includes constants that other plans share."""
     group: Group | None = None
     peers: frozenset[int] = frozenset()
     token: int = 0
-    """The same on all ranks of the group, and for no other plan."""
+    """A random number that identifies the plan on all ranks of its group."""
 
 
 def _estimate_bytes(function: Function, *, shares_scratch: bool, is_on_gpu: bool) -> int:
@@ -69,7 +70,7 @@ def _estimate_bytes(function: Function, *, shares_scratch: bool, is_on_gpu: bool
 
 
 class Planner:
-    """With `comm`, construction is collective. Later, only graphs with messages are."""
+    """Plans for one context. With `comm`, construction and graphs with messages are collective."""
 
     def __init__(self, options: Options, comm: Any = None) -> None:
         check_options("dagplan", options, Options.__annotations__)
@@ -77,7 +78,7 @@ class Planner:
         self._groups: Groups | None = None
         if comm is not None:
             self._groups = Groups(comm, options.get("stall_timeout"))
-            # Also for plans with no messages, which know nothing of the other ranks on this host.
+            # Plans without messages get no communicator, so they could not find this themselves.
             share = core_share(self._groups.everyone.comm)
             self._options["threads"] = options.get("threads") or share
         self._freeze_options = {
@@ -86,13 +87,13 @@ class Planner:
         self._local: PlanCache[Plan] = PlanCache()
         self._shared: PlanCache[Plan] = PlanCache(_KEPT_SHARED_PLANS)
         self._compiled = 0
-        self._most_nodes, self._records = _MANY_NODES, 0
+        self._most_nodes, self._growths = _MANY_NODES, 0
         self.identities = Identities()
 
     def compile(self, outputs: Mapping[str, Any], name: str, identity: Identity) -> Plan:
-        """A plan for many calls, in which wrapped data and literals are constants.
+        """Makes a plan for many calls, in which wrapped data and literals are constants.
 
-        Ranks that plan together must give an `identity` of the same name and place.
+        Ranks that plan together must give an `identity` of the same name and ordinal.
         """
         start = time.perf_counter()
         graph = Exporter().export(outputs)
@@ -100,14 +101,14 @@ class Planner:
         group = None
         if self._groups is not None and graph.messages:
             call = self._groups.lockstep.call_of(identity.name)
-            call = call._replace(place=self.identities.place_of(identity))
+            call = call._replace(ordinal=self.identities.ordinal_of(identity))
             group, _ = self._groups.join(call, self._peers_of(graph))
         if options.get("keep") is not None:
             suffix = "" if self._groups is None else f"-rank{self._groups.lockstep.rank}"
             options["keep"] = as_path(options["keep"]) / f"{self._compiled}-{name}{suffix}"
         self._compiled += 1
         plan = self._plan(graph, group, options)
-        self.identities.note_plan(identity, Place(group.members, plan.token) if group else None)
+        self.identities.record_plan(identity, Ordinal(group.members, plan.token) if group else None)
         _log.info(
             "planned '%s' in %.2f s: %d nodes, %d sends",
             name,
@@ -129,21 +130,21 @@ class Planner:
                 raise
         return plan.function.call(arguments)
 
-    def note_failure(self, function: str, error: BaseException) -> None:
-        """For a call that will not reach its plan. Unless it fails on all ranks, none can go on."""
+    def record_failure(self, function: str, error: BaseException) -> None:
+        """Records a call that failed before its plan. Ranks go on only if it failed on all."""
         if self._groups is not None:
-            self._groups.lockstep.note_failure(function, error)
+            self._groups.lockstep.record_failure(function, error)
 
-    def note_failed_freeze(self, arrays: Iterable[Any], error: BaseException) -> None:
+    def record_failed_freeze(self, arrays: Iterable[Any], error: BaseException) -> None:
         if self._groups is not None and has_messages(arrays):
-            self.note_failure(_FREEZE, error)
+            self.record_failure(_FREEZE, error)
 
     def evaluate(self, outputs: Mapping[str, Any]) -> dict[str, NDArray[Any]]:
-        """The values of `outputs`. DAGs that differ only in data, floats and tags share a plan."""
+        """Computes `outputs`. DAGs that differ only in data, floats and tags share a plan."""
         try:
             graph = self._export(outputs)
         except BaseException as error:
-            self.note_failed_freeze(outputs.values(), error)
+            self.record_failed_freeze(outputs.values(), error)
             raise
         if unbound := graph.body.inputs.keys() - graph.arguments.keys():
             raise UnboundPlaceholderError(
@@ -153,24 +154,24 @@ class Planner:
         self._watch_growth(len(graph.body.nodes))
         if self._groups is not None and graph.messages:
             return self._evaluate_together(graph, self._groups)
-        joints = {f"joint {k}": a for k, a in enumerate(arrays_to_settle(outputs.values(), graph))}
-        values = self._evaluate_alone(self._export({**outputs, **joints}) if joints else graph)
-        for name, array in joints.items():
-            settle(array, values.pop(name))
+        old = {f"joint {k}": a for k, a in enumerate(arrays_to_replace(outputs.values(), graph))}
+        values = self._evaluate_alone(self._export({**outputs, **old}) if old else graph)
+        for name, array in old.items():
+            replace_by_value(array, values.pop(name))
         return values
 
     def _watch_growth(self, nodes: int) -> None:
-        """A history with messages or the program's own buffers in it cannot be settled."""
+        """Warns of ever larger graphs. `history` cannot cut those with messages or live buffers."""
         if nodes > self._most_nodes:
             self._most_nodes = nodes
-            self._records += 1
-            if self._records == _MANY_RECORDS:
+            self._growths += 1
+            if self._growths == _MANY_GROWTHS:
                 _log.warning(_GROWING, nodes)
 
     def _export(self, outputs: Mapping[str, Any]) -> ExportedGraph:
         graph = Exporter(lift=True).export(outputs)
         if len(set(graph.messages.values())) < len(graph.messages):
-            # To pytato, equal sends are one, but their lifted literals have set them apart.
+            # pytato treats equal sends as one, but lifting their literals has made them differ.
             return Exporter(lift=True, merge=True).export(outputs)
         return graph
 
@@ -190,7 +191,7 @@ class Planner:
         digests = [record.digest for record in records]
         key = hashlib.sha256(repr((group.members, digests, pattern)).encode()).digest()
         plan = None if pattern is None else self._shared.get(key)
-        # Each rank drops plans by itself, and all plan again if any has dropped this one.
+        # Each rank evicts plans by itself, and all plan again if any has evicted this one.
         (is_missing,) = group.largest([plan is None])
         if plan is None or is_missing:
             self._shared.discard(key)

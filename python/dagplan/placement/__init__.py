@@ -1,4 +1,4 @@
-"""Which GPU owns each element and each page of a tensor, and memory that lies so.
+"""Finds which GPU owns each element and page of a tensor, and allocates memory to match.
 
 Shapes and grids are in C order. Each error's message starts with its cause.
 """

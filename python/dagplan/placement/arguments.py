@@ -6,7 +6,7 @@ from typing import Any
 
 from dagplan.errors import ArgumentError
 
-# More than any list may have, so that the library names the limit.
+# This exceeds every limit of the C library, which can thus report the limit that applies.
 _MAX_ITEMS = (1 << 16) + 1
 
 
@@ -23,7 +23,7 @@ def integer(value: Any, name: str, if_huge: str = "size overflow") -> int:
 
 
 def items(values: Any, name: str) -> list[Any]:
-    """It never reads a sequence far past its stated length."""
+    """Lists a sequence's items, without reading far past its stated length."""
     try:
         if isinstance(values, str | bytes | set | frozenset | dict):
             raise TypeError(type(values).__name__)

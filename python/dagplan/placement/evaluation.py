@@ -1,4 +1,4 @@
-"""Where the pages of a tensor would go."""
+"""Computes where the pages of a tensor would go, without allocating them."""
 
 import math
 from collections.abc import Sequence
@@ -52,19 +52,20 @@ class Evaluation:
     pages: int
     reserved_bytes: int
     allocations: int
-    # The payload whose owner won its page, and that over `total_bytes`.
     local_bytes: int
+    """The bytes that lie on a page of their owner."""
     accuracy: float
-    # The bytes of the fullest position over the mean.
+    """`local_bytes` divided by `total_bytes`."""
     imbalance: float
+    """The bytes of the fullest position, divided by the mean."""
     bytes_per_position: tuple[int, ...]
     bytes_per_place: dict[int, int]
-    # All `allocations` of them, up to 2^20.
     runs: list[PageRun] = field(repr=False)
+    """One run for each allocation, up to 2^20 of them."""
     _native: _core.Evaluation = field(repr=False, compare=False)
 
     def moved_bytes(self, other: "Evaluation") -> int:
-        """The payload whose position differs in another evaluation of the same tensor."""
+        """Counts the bytes whose position differs in another evaluation of the same tensor."""
         if not isinstance(other, Evaluation):
             raise ArgumentError(f"bad argument: {other!r} is not an Evaluation")
         return self._native.moved_bytes(other._native)
@@ -78,7 +79,7 @@ def evaluate(
     shape: Sequence[int] | None = None,
     grid: Grid | Sequence[int] | None = None,
 ) -> Evaluation:
-    """Allocates nothing. Only a Partition brings its own shape and grid.
+    """Assigns the pages of a tensor. Any mapping but a Partition needs `shape` and `grid`.
 
     A `page_bytes` of None or 0 is the granularity of the grid's GPUs, or 2 MiB without any.
     """

@@ -1,4 +1,4 @@
-"""The rules that can give elements their grid positions."""
+"""Defines the kinds of rule that assign the elements of a tensor to grid positions."""
 
 import ctypes
 from collections.abc import Callable, Iterator, Sequence
@@ -14,18 +14,18 @@ from dagplan.placement.partition import Partition
 
 @dataclass(frozen=True)
 class Blocked:
-    """One block of a dimension for each position of a grid of one axis."""
+    """Gives one block of a dimension to each position of a grid of one axis."""
 
     dimension: int = 0
 
 
 @dataclass(frozen=True)
 class Cyclic:
-    """Each index modulo its grid extent; the last dimension has the last axis."""
+    """Takes each index modulo its grid extent. The last dimension goes with the last axis."""
 
 
 _NUMBERS = ctypes.POINTER(ctypes.c_int64)
-# The C API's DagplanOwnerFunction. Its context is null.
+# This is the C API's DagplanOwnerFunction. It is called with a null context.
 OwnerFunction = ctypes.CFUNCTYPE(
     ctypes.c_int,
     *(_NUMBERS, _NUMBERS, ctypes.c_size_t, _NUMBERS, ctypes.c_size_t, _NUMBERS, ctypes.c_void_p),
@@ -72,7 +72,7 @@ def _convert(mapping: Any) -> _core.Mapping:
 
 @contextmanager
 def native_mapping(mapping: Mapping) -> Iterator[_core.Mapping]:
-    """For one use. What a Python callable raises in it becomes the cause of an Error."""
+    """Converts `mapping` for one use. An exception of a callable becomes the cause of an Error."""
     native = _convert(mapping)
     try:
         yield native

@@ -1,4 +1,4 @@
-"""Memory behind one pointer, on one place or spread over a grid."""
+"""Allocates memory behind one pointer, on one place or spread over a grid."""
 
 import math
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ from dagplan.placement.mappings import Mapping, native_mapping
 
 
 class Memory:
-    """It is not zeroed. It is freed by `free`, at the end of a `with`, or when it is dropped."""
+    """An uninitialized allocation, freed by `free`, at the end of a `with`, or when dropped."""
 
     def __init__(self, native: _core.Memory, nbytes: int) -> None:
         self._native = native
@@ -22,7 +22,7 @@ class Memory:
 
     @property
     def pointer(self) -> int:
-        """0 once it is freed."""
+        """The address of the memory, or 0 once it is freed."""
         return self._native.pointer()
 
     def write(self, data: Any, offset: int = 0) -> None:
@@ -35,7 +35,7 @@ class Memory:
         self._native.write(integer(offset, "offset", "out of range"), dense)
 
     def read(self, offset: int = 0, nbytes: int | None = None) -> bytearray:
-        """By default, up to the end."""
+        """Copies bytes to the host, by default up to the end of the memory."""
         offset = integer(offset, "offset", "out of range")
         count = self.nbytes - offset if nbytes is None else integer(nbytes, "nbytes")
         if not 0 <= count <= self.nbytes:
@@ -45,7 +45,7 @@ class Memory:
         return data
 
     def free(self) -> None:
-        """Waits for the GPUs' work first."""
+        """Waits for the GPUs' pending work, and then frees the memory."""
         self._native.free()
 
     def __enter__(self) -> Self:
@@ -74,9 +74,9 @@ class Place:
     def allocate(
         self, shape: Sequence[int] | int, itemsize: int | None = None, page_bytes: int | None = None
     ) -> Memory:
-        """By a shape and an itemsize. An ordinary place also takes a bare count of bytes.
+        """Allocates a tensor of `shape`. An ordinary place also takes a bare count of bytes.
 
-        A composite place uses the very runs that `evaluate` gives.
+        A composite place uses exactly the page runs that `evaluate` gives.
         """
         is_count = hasattr(shape, "__index__") and getattr(shape, "ndim", 0) == 0
         if is_count == (itemsize is not None) or (is_count and self._ordinary is None):

@@ -1,4 +1,4 @@
-"""The owner of each element."""
+"""Describes which grid position owns each element, by a spec or by strides."""
 
 from collections.abc import Sequence
 from typing import Any, Self
@@ -50,7 +50,7 @@ class Partition:
     def from_spec(
         cls, shape: Sequence[int], grid: Sequence[int], spec: str | Sequence[Entry]
     ) -> Self:
-        """`spec` is such as `"blocked(0),whole"` or `[("blocked", 0), None]`."""
+        """Parses a `spec` such as `"blocked(0),whole"` or `[("blocked", 0), None]`."""
         text = spec if isinstance(spec, str) else ",".join(map(_entry_text, items(spec, "spec")))
         encoded = text.replace("\0", "?").encode(errors="replace")
         return cls._of(
@@ -103,11 +103,11 @@ class Partition:
         return [leaf[:2] for leaf in self.native().describe()[4]]
 
     def offset(self, position: int) -> int:
-        """Of a grid position's first element, in elements of the padded tensor."""
+        """Returns the offset of a position's first element, in elements of the padded tensor."""
         return self.native().offset(integer(position, "position", "out of range"))
 
     def owner(self, index: Sequence[int]) -> int:
-        """The grid position of an element."""
+        """Returns the grid position of an element."""
         return self.native().owner(integers(index, "index", "out of range"))
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -1,4 +1,4 @@
-"""Working on the user's mpi4py communicator, and importing mpi4py only once there is one."""
+"""Works on the user's mpi4py communicator. mpi4py is imported only once there is one."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,7 +10,7 @@ from dagplan.errors import Error
 
 
 class Comm(Protocol):
-    """What is used of `mpi4py.MPI.Intracomm`."""
+    """The methods of `mpi4py.MPI.Intracomm` that this package calls."""
 
     def Get_rank(self) -> int: ...
     def Get_size(self) -> int: ...
@@ -28,7 +28,7 @@ def _attribute_key() -> int:
 
 
 def _duplicate(comm: Comm) -> _core.Communicator:
-    """It is kept as an attribute of `comm`, so all plans share it until that is freed."""
+    """Caches the duplicate as an attribute of `comm`, so all plans on `comm` share it."""
     own: _core.Communicator | None = comm.Get_attr(_attribute_key())
     if own is None:
         own = _core.Communicator(comm.py2f())
@@ -41,16 +41,17 @@ def duplicate(comm: Comm | None) -> _core.Communicator | None:
 
 
 def core_share(comm: Comm) -> int:
-    """Collective: how many threads this rank can run without crowding others on its host.
+    """Returns how many threads this rank can run without crowding the other ranks on its host.
 
-    Functions that were given `comm` use that many. Pass it as `threads` to those that were not.
+    The call is collective. Functions that were given `comm` use that many threads. Pass the number
+    as `threads` to those that were not.
     """
     return _duplicate(comm).core_share()
 
 
 @contextmanager
-def together(comm: Comm | None) -> Iterator[None]:
-    """Collective: if the block raises on one rank, it raises on all."""
+def fail_on_all_ranks(comm: Comm | None) -> Iterator[None]:
+    """Raises on all ranks if the block raises on any. All ranks must enter it."""
     if comm is None:
         yield
         return

@@ -1,4 +1,4 @@
-// Numbers and names, as the terminal writes them.
+// Formats numbers and names in the same way as the text reports do.
 
 function scaled(value, step, units) {
   let unit = 0;

@@ -13,7 +13,7 @@ from loopy.target.opencl import opencl_symbol_mangler
 
 from dagplan.errors import Error
 
-_MOST_ELEMENTS_ON_STACK = 4096
+_MAX_ELEMENTS_ON_STACK = 4096
 _UNSIGNED_LIMITS = {"UINT_MAX": np.uint32, "ULONG_MAX": np.uint64}
 _HEADERS = "".join(
     f"#include <{name}.h>\n" for name in ("float", "limits", "math", "stdbool", "stdint")
@@ -27,7 +27,7 @@ class CFunction(NamedTuple):
 
 
 def _sequential(kernel: Any) -> Any:
-    """Loops replace work-items, which is right only if those pass nothing to each other."""
+    """Replaces work-items by loops, which is right only if they pass nothing to each other."""
     parallel = [iname for iname in kernel.inames if kernel.iname_tags_of_type(iname, AxisTag)]
     arrays = {*kernel.arg_dict, *(t.name for t in kernel.temporary_variables.values() if t.shape)}
     shared = arrays & kernel.get_written_variables() & kernel.get_read_variables()
@@ -52,7 +52,7 @@ def _without_barrier(statement: Any) -> Any:
 def _fits_stack(temporary: Any) -> bool:
     shape = temporary.storage_shape or temporary.shape
     fixed = all(isinstance(extent, Integral) for extent in shape)
-    return fixed and math.prod(shape) <= _MOST_ELEMENTS_ON_STACK
+    return fixed and math.prod(shape) <= _MAX_ELEMENTS_ON_STACK
 
 
 def _large_temporaries(kernel: Any) -> list[str]:
@@ -69,10 +69,10 @@ def _kernels(unit: Any) -> list[Any]:
 
 
 def _off_stack(unit: Any, entry: str) -> Any:
-    """A global temporary lies in the plan's scratch, but only the entry can have one."""
-    while crowded := [k.name for k in _kernels(unit) if k.name != entry and _large_temporaries(k)]:
-        unit = lp.inline_callable_kernel(unit, crowded[0])
-        unit = lp.merge([lp.make_program(k) for k in _kernels(unit) if k.name != crowded[0]])
+    """Moves large temporaries to the plan's scratch. Callees with any are inlined to allow that."""
+    while callees := [k.name for k in _kernels(unit) if k.name != entry and _large_temporaries(k)]:
+        unit = lp.inline_callable_kernel(unit, callees[0])
+        unit = lp.merge([lp.make_program(k) for k in _kernels(unit) if k.name != callees[0]])
         unit = unit.with_entrypoints(entry)
     kernel = unit[entry]
     for name in _large_temporaries(kernel):
@@ -88,7 +88,7 @@ def _header_constant(kernel: Any, name: str) -> Any:
 
 
 def _for_plain_c(kernel: Any) -> Any:
-    """Arrays arrive dense and row-major, as they do where pytato inlines the kernel."""
+    """Retargets a kernel to C, with dense row-major arrays, as when pytato inlines it."""
     args = [
         arg.copy(offset=0, dim_tags=None, order="C") if isinstance(arg, lp.ArrayArg) else arg
         for arg in kernel.args

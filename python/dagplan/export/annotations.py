@@ -1,4 +1,4 @@
-"""What pytato's tags say about a node: whether it is stored, its name, and where it was made."""
+"""Reads from pytato's tags whether a node is stored, its name, and where it was made."""
 
 import sys
 from functools import lru_cache
@@ -18,7 +18,7 @@ def _is_library(filename: str) -> bool:
 
 
 def source_line(array: Any) -> str | None:
-    """The user's line that made `array`, if pytato was asked to record it."""
+    """Returns the user's line that made `array`, if pytato was asked to record it."""
     for tag in getattr(array, "non_equality_tags", ()):
         if frames := getattr(getattr(tag, "traceback", None), "frames", None):
             frame = next((f for f in reversed(frames) if not _is_library(f.filename)), frames[-1])
@@ -27,21 +27,21 @@ def source_line(array: Any) -> str | None:
 
 
 def exact_name(array: Any) -> str | None:
-    """The name that `array` claims for itself alone."""
+    """Returns the name of a `Named` tag, which no other array may have."""
     return next((tag.name for tag in array.tags if type(tag).__name__ == "Named"), None)
 
 
-def notes_of(array: Any, *, with_label: bool) -> dict[str, object]:
-    notes: dict[str, object] = {}
+def annotations_of(array: Any, *, with_label: bool) -> dict[str, object]:
+    fields: dict[str, object] = {}
     for tag in getattr(array, "tags", ()):
         # pytato 2021 wraps the strategy in another tag.
         kind = type(getattr(tag, "strategy", tag)).__name__
         if kind == "ImplStored":
-            notes["stored"] = True
+            fields["stored"] = True
         elif with_label and kind in ("Named", "CountNamed"):
-            notes["label"] = tag.name
+            fields["label"] = tag.name
         elif with_label and kind == "PrefixNamed":
-            notes["label"] = tag.prefix
+            fields["label"] = tag.prefix
     if line := source_line(array):
-        notes["loc"] = line
-    return notes
+        fields["loc"] = line
+    return fields

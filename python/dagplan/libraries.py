@@ -1,0 +1,75 @@
+"""Checks what dagplan relies on in the solver libraries, and patches what its contexts need."""
+
+import sys
+from contextlib import suppress
+from functools import partial, reduce
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
+import numpy as np
+
+from dagplan.errors import Error
+
+_LAZY_MPI_CONTEXTS = ("MPIBasePytatoPyOpenCLArrayContext", "MPIPytatoArrayContextBase")
+
+
+def _unsupported(module: str, reason: str) -> Error:
+    package = module.partition(".")[0]
+    problem = "does not fit this version of" if find_spec(package) else "needs"
+    return Error(
+        f"dagplan {problem} {package}: {reason}. Its manual, in"
+        " docs/guides/array-context.md, lists the versions that work"
+    )
+
+
+def require(module: str, name: str) -> Any:
+    """Returns `module.name`, or raises an Error that points to the supported versions."""
+    try:
+        return getattr(import_module(module), name)
+    except (ImportError, AttributeError) as error:
+        raise _unsupported(module, f"{module}.{name} is not available ({error})") from error
+
+
+def patch(module: str, name: str, replacement: object) -> None:
+    """Replaces `module.name`, which must exist."""
+    require(module, name)
+    setattr(sys.modules[module], name, replacement)
+
+
+def register_with_grudge(context: type) -> None:
+    """Makes `context` a virtual subclass of grudge's lazy MPI contexts.
+
+    grudge decides by `isinstance` whether to reduce across ranks and whether to exchange lazily.
+    """
+    if find_spec("grudge") is None:
+        return
+    exchange = require("grudge.trace_pair", "cross_rank_trace_pairs")
+    tested = [name for name in _LAZY_MPI_CONTEXTS if name in exchange.__code__.co_names]
+    if not tested:
+        raise _unsupported("grudge", "it chooses the lazy exchange in an unknown way")
+    for name in ("MPIBasedArrayContext", "MPIPytatoArrayContext", *tested):
+        require("grudge.array_context", name).register(context)
+
+
+class _NumPyWithLazyExtremes:
+    """Acts as NumPy, except that `min` and `max` of a list also accept lazy scalars."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name in ("min", "max"):
+            return partial(self._extreme, name)
+        return getattr(np, name)
+
+    @staticmethod
+    def _extreme(name: str, values: Any, *args: Any, **kwargs: Any) -> Any:
+        import pytato as pt
+
+        if isinstance(values, list) and any(isinstance(value, pt.Array) for value in values):
+            return reduce(pt.minimum if name == "min" else pt.maximum, values)
+        return getattr(np, name)(values, *args, **kwargs)
+
+
+def make_grudge_extremes_lazy() -> None:
+    """Lets the CEESD fork of grudge take `np.max` of lazy scalars, as it does for a norm."""
+    with suppress(ImportError):
+        vars(import_module("grudge.reductions"))["np"] = _NumPyWithLazyExtremes()

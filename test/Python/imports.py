@@ -1,0 +1,29 @@
+# RUN: python3 %s %S/../../python
+"""The package's modules import each other in no cycle, not even inside functions or for typing."""
+
+import ast
+import sys
+from graphlib import TopologicalSorter
+from pathlib import Path
+
+top = Path(sys.argv[1])
+modules = {
+    ".".join(path.relative_to(top).with_suffix("").parts).removesuffix(".__init__"): path
+    for path in top.glob("dagplan/**/*.py*")
+    if path.suffix != ".pyc"
+}
+
+
+def imports_of(path):
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            assert node.level == 0, f"{path} has a relative import"
+            names = (f"{node.module}.{alias.name}" for alias in node.names)
+            yield from (name if name in modules else node.module for name in names)
+
+
+graph = {name: modules.keys() & imports_of(path) for name, path in modules.items()}
+assert "dagplan.context.contexts" in graph["dagplan.adapters"]
+TopologicalSorter(graph).prepare()
