@@ -1,11 +1,16 @@
 # RUN: python3 %s
-"""Each link of the manual leads somewhere, and the README leads to each page."""
+"""Checks that each link of the manual leads somewhere, and that the README leads to each page.
+
+Comments and messages name pages by their paths, so those must exist too.
+"""
 
 import re
 from pathlib import Path
 
 TOP = Path(__file__).resolve().parents[2]
-PAGES = [TOP / "README.md", TOP / "examples/README.md", *TOP.glob("docs/**/*.md")]
+PAGES = [TOP / name for name in ("README.md", "CHANGELOG.md", "examples/README.md")]
+PAGES += TOP.glob("docs/**/*.md")
+SOURCES = "bench cmake examples include lib mlir-dialect python scripts test tools".split()
 
 
 def prose(page):
@@ -27,4 +32,9 @@ for page in PAGES:
         if page == PAGES[0]:
             listed.add(target)
 faults += [f"README.md lacks {page.relative_to(TOP)}" for page in set(PAGES) - listed]
+for file in (file for folder in SOURCES for file in (TOP / folder).rglob("*")):
+    if file.is_file() and "__pycache__" not in file.parts:
+        for name in re.findall(rb"\bdocs/[\w/-]+\.md", file.read_bytes()):
+            if not (TOP / name.decode()).exists():
+                faults.append(f"{file.relative_to(TOP)} names {name.decode()}")
 assert not faults, faults
