@@ -7,7 +7,6 @@
 #include "dagplan/Compiler/Transforms/Memory/Passes.h"
 #include "dagplan/Compiler/Transforms/Placement/Passes.h"
 #include "dagplan/Compiler/Transforms/Transfers/Passes.h"
-#include "dagplan/Format/Device.h"
 
 using namespace mlir;
 
@@ -33,18 +32,14 @@ LogicalResult Phase::run(ModuleOp module) const {
 }
 
 std::vector<Phase> planningPhases(const PlanOptions &options,
-                                  const codegen::Target &cpu,
+                                  const codegen::Machine &machine,
                                   double storeCost) {
   MaterializeStrategy strategy = options.strategy == "mpms"
                                      ? MaterializeStrategy::Mpms
                                      : MaterializeStrategy::None;
   PartitionMode mode = options.partition == "pytato" ? PartitionMode::Pytato
                                                      : PartitionMode::Overlap;
-  bool isCuda = options.target == "cuda";
   bool fastMath = options.isMathFast();
-  bool hasFma = isCuda || cpu.hasFma;
-  int64_t vectorBytes = cpu.vectorBytes;
-  int64_t capability = isCuda ? format::capabilityOf({options.gpuArch}) : 0;
   SmallVector<int64_t> grid = llvm::to_vector(options.devices);
   return {
       // Stored nodes and message batches are defined on the graph as written.
@@ -63,7 +58,7 @@ std::vector<Phase> planningPhases(const PlanOptions &options,
          OpPassManager &ranks = passes.nest<dag::RankOp>();
          ranks.addPass(fusion::createLowerEinsums());
          ranks.addPass(fusion::createLowerToMaps());
-         ranks.addPass(fusion::createSimplify({fastMath, hasFma}));
+         ranks.addPass(fusion::createSimplify({fastMath, machine.hasFma}));
          ranks.addPass(fusion::createFoldMatrices());
        }},
       {"gathers",
@@ -76,23 +71,23 @@ std::vector<Phase> planningPhases(const PlanOptions &options,
          ranks.addPass(transfers::createTileMessages());
          ranks.addPass(fusion::createSplitMaps());
          ranks.addPass(fusion::createSkipZeros({fastMath}));
-         ranks.addPass(fusion::createSplitReductions({isCuda}));
-         ranks.addPass(fusion::createInlineMaps({storeCost}));
-         if (!isCuda)
-           ranks.addPass(fusion::createBlockProducts());
+         ranks.addPass(fusion::createSplitReductions(machine));
+         ranks.addPass(fusion::createInlineMaps(machine, storeCost));
+         if (!machine.gpu)
+           ranks.addPass(fusion::createBlockProducts(machine));
        }},
       {"partition",
        [=](OpPassManager &passes) {
          passes.addPass(createPartitionPass({mode}));
          passes.addNestedPass<dag::RankOp>(
-             fusion::createFormGroups({storeCost}));
+             fusion::createFormGroups(machine, storeCost));
        }},
       {"lower",
        [=](OpPassManager &passes) {
-         passes.addPass(conversion::createLowerToPlan(
-             {vectorBytes, capability, fastMath}));
+         passes.addPass(conversion::createLowerToPlan(machine, fastMath));
          passes.addPass(transfers::createPlanTransfers(
-             {options.coalesceBytes, options.relayFanout, isCuda}));
+             {options.coalesceBytes, options.relayFanout,
+              machine.gpu.has_value()}));
        }},
       {"place",
        [=](OpPassManager &passes) {

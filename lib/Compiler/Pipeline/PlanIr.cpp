@@ -7,7 +7,7 @@ using namespace mlir;
 namespace dagplan {
 namespace {
 
-LogicalResult checkRank(plan::RankOp rank, bool isCuda) {
+LogicalResult checkRank(plan::RankOp rank, bool isGpu) {
   if (!rank.getArenaBytes())
     return rank.emitError("dagplan-allocate has not run on this rank");
   WalkResult result = rank.getBody()->walk([&](Operation *op) -> WalkResult {
@@ -18,10 +18,10 @@ LogicalResult checkRank(plan::RankOp rank, bool isCuda) {
     auto launch = dyn_cast<plan::LaunchOp>(op);
     if (!launch || isa<plan::ExternKernelAttr>(launch.getKernel()) ||
         isa<plan::DeviceKernelAttr, plan::CudaKernelAttr>(launch.getKernel()) ==
-            isCuda)
+            isGpu)
       return WalkResult::advance();
     return op->emitError("this launch needs --target ")
-           << (isCuda ? "cpu" : "cuda");
+           << (isGpu ? codegen::cpuTargetName : codegen::gpuTargetName);
   });
   return failure(result.wasInterrupted());
 }
@@ -36,7 +36,7 @@ LogicalResult checkPlanIr(ModuleOp module, const PlanOptions &options) {
     auto rank = dyn_cast<plan::RankOp>(op);
     if (!rank)
       return op.emitOpError("is no plan.rank; run dagplan-pipeline first");
-    if (failed(checkRank(rank, options.target == "cuda")))
+    if (failed(checkRank(rank, options.target == codegen::gpuTargetName)))
       return failure();
   }
   return success();

@@ -52,37 +52,20 @@ void listTransfers(RankReport &report, plan::RankOp rank) {
         report.transfers.emplace_back(record.toRecord(), reason);
 }
 
-void checkGpuOptions(const PlanOptions &options) {
-  if (options.target == "cuda")
-    codegen::computeCapabilityOf(options.gpuArch);
-  else if (llvm::product_of(options.devices) > 1)
-    throw Error("--devices needs --target cuda");
+std::unique_ptr<codegen::Target> targetFor(const PlanOptions &options) {
+  auto target = codegen::createTarget(options.targetSpec());
+  if (!target->machine().gpu && llvm::product_of(options.devices) > 1)
+    throw Error(std::string("--devices needs --target ") +
+                codegen::gpuTargetName);
+  return target;
 }
 
-void compile(emit::Translation &translation, codegen::Target target,
+void compile(emit::Translation &translation, const codegen::Target &target,
              const PlanOptions &options, const std::filesystem::path &folder) {
   translation.plan.target = options.target;
-  if (options.target == "none")
-    return;
-  // Of a CUDA plan, only external C kernels run on the host, and on any.
-  if (options.target == "cuda") {
-    translation.plan.cuda = {options.gpuArch, options.devices,
-                             options.pageBytes};
-  } else {
-    translation.plan.cpu = target.cpu;
-    translation.plan.cpuFeatures = target.features;
-  }
-  target.fastMath = options.isMathFast();
-  std::vector<codegen::CompiledKernel> compiled = codegen::compileKernels(
-      translation.kernels, target,
-      options.noCache ? std::nullopt : codegen::defaultCacheFolder(), folder,
-      {options.gpuArch, options.cubins, options.isMathFast()});
-  for (auto [kernel, code] :
-       llvm::zip_equal(translation.plan.kernels, compiled)) {
-    kernel.library = code.library;
-    kernel.symbol = code.symbol;
-    kernel.device = code.device;
-  }
+  if (options.target != "none")
+    codegen::compileKernels(translation.kernels, target, !options.noCache,
+                            folder, translation.plan);
 }
 
 void write(emit::Translation &translation,
@@ -131,9 +114,8 @@ void PhaseClock::finish(const std::string &phase) {
 FailureOr<PlanReport> planGraph(ModuleOp module, const PlanOptions &options,
                                 const std::filesystem::path &folder,
                                 PhaseClock &clock, PhaseObserver observe) {
-  codegen::Target target = codegen::Target::named(options.cpu);
-  checkGpuOptions(options);
-  PlanReport report{options.target == "cuda" ? options.gpuArch : target.cpu};
+  std::unique_ptr<codegen::Target> target = targetFor(options);
+  PlanReport report{target->machine().name};
   if (options.noExtern && failed(refuseKernels(module)))
     return failure();
   MessageSummary summary;
@@ -143,7 +125,8 @@ FailureOr<PlanReport> planGraph(ModuleOp module, const PlanOptions &options,
   Excess least{INT64_MAX};
   for (double storeCost = 1;; storeCost *= 8) {
     report.ranks.clear();
-    for (const Phase &phase : planningPhases(options, target, storeCost)) {
+    for (const Phase &phase :
+         planningPhases(options, target->machine(), storeCost)) {
       if (observe)
         observe(phase.name);
       if (failed(phase.run(module)))
@@ -173,7 +156,7 @@ FailureOr<PlanReport> planGraph(ModuleOp module, const PlanOptions &options,
     return failure();
   emit::Translation translation = emit::translate(module);
   translation.plan.summary = std::move(summary);
-  compile(translation, target, options, folder);
+  compile(translation, *target, options, folder);
   clock.finish("compile");
 
   write(translation, folder);
@@ -198,7 +181,7 @@ FailureOr<PlanReport> planGraph(ModuleOp module, const PlanOptions &options,
 
 LogicalResult emitPlan(ModuleOp module, const PlanOptions &options,
                        const std::filesystem::path &folder) {
-  checkGpuOptions(options);
+  std::unique_ptr<codegen::Target> target = targetFor(options);
   if (failed(checkPlanIr(module, options)) ||
       (options.noExtern && failed(refuseKernels(module))))
     return failure();
@@ -212,7 +195,7 @@ LogicalResult emitPlan(ModuleOp module, const PlanOptions &options,
                               "--page-bytes {1}, so give those",
                               llvm::iterator_range(placed->grid),
                               placed->pageBytes));
-  compile(translation, codegen::Target::named(options.cpu), options, folder);
+  compile(translation, *target, options, folder);
   write(translation, folder);
   return success();
 }

@@ -35,7 +35,8 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
                                init(defaults.strategy)};
   Option<std::string> partition{*this, "partition", desc("overlap or pytato"),
                                 init(defaults.partition)};
-  Option<std::string> target{*this, "target", desc("cpu or cuda"),
+  Option<std::string> target{*this, "target",
+                             desc("As `dagplan plan --target`, but not none"),
                              init(defaults.target)};
   Option<std::string> math{*this, "math", desc("exact or fast"),
                            init(defaults.math)};
@@ -43,7 +44,8 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
                           desc("The processor whose vectors to use")};
   Option<int64_t> vectorBytes{*this, "vector-bytes",
                               desc("Without a cpu: 16, 32 or 64"), init(32)};
-  Option<std::string> gpuArch{*this, "gpu-arch", desc("Such as sm_90"),
+  Option<std::string> gpuArch{*this, "gpu-arch",
+                              desc("The architecture of the GPUs"),
                               init(defaults.gpuArch)};
   ListOption<int64_t> devices{*this, "devices",
                               desc("The grid of a rank's GPUs")};
@@ -63,15 +65,15 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
   std::vector<Phase> phases() const {
     expectOneOf("strategy", strategy, {"auto", "mpms", "none"});
     expectOneOf("partition", partition, {"overlap", "pytato"});
-    expectOneOf("target", target, {"cpu", "cuda"});
+    expectOneOf("target", target,
+                {codegen::cpuTargetName, codegen::gpuTargetName});
     expectOneOf("math", math, {"exact", "fast"});
-    codegen::computeCapabilityOf(gpuArch);
     if (std::min({coalesceBytes.getValue(), relayFanout.getValue(),
                   checkpointBudget.getValue()}) < 0)
       fail("coalesce-bytes, relay-fanout and checkpoint-budget cannot be "
            "negative");
-    if (target != "cuda" && llvm::product_of(devices) > 1)
-      fail("devices needs target=cuda");
+    if (target != codegen::gpuTargetName && llvm::product_of(devices) > 1)
+      fail("devices needs target=", codegen::gpuTargetName);
     PlanOptions plan{.strategy = strategy,
                      .partition = partition,
                      .target = target,
@@ -83,10 +85,13 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
                      .pageBytes = pageBytes};
     if (!devices.empty())
       plan.devices.assign(devices.begin(), devices.end());
-    codegen::Target byWidth{.vectorBytes = vectorBytes,
-                            .hasFma = vectorBytes > 16};
-    return planningPhases(plan,
-                          cpu.empty() ? byWidth : codegen::Target::named(cpu));
+    if (!cpu.empty())
+      plan.cpu = cpu;
+    codegen::Machine machine =
+        codegen::createTarget(plan.targetSpec())->machine();
+    if (cpu.empty() && !machine.gpu)
+      machine = codegen::typicalCpu(vectorBytes);
+    return planningPhases(plan, machine);
   }
 };
 
@@ -129,7 +134,7 @@ void registerPasses() {
   placement::registerPlacementPasses();
   checkpoint::registerCheckpointPasses();
   registerPhases("dagplan-pipeline", "All passes of `dagplan plan`", "");
-  for (const Phase &phase : planningPhases(defaults, {}))
+  for (const Phase &phase : planningPhases(defaults, codegen::typicalCpu()))
     registerPhases(concat("dagplan-", phase.name, "-phase"),
                    "One phase of `dagplan plan`", phase.name);
 }

@@ -100,8 +100,8 @@ FailureOr<StorageReport> explainStorage(ModuleOp module,
                                         const PlanOptions &options) {
   nameOps(module);
   StorageReport report;
-  codegen::Target cpu = codegen::Target::named(options.cpu);
-  for (const Phase &phase : planningPhases(options, cpu)) {
+  auto target = codegen::createTarget(options.targetSpec());
+  for (const Phase &phase : planningPhases(options, target->machine())) {
     traceStorage(phase.name, module, report);
     if (phase.name == "place")
       break;

@@ -4,8 +4,16 @@
 find_library(LLD_ELF lldELF HINTS ${LLVM_LIBRARY_DIR} NO_DEFAULT_PATH REQUIRED)
 find_library(LLD_COMMON lldCommon HINTS ${LLVM_LIBRARY_DIR} NO_DEFAULT_PATH REQUIRED)
 
-dagplan_library(Target . MLIR
-  LINK DagplanPlanDialect DagplanScalar ${LLD_ELF} ${LLD_COMMON} z zstd)
+dagplan_library(Target . MLIR LINK DagplanMachine DagplanScalar ${LLD_ELF} ${LLD_COMMON} z zstd)
+
+# The descriptions of machines are a library of their own, so that passes link no code generator.
+file(GLOB descriptions CONFIGURE_DEPENDS */*Machine.cpp)
+add_library(DagplanMachine STATIC ${descriptions})
+target_link_libraries(DagplanMachine PUBLIC DagplanPlanDialect)
+dagplan_use_mlir(DagplanMachine)
+get_target_property(generators DagplanTarget SOURCES)
+list(FILTER generators EXCLUDE REGEX "Machine\\.cpp$")
+set_target_properties(DagplanTarget PROPERTIES SOURCES "${generators}")
 
 set(complex_math ${CMAKE_CURRENT_BINARY_DIR}/ComplexMath.bc)
 add_custom_command(OUTPUT ${complex_math} DEPENDS NVPTX/ComplexMath.c

@@ -1,43 +1,20 @@
+// Spreads the compilation of a plan's kernels over all cores, and writes and
+// links the results.
+
 #include "dagplan/Compiler/Target/Compile.h"
 
-#include "NVPTX/CompileCuda.h"
-#include "X86/Backend.h"
-#include "X86/ExternKernel.h"
-#include "X86/Kernels.h"
+#include "Compiler/Target/CPU/CpuTarget.h"
+#include "Compiler/Target/CPU/ExternKernel.h"
+#include "Compiler/Target/Common/ObjectCache.h"
 #include "dagplan/Support/Files.h"
-#include "dagplan/Support/StagedOutput.h"
-#include "LLVM/ObjectCache.h"
 
 #include "mlir/IR/Threading.h"
 #include "llvm/ADT/Sequence.h"
-#include "llvm/IR/Module.h"
-
-#include <map>
 
 namespace dagplan::codegen {
 namespace {
 
-constexpr const char *libraryName = "kernels.so";
-
-Object compile(mlir::Attribute kernel, const Target &target,
-               const ObjectCache &cache) {
-  llvm::LLVMContext context;
-  context.setDiscardValueNames(true);
-  llvm::Module module("kernel", context);
-  KernelFunction function(module, target);
-  if (auto loops = llvm::dyn_cast<plan::LoopKernelAttr>(kernel))
-    emitLoopKernel(function, loops);
-  else if (auto prefetch = llvm::dyn_cast<plan::PrefetchKernelAttr>(kernel))
-    emitPrefetchKernel(function, prefetch);
-  else
-    emitTransposeKernel(function,
-                        llvm::cast<plan::TransposeKernelAttr>(kernel));
-  function.builder.CreateRetVoid();
-  // The module names the processor too.
-  return cache.findOrCompile(*function.function, backendIdentity(),
-                             [&] { return compileToObject(module); });
-}
-
+/// Returns a measure of how long a kernel takes to compile.
 size_t instructionCount(mlir::Attribute kernel) {
   size_t count = 0;
   if (auto loops = llvm::dyn_cast<plan::LoopKernelAttr>(kernel))
@@ -49,66 +26,45 @@ size_t instructionCount(mlir::Attribute kernel) {
   return count;
 }
 
-/// In the order of their hashes. Two kernels may have come out as one code.
-void link(llvm::ArrayRef<Object> objects,
-          const std::filesystem::path &library) {
-  std::map<std::string, const std::string *> distinct;
-  for (const Object &object : objects)
-    if (!object.symbol.empty())
-      distinct.emplace(object.symbol, &object.bytes);
-  if (distinct.empty())
-    return;
-  TemporaryFolder work;
-  std::vector<std::string> files;
-  for (const auto &[symbol, bytes] : distinct)
-    writeFile(files.emplace_back(work.path() / (symbol + ".o")), *bytes);
-  linkLibrary(files, library);
-}
-
 } // namespace
 
-std::vector<CompiledKernel>
-compileKernels(llvm::ArrayRef<mlir::Attribute> kernels, const Target &target,
-               const std::optional<std::filesystem::path> &cacheFolder,
-               const std::filesystem::path &folder, const GpuTarget &gpu) {
+void compileKernels(llvm::ArrayRef<mlir::Attribute> kernels,
+                    const Target &target, bool useCache,
+                    const std::filesystem::path &folder, format::Plan &plan) {
+  target.writeHeader(plan);
   if (kernels.empty())
-    return {};
-  std::vector<KernelFiles> results(kernels.size());
+    return;
+  // The longest kernels start first, so that the threads finish together.
   auto order = llvm::to_vector(llvm::seq(kernels.size()));
-  // The longest first, so that the threads finish together.
   llvm::sort(order, [&](size_t a, size_t b) {
     return instructionCount(kernels[a]) > instructionCount(kernels[b]);
   });
-  ObjectCache cache(cacheFolder);
-  std::vector<Object> objects(kernels.size());
-  std::vector<std::exception_ptr> faults(kernels.size());
+  ObjectCache cache(useCache);
+  std::vector<CompiledKernel> results(kernels.size());
+  // An exception must not pass through MLIR's frames.
+  std::vector<std::exception_ptr> errors(kernels.size());
   mlir::parallelForEach(kernels[0].getContext(), order, [&](size_t k) {
     try {
-      if (auto external = llvm::dyn_cast<plan::ExternKernelAttr>(kernels[k])) {
-        results[k] = compileExternKernel(external, cache);
-      } else if (llvm::isa<plan::DeviceKernelAttr, plan::CudaKernelAttr>(
-                     kernels[k])) {
-        results[k] = compileCudaKernel(kernels[k], gpu, cache);
-      } else {
-        objects[k] = compile(kernels[k], target, cache);
-        results[k].kernel = {libraryName, objects[k].symbol};
-      }
+      // An external C kernel runs on the host, whatever the target.
+      auto external = llvm::dyn_cast<plan::ExternKernelAttr>(kernels[k]);
+      results[k] = external ? compileExternKernel(external, cache)
+                            : target.compile(kernels[k], cache);
     } catch (...) {
-      faults[k] = std::current_exception();
+      errors[k] = std::current_exception();
     }
   });
-  for (const std::exception_ptr &fault : faults)
-    if (fault)
-      std::rethrow_exception(fault);
+  for (const std::exception_ptr &error : errors)
+    if (error)
+      std::rethrow_exception(error);
   cache.prune();
-  link(objects, folder / libraryName);
-  std::vector<CompiledKernel> compiled;
-  for (KernelFiles &result : results) {
-    for (const auto &[name, bytes] : result.contents)
+  linkKernels(results, folder);
+  for (auto [kernel, result] : llvm::zip_equal(plan.kernels, results)) {
+    for (const auto &[name, bytes] : result.files)
       writeFile(folder / name, bytes);
-    compiled.push_back(std::move(result.kernel));
+    kernel.library = result.library;
+    kernel.symbol = result.symbol;
+    kernel.device = result.device;
   }
-  return compiled;
 }
 
 } // namespace dagplan::codegen

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "dagplan/Compiler/Target/Registry.h"
 #include "dagplan/Format/MessageSummary.h"
 
 #include <cstdint>
@@ -22,8 +23,8 @@ struct PlanOptions {
   std::string strategy = "auto";
   /// "overlap" or "pytato".
   std::string partition = "overlap";
-  /// "cpu", "cuda" or "none".
-  std::string target = "cpu";
+  /// A name from the registry of targets, or "none" to compile nothing.
+  std::string target = codegen::cpuTargetName;
   std::string cpu = "native";
   /// "exact" or "fast".
   std::string math = "exact";
@@ -38,8 +39,8 @@ struct PlanOptions {
   std::vector<std::string> summaries;
   /// For `apart`, in place of `summaries`: asks the other ranks themselves.
   std::function<MessageBatches(const MessageSummary &)> levelWithPeers;
-  /// The next four are for "cuda". `devices` is the grid of one rank's GPUs.
-  std::string gpuArch = "sm_80";
+  /// The next four are for a GPU. `devices` is the grid of one rank's GPUs.
+  std::string gpuArch = codegen::defaultGpuArch;
   bool cubins = false;
   std::vector<int64_t> devices = {1};
   int64_t pageBytes = 2 << 20;
@@ -49,6 +50,9 @@ struct PlanOptions {
   bool noExtern = false;
 
   bool isMathFast() const { return math == "fast"; }
+  codegen::TargetSpec targetSpec() const {
+    return {target, cpu, gpuArch, isMathFast(), cubins, devices, pageBytes};
+  }
 };
 
 } // namespace dagplan

@@ -19,7 +19,7 @@ struct Phase {
 /// From an imported graph to an allocated plan. `storeCost` scales what the
 /// cost model charges for memory.
 std::vector<Phase> planningPhases(const PlanOptions &options,
-                                  const codegen::Target &cpu,
+                                  const codegen::Machine &machine,
                                   double storeCost = 1);
 
 /// Registers every pass, each phase as `dagplan-<name>-phase`, and all of them

@@ -1,31 +1,24 @@
+// Compiles all the kernels of a plan for one target.
+
 #pragma once
 
 #include "dagplan/Compiler/Target/Target.h"
-#include "dagplan/Format/Device.h"
 
 #include "mlir/IR/Attributes.h"
 
 #include <filesystem>
-#include <optional>
 
 namespace dagplan::codegen {
 
-struct CompiledKernel {
-  /// A file in the plan's folder.
-  std::string library;
-  std::string symbol;
-  std::optional<format::DeviceKernel> device;
-};
-
-/// Compiles kernel attributes of the plan dialect, on all cores, into shared
-/// libraries and PTX files in `folder`. Equal arguments give equal files.
-/// Objects are kept in the folder `cache`, if there is one. Throws an Error.
-std::vector<CompiledKernel>
-compileKernels(llvm::ArrayRef<mlir::Attribute> kernels, const Target &target,
-               const std::optional<std::filesystem::path> &cache,
-               const std::filesystem::path &folder, const GpuTarget &gpu = {});
-
-/// $DAGPLAN_CACHE, or "dagplan" in the user's folder of caches.
-std::optional<std::filesystem::path> defaultCacheFolder();
+/// Compiles `kernels`, which are attributes of the plan dialect, into files in
+/// `folder`. It records where each one's code lies in its entry of
+/// `plan.kernels`, and what the code needs in the plan's header. Equal
+/// arguments give equal files. Throws an Error.
+///
+/// With `useCache`, compiled code is kept between runs in $DAGPLAN_CACHE, or
+/// else under "dagplan" in the user's folder of caches.
+void compileKernels(llvm::ArrayRef<mlir::Attribute> kernels,
+                    const Target &target, bool useCache,
+                    const std::filesystem::path &folder, format::Plan &plan);
 
 } // namespace dagplan::codegen

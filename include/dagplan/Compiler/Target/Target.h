@@ -1,38 +1,50 @@
+// Declares the interface that each target implements. Passes ask for its
+// Machine, and the pipeline has it compile kernels and fill in a plan's header.
+
 #pragma once
 
-#include <cstdint>
-#include <string>
-#include <vector>
+#include "dagplan/Compiler/Target/Machine.h"
+#include "dagplan/Format/Plan.h"
+
+#include <map>
 
 namespace dagplan::codegen {
 
-/// An x86-64 processor to compile for.
-struct Target {
-  /// By LLVM's name, such as "znver3" or "x86-64-v3"; "native" is this machine.
-  /// Throws an Error for an unknown one.
-  static Target named(const std::string &name);
+class ObjectCache;
 
-  std::string cpu;
-  /// The instruction sets that kernels may use.
-  std::vector<std::string> features;
-  int64_t vectorBytes = 16;
-  bool hasFma = false;
-  /// Whether a division takes so long that several should share a reciprocal.
-  bool dividesSlowly = false;
-  /// Whether any multiplication may fuse with an addition.
-  bool fastMath = false;
+/// The code of one kernel, and where the runtime will find it.
+struct CompiledKernel {
+  /// A file in the plan's folder, and the kernel's symbol in that file.
+  std::string library, symbol;
+  /// How to launch the kernel, if it runs on a GPU.
+  std::optional<format::DeviceKernel> device;
+  /// The contents of the kernel's own files, by name. A name holds a hash, so
+  /// two kernels that give the same name also give the same contents.
+  std::map<std::string, std::string> files;
+  /// An object file to be linked into `library`, if that is not among `files`.
+  std::string object;
 };
 
-struct GpuTarget {
-  /// Such as "sm_80".
-  std::string arch;
-  /// Whether to assemble each kernel too, which needs the CUDA Toolkit.
-  bool cubins = false;
-  /// As for a processor.
-  bool fastMath = false;
-};
+/// A machine together with its code generator. Registry.h makes one.
+class Target {
+public:
+  explicit Target(Machine machine) : description(std::move(machine)) {}
+  Target(const Target &) = delete;
+  Target &operator=(const Target &) = delete;
+  virtual ~Target() = default;
 
-/// 80 for "sm_80". Throws an Error for an unknown architecture.
-int computeCapabilityOf(const std::string &arch);
+  const Machine &machine() const { return description; }
+
+  /// Records in `plan` what a machine must have in order to run it.
+  virtual void writeHeader(format::Plan &plan) const = 0;
+
+  /// Compiles a kernel attribute of the plan dialect that was lowered for this
+  /// machine. Several threads may call this at once. Throws an Error.
+  virtual CompiledKernel compile(mlir::Attribute kernel,
+                                 const ObjectCache &cache) const = 0;
+
+private:
+  Machine description;
+};
 
 } // namespace dagplan::codegen

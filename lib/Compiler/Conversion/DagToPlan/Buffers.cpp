@@ -10,8 +10,8 @@ namespace dagplan::conversion {
 namespace {
 
 template <size_t ItemBytes>
-void tileRows(const char *from, char *to, const RowSplit &split,
-              int64_t tileRows) {
+void copyToTiles(const char *from, char *to, const RowSplit &split,
+                 int64_t tileRows) {
   for (int64_t first = 0; first < split.rows; first += tileRows)
     for (int64_t outer = 0; outer < split.outer; ++outer)
       for (int64_t inner = 0; inner < split.inner; ++inner)
@@ -39,12 +39,12 @@ void passOnPlacement(Value array, Value buffer) {
 
 } // namespace
 
-int64_t Vectors::lanesFor(const fusion::Expr &expr) const {
+int64_t lanesPerVector(const Machine &machine, const fusion::Expr &expr) {
   int64_t widest = 0;
   for (const fusion::Instr &instr : expr.instrs)
     if (isInexact(instr.type))
       widest = std::max(widest, itemSize(realType(instr.type)));
-  return bytes / (widest == 0 ? 8 : widest);
+  return machine.vectorBytes / (widest == 0 ? 8 : widest);
 }
 
 MemRefType Buffers::typeFor(Value array, ArrayRef<int64_t> shape) {
@@ -97,8 +97,8 @@ Value Buffers::createConstant(Location location, DType dtype,
 }
 
 fusion::Shape Buffers::tiledShape(const RowSplit &split) const {
-  return {llvm::divideCeilSigned(split.rows, vectors.tileRows()),
-          split.rowElements(), vectors.tileRows()};
+  return {llvm::divideCeilSigned(split.rows, tileRows), split.rowElements(),
+          tileRows};
 }
 
 Value Buffers::tiled(Value array, int64_t axis) {
@@ -110,11 +110,10 @@ Value Buffers::tiled(Value array, int64_t axis) {
   fusion::Shape shape = tiledShape(split);
   DType dtype = dag::dtypeOf(array);
   std::string bytes(llvm::product_of(shape) * itemSize(dtype), '\0');
-  constexpr std::array bySize{tileRows<1>, tileRows<2>, tileRows<4>,
-                              tileRows<8>, tileRows<16>};
+  constexpr std::array bySize{copyToTiles<1>, copyToTiles<2>, copyToTiles<4>,
+                              copyToTiles<8>, copyToTiles<16>};
   bySize[llvm::Log2_64(itemSize(dtype))](constant.getData().getBytes().data(),
-                                         bytes.data(), split,
-                                         vectors.tileRows());
+                                         bytes.data(), split, tileRows);
   return tiledBuffers[{array, axis}] =
              createConstant(array.getLoc(), dtype, shape, bytes);
 }

@@ -1,11 +1,14 @@
 #pragma once
 
+#include "dagplan/Compiler/Target/Machine.h"
 #include "dagplan/Compiler/Transforms/Fusion/MapDraft.h"
 #include "dagplan/Dialect/Plan/PlanOps.h"
 
 #include "llvm/ADT/MapVector.h"
 
 namespace dagplan::conversion {
+
+using codegen::Machine;
 
 /// An array's shape around its axis of rows.
 struct RowSplit {
@@ -17,22 +20,19 @@ struct RowSplit {
   int64_t rowElements() const { return outer * inner; }
 };
 
-/// The target, as far as it shapes the kernels.
-struct Vectors {
-  int64_t bytes;
-
-  int64_t registers() const { return bytes == 64 ? 32 : 16; }
-  /// Two vectors of doubles, so that a matrix element serves two products.
-  int64_t tileRows() const { return std::max<int64_t>(bytes / 4, 8); }
-  /// The lanes that fill a vector with the widest data of `expr`.
-  int64_t lanesFor(const fusion::Expr &expr) const;
-};
+/// Returns how many lanes fill a vector with the widest floats of `expr`.
+int64_t lanesPerVector(const Machine &machine, const fusion::Expr &expr);
 
 /// The buffers that outlast a group, for the values of one rank. Each is made
 /// when it is first asked for, before the action that is being built.
 class Buffers {
 public:
-  Buffers(mlir::Block &plan, Vectors vectors) : plan(plan), vectors(vectors) {}
+  Buffers(mlir::Block &plan, const Machine &machine)
+      : tileRows(std::max<int64_t>(machine.vectorBytes / 4, 8)), plan(plan) {}
+
+  /// The rows in a tile of a row group on a CPU. They fill at least two vectors
+  /// of doubles, so that each element of a matrix serves two products.
+  const int64_t tileRows;
 
   /// Where actions and buffers go.
   mlir::OpBuilder builder() const {
@@ -68,7 +68,6 @@ private:
   fusion::Shape tiledShape(const RowSplit &split) const;
 
   mlir::Block &plan;
-  Vectors vectors;
   mlir::Operation *pending = nullptr;
   llvm::MapVector<mlir::Value, mlir::Value> denseBuffers;
   llvm::MapVector<std::pair<mlir::Value, int64_t>, mlir::Value> tiledBuffers;

@@ -16,8 +16,7 @@ namespace {
 /// The group's elements as `lines` of `length`. A tile is several whole lines,
 /// or a piece of one; the last piece takes the remainder too.
 struct Tiling {
-  explicit Tiling(ArrayRef<dag::MapOp> group) {
-    constexpr double costPerTile = 65536;
+  Tiling(ArrayRef<dag::MapOp> group, double costPerTile) {
     constexpr double maxElements = 2048;
     double cost = 1;
     for (dag::MapOp map : group) {
@@ -87,15 +86,16 @@ InstrId reduceByVectors(KernelDraft &kernel, const Instr &reduce,
 class DenseGroupLowering {
 public:
   DenseGroupLowering(ArrayRef<dag::MapOp> maps, Buffers &buffers,
-                     Vectors vectors)
-      : buffers(buffers), vectors(vectors), tiling(maps),
+                     const Machine &machine)
+      : buffers(buffers), machine(machine), tiling(maps, machine.costs.tile),
         number(integerAttr(maps[0], groupAttrName)),
         builder(OpBuilder::atBlockEnd(
             buffers.openGroup(maps[0]->getLoc(), tiling.tiles()).getBody())) {}
 
   /// Products of one matrix with several vectors then read it once.
   int64_t batchSize(dag::MapOp map) const {
-    return leavesVectorsToReductions(Reads(map)) ? vectors.registers() / 4 : 1;
+    return leavesVectorsToReductions(Reads(map)) ? machine.vectorRegisters / 4
+                                                 : 1;
   }
 
   void lower(const Stage &stage) {
@@ -146,7 +146,8 @@ private:
                                 body.expr.instrs.size() <= maxWidenedInstrs
                             ? 8
                             : 1;
-    return std::min({registers * vectors.lanesFor(body.expr), tiling.piece,
+    return std::min({registers * lanesPerVector(machine, body.expr),
+                     tiling.piece,
                      int64_t(std::bit_floor(uint64_t(tiling.length)))});
   }
 
@@ -242,7 +243,8 @@ private:
         return indices[instr.imm];
       if (instr.op == Opcode::Reduce && scalar::mayReorder(instr) &&
           dag::levelBit(nest[instr.args[0]].imm) == vectorised)
-        return reduceByVectors(kernel, instr, 2 * vectors.lanesFor(body.expr));
+        return reduceByVectors(kernel, instr,
+                               2 * lanesPerVector(machine, body.expr));
       if (instr.op != Opcode::At)
         return kernel.literal(instr);
       const Read &read = *nextRead++;
@@ -286,7 +288,7 @@ private:
   }
 
   Buffers &buffers;
-  Vectors vectors;
+  const Machine &machine;
   Tiling tiling;
   std::optional<int64_t> number;
   OpBuilder builder;
@@ -296,8 +298,8 @@ private:
 } // namespace
 
 void lowerDenseGroup(ArrayRef<dag::MapOp> group, Buffers &buffers,
-                     Vectors vectors) {
-  DenseGroupLowering lowering(group, buffers, vectors);
+                     const Machine &machine) {
+  DenseGroupLowering lowering(group, buffers, machine);
   auto batchSize = [&](dag::MapOp map) { return lowering.batchSize(map); };
   for (const Stage &stage : cutIntoStages(group, batchSize))
     lowering.lower(stage);

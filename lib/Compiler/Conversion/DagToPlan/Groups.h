@@ -12,10 +12,10 @@ mlir::FailureOr<std::vector<Group>> findGroups(dag::RankOp rank);
 
 /// A tile is a few rows of every array, and vectors run across them.
 void lowerRowGroup(llvm::ArrayRef<dag::MapOp> group, Buffers &buffers,
-                   Vectors vectors);
+                   const Machine &machine);
 
 /// A tile is a run of elements in memory, and vectors run along it.
 void lowerDenseGroup(llvm::ArrayRef<dag::MapOp> group, Buffers &buffers,
-                     Vectors vectors);
+                     const Machine &machine);
 
 } // namespace dagplan::conversion

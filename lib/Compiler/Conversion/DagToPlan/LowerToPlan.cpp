@@ -21,7 +21,8 @@ namespace {
 using ExternKernels = DenseMap<Attribute, Attribute>;
 
 /// Each rank brings its own copy of a kernel, and the copies become one.
-FailureOr<ExternKernels> findExternKernels(ModuleOp module, bool isCuda) {
+FailureOr<ExternKernels> findExternKernels(ModuleOp module,
+                                           const Machine &machine) {
   ExternKernels bySymbol;
   DenseMap<std::tuple<Attribute, Attribute, Attribute, Attribute>, Attribute>
       byCode;
@@ -29,8 +30,8 @@ FailureOr<ExternKernels> findExternKernels(ModuleOp module, bool isCuda) {
     Attribute &known = byCode[{kernel.getEntryAttr(), kernel.getParams(),
                                kernel.getSourceAttr(), kernel.getCudaAttr()}];
     if (!known)
-      known = isCuda && kernel.getCudaAttr()
-                  ? Attribute(cudaVersionOf(kernel))
+      known = machine.gpu && kernel.getCudaAttr()
+                  ? machine.gpu->lowerExternKernel(kernel)
                   : plan::ExternKernelAttr::get(
                         module.getContext(), kernel.getSymNameAttr(),
                         kernel.getEntryAttr(), kernel.getParams(),
@@ -44,10 +45,10 @@ FailureOr<ExternKernels> findExternKernels(ModuleOp module, bool isCuda) {
 
 class RankLowering {
 public:
-  RankLowering(dag::RankOp rank, plan::RankOp target, Vectors vectors,
-               std::optional<ProductOptions> gpu, const ExternKernels &kernels)
-      : rank(rank), vectors(vectors), gpu(gpu), kernels(kernels),
-        buffers(target.getRegion().emplaceBlock(), vectors) {
+  RankLowering(dag::RankOp rank, plan::RankOp target, const Machine &machine,
+               bool fastMath, const ExternKernels &kernels)
+      : rank(rank), machine(machine), fastMath(fastMath), kernels(kernels),
+        buffers(target.getRegion().emplaceBlock(), machine) {
     dag::OutputsOp outputs = rank.getOutputs();
     for (auto [name, value] :
          llvm::zip_equal(outputs.getNames(), outputs.getValues()))
@@ -87,12 +88,12 @@ private:
         buffers.setDense(map,
                          buffers.createConstant(map.getLoc(), dag::dtypeOf(map),
                                                 dag::shapeOf(map), ""));
-    } else if (gpu) {
-      lowerDeviceGroup(group, buffers, *gpu);
+    } else if (machine.gpu) {
+      lowerDeviceGroup(group, buffers, {*machine.gpu, /*sharesSums=*/fastMath});
     } else if (integerAttr(group[0], rowAxisAttrName)) {
-      lowerRowGroup(group, buffers, vectors);
+      lowerRowGroup(group, buffers, machine);
     } else {
-      lowerDenseGroup(group, buffers, vectors);
+      lowerDenseGroup(group, buffers, machine);
     }
   }
 
@@ -249,9 +250,8 @@ private:
   }
 
   dag::RankOp rank;
-  Vectors vectors;
-  /// Nothing for a CPU.
-  std::optional<ProductOptions> gpu;
+  const Machine &machine;
+  bool fastMath;
   const ExternKernels &kernels;
   Buffers buffers;
   /// Of the updates on the way to an output.
@@ -280,16 +280,15 @@ struct LowerToPlanPass : impl::LowerToPlanBase<LowerToPlanPass> {
       ranks.back().second->setDiscardableAttrs(
           rank->getDiscardableAttrDictionary());
     }
-    std::optional<ProductOptions> gpu;
-    if (computeCapability > 0)
-      gpu = {.hasMatrixUnits = computeCapability >= 80, .sharesSums = fastMath};
-    FailureOr<ExternKernels> kernels =
-        findExternKernels(module, gpu.has_value());
+    Machine machine = givenMachine.value_or(
+        gpuGeneration > 0 ? codegen::typicalGpu(gpuGeneration)
+                          : codegen::typicalCpu(vectorBytes));
+    FailureOr<ExternKernels> kernels = findExternKernels(module, machine);
     if (failed(kernels) ||
         failed(failableParallelForEach(&getContext(), ranks, [&](auto pair) {
-          LogicalResult result = RankLowering(pair.first, pair.second,
-                                              {vectorBytes}, gpu, *kernels)
-                                     .run();
+          LogicalResult result =
+              RankLowering(pair.first, pair.second, machine, fastMath, *kernels)
+                  .run();
           noteMessages(pair.second);
           pair.first.getBody()->clear();
           return result;
@@ -299,7 +298,22 @@ struct LowerToPlanPass : impl::LowerToPlanBase<LowerToPlanPass> {
       if (isa<dag::RankOp, dag::KernelOp>(op))
         op.erase();
   }
+
+  std::optional<Machine> givenMachine;
 };
 
 } // namespace
+
+std::unique_ptr<Pass> createLowerToPlan(const Machine &machine, bool fastMath) {
+  // The options are set too, so that a printed pipeline shows them.
+  LowerToPlanOptions options{.fastMath = fastMath};
+  if (machine.gpu)
+    options.gpuGeneration = machine.gpu->generation;
+  else
+    options.vectorBytes = machine.vectorBytes;
+  auto pass = std::make_unique<LowerToPlanPass>(options);
+  pass->givenMachine = machine;
+  return pass;
+}
+
 } // namespace dagplan::conversion

@@ -14,16 +14,14 @@ constexpr int64_t lineBytes = plan::PrefetchKernelAttr::lineBytes;
 /// Longer runs are left to the hardware, which does well on them.
 constexpr int64_t maxRunLines = 256;
 constexpr int64_t maxGatheredRowBytes = 1024;
-/// How far the queue runs ahead of the kernels: a small part of any L2 cache.
-constexpr int64_t leadLines = 1024;
 /// For how many tiles a gathered line is taken to stay in the cache.
 constexpr int64_t tilesRemembered = 8;
 constexpr int64_t linesRemembered = 32749;
 
 } // namespace
 
-bool Prefetcher::pays(ArrayRef<dag::MapOp> maps, int64_t tiles) {
-  constexpr int64_t minBytes = 512 << 10;
+bool Prefetcher::pays(ArrayRef<dag::MapOp> maps, int64_t tiles,
+                      codegen::Caches caches) {
   constexpr int64_t minTiles = 16;
   DenseSet<Value> seen;
   int64_t bytes = 0;
@@ -33,11 +31,14 @@ bool Prefetcher::pays(ArrayRef<dag::MapOp> maps, int64_t tiles) {
       if (seen.insert(input).second)
         bytes += plan::bytesOf(input);
   }
-  return tiles >= minTiles && bytes >= minBytes;
+  return tiles >= minTiles && bytes >= caches.level2Bytes;
 }
 
-Prefetcher::Prefetcher(plan::GroupOp group, int64_t rows, int64_t tileRows)
-    : group(group), rows(rows), tileRows(tileRows), lines(maxRunLines) {
+Prefetcher::Prefetcher(plan::GroupOp group, int64_t rows, int64_t tileRows,
+                       codegen::Caches caches)
+    : group(group), rows(rows), tileRows(tileRows),
+      // The lead is a small part of the cache, so that it evicts little.
+      leadLines(caches.level2Bytes / 8 / lineBytes), lines(maxRunLines) {
   std::iota(lines.begin(), lines.end(), 0);
   auto builder = OpBuilder::atBlockBegin(group.getBody());
   queueBuffer = plan::TileOp::create(builder, group.getLoc(),

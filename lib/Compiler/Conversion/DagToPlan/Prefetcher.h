@@ -18,9 +18,11 @@ namespace dagplan::conversion {
 class Prefetcher {
 public:
   /// Whether the group reads more than a core's cache is likely to hold.
-  static bool pays(llvm::ArrayRef<dag::MapOp> maps, int64_t tiles);
+  static bool pays(llvm::ArrayRef<dag::MapOp> maps, int64_t tiles,
+                   codegen::Caches caches);
 
-  Prefetcher(plan::GroupOp group, int64_t rows, int64_t tileRows);
+  Prefetcher(plan::GroupOp group, int64_t rows, int64_t tileRows,
+             codegen::Caches caches);
 
   mlir::Value queue() const { return queueBuffer; }
 
@@ -54,6 +56,8 @@ private:
 
   plan::GroupOp group;
   int64_t rows, tileRows;
+  /// How many cache lines the queue runs ahead of the kernels.
+  int64_t leadLines;
   mlir::Value queueBuffer;
   std::vector<Stream> streams;
   /// Begins with 0, 1, 2 and so on, which serves every contiguous run.

@@ -43,8 +43,9 @@ Unrolling chooseUnrolling(const MapBody &body, const Reads &reads,
 
 class RowGroupLowering {
 public:
-  RowGroupLowering(ArrayRef<dag::MapOp> maps, Buffers &buffers, Vectors vectors)
-      : buffers(buffers), vectors(vectors), tileRows(vectors.tileRows()),
+  RowGroupLowering(ArrayRef<dag::MapOp> maps, Buffers &buffers,
+                   const Machine &machine)
+      : buffers(buffers), machine(machine), tileRows(buffers.tileRows),
         rows(dag::shapeOf(maps[0]->getResult(0))[rowAxisOf(maps[0])]),
         number(integerAttr(maps[0], groupAttrName)),
         builder(OpBuilder::atBlockEnd(
@@ -53,8 +54,8 @@ public:
                            llvm::divideCeilSigned(rows, tileRows))
                 .getBody())) {
     auto group = cast<plan::GroupOp>(builder.getBlock()->getParentOp());
-    if (Prefetcher::pays(maps, int64_t(group.getTiles())))
-      prefetcher.emplace(group, rows, tileRows);
+    if (Prefetcher::pays(maps, int64_t(group.getTiles()), machine.caches))
+      prefetcher.emplace(group, rows, tileRows, machine.caches);
   }
 
   void finish() {
@@ -108,15 +109,16 @@ private:
 
   /// Two vectors where a matrix element then serves both.
   int64_t lanesFor(const Expr &expr, bool isReused) const {
-    return std::min(tileRows, (isReused ? 2 : 1) * vectors.lanesFor(expr));
+    return std::min(tileRows,
+                    (isReused ? 2 : 1) * lanesPerVector(machine, expr));
   }
 
   int64_t maxSums(const Expr &expr, bool isReused) const {
     int64_t registersPerSum =
-        std::max<int64_t>(lanesFor(expr, isReused) / vectors.lanesFor(expr),
-                          1) *
+        std::max<int64_t>(
+            lanesFor(expr, isReused) / lanesPerVector(machine, expr), 1) *
         (isComplex(expr.root().type) ? 2 : 1);
-    return (vectors.registers() - 4) / registersPerSum;
+    return (machine.vectorRegisters - 4) / registersPerSum;
   }
 
   /// A value that later groups only read by its rows stays in the tiled layout.
@@ -269,7 +271,7 @@ private:
   }
 
   Buffers &buffers;
-  Vectors vectors;
+  const Machine &machine;
   int64_t tileRows, rows;
   std::optional<int64_t> number;
   OpBuilder builder;
@@ -281,8 +283,8 @@ private:
 } // namespace
 
 void lowerRowGroup(ArrayRef<dag::MapOp> group, Buffers &buffers,
-                   Vectors vectors) {
-  RowGroupLowering lowering(group, buffers, vectors);
+                   const Machine &machine) {
+  RowGroupLowering lowering(group, buffers, machine);
   auto batchSize = [&](dag::MapOp map) { return lowering.batchSize(map); };
   for (const Stage &stage : cutIntoStages(group, batchSize))
     lowering.lower(stage);

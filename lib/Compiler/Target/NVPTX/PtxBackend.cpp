@@ -1,7 +1,6 @@
 #include "PtxBackend.h"
 
-#include "Compiler/Target/X86/Backend.h"
-#include "dagplan/Compiler/Target/Target.h"
+#include "Compiler/Target/LLVM/Backend.h"
 #include "dagplan/Support/Fail.h"
 #include "dagplan/Support/Hash.h"
 

@@ -8,6 +8,9 @@ class Module;
 
 namespace dagplan::codegen {
 
+/// Returns 80 for "sm_80". Throws an Error for an unknown architecture.
+int computeCapabilityOf(const std::string &arch);
+
 /// ComplexMath.c, as the build compiled it.
 std::string_view complexMathBitcode();
 

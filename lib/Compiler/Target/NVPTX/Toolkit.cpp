@@ -1,6 +1,6 @@
 #include "Toolkit.h"
 
-#include "Compiler/Target/LLVM/Subprocess.h"
+#include "Compiler/Target/Common/Subprocess.h"
 
 #include "llvm/Support/Process.h"
 
@@ -46,11 +46,11 @@ std::string assembleCubin(const std::string &ptx, const std::string &arch) {
 }
 
 std::string compileCudaSource(llvm::StringRef kernel, const std::string &source,
-                              const GpuTarget &gpu) {
-  std::string ptx = translate(
-      "bin/nvcc", concat("the cuda version of kernel '", kernel, "'"),
-      {"-ptx", "-arch", gpu.arch, "--fmad", gpu.fastMath ? "true" : "false"},
-      "kernel.cu", source);
+                              const std::string &arch, bool fastMath) {
+  std::string ptx =
+      translate("bin/nvcc", concat("the cuda version of kernel '", kernel, "'"),
+                {"-ptx", "-arch", arch, "--fmad", fastMath ? "true" : "false"},
+                "kernel.cu", source);
   // Private names hold a hash of the source's temporary path, before its name.
   constexpr size_t hashDigits = 8;
   constexpr std::string_view fileName = "_9_kernel_cu_";

@@ -1,8 +1,6 @@
 #pragma once
 
-#include "dagplan/Compiler/Target/Target.h"
-
-#include "llvm/ADT/StringRef.h"
+#include "dagplan/Dialect/Plan/PlanOps.h"
 
 /// The parts of the CUDA Toolkit, under $CUDA_HOME or /usr/local/cuda. Only
 /// some plans need each, and a part that is missing is an Error.
@@ -15,6 +13,11 @@ std::string assembleCubin(const std::string &ptx, const std::string &arch);
 
 /// Gives PTX. `kernel` is a name for messages.
 std::string compileCudaSource(llvm::StringRef kernel, const std::string &source,
-                              const GpuTarget &gpu);
+                              const std::string &arch, bool fastMath);
+
+/// Returns the source of an external kernel, followed by a function that has
+/// the plan's ABI and the name `cudaEntrySymbol`, and calls the kernel.
+std::string withCudaEntry(plan::CudaKernelAttr version);
+constexpr const char *cudaEntrySymbol = "dagplan_extern_entry";
 
 } // namespace dagplan::codegen

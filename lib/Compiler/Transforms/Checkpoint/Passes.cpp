@@ -43,13 +43,16 @@ struct TraceStatesPass : impl::TraceStatesBase<TraceStatesPass> {
   LogicalResult selectKernels(Kernels &kernels) {
     for (auto kernel : getOperation().getOps<dag::KernelOp>())
       try {
-        DictionaryAttr cuda = kernel.getCudaAttr();
+        // The GPU version is named after the target that selects it.
+        DictionaryAttr version = kernel.getCudaAttr();
         auto onHost = parseContract(kernel.getCheckpointAttr());
-        auto onDevice = parseContract(cuda ? cuda.get("checkpoint") : nullptr);
-        bool usesDevice = cuda && target == "cuda";
-        kernels[kernel.getSymNameAttr()] = {nameInGraph(kernel).str(),
-                                            usesDevice ? "cuda" : "c",
-                                            usesDevice ? onDevice : onHost};
+        auto onDevice =
+            parseContract(version ? version.get("checkpoint") : nullptr);
+        bool usesDevice =
+            version && kernel.getCudaAttrName() == target.getValue();
+        kernels[kernel.getSymNameAttr()] = {
+            nameInGraph(kernel).str(), usesDevice ? target.getValue() : "c",
+            usesDevice ? onDevice : onHost};
       } catch (const Error &error) {
         return kernel.emitError()
                << "invalid_graph: the contract of kernel '"

@@ -12,8 +12,6 @@ namespace {
 
 /// Columns of sums that fit the registers, in one piece or in two.
 constexpr int64_t panelWidth = 12;
-/// A smaller right factor stays in the cache as it is.
-constexpr int64_t minRightElements = 16384;
 constexpr int64_t minExtent = 64;
 /// A tile of the left factor has bundles of rows by a slice of the sum, and at
 /// these sizes stays in L2.
@@ -21,7 +19,7 @@ constexpr int64_t maxBundle = 8;
 constexpr int64_t maxSlice = 384;
 constexpr int64_t maxSlices = 1024;
 
-void block(dag::MapOp map) {
+void block(dag::MapOp map, codegen::Caches caches) {
   ArrayRef<int64_t> shape = dag::shapeOf(map);
   const Instr &root = exprOf(map).root();
   if (shape.size() != 2 || root.op != Opcode::Reduce ||
@@ -32,7 +30,8 @@ void block(dag::MapOp map) {
   int64_t depth = scalar::constantExtent(exprOf(map), root.args[0]).value_or(0);
   if (std::min({rows, columns, depth}) < minExtent ||
       columns > maxRowElements / 2 || depth > maxSlices * maxSlice ||
-      columns * depth <= minRightElements)
+      // A small right factor stays in the cache as it is.
+      columns * depth <= caches.residentElements())
     return;
 
   MapDraft whole(shape);
@@ -114,9 +113,18 @@ void block(dag::MapOp map) {
 struct BlockProductsPass : impl::BlockProductsBase<BlockProductsPass> {
   void runOnOperation() override {
     for (auto map : getOperation().getOps<dag::MapOp>())
-      block(map);
+      block(map, machine.caches);
   }
+
+  codegen::Machine machine = codegen::typicalCpu();
 };
 
 } // namespace
+
+std::unique_ptr<Pass> createBlockProducts(const codegen::Machine &machine) {
+  auto pass = std::make_unique<BlockProductsPass>();
+  pass->machine = machine;
+  return pass;
+}
+
 } // namespace dagplan::fusion

@@ -145,7 +145,7 @@ struct FormGroupsPass : impl::FormGroupsBase<FormGroupsPass> {
 
   void runOnOperation() override {
     Block &block = *getOperation().getBody();
-    Schedule schedule;
+    Schedule schedule{machine};
     addNodes(schedule, block);
     chooseTilings(schedule);
     assignLevels(schedule);
@@ -157,7 +157,17 @@ struct FormGroupsPass : impl::FormGroupsBase<FormGroupsPass> {
     writeGroups(schedule, block);
     eraseDeadNodes(block);
   }
+
+  codegen::Machine machine = codegen::typicalCpu();
 };
 
 } // namespace
+
+std::unique_ptr<Pass> createFormGroups(const codegen::Machine &machine,
+                                       double storeCost) {
+  auto pass = std::make_unique<FormGroupsPass>(FormGroupsOptions{storeCost});
+  pass->machine = machine;
+  return pass;
+}
+
 } // namespace dagplan::fusion

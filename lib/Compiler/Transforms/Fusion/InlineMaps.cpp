@@ -15,19 +15,10 @@ namespace dagplan::fusion {
 
 namespace {
 
-/// What it costs, in additions per element, to store a value and read it back.
-constexpr double tileStoreCost = 4;
-constexpr double memoryStoreCost = 64;
-/// A smaller array stays in the cache, and costs what a tile does.
-constexpr double minMemoryElements = 16384;
 /// Limits on the growth of one expression.
 constexpr int maxDepth = 48;
 constexpr size_t maxSites = 32;
 constexpr double maxInlinedCost = 256;
-
-bool isLarge(Value array) {
-  return double(dag::sizeOf(array)) >= minMemoryElements;
-}
 
 bool hasIndexedRead(dag::MapOp map) {
   return llvm::any_of(exprOf(map).instrs, [](const Instr &instr) {
@@ -72,8 +63,8 @@ struct Site {
 /// kernels: a value read twice at one index is computed once.
 class Inliner {
 public:
-  Inliner(Block &block, double storeCost)
-      : block(block), storeCost(storeCost),
+  Inliner(Block &block, const codegen::Machine &machine, double storeCost)
+      : block(block), machine(machine), storeCost(storeCost),
         isTraced(block.getParentOp()->hasAttr(tracedAttrName)) {}
 
   void run() {
@@ -248,8 +239,10 @@ private:
       return 4 * evaluations <= size * storeCost;
     return cost * (evaluations / size - 1) <=
            (isShifted || isOuterProduct(map)
-                ? (isLarge(map) ? memoryStoreCost : tileStoreCost) * storeCost
-                : tileStoreCost);
+                ? (isLarge(map) ? machine.costs.write
+                                : machine.costs.tileStore) *
+                      storeCost
+                : machine.costs.tileStore);
   }
 
   /// Far larger than what it is made from, as the pairs of two lists are.
@@ -284,7 +277,13 @@ private:
                               ArrayAttr::get(map.getContext(), places));
   }
 
+  /// A smaller array stays in the cache, and costs what a tile does.
+  bool isLarge(Value array) const {
+    return dag::sizeOf(array) >= machine.caches.residentElements();
+  }
+
   Block &block;
+  const codegen::Machine &machine;
   double storeCost;
   bool isTraced;
   /// Of the maps that may be inlined.
@@ -303,9 +302,19 @@ struct InlineMapsPass : impl::InlineMapsBase<InlineMapsPass> {
   using Base::Base;
 
   void runOnOperation() override {
-    Inliner(*getOperation().getBody(), storeCost).run();
+    Inliner(*getOperation().getBody(), machine, storeCost).run();
   }
+
+  codegen::Machine machine = codegen::typicalCpu();
 };
 
 } // namespace
+
+std::unique_ptr<Pass> createInlineMaps(const codegen::Machine &machine,
+                                       double storeCost) {
+  auto pass = std::make_unique<InlineMapsPass>(InlineMapsOptions{storeCost});
+  pass->machine = machine;
+  return pass;
+}
+
 } // namespace dagplan::fusion

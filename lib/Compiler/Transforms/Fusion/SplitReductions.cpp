@@ -13,10 +13,9 @@ namespace {
 
 /// As many blocks as repay a thread of a CPU, if the results are too few for
 /// that.
-int64_t blocksForCpu(dag::MapOp map, int64_t extent) {
+int64_t blocksForCpu(dag::MapOp map, int64_t extent, double costPerBlock) {
   constexpr int64_t maxResults = 64;
   constexpr double maxBlocks = 1024;
-  constexpr double costPerBlock = 16384;
   if (dag::sizeOf(map) > maxResults)
     return 1;
   double cost = scalar::Scopes(exprOf(map)).cost() * double(dag::sizeOf(map));
@@ -25,14 +24,13 @@ int64_t blocksForCpu(dag::MapOp map, int64_t extent) {
 }
 
 /// As many as fill a GPU, each with a few turns for all threads of a warp.
-int64_t blocksForGpu(dag::MapOp map, int64_t extent) {
-  constexpr int64_t enoughSums = 1 << 16;
+int64_t blocksForGpu(dag::MapOp map, int64_t extent, int64_t enoughSums) {
   constexpr int64_t minBlock = 512;
   return std::min(extent / minBlock,
                   enoughSums / std::max<int64_t>(dag::sizeOf(map), 1));
 }
 
-void split(dag::MapOp map, bool forGpu) {
+void split(dag::MapOp map, const codegen::Machine &machine) {
   const Expr &expr = exprOf(map);
   const Instr &root = expr.root();
   ArrayRef<int64_t> shape = dag::shapeOf(map);
@@ -40,7 +38,9 @@ void split(dag::MapOp map, bool forGpu) {
       shape.size() == dag::maxAxes)
     return;
   int64_t extent = scalar::constantExtent(expr, root.args[0]).value_or(0);
-  int64_t blocks = (forGpu ? blocksForGpu : blocksForCpu)(map, extent);
+  int64_t blocks = machine.gpu
+                       ? blocksForGpu(map, extent, machine.gpu->enoughThreads)
+                       : blocksForCpu(map, extent, machine.costs.minTask);
   if (blocks < 4)
     return;
   int64_t block = llvm::divideCeilSigned(extent, blocks);
@@ -81,14 +81,26 @@ struct SplitReductionsPass : impl::SplitReductionsBase<SplitReductionsPass> {
   using Base::Base;
 
   void runOnOperation() override {
+    codegen::Machine machine = givenMachine.value_or(
+        forGpu ? codegen::typicalGpu() : codegen::typicalCpu());
     for (auto map : getOperation().getBody()->getOps<dag::MapOp>()) {
-      split(map, forGpu);
+      split(map, machine);
       // One warp would be slow to sum that many blocks.
-      if (forGpu)
-        split(map, forGpu);
+      if (machine.gpu)
+        split(map, machine);
     }
   }
+
+  std::optional<codegen::Machine> givenMachine;
 };
 
 } // namespace
+
+std::unique_ptr<Pass> createSplitReductions(const codegen::Machine &machine) {
+  auto pass = std::make_unique<SplitReductionsPass>(
+      SplitReductionsOptions{machine.gpu.has_value()});
+  pass->givenMachine = machine;
+  return pass;
+}
+
 } // namespace dagplan::fusion

@@ -1,6 +1,7 @@
 #include "dagplan/Compiler/Transforms/Transfers/Passes.h"
 
 #include "dagplan/Compiler/Emit/Emit.h"
+#include "dagplan/Compiler/Target/Machine.h"
 #include "dagplan/Support/Error.h"
 #include "dagplan/Verify/Verify.h"
 
@@ -18,7 +19,7 @@ struct VerifyPlanPass : impl::VerifyPlanBase<VerifyPlanPass> {
       translation.plan.target = "none";
       // Without kernels, any architecture will do.
       if (translation.plan.cuda)
-        translation.plan.cuda->arch = "sm_80";
+        translation.plan.cuda->arch = codegen::typicalGpu().name;
       // Where a kernel runs is known before it is compiled.
       for (auto [kernel, code] :
            llvm::zip_equal(translation.plan.kernels, translation.kernels))

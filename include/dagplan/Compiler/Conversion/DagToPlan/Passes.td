@@ -16,8 +16,8 @@ def LowerToPlan : Pass<"dagplan-lower-to-plan", "::mlir::ModuleOp"> {
   let options = [
     Option<"vectorBytes", "vector-bytes", "int64_t", "32",
            "The width of the target's vectors: 16, 32 or 64">,
-    Option<"computeCapability", "compute-capability", "int64_t", "0",
-           "Makes each group one CUDA kernel; 80 stands for sm_80">,
+    Option<"gpuGeneration", "compute-capability", "int64_t", "0",
+           "Lower for a GPU of this generation, such as 80; 0 means a CPU">,
     Option<"fastMath", "fast-math", "bool", "false",
            "On a GPU, let products that are only added share their sums">
   ];

@@ -18,12 +18,8 @@ constexpr int64_t firstDeviceWrite = int64_t{1} << 40;
 constexpr int64_t firstDeviceLocal = 2 * firstDeviceWrite;
 constexpr int64_t firstDeviceScalar = 3 * firstDeviceWrite;
 
-constexpr int64_t maxThreads = 128;
-/// With fewer warps, small blocks are needed to reach all multiprocessors.
-constexpr int64_t manyWarps = 2048;
 /// Further literals stay in the code, so that they need no table of arguments.
 constexpr size_t maxLiterals = 128;
-constexpr int64_t prefetchBytes = 128;
 constexpr int64_t localAlignment = 16;
 
 } // namespace
@@ -41,7 +37,7 @@ Indices indicesOfRead(scalar::Simplifier &expr, const Instr &read,
 
 InstrId DeviceDraft::thread() {
   expr.setOperandRange(firstDeviceScalar,
-                       {0, alignUp(rows * lanes, maxThreads) - 1});
+                       {0, alignUp(rows * lanes, gpu.blockThreads) - 1});
   return expr.make(Opcode::Operand, DType::Int64, {}, firstDeviceScalar);
 }
 
@@ -139,7 +135,7 @@ void DeviceDraft::prefetchRows() {
     if (axis < 0 || (arena && arena.getTile()))
       continue;
     RowSplit split(dag::shapeOf(buffer), axis);
-    int64_t perLine = prefetchBytes / itemSize(dag::dtypeOf(buffer));
+    int64_t perLine = gpu.lineBytes / itemSize(dag::dtypeOf(buffer));
     int64_t lines = llvm::divideCeilSigned(warpRows * split.inner, perLine);
     int64_t total = split.outer * lines;
     for (int64_t first = 0; first < total && total <= maxLines;
@@ -197,8 +193,9 @@ int64_t DeviceDraft::allocateShared() {
 }
 
 int64_t DeviceDraft::threadsPerBlock() const {
+  // With few threads, only small blocks reach all multiprocessors.
   int64_t threads =
-      rows * lanes >= manyWarps * warpSize ? maxThreads : warpSize;
+      rows * lanes >= gpu.enoughThreads ? gpu.blockThreads : warpSize;
   while (threads / warpSize * sharedBytesPerWarp > format::maxSharedBytes)
     threads /= 2;
   return threads;

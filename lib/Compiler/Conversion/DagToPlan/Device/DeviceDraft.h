@@ -20,7 +20,10 @@ constexpr int64_t warpSize = plan::DeviceKernelAttr::warpSize;
 class DeviceDraft {
 public:
   /// Each of `rows` has `lanes` consecutive threads.
-  DeviceDraft(int64_t rows, int64_t lanes) : rows(rows), lanes(lanes) {}
+  DeviceDraft(const codegen::Gpu &gpu, int64_t rows, int64_t lanes)
+      : gpu(gpu), rows(rows), lanes(lanes) {}
+
+  const codegen::Gpu &gpu;
 
   /// The expressions of the sweep that is open.
   scalar::Simplifier &sweep() { return expr; }

@@ -35,16 +35,14 @@ bool isElementwise(Piece piece) {
   return true;
 }
 
-LogicalResult lowerPiece(Piece piece, Buffers &buffers,
-                         ProductOptions options) {
+LogicalResult lowerPiece(Piece piece, Buffers &buffers, DeviceOptions options) {
   bool canBeRows = suitsRows(piece);
-  bool hasProducts = canBeRows && options.hasMatrixUnits &&
-                     llvm::any_of(piece, [](dag::MapOp map) {
-                       return matchRowProduct(map).has_value();
+  bool hasProducts = canBeRows && llvm::any_of(piece, [&](dag::MapOp map) {
+                       return matchRowProduct(map, options.gpu).has_value();
                      });
   if (hasProducts || !isElementwise(piece))
     return canBeRows ? lowerByRows(piece, buffers, options) : failure();
-  lowerByElements(piece, buffers);
+  lowerByElements(piece, buffers, options.gpu);
   return success();
 }
 
@@ -62,7 +60,7 @@ DenseSet<Value> findResults(Piece piece) {
 }
 
 void lowerDeviceGroup(ArrayRef<dag::MapOp> group, Buffers &buffers,
-                      ProductOptions options) {
+                      DeviceOptions options) {
   std::vector<Stage> stages = cutIntoStages(group);
   for (ArrayRef<Stage> rest = stages; !rest.empty();) {
     SmallVector<dag::MapOp> piece;

@@ -7,9 +7,8 @@ namespace dagplan::conversion {
 /// The maps of one kernel, each after those that it reads.
 using Piece = llvm::ArrayRef<dag::MapOp>;
 
-/// How products may be computed.
-struct ProductOptions {
-  bool hasMatrixUnits;
+struct DeviceOptions {
+  const codegen::Gpu &gpu;
   /// Whether products that are only added may share their sums. That saves
   /// registers, but equal products then no longer cancel.
   bool sharesSums;
@@ -17,16 +16,16 @@ struct ProductOptions {
 
 /// Makes one kernel of a group, or several of one that is too large for that.
 void lowerDeviceGroup(llvm::ArrayRef<dag::MapOp> group, Buffers &buffers,
-                      ProductOptions options);
+                      DeviceOptions options);
 
 /// Gives each element a thread, or a warp for its sums. The maps have one
 /// shape, and read each other element by element.
-void lowerByElements(Piece piece, Buffers &buffers);
+void lowerByElements(Piece piece, Buffers &buffers, const codegen::Gpu &gpu);
 
 /// Gives each row a few threads. Fails, and adds no group, if what they pass to
 /// each other does not fit in shared memory.
 mlir::LogicalResult lowerByRows(Piece piece, Buffers &buffers,
-                                ProductOptions options);
+                                DeviceOptions options);
 
 /// The instructions of `expr` that take code.
 inline int64_t countOperations(const fusion::Expr &expr) {
@@ -37,8 +36,5 @@ inline int64_t countOperations(const fusion::Expr &expr) {
 
 /// The values of a piece that must reach global memory.
 llvm::DenseSet<mlir::Value> findResults(Piece piece);
-
-/// Null, after a diagnostic, if the kernel's `cuda` field is malformed.
-plan::CudaKernelAttr cudaVersionOf(dag::KernelOp kernel);
 
 } // namespace dagplan::conversion

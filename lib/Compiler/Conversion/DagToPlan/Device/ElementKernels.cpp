@@ -10,15 +10,12 @@ using namespace dagplan::fusion;
 namespace dagplan::conversion {
 namespace {
 
-/// Fewer threads than this leave much of a GPU idle.
-constexpr int64_t enoughThreads = 1 << 16;
-
 /// The level of the reductions that a warp should share among its threads: one
 /// that runs along memory, or with few elements the longest. The loops of one
 /// level never nest, so all threads of the warp reach the end of each together.
-std::optional<int64_t> chooseSharedLevel(Piece piece) {
+std::optional<int64_t> chooseSharedLevel(Piece piece, const codegen::Gpu &gpu) {
   constexpr int64_t minExtent = 2 * warpSize;
-  bool isSmall = dag::sizeOf(piece[0]->getResult(0)) < enoughThreads;
+  bool isSmall = dag::sizeOf(piece[0]->getResult(0)) < gpu.enoughThreads;
   std::optional<int64_t> level;
   std::pair<bool, int64_t> best;
   for (dag::MapOp map : piece) {
@@ -92,11 +89,11 @@ std::optional<int64_t> followedAxis(const Read &read, int64_t leadingAxis) {
 
 } // namespace
 
-void lowerByElements(Piece piece, Buffers &buffers) {
+void lowerByElements(Piece piece, Buffers &buffers, const codegen::Gpu &gpu) {
   ArrayRef<int64_t> shape = dag::shapeOf(piece[0]->getResult(0));
   int64_t leadingAxis = firstLongAxis(shape);
-  std::optional<int64_t> sharedLevel = chooseSharedLevel(piece);
-  DeviceDraft kernel(llvm::product_of(shape), sharedLevel ? warpSize : 1);
+  std::optional<int64_t> sharedLevel = chooseSharedLevel(piece, gpu);
+  DeviceDraft kernel(gpu, llvm::product_of(shape), sharedLevel ? warpSize : 1);
   scalar::Simplifier &expr = kernel.sweep();
   InstrId element = kernel.row();
   Indices indices(ArrayRef<InstrId>(expr.unflatten(element, shape)));

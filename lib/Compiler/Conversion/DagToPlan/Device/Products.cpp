@@ -39,9 +39,11 @@ int64_t pairsOf(const RowDomain &result, bool byColumns) {
                    : llvm::divideCeilSigned(result.outerSize() * slots, 2);
 }
 
-std::optional<RowProduct> matchRowProduct(dag::MapOp map) {
+std::optional<RowProduct> matchRowProduct(dag::MapOp map,
+                                          const codegen::Gpu &gpu) {
   const Expr &expr = exprOf(map);
-  if (expr.root().op != Opcode::Reduce || expr.root().type != DType::Float64)
+  if (!gpu.hasMatrixUnits || expr.root().op != Opcode::Reduce ||
+      expr.root().type != DType::Float64)
     return std::nullopt;
   SmallVector<Dimension> terms;
   int64_t termCount = 1;
@@ -92,7 +94,8 @@ std::optional<RowProduct> matchRowProduct(dag::MapOp map) {
         countOperations(product.left) <= maxRepeatedOperations &&
         product.terms.outerSize() * product.terms.slots(productLanes) <=
             maxColumnSteps;
-    if (product.canGoByColumns || 2 * pairsOf(RowDomain::of(map)) <= maxSums)
+    if (product.canGoByColumns ||
+        2 * pairsOf(RowDomain::of(map)) <= gpu.maxSums)
       return product;
   }
   return std::nullopt;

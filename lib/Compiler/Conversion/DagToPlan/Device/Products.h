@@ -9,8 +9,6 @@ namespace dagplan::conversion {
 
 /// A matrix unit spreads a row over this many threads.
 constexpr int64_t productLanes = 4;
-/// The sums that one thread can keep in registers, beside their operands.
-constexpr int64_t maxSums = 64;
 
 /// The sum over `terms` of `left` times `right`, where `left` is the same for
 /// all of a row and `right` is the same for all rows: work for a matrix unit.
@@ -22,7 +20,8 @@ struct RowProduct {
   bool canGoByColumns = false;
 };
 
-std::optional<RowProduct> matchRowProduct(dag::MapOp map);
+std::optional<RowProduct> matchRowProduct(dag::MapOp map,
+                                          const codegen::Gpu &gpu);
 
 /// How many pairs of sums a thread has for a result. They lie as all values of
 /// a row do, so nothing moves between threads. `byColumns`, no pair spans two

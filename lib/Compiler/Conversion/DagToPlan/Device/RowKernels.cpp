@@ -8,10 +8,6 @@ using namespace dagplan::fusion;
 namespace dagplan::conversion {
 namespace {
 
-/// The driver reserves this much for every thread that a GPU can hold, however
-/// few are launched: 4 GiB on an H100.
-constexpr int64_t maxPrivateBytes = 16 << 10;
-
 /// One point of a domain, for one thread.
 struct Point {
   Indices outer;
@@ -25,10 +21,11 @@ struct Point {
 
 class RowKernel {
 public:
-  RowKernel(Piece piece, Buffers &buffers, ProductOptions options)
+  RowKernel(Piece piece, Buffers &buffers, DeviceOptions options)
       : piece(piece), buffers(buffers), schedule(piece, options),
         lanes(schedule.lanes),
-        kernel(dag::shapeOf(
+        kernel(options.gpu,
+               dag::shapeOf(
                    piece[0]->getResult(0))[rowAxisOf(piece[0]->getResult(0))],
                lanes),
         expr(kernel.sweep()), kept(schedule, kernel) {}
@@ -38,7 +35,7 @@ public:
       if (!sweep.works.empty())
         lower(sweep);
     if (kernel.allocateShared() > format::maxSharedBytes ||
-        kernel.peakPrivateBytes() > maxPrivateBytes)
+        kernel.peakPrivateBytes() > kernel.gpu.maxPrivateBytes)
       return failure();
     kernel.prefetchRows();
     kernel.finish(piece, buffers);
@@ -281,7 +278,7 @@ private:
 } // namespace
 
 LogicalResult lowerByRows(Piece piece, Buffers &buffers,
-                          ProductOptions options) {
+                          DeviceOptions options) {
   return RowKernel(piece, buffers, options).lower();
 }
 

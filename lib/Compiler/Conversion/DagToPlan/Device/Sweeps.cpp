@@ -14,7 +14,6 @@ namespace {
 
 /// An outer shape up to this size may be written out.
 constexpr int64_t maxCopies = 12;
-constexpr int64_t maxLiveSums = 48;
 /// A sweep is written out up to this cost. That keeps the private arrays that
 /// it touches in registers, and has many loads in flight at once.
 constexpr int64_t maxUnrolledCost = 1024;
@@ -41,15 +40,14 @@ SmallVector<std::pair<Value, bool>, 2> summandsOf(dag::MapOp map) {
   return summands;
 }
 
-void listWorks(RowSchedule &schedule, Piece piece, ProductOptions options) {
+void listWorks(RowSchedule &schedule, Piece piece, DeviceOptions options) {
   DenseMap<Value, RowProduct> products;
   DenseSet<Value> totals;
   DenseMap<Value, std::pair<Value, bool>> parents;
   for (dag::MapOp map : piece) {
-    if (auto product =
-            options.hasMatrixUnits ? matchRowProduct(map) : std::nullopt) {
+    if (auto product = matchRowProduct(map, options.gpu)) {
       products[map] = std::move(*product);
-      if (2 * pairsOf(RowDomain::of(map)) <= maxSums)
+      if (2 * pairsOf(RowDomain::of(map)) <= options.gpu.maxSums)
         totals.insert(map);
       continue;
     }
@@ -81,7 +79,7 @@ void listWorks(RowSchedule &schedule, Piece piece, ProductOptions options) {
     if (auto found = products.find(map); found != products.end()) {
       const RowProduct &product = found->second;
       if (!totals.contains(map) ||
-          (sums > maxLiveSums && product.canGoByColumns &&
+          (sums > options.gpu.maxLiveSums && product.canGoByColumns &&
            !parents.contains(map) &&
            llvm::none_of(map.getInputs(), [&](Value input) {
              return inside.contains(input.getDefiningOp());
@@ -174,7 +172,8 @@ Link::Link(const Work &reader, const Read &read, Work &from) : producer(&from) {
 
 class Scheduler {
 public:
-  explicit Scheduler(RowSchedule &schedule) : schedule(schedule) {
+  Scheduler(RowSchedule &schedule, int64_t maxSums)
+      : schedule(schedule), maxSums(maxSums) {
     for (const Work &work : schedule.works) {
       SmallVector<Link> &list = links[&work];
       if (work.kind != Work::Collect)
@@ -272,6 +271,7 @@ private:
   }
 
   RowSchedule &schedule;
+  int64_t maxSums;
   DenseMap<const Work *, SmallVector<Link>> links;
   std::set<Form> writtenOut;
 };
@@ -282,11 +282,11 @@ Reads Work::reads() const {
   return {expr(), map->getOperands(), dag::shapeOf(map->getResult(0))};
 }
 
-RowSchedule::RowSchedule(Piece piece, ProductOptions options)
+RowSchedule::RowSchedule(Piece piece, DeviceOptions options)
     : results(findResults(piece)) {
   listWorks(*this, piece, options);
   lanes = chooseLanes(works);
-  Scheduler(*this).run();
+  Scheduler(*this, options.gpu.maxSums).run();
   for (Sweep &sweep : sweeps)
     chooseUnrolling(sweep, lanes);
 }

@@ -64,7 +64,7 @@ enum class Keeping : uint8_t {
 
 /// The works of a piece, in sweeps that run one after the other.
 struct RowSchedule {
-  RowSchedule(Piece piece, ProductOptions options);
+  RowSchedule(Piece piece, DeviceOptions options);
 
   std::deque<Work> works;
   std::vector<Sweep> sweeps;

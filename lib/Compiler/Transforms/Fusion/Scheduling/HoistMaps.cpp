@@ -120,7 +120,8 @@ class Hoister {
 public:
   Hoister(const Schedule &schedule, int64_t peak, double storeCost)
       : homes(schedule.groups), frontier(schedule), peak(peak),
-        storeCost(storeCost), tries(schedule.nodes.size()) {
+        costs(schedule.machine.costs), storeCost(storeCost),
+        tries(schedule.nodes.size()) {
     for (const Group &group : homes) {
       int64_t bytes = storedBefore.back();
       for (const Node *node : group)
@@ -147,10 +148,10 @@ public:
         continue;
       // A group of its own pays only if much is stored before its turn comes.
       forEachLastReader(arrays, [&](const Node &array, Node &reader) {
-        if (array.bytes >= minBytesForGroup &&
+        if (array.bytes >= costs.groupBytes &&
             2 * (storedBefore[reader.group] - storedBefore[number + 1]) >=
                 array.bytes &&
-            tryMove(reader, minBytesForGroup))
+            tryMove(reader, costs.groupBytes))
           frontier.closeGroup();
       });
     }
@@ -221,7 +222,7 @@ private:
       if (map->part != part)
         cost += double(dag::sizeOf(map->map())) *
                 scalar::Scopes(exprOf(map->map())).cost();
-    return cost * sizeof(double) > readCost * storeCost * double(move.gain());
+    return cost * sizeof(double) > costs.read * storeCost * double(move.gain());
   }
 
   bool tryMove(Node &first, int64_t minGain) {
@@ -244,6 +245,7 @@ private:
   ArrayRef<Group> homes;
   Frontier frontier;
   int64_t peak;
+  codegen::Costs costs;
   double storeCost;
   std::vector<Tries> tries;
   /// One for each of `homes`.

@@ -12,9 +12,6 @@ namespace {
 using Node = Schedule::Node;
 using Group = Schedule::Group;
 
-/// A smaller array stays in the cache, and costs nothing to read twice.
-constexpr int64_t minSharedBytes = 16 << 10;
-
 /// Maps of one group that share no large array with the rest of it.
 struct Piece {
   Group maps;
@@ -25,7 +22,9 @@ struct Piece {
 };
 
 /// What touches little memory stays together, in the first piece.
-std::vector<Group> split(const Group &group) {
+std::vector<Group> split(const Group &group, const codegen::Machine &machine) {
+  // A smaller array stays in the cache, and costs nothing to read twice.
+  int64_t minSharedBytes = machine.caches.level1Bytes / 2;
   llvm::IntEqClasses classes(group.size());
   DenseMap<const Node *, unsigned> firstToTouch;
   std::vector<int64_t> touched(group.size());
@@ -46,17 +45,18 @@ std::vector<Group> split(const Group &group) {
     totals[classes[k]] += bytes;
   std::vector<Group> pieces(totals.size() + 1);
   for (auto [k, node] : llvm::enumerate(group))
-    pieces[totals[classes[k]] < minBytesForGroup ? 0 : classes[k] + 1]
+    pieces[totals[classes[k]] < machine.costs.groupBytes ? 0 : classes[k] + 1]
         .push_back(node);
   std::erase_if(pieces, [](const Group &piece) { return piece.empty(); });
   return pieces;
 }
 
-std::vector<Piece> findPieces(ArrayRef<Group> groups) {
+std::vector<Piece> findPieces(ArrayRef<Group> groups,
+                              const codegen::Machine &machine) {
   std::vector<Piece> pieces;
   DenseMap<const Node *, size_t> pieceOf;
   for (const Group &group : groups)
-    for (Group &maps : split(group)) {
+    for (Group &maps : split(group, machine)) {
       Piece piece{std::move(maps)};
       for (const Node *node : piece.maps) {
         pieceOf[node] = pieces.size();
@@ -93,8 +93,9 @@ std::vector<size_t> orderPieces(MutableArrayRef<Piece> pieces) {
 }
 
 /// Pieces of one group that come out adjacent are joined again.
-std::vector<Group> reorder(ArrayRef<Group> groups) {
-  std::vector<Piece> pieces = findPieces(groups);
+std::vector<Group> reorder(ArrayRef<Group> groups,
+                           const codegen::Machine &machine) {
+  std::vector<Piece> pieces = findPieces(groups, machine);
   std::vector<Group> ordered;
   for (size_t k : orderPieces(pieces)) {
     const Group &maps = pieces[k].maps;
@@ -119,10 +120,12 @@ void orderGroups(Schedule &schedule) {
     run = rest.take_front(std::max<size_t>(run.size(), 1));
     rest = rest.drop_front(run.size());
     size_t end = first.group + run.size();
-    int64_t goal = run.size() < 2 ? -1 : peakOf(run, end) - minBytesForGroup;
+    int64_t goal = run.size() < 2
+                       ? -1
+                       : peakOf(run, end) - schedule.machine.costs.groupBytes;
     std::vector<Group> ordered;
     if (goal >= 0)
-      ordered = reorder(run);
+      ordered = reorder(run, schedule.machine);
     llvm::append_range(result, goal >= 0 && peakOf(ordered, end) <= goal
                                    ? ArrayRef(ordered)
                                    : run);

@@ -51,7 +51,7 @@ private:
       return static_cast<double>(dag::sizeOf(node.op->getResult(0)));
     };
     constexpr size_t maxNodes = 128;
-    double budget = (writeCost * storeCost + readCost) * size(root);
+    double budget = (costs.write * storeCost + costs.read) * size(root);
     SmallVector<Node *> cone;
     SmallVector<Node *> leaves;
     llvm::SmallDenseSet<Node *, 16> seen;
@@ -75,7 +75,7 @@ private:
         stack.emplace_back(next, 0);
       } else {
         budget -= size(*next) *
-                  (readCost + (next->isStored ? 0 : writeCost * storeCost));
+                  (costs.read + (next->isStored ? 0 : costs.write * storeCost));
         leaves.push_back(next);
       }
     }
@@ -99,6 +99,7 @@ private:
   Schedule &schedule;
   size_t group;
   double storeCost;
+  const codegen::Costs &costs = schedule.machine.costs;
   std::vector<Node *> members;
   DenseMap<Node *, Node *> copies;
   DenseSet<Node *> alreadyRead;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "dagplan/Compiler/Target/Machine.h"
 #include "dagplan/Compiler/Transforms/Fusion/Reads.h"
 
 #include <deque>
@@ -65,6 +66,7 @@ struct Schedule {
   /// The lists are in order only until the groups change.
   void findReaders();
 
+  const codegen::Machine &machine;
   std::deque<Node> nodes;
   /// In the order of execution.
   std::vector<Group> groups;
@@ -73,16 +75,9 @@ struct Schedule {
 /// Decides how each map is tiled, and so which of its inputs need a barrier.
 void chooseTilings(Schedule &schedule);
 
-/// A smaller saving does not repay another group's barrier and launches.
-constexpr int64_t minBytesForGroup = 256 << 10;
-
 /// The most bytes of temporaries that are live at once in `groups`, beyond
 /// those that the groups from number `end` on read.
 int64_t peakOf(llvm::ArrayRef<Schedule::Group> groups, size_t end = SIZE_MAX);
-
-/// In additions per element: to write a value to memory, and to read it back.
-constexpr double writeCost = 64;
-constexpr double readCost = 32;
 
 /// Gives a group its own copy of a value from an earlier one, wherever that
 /// costs less than a trip through memory. Originals may be left unused.

@@ -1,4 +1,4 @@
-#include "Kernels.h"
+#include "KernelFunction.h"
 
 #include "llvm/Analysis/VectorUtils.h"
 
@@ -20,7 +20,7 @@ public:
       : function(function), builder(function.builder), kernel(kernel),
         itemBytes(kernel.getItemBytes()), words(itemBytes == 16 ? 2 : 1),
         rows(std::min(kernel.getTileRows(),
-                      function.target.vectorBytes / itemBytes)),
+                      function.machine.vectorBytes / itemBytes)),
         columns(std::min<int64_t>(
             {rows, maxColumns,
              int64_t(std::bit_floor(uint64_t(kernel.getInner())))})) {

@@ -1,8 +1,11 @@
-#include "Backend.h"
+#include "Compiler/Target/LLVM/Backend.h"
+#include "CpuTarget.h"
 #include "dagplan/Support/Fail.h"
 #include "dagplan/Support/Files.h"
+#include "dagplan/Support/StagedOutput.h"
 
 #include "lld/Common/Driver.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/raw_ostream.h"
 
@@ -65,18 +68,28 @@ private:
 
 } // namespace
 
-void linkLibrary(const std::vector<std::string> &objects,
-                 const std::filesystem::path &library) {
-  // With a file, lld would take over signals, and crash on a full disk.
+void linkKernels(llvm::ArrayRef<CompiledKernel> kernels,
+                 const std::filesystem::path &folder) {
+  // A symbol is a hash of its code. Sorting by it drops the kernels that came
+  // out alike, and makes the library independent of the kernels' order.
+  std::map<std::string, const std::string *> objects;
+  for (const CompiledKernel &kernel : kernels)
+    if (!kernel.object.empty())
+      objects.emplace(kernel.symbol, &kernel.object);
+  if (objects.empty())
+    return;
+
+  // If it wrote to a file, lld would take over the process's signal handlers,
+  // and crash on a full disk.
   Pipe output;
-  std::vector<std::string> words{"ld.lld",      "-shared", "--no-undefined",
-                                 "--threads=1", "-o",      output.path()};
-  words.insert(words.end(), objects.begin(), objects.end());
-  words.insert(words.end(), {"--as-needed", systemLibrary("libm.so.6")});
-  std::vector<const char *> args;
-  args.reserve(words.size());
-  for (const std::string &word : words)
-    args.push_back(word.c_str());
+  TemporaryFolder work;
+  std::vector<std::string> command{"ld.lld",      "-shared", "--no-undefined",
+                                   "--threads=1", "-o",      output.path()};
+  for (const auto &[symbol, bytes] : objects)
+    writeFile(command.emplace_back(work.path() / (symbol + ".o")), *bytes);
+  command.insert(command.end(), {"--as-needed", systemLibrary("libm.so.6")});
+  auto args = llvm::map_to_vector(
+      command, [](const std::string &arg) { return arg.c_str(); });
 
   // lld keeps its state in globals, and resets those of LLVM.
   auto alone = surrenderBackendOptions();
@@ -85,7 +98,7 @@ void linkLibrary(const std::vector<std::string> &objects,
   if (lld::lldMain(args, stream, stream, {{lld::Gnu, &lld::elf::link}})
           .retCode != 0)
     fail("cannot link the kernels: ", messages);
-  writeFile(library, output.finish());
+  writeFile(folder / kernelLibraryName, output.finish());
 }
 
 } // namespace dagplan::codegen

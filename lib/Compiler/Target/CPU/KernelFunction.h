@@ -1,6 +1,7 @@
 #pragma once
 
-#include "dagplan/Compiler/Target/Target.h"
+#include "dagplan/Compiler/Target/Machine.h"
+#include "dagplan/Dialect/Plan/PlanOps.h"
 
 #include "llvm/IR/IRBuilder.h"
 
@@ -9,11 +10,11 @@ namespace dagplan::codegen {
 /// A function with the kernel ABI, and a builder at its end.
 class KernelFunction {
 public:
-  KernelFunction(llvm::Module &module, const Target &target);
+  KernelFunction(llvm::Module &module, const Machine &machine, bool fastMath);
 
   llvm::Function *function;
   llvm::IRBuilder<> builder;
-  const Target &target;
+  const Machine &machine;
 
   llvm::Value *arguments() const { return function->getArg(0); }
   llvm::Value *tile() const { return function->getArg(2); }
@@ -49,5 +50,11 @@ private:
   /// How often the current point runs, and `prefetchNext` has in all.
   uint64_t executions = 1, prefetches = 0;
 };
+
+void emitLoopKernel(KernelFunction &function, plan::LoopKernelAttr kernel);
+void emitPrefetchKernel(KernelFunction &function,
+                        plan::PrefetchKernelAttr kernel);
+void emitTransposeKernel(KernelFunction &function,
+                         plan::TransposeKernelAttr kernel);
 
 } // namespace dagplan::codegen

@@ -1,4 +1,4 @@
-#include "Kernels.h"
+#include "KernelFunction.h"
 
 using namespace llvm;
 

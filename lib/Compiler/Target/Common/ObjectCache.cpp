@@ -1,6 +1,5 @@
 #include "ObjectCache.h"
 
-#include "dagplan/Compiler/Target/Compile.h"
 #include "dagplan/Support/Error.h"
 #include "dagplan/Support/Files.h"
 #include "dagplan/Support/Hash.h"
@@ -26,8 +25,6 @@ std::string checksum(const std::string &key, llvm::StringRef object) {
   return toHex(hashBytes(object, static_cast<uint64_t>(hashBytes(key))));
 }
 
-} // namespace
-
 std::optional<std::filesystem::path> defaultCacheFolder() {
   if (std::optional<std::string> path =
           llvm::sys::Process::GetEnv("DAGPLAN_CACHE"))
@@ -38,8 +35,10 @@ std::optional<std::filesystem::path> defaultCacheFolder() {
   return std::filesystem::path(caches.c_str()) / "dagplan";
 }
 
-ObjectCache::ObjectCache(std::optional<std::filesystem::path> path)
-    : folder(std::move(path)) {
+} // namespace
+
+ObjectCache::ObjectCache(bool isOn)
+    : folder(isOn ? defaultCacheFolder() : std::nullopt) {
   std::error_code error;
   if (folder)
     std::filesystem::create_directories(*folder, error);

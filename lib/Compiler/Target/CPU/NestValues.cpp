@@ -173,7 +173,7 @@ bool NestValues::sharesDivisor(InstrId id) {
   constexpr int minDivisions = 4;
   const Instr &instr = expr[id];
   return instr.op == Opcode::Div && instr.type == DType::Float64 &&
-         isVarying(id) && function.target.dividesSlowly &&
+         isVarying(id) && function.machine.dividesSlowly &&
          divisionsBy.at(instr.args[1]) >= minDivisions &&
          ++sharedDivisions % 4 != 0;
 }

@@ -1,10 +1,14 @@
-#include "DeviceGroups.h"
+// Describes NVIDIA's GPUs to the passes, including their limits on the launch
+// of an external kernel.
+
+#include "dagplan/Compiler/Target/Machine.h"
+#include "dagplan/Dialect/Plan/PlanOps.h"
 
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 
-namespace dagplan::conversion {
+namespace dagplan::codegen {
 namespace {
 
 /// One to three extents, or one number, filled up with ones.
@@ -31,9 +35,7 @@ bool isIdentifier(StringRef name) {
                       [](char c) { return llvm::isAlnum(c) || c == '_'; });
 }
 
-} // namespace
-
-plan::CudaKernelAttr cudaVersionOf(dag::KernelOp kernel) {
+Attribute lowerCudaVersion(dag::KernelOp kernel) {
   constexpr int64_t maxThreads = 1024;
   DictionaryAttr fields = kernel.getCudaAttr();
   auto expected = [&](StringRef what) {
@@ -63,4 +65,27 @@ plan::CudaKernelAttr cudaVersionOf(dag::KernelOp kernel) {
       builder.getDenseI64ArrayAttr(*block));
 }
 
-} // namespace dagplan::conversion
+} // namespace
+
+Machine typicalGpu(int64_t generation) {
+  return {.name = "sm_" + std::to_string(generation),
+          .hasFma = true,
+          .gpu = Gpu{
+              .generation = generation,
+              .hasMatrixUnits = generation >= 80,
+              // This gives each of about 128 multiprocessors 16 warps.
+              .enoughThreads = 1 << 16,
+              // Each of a multiprocessor's four schedulers gets one warp.
+              .blockThreads = 128,
+              .lineBytes = 128,
+              // The driver reserves this much for every thread that the GPU can
+              // hold, however few are launched: 4 GiB on an H100.
+              .maxPrivateBytes = 16 << 10,
+              // A sum takes two of the 168 registers that a kernel may use.
+              .maxSums = 64,
+              .maxLiveSums = 48,
+              .lowerExternKernel = lowerCudaVersion,
+          }};
+}
+
+} // namespace dagplan::codegen

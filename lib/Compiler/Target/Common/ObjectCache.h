@@ -21,8 +21,8 @@ struct Object {
 /// an entry that is damaged, or cannot be read or written, is a miss.
 class ObjectCache {
 public:
-  /// Without a folder it keeps nothing.
-  explicit ObjectCache(std::optional<std::filesystem::path> folder);
+  /// A cache that is off keeps nothing, nor does one that can get no folder.
+  explicit ObjectCache(bool isOn);
 
   bool isOn() const { return folder.has_value(); }
   std::optional<std::string> find(const std::string &key) const;

@@ -1,7 +1,8 @@
 #include "ExternKernel.h"
 
-#include "Compiler/Target/LLVM/ExternEntry.h"
-#include "Compiler/Target/LLVM/Subprocess.h"
+#include "Compiler/Target/Common/ExternArguments.h"
+#include "Compiler/Target/Common/Subprocess.h"
+#include "dagplan/Format/ExternSymbol.h"
 #include "dagplan/Support/Fail.h"
 #include "dagplan/Support/Files.h"
 #include "dagplan/Support/Hash.h"
@@ -15,6 +16,37 @@
 
 namespace dagplan::codegen {
 namespace {
+
+std::string cEntrySymbol(plan::ExternKernelAttr kernel) {
+  // The importer puts the rank and a dot before it.
+  llvm::StringRef name = kernel.getName().getValue().split('.').second;
+  bool fits = !name.empty() && llvm::all_of(name, [](char c) {
+    return llvm::isAlnum(c) || c == '_';
+  });
+  return concat(format::externSymbolPrefix,
+                fits ? name : kernel.getEntry().getValue());
+}
+
+std::string withCEntry(plan::ExternKernelAttr kernel) {
+  std::string zeroing;
+  std::vector<std::string> args;
+  for (const auto &[role, dtype, bytes, address] :
+       argumentsOf(kernel, "dagplan_args")) {
+    if (role == dag::ParamRole::Out)
+      zeroing +=
+          concat("  __builtin_memset(", address, ", 0, ", bytes, "UL);\n");
+    args.push_back(role == dag::ParamRole::Scalar
+                       ? concat("*(", cType(dtype), " *)", address)
+                       : address);
+  }
+  return concat(kernel.getSource().getValue(),
+                "\n\n__attribute__((visibility(\"default\"))) void ",
+                cEntrySymbol(kernel),
+                "(void *const *dagplan_args, char *dagplan_scratch, long "
+                "dagplan_tile) {\n",
+                zeroing, "  ", kernel.getEntry().getValue(), "(",
+                llvm::join(args, ", "), ");\n}\n");
+}
 
 /// The compiler's first errors.
 std::string summary(llvm::StringRef log) {
@@ -104,13 +136,15 @@ std::string findOrCompile(const CCompiler &compiler, const ObjectCache &cache) {
 
 } // namespace
 
-KernelFiles compileExternKernel(plan::ExternKernelAttr kernel,
-                                const ObjectCache &cache) {
+CompiledKernel compileExternKernel(plan::ExternKernelAttr kernel,
+                                   const ObjectCache &cache) {
   std::string source = withCEntry(kernel);
   std::string library = "extern-" + toHex(hashBytes(source)) + ".so";
-  return {
-      {library, cEntrySymbol(kernel)},
-      {{library, findOrCompile({kernel.getName().getValue(), source}, cache)}}};
+  std::string code =
+      findOrCompile({kernel.getName().getValue(), source}, cache);
+  return {.library = library,
+          .symbol = cEntrySymbol(kernel),
+          .files = {{library, std::move(code)}}};
 }
 
 } // namespace dagplan::codegen

@@ -11,29 +11,19 @@ constexpr int fractionBits = 24;
 
 } // namespace
 
-KernelFunction::KernelFunction(Module &module, const Target &target)
-    : builder(module.getContext()), target(target) {
+KernelFunction::KernelFunction(Module &module, const Machine &machine,
+                               bool fastMath)
+    : builder(module.getContext()), machine(machine) {
   function = Function::Create(
       FunctionType::get(
           builder.getVoidTy(),
           {builder.getPtrTy(), builder.getPtrTy(), builder.getInt64Ty()},
           /*isVarArg=*/false),
       Function::ExternalLinkage, "kernel", module);
-  std::string features;
-  for (const std::string &feature : target.features)
-    features += (features.empty() ? "+" : ",+") + feature;
-  std::string bits = std::to_string(8 * target.vectorBytes);
-  function->addFnAttr("target-cpu", "x86-64");
-  function->addFnAttr("tune-cpu", target.cpu);
-  function->addFnAttr("target-features", features);
-  function->addFnAttr("prefer-vector-width", bits);
-  function->addFnAttr("min-legal-vector-width", bits);
   function->addFnAttr("probe-stack", "inline-asm");
   function->setDoesNotThrow();
   builder.SetInsertPoint(createBlock());
-  FastMathFlags flags;
-  flags.setAllowContract(target.fastMath);
-  builder.setFastMathFlags(flags);
+  builder.getFastMathFlags().setAllowContract(fastMath);
 }
 
 BasicBlock *KernelFunction::createBlock() {

@@ -1,5 +1,4 @@
 #include "Compiler/Target/LLVM/Emission.h"
-#include "Kernels.h"
 #include "NestValues.h"
 #include "dagplan/Compiler/Scalar/Arithmetic.h"
 
@@ -25,7 +24,7 @@ public:
   NestEmitter(KernelFunction &function, plan::LoopKernelAttr kernel,
               plan::NestAttr nest)
       : function(function), builder(function.builder),
-        operations(builder, function.target.hasFma), kernel(kernel),
+        operations(builder, function.machine.hasFma), kernel(kernel),
         values(function, operations, kernel, nest), loops(nest.getLoops()) {
     for (auto [id, instr] : enumerate(expr.instrs)) {
       int generation = 0;
@@ -48,7 +47,8 @@ public:
 private:
   /// Prefetches about as often as memory can deliver a line.
   void pace(int64_t cost) {
-    int64_t costPerLine = 20 * 64 / function.target.vectorBytes;
+    int64_t costPerLine = function.machine.costs.arithmeticBytesPerLine /
+                          function.machine.vectorBytes;
     for (unpaced += cost; unpaced >= costPerLine; unpaced -= costPerLine)
       function.prefetchNext();
   }

@@ -1,0 +1,62 @@
+#include "Compiler/Target/Common/ExternArguments.h"
+#include "Toolkit.h"
+#include "dagplan/Format/Device.h"
+#include "dagplan/Support/Fail.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+namespace dagplan::codegen {
+namespace {
+
+/// The graph's kernel becomes a device function, so that an entry with the
+/// plan's ABI can call it, and can read its scalars from device memory.
+constexpr const char *prologue = R"(#undef __global__
+#define __global__ __device__
+#undef __launch_bounds__
+#define __launch_bounds__(...)
+#line 1 "source"
+)";
+
+/// A complex scalar, like an array, takes the type that the kernel declares.
+constexpr const char *adapters = R"(
+struct DagplanArray {
+  void *address;
+  template <typename T> __device__ operator T *() const { return (T *)address; }
+};
+template <int Bytes> struct DagplanComplex {
+  void *address;
+  template <typename T> __device__ operator T() const {
+    static_assert(sizeof(T) == Bytes, "a complex scalar of another size");
+    return *(T *)address;
+  }
+};
+)";
+
+} // namespace
+
+std::string withCudaEntry(plan::CudaKernelAttr version) {
+  plan::ExternKernelAttr kernel = version.getCode();
+  std::vector<std::string> args;
+  for (const auto &[role, dtype, bytes, address] :
+       argumentsOf(kernel, "dagplan_words.arguments")) {
+    if (role != dag::ParamRole::Scalar)
+      args.push_back(concat("DagplanArray{", address, "}"));
+    else if (isComplex(dtype))
+      args.push_back(concat("DagplanComplex<", bytes, ">{", address, "}"));
+    else
+      args.push_back(concat("*(", dtype == DType::Bool ? "bool" : cType(dtype),
+                            " *)", address));
+  }
+  bool byTable = std::ssize(args) > format::maxInlineWords;
+  // The bounds give a thread all registers that still let one block run.
+  int64_t threads = llvm::product_of(version.getBlock().asArrayRef());
+  return concat(
+      prologue, kernel.getSource().getValue(), "\n", adapters,
+      "struct DagplanWords { long first; void *",
+      byTable ? "*arguments" : concat("arguments[", args.size(), "]"),
+      "; };\nextern \"C\" __attribute__((global, launch_bounds(", threads,
+      ", 1))) void ", cudaEntrySymbol, "(DagplanWords dagplan_words) {\n  ",
+      kernel.getEntry().getValue(), "(", llvm::join(args, ", "), ");\n}\n");
+}
+
+} // namespace dagplan::codegen

@@ -1,0 +1,99 @@
+// Finds the instruction sets of an x86-64 processor, and sets LLVM up for it.
+
+#include "X86Target.h"
+
+#include "Compiler/Target/CPU/CpuTarget.h"
+#include "dagplan/Support/Fail.h"
+#include "dagplan/Support/Spelling.h"
+
+#include "llvm/IR/Function.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/Target/TargetMachine.h"
+#include "llvm/TargetParser/Host.h"
+#include "llvm/TargetParser/X86TargetParser.h"
+
+using namespace llvm;
+
+namespace dagplan::codegen {
+namespace {
+
+/// Kernels use the baseline's instructions and those of `usefulFeatures` that
+/// the processor has, so that a plan can list exactly what it needs. The
+/// processor's name only tunes the code.
+constexpr const char *baseline = "x86-64";
+constexpr std::array usefulFeatures{
+    "sse3", "ssse3", "sse4.1", "sse4.2",  "popcnt",   "avx",      "avx2",
+    "fma",  "bmi",   "bmi2",   "avx512f", "avx512dq", "avx512bw", "avx512vl"};
+
+class X86Target : public CpuTarget {
+public:
+  using CpuTarget::CpuTarget;
+
+private:
+  void addAttributes(Function &kernel) const override {
+    std::string bits = std::to_string(8 * machine().vectorBytes);
+    kernel.addFnAttr("target-cpu", baseline);
+    kernel.addFnAttr("tune-cpu", machine().name);
+    kernel.addFnAttr("prefer-vector-width", bits);
+    kernel.addFnAttr("min-legal-vector-width", bits);
+  }
+
+  TargetMachine &codeGenerator() const override {
+    static const Triple triple("x86_64-unknown-linux-gnu");
+    static const llvm::Target *const backend = [] {
+      LLVMInitializeX86TargetInfo();
+      LLVMInitializeX86Target();
+      LLVMInitializeX86TargetMC();
+      LLVMInitializeX86AsmPrinter();
+      std::string error;
+      return TargetRegistry::lookupTarget(triple, error);
+    }();
+    // A thread keeps its generator, which caches the tables of each processor.
+    thread_local std::unique_ptr<TargetMachine> generator(
+        backend->createTargetMachine(triple, baseline, "", TargetOptions(),
+                                     Reloc::PIC_, CodeModel::Small,
+                                     CodeGenOptLevel::Less));
+    return *generator;
+  }
+};
+
+StringMap<bool> featuresOf(const std::string &cpu) {
+  if (cpu == "native")
+    return sys::getHostCPUFeatures();
+  if (X86::parseArchX86(cpu, /*Only64Bit=*/true) == X86::CK_None) {
+    SmallVector<StringRef> known{"native"};
+    X86::fillValidCPUArchList(known, /*Only64Bit=*/true);
+    fail("unknown processor '", cpu, "'; expected native, x86-64, x86-64-v2, ",
+         "x86-64-v3, x86-64-v4 or one of LLVM's names, such as znver3",
+         didYouMean(cpu, known));
+  }
+  SmallVector<StringRef> names;
+  X86::getFeaturesForCPU(cpu, names);
+  StringMap<bool> features;
+  for (StringRef name : names)
+    features[name] = true;
+  return features;
+}
+
+} // namespace
+
+std::unique_ptr<Target> createX86Target(const TargetSpec &spec) {
+  StringMap<bool> available = featuresOf(spec.cpu);
+  std::vector<std::string> features;
+  for (const char *feature : usefulFeatures)
+    if (available.lookup(feature))
+      features.emplace_back(feature);
+  int64_t vectorBytes = 16;
+  if (available.lookup("avx2"))
+    vectorBytes = available.lookup("avx512vl") ? 64 : 32;
+  Machine machine = typicalCpu(vectorBytes);
+  machine.name = spec.cpu == "native" ? sys::getHostCPUName().str() : spec.cpu;
+  machine.hasFma = available.lookup("fma");
+  // Intel's dividers take 16 cycles for 512 bits, and AMD's far fewer.
+  machine.dividesSlowly =
+      vectorBytes == 64 && !machine.name.starts_with("znver");
+  return std::make_unique<X86Target>(machine, features, spec.fastMath);
+}
+
+} // namespace dagplan::codegen
