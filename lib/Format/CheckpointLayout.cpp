@@ -5,7 +5,7 @@
 #include "dagplan/Support/Array.h"
 #include "dagplan/Support/Fail.h"
 #include "dagplan/Support/Hash.h"
-#include "dagplan/Support/JsonText.h"
+#include "dagplan/Support/Json.h"
 
 #include <algorithm>
 #include <map>
@@ -95,13 +95,13 @@ std::string schemaFingerprint(std::span<const RankCheckpoint> ranks) {
     std::vector<std::string> lines;
     lines.reserve(rank.states.size() + rank.inputs.size());
     for (const StateLayout &state : rank.states)
-      lines.push_back(concat("state ", quoteJson(state.name), " ",
+      lines.push_back(concat("state ", toJson(state.name), " ",
                              describeArray(state.dtype, state.shape), " ",
                              state.contents, " ", state.axis, " ",
                              state.perStep, "\n"));
     for (const InputRole &input : rank.inputs)
       if (input.role != "output_only")
-        lines.push_back(concat(input.role, " ", quoteJson(input.name), "\n"));
+        lines.push_back(concat(input.role, " ", toJson(input.name), "\n"));
     std::ranges::sort(lines);
     text += "rank\n";
     for (const std::string &line : lines)

@@ -2,7 +2,7 @@
 
 #include "dagplan/Support/Array.h"
 #include "dagplan/Support/Fail.h"
-#include "dagplan/Support/JsonText.h"
+#include "dagplan/Support/Json.h"
 
 #include <set>
 
@@ -25,15 +25,14 @@ public:
     line(0, "rank ", rank.rank, ": groups ", groups, ", kernels ", launches,
          ", scratch bytes ", rank.arenaBytes + rank.scratchBytes);
     for (const Input &input : rank.inputs)
-      line(1, "input ", quoteJson(input.name), " in ", describe(input.buffer));
+      line(1, "input ", toJson(input.name), " in ", describe(input.buffer));
     for (const Action &action : rank.actions)
       std::visit(*this, action);
     for (const Output &output : rank.outputs)
-      line(1, "output ", quoteJson(output.name), " in ",
-           describe(output.buffer));
+      line(1, "output ", toJson(output.name), " in ", describe(output.buffer));
     for (const State &state : rank.states)
-      line(1, "state ", quoteJson(state.name), " from ",
-           quoteJson(state.output), " to ", quoteJson(state.input));
+      line(1, "state ", toJson(state.name), " from ", toJson(state.output),
+           " to ", toJson(state.input));
   }
 
   void operator()(const Group &group) {
@@ -69,13 +68,12 @@ private:
 
   std::string describe(BufferId id) const {
     const Buffer &buffer = rank.buffers[id];
-    std::string text =
-        concat(spaceName(buffer.space), " ", quoteJson(buffer.node), " ",
-               describeArray(buffer.dtype, buffer.shape));
+    std::string text = concat(spaceName(buffer.space), " ", toJson(buffer.node),
+                              " ", describeArray(buffer.dtype, buffer.shape));
     if (!buffer.layout.isDense())
       text += " " + describeLayout(buffer.layout);
     if (buffer.placement && !buffer.placement->spec.empty())
-      text += " placed " + quoteJson(buffer.placement->spec);
+      text += " placed " + toJson(buffer.placement->spec);
     return text;
   }
 

@@ -4,22 +4,8 @@
 #include "dagplan/Support/Fail.h"
 
 #include <algorithm>
-#include <array>
 
 namespace dagplan::format {
-
-std::string_view spaceName(Space space) {
-  constexpr std::array names{"input", "output", "constant",
-                             "arena", "tile",   "step"};
-  return names[static_cast<size_t>(space)];
-}
-
-std::string_view actionName(const Action &action) {
-  constexpr std::array names{"group", "copy",  "update",
-                             "check", "start", "wait"};
-  static_assert(names.size() == std::variant_size_v<Action>);
-  return names[action.index()];
-}
 
 int64_t byteSize(const Buffer &buffer) {
   return storedBytes(buffer.dtype, buffer.shape, buffer.layout);

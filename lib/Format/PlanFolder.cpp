@@ -150,7 +150,7 @@ void writePlan(const Plan &plan, const fs::path &folder) {
   writeFile(folder / planFile, text);
   if (withRanks)
     return;
-  writeFile(folder / factsFile, factsOf(plan).toJson() + "\n");
+  writeFile(folder / factsFile, toJson(factsOf(plan)) + "\n");
   auto seed = static_cast<uint64_t>(hashBytes(text));
   for (const RankPlan &rank : ranks) {
     names = namedFiles({}, {&rank, 1});
@@ -165,7 +165,7 @@ void checkFacts(const Plan &plan, const fs::path &folder) {
     return;
   std::string text = readFile(file);
   RankFacts facts = factsOf(plan);
-  if (text == facts.toJson() + "\n")
+  if (text == toJson(facts) + "\n")
     return;
   facts.requireSame(JsonField::parse(text, file.string()));
   fail(file.string(), ": it was edited or damaged");

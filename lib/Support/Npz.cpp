@@ -2,7 +2,7 @@
 
 #include "dagplan/Support/Fail.h"
 #include "dagplan/Support/Files.h"
-#include "dagplan/Support/JsonText.h"
+#include "dagplan/Support/Json.h"
 #include "dagplan/Support/Machine.h"
 #include "dagplan/Support/Npy.h"
 #include "dagplan/Support/Spelling.h"
@@ -137,7 +137,7 @@ void checkNpzNames(const std::set<std::string> &names) {
   for (const std::string &name : names) {
     auto refuse = [&](std::string_view reason) {
       fail("an .npz file cannot hold an array named ",
-           quoteJson(name.substr(0, 200)), ": ", reason);
+           toJson(name.substr(0, 200)), ": ", reason);
     };
     if (std::ranges::any_of(name, isRefused) ||
         name.size() + suffix.size() > UINT16_MAX)

@@ -1,8 +1,9 @@
+// Compares rank maps and patches with plain arrays, and checks their JSON.
+
 #include "Fixtures.h"
 
 #include "dagplan/Format/RankMap/Facts.h"
 
-#include <cmath>
 #include <random>
 
 namespace dagplan::test {
@@ -16,11 +17,17 @@ using Plain = std::vector<int>;
 
 Plain listed(const Map &map) {
   Plain values;
-  map.forEach([&](uint64_t rank, int value) {
-    EXPECT_EQ(rank, values.size());
-    values.push_back(value);
-  });
+  for (const auto &[range, value] : map.spans()) {
+    EXPECT_EQ(range.start, values.size());
+    values.insert(values.end(), range.size(), value);
+  }
   return values;
+}
+
+Map mapFrom(uint64_t ranks, int fallback, const Spans &spans) {
+  Map map(ranks, fallback);
+  map.merge(Patch(spans));
+  return map;
 }
 
 Patch patchOf(const Plain &values) {
@@ -31,14 +38,12 @@ Patch patchOf(const Plain &values) {
   return patch;
 }
 
-Map compressed(const GridShape &shape, const Plain &values) {
-  Map map = Map::dense(shape, values);
-  map.compress();
-  return map;
+Map mapOf(const Plain &values) {
+  return mapFrom(values.size(), 0, patchOf(values).spans());
 }
 
 Spans merged(const Spans &left, const Spans &right) {
-  Patch patch(left);
+  Patch patch = Patch(left);
   patch.merge(Patch(right));
   return patch.spans();
 }
@@ -59,28 +64,25 @@ Plain blocks(std::mt19937 &random, size_t ranks, size_t longest) {
 
 template <typename T = int>
 RankMap<T> reread(const std::string &text) {
-  return wire::parseMap<T>(JsonField::parse(text, "a.json"));
+  return JsonField::parse(text, "a.json").as<RankMap<T>>();
 }
 
-TEST(RankMap, IsBuiltInEachWay) {
-  Map map = Map::fromSpans({10}, 0, {{{6, 9}, 2}, {{2, 4}, 1}});
+TEST(RankMap, IsCanonical) {
+  Map map = mapFrom(10, 0, {{{6, 9}, 2}, {{2, 4}, 1}});
   EXPECT_EQ(listed(map), (Plain{0, 0, 1, 1, 0, 0, 2, 2, 2, 0}));
   EXPECT_EQ(map.storage().runs.size(), 5U);
   EXPECT_EQ(map.storage().table, (Plain{0, 1, 2}));
   EXPECT_EQ(map.find(10), nullptr);
 
-  Map none = Map::fromSpans({0}, 7, {});
+  Map none = mapFrom(0, 7, {});
   EXPECT_TRUE(none.storage().runs.empty() && none.storage().table.empty());
   EXPECT_EQ(none.find(0), nullptr);
-  EXPECT_EQ(Map({1}).spans(), (Spans{{{0, 1}, 0}}));
-  EXPECT_EQ(Map::fromSpans({1}, 7, {{{0, 1}, 8}}).storage().table, Plain{8});
-  EXPECT_EQ(listed(Map::fromPairs({2}, {{1, 5}, {0, 6}, {1, 7}})),
-            (Plain{6, 7}));
+  EXPECT_EQ(Map(1).spans(), (Spans{{{0, 1}, 0}}));
+  EXPECT_EQ(mapFrom(1, 7, {{{0, 1}, 8}}).storage().table, Plain{8});
 
-  Map huge({1U << 30, 1U << 30}, 3);
-  huge.merge(Patch({{{5, 6}, 4}}));
-  EXPECT_EQ(huge.subGrid({{0, 1U << 30}, {5, 6}}).spans(),
-            (Spans{{{0, 1}, 4}, {{1, 1U << 30}, 3}}));
+  constexpr uint64_t many = uint64_t{1} << 60;
+  EXPECT_EQ(mapFrom(many, 3, {{{5, 6}, 4}}).spans(),
+            (Spans{{{0, 5}, 3}, {{5, 6}, 4}, {{6, many}, 3}}));
 }
 
 TEST(RankMap, RefusesAndStaysIntact) {
@@ -96,23 +98,14 @@ TEST(RankMap, RefusesAndStaysIntact) {
                         [&] { patch.add({4, 6}, 2); }));
   EXPECT_EQ(patch.spans(), before);
 
-  for (Map map : {Map({11}, 1), Map::dense({11}, Plain(11, 1))}) {
-    EXPECT_TRUE(failsWith("out_of_bounds: the span 10..12 goes beyond the 11",
-                          [&] { map.merge(patch); }));
-    EXPECT_EQ(listed(map), Plain(11, 1));
-  }
-  EXPECT_TRUE(failsWith("empty_range: the span 4..2",
-                        [] { Map::fromSpans({9}, 0, {{{4, 2}, 1}}); }));
-  EXPECT_TRUE(failsWith("overlapping_ranges: the spans 0..3 and 2..4", [] {
-    Map::fromSpans({9}, 0, {{{2, 4}, 1}, {{0, 3}, 1}});
-  }));
-  EXPECT_TRUE(failsWith("out_of_bounds: the span 2..3",
-                        [] { Map::fromPairs({2}, {{2, 0}}); }));
-  EXPECT_TRUE(failsWith("rank_count: expected values for 3 ranks, found 2",
-                        [] { Map::dense({3}, {1, 2}); }));
-  EXPECT_TRUE(failsWith("rank_count: expected values for 2 ranks, found 1",
-                        [] { Map::fromPairs({2}, {{0, 0}, {0, 1}}); }));
-  EXPECT_TRUE(failsWith("out_of_bounds", [] { Map({4}).subGrid({{2, 5}}); }));
+  Map map(11, 1);
+  EXPECT_TRUE(failsWith("out_of_bounds: the span 10..12 goes beyond the 11",
+                        [&] { map.merge(patch); }));
+  EXPECT_EQ(listed(map), Plain(11, 1));
+  EXPECT_TRUE(
+      failsWith("empty_range: the span 4..2", [] { Patch({{{4, 2}, 1}}); }));
+  EXPECT_TRUE(failsWith("overlapping_ranges: the spans 0..3 and 2..4",
+                        [] { Patch({{{2, 4}, 1}, {{0, 3}, 1}}); }));
 }
 
 TEST(RankMap, RefusesBadFiles) {
@@ -145,7 +138,7 @@ TEST(RankMap, RefusesBadFiles) {
     EXPECT_TRUE(failsWith("invalid_rank_map: a.json: " + bad.second,
                           [&] { reread(bad.first); }));
   Map joined = reread(withRuns({{"0", "1", "1"}, {"1", "4", "0"}}));
-  EXPECT_EQ(wire::printMap(joined), wire::printMap(Map({4}, 7)));
+  EXPECT_EQ(toJson(joined), toJson(Map(4, 7)));
 }
 
 TEST(RankMap, MergesWithTheRightSideWinning) {
@@ -158,7 +151,7 @@ TEST(RankMap, MergesWithTheRightSideWinning) {
   EXPECT_EQ(merged({{{0, 5}, 1}, {{5, 10}, 2}}, {{{3, 7}, 1}}),
             (Spans{{{0, 7}, 1}, {{7, 10}, 2}}));
 
-  Map grid = compressed({2, 5}, {1, 1, 1, 2, 2, 3, 3, 4, 4, 4});
+  Map grid = mapOf({1, 1, 1, 2, 2, 3, 3, 4, 4, 4});
   grid.merge(Patch({{{3, 7}, 9}}));
   EXPECT_EQ(grid.spans(), (Spans{{{0, 3}, 1}, {{3, 7}, 9}, {{7, 10}, 4}}));
   EXPECT_EQ(grid.storage().table, (Plain{1, 9, 4}));
@@ -184,9 +177,9 @@ TEST(RankMap, AllSmallMergesMatchAnArray) {
       ASSERT_TRUE(patch.spans() == patches[code].spans());
       if (std::ranges::count(arrays[left], 0) > 0)
         continue;
-      Map map = compressed({6}, arrays[left]);
+      Map map = mapOf(arrays[left]);
       map.merge(patches[right]);
-      Map expected = compressed({6}, arrays[code]);
+      Map expected = mapOf(arrays[code]);
       ASSERT_TRUE(map.storage().runs == expected.storage().runs &&
                   map.storage().table == expected.storage().table);
     }
@@ -196,7 +189,7 @@ TEST(RankMap, AnyGroupingOfLargePatchesMatchesAnArray) {
   std::mt19937 random(1);
   for (int round = 0; round < 12; ++round) {
     Plain expected(3000);
-    Map dense = Map::dense({3000}, expected), packed({3000});
+    Map packed(3000);
     std::vector<Patch> patches;
     for (int k = 0; k < 8; ++k) {
       Plain values = blocks(random, 3000, 1 + random() % 200);
@@ -207,7 +200,6 @@ TEST(RankMap, AnyGroupingOfLargePatchesMatchesAnArray) {
       for (auto [range, value] : shuffled)
         patch.add(range, value);
       ASSERT_EQ(patch.spans(), Patch(shuffled).spans());
-      dense.merge(patch);
       packed.merge(patch);
     }
     while (patches.size() > 1) {
@@ -216,43 +208,25 @@ TEST(RankMap, AnyGroupingOfLargePatchesMatchesAnArray) {
       patches.erase(left + 1);
     }
     EXPECT_EQ(patches[0].spans(), patchOf(expected).spans());
-    EXPECT_EQ(listed(dense), expected);
     EXPECT_EQ(listed(packed), expected);
   }
 }
 
-TEST(RankMap, BothFormsAnswerAlike) {
+TEST(RankMap, BothJsonFormsAnswerAlike) {
   std::mt19937 random(2);
   Plain alternating;
   while (alternating.size() < 60)
     alternating.push_back(alternating.size() % 2);
   for (const Plain &values : {Plain(60, 3), alternating, blocks(random, 60, 9)})
-    for (const Map &map :
-         {Map::dense({3, 4, 5}, values), compressed({3, 4, 5}, values)}) {
+    for (const std::string &text :
+         {toJson(mapOf(values)),
+          concat(R"({"shape":[3,4,5],"rep":"dense","values":)", toJson(values),
+                 "}")}) {
+      Map map = reread(text);
       EXPECT_EQ(listed(map), values);
-      EXPECT_EQ(map.spans(), compressed({60}, values).spans());
+      EXPECT_EQ(map, mapOf(values));
       for (uint64_t rank = 0; rank < 60; ++rank)
         EXPECT_EQ(*map.find(rank), values[rank]);
-      for (int round = 0; round < 50; ++round) {
-        std::vector<AxisSlice> s;
-        for (uint64_t extent : map.shape()) {
-          uint64_t start = random() % extent;
-          s.push_back({start, start + 1 + random() % (extent - start),
-                       1 + random() % 2});
-        }
-        Plain expected;
-        for (uint64_t i = s[0].start; i < s[0].end; i += s[0].step)
-          for (uint64_t j = s[1].start; j < s[1].end; j += s[1].step)
-            for (uint64_t k = s[2].start; k < s[2].end; k += s[2].step)
-              expected.push_back(values[20 * i + 5 * j + k]);
-        Map part = map.subGrid(s);
-        EXPECT_EQ(wire::printMap(part),
-                  wire::printMap(map.isCompressed()
-                                     ? compressed(part.shape(), expected)
-                                     : Map::dense(part.shape(), expected)));
-      }
-      EXPECT_EQ(wire::printMap(reread(wire::printMap(map))),
-                wire::printMap(map));
     }
 }
 
@@ -260,44 +234,32 @@ TEST(RankMap, HasGoldenBytes) {
   std::string packed =
       R"({"shape":[6],"rep":"compressed","table":["a","b"],"runs":[)"
       R"({"start":0,"end":5,"id":0},{"start":5,"end":6,"id":1}]})";
-  auto letters = RankMap<std::string>::fromSpans({6}, "a", {{{5, 6}, "b"}});
-  EXPECT_EQ(wire::printMap(letters), packed);
+  auto letters = mapOf({0, 0, 0, 0, 0, 1}).transform([](int value) {
+    return std::string(value == 0 ? "a" : "b");
+  });
+  EXPECT_EQ(toJson(letters), packed);
   EXPECT_EQ(reread<std::string>(packed), letters);
 
   std::string dense = R"({"shape":[3],"rep":"dense","values":[4,8,15]})";
-  EXPECT_EQ(wire::printMap(Map::dense({3}, {4, 8, 15})), dense);
+  RankFacts facts(3);
+  for (auto [range, value] : mapOf({4, 8, 15}).spans())
+    facts.add("x", range.start, value);
+  EXPECT_EQ(toJson(facts), R"({"x":)" + dense + "}");
   EXPECT_EQ(listed(reread(dense)), (Plain{4, 8, 15}));
 
   std::string sparse = R"({"rep":"patch","table":[1],"runs":[)"
                        R"({"start":2,"end":18446744073709551615,"id":0}]})";
-  Patch patch({{{2, UINT64_MAX}, 1}});
-  EXPECT_EQ(wire::printPatch(patch), sparse);
-  EXPECT_EQ(wire::parsePatch<int>(JsonField::parse(sparse, "")).spans(),
-            patch.spans());
+  Patch patch = Patch({{{2, UINT64_MAX}, 1}});
+  EXPECT_EQ(toJson(patch), sparse);
+  EXPECT_EQ(JsonField::parse(sparse, "").as<Patch>().spans(), patch.spans());
 }
 
-TEST(RankMap, CompressesByBitsOrByAGivenTest) {
-  auto floats = RankMap<double>::dense({6}, {0.0, -0.0, NAN, NAN, 0.0, 0.1});
-  floats.compress();
-  std::string once = wire::printMap(floats);
-  EXPECT_NE(once.find(R"([0,-0.0,"0x7ff8000000000000",0.1])"), once.npos);
-  floats.compress();
-  EXPECT_EQ(wire::printMap(floats), once);
-  EXPECT_EQ(reread<double>(once), floats);
-
-  struct Opaque {
-    int key;
-  };
-  auto opaque = RankMap<Opaque>::dense({4}, {{1}, {1}, {2}, {1}});
-  opaque.compress([](Opaque a, Opaque b) { return a.key == b.key; });
-  EXPECT_EQ(opaque.storage().table.size(), 2U);
-  RankMap<bool> positive = opaque.transform([](Opaque a) { return a.key > 0; });
-  EXPECT_EQ(positive.storage().runs.size(), 1U);
-  EXPECT_TRUE(*positive.find(2));
+TEST(RankMap, TransformsEachValueOnceAndJoinsEqualResults) {
+  EXPECT_EQ(mapOf({1, 1, 2, 1}).transform([](int) { return 7; }), Map(4, 7));
 
   Plain seen;
   EXPECT_TRUE(failsWith("at 2", [&] {
-    compressed({4}, {1, 2, 1, 3}).transform([&](int value) {
+    mapOf({1, 2, 1, 3}).transform([&](int value) {
       seen.push_back(value);
       if (value > 1)
         fail("at ", value);
@@ -321,7 +283,7 @@ TEST(RankFacts, AreMapsOrPatchesAndPrintBriefly) {
             "then rank 81\n"
             "  kind: \"plain\" on ranks 0-6,8-99; \"odd\" on rank 7\n"
             "  lone: true on rank 3\n");
-  JsonField json = JsonField::parse(facts.toJson(), "a.json");
+  JsonField json = JsonField::parse(toJson(facts), "a.json");
   EXPECT_EQ(json["peer"]["rep"].text(), "compressed");
   EXPECT_EQ(json["bytes"]["rep"].text(), "dense");
   EXPECT_EQ(json["lone"]["rep"].text(), "patch");

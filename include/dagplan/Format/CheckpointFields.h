@@ -1,14 +1,16 @@
+// The JSON fields of each struct of a checkpoint layout. One list drives both
+// reading and writing.
+
 #pragma once
 
 #include "dagplan/Format/Checkpoint.h"
+#include "dagplan/Support/Json.h"
 
-#include <concepts>
-
-/// The fields of the structs of Checkpoint.h, stated once for JSON and the IR.
 namespace dagplan::format {
 
-template <typename T, typename Struct>
-concept Is = std::same_as<std::remove_const_t<T>, Struct>;
+/// A layout is "dense", or an object with its "tile".
+void writeJson(JsonWriter &json, const Layout &layout);
+void readJson(const JsonField &field, Layout &layout);
 
 void mapFields(auto &field, Is<StepLimit> auto &limit) {
   field("min", limit.min);

@@ -1,11 +1,6 @@
+// About to be deleted: use toJson of Json.h instead.
 #pragma once
-
-#include <string>
-
-/// JSON output for files that should not pay for nlohmann's header.
+#include "dagplan/Support/Json.h"
 namespace dagplan {
-
-/// A JSON string. Bytes that are not UTF-8 become U+FFFD.
-std::string quoteJson(std::string_view text);
-
+inline std::string quoteJson(std::string_view text) { return toJson(text); }
 } // namespace dagplan

@@ -67,9 +67,9 @@ void printRank(llvm::json::OStream &json, const RankReport &rank) {
 }
 
 /// With offsets in place of the peers.
-Fact partsOf(const RankReport &rank, int64_t worldSize) {
-  Fact fact;
-  llvm::raw_string_ostream stream(fact.json);
+RawJson partsOf(const RankReport &rank, int64_t worldSize) {
+  RawJson fact;
+  llvm::raw_string_ostream stream(fact.text);
   llvm::json::OStream json(stream);
   std::vector<RankReport::Part> parts = rank.parts;
   for (RankReport::Part &part : parts)

@@ -1,3 +1,6 @@
+// Chooses the JSON form of each fact about ranks, compares facts with a stored
+// copy, and summarizes them as text.
+
 #include "dagplan/Format/RankMap/Facts.h"
 
 #include <charconv>
@@ -6,23 +9,24 @@
 namespace dagplan {
 namespace {
 
+using Fact = RawJson;
 using Groups = std::vector<RankGroup<Fact>>;
 
 std::optional<double> numberOf(const Fact &fact) {
   double number = 0;
-  const char *end = fact.json.data() + fact.json.size();
-  if (std::from_chars(fact.json.data(), end, number).ptr != end)
+  const char *end = fact.text.data() + fact.text.size();
+  if (std::from_chars(fact.text.data(), end, number).ptr != end)
     return std::nullopt;
   return number;
 }
 
 std::string brief(const Fact &fact) {
   constexpr size_t maxLength = 60;
-  if (fact.json.size() > maxLength)
-    return fact.json.substr(0, maxLength) + "...";
+  if (fact.text.size() > maxLength)
+    return fact.text.substr(0, maxLength) + "...";
   std::optional<double> number = numberOf(fact);
-  if (!number || fact.json.find('.') == std::string::npos)
-    return fact.json;
+  if (!number || fact.text.find('.') == std::string::npos)
+    return fact.text;
   std::string text(32, 0);
   text.resize(std::snprintf(text.data(), text.size(), "%.3g", *number));
   return text;
@@ -61,7 +65,30 @@ std::string describeValues(const Groups &groups) {
   return text;
 }
 
-/// The first rank at which they differ.
+bool coversAll(const RankPatch<Fact> &patch, uint64_t ranks) {
+  for (const RankSpan<Fact> &span : patch.spans())
+    ranks -= span.range.size();
+  return ranks == 0;
+}
+
+void writeFact(JsonWriter &json, const RankPatch<Fact> &patch, uint64_t ranks) {
+  if (!coversAll(patch, ranks))
+    return json.value(patch);
+  if (ranks == 1 || patch.spans().size() < ranks) {
+    RankMap<Fact> map(ranks);
+    map.merge(patch);
+    return json.value(map);
+  }
+  json.object([&] {
+    json.key("shape").tuple(ranks);
+    json.field("rep", "dense");
+    json.key("values").array(patch.spans(), [&](const RankSpan<Fact> &span) {
+      json.value(span.value);
+    });
+  });
+}
+
+/// Returns the first rank at which the two lists differ.
 std::optional<uint64_t> firstDifference(const std::vector<RankSpan<Fact>> &a,
                                         const std::vector<RankSpan<Fact>> &b) {
   auto [x, y] = std::ranges::mismatch(a, b);
@@ -76,53 +103,36 @@ std::optional<uint64_t> firstDifference(const std::vector<RankSpan<Fact>> &a,
 
 } // namespace
 
-void RankFacts::addFact(std::string_view name, int64_t rank, const Fact &fact) {
+void RankFacts::addFact(std::string_view name, int64_t rank,
+                        const RawJson &fact) {
   RankRange range{static_cast<uint64_t>(rank), static_cast<uint64_t>(rank) + 1};
   requireInBounds(range, ranks);
   auto entry =
-      std::ranges::find(facts, name, &decltype(facts)::value_type::first);
-  if (entry == facts.end())
-    entry = facts.emplace(entry, name, RankPatch<Fact>());
+      std::ranges::find(patches, name, &decltype(patches)::value_type::first);
+  if (entry == patches.end())
+    entry = patches.emplace(entry, name, RankPatch<Fact>());
   entry->second.add(range, fact);
 }
 
 void RankFacts::addFields(int64_t rank, std::string_view object) {
   JsonField fields = JsonField::parse(object, "a report");
   for (const std::string &name : fields.keys())
-    addFact(name, rank, Fact::fromJson(fields[name]));
+    addFact(name, rank, fields[name].as<Fact>());
 }
 
-std::optional<RankMap<Fact>>
-RankFacts::asMap(const RankPatch<Fact> &patch) const {
-  if (ranks > 1 && patch.spans().size() == ranks) {
-    std::vector<Fact> values;
-    for (const RankSpan<Fact> &span : patch.spans())
-      values.push_back(span.value);
-    return RankMap<Fact>::dense({ranks}, std::move(values));
-  }
-  RankMap<Fact> map({ranks});
-  map.merge(patch);
-  if (std::ranges::count(map.storage().table, Fact()) > 0)
-    return std::nullopt;
-  return map;
-}
-
-std::string RankFacts::toJson() const {
-  std::string text = "{";
-  for (const auto &[name, patch] : facts) {
-    std::optional<RankMap<Fact>> map = asMap(patch);
-    text += concat(text.size() > 1 ? "," : "", quoteJson(name), ":",
-                   map ? wire::printMap(*map) : wire::printPatch(patch));
-  }
-  return text + "}";
+void writeJson(JsonWriter &json, const RankFacts &facts) {
+  json.object([&] {
+    for (const auto &[name, patch] : facts.patches)
+      writeFact(json.key(name), patch, facts.ranks);
+  });
 }
 
 void RankFacts::requireSame(const JsonField &recorded) const {
-  for (const auto &[name, patch] : facts) {
+  for (const auto &[name, patch] : patches) {
     JsonField field = recorded[name];
     std::vector<RankSpan<Fact>> spans =
-        asMap(patch) ? wire::parseMap<Fact>(field).spans()
-                     : wire::parsePatch<Fact>(field).spans();
+        coversAll(patch, ranks) ? field.as<RankMap<Fact>>().spans()
+                                : field.as<RankPatch<Fact>>().spans();
     if (std::optional<uint64_t> rank = firstDifference(patch.spans(), spans))
       field.refuse(concat("it is wrong for rank ", *rank));
   }
@@ -130,8 +140,8 @@ void RankFacts::requireSame(const JsonField &recorded) const {
 
 std::string RankFacts::describe() const {
   std::string text;
-  for (const auto &[name, patch] : facts)
-    if (patch.spans().size() > 1 || patch.spans().front().value.json != "0")
+  for (const auto &[name, patch] : patches)
+    if (patch.spans().size() > 1 || patch.spans().front().value.text != "0")
       text += concat("  ", name, ": ",
                      describeValues(groupRanks(patch.spans())), "\n");
   return text;

@@ -30,7 +30,7 @@ bool showsPlace(const Reading &note) {
 /// counts only when nothing newer can come.
 void applyNotes(Report &report, const std::vector<Reading> &notes,
                 uint64_t ranks, bool isSilent) {
-  RankMap<RankState> published({ranks});
+  RankMap<RankState> published(ranks);
   published.merge(report.states);
   std::map<uint64_t, std::pair<RankState, Place>> newer;
   for (const Reading &note : notes) {

@@ -1,6 +1,9 @@
+// The named values that a plan or a report has for each rank, such as its peak
+// memory. They print as JSON, or as a few lines of text at any job size.
+
 #pragma once
 
-#include "dagplan/Format/RankMap/Wire.h"
+#include "dagplan/Format/RankMap/RankMapJson.h"
 
 namespace dagplan {
 
@@ -9,50 +12,38 @@ constexpr int64_t maxListedRanks = 1024;
 /// Beyond this many lines about ranks, a summary describes their facts instead.
 constexpr int64_t maxRankLines = 8;
 
-/// Any JSON value, as text without spaces.
-struct Fact {
-  std::string json;
-
-  bool operator==(const Fact &) const = default;
-  size_t hash() const { return HashValue()(json); }
-  std::string toJson() const { return json; }
-  static Fact fromJson(const JsonField &field) { return {field.print()}; }
-};
-
-/// What a plan or a report says of its ranks: one rank map for each name.
+/// Holds one rank map for each name. A fact is any value that JSON can hold.
 class RankFacts {
 public:
-  RankFacts() = default;
-  explicit RankFacts(int64_t ranks) : ranks(ranks) {}
+  explicit RankFacts(int64_t ranks = 0) : ranks(ranks) {}
 
-  /// O(1) if each name gets its ranks in rising order.
-  template <typename T>
-  void add(std::string_view name, int64_t rank, const T &value) {
-    addFact(name, rank, {wire::print(value)});
+  /// Takes constant time if each name gets its ranks in rising order.
+  void add(std::string_view name, int64_t rank, const auto &value) {
+    addFact(name, rank, {dagplan::toJson(value)});
   }
 
-  /// Each field of a JSON object is a fact.
+  /// Adds each field of a JSON object as a fact.
   void addFields(int64_t rank, std::string_view object);
 
   uint64_t size() const { return ranks; }
 
-  /// An object of maps. A map is dense if no two neighbours agree, and a fact
-  /// that only some ranks have is a patch.
-  std::string toJson() const;
+  /// Writes an object of maps. A map is dense if no two neighbours agree, and a
+  /// fact that only some ranks have is a patch.
+  friend void writeJson(JsonWriter &json, const RankFacts &facts);
+  std::string toJson() const { return dagplan::toJson(*this); }
   /// Throws an Error that names the first fact and rank that differ.
   void requireSame(const JsonField &recorded) const;
 
-  /// One line for each name that is not 0 everywhere: its values with their
-  /// ranks, or if there are many, the minimum, median, maximum and the ranks
-  /// with the most.
+  /// Returns one line for each fact that is not 0 everywhere. It lists the
+  /// values with their ranks, or if there are many, the minimum, the median,
+  /// the maximum and the ranks with the most.
   std::string describe() const;
 
 private:
-  void addFact(std::string_view name, int64_t rank, const Fact &fact);
-  std::optional<RankMap<Fact>> asMap(const RankPatch<Fact> &patch) const;
+  void addFact(std::string_view name, int64_t rank, const RawJson &fact);
 
-  uint64_t ranks = 0;
-  std::vector<std::pair<std::string, RankPatch<Fact>>> facts;
+  uint64_t ranks;
+  std::vector<std::pair<std::string, RankPatch<RawJson>>> patches;
 };
 
 } // namespace dagplan

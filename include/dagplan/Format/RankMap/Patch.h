@@ -1,14 +1,16 @@
+// Values for some of the ranks of a job, which can be laid over a rank map or
+// over each other.
+
 #pragma once
 
 #include "dagplan/Format/RankMap/Ranges.h"
-#include "dagplan/Format/RankMap/Sameness.h"
 
 #include <algorithm>
 
 namespace dagplan {
 
 /// Calls `emit(range, value)` in rising order, with `right` wherever it has a
-/// value and `left` elsewhere. Each is sorted and disjoint.
+/// value and `left` elsewhere. Both lists must be sorted and disjoint.
 template <typename T>
 void overlaySpans(const std::vector<RankSpan<T>> &left,
                   const std::vector<RankSpan<T>> &right, auto emit) {
@@ -32,29 +34,25 @@ void overlaySpans(const std::vector<RankSpan<T>> &left,
   emitLeftUpTo(UINT64_MAX);
 }
 
-/// Values for some ranks: sorted, disjoint spans, with touching equal ones
-/// joined. An operation that throws leaves it as it was.
+/// The spans are sorted and disjoint, and touching ones with equal values are
+/// joined. An operation that throws leaves the patch as it was.
 template <typename T>
 class RankPatch {
 public:
   RankPatch() = default;
 
-  /// From disjoint spans in any order, in O(k log k).
+  /// The spans must be disjoint, and may come in any order.
   explicit RankPatch(std::vector<RankSpan<T>> given) {
     std::ranges::sort(given, {},
                       [](const RankSpan<T> &span) { return span.range.start; });
-    for (size_t k = 0; k < given.size(); ++k) {
-      requireNotEmpty(given[k].range);
-      if (k > 0)
-        requireDisjoint(given[k - 1].range, given[k].range);
-      append(given[k].range, given[k].value);
-    }
+    for (const auto &[range, value] : given)
+      add(range, value);
   }
 
   const std::vector<RankSpan<T>> &spans() const { return list; }
   bool empty() const { return list.empty(); }
 
-  /// O(1) in rising order; otherwise it moves the later spans along.
+  /// Takes constant time in rising order, and otherwise moves the later spans.
   void add(RankRange range, const T &value) {
     requireNotEmpty(range);
     if (list.empty() || list.back().range.end <= range.start)
@@ -68,7 +66,7 @@ public:
       joinWithNext(added - 1);
   }
 
-  /// `right` wins wherever both have a value. O(k + m).
+  /// `right` wins wherever both have a value. Takes time linear in the spans.
   void merge(const RankPatch &right) {
     RankPatch merged;
     merged.list.reserve(list.size() + right.list.size());
@@ -81,7 +79,7 @@ public:
 private:
   static bool continues(const RankSpan<T> &span, RankRange range,
                         const T &value) {
-    return span.range.end == range.start && SameValue()(span.value, value);
+    return span.range.end == range.start && span.value == value;
   }
 
   void append(RankRange range, const T &value) {

@@ -1,3 +1,6 @@
+// One value for each rank of a job, stored so that it stays small when
+// neighbouring ranks agree.
+
 #pragma once
 
 #include "dagplan/Format/RankMap/Patch.h"
@@ -5,155 +8,56 @@
 
 namespace dagplan {
 
-/// Exactly one value for each rank of a grid, kept dense or compressed. The
-/// queries give the same for both. An operation that throws leaves it as it
+/// Values need `==` and a hash. An operation that throws leaves the map as it
 /// was.
 template <typename T>
 class RankMap {
 public:
-  /// Of no ranks.
-  RankMap() : RankMap({0}, RankRuns<T>()) {}
+  explicit RankMap(uint64_t ranks = 0, const T &value = T())
+      : stored(compressSpans<T>({{{0, ranks}, value}})) {}
 
-  explicit RankMap(const GridShape &shape, const T &value = T())
-      : RankMap(shape, RankRuns<T>()) {
-    if (ranks > 0)
-      stored = {{value}, {{{0, ranks}, 0}}};
+  uint64_t size() const {
+    return stored.runs.empty() ? 0 : stored.runs.back().range.end;
   }
-
-  /// From disjoint spans in any order, with `fallback` between them.
-  static RankMap fromSpans(const GridShape &shape, const T &fallback,
-                           std::vector<RankSpan<T>> spans) {
-    for (const RankSpan<T> &span : spans) {
-      requireNotEmpty(span.range);
-      requireInBounds(span.range, countRanks(shape));
-    }
-    RankMap map(shape, fallback);
-    map.merge(RankPatch<T>(std::move(spans)));
-    return map;
-  }
-
-  static RankMap dense(const GridShape &shape, ValueList<T> values) {
-    requireRankCount(countRanks(shape), values.size());
-    RankMap map(shape, RankRuns<T>{std::move(values)});
-    map.compressed = false;
-    return map;
-  }
-
-  /// Dense. The pairs cover all ranks, and the last for a rank wins.
-  static RankMap fromPairs(const GridShape &shape,
-                           const std::vector<std::pair<uint64_t, T>> &pairs) {
-    uint64_t count = countRanks(shape);
-    std::unordered_map<uint64_t, const T *> last;
-    for (const auto &[rank, value] : pairs) {
-      requireInBounds({rank, rank + 1}, count);
-      last[rank] = &value;
-    }
-    requireRankCount(count, last.size());
-    ValueList<T> values;
-    for (uint64_t rank = 0; rank < count; ++rank)
-      values.push_back(*last[rank]);
-    return dense(shape, std::move(values));
-  }
-
-  const GridShape &shape() const { return grid; }
-  uint64_t size() const { return ranks; }
-  bool isCompressed() const { return compressed; }
-  /// A dense map has each rank's value in its table, and no runs.
   const RankRuns<T> &storage() const { return stored; }
 
-  /// Null if there is no such rank.
+  /// Returns null if there is no such rank.
   const T *find(uint64_t rank) const {
-    if (rank >= ranks)
-      return nullptr;
-    if (!compressed)
-      return &stored.table[rank];
     auto run = std::ranges::partition_point(
         stored.runs, [&](const RankRun &r) { return r.range.end <= rank; });
-    return &stored.table[run->id];
+    return run == stored.runs.end() ? nullptr : &stored.table[run->id];
   }
 
-  /// Calls `visit(rank, value)` in rank order.
-  void forEach(auto visit) const {
-    forEachStored([&](RankRange range, const T &value) {
-      for (uint64_t rank = range.start; rank < range.end; ++rank)
-        visit(rank, value);
-    });
-  }
-
-  /// In rank order, with equal neighbours joined.
+  /// Returns the spans in rank order, with equal neighbours joined.
   std::vector<RankSpan<T>> spans() const {
     std::vector<RankSpan<T>> list;
-    forEachStored([&](RankRange range, const T &value) {
-      if constexpr (Comparable<T>)
-        if (!list.empty() && SameValue()(list.back().value, value)) {
-          list.back().range.end = range.end;
-          return;
-        }
-      list.push_back({range, value});
-    });
+    list.reserve(stored.runs.size());
+    for (const RankRun &run : stored.runs)
+      list.push_back({run.range, stored.table[run.id]});
     return list;
   }
 
-  /// With one slice for each axis.
-  RankMap subGrid(std::vector<AxisSlice> slices) const {
-    SubGrid part(grid, std::move(slices));
-    RankMap result(part.shape(), RankRuns<T>());
-    result.compressed = compressed;
-    std::unordered_map<const T *, uint32_t> ids;
-    forEachStored([&](RankRange range, const T &value) {
-      RankRange kept = part.renumber(range);
-      if (kept.size() == 0)
-        return;
-      auto [entry, isNew] = ids.try_emplace(&value, ids.size());
-      if (isNew)
-        result.stored.table.push_back(value);
-      if (compressed)
-        result.stored.append(kept, entry->second);
-    });
-    return result;
-  }
-
-  /// Calls `function` in rank order, once for each stored value, and stops at
-  /// its first exception.
+  /// Calls `function` once for each distinct value, in order of first use.
   template <typename Function>
   auto transform(Function function) const {
     using U = std::decay_t<std::invoke_result_t<Function, const T &>>;
-    RankMap<U> result(grid, RankRuns<U>{{}, stored.runs});
-    result.compressed = compressed;
+    std::vector<U> values;
+    values.reserve(stored.table.size());
     for (const T &value : stored.table)
-      result.stored.table.push_back(function(value));
-    if constexpr (Comparable<U>)
-      if (compressed)
-        result.compress();
+      values.push_back(function(value));
+    RunBuilder<U> builder;
+    for (const RankRun &run : stored.runs)
+      builder.append(run.range, values[run.id]);
+    RankMap<U> result;
+    result.stored = builder.take();
     return result;
   }
 
-  void compress() { compress(SameValue(), HashValue()); }
-
-  /// Without a hash, a value is compared with each entry of the table.
-  void compress(auto equal) {
-    compress(equal, [](const T &) { return size_t{0}; });
-  }
-
-  template <typename Equal, typename Hash>
-  void compress(Equal equal, Hash hash) {
-    RunBuilder<T, Equal, Hash> builder(equal, hash);
-    forEachStored(
-        [&](RankRange range, const T &value) { builder.append(range, value); });
-    stored = builder.take();
-    compressed = true;
-  }
-
-  /// The patch wins wherever it has a value. O(k + m) if compressed.
+  /// The patch wins wherever it has a value. Takes time linear in the spans.
   void merge(const RankPatch<T> &patch) {
     if (patch.empty())
       return;
-    requireInBounds(patch.spans().back().range, ranks);
-    if (!compressed) {
-      for (const auto &[range, value] : patch.spans())
-        std::fill_n(stored.table.begin() + range.start, range.size(), value);
-      return;
-    }
+    requireInBounds(patch.spans().back().range, size());
     RunBuilder<T> builder;
     overlaySpans(spans(), patch.spans(), [&](RankRange range, const T &value) {
       builder.append(range, value);
@@ -161,33 +65,12 @@ public:
     stored = builder.take();
   }
 
-  bool operator==(const RankMap &other) const
-    requires Comparable<T>
-  {
-    auto same = [](const RankSpan<T> &a, const RankSpan<T> &b) {
-      return a.range == b.range && SameValue()(a.value, b.value);
-    };
-    return grid == other.grid &&
-           std::ranges::equal(spans(), other.spans(), same);
-  }
+  bool operator==(const RankMap &) const = default;
 
 private:
   template <typename>
   friend class RankMap;
 
-  RankMap(const GridShape &shape, RankRuns<T> runs)
-      : grid(shape), ranks(countRanks(shape)), stored(std::move(runs)) {}
-
-  void forEachStored(auto visit) const {
-    for (const RankRun &run : stored.runs)
-      visit(run.range, stored.table[run.id]);
-    for (uint64_t rank = 0; !compressed && rank < ranks; ++rank)
-      visit(RankRange{rank, rank + 1}, stored.table[rank]);
-  }
-
-  GridShape grid;
-  uint64_t ranks;
-  bool compressed = true;
   RankRuns<T> stored;
 };
 
@@ -198,16 +81,13 @@ struct RankGroup {
   std::vector<RankRange> ranks;
 };
 
-/// In order of their first ranks. A message about several ranks has a line for
-/// each.
+/// Returns the groups in order of their first ranks. A message about several
+/// ranks has a line for each group.
 template <typename T>
 std::vector<RankGroup<T>> groupRanks(const std::vector<RankSpan<T>> &spans) {
-  RunBuilder<T> builder;
-  for (const auto &[range, value] : spans)
-    builder.append(range, value);
-  RankRuns<T> built = builder.take();
+  RankRuns<T> built = compressSpans(spans);
   std::vector<RankGroup<T>> groups;
-  for (T &value : built.table)
+  for (auto &&value : built.table)
     groups.push_back({std::move(value)});
   for (const RankRun &run : built.runs)
     groups[run.id].ranks.push_back(run.range);

@@ -92,7 +92,7 @@ struct Report {
 
 struct Snapshot {
   /// All ranks are absent.
-  explicit Snapshot(uint64_t ranks = 0) : states({ranks}), places({ranks}) {}
+  explicit Snapshot(uint64_t ranks = 0) : states(ranks), places(ranks) {}
 
   void merge(const Report &report);
   uint64_t count(bool (*matches)(Phase)) const;

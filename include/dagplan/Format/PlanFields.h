@@ -1,19 +1,55 @@
+// The JSON fields of each struct of a plan. One list drives both reading and
+// writing, so a new field needs one line here.
+
 #pragma once
 
-#include "Documents.h"
 #include "dagplan/Format/CheckpointFields.h"
+#include "dagplan/Format/Plan.h"
 
-/// The JSON fields of each struct, stated once for the printer and the parser.
+namespace dagplan {
+
+void writeJson(JsonWriter &json, const Tag &tag);
+void readJson(const JsonField &field, Tag &tag);
+
+void mapEndFields(auto &field, auto &end) {
+  field("peer", end.peer);
+  field("tag", end.tag);
+  field("dtype", end.dtype);
+  field("shape", end.shape);
+  field("where", end.where);
+}
+
+void mapFields(auto &field, Is<MessageEnd> auto &end) {
+  mapEndFields(field, end);
+}
+
+void mapFields(auto &field, Is<SendEnd> auto &end) {
+  mapEndFields(field, end);
+  field("waits_for", end.waitsFor);
+}
+
+void mapFields(auto &field, Is<MessageSummary> auto &summary) {
+  field("rank", summary.rank);
+  field("receives", summary.receives);
+  field("sends", summary.sends);
+  field("joins", summary.joins);
+}
+
+} // namespace dagplan
+
 namespace dagplan::format {
 
-/// Printed as an object of its fields.
-template <typename T>
-concept Record = std::is_aggregate_v<T> || std::same_as<T, Staging>;
-
-void mapFields(auto &field, Is<FileHash> auto &file) {
-  field("name", file.name);
-  field("xxh3", file.xxh3);
-}
+void writeJson(JsonWriter &json, Space space);
+void readJson(const JsonField &field, Space &space);
+void writeJson(JsonWriter &json, Fill fill);
+void readJson(const JsonField &field, Fill &fill);
+void writeJson(JsonWriter &json, Direction direction);
+void readJson(const JsonField &field, Direction &direction);
+/// An action is the object of its fields, with its kind in the field "do".
+void writeJson(JsonWriter &json, const Action &action);
+void readJson(const JsonField &field, Action &action);
+/// The general reader cannot make a Transfer, which has no default value.
+void readJson(const JsonField &field, std::vector<Transfer> &transfers);
 
 void mapFields(auto &field, Is<CudaTarget> auto &target) {
   field("arch", target.arch);
@@ -179,31 +215,7 @@ void mapFields(auto &field, Is<RankPlan> auto &rank) {
   field.unlessEmpty("checkpoint", rank.checkpoint);
 }
 
-void mapEndFields(auto &field, auto &end) {
-  field("peer", end.peer);
-  field("tag", end.tag);
-  field("dtype", end.dtype);
-  field("shape", end.shape);
-  field("where", end.where);
-}
-
-void mapFields(auto &field, Is<MessageEnd> auto &end) {
-  mapEndFields(field, end);
-}
-
-void mapFields(auto &field, Is<SendEnd> auto &end) {
-  mapEndFields(field, end);
-  field("waits_for", end.waitsFor);
-}
-
-void mapFields(auto &field, Is<MessageSummary> auto &summary) {
-  field("rank", summary.rank);
-  field("receives", summary.receives);
-  field("sends", summary.sends);
-  field("joins", summary.joins);
-}
-
-/// Without the ranks, which may lie in other files.
+/// This leaves out the ranks, which may lie in other files.
 void mapFields(auto &field, Is<Plan> auto &plan) {
   field("target", plan.target);
   field.unlessEmpty("cuda", plan.cuda);
