@@ -23,7 +23,7 @@ public:
     DenseMap<Operation *, int64_t> positionsOfOps;
     for (Operation &op : body.without_terminator()) {
       plan::Source source = plan::sourceOf(op.getLoc());
-      auto label = op.getAttrOfType<StringAttr>(dag::labelAttrName);
+      auto label = op.getAttrOfType<StringAttr>(dag::labelMark.name);
       positions[source.id] = positionsOfOps[&op] = std::ssize(nodes);
       Node &node = nodes.emplace_back(
           Node{{textOf(source.id), textOf(label), textOf(source.line)},
@@ -134,8 +134,7 @@ Report reportOnGraph(const GraphOptions &graph, PlanOptions options) {
     traces[function.getRank()].addNodes(*function.getBody());
   for (auto rank : module.getOps<dag::RankOp>()) {
     traces[rank.getRank()].addNodes(*rank.getBody());
-    rank->setDiscardableAttr(fusion::tracedAttrName,
-                             UnitAttr::get(&compiler.context()));
+    dag::tracedMark.set(rank, UnitAttr::get(&compiler.context()));
   }
 
   std::string target = options.target;

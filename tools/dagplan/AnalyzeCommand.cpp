@@ -38,7 +38,9 @@ LogicalResult addBody(Block &body, const AnalyzeOptions &options,
   MaterializeStrategy strategy = options.strategy == "mpms"
                                      ? MaterializeStrategy::Mpms
                                      : MaterializeStrategy::None;
-  Materialization materialization(body, strategy);
+  ModuleAnalysisManager analyses(body.getParentOp(), nullptr);
+  const Materialization &materialization =
+      Materialization::get(analyses, strategy);
   for (Operation &op : body.without_terminator()) {
     ++report.nodes;
     SmallVector<Reason> reasons = materialization.reasonsOf(&op);

@@ -1,9 +1,5 @@
 #include "dagplan/Compiler/Analysis/Materialization.h"
 
-#include "dagplan/Dialect/Dag/DagOps.h"
-
-#include "llvm/ADT/TypeSwitch.h"
-
 using namespace mlir;
 
 namespace dagplan {
@@ -15,29 +11,14 @@ constexpr auto reasonNames = std::to_array<StringRef>(
      "call operand", "function output", "output", "mpms"});
 static_assert(reasonNames.size() == static_cast<size_t>(Reason::Mpms) + 1);
 
-std::optional<Reason> reasonOfKind(Operation &op) {
-  return TypeSwitch<Operation *, std::optional<Reason>>(&op)
-      .Case([](dag::InputOp input) {
-        return isa<dag::FunctionOp>(input->getParentOp()) ? Reason::Parameter
-                                                          : Reason::Input;
-      })
-      .Case([](dag::ConstantOp) { return Reason::Constant; })
-      .Case([](dag::SizeOp) { return Reason::Size; })
-      .Case([](dag::StepOp) { return Reason::Step; })
-      .Case([](dag::RecvOp) { return Reason::Received; })
-      .Case([](dag::CsrMatmulOp) { return Reason::SparseProduct; })
-      .Case([](dag::ResultOp) { return Reason::CallResult; })
-      .Default(std::nullopt);
-}
-
 /// The operands that MPMS follows: a send's data is not among them.
 OperandRange predecessors(Operation &op) {
   return op.getOperands().drop_front(isa<dag::SendOp>(op) ? 1 : 0);
 }
 
 int64_t successorWeight(Operation &user, Value operand) {
-  if (!isa<dag::IndexOp>(user) || user.hasAttr(dag::symbolicAttrName) ||
-      operand.getDefiningOp()->hasAttr(dag::symbolicAttrName))
+  if (!isa<dag::IndexOp>(user) || dag::symbolicMark.of(&user) ||
+      dag::symbolicMark.of(operand.getDefiningOp()))
     return 1;
   int64_t size = dag::sizeOf(operand);
   return size == 0 ? 0 : dag::sizeOf(user.getResult(0)) / size;
@@ -64,12 +45,27 @@ StringRef reasonName(Reason reason) {
   return reasonNames[static_cast<size_t>(reason)];
 }
 
-Materialization::Materialization(Block &body, MaterializeStrategy strategy) {
-  for (Operation &op : body)
-    collect(op);
-  if (strategy == MaterializeStrategy::Mpms &&
-      isa<dag::RankOp>(body.getParentOp()))
-    addMpms(body);
+Materialization::Materialization(Operation *graph) {
+  assert(graph->hasTrait<dag::HoldsGraph>());
+  for (Operation &op : graph->getRegion(0).front()) {
+    if (dag::storedMark.of(&op))
+      add(&op, Reason::Stored);
+    auto storage = dyn_cast<dag::StorageOpInterface>(op);
+    if (!storage)
+      continue;
+    if (std::optional<Reason> reason = storage.getResultReason())
+      add(&op, *reason);
+    for (OpOperand &use : op.getOpOperands())
+      if (auto reason = storage.getOperandReason(use.getOperandNumber()))
+        add(use.get().getDefiningOp(), *reason);
+  }
+}
+
+const Materialization &Materialization::get(AnalysisManager analyses,
+                                            MaterializeStrategy strategy) {
+  if (strategy == MaterializeStrategy::Mpms)
+    return analyses.getAnalysis<MpmsMaterialization>();
+  return analyses.getAnalysis<Materialization>();
 }
 
 SmallVector<Reason> Materialization::reasonsOf(Operation *op) const {
@@ -83,31 +79,14 @@ void Materialization::add(Operation *op, Reason reason) {
   reasonBits[op] |= 1U << static_cast<unsigned>(reason);
 }
 
-void Materialization::collect(Operation &op) {
-  auto addAll = [&](ValueRange operands, Reason reason) {
-    for (Value operand : operands)
-      add(operand.getDefiningOp(), reason);
-  };
-  if (std::optional<Reason> reason = reasonOfKind(op))
-    add(&op, *reason);
-  if (op.getDiscardableAttr(dag::storedAttrName))
-    add(&op, Reason::Stored);
-  if (isa<dag::SendOp>(op))
-    addAll(op.getOperands().take_front(), Reason::Sent);
-  else if (isa<dag::ExternOp>(op))
-    addAll(op.getOperands(), Reason::KernelOperand);
-  else if (isa<dag::CallOp>(op))
-    addAll(op.getOperands(), Reason::CallOperand);
-  else if (isa<dag::OutputsOp>(op))
-    addAll(op.getOperands(), isa<dag::FunctionOp>(op.getParentOp())
-                                 ? Reason::FunctionOutput
-                                 : Reason::Output);
-}
-
-void Materialization::addMpms(Block &body) {
+MpmsMaterialization::MpmsMaterialization(Operation *graph)
+    : Materialization(graph) {
+  if (!isa<dag::RankOp>(graph))
+    return;
+  Block &body = graph->getRegion(0).front();
   llvm::DenseMap<Operation *, MpmsNode> nodes;
   for (Operation &op : body.without_terminator()) {
-    auto extentUses = op.getAttrOfType<IntegerAttr>(dag::extentUsesAttrName);
+    auto extentUses = dag::extentUsesMark.of(&op);
     nodes[&op].addSuccessors(extentUses ? extentUses.getInt() : 0);
     for (Value operand : predecessors(op))
       nodes[operand.getDefiningOp()].addSuccessors(
@@ -118,7 +97,7 @@ void Materialization::addMpms(Block &body) {
     for (Value operand : predecessors(op))
       node.addSources(nodes.at(operand.getDefiningOp()));
     if (node.sources.size() > 1 && node.successors > 1 &&
-        !isa<dag::SendOp, dag::ExternOp, dag::CallOp>(op))
+        !isa<dag::SendOp>(op) && !dag::hasNamedResults(&op))
       add(&op, Reason::Mpms);
     if (contains(&op))
       node.sources = {&op};

@@ -14,7 +14,7 @@ bool isSentData(OpOperand &use) {
 }
 
 bool isRequired(Operation &op) {
-  return op.hasAttr(dag::storedAttrName) ||
+  return dag::storedMark.of(&op) ||
          isa<dag::InputOp, dag::ConstantOp, dag::SizeOp, dag::StepOp,
              dag::RecvOp, dag::CsrMatmulOp, dag::ResultOp>(op) ||
          llvm::any_of(op.getUses(), [](OpOperand &use) {
@@ -26,12 +26,11 @@ bool isRequired(Operation &op) {
 
 /// For an op that is not required, and so is neither sent nor an output.
 bool hasSeveralSuccessors(Operation &op) {
-  auto extentUses = op.getAttrOfType<IntegerAttr>(dag::extentUsesAttrName);
+  auto extentUses = dag::extentUsesMark.of(&op);
   int64_t count = extentUses ? extentUses.getInt() : 0;
   for (OpOperand &use : op.getUses()) {
     auto index = dyn_cast<dag::IndexOp>(use.getOwner());
-    if (!index || index->hasAttr(dag::symbolicAttrName) ||
-        op.hasAttr(dag::symbolicAttrName))
+    if (!index || dag::symbolicMark.of(index) || dag::symbolicMark.of(&op))
       ++count;
     else if (int64_t size = dag::sizeOf(use.get()); size > 0)
       count += dag::sizeOf(index) / size;

@@ -5,13 +5,12 @@ using namespace mlir;
 namespace dagplan {
 namespace {
 
-MessageEnd describeEnd(Operation *op, IntegerAttr peer, Attribute tag,
-                       Value array) {
-  return {.peer = peer.getInt(),
-          .tag = toTag(tag),
-          .dtype = dag::dtypeOf(array),
-          .shape = dag::shapeOf(array).vec(),
-          .where = dag::describeNode(op->getLoc())};
+MessageEnd describeEnd(dag::MessageOpInterface op) {
+  return {.peer = op.getPeerAttr().getInt(),
+          .tag = toTag(op.getTag()),
+          .dtype = dag::dtypeOf(op.getPayload()),
+          .shape = dag::shapeOf(op.getPayload()).vec(),
+          .where = dag::describeNode(op.getLoc())};
 }
 
 } // namespace
@@ -28,8 +27,7 @@ MessageSummary summarizeMessages(dag::RankOp rank) {
   llvm::DenseMap<Value, ReceiveSet> sets;
   for (dag::RecvOp recv : rank.getOps<dag::RecvOp>()) {
     sets[recv] = summary.receives.size();
-    summary.receives.push_back(
-        describeEnd(recv, recv.getSourceAttr(), recv.getTag(), recv));
+    summary.receives.push_back(describeEnd(recv));
   }
   auto unite = [&](ValueRange values) -> std::optional<ReceiveSet> {
     SmallVector<ReceiveSet> parts;
@@ -47,8 +45,7 @@ MessageSummary summarizeMessages(dag::RankOp rank) {
     ValueRange operands = op.getOperands();
     if (auto send = dyn_cast<dag::SendOp>(op)) {
       summary.sends.push_back(
-          {describeEnd(send, send.getDestAttr(), send.getTag(), send.getData()),
-           unite(operands.take_front())});
+          {describeEnd(send), unite(operands.take_front())});
       operands = operands.drop_front();
     }
     if (std::optional<ReceiveSet> set = unite(operands))
@@ -63,8 +60,7 @@ void setBatches(dag::RankOp rank, const MessageBatches &batches) {
   Builder builder(rank);
   auto set = [&](auto ops, ArrayRef<int64_t> values) {
     for (auto [op, batch] : llvm::zip_equal(ops, values))
-      op->setDiscardableAttr(dag::batchAttrName,
-                             builder.getI64IntegerAttr(batch));
+      dag::batchMark.set(op, builder.getI64IntegerAttr(batch));
   };
   set(rank.getOps<dag::RecvOp>(), batches.receives);
   set(rank.getOps<dag::SendOp>(), batches.sends);

@@ -10,18 +10,15 @@ namespace {
 /// Below this share of the average, the work before a wait is topped up.
 constexpr double starvedShare = 1.0 / 8;
 
-int64_t batchOf(Operation *op) {
-  return op->getAttrOfType<IntegerAttr>(dag::batchAttrName).getInt();
-}
+int64_t batchOf(Operation *op) { return dag::batchMark.of(op).getInt(); }
 
 /// Whether the op only names what is already in memory.
 bool isFree(Operation *op) {
-  return isa<dag::InputOp, dag::ConstantOp, dag::SizeOp, dag::StepOp,
-             dag::ResultOp, dag::OutputsOp>(op);
+  return op->hasTrait<dag::Given>() || isa<dag::ResultOp, dag::OutputsOp>(op);
 }
 
 double estimateWork(Operation *op) {
-  if (isFree(op) || isa<dag::SendOp, dag::RecvOp>(op))
+  if (isFree(op) || isa<dag::MessageOpInterface>(op))
     return 0;
   if (auto map = dyn_cast<dag::MapOp>(op))
     return static_cast<double>(dag::sizeOf(map)) *
@@ -46,12 +43,12 @@ public:
   std::vector<int64_t> asPytato() {
     int64_t first = INT64_MAX, last = 0;
     for (auto [op, slot] : llvm::zip(ops, slots))
-      if (isa<dag::SendOp, dag::RecvOp>(op)) {
+      if (isa<dag::MessageOpInterface>(op)) {
         slot = batchOf(op) + (isa<dag::RecvOp>(op) ? 1 : 0);
         first = std::min(first, slot);
         last = std::max(last, slot);
       }
-    placeAtFirstUse(first, last, llvm::IsaPred<dag::SendOp, dag::RecvOp>);
+    placeAtFirstUse(first, last, llvm::IsaPred<dag::MessageOpInterface>);
     return numberParts();
   }
 

@@ -5,18 +5,17 @@ using namespace mlir;
 namespace dagplan {
 namespace {
 
-int64_t numberOn(Operation *op, StringRef name) {
-  auto number = op->getAttrOfType<IntegerAttr>(name);
-  return number ? number.getInt() : -1;
+/// These return -1 for an op without the mark.
+int64_t partOn(Operation *op) { return dag::partMark.valueOf(op).value_or(-1); }
+int64_t batchOn(Operation *op) {
+  return dag::batchMark.valueOf(op).value_or(-1);
 }
-
-int64_t partOf(Operation *op) { return numberOn(op, dag::partAttrName); }
 
 /// The sends and receives of each part, if the parts can run in order.
 LogicalResult checkOrder(Block &body,
                          std::vector<SmallVector<Operation *>> &messages) {
   for (Operation &op : body) {
-    int64_t part = partOf(&op);
+    int64_t part = partOn(&op);
     if (part < 0)
       return op.emitError("the node has no part");
     if (part == std::ssize(messages))
@@ -24,14 +23,14 @@ LogicalResult checkOrder(Block &body,
     if (part != std::ssize(messages) - 1)
       return op.emitError() << "part " << part << " is out of order";
     for (Value operand : op.getOperands()) {
-      int64_t from = partOf(operand.getDefiningOp());
+      int64_t from = partOn(operand.getDefiningOp());
       if (from > part || (from != part && isa<dag::ResultOp>(op)))
         return op.emitError()
                << "in part " << part << ", it cannot read from part " << from;
     }
-    if (!isa<dag::SendOp, dag::RecvOp>(op))
+    if (!isa<dag::MessageOpInterface>(op))
       continue;
-    if (numberOn(&op, dag::batchAttrName) < 0)
+    if (batchOn(&op) < 0)
       return op.emitError("the message has no batch");
     messages.back().push_back(&op);
   }
@@ -45,10 +44,9 @@ LogicalResult checkProgress(ArrayRef<SmallVector<Operation *>> messages) {
   for (ArrayRef<Operation *> part : messages) {
     for (Operation *op : part)
       if (isa<dag::RecvOp>(op))
-        awaited = std::max(awaited, numberOn(op, dag::batchAttrName));
+        awaited = std::max(awaited, batchOn(op));
     for (Operation *op : part)
-      if (int64_t batch = numberOn(op, dag::batchAttrName);
-          isa<dag::SendOp>(op) && batch <= awaited)
+      if (int64_t batch = batchOn(op); isa<dag::SendOp>(op) && batch <= awaited)
         return op->emitError()
                << "this send of batch " << batch << " follows a wait for batch "
                << awaited << ", which could deadlock";
@@ -59,7 +57,7 @@ LogicalResult checkProgress(ArrayRef<SmallVector<Operation *>> messages) {
 LogicalResult checkPytatoForm(dag::RankOp rank,
                               ArrayRef<SmallVector<Operation *>> messages) {
   auto levelOf = [](Operation *op) {
-    return numberOn(op, dag::batchAttrName) + (isa<dag::SendOp>(op) ? 0 : 1);
+    return batchOn(op) + (isa<dag::SendOp>(op) ? 0 : 1);
   };
   int64_t previous = -1;
   for (auto [number, part] : llvm::enumerate(messages)) {

@@ -29,12 +29,9 @@ public:
     rank.arenaBytes = static_cast<int64_t>(op.getArenaBytes().value_or(0));
     rank.scratchBytes = static_cast<int64_t>(op.getScratchBytes().value_or(0));
     rank.checkpoint = rankCheckpoint(op);
-    for (auto state : op.getStates().getAsRange<DictionaryAttr>()) {
-      auto field = [&](StringRef name) {
-        return state.getAs<StringAttr>(name).str();
-      };
-      rank.states.push_back({field("name"), field("input"), field("output"),
-                             field("init") == "zeros"});
+    for (auto state : op.getStates()) {
+      rank.states.push_back({state.getName().str(), state.getInput().str(),
+                             state.getOutput().str(), state.getZeros()});
     }
     for (Operation &action : *op.getBody())
       llvm::TypeSwitch<Operation *>(&action)

@@ -113,7 +113,7 @@ private:
     if (op->getNumResults() == 0)
       fail("'", dag::nodeId(op->getLoc()),
            "' has no value: it is a send with no second operand");
-    if (!mayBeCall && isa<dag::ExternOp, dag::CallOp>(op))
+    if (!mayBeCall && dag::hasNamedResults(op))
       fail("'", dag::nodeId(op->getLoc()),
            "' is not an array: read it through a 'result' node");
     return op->getResult(0);
@@ -136,19 +136,18 @@ private:
                      ArrayRef<size_t> extents) {
     bool inherits =
         !declaresShape && llvm::any_of(op->getOperands(), [](Value operand) {
-          return operand.getDefiningOp()->hasAttr(dag::symbolicAttrName);
+          return dag::symbolicMark.of(operand.getDefiningOp());
         });
     if (inherits || !extents.empty())
-      op->setDiscardableAttr(dag::symbolicAttrName, builder.getUnitAttr());
+      dag::symbolicMark.set(op, builder.getUnitAttr());
     if (!isa<dag::MapOp, dag::EinsumOp, dag::CsrMatmulOp, dag::RecvOp,
              dag::InputOp>(op))
       return;
     for (size_t position : extents) {
       Operation *extent = entries[position].op;
-      auto uses = extent->getAttrOfType<IntegerAttr>(dag::extentUsesAttrName);
-      extent->setDiscardableAttr(
-          dag::extentUsesAttrName,
-          builder.getI64IntegerAttr(uses ? uses.getInt() + 1 : 1));
+      auto uses = dag::extentUsesMark.of(extent);
+      dag::extentUsesMark.set(
+          extent, builder.getI64IntegerAttr(uses ? uses.getInt() + 1 : 1));
     }
   }
 

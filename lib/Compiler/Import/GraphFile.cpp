@@ -114,11 +114,18 @@ private:
     SmallVector<Attribute> params;
     for (const Json &param : kernel.list("params"))
       params.push_back(importParam(Fields(param, "a parameter"), readShape));
-    file.kernels[name] = dag::KernelOp::create(
+    auto op = dag::KernelOp::create(
         builder, origin, symbolFor("kernel", name), kernel.string("source"),
         kernel.string("entry"), builder.getArrayAttr(params),
         importDictionary(kernel.find("cuda"), "cuda"),
         importDictionary(kernel.find("checkpoint"), "checkpoint"));
+    file.kernels[name] = op;
+    try {
+      op.setCheckpointAttr(op.getCheckpoint());
+      op.setCudaAttr(op.getCuda());
+    } catch (const Error &error) {
+      fail("invalid_graph: its contract: ", error.what());
+    }
   }
 
   void importFunction(StringRef name, const Fields &body) {
@@ -164,7 +171,7 @@ private:
       state.set("init", builder.getStringAttr("input"));
     if (Attribute input = state.get("input"); input && !state.get("name"))
       state.set("name", input);
-    return state.getDictionary(builder.getContext());
+    return dag::StateAttr::from(state.getDictionary(builder.getContext()));
   }
 
   OpBuilder builder;

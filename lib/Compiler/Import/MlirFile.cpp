@@ -2,7 +2,7 @@
 #include "Faults.h"
 #include "Text.h"
 
-#include "dagplan/Dialect/Dag/DagOps.h"
+#include "dagplan/Dialect/Dag/Groups.h"
 
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/Parser/Parser.h"
@@ -72,8 +72,11 @@ OwningOpRef<ModuleOp> parseMlirFile(MLIRContext &context,
 OwningOpRef<ModuleOp> importMlirFile(MLIRContext &context,
                                      const std::string &path) {
   OwningOpRef<ModuleOp> module = parseMlirFile(context, path);
-  if (module)
-    refuseForeignOps(*module);
+  if (!module)
+    return nullptr;
+  // Planning starts from the nodes, and forms its own groups.
+  llvm::for_each(module->getOps<dag::RankOp>(), dag::dissolveGroups);
+  refuseForeignOps(*module);
   return module;
 }
 

@@ -290,7 +290,7 @@ private:
 };
 
 void checkDeclaredType(Operation *op, const Node &node) {
-  if (op->getNumResults() == 0 || isa<dag::ExternOp, dag::CallOp>(op))
+  if (op->getNumResults() == 0 || dag::hasNamedResults(op))
     return;
   Value value = op->getResult(0);
   ArrayRef<int64_t> shape = node.shape ? *node.shape : dag::shapeOf(value);
@@ -304,9 +304,9 @@ void carryOptionalFields(Builder &builder, const Fields &fields,
                          Operation *op) {
   if (const Json *stored = fields.find("stored");
       stored && toBool(*stored, "stored"))
-    op->setDiscardableAttr(dag::storedAttrName, builder.getUnitAttr());
-  for (StringRef name : {dag::labelAttrName, dag::layoutAttrName,
-                         dag::placementAttrName, dag::stagingAttrName}) {
+    dag::storedMark.set(op, builder.getUnitAttr());
+  for (StringRef name : {dag::labelMark.name, dag::layoutMark.name,
+                         dag::placementMark.name, dag::stagingMark.name}) {
     StringRef key = name.split('.').second;
     if (const Json *value = fields.find(key))
       op->setDiscardableAttr(name, toAttribute(builder, *value, key));

@@ -30,8 +30,7 @@ std::vector<RankReport::Part> partsOf(dag::RankOp rank) {
   std::map<int64_t, RankReport::Part> parts;
   for (Operation &op : rank.getBody()->without_terminator()) {
     RankReport::Part &part =
-        parts[cast<IntegerAttr>(op.getDiscardableAttr(dag::partAttrName))
-                  .getInt()];
+        parts[cast<IntegerAttr>(dag::partMark.of(&op)).getInt()];
     if (auto recv = dyn_cast<dag::RecvOp>(op))
       part.recvs.emplace_back(recv.getSource(), tagValue(recv.getTag()));
     if (auto send = dyn_cast<dag::SendOp>(op))

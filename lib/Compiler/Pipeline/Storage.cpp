@@ -2,6 +2,7 @@
 
 #include "dagplan/Compiler/Pipeline/Pipeline.h"
 #include "dagplan/Compiler/Target/Target.h"
+#include "dagplan/Dialect/Dag/Groups.h"
 #include "dagplan/Dialect/Plan/PlanOps.h"
 
 using namespace mlir;
@@ -34,14 +35,16 @@ void raise(Choices &choices, Location location, StorageChoice choice) {
 
 /// The mask of a bounds check has its node's id, but is not its value.
 bool holdsValue(Operation &op) {
-  return op.getNumResults() == 1 &&
-         isa<RankedTensorType>(op.getResult(0).getType()) &&
-         !(op.hasOneUse() && isa<dag::CheckOp>(*op.user_begin()));
+  if (op.getNumResults() != 1 || isa<dag::GroupOp>(op) ||
+      dag::hasNamedResults(&op))
+    return false;
+  SmallVector<OpOperand *> uses = dag::usesByNodes(op.getResult(0));
+  return uses.size() != 1 || !isa<dag::CheckOp>(uses[0]->getOwner());
 }
 
 /// Of a node's several ops, the one that must be in memory speaks for it.
 void chooseFor(Operation &op, Choices &choices) {
-  if (op.hasAttr(dag::materializedAttrName) && !isa<dag::ConstantOp>(op))
+  if (dag::materializedMark.of(&op) && !isa<dag::ConstantOp>(op))
     choices[dag::nodeId(op.getLoc()).str()] = storageChoiceFor(op);
   else
     raise(choices, op.getLoc(), storageChoiceFor(op));
@@ -51,9 +54,10 @@ void chooseFor(Operation &op, Choices &choices) {
 void markPresent(ModuleOp module, StorageReport &report,
                  const StorageChoice &choice) {
   for (auto rank : module.getOps<dag::RankOp>())
-    for (Operation &op : rank.getBody()->without_terminator())
-      if (holdsValue(op))
-        report[rank.getRank()][dag::nodeId(op.getLoc()).str()] = choice;
+    rank.getBody()->walk([&](Operation *op) {
+      if (holdsValue(*op))
+        report[rank.getRank()][dag::nodeId(op->getLoc()).str()] = choice;
+    });
 }
 
 } // namespace
@@ -80,9 +84,10 @@ void traceStorage(StringRef phase, ModuleOp module, StorageReport &report) {
   if (phase == "lower") {
     markPresent(module, report, {StorageLevel::Removed, "unused"});
     for (auto rank : module.getOps<dag::RankOp>())
-      for (Operation &op : rank.getBody()->without_terminator())
-        if (holdsValue(op))
-          chooseFor(op, report[rank.getRank()]);
+      rank.getBody()->walk([&](Operation *op) {
+        if (holdsValue(*op))
+          chooseFor(*op, report[rank.getRank()]);
+      });
   }
   if (phase != "place")
     return;

@@ -7,6 +7,7 @@
 #include "llvm/ADT/TypeSwitch.h"
 
 #include "dagplan/Dialect/Dag/DagDialect.cpp.inc"
+#include "dagplan/Dialect/Dag/DagInterfaces.cpp.inc"
 #define GET_ATTRDEF_CLASSES
 #include "dagplan/Dialect/Dag/DagAttrs.cpp.inc"
 #define GET_TYPEDEF_CLASSES

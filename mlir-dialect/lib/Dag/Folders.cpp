@@ -9,11 +9,8 @@ namespace {
 /// Whether something was asked of the op's own storage, so that no fold may
 /// remove the op or read past it.
 bool isPinned(Operation *op) {
-  return llvm::any_of(op->getDiscardableAttrs(), [](NamedAttribute attribute) {
-    StringRef name = attribute.getName();
-    return name == materializedAttrName || name == storedAttrName ||
-           name == layoutAttrName || name == placementAttrName;
-  });
+  return materializedMark.of(op) || storedMark.of(op) || layoutMark.of(op) ||
+         placementMark.of(op);
 }
 
 /// Folds an op that leaves the elements of `source` where they are.

@@ -1,5 +1,6 @@
 #include "dagplan/Dialect/Dag/DagOps.h"
 
+#include "dagplan/Support/Error.h"
 #include "dagplan/Support/Spelling.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -38,33 +39,32 @@ LogicalResult verifyBody(Operation *graph, Block &body, Inputs &inputs) {
   return success();
 }
 
-StringRef field(Attribute state, StringRef key) {
-  return cast<DictionaryAttr>(state).getAs<StringAttr>(key);
-}
-
-LogicalResult verifyState(RankOp rank, Attribute state, const Inputs &inputs,
+LogicalResult verifyState(RankOp rank, StateAttr state, const Inputs &inputs,
                           const llvm::StringMap<Type> &outputs) {
   auto emitError = [&] {
-    return rank.emitError() << "state '" << field(state, "name") << "': ";
+    return rank.emitError() << "state '" << state.getName().strref() << "': ";
   };
-  InputOp input = inputs.lookup(field(state, "input"));
-  Type output = outputs.lookup(field(state, "output"));
+  StringRef inputName = state.getInput(), outputName = state.getOutput();
+  InputOp input = inputs.lookup(inputName);
+  Type output = outputs.lookup(outputName);
   if (!input)
-    return emitError() << "there is no input '" << field(state, "input") << "'"
-                       << didYouMean(field(state, "input"), inputs.keys());
+    return emitError() << "there is no input '" << inputName << "'"
+                       << didYouMean(inputName, inputs.keys());
   if (!output)
-    return emitError() << "there is no output '" << field(state, "output")
-                       << "'"
-                       << didYouMean(field(state, "output"), outputs.keys());
+    return emitError() << "there is no output '" << outputName << "'"
+                       << didYouMean(outputName, outputs.keys());
   if (input.getType() != output)
     return emitError() << "the input is " << describeType(input.getType())
                        << ", but the output is " << describeType(output);
   if (input.getRole() == "stream")
     return emitError() << "its input cannot be a stream";
-  StringRef init = field(state, "init");
-  if (init != "input" && init != "zeros")
-    return emitError() << "init is '" << init << "'; expected input or zeros";
   return success();
+}
+
+template <typename Declaration>
+bool hasOtherType(Mark<Declaration> mark, NamedAttribute attribute) {
+  return attribute.getName() == mark.name &&
+         !isa<typename Mark<Declaration>::Attr>(attribute.getValue());
 }
 
 LogicalResult verifyArgument(Operation *call, Value operand, StringRef name,
@@ -86,6 +86,17 @@ LogicalResult verifyOperandCount(Operation *call, size_t expected) {
 
 } // namespace
 
+bool isInFunction(Operation *op) { return isa<FunctionOp>(op->getParentOp()); }
+
+LogicalResult verifyStates(Operation *rank, ArrayAttr list) {
+  try {
+    statesIn(list);
+    return success();
+  } catch (const Error &error) {
+    return rank->emitError(error.what());
+  }
+}
+
 LogicalResult RankOp::verify() {
   if (getWorldSizeAttr().getInt() > INT32_MAX)
     return emitError() << "a world of size " << getWorldSize()
@@ -93,18 +104,17 @@ LogicalResult RankOp::verify() {
   if (getWorldSizeAttr().getInt() < 1 || getRank() >= getWorldSize())
     return emitError() << "there is no rank " << getRankAttr().getInt()
                        << " in a world of size " << getWorldSizeAttr().getInt();
-  for (auto state : getStates().getAsRange<DictionaryAttr>())
-    for (StringRef key : {"name", "input", "output", "init"})
-      if (!state.getAs<StringAttr>(key))
-        return emitError() << "a state needs the string '" << key << "'";
-  auto all = [&](StringRef key) {
-    return llvm::map_range(
-        getStates(), [key](Attribute state) { return field(state, key); });
-  };
-  if (failed(verifyDistinct(*this, "states", all("name"))))
+  if (failed(verifyStates(*this, getStatesAttr())))
     return failure();
-  return verifyDistinct(*this, "states' inputs", all("input"),
-                        " (state_overlap)");
+  SmallVector<StateAttr> states = getStates();
+  if (failed(verifyDistinct(
+          *this, "states",
+          llvm::map_range(states, std::mem_fn(&StateAttr::getName)))))
+    return failure();
+  return verifyDistinct(
+      *this, "states' inputs",
+      llvm::map_range(states, std::mem_fn(&StateAttr::getInput)),
+      " (state_overlap)");
 }
 
 LogicalResult RankOp::verifyRegions() {
@@ -116,7 +126,7 @@ LogicalResult RankOp::verifyRegions() {
        llvm::zip(getOutputs().getNames().getAsValueRange<StringAttr>(),
                  getOutputs().getValues()))
     outputs[name] = value.getType();
-  for (Attribute state : getStates())
+  for (StateAttr state : getStates())
     if (failed(verifyState(*this, state, inputs, outputs)))
       return failure();
   return success();
@@ -129,7 +139,7 @@ LogicalResult FunctionOp::verify() {
 
 LogicalResult FunctionOp::verifyRegions() {
   for (Operation &op : *getBody()) {
-    if (isa<SendOp, RecvOp>(op))
+    if (isa<MessageOpInterface>(op))
       return op.emitError("a function cannot send or receive");
     auto input = dyn_cast<InputOp>(op);
     if (input && !llvm::is_contained(getParams(), input.getNameAttr()))
@@ -146,7 +156,19 @@ SmallVector<ParamAttr> KernelOp::getOperandParams() {
       [](ParamAttr param) { return param.getRole() != ParamRole::Out; });
 }
 
+StringRef KernelOp::getNameInGraph() {
+  StringRef symbol = getSymName();
+  return symbol.contains('.') ? symbol.split('.').second : symbol;
+}
+
 LogicalResult KernelOp::verify() {
+  try {
+    getCheckpoint();
+    getCuda();
+  } catch (const Error &error) {
+    return emitError() << "invalid_graph: the contract of kernel '"
+                       << getNameInGraph() << "': " << error.what();
+  }
   StringRef entry = getEntry();
   if (entry.empty() || llvm::isDigit(entry.front()) ||
       !llvm::all_of(entry, [](char c) { return llvm::isAlnum(c) || c == '_'; }))
@@ -207,12 +229,25 @@ LogicalResult CallOp::verifySymbolUses(SymbolTableCollection &symbols) {
 LogicalResult DagDialect::verifyOperationAttribute(Operation *op,
                                                    NamedAttribute attribute) {
   StringRef name = attribute.getName();
-  if (name == materializedAttrName) {
-    auto reasons = dyn_cast<ArrayAttr>(attribute.getValue());
-    if (!reasons || !llvm::all_of(reasons, llvm::IsaPred<StringAttr>))
-      return op->emitError() << name << " must be an array of strings";
-  } else if (name == extentUsesAttrName || name == batchAttrName ||
-             name == partAttrName) {
+  auto isWrongFor = [&](auto... marks) {
+    return (hasOtherType(marks, attribute) || ...);
+  };
+  if (isWrongFor(storedMark, symbolicMark, groupedMark, tracedMark))
+    return op->emitError() << name << " cannot have a value";
+  if (isWrongFor(endTileMark, stagingTileMark))
+    return op->emitError() << name << " must be an array<i64>";
+  auto isListOf = [&](auto isEntry) {
+    auto list = dyn_cast<ArrayAttr>(attribute.getValue());
+    return list && llvm::all_of(list, isEntry);
+  };
+  if (name == materializedMark.name && !isListOf(llvm::IsaPred<StringAttr>))
+    return op->emitError() << name << " must be an array of strings";
+  if (name == inlinedMark.name && !isListOf(llvm::IsaPred<InlinedAttr>))
+    return op->emitError() << name << " must be an array of #dag.inlined";
+  if (name == rowAxisMark.name && !isa<MapOp>(op))
+    return op->emitError() << "only a map can have " << name;
+  if (name == extentUsesMark.name || name == batchMark.name ||
+      name == partMark.name || name == rowAxisMark.name) {
     auto count = dyn_cast<IntegerAttr>(attribute.getValue());
     if (!count || !count.getType().isSignlessInteger(64) ||
         !count.getValue().isIntN(31))

@@ -42,18 +42,12 @@ LogicalResult RankOp::verifyRegions() {
     return emitOpError("must end with plan.outputs");
   DenseSet<Attribute> outputs(llvm::from_range,
                               cast<OutputsOp>(getBody()->back()).getNames());
-  for (auto state : getStates().getAsRange<DictionaryAttr>()) {
-    for (StringRef field : {"name", "input", "output", "init"})
-      if (!state.getAs<StringAttr>(field))
-        return emitOpError("has a state without the string ") << field;
-    if (!outputs.contains(state.get("output")))
+  if (failed(dag::verifyStates(*this, getStatesAttr())))
+    return failure();
+  for (dag::StateAttr state : getStates())
+    if (!outputs.contains(state.getOutput()))
       return emitOpError("has a state whose output ")
-             << state.get("output") << " does not exist";
-    if (StringRef init = state.getAs<StringAttr>("init");
-        init != "input" && init != "zeros")
-      return emitOpError("has a state whose init is '")
-             << init << "'; expected input or zeros";
-  }
+             << state.getOutput() << " does not exist";
   for (auto input : getOps<InputOp>())
     if (StringRef role = input.getRole().value_or("fixed");
         role != "fixed" && role != "stream" && role != "output_only")

@@ -1,6 +1,6 @@
 // RUN: dagplan-opt %s --split-input-file --verify-diagnostics
 
-// expected-error @below {{has a state without the string init}}
+// expected-error @below {{a state needs the string 'init'}}
 plan.rank 0 states [{name = "s", input = "x", output = "y"}] {
   plan.outputs []
 }
@@ -183,7 +183,7 @@ plan.rank 0 states [{name = "u", input = "u", output = "next", init = "input"}] 
 
 // -----
 
-// expected-error @below {{has a state whose init is 'zero'}}
+// expected-error @below {{init is 'zero'}}
 plan.rank 0 states [{name = "u", input = "u", output = "y", init = "zero"}] {
   %u = plan.input "u" : memref<8xf64>
   plan.outputs ["y"] %u : memref<8xf64>

@@ -1,56 +1,56 @@
+// The analyses that say which nodes of a graph are in memory, and why.
+
 #pragma once
 
-#include "mlir/IR/Block.h"
-#include "llvm/ADT/DenseMap.h"
+#include "dagplan/Dialect/Dag/DagOps.h"
+
+#include "mlir/Pass/AnalysisManager.h"
 
 namespace dagplan {
 
 enum class MaterializeStrategy : uint8_t {
-  None, ///< Only what must be in memory.
-  Mpms, ///< Also nodes with several materialized predecessors and successors.
+  None, ///< Store only what must be in memory.
+  Mpms, ///< Also store nodes with multiple materialized predecessors and
+        ///< successors.
 };
 
-enum class Reason : uint8_t {
-  Input,
-  Parameter,
-  Constant,
-  Size,
-  Step,
-  Received,
-  SparseProduct,
-  CallResult,
-  Stored,
-  Sent,
-  KernelOperand,
-  CallOperand,
-  FunctionOutput,
-  Output,
-  Mpms,
-};
+using Reason = dag::StorageReason;
 
-/// As reports and `dag.materialized` spell it.
+/// Returns the spelling that reports and `dag.materialized` use.
 llvm::StringRef reasonName(Reason reason);
 
-/// The nodes of one rank or function that are in memory, and why. MPMS chooses
-/// only in a rank, as in pytato. Takes linear time.
+/// The nodes of one rank or function that must be in memory. A pass gets it
+/// from `getAnalysis`. It takes linear time.
 class Materialization {
 public:
-  Materialization(mlir::Block &body, MaterializeStrategy strategy);
+  explicit Materialization(mlir::Operation *graph);
+
+  /// Returns this analysis or `MpmsMaterialization`, for the graph of
+  /// `analyses`.
+  static const Materialization &get(mlir::AnalysisManager analyses,
+                                    MaterializeStrategy strategy);
 
   bool contains(mlir::Operation *op) const { return reasonBits.contains(op); }
-  /// In the order of Reason; empty for a node that is not materialized.
+  /// Returns the reasons in the order of the enum, or none if `op` is not in
+  /// the set.
   llvm::SmallVector<Reason> reasonsOf(mlir::Operation *op) const;
 
-private:
+protected:
   void add(mlir::Operation *op, Reason reason);
-  void collect(mlir::Operation &op);
-  void addMpms(mlir::Block &body);
 
+private:
   llvm::DenseMap<mlir::Operation *, uint32_t> reasonBits;
 };
 
+/// Adds the nodes that pytato's MPMS rule chooses. As in pytato, the rule
+/// applies to a rank and not to a function.
+class MpmsMaterialization : public Materialization {
+public:
+  explicit MpmsMaterialization(mlir::Operation *graph);
+};
+
 /// Emits an error unless `isMaterialized` holds for exactly the strategy's
-/// nodes. Shares no logic with Materialization.
+/// nodes. It shares no logic with the analyses.
 mlir::LogicalResult checkMaterialization(
     mlir::Block &body, MaterializeStrategy strategy,
     llvm::function_ref<bool(mlir::Operation *)> isMaterialized);

@@ -25,8 +25,7 @@ void copyToTiles(const char *from, char *to, const RowSplit &split,
 
 /// Several nodes, such as a chain of updates, may be in one buffer.
 void passOnPlacement(Value array, Value buffer) {
-  Attribute spec =
-      array.getDefiningOp()->getDiscardableAttr(dag::placementAttrName);
+  Attribute spec = dag::placementMark.of(array.getDefiningOp());
   if (!spec)
     return;
   Operation *op = buffer.getDefiningOp();

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "dagplan/Compiler/Target/Machine.h"
-#include "dagplan/Compiler/Transforms/Fusion/MapDraft.h"
+#include "dagplan/Compiler/Transforms/Fusion/MapBuilder.h"
+#include "dagplan/Dialect/Dag/Groups.h"
 #include "dagplan/Dialect/Plan/PlanOps.h"
 
 #include "llvm/ADT/MapVector.h"

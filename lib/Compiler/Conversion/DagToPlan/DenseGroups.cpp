@@ -88,7 +88,7 @@ public:
   DenseGroupLowering(ArrayRef<dag::MapOp> maps, Buffers &buffers,
                      const Machine &machine)
       : buffers(buffers), machine(machine), tiling(maps, machine.costs.tile),
-        number(integerAttr(maps[0], groupAttrName)),
+        source(dag::groupOf(maps[0])),
         builder(OpBuilder::atBlockEnd(
             buffers.openGroup(maps[0]->getLoc(), tiling.tiles()).getBody())) {}
 
@@ -102,7 +102,7 @@ public:
     for (Value result : stage.results)
       if (!isMaterialized(result.getDefiningOp()) &&
           llvm::all_of(result.getUsers(), [&](Operation *user) {
-            return integerAttr(user, groupAttrName) == number;
+            return dag::groupOf(user) == source;
           }))
         tiles[result] = plan::TileOp::create(
             builder, result.getLoc(),
@@ -110,7 +110,7 @@ public:
                              {tiling.linesPerTile, tiling.longestPiece()}),
             IntegerAttr());
 
-    MapDraft draft(stage.shape());
+    MapBuilder draft(stage.shape());
     MapBody body = stage.merge(draft);
     KernelDraft kernel(builder.getContext());
     int64_t lanes = chooseLanes(stage, body);
@@ -290,7 +290,7 @@ private:
   Buffers &buffers;
   const Machine &machine;
   Tiling tiling;
-  std::optional<int64_t> number;
+  dag::GroupOp source;
   OpBuilder builder;
   DenseMap<Value, Value> tiles;
 };

@@ -2,7 +2,7 @@
 
 #include "dagplan/Compiler/Conversion/DagToPlan/StorageChoice.h"
 #include "dagplan/Compiler/Scalar/Scopes.h"
-#include "dagplan/Compiler/Transforms/Fusion/Reads.h"
+#include "dagplan/Compiler/Transforms/Fusion/MapBuilder.h"
 #include "dagplan/Compiler/Transforms/Fusion/Tracing.h"
 #include "dagplan/Dialect/Plan/Notes.h"
 
@@ -56,9 +56,7 @@ double countFlops(dag::MapOp map) {
   return trips * double(dag::sizeOf(map));
 }
 
-int64_t partOf(Operation *op) {
-  return integerAttr(op, dag::partAttrName).value_or(0);
-}
+int64_t partOf(Operation *op) { return dag::partMark.valueOf(op).value_or(0); }
 
 /// Maps of one shape that read an inlined node at one place share its value.
 void traceWork(plan::LaunchOp launch, ArrayRef<dag::MapOp> maps) {
@@ -74,11 +72,11 @@ void traceWork(plan::LaunchOp launch, ArrayRef<dag::MapOp> maps) {
     if (!onlyReadsItsNode(map))
       add(builder.getStringAttr(dag::nodeId(map.getLoc())), map.getExprAttr(),
           scalar::hasReduction(exprOf(map)) ? 0 : size);
-    if (auto places = map->getAttrOfType<ArrayAttr>(inlinedAttrName))
-      for (auto place : places.getAsRange<ArrayAttr>())
+    if (auto places = dag::inlinedMark.of(map))
+      for (auto place : places.getAsRange<dag::InlinedAttr>())
         if (seen.insert({place, dag::shapeOf(map)}).second)
-          add(place[0], builder.getUnitAttr(),
-              size * cast<FloatAttr>(place[2]).getValueAsDouble());
+          add(place.getNode(), builder.getUnitAttr(),
+              size * place.getTrips().getValueAsDouble());
   }
   launch->setDiscardableAttr(plan::computesAttrName,
                              builder.getArrayAttr(entries));
@@ -115,7 +113,7 @@ void noteWork(plan::LaunchOp launch, ArrayRef<dag::MapOp> maps) {
 
   auto group = launch->getParentOfType<plan::GroupOp>();
   group.setFlops(capped(double(group.getFlops()) + flops));
-  if (maps[0]->getParentOp()->getDiscardableAttr(tracedAttrName))
+  if (dag::tracedMark.of(dag::groupOf(maps[0])->getParentOp()))
     traceWork(launch, maps);
 }
 

@@ -56,7 +56,7 @@ Interior findInterior(const Stage &stage, int64_t axis) {
   constexpr int maxRounds = 4;
   Interior interior{0, stage.shape()[axis], {}};
   for (int round = 1;; ++round) {
-    MapDraft draft(stage.shape());
+    MapBuilder draft(stage.shape());
     draft.setAxisRange(axis, {interior.lo, interior.hi - 1});
     interior.body = stage.merge(draft);
     llvm::SmallVector<int64_t> breaks = findBreaks(interior, axis);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "dagplan/Compiler/Transforms/Fusion/MapDraft.h"
+#include "dagplan/Compiler/Transforms/Fusion/MapBuilder.h"
 #include "dagplan/Dialect/Plan/PlanOps.h"
 
 #include "llvm/ADT/SetVector.h"

@@ -2,7 +2,7 @@
 #include "GroupNotes.h"
 #include "Groups.h"
 #include "dagplan/Compiler/Conversion/DagToPlan/Passes.h"
-#include "dagplan/Compiler/Transforms/Fusion/Reads.h"
+#include "dagplan/Dialect/Dag/Groups.h"
 
 #include "mlir/IR/Threading.h"
 #include "llvm/ADT/SetVector.h"
@@ -53,36 +53,51 @@ public:
     for (auto [name, value] :
          llvm::zip_equal(outputs.getNames(), outputs.getValues()))
       outputValues[name] = value;
-    for (auto state : rank.getStates().getAsRange<DictionaryAttr>())
-      stateInputs[state.get("output")].push_back(state.get("input"));
+    for (dag::StateAttr state : rank.getStates())
+      stateInputs[state.getOutput()].push_back(state.getInput());
     for (const auto &[output, inputs] : stateInputs)
       if (inputs.size() == 1)
         nextValues[inputs[0]] = outputValues.at(output);
   }
 
   LogicalResult run() {
-    FailureOr<std::vector<Group>> groups = findGroups(rank);
-    if (failed(groups))
-      return failure();
+    // The verifier is off in a release build, but a wrong group would give
+    // wrong numbers, so each is checked here.
+    for (dag::GroupOp group : rank.getOps<dag::GroupOp>())
+      if (failed(group.verifyRegions()))
+        return failure();
+    llvm::for_each(rank.getOps<dag::GroupOp>(), dag::bypassResults);
     for (Value value : llvm::SetVector<Value>(llvm::from_range,
                                               rank.getOutputs().getValues()))
       placeOutput(value);
 
-    auto next = groups->begin();
     for (Operation &op : *rank.getBody()) {
-      if (next != groups->end() && next->front() == &op)
-        lowerGroup(*next++);
-      llvm::TypeSwitch<Operation *>(&op)
-          .Case<dag::InputOp, dag::StepOp, dag::UpdateOp, dag::ExternOp,
-                dag::CheckOp, dag::SendOp, dag::RecvOp, dag::OutputsOp>(
-              [&](auto known) { lower(known); });
+      bool isLowered =
+          llvm::TypeSwitch<Operation *, bool>(&op)
+              .Case<dag::GroupOp, dag::InputOp, dag::StepOp, dag::UpdateOp,
+                    dag::ExternOp, dag::CheckOp, dag::RecvOp, dag::OutputsOp>(
+                  [&](auto known) {
+                    lower(known);
+                    return true;
+                  })
+              .Case([&](dag::SendOp send) {
+                lower(send);
+                return !send.getPassed();
+              })
+              // These get their buffers from their readers and their calls.
+              .Default(llvm::IsaPred<dag::ConstantOp, dag::ResultOp>);
+      if (!isLowered)
+        return op.emitOpError(
+            "cannot be lowered before dagplan-lower-to-maps, "
+            "dagplan-simplify and dagplan-form-groups have run");
     }
     noteContents(buffers);
     return success();
   }
 
 private:
-  void lowerGroup(ArrayRef<dag::MapOp> group) {
+  void lower(dag::GroupOp op) {
+    auto group = llvm::to_vector(op.getOps<dag::MapOp>());
     if (dag::sizeOf(group[0]->getResult(0)) == 0) {
       for (dag::MapOp map : group)
         buffers.setDense(map,
@@ -90,7 +105,7 @@ private:
                                                 dag::shapeOf(map), ""));
     } else if (machine.gpu) {
       lowerDeviceGroup(group, buffers, {*machine.gpu, /*sharesSums=*/fastMath});
-    } else if (integerAttr(group[0], rowAxisAttrName)) {
+    } else if (dag::rowAxisMark.of(group[0])) {
       lowerRowGroup(group, buffers, machine);
     } else {
       lowerDenseGroup(group, buffers, machine);
@@ -153,7 +168,9 @@ private:
     Value old = op.getInput();
     return old != op.getRows() && old != op.getStart() &&
            llvm::none_of(old.getUsers(), [&](Operation *user) {
-             return op->isBeforeInBlock(user) || isa<dag::SendOp>(user);
+             return op->isBeforeInBlock(
+                        op->getBlock()->findAncestorOpInBlock(*user)) ||
+                    isa<dag::SendOp>(user);
            });
   }
 
@@ -172,7 +189,7 @@ private:
       isInPlace[update] = true;
       first = update.getInput();
     }
-    if (isa<dag::InputOp, dag::ConstantOp, dag::StepOp>(first.getDefiningOp()))
+    if (first.getDefiningOp()->hasTrait<dag::Given>())
       return;
     isInPlace[first.getDefiningOp()] = false;
     buffers.setDense(first, buffers.createResult(first));
@@ -272,10 +289,12 @@ struct LowerToPlanPass : impl::LowerToPlanBase<LowerToPlanPass> {
     }
     SmallVector<std::pair<dag::RankOp, plan::RankOp>> ranks;
     for (auto rank : module.getOps<dag::RankOp>()) {
+      dag::upgradeGroups(rank);
+      dag::groupedMark.take(rank);
       OpBuilder builder(rank);
       ranks.emplace_back(
           rank, plan::RankOp::create(builder, rank.getLoc(), rank.getRankAttr(),
-                                     rank.getStates(), IntegerAttr(),
+                                     rank.getStatesAttr(), IntegerAttr(),
                                      IntegerAttr(), IntegerAttr()));
       ranks.back().second->setDiscardableAttrs(
           rank->getDiscardableAttrDictionary());

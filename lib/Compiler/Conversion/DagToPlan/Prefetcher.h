@@ -1,7 +1,7 @@
 #pragma once
 
 #include "Buffers.h"
-#include "dagplan/Compiler/Transforms/Fusion/Reads.h"
+#include "dagplan/Compiler/Transforms/Fusion/MapBuilder.h"
 
 #include "llvm/ADT/SetVector.h"
 

@@ -47,7 +47,7 @@ public:
                    const Machine &machine)
       : buffers(buffers), machine(machine), tileRows(buffers.tileRows),
         rows(dag::shapeOf(maps[0]->getResult(0))[rowAxisOf(maps[0])]),
-        number(integerAttr(maps[0], groupAttrName)),
+        source(dag::groupOf(maps[0])),
         builder(OpBuilder::atBlockEnd(
             buffers
                 .openGroup(maps[0]->getLoc(),
@@ -75,7 +75,7 @@ public:
 
   void lower(const Stage &stage) {
     int64_t rowAxis = rowAxisOf(stage.maps[0]);
-    MapDraft draft(stage.shape());
+    MapBuilder draft(stage.shape());
     MapBody body = stage.merge(draft);
     Reads reads(body.expr, body.operands, stage.shape());
     spent.beginStage(stage, body, reads);
@@ -104,7 +104,7 @@ private:
   enum class Storage : uint8_t { Scratch, Tiled, Dense };
 
   static int64_t rowAxisOf(Operation *map) {
-    return integerAttr(map, rowAxisAttrName).value_or(0);
+    return dag::rowAxisMark.valueOf(map).value_or(0);
   }
 
   /// Two vectors where a matrix element then serves both.
@@ -127,9 +127,9 @@ private:
       return Storage::Dense;
     Storage storage = Storage::Scratch;
     for (Operation *user : value.getUsers()) {
-      if (integerAttr(user, groupAttrName) == number)
+      if (dag::groupOf(user) == source)
         continue;
-      if (!integerAttr(user, rowAxisAttrName))
+      if (!dag::rowAxisMark.valueOf(user))
         return Storage::Dense;
       for (const Read &read : Reads(cast<dag::MapOp>(user)).all)
         if (read.array == value && read.followsRows(rowAxisOf(user)) != rowAxis)
@@ -273,11 +273,11 @@ private:
   Buffers &buffers;
   const Machine &machine;
   int64_t tileRows, rows;
-  std::optional<int64_t> number;
+  dag::GroupOp source;
   OpBuilder builder;
   DenseMap<std::pair<Value, int64_t>, Value> tiles;
   std::optional<Prefetcher> prefetcher;
-  SpentBuffers spent{buffers, number.value_or(0)};
+  SpentBuffers spent{buffers, source};
 };
 
 } // namespace

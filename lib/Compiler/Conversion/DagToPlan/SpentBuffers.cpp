@@ -38,9 +38,8 @@ void SpentBuffers::beginStage(const Stage &stage, const MapBody &body,
   for (dag::MapOp map : stage.maps)
     for (Value input : map.getInputs()) {
       Operation *producer = input.getDefiningOp();
-      std::optional<int64_t> axis = integerAttr(producer, rowAxisAttrName);
-      if (!axis || isMaterialized(producer) ||
-          integerAttr(producer, groupAttrName) == group)
+      std::optional<int64_t> axis = dag::rowAxisMark.valueOf(producer);
+      if (!axis || isMaterialized(producer) || dag::groupOf(producer) == group)
         continue;
       auto [entry, isNew] = readsLeft.try_emplace(input);
       if (isNew)
@@ -59,7 +58,7 @@ void SpentBuffers::reuseFor(const Stage &stage, size_t position, bool isTiled) {
   releaseUpTo(position);
   Value result = stage.results[position];
   Operation *map = result.getDefiningOp();
-  int64_t axis = integerAttr(map, rowAxisAttrName).value_or(0);
+  int64_t axis = dag::rowAxisMark.valueOf(map).value_or(0);
   SmallVector<Value> &free = spent[{result.getType(), axis, isTiled}];
   if (free.empty() || isMaterialized(map) ||
       !llvm::all_of(result.getUsers(), llvm::IsaPred<dag::MapOp>))
@@ -74,12 +73,12 @@ void SpentBuffers::reuseFor(const Stage &stage, size_t position, bool isTiled) {
 int64_t SpentBuffers::countLastReads(Value input, int64_t axis) const {
   int64_t count = 0;
   for (Operation *user : input.getUsers()) {
-    std::optional<int64_t> own = integerAttr(user, groupAttrName);
-    if (own && own < group)
+    dag::GroupOp own = dag::groupOf(user);
+    if (own && own->isBeforeInBlock(group))
       continue;
     if (own != group)
       return 0;
-    int64_t rowAxis = integerAttr(user, rowAxisAttrName).value_or(0);
+    int64_t rowAxis = dag::rowAxisMark.valueOf(user).value_or(0);
     for (const Read &read : Reads(cast<dag::MapOp>(user)).all)
       if (read.array == input && read.followsRows(rowAxis) != axis)
         return 0;
@@ -91,8 +90,7 @@ int64_t SpentBuffers::countLastReads(Value input, int64_t axis) const {
 void SpentBuffers::releaseUpTo(size_t position) {
   while (!pending.empty() && pending.begin()->first <= position) {
     Value input = pending.extract(pending.begin()).mapped();
-    int64_t axis =
-        integerAttr(input.getDefiningOp(), rowAxisAttrName).value_or(0);
+    int64_t axis = dag::rowAxisMark.valueOf(input.getDefiningOp()).value_or(0);
     Value tiled = buffers.tiled(input, axis);
     spent[{input.getType(), axis, tiled != nullptr}].push_back(
         tiled ? tiled : buffers.dense(input));

@@ -11,7 +11,7 @@ namespace dagplan::conversion {
 /// tile reads only its own rows of one, it may then write a result over them.
 class SpentBuffers {
 public:
-  SpentBuffers(Buffers &buffers, int64_t group)
+  SpentBuffers(Buffers &buffers, dag::GroupOp group)
       : buffers(buffers), group(group) {}
 
   /// Notes the reads of the next stage, whose merged form is `body`.
@@ -27,7 +27,7 @@ private:
   void releaseUpTo(size_t position);
 
   Buffers &buffers;
-  int64_t group;
+  dag::GroupOp group;
   llvm::DenseMap<mlir::Value, int64_t> readsLeft;
   /// What the stage reads last, by the first result that may be stored over it.
   std::multimap<size_t, mlir::Value> pending;

@@ -73,7 +73,7 @@ int64_t roomTakenBy(dag::MapOp map, const Positions &positions) {
 
 } // namespace
 
-MapBody Stage::merge(MapDraft &draft) const {
+MapBody Stage::merge(MapBuilder &draft) const {
   llvm::SmallDenseMap<Value, InstrId, 16> values;
   Indices indices = draft.indices();
   for (dag::MapOp map : maps) {
@@ -105,7 +105,7 @@ std::vector<Stage> cutIntoStages(ArrayRef<dag::MapOp> maps,
   for (auto [k, map] : llvm::enumerate(group)) {
     const Expr &expr = exprOf(map);
     bool isReduction = scalar::hasReduction(expr);
-    OpenStage &stage = open[{after[k], integerAttr(map, rowAxisAttrName),
+    OpenStage &stage = open[{after[k], dag::rowAxisMark.valueOf(map),
                              Shape(dag::shapeOf(map->getResult(0))),
                              isReduction ? &expr : nullptr}];
     if (stage.room <= 0) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "dagplan/Compiler/Transforms/Fusion/Reads.h"
+#include "dagplan/Compiler/Transforms/Fusion/MapBuilder.h"
 
 namespace dagplan::conversion {
 
@@ -12,7 +12,7 @@ struct Stage {
 
   llvm::ArrayRef<int64_t> shape() const { return dag::shapeOf(results[0]); }
   /// The results, as one expression over a draft of the stage's shape.
-  fusion::MapBody merge(fusion::MapDraft &draft) const;
+  fusion::MapBody merge(fusion::MapBuilder &draft) const;
 };
 
 /// Cuts a group into stages, in an order that keeps their results short-lived.

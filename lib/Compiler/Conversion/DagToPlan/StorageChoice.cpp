@@ -1,7 +1,8 @@
 #include "dagplan/Compiler/Conversion/DagToPlan/StorageChoice.h"
 
 #include "dagplan/Compiler/Scalar/Scopes.h"
-#include "dagplan/Compiler/Transforms/Fusion/Reads.h"
+#include "dagplan/Compiler/Transforms/Fusion/MapBuilder.h"
+#include "dagplan/Dialect/Dag/Groups.h"
 
 using namespace mlir;
 using namespace dagplan::fusion;
@@ -17,20 +18,21 @@ std::string nameOf(Operation *reader, Operation *read) {
 }
 
 /// The strongest claim of a reader on a map.
-StorageChoice claimOf(Operation *user, dag::MapOp map) {
+StorageChoice claimOf(OpOperand &use, dag::MapOp map) {
+  Operation *user = use.getOwner();
   auto reader = dyn_cast<dag::MapOp>(user);
   if (!reader)
     return {StorageLevel::Global,
             "an operand of " + user->getName().stripDialect().str()};
   bool isElementwise = true;
   bool isByRows = true;
-  std::optional<int64_t> rowAxis = integerAttr(reader, rowAxisAttrName);
+  std::optional<int64_t> rowAxis = dag::rowAxisMark.valueOf(reader);
   for (const Read &read : Reads(reader).all)
-    if (read.array == map) {
+    if (read.array == use.get()) {
       isElementwise &= read.isElementwise;
       isByRows &= rowAxis && read.followsRows(*rowAxis);
     }
-  if (integerAttr(reader, groupAttrName) != integerAttr(map, groupAttrName))
+  if (dag::groupOf(reader) != dag::groupOf(map))
     return {StorageLevel::Global,
             nameOf(reader, map) +
                 (isElementwise || isByRows ? " reads it after a barrier"
@@ -52,8 +54,7 @@ StringRef levelName(StorageLevel level) {
 }
 
 StorageChoice storageChoiceFor(Operation &op) {
-  if (auto reasons = dyn_cast_or_null<ArrayAttr>(
-          op.getDiscardableAttr(dag::materializedAttrName));
+  if (ArrayAttr reasons = dag::materializedMark.of(&op);
       reasons && !reasons.empty())
     return {StorageLevel::Global, cast<StringAttr>(reasons[0]).str()};
   auto map = dyn_cast<dag::MapOp>(op);
@@ -62,8 +63,8 @@ StorageChoice storageChoiceFor(Operation &op) {
                                       ? "computed at plan time"
                                       : op.getName().stripDialect().str()};
   StorageChoice choice{StorageLevel::Removed};
-  for (Operation *user : map->getUsers()) {
-    if (StorageChoice claim = claimOf(user, map); claim.level > choice.level)
+  for (OpOperand *use : dag::usesByNodes(map)) {
+    if (StorageChoice claim = claimOf(*use, map); claim.level > choice.level)
       choice = claim;
     if (choice.level == StorageLevel::Global)
       break;

@@ -13,7 +13,7 @@ namespace {
 using Element = FailureOr<InstrId>;
 
 // NOLINTNEXTLINE(misc-no-recursion): as deep as MLIR's parser went.
-InstrId importAffine(MapDraft &draft, AffineExpr expr, ArrayRef<InstrId> at) {
+InstrId importAffine(MapBuilder &draft, AffineExpr expr, ArrayRef<InstrId> at) {
   if (auto constant = dyn_cast<AffineConstantExpr>(expr))
     return draft.integer(constant.getValue());
   if (auto dimension = dyn_cast<AffineDimExpr>(expr))
@@ -38,7 +38,7 @@ InstrId importAffine(MapDraft &draft, AffineExpr expr, ArrayRef<InstrId> at) {
 
 class ElementImporter {
 public:
-  ElementImporter(MapDraft &draft, const DenseMap<Value, Value> &arrays,
+  ElementImporter(MapBuilder &draft, const DenseMap<Value, Value> &arrays,
                   OpResult result)
       : draft(draft), arrays(arrays), result(result), at(draft.indices()) {}
 
@@ -252,7 +252,7 @@ private:
     return value;
   }
 
-  MapDraft &draft;
+  MapBuilder &draft;
   const DenseMap<Value, Value> &arrays;
   OpResult result;
   Indices at, loops;
@@ -261,7 +261,7 @@ private:
 
 } // namespace
 
-FailureOr<InstrId> importElement(MapDraft &draft, OpResult result,
+FailureOr<InstrId> importElement(MapBuilder &draft, OpResult result,
                                  const DenseMap<Value, Value> &arrays) {
   return ElementImporter(draft, arrays, result).run();
 }

@@ -8,7 +8,7 @@ namespace dagplan::upstream {
 /// complex, as an expression over the `arrays` that stand for the op's
 /// operands. A failure has its diagnostic.
 mlir::FailureOr<fusion::InstrId>
-importElement(fusion::MapDraft &draft, mlir::OpResult result,
+importElement(fusion::MapBuilder &draft, mlir::OpResult result,
               const llvm::DenseMap<mlir::Value, mlir::Value> &arrays);
 
 } // namespace dagplan::upstream

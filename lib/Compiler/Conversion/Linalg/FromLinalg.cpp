@@ -116,7 +116,7 @@ private:
       arrays[result] = importConstantArray(dense, dtype, location);
       return success();
     }
-    MapDraft draft(type.getShape());
+    MapBuilder draft(type.getShape());
     FailureOr<InstrId> element =
         dense ? importConstant(draft, dense.getSplatValue<Attribute>(), dtype)
               : importElement(draft, result, arrays);

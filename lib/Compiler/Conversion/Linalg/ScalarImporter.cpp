@@ -77,22 +77,22 @@ DType unsignedType(DType dtype) {
   return dtype == DType::Bool ? dtype : bySize[llvm::Log2_64(itemSize(dtype))];
 }
 
-InstrId asUnsigned(MapDraft &draft, InstrId value) {
+InstrId asUnsigned(MapBuilder &draft, InstrId value) {
   return draft.cast(value, unsignedType(draft[value].type));
 }
 
 /// As a signed number, a true i1 is -1.
-InstrId asSigned(MapDraft &draft, InstrId value) {
+InstrId asSigned(MapBuilder &draft, InstrId value) {
   if (draft[value].type != DType::Bool)
     return value;
   return draft.make(Opcode::Neg, DType::Int8, draft.cast(value, DType::Int8));
 }
 
-InstrId negate(MapDraft &draft, InstrId flag) {
+InstrId negate(MapBuilder &draft, InstrId flag) {
   return draft.make(Opcode::Not, DType::Bool, flag);
 }
 
-InstrId compare(MapDraft &draft, StringRef relation, InstrId a, InstrId b) {
+InstrId compare(MapBuilder &draft, StringRef relation, InstrId a, InstrId b) {
   if (relation == "eq" || relation == "ne")
     return draft.binary(relation == "eq" ? Opcode::Eq : Opcode::Ne, a, b);
   if (relation.starts_with("g"))
@@ -100,7 +100,7 @@ InstrId compare(MapDraft &draft, StringRef relation, InstrId a, InstrId b) {
   return draft.binary(relation.ends_with("t") ? Opcode::Lt : Opcode::Le, a, b);
 }
 
-InstrId compareIntegers(MapDraft &draft, StringRef predicate, InstrId a,
+InstrId compareIntegers(MapBuilder &draft, StringRef predicate, InstrId a,
                         InstrId b) {
   auto read = predicate.consume_front("u") ? asUnsigned : asSigned;
   predicate.consume_front("s");
@@ -108,7 +108,7 @@ InstrId compareIntegers(MapDraft &draft, StringRef predicate, InstrId a,
   return compare(draft, predicate, left, read(draft, b));
 }
 
-InstrId compareFloats(MapDraft &draft, StringRef predicate, InstrId a,
+InstrId compareFloats(MapBuilder &draft, StringRef predicate, InstrId a,
                       InstrId b) {
   if (predicate == "true" || predicate == "false")
     return draft.integer(predicate == "true", DType::Bool);
@@ -125,7 +125,7 @@ InstrId compareFloats(MapDraft &draft, StringRef predicate, InstrId a,
 }
 
 /// C's division, which rounds towards zero.
-InstrId truncatedQuotient(MapDraft &draft, InstrId a, InstrId b) {
+InstrId truncatedQuotient(MapBuilder &draft, InstrId a, InstrId b) {
   InstrId floor = draft.binary(Opcode::FloorDiv, a, b);
   InstrId isInexact =
       draft.binaryWith(Opcode::Ne, draft.binary(Opcode::Mod, a, b), 0);
@@ -134,7 +134,7 @@ InstrId truncatedQuotient(MapDraft &draft, InstrId a, InstrId b) {
   return draft.add(floor, draft.cast(roundsUp, draft[a].type));
 }
 
-std::optional<InstrId> importComposite(MapDraft &draft, StringRef name,
+std::optional<InstrId> importComposite(MapBuilder &draft, StringRef name,
                                        DType type, ArrayRef<InstrId> args) {
   InstrId a = args.front();
   InstrId b = args.back();
@@ -192,7 +192,7 @@ std::optional<DType> dtypeOfUpstream(Type type) {
   return element.isIndex() ? DType::Int64 : dag::dtypeOfElement(element);
 }
 
-InstrId importConstant(MapDraft &draft, Attribute value, DType dtype) {
+InstrId importConstant(MapBuilder &draft, Attribute value, DType dtype) {
   if (auto integer = dyn_cast<IntegerAttr>(value))
     return draft.integer(integer.getValue().getSExtValue(), dtype);
   auto bitsOf = [](Attribute part) {
@@ -215,7 +215,7 @@ bool isCombiner(Operation *op) {
           !op->getResult(0).getType().isInteger(1));
 }
 
-InstrId importReduction(MapDraft &draft, Operation *combiner,
+InstrId importReduction(MapBuilder &draft, Operation *combiner,
                         ArrayRef<InstrId> vars, InstrId term, InstrId start) {
   StringRef name = combiner->getName().getStringRef();
   Opcode opcode = combinerOf(name).value_or(Opcode::Add);
@@ -242,7 +242,7 @@ InstrId importReduction(MapDraft &draft, Operation *combiner,
   return draft.select(reduce(Opcode::And, isNan), start, ofNumbers);
 }
 
-std::optional<InstrId> importOperation(MapDraft &draft, Operation *op,
+std::optional<InstrId> importOperation(MapBuilder &draft, Operation *op,
                                        ArrayRef<InstrId> args) {
   std::optional<DType> type = op->getNumResults() == 1
                                   ? dtypeOfUpstream(op->getResult(0).getType())

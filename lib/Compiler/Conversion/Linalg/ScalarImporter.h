@@ -1,6 +1,6 @@
 #pragma once
 
-#include "dagplan/Compiler/Transforms/Fusion/MapDraft.h"
+#include "dagplan/Compiler/Transforms/Fusion/MapBuilder.h"
 
 namespace dagplan::upstream {
 
@@ -8,19 +8,19 @@ namespace dagplan::upstream {
 std::optional<DType> dtypeOfUpstream(mlir::Type type);
 
 /// A number, a boolean, or the pair of a complex number.
-fusion::InstrId importConstant(fusion::MapDraft &draft, mlir::Attribute value,
+fusion::InstrId importConstant(fusion::MapBuilder &draft, mlir::Attribute value,
                                DType dtype);
 
 /// An op of arith, math or complex, applied to single elements. Nothing if the
 /// dag dialect has no such operation.
 std::optional<fusion::InstrId>
-importOperation(fusion::MapDraft &draft, mlir::Operation *op,
+importOperation(fusion::MapBuilder &draft, mlir::Operation *op,
                 llvm::ArrayRef<fusion::InstrId> args);
 
 /// Whether a reduction can join its terms with `op`.
 bool isCombiner(mlir::Operation *op);
 /// `start`, joined by `combiner` with `term` at each value of `vars`.
-fusion::InstrId importReduction(fusion::MapDraft &draft,
+fusion::InstrId importReduction(fusion::MapBuilder &draft,
                                 mlir::Operation *combiner,
                                 llvm::ArrayRef<fusion::InstrId> vars,
                                 fusion::InstrId term, fusion::InstrId start);

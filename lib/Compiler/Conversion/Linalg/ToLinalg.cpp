@@ -1,6 +1,6 @@
 #include "MapExporter.h"
 #include "dagplan/Compiler/Conversion/Linalg/Passes.h"
-#include "dagplan/Compiler/Transforms/Fusion/MapDraft.h"
+#include "dagplan/Compiler/Transforms/Fusion/MapBuilder.h"
 #include "dagplan/Compiler/Transforms/Fusion/Passes.h"
 #include "dagplan/Compiler/Transforms/Graph/Passes.h"
 #include "dagplan/Dialect/Dag/ExprVerifier.h"

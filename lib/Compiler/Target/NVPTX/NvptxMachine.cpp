@@ -11,21 +11,16 @@ using namespace mlir;
 namespace dagplan::codegen {
 namespace {
 
-/// One to three extents, or one number, filled up with ones.
-std::optional<SmallVector<int64_t>> extentsOf(Attribute field,
+/// Pads one to three extents with ones, if they are within `limits`.
+std::optional<SmallVector<int64_t>> extentsOf(ArrayRef<int64_t> given,
                                               ArrayRef<int64_t> limits) {
-  auto list = dyn_cast_or_null<ArrayAttr>(field);
-  ArrayRef<Attribute> entries = list ? list.getValue() : ArrayRef(field);
-  if (entries.empty() || entries.size() > limits.size())
+  if (given.empty() || given.size() > limits.size())
     return std::nullopt;
-  SmallVector<int64_t> extents(limits.size(), 1);
-  for (auto [entry, extent, limit] : llvm::zip(entries, extents, limits)) {
-    auto number = dyn_cast_or_null<IntegerAttr>(entry);
-    if (!number || !number.getType().isSignlessInteger(64) ||
-        number.getInt() < 1 || number.getInt() > limit)
+  for (auto [extent, limit] : llvm::zip(given, limits))
+    if (extent < 1 || extent > limit)
       return std::nullopt;
-    extent = number.getInt();
-  }
+  SmallVector<int64_t> extents(given);
+  extents.resize(limits.size(), 1);
   return extents;
 }
 
@@ -37,16 +32,16 @@ bool isIdentifier(StringRef name) {
 
 Attribute lowerCudaVersion(dag::KernelOp kernel) {
   constexpr int64_t maxThreads = 1024;
-  DictionaryAttr fields = kernel.getCudaAttr();
+  dag::CudaVersionAttr fields = kernel.getCuda();
   auto expected = [&](StringRef what) {
     kernel.emitError("kernel '")
         << kernel.getSymName() << "': its cuda version needs " << what;
     return nullptr;
   };
-  auto source = fields.getAs<StringAttr>("source");
-  auto entry = fields.getAs<StringAttr>("entry");
-  auto grid = extentsOf(fields.get("grid"), {INT32_MAX, 65535, 65535});
-  auto block = extentsOf(fields.get("block"), {maxThreads, maxThreads, 64});
+  auto source = fields.getSource();
+  auto entry = fields.getEntry();
+  auto grid = extentsOf(fields.getGrid(), {INT32_MAX, 65535, 65535});
+  auto block = extentsOf(fields.getBlock(), {maxThreads, maxThreads, 64});
   if (!source)
     return expected("a source");
   if (!entry || !isIdentifier(entry))

@@ -90,9 +90,9 @@ private:
       auto kernel = symbols.lookup<dag::KernelOp>(symbol.getAttr());
       append(kernel.getSourceAttr());
       append(kernel.getEntryAttr());
-      if (DictionaryAttr cuda = kernel.getCudaAttr();
-          cuda && cuda.get("source"))
-        append(cuda.get("source"));
+      if (dag::CudaVersionAttr cuda = kernel.getCuda();
+          cuda && cuda.getSource())
+        append(cuda.getSource());
     }
     return hashWords(words);
   }

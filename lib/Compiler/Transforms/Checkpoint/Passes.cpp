@@ -17,16 +17,10 @@ namespace dagplan::checkpoint {
 
 namespace {
 
-/// The importer puts the rank before the name that the graph gave.
-StringRef nameInGraph(dag::KernelOp kernel) {
-  StringRef symbol = kernel.getSymName();
-  return symbol.contains('.') ? symbol.split('.').second : symbol;
-}
-
 bool hasOpenRole(dag::RankOp rank) {
   DenseSet<Attribute> ofStates;
-  for (auto state : rank.getStates().getAsRange<DictionaryAttr>())
-    ofStates.insert(state.get("input"));
+  for (dag::StateAttr state : rank.getStates())
+    ofStates.insert(state.getInput());
   return llvm::any_of(rank.getOps<dag::InputOp>(), [&](dag::InputOp input) {
     return mayBeOutputOnly(input) && !ofStates.contains(input.getNameAttr());
   });
@@ -44,19 +38,19 @@ struct TraceStatesPass : impl::TraceStatesBase<TraceStatesPass> {
     for (auto kernel : getOperation().getOps<dag::KernelOp>())
       try {
         // The GPU version is named after the target that selects it.
-        DictionaryAttr version = kernel.getCudaAttr();
-        auto onHost = parseContract(kernel.getCheckpointAttr());
+        dag::CudaVersionAttr version = kernel.getCuda();
+        auto onHost = parseContract(kernel.getCheckpoint());
         auto onDevice =
-            parseContract(version ? version.get("checkpoint") : nullptr);
+            parseContract(version ? version.getCheckpoint() : nullptr);
         bool usesDevice =
             version && kernel.getCudaAttrName() == target.getValue();
         kernels[kernel.getSymNameAttr()] = {
-            nameInGraph(kernel).str(), usesDevice ? target.getValue() : "c",
+            kernel.getNameInGraph().str(), usesDevice ? target.getValue() : "c",
             usesDevice ? onDevice : onHost};
       } catch (const Error &error) {
         return kernel.emitError()
                << "invalid_graph: the contract of kernel '"
-               << nameInGraph(kernel) << "': " << error.what();
+               << kernel.getNameInGraph() << "': " << error.what();
       }
     return success();
   }
@@ -67,15 +61,14 @@ struct TraceStatesPass : impl::TraceStatesBase<TraceStatesPass> {
     if (!rank.getOps<dag::CallOp>().empty())
       return rank.emitError("its calls must be inlined first");
     std::vector<StateEnds> ends = findStateEnds(rank);
-    for (auto [fields, own] :
-         llvm::zip_equal(rank.getStates().getAsRange<DictionaryAttr>(), ends))
+    for (auto [fields, own] : llvm::zip_equal(rank.getStates(), ends))
       try {
         facts.states.push_back(parseState(fields, own.input));
         facts.states.back().writers = findWriters(own);
       } catch (const Error &error) {
-        return rank.emitError() << "invalid_graph: state '"
-                                << fields.getAs<StringAttr>("name").strref()
-                                << "': " << error.what();
+        return rank.emitError()
+               << "invalid_graph: state '" << fields.getName().strref()
+               << "': " << error.what();
       }
     KernelCalls calls = findKernelCalls(rank, facts.states, ends, symbols);
     DenseMap<Attribute, size_t> positions;

@@ -93,9 +93,9 @@ std::vector<StateEnds> findStateEnds(dag::RankOp rank) {
        llvm::zip(rank.getOutputs().getNames(), rank.getOutputs().getValues()))
     outputs[name] = value;
   std::vector<StateEnds> ends;
-  for (auto state : rank.getStates().getAsRange<DictionaryAttr>())
-    ends.push_back({inputs.at(state.get("input")),
-                    skipSends(outputs.at(state.get("output")))});
+  for (dag::StateAttr state : rank.getStates())
+    ends.push_back({inputs.at(state.getInput()),
+                    skipSends(outputs.at(state.getOutput()))});
   return ends;
 }
 

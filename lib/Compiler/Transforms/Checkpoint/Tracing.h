@@ -6,9 +6,9 @@
 /// The parts of `dagplan-trace-states`, for ranks without function calls.
 namespace dagplan::checkpoint {
 
-/// From attributes that mirror the graph's JSON. Each throws an Error.
-format::StateLayout parseState(mlir::DictionaryAttr fields, mlir::Value input);
-std::optional<format::Contract> parseContract(mlir::Attribute fields);
+/// Each throws an Error for a declaration that contradicts itself.
+format::StateLayout parseState(dag::StateAttr attr, mlir::Value input);
+std::optional<format::Contract> parseContract(dag::ContractAttr attr);
 
 /// A state's two ends, without the sends that only pass them on.
 struct StateEnds {

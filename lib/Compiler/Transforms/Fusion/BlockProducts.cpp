@@ -1,6 +1,6 @@
 #include "dagplan/Compiler/Scalar/Scopes.h"
+#include "dagplan/Compiler/Transforms/Fusion/MapBuilder.h"
 #include "dagplan/Compiler/Transforms/Fusion/Passes.h"
-#include "dagplan/Compiler/Transforms/Fusion/Reads.h"
 
 using namespace mlir;
 
@@ -34,7 +34,7 @@ void block(dag::MapOp map, codegen::Caches caches) {
       columns * depth <= caches.residentElements())
     return;
 
-  MapDraft whole(shape);
+  MapBuilder whole(shape);
   Instr sum = whole[whole.instantiate(map, whole.indices())];
   if (sum.op != Opcode::Reduce || whole[sum.args[1]].op != Opcode::Mul)
     return;
@@ -56,8 +56,8 @@ void block(dag::MapOp map, codegen::Caches caches) {
   auto pack = [&](InstrId factor, int64_t extent, int64_t width,
                   bool isDepthLast, int64_t first, int64_t length) {
     int64_t blocks = llvm::divideCeilSigned(extent, width);
-    MapDraft draft(isDepthLast ? Shape{blocks, width, length}
-                               : Shape{blocks, length, width});
+    MapBuilder draft(isDepthLast ? Shape{blocks, width, length}
+                                 : Shape{blocks, length, width});
     InstrId position = draft.clamp(
         draft.scaleAdd(draft.index(0), width, draft.index(isDepthLast ? 1 : 2)),
         extent);
@@ -90,7 +90,7 @@ void block(dag::MapOp map, codegen::Caches caches) {
         pack(*left, rows, bundle, /*isDepthLast=*/true, first, length);
     Value panels =
         pack(*right, columns, panelWidth, /*isDepthLast=*/false, first, length);
-    MapDraft product(blocked);
+    MapBuilder product(blocked);
     Indices at = product.indices();
     InstrId k = product.var(0, product.integer(0), product.integer(length));
     InstrId entry = product.read(panels, {at[1], k, at[3]});
@@ -103,7 +103,7 @@ void block(dag::MapOp map, codegen::Caches caches) {
         blocks ? product.add(total, product.read(blocks, at)) : total);
   }
 
-  MapDraft result(shape);
+  MapBuilder result(shape);
   auto row = result.unflatten(result.index(0), {blocked[0], bundle});
   auto column = result.unflatten(result.index(1), {blocked[1], panelWidth});
   result.assignTo(map,

@@ -72,7 +72,7 @@ private:
     auto map = dyn_cast<dag::MapOp>(op);
     if (map && isMaterialized(map))
       request(map, nullptr);
-    if (!map || map->getDiscardableAttr(dag::placementAttrName) ||
+    if (!map || dag::placementMark.of(map) ||
         (!composeGather(map) && !moveMap(map)))
       for (Value operand : op->getOperands())
         request(operand, nullptr);
@@ -145,9 +145,8 @@ private:
       if (view)
         continue;
       replacements.emplace_back(value, result);
-      if (Attribute reasons = op->getDiscardableAttr(dag::materializedAttrName))
-        result.getDefiningOp()->setDiscardableAttr(dag::materializedAttrName,
-                                                   reasons);
+      if (ArrayAttr reasons = dag::materializedMark.of(op))
+        dag::materializedMark.set(result.getDefiningOp(), reasons);
     }
   }
 

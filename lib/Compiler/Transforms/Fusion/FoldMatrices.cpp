@@ -241,7 +241,7 @@ private:
     int64_t axis = *matrixAxisFor(map, *product, transform.axis);
     Value &folded = products[{inner, axis, transform.matrix, transform.summed}];
     if (!folded) {
-      MapDraft draft(dag::shapeOf(inner));
+      MapBuilder draft(dag::shapeOf(inner));
       Indices at = draft.indices();
       InstrId var =
           draft.var(0, draft.integer(0), draft.integer(draft.shape()[axis]));
@@ -260,7 +260,7 @@ private:
     expr.instrs[product->matrix.id].imm = map->getNumOperands();
     map.getInputsMutable().append(folded);
     map.setExprAttr(dag::ExprAttr::get(map.getContext(), expr));
-    MapDraft draft(dag::shapeOf(map));
+    MapBuilder draft(dag::shapeOf(map));
     draft.assignTo(map, draft.instantiate(map, draft.indices()));
   }
 

@@ -1,5 +1,6 @@
 #include "Scheduling/Schedule.h"
 #include "dagplan/Compiler/Transforms/Fusion/Passes.h"
+#include "dagplan/Dialect/Dag/Groups.h"
 
 #include <map>
 
@@ -27,10 +28,9 @@ void addNodes(Schedule &schedule, Block &block) {
     }
     if (isa<dag::OutputsOp>(op))
       return;
-    Node &node =
-        schedule.add({.op = &op,
-                      .inputs = std::move(inputs),
-                      .part = integerAttr(&op, dag::partAttrName).value_or(0)});
+    Node &node = schedule.add({.op = &op,
+                               .inputs = std::move(inputs),
+                               .part = dag::partMark.valueOf(&op).value_or(0)});
     nodeOfOp[&op] = &node;
     node.isTemporary = !node.isGiven() && !isa<dag::RecvOp>(op);
     if (op.getNumResults() == 1 &&
@@ -109,44 +109,58 @@ bool isFlat(ArrayRef<Node *> group) {
   });
 }
 
-void writeGroups(const Schedule &schedule, Block &block) {
-  Builder builder(block.getParentOp()->getContext());
-  int64_t count = 0;
-  for (ArrayRef<Node *> group : schedule.groups) {
-    for (Node *node : group)
-      node->op->moveBefore(block.getTerminator());
-    if (!group[0]->isMap())
-      continue;
-    bool isByRows = group[0]->rowAxis && !isFlat(group);
-    // Most maps of a group have the same attributes.
-    DenseMap<std::pair<Attribute, int64_t>, DictionaryAttr> known;
-    for (const Node *node : group) {
-      DictionaryAttr old = node->op->getRawDictionaryAttrs();
-      int64_t rowAxis = node->rowAxis.value_or(0);
-      DictionaryAttr &updated = known[{old, rowAxis}];
-      if (!updated) {
-        NamedAttrList attrs(old);
-        attrs.set(groupAttrName, builder.getI64IntegerAttr(count));
-        attrs.erase(rowAxisAttrName);
-        if (isByRows)
-          attrs.set(rowAxisAttrName, builder.getI64IntegerAttr(rowAxis));
-        if (attrs.get(dag::partAttrName))
-          attrs.set(dag::partAttrName, builder.getI64IntegerAttr(node->part));
-        updated = attrs.getDictionary(builder.getContext());
-      }
+/// Sets the row axis and the part of each map of a group.
+void markMaps(ArrayRef<Node *> group, bool isByRows) {
+  Builder builder(group[0]->op);
+  // Most maps of a group have the same attributes, and can share a dictionary.
+  DenseMap<std::pair<Attribute, int64_t>, DictionaryAttr> known;
+  for (const Node *node : group) {
+    int64_t rowAxis = node->rowAxis.value_or(0);
+    DictionaryAttr &updated =
+        known[{node->op->getRawDictionaryAttrs(), rowAxis}];
+    if (updated) {
       node->op->setDiscardableAttrs(updated);
+      continue;
     }
-    ++count;
+    dag::rowAxisMark.take(node->op);
+    if (isByRows)
+      dag::rowAxisMark.set(node->op, builder.getI64IntegerAttr(rowAxis));
+    if (dag::partMark.of(node->op))
+      dag::partMark.set(node->op, builder.getI64IntegerAttr(node->part));
+    updated = node->op->getRawDictionaryAttrs();
   }
+}
+
+/// Sorts the ops into the order of the schedule, and wraps its groups of maps.
+void applySchedule(Schedule &schedule, dag::RankOp rank) {
+  for (ArrayRef<Node *> group : schedule.groups)
+    if (group[0]->isMap())
+      markMaps(group, group[0]->rowAxis && !isFlat(group));
+  for (Schedule::Group &group : llvm::reverse(schedule.groups))
+    for (Node *node : llvm::reverse(group))
+      if (isDeadNode(node->op))
+        std::exchange(node->op, nullptr)->erase();
+  for (ArrayRef<Node *> group : schedule.groups) {
+    SmallVector<dag::MapOp> maps;
+    for (Node *node : group) {
+      if (!node->op)
+        continue;
+      node->op->moveBefore(rank.getOutputs());
+      if (node->isMap())
+        maps.push_back(node->map());
+    }
+    if (!maps.empty())
+      dag::createGroup(maps);
+  }
+  dag::groupedMark.set(rank, UnitAttr::get(rank.getContext()));
 }
 
 struct FormGroupsPass : impl::FormGroupsBase<FormGroupsPass> {
   using Base::Base;
 
   void runOnOperation() override {
-    Block &block = *getOperation().getBody();
     Schedule schedule{machine};
-    addNodes(schedule, block);
+    addNodes(schedule, *getOperation().getBody());
     chooseTilings(schedule);
     assignLevels(schedule);
     assignGroups(schedule);
@@ -154,8 +168,7 @@ struct FormGroupsPass : impl::FormGroupsBase<FormGroupsPass> {
     schedule.findReaders();
     orderGroups(schedule);
     hoistMaps(schedule, storeCost);
-    writeGroups(schedule, block);
-    eraseDeadNodes(block);
+    applySchedule(schedule, getOperation());
   }
 
   codegen::Machine machine = codegen::typicalCpu();

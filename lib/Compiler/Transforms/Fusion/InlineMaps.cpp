@@ -1,5 +1,5 @@
 #include "dagplan/Compiler/Scalar/Scopes.h"
-#include "dagplan/Compiler/Transforms/Fusion/MapDraft.h"
+#include "dagplan/Compiler/Transforms/Fusion/MapBuilder.h"
 #include "dagplan/Compiler/Transforms/Fusion/Passes.h"
 #include "dagplan/Compiler/Transforms/Fusion/Tracing.h"
 
@@ -26,8 +26,8 @@ bool hasIndexedRead(dag::MapOp map) {
   });
 }
 
-/// An entry of `inlinedAttrName`.
-Attribute describePlace(const MapDraft &draft, const Instr &read) {
+/// Returns the entry of `dag.inlined` for a read that is being inlined.
+Attribute describePlace(const MapBuilder &draft, const Instr &read) {
   Location location = draft.arrayOf(read).getLoc();
   Builder builder(location.getContext());
   double trips = 1;
@@ -41,15 +41,15 @@ Attribute describePlace(const MapDraft &draft, const Instr &read) {
       trips *= double(draft.rangeOf(id).hi) - double(draft.rangeOf(id).lo) + 1;
     llvm::append_range(stack, draft[id].args);
   }
-  return builder.getArrayAttr(
-      {builder.getStringAttr(dag::nodeId(location)),
-       dag::ExprAttr::get(builder.getContext(), draft.body(read.args).expr),
-       builder.getF64FloatAttr(trips)});
+  return builder.getAttr<dag::InlinedAttr>(
+      builder.getStringAttr(dag::nodeId(location)),
+      dag::ExprAttr::get(builder.getContext(), draft.body(read.args).expr),
+      builder.getF64FloatAttr(trips));
 }
 
 /// A place where a map is read: an At in the draft of the reader's shape.
 struct Site {
-  MapDraft *draft;
+  MapBuilder *draft;
   InstrId read;
   /// Per element of the draft.
   double trips;
@@ -65,12 +65,12 @@ class Inliner {
 public:
   Inliner(Block &block, const codegen::Machine &machine, double storeCost)
       : block(block), machine(machine), storeCost(storeCost),
-        isTraced(block.getParentOp()->hasAttr(tracedAttrName)) {}
+        isTraced(dag::tracedMark.of(block.getParentOp())) {}
 
   void run() {
     for (auto map : block.getOps<dag::MapOp>()) {
       if (isTraced)
-        map->removeDiscardableAttr(inlinedAttrName);
+        dag::inlinedMark.take(map);
       measure(map);
     }
     for (Operation &op : llvm::reverse(block))
@@ -107,7 +107,7 @@ private:
     SmallVector<Site> readers;
     if (sites.contains(map)) {
       if (readElementwise.contains(map)) {
-        MapDraft &draft = draftFor(map);
+        MapBuilder &draft = draftFor(map);
         if (InstrId read = draft.read(map, draft.indices());
             draft[read].op == Opcode::At)
           addSite(map, {&draft, read, 1, 0});
@@ -126,20 +126,20 @@ private:
                  !costs.contains(input);
         }))
       return readElementwise.insert_range(map.getInputs());
-    MapDraft &draft = draftFor(map);
+    MapBuilder &draft = draftFor(map);
     int generation = generations.lookup(map);
     expand(map, Site{&draft, 0, 1, -1, generation, generation},
            draft.indices());
   }
 
-  MapDraft &draftFor(dag::MapOp map) {
+  MapBuilder &draftFor(dag::MapOp map) {
     ArrayRef<int64_t> shape = dag::shapeOf(map);
     return drafts.try_emplace(Shape(shape), shape).first->second;
   }
 
   /// Records the sites at which `map`, computed at `indices`, reads.
   void expand(dag::MapOp map, const Site &from, ArrayRef<InstrId> indices) {
-    MapDraft &draft = *from.draft;
+    MapBuilder &draft = *from.draft;
     InstrId result = draft.instantiate(map, indices);
     // Only what survives simplification is read, such as one layer of a stack.
     SmallVector<std::pair<InstrId, double>> stack{{result, from.trips}};
@@ -189,7 +189,7 @@ private:
         expr.root().op != Opcode::Select)
       return false;
     return llvm::all_of(readers, [&](const Site &site) {
-      MapDraft &draft = *site.draft;
+      MapBuilder &draft = *site.draft;
       Indices indices(ArrayRef(draft[site.read].args));
       InstrId result = draft.instantiate(map, indices);
       return draft[result].op == Opcode::At ||
@@ -208,7 +208,7 @@ private:
     for (const Site &site : readers) {
       if (site.depth >= maxDepth)
         return false;
-      MapDraft &draft = *site.draft;
+      MapBuilder &draft = *site.draft;
       Indices indices(ArrayRef(draft[site.read].args));
       isElementwise &=
           draft.shape() == dag::shapeOf(map) && indices == draft.indices();
@@ -255,7 +255,7 @@ private:
   /// One layer at a time, so that a branch which simplifies away is not
   /// entered.
   void rebuild(dag::MapOp map) {
-    MapDraft draft(dag::shapeOf(map));
+    MapBuilder draft(dag::shapeOf(map));
     InstrId result = draft.instantiate(map, draft.indices());
     SmallVector<Attribute> places;
     for (bool hasChanged = true; hasChanged;) {
@@ -273,8 +273,7 @@ private:
     }
     draft.assignTo(map, result);
     if (isTraced)
-      map->setDiscardableAttr(inlinedAttrName,
-                              ArrayAttr::get(map.getContext(), places));
+      dag::inlinedMark.set(map, ArrayAttr::get(map.getContext(), places));
   }
 
   /// A smaller array stays in the cache, and costs what a tile does.
@@ -291,9 +290,9 @@ private:
   /// Of large maps: the longest chain of reads at other indices that ends
   /// there.
   DenseMap<Value, int> generations;
-  std::map<Shape, MapDraft> drafts;
+  std::map<Shape, MapBuilder> drafts;
   DenseMap<Value, SmallVector<Site>> sites;
-  DenseMap<std::pair<MapDraft *, InstrId>, size_t> positions;
+  DenseMap<std::pair<MapBuilder *, InstrId>, size_t> positions;
   DenseSet<Value> readElementwise;
   llvm::SetVector<Value> inlined;
 };

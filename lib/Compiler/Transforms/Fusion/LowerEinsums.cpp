@@ -1,4 +1,4 @@
-#include "dagplan/Compiler/Transforms/Fusion/MapDraft.h"
+#include "dagplan/Compiler/Transforms/Fusion/MapBuilder.h"
 #include "dagplan/Compiler/Transforms/Fusion/Passes.h"
 #include "dagplan/Dialect/Dag/Einsum.h"
 #include "dagplan/Support/Fail.h"
@@ -204,7 +204,7 @@ private:
     if (!dag::isArrayType(einsum.getType().clone(shape)))
       fail("a partial product has the shape ", describeShape(shape),
            ", which is beyond the limits on one array");
-    MapDraft draft(shape);
+    MapBuilder draft(shape);
     llvm::SmallDenseMap<char, InstrId> indexOf;
     Factor result{nullptr, labels};
     for (auto [label, index] : llvm::zip_equal(labels, draft.indices())) {

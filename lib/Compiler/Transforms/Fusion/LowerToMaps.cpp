@@ -15,12 +15,12 @@ namespace {
 /// A map computes every branch for every element, so wider joins are updates.
 constexpr size_t maxJoinedByMap = 8;
 
-InstrId readAs(MapDraft &draft, DType dtype, Value array,
+InstrId readAs(MapBuilder &draft, DType dtype, Value array,
                ArrayRef<InstrId> indices) {
   return draft.cast(draft.read(array, indices), dtype);
 }
 
-InstrId lower(MapDraft &draft, dag::RollOp op) {
+InstrId lower(MapBuilder &draft, dag::RollOp op) {
   Indices indices = draft.indices();
   InstrId &index = indices[op.getAxis()];
   index = draft.binaryWith(
@@ -29,7 +29,7 @@ InstrId lower(MapDraft &draft, dag::RollOp op) {
   return draft.read(op.getInput(), indices);
 }
 
-InstrId lower(MapDraft &draft, dag::TransposeOp op) {
+InstrId lower(MapBuilder &draft, dag::TransposeOp op) {
   Indices indices(op.getAxes().size());
   for (auto [axis, index] : llvm::zip_equal(op.getAxes(), draft.indices()))
     indices[axis] = index;
@@ -38,7 +38,7 @@ InstrId lower(MapDraft &draft, dag::TransposeOp op) {
 
 /// Each shortest run of axes with equal products is converted by itself, so
 /// that an axis which the reshape leaves alone keeps its plain index.
-InstrId lower(MapDraft &draft, dag::ReshapeOp op) {
+InstrId lower(MapBuilder &draft, dag::ReshapeOp op) {
   Shape from(dag::shapeOf(op.getInput()));
   Shape to(draft.shape());
   Indices given = draft.indices();
@@ -68,7 +68,7 @@ InstrId lower(MapDraft &draft, dag::ReshapeOp op) {
   return draft.read(op.getInput(), indices);
 }
 
-InstrId lower(MapDraft &draft, dag::IndexOp op) {
+InstrId lower(MapBuilder &draft, dag::IndexOp op) {
   dag::AdvancedAxes advanced = dag::advancedAxes(op);
   Indices sliced = draft.indices();
   auto *first = sliced.begin() + advanced.position;
@@ -95,7 +95,7 @@ InstrId lower(MapDraft &draft, dag::IndexOp op) {
   return draft.read(op.getInput(), indices);
 }
 
-InstrId lower(MapDraft &draft, dag::StackOp op) {
+InstrId lower(MapBuilder &draft, dag::StackOp op) {
   Indices indices = draft.indices();
   InstrId which = indices[op.getAxis()];
   indices.erase(indices.begin() + op.getAxis());
@@ -110,7 +110,7 @@ InstrId lower(MapDraft &draft, dag::StackOp op) {
   return result;
 }
 
-InstrId lower(MapDraft &draft, dag::ConcatenateOp op) {
+InstrId lower(MapBuilder &draft, dag::ConcatenateOp op) {
   Indices indices = draft.indices();
   InstrId position = indices[op.getAxis()];
   InstrId result = 0;
@@ -135,7 +135,7 @@ void checkRowStarts(dag::CsrMatmulOp op) {
   Value starts = op.getRowStarts();
   int64_t count = dag::sizeOf(starts);
   int64_t entries = dag::sizeOf(op.getValues());
-  MapDraft draft(dag::shapeOf(starts));
+  MapBuilder draft(dag::shapeOf(starts));
   auto startOf = [&](InstrId row) {
     return readAs(draft, DType::Int64, starts, draft.clamp(row, count));
   };
@@ -150,7 +150,7 @@ void checkRowStarts(dag::CsrMatmulOp op) {
                Twine(entries));
 }
 
-InstrId lower(MapDraft &draft, dag::CsrMatmulOp op) {
+InstrId lower(MapBuilder &draft, dag::CsrMatmulOp op) {
   int64_t columns = dag::shapeOf(op.getX()).front();
   checkRowStarts(op);
   checkIndexArray(op, op.getColumns(), 0, columns);
@@ -173,7 +173,7 @@ InstrId lower(MapDraft &draft, dag::CsrMatmulOp op) {
 
 template <typename Op>
 void replaceWithMap(Op op) {
-  MapDraft draft(dag::shapeOf(op));
+  MapBuilder draft(dag::shapeOf(op));
   InstrId result = dag::sizeOf(op) == 0 ? draft.integer(0, dag::dtypeOf(op))
                                         : lower(draft, op);
   OpBuilder builder(op);
@@ -188,7 +188,7 @@ void convertOperand(OpOperand &operand, DType dtype,
   Shape shape(dag::shapeOf(operand.get()));
   if (newAxis)
     shape.insert(shape.begin() + *newAxis, 1);
-  MapDraft draft(shape);
+  MapBuilder draft(shape);
   Indices indices = draft.indices();
   if (newAxis)
     indices.erase(indices.begin() + *newAxis);
@@ -207,7 +207,7 @@ void lowerJoin(Op op) {
                    isa<dag::StackOp>(*op) ? std::optional(axis) : std::nullopt);
   OpBuilder builder(op);
   auto filled = [&](ArrayRef<int64_t> shape, int64_t value, DType dtype) {
-    MapDraft draft(shape);
+    MapBuilder draft(shape);
     return draft.create(builder, op.getLoc(), draft.integer(value, dtype));
   };
   Value joined = filled(dag::shapeOf(op), 0, dag::dtypeOf(op));

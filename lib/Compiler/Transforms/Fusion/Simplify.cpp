@@ -61,7 +61,7 @@ public:
         return failure();
       } else if (auto send = dyn_cast<dag::SendOp>(op)) {
         bypassSend(send);
-      } else if (!isa<dag::InputOp, dag::RecvOp, dag::OutputsOp>(op)) {
+      } else if (isMemoryEffectFree(&op)) {
         simplifyNode(&op);
       }
     }
@@ -151,7 +151,7 @@ private:
   /// Fails, and changes nothing, if a read may be out of range: that must stay
   /// until a check has been made for it.
   bool simplifyExpr(dag::MapOp map) {
-    MapDraft draft(dag::shapeOf(map));
+    MapBuilder draft(dag::shapeOf(map));
     bool isSafe = true;
     InstrId result = draft.instantiate(
         map, draft.indices(), [&](Value array, ArrayRef<InstrId> indices) {
@@ -191,7 +191,7 @@ private:
   }
 
   /// A read, with what is known of the array's values.
-  InstrId readKnown(MapDraft &draft, Value array, ArrayRef<InstrId> indices) {
+  InstrId readKnown(MapBuilder &draft, Value array, ArrayRef<InstrId> indices) {
     if (auto map = array.getDefiningOp<dag::MapOp>();
         map && exprOf(map).root().op == Opcode::Const)
       return draft.make(exprOf(map).root());

@@ -90,7 +90,7 @@ bool hasManyZeros(const scalar::ConstantArray &matrix) {
 /// Nothing if the other factor varies along those too.
 std::optional<Shape> shapeOfOtherFactor(dag::MapOp map,
                                         const Product &product) {
-  MapDraft draft(dag::shapeOf(map));
+  MapBuilder draft(dag::shapeOf(map));
   InstrId other = draft.import(exprOf(map), [&](const Instr &instr) {
     return draft.translateRead(map, instr, draft.indices());
   })[product.other];
@@ -106,7 +106,7 @@ std::optional<Shape> shapeOfOtherFactor(dag::MapOp map,
 }
 
 /// 1 for a NaN or an infinity, and 0 for any other value.
-InstrId countNonFinite(MapDraft &draft, InstrId value) {
+InstrId countNonFinite(MapBuilder &draft, InstrId value) {
   DType type = draft[value].type;
   InstrId isNonFinite = draft.make(Opcode::IsNan, DType::Bool,
                                    draft.binary(Opcode::Sub, value, value));
@@ -118,7 +118,7 @@ InstrId countNonFinite(MapDraft &draft, InstrId value) {
 /// all columns.
 Value countInAllColumns(dag::MapOp map, const Product &product,
                         ArrayRef<int64_t> shape) {
-  MapDraft draft(shape);
+  MapBuilder draft(shape);
   auto ids = draft.import(exprOf(map), [&](const Instr &instr) {
     return draft.translateRead(map, instr, draft.indices());
   });
@@ -166,7 +166,7 @@ void skipZeros(dag::MapOp map, const Product &product,
 
   const Expr &expr = exprOf(map);
   ArrayRef<InstrId> indices = expr[product.matrix.id].args;
-  MapDraft draft(dag::shapeOf(map));
+  MapBuilder draft(dag::shapeOf(map));
   Indices at;
   for (InstrId index : indices)
     at.push_back(expr[index].op == Opcode::Var ? draft.integer(0)

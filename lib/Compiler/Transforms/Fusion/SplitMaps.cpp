@@ -1,4 +1,4 @@
-#include "dagplan/Compiler/Transforms/Fusion/MapDraft.h"
+#include "dagplan/Compiler/Transforms/Fusion/MapBuilder.h"
 #include "dagplan/Compiler/Transforms/Fusion/Passes.h"
 
 using namespace mlir;
@@ -13,7 +13,7 @@ constexpr size_t maxInstrs = 1024;
 constexpr size_t pieceInstrs = 256;
 
 void split(dag::MapOp map) {
-  MapDraft draft(dag::shapeOf(map));
+  MapBuilder draft(dag::shapeOf(map));
   Expr expr = draft.finish(draft.instantiate(map, draft.indices()));
   OpBuilder builder(map);
   SmallVector<InstrId> ids;

@@ -1,6 +1,6 @@
 #include "dagplan/Compiler/Scalar/Arithmetic.h"
 #include "dagplan/Compiler/Scalar/Scopes.h"
-#include "dagplan/Compiler/Transforms/Fusion/MapDraft.h"
+#include "dagplan/Compiler/Transforms/Fusion/MapBuilder.h"
 #include "dagplan/Compiler/Transforms/Fusion/Passes.h"
 
 using namespace mlir;
@@ -48,7 +48,7 @@ void split(dag::MapOp map, const codegen::Machine &machine) {
 
   Shape partialShape{blocks};
   partialShape.append(shape.begin(), shape.end());
-  MapDraft partial(partialShape);
+  MapBuilder partial(partialShape);
   Indices indices = partial.indices();
   InstrId whole = partial.instantiate(map, ArrayRef(indices).drop_front());
   Instr reduce = partial[whole];
@@ -70,7 +70,7 @@ void split(dag::MapOp map, const codegen::Machine &machine) {
           Opcode(reduce.imm), blockVar,
           partial.substitute(reduce.args[1], reduce.args[0], blockVar)));
 
-  MapDraft total(shape);
+  MapBuilder total(shape);
   Indices at{total.var(0, total.integer(0), total.integer(blocks))};
   at.append(total.indices());
   total.assignTo(

@@ -21,7 +21,7 @@ LogicalResult checkExpansion(ModuleOp module, const SymbolTable &symbols,
   SmallVector<Operation *> graphs;
   llvm::DenseMap<Operation *, size_t> positions;
   for (Operation &op : *module.getBody())
-    if (isa<dag::RankOp, dag::FunctionOp>(op)) {
+    if (op.hasTrait<dag::HoldsGraph>()) {
       positions[&op] = graphs.size();
       graphs.push_back(&op);
     }
@@ -52,12 +52,11 @@ LogicalResult checkExpansion(ModuleOp module, const SymbolTable &symbols,
 
 void addReasons(Operation *op, ArrayRef<Attribute> added) {
   llvm::SmallSetVector<Attribute, 4> reasons;
-  if (auto own = op->getAttrOfType<ArrayAttr>(dag::materializedAttrName))
+  if (auto own = dag::materializedMark.of(op))
     reasons.insert_range(own);
   reasons.insert_range(added);
-  op->setDiscardableAttr(
-      dag::materializedAttrName,
-      ArrayAttr::get(op->getContext(), reasons.takeVector()));
+  dag::materializedMark.set(
+      op, ArrayAttr::get(op->getContext(), reasons.takeVector()));
 }
 
 Value copyAs(OpBuilder &builder, Location location, Value value,
@@ -81,9 +80,8 @@ Value convert(OpBuilder &builder, Location location, Value value,
 
 /// Replaces an op that only names `value`, and keeps what was asked of it.
 void replaceKeepingMarks(Operation *op, Value value) {
-  Attribute spec = op->getDiscardableAttr(dag::placementAttrName);
-  Attribute other =
-      value.getDefiningOp()->getDiscardableAttr(dag::placementAttrName);
+  Attribute spec = dag::placementMark.of(op);
+  Attribute other = dag::placementMark.of(value.getDefiningOp());
   if (spec && other && spec != other) {
     OpBuilder builder(op->getContext());
     builder.setInsertionPointAfterValue(value);
@@ -91,10 +89,10 @@ void replaceKeepingMarks(Operation *op, Value value) {
                    cast<RankedTensorType>(value.getType()));
   }
   Operation *heir = value.getDefiningOp();
-  if (auto reasons = op->getAttrOfType<ArrayAttr>(dag::materializedAttrName))
+  if (auto reasons = dag::materializedMark.of(op))
     addReasons(heir, reasons.getValue());
-  for (StringRef name : {dag::storedAttrName, dag::labelAttrName,
-                         dag::layoutAttrName, dag::placementAttrName})
+  for (StringRef name : {dag::storedMark.name, dag::labelMark.name,
+                         dag::layoutMark.name, dag::placementMark.name})
     if (Attribute mark = op->getDiscardableAttr(name);
         mark && !heir->getDiscardableAttr(name))
       heir->setDiscardableAttr(name, mark);

@@ -14,43 +14,45 @@ namespace dagplan {
 
 namespace {
 
-LogicalResult forEachBody(ModuleOp module,
-                          function_ref<LogicalResult(Block &)> action) {
-  SmallVector<Block *> bodies;
-  for (Operation &op : *module.getBody())
-    if (isa<dag::RankOp, dag::FunctionOp>(op))
-      bodies.push_back(&op.getRegion(0).front());
-  return failableParallelForEach(module.getContext(), bodies,
-                                 [&](Block *body) { return action(*body); });
+SmallVector<Operation *> graphsOf(ModuleOp module) {
+  SmallVector<Operation *> graphs;
+  for (Operation &op : module)
+    if (op.hasTrait<dag::HoldsGraph>())
+      graphs.push_back(&op);
+  return graphs;
 }
 
-void mark(Block &body, MaterializeStrategy strategy) {
-  Builder builder(body.getParentOp());
-  StringAttr name = builder.getStringAttr(dag::materializedAttrName);
-  Materialization materialization(body, strategy);
-  for (Operation &op : body) {
+void mark(Operation *graph, const Materialization &materialization) {
+  Builder builder(graph);
+  for (Operation &op : graph->getRegion(0).front()) {
     if (materialization.contains(&op))
-      op.setDiscardableAttr(name,
-                            builder.getStrArrayAttr(llvm::map_to_vector(
-                                materialization.reasonsOf(&op), reasonName)));
-    else if (op.getDiscardableAttr(name))
-      op.removeDiscardableAttr(name);
+      dag::materializedMark.set(
+          &op, builder.getStrArrayAttr(llvm::map_to_vector(
+                   materialization.reasonsOf(&op), reasonName)));
+    else
+      dag::materializedMark.take(&op);
   }
 }
 
-LogicalResult checkMarks(Block &body, MaterializeStrategy strategy) {
-  return checkMaterialization(body, strategy, [](Operation *op) {
-    return static_cast<bool>(op->getDiscardableAttr(dag::materializedAttrName));
-  });
+LogicalResult checkMarks(Operation *graph, MaterializeStrategy strategy) {
+  return checkMaterialization(
+      graph->getRegion(0).front(), strategy, [](Operation *op) {
+        return static_cast<bool>(dag::materializedMark.of(op));
+      });
 }
 
 struct MaterializePass : impl::MaterializePassBase<MaterializePass> {
   using Base::Base;
 
   void runOnOperation() override {
-    if (failed(forEachBody(getOperation(), [&](Block &body) {
-          mark(body, strategy);
-          return checkMarks(body, strategy);
+    // The manager of each graph is made here, since that is not thread-safe.
+    SmallVector<std::pair<Operation *, AnalysisManager>> graphs;
+    for (Operation *graph : graphsOf(getOperation()))
+      graphs.emplace_back(graph, getAnalysisManager().nest(graph));
+    markAnalysesPreserved<Materialization, MpmsMaterialization>();
+    if (failed(failableParallelForEach(&getContext(), graphs, [&](auto graph) {
+          mark(graph.first, Materialization::get(graph.second, strategy));
+          return checkMarks(graph.first, strategy);
         })))
       signalPassFailure();
   }
@@ -62,9 +64,9 @@ struct CheckMaterializedPass
 
   void runOnOperation() override {
     markAllAnalysesPreserved();
-    if (failed(forEachBody(getOperation(), [&](Block &body) {
-          return checkMarks(body, strategy);
-        })))
+    if (failed(failableParallelForEach(
+            &getContext(), graphsOf(getOperation()),
+            [&](Operation *graph) { return checkMarks(graph, strategy); })))
       signalPassFailure();
   }
 };

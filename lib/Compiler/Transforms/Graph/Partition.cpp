@@ -21,7 +21,7 @@ LogicalResult forEachRank(ModuleOp module,
 
 LogicalResult checkMessagesAreReady(dag::RankOp rank) {
   for (Operation &op : *rank.getBody()) {
-    if (isa<dag::SendOp, dag::RecvOp>(op) && !op.hasAttr(dag::batchAttrName))
+    if (isa<dag::MessageOpInterface>(op) && !dag::batchMark.of(&op))
       return op.emitError("it has no batch: run dagplan-match-messages first");
     if (isa<dag::SendOp>(op) && op.getNumResults() > 0)
       return op.emitError(
@@ -39,7 +39,6 @@ LogicalResult partitionRank(dag::RankOp rank, PartitionMode mode) {
   for (auto [op, part] : llvm::zip_equal(body, parts))
     members[part].push_back(&op);
   Builder builder(rank);
-  StringAttr name = builder.getStringAttr(dag::partAttrName);
   for (int64_t part = 0; part < std::ssize(members); ++part) {
     IntegerAttr number = builder.getI64IntegerAttr(part);
     // Most ops have the same attributes, and so get the same dictionary.
@@ -49,7 +48,7 @@ LogicalResult partitionRank(dag::RankOp rank, PartitionMode mode) {
       if (updated)
         op->setDiscardableAttrs(updated);
       else
-        op->setDiscardableAttr(name, number);
+        dag::partMark.set(op, number);
       updated = op->getRawDictionaryAttrs();
       op->moveBefore(&body, body.end());
     }

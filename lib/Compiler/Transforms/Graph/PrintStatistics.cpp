@@ -20,7 +20,7 @@ struct PrintStatisticsPass : impl::PrintStatisticsBase<PrintStatisticsPass> {
     DenseSet<Attribute> kernels;
     getOperation().getBody()->walk([&](Operation *op) {
       ++counts[op->getName().getStringRef()];
-      if (op->getDiscardableAttr(dag::materializedAttrName))
+      if (dag::materializedMark.of(op))
         ++counts["materialized nodes"];
       if (auto map = dyn_cast<dag::MapOp>(op))
         counts["scalar instructions"] +=

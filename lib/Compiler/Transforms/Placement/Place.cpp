@@ -121,14 +121,14 @@ private:
     for (auto [name, buffer] :
          llvm::zip_equal(end.getNames(), end.getBuffers()))
       outputs[name] = buffer;
-    for (auto state : rank.getStates().getAsRange<DictionaryAttr>()) {
-      Value input = inputs.lookup(state.get("input"));
-      Value output = outputs.lookup(state.get("output"));
+    for (dag::StateAttr state : rank.getStates()) {
+      Value input = inputs.lookup(state.getInput());
+      Value output = outputs.lookup(state.getOutput());
       if (!input || !output || input.getType() != output.getType())
         fail("a state needs an input and an output of one type");
-      expectAgreement(setOf(input), setOf(output),
-                      concat("hold the state '",
-                             state.getAs<StringAttr>("name").strref(), "'"));
+      expectAgreement(
+          setOf(input), setOf(output),
+          concat("hold the state '", state.getName().strref(), "'"));
       join(setOf(input), setOf(output));
     }
   }

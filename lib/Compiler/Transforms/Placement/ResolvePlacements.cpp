@@ -13,7 +13,7 @@ namespace {
 
 /// The extents of the node's tile, or none unless they are well formed.
 SmallVector<int64_t> tileOf(Operation *op) {
-  auto layout = op->getAttrOfType<DictionaryAttr>(dag::layoutAttrName);
+  auto layout = op->getAttrOfType<DictionaryAttr>(dag::layoutMark.name);
   auto extents = layout ? layout.getAs<ArrayAttr>("tile") : nullptr;
   SmallVector<int64_t> tile;
   for (Attribute entry : extents ? extents.getValue() : ArrayRef<Attribute>()) {
@@ -60,9 +60,8 @@ void resolve(Operation *op, Attribute attr, ArrayRef<int64_t> grid) {
     return;
   Partition::fromSpec(shape, grid, spec);
   Builder builder(op);
-  op->setDiscardableAttr(dag::placementAttrName,
-                         builder.getStringAttr(printSpec(spec)));
-  op->setDiscardableAttr(dag::storedAttrName, builder.getUnitAttr());
+  dag::placementMark.set(op, builder.getStringAttr(printSpec(spec)));
+  dag::storedMark.set(op, builder.getUnitAttr());
 }
 
 struct ResolvePlacementsPass
@@ -70,7 +69,7 @@ struct ResolvePlacementsPass
   using Base::Base;
 
   void runOnOperation() override {
-    auto name = StringAttr::get(&getContext(), dag::placementAttrName);
+    auto name = StringAttr::get(&getContext(), dag::placementMark.name);
     WalkResult result = getOperation().walk([&](Operation *op) {
       if (!op->getDiscardableAttr(name))
         return WalkResult::advance();

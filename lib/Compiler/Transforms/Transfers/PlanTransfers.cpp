@@ -62,9 +62,10 @@ public:
       traffic.endpoints.push_back(
           {direction, op.getPeerAttr().getInt(), toTag(op.getTag()), id->second,
            std::exchange(worked, false),
-           layoutOn(op, endTileAttrName).value_or(format::Layout::dense()),
-           layoutOn(op, stagingTileAttrName), dag::describeNode(op.getLoc()),
-           writtenOnHost.contains(buffer)});
+           layoutOn(op, dag::endTileMark.name)
+               .value_or(format::Layout::dense()),
+           layoutOn(op, dag::stagingTileMark.name),
+           dag::describeNode(op.getLoc()), writtenOnHost.contains(buffer)});
       endpoints.push_back(op);
     };
     for (Operation &op : *rank.getBody()) {

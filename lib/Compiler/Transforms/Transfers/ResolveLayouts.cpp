@@ -43,7 +43,7 @@ public:
   void visit(Operation *op) {
     if (isa<dag::MapOp>(op) && op->getRawDictionaryAttrs().empty())
       return;
-    if (Attribute layout = op->removeDiscardableAttr(dag::layoutAttrName)) {
+    if (Attribute layout = dag::layoutMark.take(op)) {
       if (op->getNumResults() != 1 ||
           !dag::isArrayType(op->getResultTypes()[0]))
         fail("invalid_layout: only an array has a layout");
@@ -53,18 +53,19 @@ public:
     }
 
     auto send = dyn_cast<dag::SendOp>(op);
-    if (Attribute staging = op->removeDiscardableAttr(dag::stagingAttrName)) {
+    if (Attribute staging = dag::stagingMark.take(op)) {
       if (!send)
         fail("invalid_layout: only a send has a staging");
       if (!isWord(staging, "auto"))
-        setTile(op, stagingTileAttrName, parseLayout(staging, send.getData()));
+        setTile(op, dag::stagingTileMark.name,
+                parseLayout(staging, send.getData()));
     }
     if (!send && !isa<dag::RecvOp>(op))
       return;
     Layout own =
         layouts.lookup(send ? Value(send.getData()) : op->getResult(0));
     if (!own.isDense())
-      setTile(op, endTileAttrName, own);
+      setTile(op, dag::endTileMark.name, own);
   }
 
 private:

@@ -1,5 +1,5 @@
 #include "dagplan/Compiler/Analysis/Materialization.h"
-#include "dagplan/Compiler/Transforms/Fusion/MapDraft.h"
+#include "dagplan/Compiler/Transforms/Fusion/MapBuilder.h"
 #include "dagplan/Compiler/Transforms/Transfers/Passes.h"
 
 using namespace mlir;
@@ -14,7 +14,7 @@ namespace {
 /// The grid of tiles and then the tile, whose C order is the tiled layout.
 /// Nothing for an end that has no tile, or if the dialect has no such array.
 std::optional<Shape> tiledShape(Operation *end, Value array) {
-  auto tile = end->getAttrOfType<DenseI64ArrayAttr>(endTileAttrName);
+  auto tile = dag::endTileMark.of(end);
   if (!tile || end->hasAttr(plan::wholeShapeAttrName) ||
       dag::sizeOf(array) == 0 ||
       tile.size() != std::ssize(dag::shapeOf(array)) ||
@@ -37,7 +37,7 @@ void recordWholeShape(Operation *end, ArrayRef<int64_t> shape) {
 
 Value createTiled(dag::SendOp send, ArrayRef<int64_t> shape) {
   Value array = send.getData();
-  MapDraft draft(shape);
+  MapBuilder draft(shape);
   Indices indices;
   InstrId isInside = draft.integer(1, DType::Bool);
   for (auto [axis, extent] : llvm::enumerate(dag::shapeOf(array))) {
@@ -57,16 +57,16 @@ Value createTiled(dag::SendOp send, ArrayRef<int64_t> shape) {
 
 /// The tiled array is now what is in memory for the sake of the sends.
 void unmarkIfOnlySent(Operation *producer) {
-  auto reasons = producer->getAttrOfType<ArrayAttr>(dag::materializedAttrName);
+  auto reasons = dag::materializedMark.of(producer);
   if (reasons && reasons.size() == 1 &&
       reasons[0] ==
           StringAttr::get(producer->getContext(), reasonName(Reason::Sent)) &&
       llvm::none_of(producer->getUsers(), llvm::IsaPred<dag::SendOp>))
-    producer->removeDiscardableAttr(dag::materializedAttrName);
+    dag::materializedMark.take(producer);
 }
 
 void tileReceive(dag::RecvOp recv, ArrayRef<int64_t> shape) {
-  MapDraft draft(dag::shapeOf(recv));
+  MapBuilder draft(dag::shapeOf(recv));
   recordWholeShape(recv, draft.shape());
   recv.getResult().setType(recv.getType().clone(shape));
   Indices indices;
@@ -89,7 +89,7 @@ struct TileMessagesPass : impl::TileMessagesBase<TileMessagesPass> {
       std::optional<Shape> shape = tiledShape(send, array);
       if (!shape || !array.getDefiningOp<dag::MapOp>())
         continue;
-      Value &shared = tiled[{array, send->getDiscardableAttr(endTileAttrName)}];
+      Value &shared = tiled[{array, dag::endTileMark.of(send)}];
       if (!shared)
         shared = createTiled(send, *shape);
       send.getDataMutable().assign(shared);

@@ -1,13 +1,20 @@
 // RUN: dagplan-opt %s --split-input-file --dagplan-lower-einsums --dagplan-lower-to-maps \
-// RUN:   --dagplan-form-groups | FileCheck %s
+// RUN:   --dagplan-form-groups | dagplan-opt --split-input-file | FileCheck %s
+// RUN: not dagplan-opt %s --split-input-file --dagplan-form-groups --dagplan-simplify 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=LATE
+
+// LATE: dagplan-simplify must run before dagplan-form-groups
 
 !rows = tensor<1000x10xf64>
 
 // A row of the product needs only that row of the sine. The roll needs other rows.
 // CHECK-LABEL: file "rows"
-// CHECK: sin.f64{{.*}} {dag.group = 0 : i64, dag.row_axis = 0 : i64}
-// CHECK: reduce.f64{{.*}} {dag.group = 0 : i64, dag.row_axis = 0 : i64}
-// CHECK: mod.i64{{.*}} {dag.group = 1 : i64
+// CHECK: dag.group {
+// CHECK: sin.f64{{.*}} {dag.row_axis = 0 : i64}
+// CHECK-NOT: dag.group
+// CHECK: reduce.f64{{.*}} {dag.row_axis = 0 : i64}
+// CHECK: dag.group {
+// CHECK: mod.i64
 dag.rank 0 of 1 file "rows" {
   %x = dag.input "x" : !rows
   %m = dag.input "m" : tensor<10x10xf64>
@@ -22,8 +29,10 @@ dag.rank 0 of 1 file "rows" {
 !rows = tensor<1000x10xf64>
 
 // CHECK-LABEL: file "elementwise"
-// CHECK: sin.f64{{.*}} {dag.group = 0 : i64}
-// CHECK: cos.f64{{.*}} {dag.group = 0 : i64}
+// CHECK: dag.group {
+// CHECK: sin.f64{{.*}}-> t1> :
+// CHECK-NOT: dag.group
+// CHECK: cos.f64{{.*}}-> t1> :
 dag.rank 0 of 1 file "elementwise" {
   %x = dag.input "x" : !rows
   %0 = dag.map(%x) <x = operand.f64[0], s = sin.f64(x) -> s> : (!rows) -> !rows
@@ -37,9 +46,12 @@ dag.rank 0 of 1 file "elementwise" {
 
 // The sine moves down to its reader, behind the barrier, so that it need not be stored.
 // CHECK-LABEL: file "beside-its-reader"
-// CHECK: reduce.f64{{.*}} {dag.group = 0 : i64
-// CHECK: sin.f64{{.*}} {dag.group = 1 : i64
-// CHECK: div.f64{{.*}} {dag.group = 1 : i64
+// CHECK: dag.group {
+// CHECK: reduce.f64
+// CHECK: dag.group {
+// CHECK: sin.f64
+// CHECK-NOT: dag.group
+// CHECK: div.f64
 dag.rank 0 of 1 file "beside-its-reader" {
   %x = dag.input "x" : !v
   %0 = dag.map(%x) <x = operand.f64[0], s = sin.f64(x) -> s> : (!v) -> !v
@@ -55,8 +67,10 @@ dag.rank 0 of 1 file "beside-its-reader" {
 
 // Both groups need the square, which is cheaper to compute again than to store.
 // CHECK-LABEL: file "recomputed"
-// CHECK: mul.f64{{.*}} {dag.group = 0 : i64
-// CHECK: mul.f64{{.*}} {dag.group = 1 : i64
+// CHECK: dag.group {
+// CHECK: mul.f64
+// CHECK: dag.group {
+// CHECK: mul.f64
 dag.rank 0 of 1 file "recomputed" {
   %x = dag.input "x" : !v
   %0 = dag.map(%x) <x = operand.f64[0], s = mul.f64(x, x) -> s> : (!v) -> !v
@@ -72,9 +86,12 @@ dag.rank 0 of 1 file "recomputed" {
 
 // The sum of two stored values moves up beside them, so that only it is stored.
 // CHECK-LABEL: file "summed-early"
-// CHECK: add.f64{{.*}} {dag.group = 0 : i64
-// CHECK: mod.i64{{.*}} {dag.group = 1 : i64
-// CHECK: div.f64{{.*}} {dag.group = 1 : i64
+// CHECK: dag.group {
+// CHECK: add.f64
+// CHECK: dag.group {
+// CHECK: mod.i64
+// CHECK-NOT: dag.group
+// CHECK: div.f64
 dag.rank 0 of 1 file "summed-early" {
   %x = dag.input "x" : !v
   %0 = dag.map(%x) <x = operand.f64[0], s = sin.f64(x), t = tan.f64(s), e = exp.f64(t) -> e> : (!v) -> !v

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "dagplan/Compiler/Scalar/Evaluate.h"
-#include "dagplan/Compiler/Transforms/Fusion/MapDraft.h"
+#include "dagplan/Compiler/Transforms/Fusion/MapBuilder.h"
 
 namespace dagplan::fusion {
 

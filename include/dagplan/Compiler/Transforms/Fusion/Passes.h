@@ -1,9 +1,7 @@
 #pragma once
 
 #include "dagplan/Compiler/Target/Machine.h"
-#include "dagplan/Dialect/Dag/DagOps.h"
-
-#include "mlir/Pass/Pass.h"
+#include "dagplan/Dialect/Dag/GraphPass.h"
 
 namespace dagplan::fusion {
 

@@ -1,9 +1,7 @@
 #ifndef DAGPLAN_TRANSFORMS_FUSION_PASSES_TD
 #define DAGPLAN_TRANSFORMS_FUSION_PASSES_TD
 
-include "mlir/Pass/PassBase.td"
-
-class RankPass<string flag> : Pass<flag, "::dagplan::dag::RankOp">;
+include "dagplan/Dialect/Dag/GraphPass.td"
 
 class StoreCostOption : Option<"storeCost", "store-cost", "double", "1",
     "Scales the cost of storing a value, which trades work for memory">;
@@ -119,7 +117,7 @@ def BlockProducts : RankPass<"dagplan-block-products"> {
 def FormGroups : RankPass<"dagplan-form-groups"> {
   let summary = "Put maps that depend on each other row by row in one group";
   let description = [{
-    Gives each map a `dag.group`, and a `dag.row_axis` if vectors run across
+    Puts each map in a `dag.group`, with a `dag.row_axis` if vectors run across
     its rows, and sorts the ops into the order of execution. A value that is
     cheaper to compute than to store is computed in each group that reads it.
     Groups are then ordered, and maps moved up, for a low peak of memory.

@@ -2,9 +2,7 @@
 
 #include "dagplan/Compiler/Analysis/Materialization.h"
 #include "dagplan/Compiler/Analysis/Partition.h"
-
-#include "mlir/IR/BuiltinOps.h"
-#include "mlir/Pass/Pass.h"
+#include "dagplan/Dialect/Dag/GraphPass.h"
 
 /// The passes that work on whole graphs. Passes.td describes them.
 namespace dagplan {

@@ -1,7 +1,7 @@
 #ifndef DAGPLAN_GRAPH_PASSES_TD
 #define DAGPLAN_GRAPH_PASSES_TD
 
-include "mlir/Pass/PassBase.td"
+include "dagplan/Dialect/Dag/GraphPass.td"
 
 class MaterializeStrategyOption : Option<"strategy", "strategy",
     "::dagplan::MaterializeStrategy", "::dagplan::MaterializeStrategy::None",
@@ -12,7 +12,7 @@ class MaterializeStrategyOption : Option<"strategy", "strategy",
                    "nodes with multiple materialized predecessors and successors"))
     }]>;
 
-def MaterializePass : Pass<"dagplan-materialize", "::mlir::ModuleOp"> {
+def MaterializePass : GraphPass<"dagplan-materialize"> {
   let summary = "Marks the nodes that are in memory";
   let description = [{
     Sets `dag.materialized` to the reasons on each such node, and removes it from
@@ -23,12 +23,12 @@ def MaterializePass : Pass<"dagplan-materialize", "::mlir::ModuleOp"> {
 }
 
 def CheckMaterializedPass
-    : Pass<"dagplan-check-materialized", "::mlir::ModuleOp"> {
+    : GraphPass<"dagplan-check-materialized"> {
   let summary = "Checks that exactly a strategy's nodes are marked";
   let options = [MaterializeStrategyOption<>];
 }
 
-def InlineCallsPass : Pass<"dagplan-inline-calls", "::mlir::ModuleOp"> {
+def InlineCallsPass : GraphPass<"dagplan-inline-calls"> {
   let summary = "Replaces each call by its function's body";
   let description = [{
     Afterwards no `dag.call` or `dag.function` remains, each operand of a
@@ -42,7 +42,7 @@ def InlineCallsPass : Pass<"dagplan-inline-calls", "::mlir::ModuleOp"> {
   ];
 }
 
-def MatchMessagesPass : Pass<"dagplan-match-messages", "::mlir::ModuleOp"> {
+def MatchMessagesPass : GraphPass<"dagplan-match-messages"> {
   let summary = "Pairs sends with receives, and proves that they form no cycle";
   let description = [{
     Needs every rank of the world. Sets `dag.batch` on both ends of each message:
@@ -61,7 +61,7 @@ class PartitionModeOption : Option<"mode", "mode", "::dagplan::PartitionMode",
                    "one part for each batch"))
     }]>;
 
-def PartitionPass : Pass<"dagplan-partition", "::mlir::ModuleOp"> {
+def PartitionPass : GraphPass<"dagplan-partition"> {
   let summary = "Cuts each rank's step into parts at its messages";
   let description = [{
     Sets `dag.part` on every op, and sorts the ops by it. A part waits for its
@@ -72,7 +72,7 @@ def PartitionPass : Pass<"dagplan-partition", "::mlir::ModuleOp"> {
   let options = [PartitionModeOption<>];
 }
 
-def CheckPartitionPass : Pass<"dagplan-check-partition", "::mlir::ModuleOp"> {
+def CheckPartitionPass : GraphPass<"dagplan-check-partition"> {
   let summary = "Checks that the parts run in order and cannot deadlock";
   let options = [PartitionModeOption<>];
 }

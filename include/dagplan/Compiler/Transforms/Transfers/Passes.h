@@ -8,9 +8,6 @@
 /// The passes that plan transfers. Passes.td describes them and these names.
 namespace dagplan::transfers {
 
-constexpr llvm::StringLiteral endTileAttrName = "dag.end_tile";
-constexpr llvm::StringLiteral stagingTileAttrName = "dag.staging_tile";
-
 #define GEN_PASS_DECL
 #define GEN_PASS_REGISTRATION
 #include "dagplan/Compiler/Transforms/Transfers/Passes.h.inc"

@@ -16,7 +16,7 @@ constexpr int64_t maxDeviceRowElements = 1024;
 
 bool suitsRows(Piece piece) {
   return llvm::all_of(piece, [](dag::MapOp map) {
-    std::optional<int64_t> axis = integerAttr(map, rowAxisAttrName);
+    std::optional<int64_t> axis = dag::rowAxisMark.valueOf(map);
     return axis && RowSplit(dag::shapeOf(map), *axis).rowElements() <=
                        maxDeviceRowElements;
   });

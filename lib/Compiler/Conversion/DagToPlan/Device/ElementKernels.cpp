@@ -2,7 +2,7 @@
 
 #include "dagplan/Compiler/Scalar/Arithmetic.h"
 #include "dagplan/Compiler/Scalar/Scopes.h"
-#include "dagplan/Compiler/Transforms/Fusion/Reads.h"
+#include "dagplan/Compiler/Transforms/Fusion/MapBuilder.h"
 
 using namespace mlir;
 using namespace dagplan::fusion;

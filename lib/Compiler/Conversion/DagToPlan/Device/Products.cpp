@@ -129,8 +129,8 @@ Value PackedFactors::of(dag::MapOp map, const RowProduct &product,
     return known->second;
   const RowDomain &terms = product.terms;
   RowDomain result = RowDomain::of(map);
-  MapDraft draft({terms.outerSize(), terms.slots(productLanes),
-                  pairsOf(result, byColumns), warpSize});
+  MapBuilder draft({terms.outerSize(), terms.slots(productLanes),
+                    pairsOf(result, byColumns), warpSize});
   Indices own = draft.indices();
   Fragment fragment(draft, result, byColumns, own[3], own[2], own[1]);
   Bindings bindings;

@@ -6,7 +6,7 @@ using namespace dagplan::fusion;
 namespace dagplan::conversion {
 
 int64_t rowAxisOf(Value map) {
-  return integerAttr(map.getDefiningOp(), rowAxisAttrName).value_or(0);
+  return dag::rowAxisMark.valueOf(map.getDefiningOp()).value_or(0);
 }
 
 RowDomain RowDomain::of(Value map) {

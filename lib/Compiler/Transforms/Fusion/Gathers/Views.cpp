@@ -15,7 +15,7 @@ constexpr size_t maxKnownInstrs = 32;
 
 /// The element of `map`, with its known operands followed up to constants.
 // NOLINTNEXTLINE(misc-no-recursion): at most maxKnownDepth deep.
-InstrId expand(MapDraft &draft, dag::MapOp map, ArrayRef<InstrId> indices,
+InstrId expand(MapBuilder &draft, dag::MapOp map, ArrayRef<InstrId> indices,
                function_ref<bool(Value)> isKnown) {
   // NOLINTNEXTLINE(misc-no-recursion)
   auto reader = [&](Value array, ArrayRef<InstrId> at) {
@@ -93,7 +93,7 @@ std::optional<Views::Gather> Views::matchGather(dag::MapOp map) const {
   return gather;
 }
 
-const IndexTable *Views::tabulate(MapDraft &draft, InstrId value) {
+const IndexTable *Views::tabulate(MapBuilder &draft, InstrId value) {
   IndexTable table{Shape(draft.shape()), {}};
   for (auto [axis, extent] : llvm::enumerate(table.shape))
     if (!(draft.loopsOf(value) & dag::axisBit(int64_t(axis))))
@@ -135,7 +135,7 @@ const IndexTable *Views::usedElements(dag::MapOp gather) {
     if (!map || dag::shapeOf(map) != dag::shapeOf(gather) ||
         exprOf(map).root().op != Opcode::Select)
       return nullptr;
-    MapDraft draft(dag::shapeOf(map));
+    MapBuilder draft(dag::shapeOf(map));
     Instr select = draft[expand(draft, map, draft.indices(), [&](Value array) {
       return known.contains(array);
     })];
@@ -155,7 +155,7 @@ const IndexTable *Views::usedElements(dag::MapOp gather) {
 }
 
 const View *Views::viewOf(dag::MapOp gather) {
-  MapDraft draft(dag::shapeOf(gather));
+  MapBuilder draft(dag::shapeOf(gather));
   Instr read = draft[expand(draft, gather, draft.indices(), [&](Value array) {
     return known.contains(array);
   })];
@@ -208,7 +208,7 @@ const View *Views::narrow(const View *view, ArrayRef<int64_t> operandShape) {
   return &*views.insert(narrowed).first;
 }
 
-InstrId Views::indexFrom(MapDraft &draft, const IndexTable *table,
+InstrId Views::indexFrom(MapBuilder &draft, const IndexTable *table,
                          const IndexTable *isUsed, int64_t extent) {
   auto [entry, isNew] = written.try_emplace({table, isUsed, extent});
   Written &form = entry->second;
@@ -236,7 +236,7 @@ InstrId Views::indexFrom(MapDraft &draft, const IndexTable *table,
 
 Value Views::createGather(OpBuilder &builder, Location location, Value source,
                           const View *view) {
-  MapDraft draft(view->shape);
+  MapBuilder draft(view->shape);
   Indices indices;
   for (auto [table, extent] :
        llvm::zip_equal(view->indices, dag::shapeOf(source)))

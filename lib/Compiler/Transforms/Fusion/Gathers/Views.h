@@ -50,11 +50,11 @@ public:
                            mlir::Value source, const View *view);
 
 private:
-  const IndexTable *tabulate(MapDraft &draft, InstrId value);
+  const IndexTable *tabulate(MapBuilder &draft, InstrId value);
   bool isInRange(const IndexTable *table, int64_t extent);
   const IndexTable *usedElements(dag::MapOp gather);
   const IndexTable *lookUpOnce(const IndexTable *table, const View *view);
-  InstrId indexFrom(MapDraft &draft, const IndexTable *table,
+  InstrId indexFrom(MapBuilder &draft, const IndexTable *table,
                     const IndexTable *isUsed, int64_t extent);
 
   mlir::Block &block;

@@ -8,7 +8,7 @@ namespace {
 
 /// NumPy multiplies out complex powers up to 99. Real ones up to 4 stay within
 /// 2 ulp.
-std::optional<InstrId> multiplyOut(MapDraft &draft, InstrId base,
+std::optional<InstrId> multiplyOut(MapBuilder &draft, InstrId base,
                                    double exponent) {
   if (exponent < 1 || exponent > (isComplex(draft[base].type) ? 99 : 4) ||
       exponent != std::floor(exponent))
@@ -23,7 +23,7 @@ std::optional<InstrId> multiplyOut(MapDraft &draft, InstrId base,
   return result;
 }
 
-std::optional<InstrId> rewritePower(MapDraft &draft, InstrId base,
+std::optional<InstrId> rewritePower(MapBuilder &draft, InstrId base,
                                     double exponent) {
   DType type = draft[base].type;
   InstrId one = draft.integer(1, type);
@@ -46,7 +46,7 @@ std::optional<InstrId> rewritePower(MapDraft &draft, InstrId base,
 }
 
 /// A short reduction that is written out fuses like any elementwise work.
-std::optional<InstrId> unroll(MapDraft &draft, const Instr &reduce,
+std::optional<InstrId> unroll(MapBuilder &draft, const Instr &reduce,
                               bool dropsZeros) {
   constexpr int64_t maxExtent = 4;
   InstrId var = reduce.args[0];
@@ -73,7 +73,7 @@ std::optional<InstrId> unroll(MapDraft &draft, const Instr &reduce,
   return total;
 }
 
-std::optional<InstrId> dropZero(MapDraft &draft, const Instr &sum) {
+std::optional<InstrId> dropZero(MapBuilder &draft, const Instr &sum) {
   if (scalar::realConstant(draft[sum.args[1]]) == 0)
     return sum.args[0];
   if (scalar::realConstant(draft[sum.args[0]]) != 0)
@@ -84,7 +84,7 @@ std::optional<InstrId> dropZero(MapDraft &draft, const Instr &sum) {
 
 } // namespace
 
-InstrId rewriteNode(MapDraft &draft, const Expr &written, InstrId result,
+InstrId rewriteNode(MapBuilder &draft, const Expr &written, InstrId result,
                     bool dropsZeros) {
   // In a nest of reductions the loops stay, to keep one accumulator.
   bool unrolls = llvm::count_if(written.instrs, [](const Instr &instr) {

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "dagplan/Compiler/Transforms/Fusion/MapDraft.h"
+#include "dagplan/Compiler/Transforms/Fusion/MapBuilder.h"
 
 namespace dagplan::fusion {
 
@@ -12,7 +12,7 @@ namespace dagplan::fusion {
 ///
 /// A node must have one value for all its readers, so this is only for a whole
 /// map of which no copy has been made yet.
-InstrId rewriteNode(MapDraft &draft, const Expr &written, InstrId result,
+InstrId rewriteNode(MapBuilder &draft, const Expr &written, InstrId result,
                     bool dropsZeros);
 
 } // namespace dagplan::fusion

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "dagplan/Compiler/Transforms/Fusion/Reads.h"
+#include "dagplan/Compiler/Transforms/Fusion/MapBuilder.h"
 
 namespace dagplan::fusion {
 

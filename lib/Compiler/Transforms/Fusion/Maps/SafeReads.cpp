@@ -5,14 +5,14 @@ using namespace mlir;
 namespace dagplan::fusion {
 namespace {
 
-InstrId isOutside(MapDraft &draft, InstrId index, int64_t lo, int64_t hi) {
+InstrId isOutside(MapBuilder &draft, InstrId index, int64_t lo, int64_t hi) {
   return draft.binary(Opcode::Or, draft.binaryWith(Opcode::Lt, index, lo),
                       draft.binary(Opcode::Le, draft.integer(hi), index));
 }
 
 /// Whether computing an expression meets a fault, given whether each of its
 /// instructions is at fault by itself.
-InstrId reachesFault(MapDraft &draft, const Expr &expr,
+InstrId reachesFault(MapBuilder &draft, const Expr &expr,
                      ArrayRef<InstrId> values, SmallVector<InstrId> faults) {
   for (auto [id, instr] : llvm::enumerate(expr.instrs)) {
     InstrId &fault = faults[id];
@@ -41,7 +41,7 @@ bool isSignedPower(const Instr &instr) {
 
 } // namespace
 
-void addCheck(Operation *op, MapDraft &draft, InstrId failed,
+void addCheck(Operation *op, MapBuilder &draft, InstrId failed,
               const Twine &message) {
   if (draft.constantInteger(failed) == 0 ||
       llvm::is_contained(draft.shape(), 0))
@@ -58,7 +58,7 @@ void guardMap(dag::MapOp map) {
         return instr.op == Opcode::At || isSignedPower(instr);
       }))
     return;
-  MapDraft draft(dag::shapeOf(map));
+  MapBuilder draft(dag::shapeOf(map));
   SmallVector<InstrId> badIndices;
   SmallVector<InstrId> badPowers;
   auto guard = [&](const Instr &instr) -> std::optional<InstrId> {
@@ -88,7 +88,7 @@ void guardMap(dag::MapOp map) {
   draft.assignTo(map, values[expr.results.front()]);
 }
 
-InstrId wrapIndex(MapDraft &draft, InstrId element, int64_t extent) {
+InstrId wrapIndex(MapBuilder &draft, InstrId element, int64_t extent) {
   InstrId index = draft.cast(element, DType::Int64);
   return draft.clamp(draft.select(draft.binaryWith(Opcode::Lt, index, 0),
                                   draft.binaryWith(Opcode::Add, index, extent),
@@ -97,7 +97,7 @@ InstrId wrapIndex(MapDraft &draft, InstrId element, int64_t extent) {
 }
 
 void checkIndexArray(Operation *op, Value array, int64_t axis, int64_t extent) {
-  MapDraft draft(dag::shapeOf(array));
+  MapBuilder draft(dag::shapeOf(array));
   InstrId index = draft.cast(draft.read(array, draft.indices()), DType::Int64);
   // A huge unsigned index turns negative here, and must not wrap.
   int64_t lowest = isUnsigned(dag::dtypeOf(array)) ? 0 : -extent;

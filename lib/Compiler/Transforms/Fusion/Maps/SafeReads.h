@@ -1,6 +1,6 @@
 #pragma once
 
-#include "dagplan/Compiler/Transforms/Fusion/MapDraft.h"
+#include "dagplan/Compiler/Transforms/Fusion/MapBuilder.h"
 
 namespace dagplan::fusion {
 
@@ -11,14 +11,14 @@ void guardMap(dag::MapOp map);
 
 /// An element of an index array as a position on an axis: negative ones wrap,
 /// and the rest are clamped.
-InstrId wrapIndex(MapDraft &draft, InstrId element, int64_t extent);
+InstrId wrapIndex(MapBuilder &draft, InstrId element, int64_t extent);
 
 /// Adds a check before `op` that every element of `array` indexes this axis.
 void checkIndexArray(mlir::Operation *op, mlir::Value array, int64_t axis,
                      int64_t extent);
 
 /// Adds a check before `op` that `failed` holds for no element of the draft.
-void addCheck(mlir::Operation *op, MapDraft &draft, InstrId failed,
+void addCheck(mlir::Operation *op, MapBuilder &draft, InstrId failed,
               const llvm::Twine &message);
 
 } // namespace dagplan::fusion

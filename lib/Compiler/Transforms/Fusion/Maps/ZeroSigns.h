@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "dagplan/Compiler/Transforms/Fusion/MapDraft.h"
+#include "dagplan/Compiler/Transforms/Fusion/MapBuilder.h"
 
 namespace dagplan::fusion {
 

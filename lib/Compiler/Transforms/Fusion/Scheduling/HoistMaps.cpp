@@ -144,7 +144,7 @@ public:
           tryMove(reader, 1);
       });
       frontier.closeGroup();
-      if (isa<dag::SendOp, dag::RecvOp>(first.op))
+      if (isa<dag::MessageOpInterface>(first.op))
         continue;
       // A group of its own pays only if much is stored before its turn comes.
       forEachLastReader(arrays, [&](const Node &array, Node &reader) {

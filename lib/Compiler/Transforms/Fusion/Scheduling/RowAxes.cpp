@@ -56,8 +56,8 @@ std::optional<int64_t> chooseRowAxis(dag::MapOp map, const Reads &reads,
                                      std::optional<int64_t> wanted) {
   ArrayRef<int64_t> shape = dag::shapeOf(map);
   // The lanes of a vector must agree on the trips of every loop.
-  if (shape.empty() || shape.size() > maxRowRank || dag::sizeOf(map) == 0 ||
-      reads.boundLoops != 0)
+  if (shape.empty() || shape.size() > dag::maxRowRank ||
+      dag::sizeOf(map) == 0 || reads.boundLoops != 0)
     return std::nullopt;
   auto fits = [&](std::optional<int64_t> axis) {
     return axis && shape[*axis] > 1 &&

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "dagplan/Compiler/Target/Machine.h"
-#include "dagplan/Compiler/Transforms/Fusion/Reads.h"
+#include "dagplan/Compiler/Transforms/Fusion/MapBuilder.h"
 
 #include <deque>
 
@@ -42,9 +42,7 @@ struct Schedule {
     bool isMap() const { return tiling.has_value(); }
     dag::MapOp map() const { return llvm::cast<dag::MapOp>(op); }
     /// An input or a constant, which is there from the start.
-    bool isGiven() const {
-      return llvm::isa<dag::InputOp, dag::ConstantOp, dag::StepOp>(op);
-    }
+    bool isGiven() const { return op->hasTrait<dag::Given>(); }
     int64_t scratchBytes() const { return isTemporary ? bytes : 0; }
     bool isReadFrom(size_t firstGroup) const {
       return !readers.empty() && readers.front().node->group >= firstGroup;

@@ -1,3 +1,5 @@
+// The dag dialect itself, with its marks, attributes and types.
+
 #ifndef DAGPLAN_DAG_ATTRS_TD
 #define DAGPLAN_DAG_ATTRS_TD
 
@@ -14,18 +16,42 @@ def Dag_Dialect : Dialect {
     semantics. Their elements are `i1`, `i8` to `i64` (signed), `ui8` to `ui64`,
     `f32`, `f64`, `complex<f32>` or `complex<f64>`. Axes are never negative.
 
-    The name of an op's location is the node's id. Any op may carry these:
+    The name of an op's location is the node's id. Ops may also carry marks,
+    which record what the graph asks for and what passes have decided:
 
-    | attribute | meaning |
+    | mark | meaning |
     |---|---|
-    | `dag.stored` | the graph asks for the value to be in memory |
-    | `dag.materialized` | the reasons why the value is in memory |
-    | `dag.label`, `dag.layout`, `dag.placement`, `dag.staging` | the node's fields of those names |
-    | `dag.symbolic` | the shape was computed from `size` nodes |
-    | `dag.extent_uses` | how many extents the node gave, as MPMS counts them |
-    | `dag.batch` | on a send or receive, its message's batch |
-    | `dag.part` | the part of the step in which the op runs |
+    | `dag.stored` | The graph asks for the value to be in memory. |
+    | `dag.materialized` | The value is in memory, for these reasons. |
+    | `dag.label`, `dag.layout`, `dag.staging`, `dag.placement` | These are the node's fields of the same names, as the graph gives them. |
+    | `dag.symbolic` | The shape was computed from `size` nodes. |
+    | `dag.extent_uses` | The node gave this many extents, which MPMS counts as uses. |
+    | `dag.end_tile` | This end of a transfer has a tiled layout with these extents. |
+    | `dag.staging_tile` | The transfer must travel in this layout tile, or dense if it is empty. |
+    | `dag.batch` | The send or receive belongs to this batch. |
+    | `dag.part` | The op runs in this part of the step. |
+    | `dag.row_axis` | The map's group is tiled by rows, which lie along this axis of the map. |
+    | `dag.grouped` | The maps of this rank are in `dag.group` ops. |
+    | `dag.traced` | Passes record where they compute each node of this rank, which does not change the plan. |
+    | `dag.inlined` | In such a rank, these nodes were inlined into the map. |
   }];
+  let discardableAttrs = (ins
+    "::mlir::UnitAttr":$stored,
+    "::mlir::ArrayAttr":$materialized,
+    "::mlir::Attribute":$label,
+    "::mlir::Attribute":$layout,
+    "::mlir::Attribute":$staging,
+    "::mlir::Attribute":$placement,
+    "::mlir::UnitAttr":$symbolic,
+    "::mlir::IntegerAttr":$extent_uses,
+    "::mlir::DenseI64ArrayAttr":$end_tile,
+    "::mlir::DenseI64ArrayAttr":$staging_tile,
+    "::mlir::IntegerAttr":$batch,
+    "::mlir::IntegerAttr":$part,
+    "::mlir::IntegerAttr":$row_axis,
+    "::mlir::UnitAttr":$grouped,
+    "::mlir::UnitAttr":$traced,
+    "::mlir::ArrayAttr":$inlined);
   let useDefaultAttributePrinterParser = 1;
   let useDefaultTypePrinterParser = 1;
   let hasOperationAttrVerify = 1;
@@ -77,6 +103,111 @@ def Dag_ParamAttr : AttrDef<Dag_Dialect, "Param"> {
   let parameters = (ins "ParamRole":$role, "::mlir::StringAttr":$name,
                         "::mlir::RankedTensorType":$array_type);
   let hasCustomAssemblyFormat = 1;
+}
+
+// An attribute that prints as its named fields.
+class Dag_Record<string name, string word> : AttrDef<Dag_Dialect, name> {
+  let mnemonic = word;
+  let assemblyFormat = "`<` struct(params) `>`";
+}
+
+// A record that the graph format gives as a JSON object.
+class Dag_Declaration<string name, string word> : Dag_Record<name, word> {
+  let extraClassDeclaration = [{
+    /// Returns `attr` itself, or converts a dictionary with the fields of the
+    /// graph format. Throws an Error for a bad field.
+    static }] # name # [{Attr from(::mlir::Attribute attr);
+  }];
+}
+
+class Dag_Int<int default> : DefaultValuedParameter<"int64_t", !cast<string>(default)>;
+def Dag_Flag : DefaultValuedParameter<"bool", "false">;
+
+def Dag_ContentsAttr : Dag_Record<"Contents", "contents"> {
+  let summary = "What a checkpoint must hold of a state";
+  let description = [{
+    `kind` is the state's field `contents`, and `whole` says that `depends` is
+    "whole". `page_bytes` is 0 unless the storage is paged. The last three
+    fields describe a prefix.
+  }];
+  let parameters = (ins StringRefParameter<>:$kind, Dag_Int<0>:$page_bytes, Dag_Flag:$whole,
+      Dag_Int<0>:$axis, Dag_Int<0>:$length, Dag_Int<1>:$per_step);
+}
+
+def Dag_StateAttr : Dag_Declaration<"State", "state"> {
+  let summary = "An output that is an input of the next step";
+  let description = [{
+    With `zeros`, the state starts as zeros and not as a given array. A state
+    without `contents` cannot be saved in a checkpoint.
+
+    ```mlir
+    #dag.state<name = "u", input = "u", output = "next", contents = <kind = "value">>
+    ```
+  }];
+  let parameters = (ins "::mlir::StringAttr":$name, "::mlir::StringAttr":$input,
+      "::mlir::StringAttr":$output, Dag_Flag:$zeros, OptionalParameter<"ContentsAttr">:$contents);
+}
+
+def Dag_KernelStateAttr : Dag_Record<"KernelState", "kernel_state"> {
+  let summary = "What a kernel expects of the state that it gets as `param`";
+  let parameters = (ins StringRefParameter<>:$param,
+      StringRefParameter<"", "\"\"">:$contents, Dag_Int<0>:$page_bytes);
+}
+
+def Dag_ContractAttr : Dag_Declaration<"Contract", "contract"> {
+  let summary = "What an external kernel promises about checkpoints";
+  let description = [{
+    The fields are those of a kernel's `checkpoint` in the graph format.
+
+    ```mlir
+    #dag.contract<multiple_after = 4, numerics = "continuation">
+    ```
+  }];
+  let parameters = (ins Dag_Flag:$hidden_state, Dag_Flag:$whole,
+      Dag_Int<1>:$min_before, Dag_Int<1>:$multiple_before,
+      Dag_Int<1>:$min_after, Dag_Int<1>:$multiple_after, Dag_Flag:$at_end,
+      StringRefParameter<>:$numerics, OptionalArrayRefParameter<"KernelStateAttr">:$states);
+  let assemblyFormat = [{
+    `<` (`[` $states^ `]`)? struct($hidden_state, $whole, $min_before, $multiple_before,
+        $min_after, $multiple_after, $at_end, $numerics) `>`
+  }];
+}
+
+def Dag_CudaVersionAttr : Dag_Declaration<"CudaVersion", "cuda"> {
+  let summary = "The version of an external kernel that runs on a GPU";
+  let description = [{
+    The source, entry and launch extents are checked when it is planned for one.
+  }];
+  let parameters = (ins OptionalParameter<"::mlir::StringAttr">:$source,
+      OptionalParameter<"::mlir::StringAttr">:$entry, "::mlir::DenseI64ArrayAttr":$grid,
+      "::mlir::DenseI64ArrayAttr":$block, OptionalParameter<"ContractAttr">:$checkpoint);
+}
+
+def Dag_InlinedAttr : Dag_Record<"Inlined", "inlined"> {
+  let summary = "One place at which a node was inlined into a map";
+  let description = [{
+    The node is computed at `indices`, `trips` times for each element of the map.
+  }];
+  let parameters = (ins "::mlir::StringAttr":$node, "ExprAttr":$indices,
+      "::mlir::FloatAttr":$trips);
+}
+
+// An op holds a declaration as its attribute, or as the dictionary that version 1
+// of the dialect stored. Its getter always returns the attribute.
+class Dag_Declared<string name> : Attr<
+    CPred<"::llvm::isa<::dagplan::dag::" # name # "Attr, ::mlir::DictionaryAttr>($_self)">,
+    name # "Attr"> {
+  let storageType = "::mlir::Attribute";
+  let returnType = "::dagplan::dag::" # name # "Attr";
+  let convertFromStorage = returnType # "::from($_self)";
+}
+
+class Dag_Optional<string name> : Dag_Declared<name> { let isOptional = 1; }
+
+def Dag_States : TypedArrayAttrBase<Dag_Declared<"State">, "a list of states"> {
+  let returnType = "::llvm::SmallVector<::dagplan::dag::StateAttr>";
+  let convertFromStorage = "::dagplan::dag::statesIn($_self)";
+  let constBuilderCall = ?;
 }
 
 def Dag_ResultsType : TypeDef<Dag_Dialect, "Results"> {

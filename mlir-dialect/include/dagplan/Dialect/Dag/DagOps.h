@@ -1,6 +1,9 @@
+// The ops of the dag dialect, with helpers for their types and locations.
+
 #pragma once
 
 #include "dagplan/Dialect/Dag/Expr.h"
+#include "dagplan/Dialect/Dag/Marks.h"
 #include "dagplan/Support/Array.h"
 
 #include "mlir/Bytecode/BytecodeOpInterface.h"
@@ -13,15 +16,44 @@ namespace dagplan::dag {
 
 enum class ParamRole : uint8_t { In, Out, Scalar };
 
-/// Of one array, with empty axes counted as 1, so that no stride overflows.
+/// Why a node must be in memory. Reports list the reasons in this order.
+enum class StorageReason : uint8_t {
+  Input,
+  Parameter,
+  Constant,
+  Size,
+  Step,
+  Received,
+  SparseProduct,
+  CallResult,
+  Stored,
+  Sent,
+  KernelOperand,
+  CallOperand,
+  FunctionOutput,
+  Output,
+  Mpms,
+};
+
+/// The largest array. Empty axes count as 1 here, so that no stride overflows.
 constexpr int64_t maxTensorBytes = int64_t{1} << 48;
 
-/// A static tensor of a DType, within maxAxes and maxTensorBytes.
+/// Whether `type` is a static tensor of a DType, within the limits.
 bool isArrayType(mlir::Type type);
+
+bool isInFunction(mlir::Operation *op);
+
+// DagInterfaces.td says what these traits mean.
+// NOLINTBEGIN(bugprone-crtp-constructor-accessibility)
+template <typename Op>
+struct Given : mlir::OpTrait::TraitBase<Op, Given> {};
+template <typename Op>
+struct HoldsGraph : mlir::OpTrait::TraitBase<Op, HoldsGraph> {};
+// NOLINTEND(bugprone-crtp-constructor-accessibility)
 
 } // namespace dagplan::dag
 
-#include "dagplan/Dialect/Dag/DagDialect.h.inc"
+#include "dagplan/Dialect/Dag/DagInterfaces.h.inc"
 #define GET_ATTRDEF_CLASSES
 #include "dagplan/Dialect/Dag/DagAttrs.h.inc"
 #define GET_TYPEDEF_CLASSES
@@ -31,29 +63,28 @@ bool isArrayType(mlir::Type type);
 
 namespace dagplan::dag {
 
-/// On a node that must be in memory: an array of strings, the reasons.
-constexpr llvm::StringLiteral materializedAttrName = "dag.materialized";
-// The dialect's description says what these mean.
-constexpr llvm::StringLiteral storedAttrName = "dag.stored";
-constexpr llvm::StringLiteral labelAttrName = "dag.label";
-constexpr llvm::StringLiteral layoutAttrName = "dag.layout";
-constexpr llvm::StringLiteral placementAttrName = "dag.placement";
-constexpr llvm::StringLiteral stagingAttrName = "dag.staging";
-constexpr llvm::StringLiteral symbolicAttrName = "dag.symbolic";
-constexpr llvm::StringLiteral extentUsesAttrName = "dag.extent_uses";
-constexpr llvm::StringLiteral batchAttrName = "dag.batch";
-constexpr llvm::StringLiteral partAttrName = "dag.part";
+/// Applies `StateAttr::from` to each entry.
+llvm::SmallVector<StateAttr> statesIn(mlir::ArrayAttr list);
+/// Emits an error at `rank` unless each entry of `list` is a valid state.
+mlir::LogicalResult verifyStates(mlir::Operation *rank, mlir::ArrayAttr list);
 
-/// i1, signless integers for the signed types, unsigned ones, floats, complex.
+/// Whether `op` is a call or an external call, whose results `dag.result`
+/// reads.
+inline bool hasNamedResults(mlir::Operation *op) {
+  return op->getNumResults() == 1 &&
+         llvm::isa<ResultsType>(op->getResult(0).getType());
+}
+
+/// Converts a dtype. A bool is `i1`, and a signed integer is signless.
 mlir::Type elementType(mlir::MLIRContext *context, DType dtype);
 std::optional<DType> dtypeOfElement(mlir::Type type);
 
-/// Of a verified array or buffer.
+/// These take a verified array, or a buffer of the plan dialect.
 DType dtypeOf(mlir::Value value);
 llvm::ArrayRef<int64_t> shapeOf(mlir::Value value);
 int64_t sizeOf(mlir::Value value);
 
-/// As messages write it: "float64[3, 4]".
+/// Formats a type for a message, such as "float64[3, 4]".
 std::string describeType(mlir::Type type);
 
 /// Where the nodes of a graph file come from. `rank` is left out until it is

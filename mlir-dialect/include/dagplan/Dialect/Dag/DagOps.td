@@ -1,7 +1,10 @@
+// The ops of the dag dialect: one for each kind of node, and those that hold them.
+
 #ifndef DAGPLAN_DAG_OPS_TD
 #define DAGPLAN_DAG_OPS_TD
 
 include "dagplan/Dialect/Dag/DagAttrs.td"
+include "dagplan/Dialect/Dag/DagInterfaces.td"
 include "mlir/IR/OpBase.td"
 include "mlir/IR/SymbolInterfaces.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
@@ -28,8 +31,14 @@ class Dag_ArrayOp<string mnemonic, list<Trait> traits = [Pure]>
   let results = (outs Dag_Array:$result);
 }
 
+// An op whose result is always in memory, for this StorageReason.
+class Dag_StoredOp<string mnemonic, string reason, list<Trait> traits = [Pure]>
+    : Dag_ArrayOp<mnemonic, traits # [Dag_StorageOpInterface]> {
+  let extraClassDeclaration = Dag_StoresResult<"StorageReason::" # reason>.methods;
+}
+
 class Dag_GraphOp<string mnemonic, list<Trait> traits = []>
-    : Dag_Op<mnemonic, traits # [IsolatedFromAbove, SingleBlock,
+    : Dag_Op<mnemonic, traits # [Dag_HoldsGraph, IsolatedFromAbove, SingleBlock,
                                  NoRegionArguments]> {
   let regions = (region SizedRegion<1>:$region);
   let hasRegionVerifier = 1;
@@ -48,19 +57,18 @@ class Dag_GraphOp<string mnemonic, list<Trait> traits = []>
 def Dag_RankOp : Dag_GraphOp<"rank"> {
   let summary = "One rank's time step";
   let description = [{
-    Each state is a dictionary with the strings `name`, `input`, `output` and
-    `init`, and feeds that output back to that input, which has the same type.
+    Each state feeds an output back to an input of the same type.
 
     ```mlir
     dag.rank 0 of 1 file "step.json"
-        states [ {name = "u", input = "u", output = "next", init = "input"} ] {
+        states [ #dag.state<name = "u", input = "u", output = "next"> ] {
       %u = dag.input "u" : tensor<8xf64>
       dag.outputs ["next"] %u : tensor<8xf64>
     }
     ```
   }];
   let arguments = (ins I64Attr:$rank, I64Attr:$world_size, StrAttr:$file,
-                       DictArrayAttr:$states);
+                       Dag_States:$states);
   let assemblyFormat = [{
     $rank `of` $world_size `` custom<Origin>($file, $states)
     attr-dict-with-keyword $region
@@ -89,8 +97,8 @@ def Dag_FunctionOp : Dag_GraphOp<"function", [Symbol]> {
 def Dag_KernelOp : Dag_Op<"kernel", [Symbol]> {
   let summary = "A C function that `dag.extern` calls";
   let description = [{
-    `params` are in the order of the C function `entry`. `cuda` and `checkpoint`
-    hold the graph's fields of those names.
+    `params` are in the order of the C function `entry`. `cuda` is a `#dag.cuda`,
+    and `checkpoint` is the `#dag.contract` of the C function.
 
     ```mlir
     dag.kernel @twice entry "twice"
@@ -100,27 +108,64 @@ def Dag_KernelOp : Dag_Op<"kernel", [Symbol]> {
   }];
   let arguments = (ins SymbolNameAttr:$sym_name, StrAttr:$source,
       StrAttr:$entry, TypedArrayAttrBase<Dag_ParamAttr, "parameters">:$params,
-      OptionalAttr<DictionaryAttr>:$cuda,
-      OptionalAttr<DictionaryAttr>:$checkpoint);
+      Dag_Optional<"CudaVersion">:$cuda, Dag_Optional<"Contract">:$checkpoint);
   let assemblyFormat =
       "$sym_name `entry` $entry $params `source` $source attr-dict";
   let extraClassDeclaration = [{
     /// The parameters that a call's operands bind, in order.
     ::llvm::SmallVector<ParamAttr> getOperandParams();
+    /// The name that the graph gave. The symbol also has the rank.
+    ::llvm::StringRef getNameInGraph();
   }];
 }
 
-def Dag_OutputsOp : Dag_Op<"outputs", [Terminator]> {
+def Dag_OutputsOp : Dag_Op<"outputs", [Terminator, Dag_StorageOpInterface]> {
   let summary = "Names the outputs of a rank or function";
   let arguments = (ins Variadic<Dag_Array>:$values, StrArrayAttr:$names);
   let assemblyFormat = "$names attr-dict ($values^ `:` type($values))?";
+  let extraClassDeclaration = Dag_StoresOperands<
+      "isInFunction(*this) ? StorageReason::FunctionOutput : StorageReason::Output">.methods;
+}
+
+def Dag_GroupOp : Dag_Op<"group", [RecursiveMemoryEffects, SingleBlock, NoRegionArguments,
+                                   HasParent<"RankOp">]> {
+  let summary = "Maps that are computed together, one tile at a time";
+  let description = [{
+    The body holds maps, which may read any earlier value of the rank, and it
+    yields those that are read after the group. The tiles are independent, which
+    means the following.
+
+    - If the maps have a `dag.row_axis`, all have the same number of rows, and each
+      reads the group's other maps only within its own row. No reduction has bounds
+      that depend on the element.
+    - Otherwise all maps have one shape, and each reads the others only at its own index.
+
+    ```mlir
+    %y = dag.group {
+      %s = dag.map(%x) #sin : (tensor<8xf64>) -> tensor<8xf64>
+      %t = dag.map(%s) #sin : (tensor<8xf64>) -> tensor<8xf64>
+      dag.yield %t : tensor<8xf64>
+    } : tensor<8xf64>
+    ```
+  }];
+  let results = (outs Variadic<Dag_Array>:$results);
+  let regions = (region SizedRegion<1>:$region);
+  let assemblyFormat = "attr-dict-with-keyword $region (`:` type($results)^)?";
+  let hasRegionVerifier = 1;
+}
+
+def Dag_YieldOp : Dag_Op<"yield", [Pure, Terminator, HasParent<"GroupOp">]> {
+  let summary = "Gives a group its results";
+  let arguments = (ins Variadic<Dag_Array>:$values);
+  let assemblyFormat = "attr-dict ($values^ `:` type($values))?";
+  let hasVerifier = 0;
 }
 
 //===----------------------------------------------------------------------===//
 // Sources
 //===----------------------------------------------------------------------===//
 
-def Dag_InputOp : Dag_ArrayOp<"input", []> {
+def Dag_InputOp : Dag_ArrayOp<"input", [Dag_Given, Dag_StorageOpInterface]> {
   let summary = "An array given at run time";
   let description = [{
     The role is `fixed`, `output_only` or `stream`. A stream has the type of one
@@ -132,9 +177,11 @@ def Dag_InputOp : Dag_ArrayOp<"input", []> {
   }];
   let arguments = (ins StrAttr:$name, OptionalAttr<StrAttr>:$role);
   let assemblyFormat = "$name (`role` $role^)? attr-dict `:` type($result)";
+  let extraClassDeclaration = Dag_StoresResult<
+      "isInFunction(*this) ? StorageReason::Parameter : StorageReason::Input">.methods;
 }
 
-def Dag_ConstantOp : Dag_ArrayOp<"constant"> {
+def Dag_ConstantOp : Dag_StoredOp<"constant", "Constant", [Pure, Dag_Given]> {
   let summary = "An array known at plan time";
   let description = [{
     ```mlir
@@ -145,7 +192,7 @@ def Dag_ConstantOp : Dag_ArrayOp<"constant"> {
   let assemblyFormat = "$data attr-dict `:` type($result)";
 }
 
-def Dag_SizeOp : Dag_ArrayOp<"size"> {
+def Dag_SizeOp : Dag_StoredOp<"size", "Size", [Pure, Dag_Given]> {
   let summary = "A size parameter, with the value that it was given";
   let description = [{
     ```mlir
@@ -156,7 +203,7 @@ def Dag_SizeOp : Dag_ArrayOp<"size"> {
   let assemblyFormat = "$name `=` $value attr-dict `:` type($result)";
 }
 
-def Dag_StepOp : Dag_ArrayOp<"step"> {
+def Dag_StepOp : Dag_StoredOp<"step", "Step", [Pure, Dag_Given]> {
   let summary = "The number of steps done before this one";
   let description = [{
     ```mlir
@@ -297,7 +344,7 @@ def Dag_UpdateOp : Dag_ArrayOp<"update"> {
       Dag_Typed<"$input `,` $rows `at` $start `axis` $axis">.format;
 }
 
-def Dag_CsrMatmulOp : Dag_ArrayOp<"csr_matmul"> {
+def Dag_CsrMatmulOp : Dag_StoredOp<"csr_matmul", "SparseProduct"> {
   let summary = "A sparse matrix times an array, along the array's first axis";
   let description = [{
     ```mlir
@@ -326,7 +373,7 @@ def Dag_CheckOp : Dag_Op<"check"> {
 // Messages
 //===----------------------------------------------------------------------===//
 
-def Dag_RecvOp : Dag_ArrayOp<"recv", []> {
+def Dag_RecvOp : Dag_ArrayOp<"recv", [Dag_MessageOpInterface, Dag_StorageOpInterface]> {
   let summary = "An array from another rank";
   let description = [{
     ```mlir
@@ -337,9 +384,13 @@ def Dag_RecvOp : Dag_ArrayOp<"recv", []> {
   let assemblyFormat =
       "`from` $source `tag` custom<Tag>($tag) attr-dict `->` type($result)";
   let hasVerifier = 0;
+  let extraClassDeclaration = Dag_StoresResult<"StorageReason::Received">.methods # [{
+    ::mlir::IntegerAttr getPeerAttr() { return getSourceAttr(); }
+    ::mlir::Value getPayload() { return getResult(); }
+  }];
 }
 
-def Dag_SendOp : Dag_Op<"send"> {
+def Dag_SendOp : Dag_Op<"send", [Dag_MessageOpInterface, Dag_StorageOpInterface]> {
   let summary = "Sends an array to another rank";
   let description = [{
     It runs whether or not it is used. Its result is `passed`, if it has one.
@@ -354,13 +405,18 @@ def Dag_SendOp : Dag_Op<"send"> {
   let results = (outs Optional<Dag_Array>:$result);
   let assemblyFormat =
       Dag_Typed<"$data (`,` $passed^)? `to` $dest `tag` custom<Tag>($tag)">.format;
+  let extraClassDeclaration = Dag_StoresOperands<
+      "operand == 0 ? ::std::optional(StorageReason::Sent) : ::std::nullopt">.methods # [{
+    ::mlir::IntegerAttr getPeerAttr() { return getDestAttr(); }
+    ::mlir::Value getPayload() { return getData(); }
+  }];
 }
 
 //===----------------------------------------------------------------------===//
 // Calls
 //===----------------------------------------------------------------------===//
 
-def Dag_ExternOp : Dag_Op<"extern", [Pure, Dag_SymbolUser]> {
+def Dag_ExternOp : Dag_Op<"extern", [Pure, Dag_SymbolUser, Dag_StorageOpInterface]> {
   let summary = "Calls a `dag.kernel`";
   let description = [{
     The operands bind the parameters that are not `out`. Each has its
@@ -373,10 +429,11 @@ def Dag_ExternOp : Dag_Op<"extern", [Pure, Dag_SymbolUser]> {
   let arguments = (ins Variadic<Dag_Array>:$inputs, FlatSymbolRefAttr:$kernel);
   let results = (outs Dag_ResultsType:$result);
   let assemblyFormat = Dag_Typed<"$kernel `(` $inputs `)`">.format;
+  let extraClassDeclaration = Dag_StoresOperands<"StorageReason::KernelOperand">.methods;
   let hasVerifier = 0;
 }
 
-def Dag_CallOp : Dag_Op<"call", [Pure, Dag_SymbolUser]> {
+def Dag_CallOp : Dag_Op<"call", [Pure, Dag_SymbolUser, Dag_StorageOpInterface]> {
   let summary = "Calls a `dag.function`";
   let description = [{
     Each operand has the shape of the inputs that read it, and is converted to
@@ -390,10 +447,11 @@ def Dag_CallOp : Dag_Op<"call", [Pure, Dag_SymbolUser]> {
                        FlatSymbolRefAttr:$function);
   let results = (outs Dag_ResultsType:$result);
   let assemblyFormat = Dag_Typed<"$function `(` $inputs `)`">.format;
+  let extraClassDeclaration = Dag_StoresOperands<"StorageReason::CallOperand">.methods;
   let hasVerifier = 0;
 }
 
-def Dag_ResultOp : Dag_ArrayOp<"result", [Pure, Dag_SymbolUser]> {
+def Dag_ResultOp : Dag_StoredOp<"result", "CallResult", [Pure, Dag_SymbolUser]> {
   let summary = "One named result of a `dag.extern` or `dag.call`";
   let description = [{
     ```mlir

@@ -1,6 +1,7 @@
 #ifndef DAGPLAN_PLAN_OPS_TD
 #define DAGPLAN_PLAN_OPS_TD
 
+include "dagplan/Dialect/Dag/DagAttrs.td"
 include "dagplan/Dialect/Plan/PlanAttrs.td"
 include "mlir/IR/OpBase.td"
 
@@ -31,7 +32,7 @@ def Plan_RankOp : Plan_Op<"rank", [IsolatedFromAbove, SingleBlock,
     `states` is as in `dag.rank`. Allocation sets the sizes of the arena and of
     one thread's scratch, and the sum of their lower bounds.
   }];
-  let arguments = (ins I64Attr:$rank, DictArrayAttr:$states,
+  let arguments = (ins I64Attr:$rank, Dag_States:$states,
       OptionalAttr<I64Attr>:$arena_bytes, OptionalAttr<I64Attr>:$scratch_bytes,
       OptionalAttr<I64Attr>:$max_live_bytes);
   let regions = (region SizedRegion<1>:$region);

@@ -1,19 +1,12 @@
 #pragma once
 
-#include "dagplan/Compiler/Transforms/Fusion/MapDraft.h"
+#include "dagplan/Dialect/Dag/DagOps.h"
 
-namespace dagplan::fusion {
-
-/// On a map: the number of its group, whose maps are adjacent.
-constexpr llvm::StringLiteral groupAttrName = "dag.group";
-/// On a map of a group whose vectors run across rows: the axis of the rows.
-constexpr llvm::StringLiteral rowAxisAttrName = "dag.row_axis";
+namespace dagplan::dag {
 
 /// Limits on an array that is tiled by rows.
 constexpr size_t maxRowRank = 8;
 constexpr int64_t maxRowElements = 32768;
-
-std::optional<int64_t> integerAttr(mlir::Operation *op, llvm::StringRef name);
 
 /// How one Operand or At of an expression moves through its array.
 struct Read {
@@ -21,7 +14,7 @@ struct Read {
   mlir::Value array;
   struct Axis {
     /// The loop variables that the index depends on.
-    dag::LoopSet loops = 0;
+    LoopSet loops = 0;
     /// The index is that one variable, and as an Index covers the whole axis.
     bool isPlain = false;
   };
@@ -29,26 +22,26 @@ struct Read {
   /// The array has the expression's shape, and is read at the element's index.
   bool isElementwise = false;
 
-  dag::LoopSet loops() const;
-  bool isInReduction() const { return (loops() >> dag::maxAxes) != 0; }
+  LoopSet loops() const;
+  bool isInReduction() const { return (loops() >> maxAxes) != 0; }
   /// The array's axis of rows, if the read stays in the element's own row and
   /// is at the same place in every row.
   std::optional<int64_t> followsRows(int64_t rowAxis) const {
-    return axisFollowing(dag::axisBit(rowAxis));
+    return axisFollowing(axisBit(rowAxis));
   }
   /// The only axis that depends on this loop variable, if it is just that.
-  std::optional<int64_t> axisFollowing(dag::LoopSet variable) const;
+  std::optional<int64_t> axisFollowing(LoopSet variable) const;
 };
 
 struct Reads {
   Reads(const Expr &expr, mlir::ValueRange operands,
         llvm::ArrayRef<int64_t> shape);
-  explicit Reads(dag::MapOp map)
-      : Reads(exprOf(map), map.getInputs(), dag::shapeOf(map)) {}
+  explicit Reads(MapOp map)
+      : Reads(map.getExpr().getValue(), map.getInputs(), shapeOf(map)) {}
 
   llvm::SmallVector<Read, 4> all;
   /// The axes on which the bounds of reductions depend.
-  dag::LoopSet boundLoops = 0;
+  LoopSet boundLoops = 0;
   /// Nothing depends on the shape: no Index is used, and each read is
   /// elementwise or of a single value.
   bool isShapeless = true;
@@ -59,4 +52,4 @@ struct Reads {
                                    int64_t rowAxis) const;
 };
 
-} // namespace dagplan::fusion
+} // namespace dagplan::dag

@@ -1,23 +1,17 @@
-#include "dagplan/Compiler/Transforms/Fusion/Reads.h"
+#include "dagplan/Dialect/Dag/Reads.h"
 
 using namespace mlir;
 
-namespace dagplan::fusion {
+namespace dagplan::dag {
 
-std::optional<int64_t> integerAttr(Operation *op, StringRef name) {
-  if (auto attr = dyn_cast_or_null<IntegerAttr>(op->getDiscardableAttr(name)))
-    return attr.getValue().getSExtValue();
-  return std::nullopt;
-}
-
-dag::LoopSet Read::loops() const {
-  dag::LoopSet all = 0;
+LoopSet Read::loops() const {
+  LoopSet all = 0;
   for (const Axis &axis : axes)
     all |= axis.loops;
   return all;
 }
 
-std::optional<int64_t> Read::axisFollowing(dag::LoopSet variable) const {
+std::optional<int64_t> Read::axisFollowing(LoopSet variable) const {
   std::optional<int64_t> found;
   for (auto [position, axis] : llvm::enumerate(axes)) {
     if (!(axis.loops & variable))
@@ -30,16 +24,16 @@ std::optional<int64_t> Read::axisFollowing(dag::LoopSet variable) const {
 }
 
 Reads::Reads(const Expr &expr, ValueRange operands, ArrayRef<int64_t> shape) {
-  SmallVector<dag::LoopSet, 16> loops;
+  SmallVector<LoopSet, 16> loops;
   for (auto [id, instr] : llvm::enumerate(expr.instrs)) {
-    loops.push_back(dag::freeLoops(instr, expr.instrs, loops));
+    loops.push_back(freeLoops(instr, expr.instrs, loops));
     if (instr.op == Opcode::Var)
-      boundLoops |= loops.back() & (dag::levelBit(0) - 1);
+      boundLoops |= loops.back() & (levelBit(0) - 1);
     isShapeless &= instr.op != Opcode::Index && instr.op != Opcode::Var;
-    if (!scalar::isRead(instr))
+    if (instr.op != Opcode::Operand && instr.op != Opcode::At)
       continue;
     Read &read = all.emplace_back(Read{InstrId(id), operands[instr.imm]});
-    ArrayRef<int64_t> extents = dag::shapeOf(read.array);
+    ArrayRef<int64_t> extents = shapeOf(read.array);
     read.isElementwise = extents == shape;
     for (auto [axis, extent] : llvm::enumerate(extents)) {
       Read::Axis &entry = read.axes.emplace_back();
@@ -49,15 +43,14 @@ Reads::Reads(const Expr &expr, ValueRange operands, ArrayRef<int64_t> shape) {
                  index.op == Opcode::Var ||
                      (index.op == Opcode::Index && shape[index.imm] == extent)};
       } else if (extent != 1) {
-        entry = {dag::axisBit(int64_t(axis + shape.size() - extents.size())),
-                 true};
+        entry = {axisBit(int64_t(axis + shape.size() - extents.size())), true};
       }
       read.isElementwise &=
           extent == 1 ||
-          (entry.isPlain && entry.loops == dag::axisBit(int64_t(axis)));
+          (entry.isPlain && entry.loops == axisBit(int64_t(axis)));
     }
     loops.back() = read.loops();
-    isShapeless &= read.isElementwise || dag::sizeOf(read.array) == 1;
+    isShapeless &= read.isElementwise || sizeOf(read.array) == 1;
   }
 }
 
@@ -67,8 +60,8 @@ std::optional<int64_t> Reads::reuseAxis(ArrayRef<int64_t> shape,
   std::optional<int64_t> best;
   for (int64_t axis = 0; axis < std::ssize(shape); ++axis) {
     auto isReused = [&](const Read &read) {
-      return read.isInReduction() && (read.loops() & dag::axisBit(rowAxis)) &&
-             !(read.loops() & dag::axisBit(axis));
+      return read.isInReduction() && (read.loops() & axisBit(rowAxis)) &&
+             !(read.loops() & axisBit(axis));
     };
     if (shape[axis] >= std::min(best ? shape[*best] : 2, enoughSums) &&
         llvm::any_of(all, isReused))
@@ -77,4 +70,4 @@ std::optional<int64_t> Reads::reuseAxis(ArrayRef<int64_t> shape,
   return best;
 }
 
-} // namespace dagplan::fusion
+} // namespace dagplan::dag

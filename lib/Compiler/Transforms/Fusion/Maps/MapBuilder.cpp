@@ -1,23 +1,23 @@
-#include "dagplan/Compiler/Transforms/Fusion/MapDraft.h"
+#include "dagplan/Compiler/Transforms/Fusion/MapBuilder.h"
 
 using namespace mlir;
 
 namespace dagplan::fusion {
 
-MapDraft::MapDraft(ArrayRef<int64_t> shape) : extents(shape) {
+MapBuilder::MapBuilder(ArrayRef<int64_t> shape) : extents(shape) {
   for (auto [axis, extent] : llvm::enumerate(shape))
     setAxisRange(int64_t(axis), {0, std::max<int64_t>(extent - 1, 0)});
 }
 
-Indices MapDraft::indices() {
+Indices MapBuilder::indices() {
   Indices result;
   for (size_t axis = 0; axis < extents.size(); ++axis)
     result.push_back(index(int64_t(axis)));
   return result;
 }
 
-Indices MapDraft::broadcast(ArrayRef<InstrId> indices,
-                            ArrayRef<int64_t> arrayShape) {
+Indices MapBuilder::broadcast(ArrayRef<InstrId> indices,
+                              ArrayRef<int64_t> arrayShape) {
   Indices result(indices.take_back(arrayShape.size()));
   for (auto [index, extent] : llvm::zip_equal(result, arrayShape))
     if (extent == 1)
@@ -25,16 +25,16 @@ Indices MapDraft::broadcast(ArrayRef<InstrId> indices,
   return result;
 }
 
-bool MapDraft::isInBounds(ArrayRef<InstrId> indices,
-                          ArrayRef<int64_t> arrayShape) const {
+bool MapBuilder::isInBounds(ArrayRef<InstrId> indices,
+                            ArrayRef<int64_t> arrayShape) const {
   for (auto [index, extent] : llvm::zip_equal(indices, arrayShape))
     if (rangeOf(index).lo < 0 || rangeOf(index).hi >= extent)
       return false;
   return true;
 }
 
-InstrId MapDraft::read(Value array, ArrayRef<InstrId> indices,
-                       scalar::Range range) {
+InstrId MapBuilder::read(Value array, ArrayRef<InstrId> indices,
+                         scalar::Range range) {
   DType dtype = dag::dtypeOf(array);
   if (dag::sizeOf(array) == 0)
     return integer(0, dtype);
@@ -47,10 +47,10 @@ InstrId MapDraft::read(Value array, ArrayRef<InstrId> indices,
   return make(Opcode::At, dtype, indices, entry->second);
 }
 
-std::optional<InstrId> MapDraft::translateRead(dag::MapOp map,
-                                               const Instr &instr,
-                                               ArrayRef<InstrId> indices,
-                                               Reader reader) {
+std::optional<InstrId> MapBuilder::translateRead(dag::MapOp map,
+                                                 const Instr &instr,
+                                                 ArrayRef<InstrId> indices,
+                                                 Reader reader) {
   if (!scalar::isRead(instr))
     return std::nullopt;
   Value array = map->getOperand(instr.imm);
@@ -59,8 +59,8 @@ std::optional<InstrId> MapDraft::translateRead(dag::MapOp map,
   return reader ? reader(array, at) : read(array, at);
 }
 
-InstrId MapDraft::instantiate(dag::MapOp map, ArrayRef<InstrId> indices,
-                              Reader reader) {
+InstrId MapBuilder::instantiate(dag::MapOp map, ArrayRef<InstrId> indices,
+                                Reader reader) {
   auto translate = [&](const Instr &instr) -> std::optional<InstrId> {
     if (instr.op == Opcode::Index)
       return indices[instr.imm];
@@ -70,7 +70,7 @@ InstrId MapDraft::instantiate(dag::MapOp map, ArrayRef<InstrId> indices,
   return import(expr, translate)[expr.results.front()];
 }
 
-MapBody MapDraft::body(ArrayRef<InstrId> results) const {
+MapBody MapBuilder::body(ArrayRef<InstrId> results) const {
   MapBody body{finish(results), {}};
   llvm::SmallDenseMap<int64_t, int64_t> renumbered;
   for (Instr &instr : body.expr.instrs) {
@@ -84,7 +84,7 @@ MapBody MapDraft::body(ArrayRef<InstrId> results) const {
   return body;
 }
 
-MapBody MapDraft::mapBody(InstrId result) const {
+MapBody MapBuilder::mapBody(InstrId result) const {
   MapBody full = body(result);
   std::vector<Instr> &instrs = full.expr.instrs;
   auto onlyBroadcasts = [&](const Instr &read) {
@@ -130,8 +130,8 @@ MapBody MapDraft::mapBody(InstrId result) const {
   return full;
 }
 
-dag::MapOp MapDraft::create(OpBuilder &builder, Location location,
-                            InstrId result) const {
+dag::MapOp MapBuilder::create(OpBuilder &builder, Location location,
+                              InstrId result) const {
   MapBody body = mapBody(result);
   MLIRContext *context = builder.getContext();
   auto type = RankedTensorType::get(
@@ -140,7 +140,7 @@ dag::MapOp MapDraft::create(OpBuilder &builder, Location location,
                             dag::ExprAttr::get(context, body.expr));
 }
 
-void MapDraft::assignTo(dag::MapOp map, InstrId result) const {
+void MapBuilder::assignTo(dag::MapOp map, InstrId result) const {
   MapBody body = mapBody(result);
   if (!llvm::equal(body.operands, map.getInputs()))
     map->setOperands(body.operands);
@@ -150,29 +150,26 @@ void MapDraft::assignTo(dag::MapOp map, InstrId result) const {
 
 void replaceNode(Operation *op, Value replacement) {
   Operation *heir = replacement.getDefiningOp();
-  if (Attribute spec = op->getDiscardableAttr(dag::placementAttrName)) {
+  if (Attribute spec = dag::placementMark.of(op)) {
     // Another node has a placement of its own, even if it asks for none.
-    if (heir->getLoc() != op->getLoc() ||
-        heir->getDiscardableAttr(dag::placementAttrName)) {
-      MapDraft copy(dag::shapeOf(replacement));
+    if (heir->getLoc() != op->getLoc() || dag::placementMark.of(heir)) {
+      MapBuilder copy(dag::shapeOf(replacement));
       OpBuilder builder(op);
       replacement = copy.create(builder, op->getLoc(),
                                 copy.read(replacement, copy.indices()));
       heir = replacement.getDefiningOp();
     }
-    heir->setDiscardableAttr(dag::placementAttrName, spec);
+    dag::placementMark.set(heir, spec);
   }
   if (isMaterialized(op) && !isMaterialized(heir))
-    heir->setDiscardableAttr(dag::materializedAttrName,
-                             op->getDiscardableAttr(dag::materializedAttrName));
+    dag::materializedMark.set(heir, dag::materializedMark.of(op));
   op->getResult(0).replaceAllUsesWith(replacement);
   op->erase();
 }
 
 void eraseDeadNodes(Block &block) {
   for (Operation &op : llvm::make_early_inc_range(llvm::reverse(block)))
-    if (op.use_empty() && !isa<dag::InputOp, dag::RecvOp, dag::SendOp,
-                               dag::CheckOp, dag::OutputsOp>(op))
+    if (isDeadNode(&op))
       op.erase();
 }
 

@@ -1,14 +1,17 @@
 #pragma once
 
 #include "dagplan/Compiler/Scalar/Simplifier.h"
-#include "dagplan/Dialect/Dag/DagOps.h"
+#include "dagplan/Dialect/Dag/Reads.h"
 
 namespace dagplan::fusion {
 
 using dag::Expr;
 using dag::Instr;
 using dag::InstrId;
+using dag::maxRowElements;
 using dag::Opcode;
+using dag::Read;
+using dag::Reads;
 
 using Indices = llvm::SmallVector<InstrId, 4>;
 using Shape = llvm::SmallVector<int64_t, 4>;
@@ -21,9 +24,9 @@ struct MapBody {
 
 /// Expressions over the elements of one shape that read arrays of the IR. In a
 /// draft every read is an At.
-class MapDraft : public scalar::Simplifier {
+class MapBuilder : public scalar::Simplifier {
 public:
-  explicit MapDraft(llvm::ArrayRef<int64_t> shape);
+  explicit MapBuilder(llvm::ArrayRef<int64_t> shape);
 
   llvm::ArrayRef<int64_t> shape() const { return extents; }
   /// The element's own index.
@@ -68,11 +71,16 @@ private:
 inline const Expr &exprOf(dag::MapOp map) { return map.getExpr().getValue(); }
 
 inline bool isMaterialized(mlir::Operation *op) {
-  return op->getDiscardableAttr(dag::materializedAttrName) != nullptr;
+  return bool(dag::materializedMark.of(op));
 }
 
 /// Replaces and erases `op`, and passes on the reasons to store it.
 void replaceNode(mlir::Operation *op, mlir::Value replacement);
+
+/// Whether nothing reads the op, and running it has no effect.
+inline bool isDeadNode(mlir::Operation *op) {
+  return op->use_empty() && mlir::isMemoryEffectFree(op);
+}
 
 /// Erases what no output, send or check needs.
 void eraseDeadNodes(mlir::Block &block);
