@@ -1,38 +1,13 @@
-# Test equipment, which is never installed. It has a folder of its own, so that
-# only a process with that folder in LD_LIBRARY_PATH finds it.
-add_library(CudaStandIn SHARED
-  CopyCalls.cpp
-  DeviceCalls.cpp
-  Exports.cpp
-  GraphCalls.cpp
-  KernelCalls.cpp
-  Machine.cpp
-  Memory.cpp
-  MemoryCalls.cpp
-  Ptx/Collectives.cpp
-  Ptx/Comparisons.cpp
-  Ptx/Conversions.cpp
-  Ptx/Decoder.cpp
-  Ptx/Floats.cpp
-  Ptx/Integers.cpp
-  Ptx/Kernel.cpp
-  Ptx/KernelMemory.cpp
-  Ptx/Launch.cpp
-  Ptx/MemoryAccesses.cpp
-  Ptx/Module.cpp
-  Ptx/Moves.cpp
-  Ptx/Scope.cpp
-  Ptx/Statement.cpp
-  Ptx/Tokens.cpp
-  Schedule.cpp
-  Settings.cpp
-  StreamCalls.cpp)
+# A libcuda.so.1 for tests, which is never installed. It is built into a folder of its own, so
+# that only a process with that folder in LD_LIBRARY_PATH finds it.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(CudaStandIn SHARED ${sources})
 set_target_properties(CudaStandIn PROPERTIES
   OUTPUT_NAME cuda
   SOVERSION 1
   CXX_VISIBILITY_PRESET hidden
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/stand-in)
-# PTX says where a product and a sum are fused.
+# The interpreter may fuse a product and a sum only where the PTX says so.
 target_compile_options(CudaStandIn PRIVATE -march=native -ffp-contract=off -fno-math-errno)
 # Programs without a sanitizer's runtime load it too.
 target_compile_options(CudaStandIn PRIVATE -fno-sanitize=all)

@@ -1,9 +1,10 @@
+// Declares one function for each driver call that dagplan makes, under its name
+// in dagplan::cuda::Driver. A function fails by throwing a Refusal.
+
 #pragma once
 
-#include "Machine.h"
+#include "SimulatedMachine.h"
 
-/// The driver's calls, by their names in dagplan::cuda::Driver. Each returns,
-/// or throws a Refusal.
 namespace standin::calls {
 
 #define STAND_IN_DECLARE(member, symbol, ...) void member(__VA_ARGS__);

@@ -1,3 +1,6 @@
+// The driver's asynchronous copy and fill, with checks of the ranges that they
+// touch.
+
 #include "Calls.h"
 #include "Streams.h"
 
@@ -13,7 +16,8 @@ namespace {
 
 using Pieces = std::vector<std::span<std::byte>>;
 
-/// Only mappings of one reservation are neighbours that a range may span.
+/// Returns the host memory behind a range. A range may span several mappings
+/// only if they are virtual memory of one reservation.
 Pieces piecesOf(uint64_t address, size_t bytes, int device, bool isWritten) {
   Pieces pieces;
   AddressSpace &addresses = machine().addresses;

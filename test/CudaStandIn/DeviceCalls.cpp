@@ -1,3 +1,6 @@
+// The driver's calls that initialise it, describe its devices and manage their
+// contexts.
+
 #include "Calls.h"
 #include "Streams.h"
 
@@ -70,9 +73,9 @@ void primaryCtxRelease(DeviceHandle device) {
   require(retains > 0, Code::InvalidContext, "the context was not retained");
   if (--retains > 0)
     return;
-  // The driver would free what is left, unless another library held the
-  // context.
-  machine().schedule.waitForDevice(device);
+  // A real driver frees what is left only if no other library holds the
+  // context, so anything that is left is a leak.
+  machine().scheduler.waitForDevice(device);
   machine().reportLeaks(device);
   if (std::ranges::count(contextStack, device))
     machine().complain("leak: a released context is still pushed");
@@ -100,7 +103,7 @@ void ctxSynchronize() {
     if (auto *stream = dynamic_cast<Stream *>(object.get()))
       if (stream->device == device)
         stream->requireNoCapture();
-  machine().schedule.waitForDevice(device);
+  machine().scheduler.waitForDevice(device);
 }
 
 } // namespace standin::calls

@@ -1,3 +1,6 @@
+// Exports each call under the driver's symbol, and adds what all calls share:
+// locking, logging and injected failures.
+
 #include "Calls.h"
 
 #include "dagplan/Support/Fail.h"
@@ -17,7 +20,7 @@ bool alwaysTakesEffect(std::string_view symbol) {
 }
 
 Code failureOf(std::string_view symbol) {
-  Machine &state = machine();
+  SimulatedMachine &state = machine();
   ++state.calls;
   if (state.calls != state.settings.failCall &&
       state.calls < state.settings.failFrom)
@@ -28,7 +31,7 @@ Code failureOf(std::string_view symbol) {
 }
 
 Code perform(std::string_view symbol, const std::function<void()> &body) {
-  Machine &state = machine();
+  SimulatedMachine &state = machine();
   std::scoped_lock lock(state.mutex);
   symbol = symbol.substr(0, symbol.find('_'));
   Code &failure = state.failure = Code::Success;
@@ -45,7 +48,7 @@ Code perform(std::string_view symbol, const std::function<void()> &body) {
             Code::NotInitialized, "cuInit was not called");
     body();
     if (state.settings.isEager)
-      state.schedule.runAhead();
+      state.scheduler.runAhead();
   } catch (const Refusal &refusal) {
     if (!refusal.reason.empty())
       state.complain(dagplan::concat(symbol, ": ", refusal.reason));
@@ -61,9 +64,9 @@ Status entry(Parameters... arguments) {
 
 } // namespace
 
-// The list of calls gives parameters no names, so no plain function could pass
-// them on. An indirect function lets the symbol stand for a template's
-// instance.
+// The list of calls does not name their parameters, so a macro cannot define a
+// function that forwards them. An ifunc lets the symbol resolve to an instance
+// of a template instead.
 #define STAND_IN_EXPORT(member, symbol, ...)                                   \
   static constexpr char member##Name[] = #symbol;                              \
   extern "C" auto member##Resolver() -> Status (*)(__VA_ARGS__) {              \

@@ -1,3 +1,6 @@
+// The driver's calls that capture streams into graphs, and instantiate and
+// launch them.
+
 #include "Calls.h"
 #include "Streams.h"
 
@@ -22,6 +25,7 @@ struct Executable : Object {
   WorkList lastLaunch;
 };
 
+/// Whether every node is one of `ends`, or an ancestor of one.
 bool comeBefore(const std::vector<Node> &nodes, const std::set<size_t> &ends) {
   std::vector<bool> isBefore(nodes.size());
   for (size_t index = nodes.size(); index-- > 0;) {
@@ -59,7 +63,8 @@ void streamEndCapture(StreamHandle handle, GraphHandle *result) {
         stream->capture = nullptr;
         stream->nodes.clear();
       }
-  // Neither is a complaint: this is also how a caller abandons a capture.
+  // These refusals give no reason, and so do not count as broken rules: a
+  // caller also ends a capture in order to abandon it.
   require(!capture->isInvalid, Code::CaptureInvalidated);
   require(isJoined, Code::CaptureUnjoined);
   require(machine().failure == Code::Success, machine().failure);
@@ -98,9 +103,9 @@ void graphLaunch(ExecutableHandle handle, StreamHandle streamHandle) {
     WorkList dependencies = stream->works;
     for (size_t index : node.dependencies)
       dependencies.push_back(works[index]);
-    works.push_back(machine().schedule.submit(node.operation, stream->device,
-                                              executable->chains[node.stream],
-                                              std::move(dependencies)));
+    works.push_back(machine().scheduler.submit(node.operation, stream->device,
+                                               executable->chains[node.stream],
+                                               std::move(dependencies)));
     if (node.event)
       static_cast<Position &>(*machine().get<Event>(node.event)) = {
           {works.back()}};

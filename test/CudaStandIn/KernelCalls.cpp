@@ -1,3 +1,5 @@
+// The driver's calls that load PTX modules and launch their kernels.
+
 #include "Calls.h"
 #include "Streams.h"
 
@@ -12,8 +14,8 @@ using dagplan::concat;
 namespace standin::calls {
 namespace {
 
-/// The limits of every GPU from sm_80 on. More shared memory needs an opt-in
-/// by cuFuncSetAttribute, and more parameter bytes a newer driver.
+/// These limits hold on every GPU from sm_80 on. More shared memory needs an
+/// opt-in by cuFuncSetAttribute, and more parameter bytes need a newer driver.
 constexpr size_t maxSharedBytes = 48 << 10, maxParameterBytes = 4096;
 constexpr Extents maxGrid = {INT32_MAX, 65535, 65535},
                   maxBlock = {1024, 1024, 64};

@@ -1,3 +1,6 @@
+// The driver's calls that allocate memory, and those of virtual memory
+// management.
+
 #include "Calls.h"
 
 #include <algorithm>

@@ -1,3 +1,5 @@
+// Reads the STAND_IN_ variables, and holds their defaults.
+
 #include "Settings.h"
 
 #include <cstdlib>

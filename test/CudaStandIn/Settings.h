@@ -1,3 +1,6 @@
+// What a test can choose about the simulated machine, through the environment
+// variables that README.md lists.
+
 #pragma once
 
 #include <cstdint>
@@ -5,7 +8,6 @@
 
 namespace standin {
 
-/// From the environment. README.md lists the variables.
 struct Settings {
   Settings();
 

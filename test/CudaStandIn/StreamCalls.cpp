@@ -1,3 +1,5 @@
+// The driver's calls for streams and events, inside and outside of captures.
+
 #include "Calls.h"
 #include "Streams.h"
 
@@ -5,8 +7,8 @@ namespace standin {
 
 void Stream::enqueue(Operation operation, uint64_t event) {
   if (!capture) {
-    works = {machine().schedule.submit(std::move(operation), device, id,
-                                       std::move(works))};
+    works = {machine().scheduler.submit(std::move(operation), device, id,
+                                        std::move(works))};
     return;
   }
   require(!capture->isInvalid, Code::CaptureInvalidated);
@@ -50,13 +52,13 @@ void streamDestroy(StreamHandle handle) {
 void streamSynchronize(StreamHandle handle) {
   auto stream = machine().get<Stream>(handle);
   stream->requireNoCapture();
-  machine().schedule.wait(stream->works);
+  machine().scheduler.wait(stream->works);
 }
 
 void streamQuery(StreamHandle handle) {
   auto stream = machine().get<Stream>(handle);
   stream->requireNoCapture();
-  require(machine().schedule.poll(stream->works), Code::NotReady);
+  require(machine().scheduler.poll(stream->works), Code::NotReady);
 }
 
 void streamWaitEvent(StreamHandle streamHandle, EventHandle eventHandle,
@@ -110,11 +112,10 @@ void eventRecord(EventHandle eventHandle, StreamHandle streamHandle,
 }
 
 void eventQuery(EventHandle handle) {
-  require(machine().schedule.poll(uncapturedEvent(handle)->works),
+  require(machine().scheduler.poll(uncapturedEvent(handle)->works),
           Code::NotReady);
 }
 
-/// An item of work takes a microsecond.
 void eventElapsedTime(float *milliseconds, EventHandle start, EventHandle end) {
   auto first = uncapturedEvent(start), second = uncapturedEvent(end);
   require(first->device == second->device, Code::InvalidHandle,

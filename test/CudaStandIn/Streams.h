@@ -1,6 +1,8 @@
+// Simulated streams and events, and the graph that a capture is building.
+
 #pragma once
 
-#include "Machine.h"
+#include "SimulatedMachine.h"
 
 #include <set>
 
@@ -11,7 +13,7 @@ struct Node {
   int device;
   /// The id of the stream that it was captured from.
   uint64_t stream;
-  /// Earlier nodes.
+  /// The indices of the nodes that must end before this one starts.
   std::set<size_t> dependencies;
   /// The id of the event that it records, or 0.
   uint64_t event = 0;
@@ -34,7 +36,7 @@ struct Stream : Object, Position {
   const char *kind() const override { return "a stream"; }
 
   void enqueue(Operation operation, uint64_t event = 0);
-  /// Like `require`, and a broken rule also invalidates the capture.
+  /// Like `require`, but a broken rule also invalidates the capture, if any.
   void requireInCapture(bool rule, Code code, const char *reason) const;
   void requireNoCapture() const;
 };

@@ -92,5 +92,5 @@ for shape in "m8n8k4", "m16n8k4", "m16n8k8", "m16n8k16":
     for place, found in zip(places, compute(body, *of_c, *of_a, *of_b), strict=False):
         assert np.array_equal(found.view(float), (a @ b + c)[place]), shape
 
-# Without the check for leaks.
+# Exit without the stand-in's check for leaks.
 os._exit(0)

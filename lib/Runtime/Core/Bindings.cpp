@@ -1,3 +1,6 @@
+// Validates the arrays that a caller supplies, and moves or copies them around
+// each step.
+
 #include "Bindings.h"
 
 #include "dagplan/Support/Fail.h"
@@ -11,8 +14,9 @@ using namespace dagplan::format;
 namespace dagplan::runtime {
 namespace {
 
-/// NumPy takes any byte but 0 for true, and copies would pass such bytes on.
-bool isPlain(DType dtype, std::span<const char> bytes) {
+/// Whether every bool is stored as 0 or 1. NumPy reads any nonzero byte as
+/// true, but kernels and copies rely on 0 and 1.
+bool hasCanonicalBools(DType dtype, std::span<const char> bytes) {
   if (dtype != DType::Bool)
     return true;
   unsigned char bits = 0;
@@ -67,7 +71,8 @@ Bindings::Input &Bindings::accept(size_t index, const ArrayView &array) {
 void Bindings::copyIn(const Input &input, const char *from, int64_t step) {
   if (engine.isMovable(input.buffer))
     engine.move(input.buffer, nullptr);
-  if (isPlain(plan.buffers[input.buffer].dtype, {from, size_t(input.bytes)}))
+  if (hasCanonicalBools(plan.buffers[input.buffer].dtype,
+                        {from, size_t(input.bytes)}))
     return engine.write(input.buffer, step, 0, {from, size_t(input.bytes)});
   std::array<char, 1 << 14> piece;
   for (int64_t done = 0; done < input.bytes; done += std::ssize(piece)) {
@@ -134,7 +139,8 @@ void Bindings::checkOverlaps() {
     return concat(extent.isOutput ? "output '" : "input '", *extent.name, "'");
   };
   std::ranges::sort(extents, {}, begin);
-  // An earlier output that reached further would have been refused already.
+  // It is enough to compare with the earlier array that ends last: if another
+  // one overlaps this array, it overlaps that one too.
   const Extent *furthest = nullptr;
   for (const Extent &extent : extents) {
     if (furthest && begin(extent) < end(*furthest) &&
@@ -184,7 +190,7 @@ void Bindings::beforeStep(int64_t step) {
         input.isStream ? step * input.bytes : 0, input.bytes);
     // A row of a stream is copied so that it outlasts the stream.
     if (!input.isStream && engine.isMovable(input.buffer) &&
-        isPlain(plan.buffers[input.buffer].dtype, bytes))
+        hasCanonicalBools(plan.buffers[input.buffer].dtype, bytes))
       engine.move(input.buffer, const_cast<char *>(bytes.data()));
     else
       copyIn(input, bytes.data(), step);

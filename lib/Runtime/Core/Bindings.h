@@ -1,3 +1,5 @@
+// Connects the caller's arrays to a rank's input and output buffers.
+
 #pragma once
 
 #include "Engine.h"
@@ -5,28 +7,28 @@
 
 namespace dagplan::runtime {
 
-/// The arrays that a rank's user supplies and takes. Kernels work on the user's
-/// memory where they can, and otherwise it is copied around the step.
+/// Kernels work directly on the caller's memory where they can. Otherwise the
+/// data is copied before and after the step.
 class Bindings {
 public:
   Bindings(const format::RankPlan &plan, Engine &engine);
 
-  /// As Rank's functions of the same names, where `step` is the next one.
+  /// These implement Rank's functions of the same names. `step` is the number
+  /// of the next step.
   void setInput(size_t index, const ArrayView &array, int64_t step);
   void bindInput(size_t index, const ArrayView &array, int64_t step);
   void bindOutput(size_t index, std::span<char> bytes);
 
-  /// As Rank::input.
   ArrayView input(size_t index, int64_t step) const;
 
-  /// Counts as given from now on.
   void markGiven(size_t input) {
     inputs[input].given = inputs[input].isFresh = true;
   }
-  /// Whether it was given since the last step.
+  /// Whether the input was given since the last step.
   bool isFresh(size_t input) const { return inputs[input].isFresh; }
 
-  /// Throws unless `step` has all its inputs and writes none of them.
+  /// Throws unless `step` has all its inputs, and no output overlaps another
+  /// bound array.
   void check(int64_t step);
   void beforeStep(int64_t step);
   void afterStep(int64_t step) const;
@@ -36,7 +38,8 @@ private:
     format::BufferId buffer;
     int64_t bytes;
     bool isStream, isState, given = false, isFresh = false;
-    /// What is read at each step, if it is not in the buffer for good.
+    /// The memory to read at each step. It is empty if the value was copied
+    /// into the buffer once.
     std::span<const char> source;
     int64_t streamRows = 0;
     std::vector<char> streamCopy;
@@ -45,7 +48,7 @@ private:
   struct Output {
     format::BufferId buffer;
     int64_t bytes;
-    /// Whether kernels write it where it is bound.
+    /// Whether kernels write straight to `target`, so that no copy is needed.
     bool isDirect;
     char *target = nullptr;
   };
@@ -67,7 +70,8 @@ private:
   Engine &engine;
   std::vector<Input> inputs;
   std::vector<Output> outputs;
-  /// Has room for all, so that a step allocates nothing.
+  /// Working storage for `checkOverlaps`, reserved so that a step does not
+  /// allocate.
   std::vector<Extent> extents;
 };
 

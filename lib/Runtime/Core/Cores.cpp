@@ -1,3 +1,5 @@
+// Counts the processors that this process may use.
+
 #include "dagplan/Runtime/Core/Host.h"
 
 #include "dagplan/Support/Machine.h"

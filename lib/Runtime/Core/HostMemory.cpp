@@ -1,3 +1,5 @@
+// Sums the memory that ranks want under each limit that they share.
+
 #include "dagplan/Runtime/Core/HostMemory.h"
 
 #include "dagplan/Support/Fail.h"
@@ -8,8 +10,9 @@ namespace dagplan::runtime {
 
 std::vector<Demand> sumDemands(Communicator *communicator, int64_t bytes,
                                const std::vector<MemoryLimit> &limits) {
-  // Each rank of the host fills one row: its bytes, and the ids of its limits.
-  // Under more limits than fit, it goes uncounted in the innermost groups.
+  // Each rank of the host fills one row with its bytes and the ids of its
+  // limits. A rank with more limits than a row holds is not counted in its
+  // innermost control groups.
   constexpr size_t rowWords = 16;
   std::vector<int64_t> ranks =
       communicator ? communicator->ranksOnHost() : std::vector<int64_t>{0};

@@ -1,25 +1,30 @@
+// Loads a job: reads its ranks' plans, checks them with the other processes,
+// and picks the transport and the number of threads.
+
 #include "dagplan/Runtime/Core/Job.h"
 
-#include "Ensemble.h"
-#include "RankMemory.h"
+#include "JobExecutor.h"
+
 #include "dagplan/Runtime/Core/Host.h"
 #include "dagplan/Runtime/Core/HostMemory.h"
 #include "dagplan/Runtime/Core/StartUp.h"
 #include "dagplan/Support/Fail.h"
 
+#include <algorithm>
 #include <array>
 
 namespace dagplan::runtime {
 namespace {
 
-/// Judges all ranks together, before the first of them takes its part.
+/// Checks that all ranks on this host fit in memory, before any of them
+/// allocates.
 void requireRoom(const format::JobFolders &folders,
                  std::span<const format::RankPlan> plans,
                  const JobOptions &options) {
   int64_t bytes = 0;
   for (const format::RankPlan &plan : plans)
     if (!folders.folderOf(plan.rank).header().cuda)
-      bytes = std::min(bytes + leastBytes(plan, options.sharesMemory),
+      bytes = std::min(bytes + minCpuEngineBytes(plan, options.sharesMemory),
                        maxArrayBytes);
   std::array<uint64_t, 1> onHost{uint64_t(bytes)};
   if (options.communicator)
@@ -70,20 +75,20 @@ Job::Job(std::span<const std::filesystem::path> paths,
   requireRoom(folders, plans, options);
   if (options.messageDelaySeconds > 0)
     transport = withDelay(std::move(transport), options.messageDelaySeconds);
-  JobOptions settled = options;
-  settled.threads = options.threads > 0 ? options.threads : cores;
-  ensemble = std::make_unique<Ensemble>(
-      folders, std::move(plans), std::move(transport), settled, gpusTaken);
+  JobOptions resolved = options;
+  resolved.threads = options.threads > 0 ? options.threads : cores;
+  executor = std::make_unique<JobExecutor>(
+      folders, std::move(plans), std::move(transport), resolved, gpusTaken);
 }
 
 Job::~Job() = default;
 
-std::span<Rank *const> Job::ranks() const { return ensemble->ranks(); }
-int Job::threads() const { return ensemble->threads(); }
-void Job::step() { ensemble->step(); }
-int64_t Job::stepsDone() const { return ensemble->stepsDone(); }
-void Job::setStepsDone(int64_t steps) { ensemble->setStepsDone(steps); }
-bool Job::tryCancelMessages() { return ensemble->tryCancelMessages(); }
-void Job::abandon(const std::string &reason) { ensemble->abandon(reason); }
+std::span<Rank *const> Job::ranks() const { return executor->ranks(); }
+int Job::threads() const { return executor->threads(); }
+void Job::step() { executor->step(); }
+int64_t Job::stepsDone() const { return executor->stepsDone(); }
+void Job::setStepsDone(int64_t steps) { executor->setStepsDone(steps); }
+bool Job::tryCancelMessages() { return executor->tryCancelMessages(); }
+void Job::abandon(const std::string &reason) { executor->abandon(reason); }
 
 } // namespace dagplan::runtime

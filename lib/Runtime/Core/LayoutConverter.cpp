@@ -1,3 +1,5 @@
+// Copies an array in the longest runs that are contiguous in both layouts.
+
 #include "dagplan/Runtime/Core/LayoutConverter.h"
 
 #include <algorithm>
@@ -7,7 +9,7 @@ using dagplan::format::Layout;
 
 namespace dagplan::runtime {
 
-/// A position along one axis, kept without dividing.
+/// A position along one axis, tracked without a division for each element.
 class LayoutConverter::Cursor {
 public:
   explicit Cursor(const Strides &strides) : strides(strides) {}
@@ -15,7 +17,7 @@ public:
   int64_t offset() const { return tileOffset + index * strides.inTile; }
   int64_t leftInTile() const { return strides.tile - index; }
 
-  /// By at most `leftInTile()`.
+  /// `count` must be at most `leftInTile()`.
   void advance(int64_t count) {
     index += count;
     if (index == strides.tile) {
@@ -79,7 +81,7 @@ void LayoutConverter::convertAxis(size_t axis, const char *from,
                   : 1;
     if (!innermost)
       convertAxis(axis + 1, from + source.offset(), to + target.offset());
-    else if (run * itemBytes == sizeof(double)) // One move, not a call.
+    else if (run * itemBytes == sizeof(double)) // The compiler inlines this.
       std::memcpy(to + target.offset(), from + source.offset(), sizeof(double));
     else
       std::memcpy(to + target.offset(), from + source.offset(),

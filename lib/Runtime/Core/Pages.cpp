@@ -1,3 +1,6 @@
+// Maps aligned anonymous memory, and reports a shortage before the system would
+// kill the process.
+
 #include "Pages.h"
 
 #include "dagplan/Runtime/Core/Host.h"
@@ -5,7 +8,9 @@
 #include "dagplan/Support/Fail.h"
 #include "dagplan/Support/Machine.h"
 
+#include <algorithm>
 #include <atomic>
+#include <cerrno>
 #include <cstring>
 
 #include <sys/mman.h>
@@ -15,7 +20,7 @@ namespace {
 
 constexpr int64_t page = 4096, hugePage = 2 << 20;
 
-/// Of all Pages in this process, which may hold many ranks.
+/// The total over all Pages in this process, which may hold many ranks.
 std::atomic<int64_t> mappedBytes = 0;
 
 } // namespace
@@ -23,7 +28,7 @@ std::atomic<int64_t> mappedBytes = 0;
 Pages::Pages(int64_t bytes, std::string_view purpose) : bytes(bytes) {
   requireMemory(bytes, purpose);
   map(bytes >= hugePage / 2, true, purpose);
-  // Other processes may be filling the same memory just now.
+  // Check again now and then, since other processes may be allocating too.
   constexpr int64_t checkPeriod = 128 << 20;
   for (int64_t offset = 0; offset < bytes; offset += page) {
     if (offset > 0 && offset % checkPeriod == 0)

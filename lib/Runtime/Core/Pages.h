@@ -1,3 +1,5 @@
+// Large blocks of host memory, taken straight from the operating system.
+
 #pragma once
 
 #include <cstdint>
@@ -6,15 +8,15 @@
 
 namespace dagplan::runtime {
 
-/// Zeroed memory that is already mapped, in huge pages if it is large and the
-/// system grants them.
+/// Zeroed memory, in huge pages if it is large and the system grants them.
 class Pages {
 public:
   Pages() = default;
-  /// `purpose` names the memory in the Error thrown if there is not enough.
+  /// Touches every page, so that no step pays for a page fault. `purpose` names
+  /// the memory in the Error thrown if there is not enough.
   Pages(int64_t bytes, std::string_view purpose);
-  /// Memory that the system supplies only as it is written, in huge pages if
-  /// `pageBytes` is as large as they are.
+  /// Returns memory that the system supplies only as it is written, in huge
+  /// pages if `pageBytes` is at least their size.
   static Pages onDemand(int64_t bytes, int64_t pageBytes,
                         std::string_view purpose);
 
@@ -24,7 +26,7 @@ public:
 private:
   struct Unmap {
     size_t length;
-    /// What it adds to the memory that is taken to be in use.
+    /// The mapping's contribution to `mappedMemoryBytes`.
     int64_t counted;
     void operator()(char *address) const;
   };

@@ -1,15 +1,20 @@
+// Looks up a rank's arrays by name, counts its steps, and adds the rank and the
+// step to errors.
+
 #include "RankExecutor.h"
 
 #include "dagplan/Support/Fail.h"
 
 #include <algorithm>
+#include <cassert>
 
 using namespace dagplan::format;
 
 namespace dagplan::runtime {
 
-RankExecutor::RankExecutor(RankPlan plan, const EngineMaker &makeEngine)
-    : rankPlan(std::move(plan)), engine(makeEngine(rankPlan)),
+RankExecutor::RankExecutor(RankPlan plan, const EngineFactory &makeEngine,
+                           const EngineContext &context)
+    : rankPlan(std::move(plan)), engine(makeEngine(rankPlan, context)),
       bindings(rankPlan, *engine) {
   for (const Input &input : rankPlan.inputs)
     inputs.emplace(input.name, inputs.size());
@@ -30,14 +35,6 @@ void RankExecutor::setInput(const std::string &name, const ArrayView &array) {
 
 ArrayView RankExecutor::input(const std::string &name) const {
   return bindings.input(indexOfInput(name), stepsDone);
-}
-
-void RankExecutor::bindInput(size_t index, const ArrayView &array) {
-  bindings.bindInput(index, array, stepsDone);
-}
-
-void RankExecutor::bindOutput(size_t index, std::span<char> bytes) {
-  bindings.bindOutput(index, bytes);
 }
 
 ArrayView RankExecutor::output(const std::string &name) const {
@@ -121,10 +118,11 @@ void RankExecutor::beginStep() {
 }
 
 bool RankExecutor::advance() {
+  assert(midStep && "beginStep must come first");
   try {
     Engine::Progress progress = engine->advance(stepsDone, observer);
     if (progress != Engine::Progress::Finished)
-      return progress == Engine::Progress::Moved;
+      return progress == Engine::Progress::Advanced;
     bindings.afterStep(stepsDone);
   } catch (const Error &error) {
     if (observer)

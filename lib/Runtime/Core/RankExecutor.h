@@ -1,26 +1,29 @@
+// Implements Rank on top of an Engine, for any kind of hardware.
+
 #pragma once
 
 #include "Bindings.h"
 #include "dagplan/Runtime/Core/Rank.h"
 
-#include <functional>
 #include <map>
 #include <memory>
 
 namespace dagplan::runtime {
 
-/// One verified rank: its names and its steps, over the engine of its target.
+/// The plan must have been verified.
 class RankExecutor final : public Rank {
 public:
-  using EngineMaker =
-      std::function<std::unique_ptr<Engine>(const format::RankPlan &)>;
-
-  RankExecutor(format::RankPlan plan, const EngineMaker &makeEngine);
+  RankExecutor(format::RankPlan plan, const EngineFactory &makeEngine,
+               const EngineContext &context);
 
   const format::RankPlan &plan() const override { return rankPlan; }
   void setInput(const std::string &name, const ArrayView &array) override;
-  void bindInput(size_t index, const ArrayView &array) override;
-  void bindOutput(size_t index, std::span<char> bytes) override;
+  void bindInput(size_t index, const ArrayView &array) override {
+    bindings.bindInput(index, array, stepsDone);
+  }
+  void bindOutput(size_t index, std::span<char> bytes) override {
+    bindings.bindOutput(index, bytes);
+  }
   ArrayView input(const std::string &name) const override;
   ArrayView output(const std::string &name) const override;
   StateView state(const std::string &name) override;
@@ -35,7 +38,7 @@ public:
   Peaks measurePeaks() const override { return engine->measurePeaks(); }
   std::vector<GpuInfo> gpus() const override { return engine->gpus(); }
 
-  /// Throws if an input is missing, and then changes nothing.
+  /// Throws, without changing anything, if the bindings do not allow a step.
   void checkInputs() { bindings.check(stepsDone); }
   void beginStep();
   /// Runs actions until the step ends or one must wait. Returns false if it
@@ -44,20 +47,20 @@ public:
   bool isMidStep() const { return midStep; }
   int64_t steps() const { return stepsDone; }
   void setSteps(int64_t steps);
-  /// Of a rank that is waiting.
+  /// Describes the message that the rank is waiting for.
   std::string describeWait() const;
 
 private:
   size_t indexOfInput(const std::string &name) const;
   size_t inputOfState(const std::string &name) const;
-  /// Throws unless it has those bytes, and no step has failed part-way.
+  /// Throws if the state lacks those bytes, or if a step has failed part-way.
   format::BufferId bufferOfState(const std::string &name, int64_t offset,
                                  size_t bytes) const;
 
   format::RankPlan rankPlan;
   std::unique_ptr<Engine> engine;
   Bindings bindings;
-  /// Positions in the plan's lists.
+  /// The position of each name in the plan's list.
   std::map<std::string_view, size_t> inputs, outputs;
   int64_t stepsDone = 0, stepsTimed = 0;
   bool midStep = false, hasOutputs = false;

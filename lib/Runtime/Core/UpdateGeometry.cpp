@@ -1,3 +1,5 @@
+// Flattens the axes before and after the updated one.
+
 #include "UpdateGeometry.h"
 
 #include "dagplan/Support/Fail.h"

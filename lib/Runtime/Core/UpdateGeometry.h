@@ -1,11 +1,13 @@
+// The sizes and strides of an Update action, which both engines need.
+
 #pragma once
 
 #include "dagplan/Format/Plan.h"
 
 namespace dagplan::runtime {
 
-/// An update's array as [blocks, extent, rowBytes], and its rows as [blocks,
-/// count, rowBytes].
+/// Views an update's array as bytes of shape [blocks, extent, rowBytes], and
+/// the new rows as [blocks, count, rowBytes].
 struct UpdateGeometry {
   UpdateGeometry(const format::RankPlan &plan, const format::Update &update);
 
@@ -14,7 +16,8 @@ struct UpdateGeometry {
 
   const format::Update &update;
   int64_t extent, count, blocks = 0, rowBytes = 0;
-  /// Of the start: its size, and the bits of an int64 that its sign must fill.
+  /// The size of the integer that gives the first row, and the number of high
+  /// bits to fill when it is sign-extended to 64 bits.
   int64_t startBytes, bitsAboveSign;
 };
 

@@ -1,3 +1,5 @@
+// The Copy, Update and Check actions on a CPU.
+
 #include "Task.h"
 
 #include "Runtime/Core/UpdateGeometry.h"
@@ -10,7 +12,8 @@ using namespace dagplan::format;
 namespace dagplan::runtime {
 namespace {
 
-/// A uint64 too large for the result comes out negative.
+/// Reads the first row of an update. A uint64 that is too large for the result
+/// comes out negative, and so is refused.
 int64_t loadStart(const char *address, const UpdateGeometry &geometry) {
   uint64_t bits = 0;
   std::memcpy(&bits, address, geometry.startBytes);
@@ -25,17 +28,17 @@ std::unique_ptr<Task> makeTask(const TaskContext &context, const Copy &copy) {
   const Buffer &target = context.plan.buffers[copy.to];
   if (source.layout != target.layout)
     return makeTaskOf(
-        [&mailbox = context.mailbox, &from = context.memory[copy.from],
+        [&messages = context.messages, &from = context.memory[copy.from],
          &to = context.memory[copy.to],
          converter = LayoutConverter(source.dtype, source.shape, source.layout,
                                      target.layout)](int64_t step) {
-          mailbox.convert(converter, from.at(step), to.at(step));
+          messages.convert(converter, from.at(step), to.at(step));
         });
-  return makeTaskOf([&team = context.team, &from = context.memory[copy.from],
-                     &to = context.memory[copy.to],
-                     bytes = byteSize(target)](int64_t step) {
-    team.copy(to.at(step), from.at(step), bytes);
-  });
+  return makeTaskOf(
+      [&workers = context.workers, &from = context.memory[copy.from],
+       &to = context.memory[copy.to], bytes = byteSize(target)](int64_t step) {
+        workers.copy(to.at(step), from.at(step), bytes);
+      });
 }
 
 std::unique_ptr<Task> makeTask(const TaskContext &context,

@@ -1,5 +1,9 @@
+// Runs the tiles of a group on the workers. A CPU plan spends nearly all its
+// time here.
+
 #include "Task.h"
 
+#include <algorithm>
 #include <numeric>
 #include <span>
 #include <utility>
@@ -35,7 +39,7 @@ public:
                        args.data() + starts[k]});
   }
 
-  /// Follows the buffers that have moved since the last step.
+  /// Updates the addresses of the buffers that have moved since the last step.
   void refresh(int64_t step) {
     follow(inputsAndOutputs, step);
     if (std::exchange(arena, memory.arena()) != memory.arena())
@@ -45,7 +49,8 @@ public:
   std::vector<Call> calls;
 
 private:
-  /// A position in `args`, and the buffer there.
+  /// Each entry is a position in `args` and the buffer whose address goes
+  /// there.
   using Uses = std::vector<std::pair<size_t, const Address *>>;
 
   void addBuffer(const Buffer &buffer, BufferId id) {
@@ -66,7 +71,7 @@ private:
         args[position] = now;
   }
 
-  const RankMemory &memory;
+  const CpuMemory &memory;
   std::vector<uint64_t> args;
   Uses inputsAndOutputs, inArena;
   const char *arena = nullptr;
@@ -93,16 +98,17 @@ class GroupTask final : public Task {
 public:
   GroupTask(const TaskContext &context, const Group &group)
       : context(context), group(group), table(context, group),
-        threads(context.team.threadsFor(estimateSeconds(group), group.tiles)),
+        threads(
+            context.workers.threadsFor(estimateSeconds(group), group.tiles)),
         tilesPerPoll(tilesBetweenPolls(group)) {
     if (context.profile)
-      ticks.assign(context.team.size(),
+      ticks.assign(context.workers.size(),
                    std::vector<uint64_t>(group.launches.size()));
   }
 
   bool run(int64_t step) override {
     table.refresh(step);
-    bool polls = context.mailbox.hasMessagesInFlight();
+    bool polls = context.messages.hasMessagesInFlight();
     int64_t tilesSincePoll = 0;
     auto body = [&](int64_t begin, int64_t end, int thread) {
       if (!polls || thread != 0)
@@ -111,34 +117,25 @@ public:
         runTiles(tile, tile + 1, thread, step);
         if (++tilesSincePoll == tilesPerPoll) {
           tilesSincePoll = 0;
-          context.mailbox.progress();
+          context.messages.progress();
         }
       }
     };
-    context.team.pool().run(group.tiles, threads, body);
+    context.workers.pool().run(group.tiles, threads, body);
     if (polls)
-      context.mailbox.progress();
+      context.messages.progress();
     return true;
   }
 
   void describe(ActionProfile &profile) const override {
-    profile.tiles = group.tiles;
     profile.threads = threads;
-    profile.flops = group.flops;
-    profile.trafficBytes = group.trafficBytes;
     std::vector<double> sums(group.launches.size());
     for (const std::vector<uint64_t> &ofThread : ticks)
       for (size_t k = 0; k < sums.size(); ++k)
         sums[k] += static_cast<double>(ofThread[k]);
     double total = std::max(std::reduce(sums.begin(), sums.end()), 1.0);
-    for (size_t k = 0; k < sums.size(); ++k) {
-      const Launch &launch = group.launches[k];
-      profile.launches.push_back(
-          {context.kernels.symbol(launch.kernel),
-           launch.writes.empty() ? ""
-                                 : context.plan.buffers[launch.writes[0]].node,
-           profile.seconds * sums[k] / total});
-    }
+    for (size_t k = 0; k < sums.size(); ++k)
+      profile.launches[k].seconds = profile.seconds * sums[k] / total;
   }
 
 private:
@@ -147,7 +144,7 @@ private:
 
   void runTiles(int64_t begin, int64_t end, int thread, int64_t step) {
     std::span<const Call> calls = table.calls;
-    char *scratch = context.team.scratch(thread);
+    char *scratch = context.workers.scratch(thread);
     for (int64_t tile = begin; tile < end; ++tile) {
       if (context.profile && (tile + step) % samplingPeriod == 0)
         runTimed(calls, tile, thread);
@@ -161,7 +158,7 @@ private:
     unsigned processor = 0;
     uint64_t before = __rdtscp(&processor);
     for (size_t k = 0; k < calls.size(); ++k) {
-      calls[k].function(calls[k].args, context.team.scratch(thread), tile);
+      calls[k].function(calls[k].args, context.workers.scratch(thread), tile);
       uint64_t after = __rdtscp(&processor);
       ticks[thread][k] += after - before;
       before = after;
@@ -173,7 +170,7 @@ private:
   CallTable table;
   int threads;
   int64_t tilesPerPoll;
-  /// By thread and launch.
+  /// The sampled processor cycles, by thread and launch.
   std::vector<std::vector<uint64_t>> ticks;
 };
 

@@ -1,3 +1,6 @@
+// The Start and Wait actions on a CPU, with the packing and unpacking of their
+// arrays.
+
 #include "Task.h"
 
 using namespace dagplan::format;
@@ -5,12 +8,13 @@ using namespace dagplan::format;
 namespace dagplan::runtime {
 namespace {
 
-/// Between the arrays of a message and its staging buffers: before a send
-/// starts, or after a receive ends.
+/// The copies between a message's arrays and its staging buffers, which run
+/// before a send starts or after a receive ends. The list is empty unless the
+/// message's direction is `when`.
 class Conversions {
 public:
   Conversions(const TaskContext &context, int64_t index, Direction when)
-      : mailbox(context.mailbox) {
+      : messages(context.messages) {
     const Message &message = context.plan.messages[index];
     if (message.direction != when)
       return;
@@ -31,7 +35,7 @@ public:
 
   void run(int64_t step) const {
     for (const auto &[converter, from, to] : list)
-      mailbox.convert(converter, from.at(step), to.at(step));
+      messages.convert(converter, from.at(step), to.at(step));
   }
 
 private:
@@ -40,25 +44,25 @@ private:
     const Address &from, &to;
   };
 
-  Mailbox &mailbox;
+  RankMessages &messages;
   std::vector<Conversion> list;
 };
 
 class WaitTask final : public Task {
 public:
   WaitTask(const TaskContext &context, int64_t message)
-      : mailbox(context.mailbox), message(message),
+      : messages(context.messages), message(message),
         unpacking(context, message, Direction::Receive) {}
 
   bool run(int64_t step) override {
-    if (!mailbox.finish(message))
+    if (!messages.finish(message))
       return false;
     unpacking.run(step);
     return true;
   }
 
 private:
-  Mailbox &mailbox;
+  RankMessages &messages;
   int64_t message;
   Conversions unpacking;
 };
@@ -66,11 +70,11 @@ private:
 } // namespace
 
 std::unique_ptr<Task> makeTask(const TaskContext &context, const Start &start) {
-  return makeTaskOf([&mailbox = context.mailbox, start,
+  return makeTaskOf([&messages = context.messages, start,
                      packing = Conversions(context, start.message,
                                            Direction::Send)](int64_t step) {
     packing.run(step);
-    mailbox.start(start.message);
+    messages.start(start.message);
   });
 }
 

@@ -1,9 +1,12 @@
+// The form in which the CPU engine holds a plan's actions, with all lookups
+// done at load time.
+
 #pragma once
 
-#include "KernelTable.h"
-#include "Runtime/Core/RankMemory.h"
-#include "Runtime/Transport/Mailbox.h"
-#include "Team.h"
+#include "CpuMemory.h"
+#include "Runtime/Core/KernelTable.h"
+#include "Runtime/Core/RankMessages.h"
+#include "Runtime/Core/Workers.h"
 #include "dagplan/Runtime/Core/Profile.h"
 
 namespace dagplan::runtime {
@@ -14,7 +17,7 @@ public:
   virtual ~Task() = default;
   /// Returns false if it must wait for a message; it is then run again.
   virtual bool run(int64_t step) = 0;
-  /// Adds what the task knows of itself to its measured time.
+  /// Adds the task's own measurements to the profile of its action.
   virtual void describe(ActionProfile &profile) const {}
 };
 
@@ -32,13 +35,13 @@ std::unique_ptr<Task> makeTaskOf(Function function) {
   return std::make_unique<FunctionTask>(std::move(function));
 }
 
-/// What tasks are made from. All of it outlives them.
+/// What a task needs from its engine. All of it outlives the task.
 struct TaskContext {
   const format::RankPlan &plan;
-  const RankMemory &memory;
+  const CpuMemory &memory;
   const KernelTable &kernels;
-  Team &team;
-  Mailbox &mailbox;
+  Workers &workers;
+  RankMessages &messages;
   bool profile;
 };
 

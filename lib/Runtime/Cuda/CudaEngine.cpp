@@ -1,10 +1,12 @@
-#include "CudaEngine.h"
+// Runs a rank on GPUs. The host's part of a step is to launch CUDA graphs, pass
+// messages and report failures.
 
+#include "GpuPeaks.h"
+#include "GpuProgram.h"
 #include "HostCopies.h"
-#include "Peaks.h"
-#include "Program.h"
+#include "Runtime/Core/Engine.h"
+#include "Runtime/Core/RankMessages.h"
 #include "Runtime/Core/UpdateGeometry.h"
-#include "Runtime/Transport/Mailbox.h"
 #include "dagplan/Support/Fail.h"
 
 #include <algorithm>
@@ -12,12 +14,14 @@
 
 using namespace dagplan::format;
 
-namespace dagplan::runtime::gpu {
+namespace dagplan::runtime {
+namespace gpu {
 namespace {
 
 using cuda::driver;
 
-/// Whether a query finds the work done. Any other answer is a fault.
+/// Whether a stream or an event has finished its work. Throws if the query
+/// fails.
 template <typename Handle>
 bool isDone(const cuda::Call<Handle> &query, Handle handle) {
   cuda::Status status = query.unchecked(handle);
@@ -28,22 +32,23 @@ bool isDone(const cuda::Call<Handle> &query, Handle handle) {
 
 class CudaEngine final : public Engine {
 public:
-  CudaEngine(const RankPlan &plan, const EngineParts &parts, Devices &devices)
-      : plan(plan), kernels(parts.kernels), team(parts.team),
-        grid(devices.deal(*parts.folder.header().cuda)),
-        schedule(scheduleRank(parts.folder.header(), plan)),
+  CudaEngine(const RankPlan &plan, const EngineContext &context,
+             GpuPool &gpuPool)
+      : plan(plan), kernels(context.kernels), workers(context.workers),
+        grid(gpuPool.assign(*context.folder.header().cuda)),
+        schedule(scheduleRank(context.folder.header(), plan)),
         stream(cuda::makeStream(*grid.front())),
         uploads(cuda::makeStream(*grid.front())),
-        memory(parts.folder, plan, grid, schedule.mirrored, stream.get()),
-        copies(memory), program({parts.folder, plan, grid, devices, memory},
-                                schedule, parts.options),
-        mailbox(plan, parts.transport,
-                [&](BufferId id) { return memory.mirror(id); }),
-        actionSeconds(parts.options.profile ? plan.actions.size() : 0) {
+        memory(context.folder, plan, grid, schedule.mirrored, stream.get()),
+        copies(memory), program({context.folder, plan, grid, gpuPool, memory},
+                                schedule, context.options),
+        messages(plan, context.transport,
+                 [&](BufferId id) { return memory.mirror(id); }),
+        profiles(context.options.profile), actionSeconds(plan.actions.size()) {
     for (BufferId id = 0; id < std::ssize(plan.buffers); ++id)
       if (plan.buffers[id].space == Space::Step)
         stepNumbers.push_back(reinterpret_cast<int64_t *>(memory.mirror(id)));
-    leaving.reserve(plan.messages.size());
+    pendingSends.reserve(plan.messages.size());
     for (const HostTask &task : schedule.tasks)
       if (const auto *run = std::get_if<RunOnHost>(&task.work))
         hostArguments[run->group] = argumentsOf(run->group->launches.front());
@@ -75,6 +80,7 @@ public:
   void flipStates() override { flips ^= 1; }
 
   void beginStep(int64_t step) override {
+    // If the last step failed, finish its work and forget its faults.
     if (nextTask < schedule.tasks.size()) {
       cuda::Current current(*grid.front());
       driver().streamSynchronize(stream.get());
@@ -99,36 +105,28 @@ public:
       if (std::visit([&](const auto &task) { return run(task); }, work))
         continue;
       bool waitsForGpu =
-          !leaving.empty() || std::holds_alternative<Drain>(work);
+          !pendingSends.empty() || std::holds_alternative<Drain>(work);
       if (waitsForGpu && observer)
         observer->onDeviceWait();
-      return waitsForGpu || nextTask > first ? Progress::Moved
+      return waitsForGpu || nextTask > first ? Progress::Advanced
                                              : Progress::WaitsForMessage;
     }
-    program.addTimes(mailbox.traffic(), actionSeconds);
+    program.addTimes(messages.traffic(),
+                     profiles ? actionSeconds : std::span<double>());
     return Progress::Finished;
   }
 
   std::string describeWait() const override {
-    return mailbox.describeWait(
+    return messages.describeWait(
         std::get<AwaitMessage>(schedule.tasks[nextTask].work).message);
   }
 
   std::vector<ActionProfile> profile(int64_t steps) const override {
-    std::vector<ActionProfile> actions;
-    for (size_t k = 0; k < plan.actions.size(); ++k) {
-      double seconds = actionSeconds.empty()
-                           ? 0
-                           : actionSeconds[k] / static_cast<double>(steps);
-      actions.push_back({std::string(actionName(plan.actions[k])), seconds});
-      if (const auto *group = std::get_if<Group>(&plan.actions[k]))
-        describe(*group, actions.back());
-    }
-    return actions;
+    return profileActions(plan, kernels, actionSeconds, steps);
   }
 
-  const Traffic &traffic() const override { return mailbox.traffic(); }
-  Peaks measurePeaks() const override { return gpu::measurePeaks(grid); }
+  const Traffic &traffic() const override { return messages.traffic(); }
+  Peaks measurePeaks() const override { return measureGpuPeaks(grid); }
   std::vector<GpuInfo> gpus() const override {
     std::vector<GpuInfo> list;
     for (const cuda::Gpu *gpu : grid)
@@ -151,20 +149,9 @@ private:
     return words;
   }
 
-  void describe(const Group &group, ActionProfile &profile) const {
-    const Launch &launch = group.launches.front();
-    profile.tiles = group.tiles;
-    profile.flops = group.flops;
-    profile.trafficBytes = group.trafficBytes;
-    profile.launches = {
-        {kernels.symbol(launch.kernel),
-         launch.writes.empty() ? "" : plan.buffers[launch.writes[0]].node,
-         profile.seconds}};
-  }
-
-  /// Each returns false if it must wait, and is then run again.
-  bool run(const LaunchPart &launch) {
-    driver().graphLaunch(program.graph(launch.part, thisStep ^ flips),
+  /// Each `run` returns false if its task must wait, and is then called again.
+  bool run(const LaunchSegment &launch) {
+    driver().graphLaunch(program.graph(launch.segment, thisStep ^ flips),
                          stream.get());
     return true;
   }
@@ -172,36 +159,37 @@ private:
   bool run(const Drain &) {
     if (observer)
       observer->onDeviceWait();
-    // Messages move only while they are polled.
+    // A rank with messages must not block, because they move only while they
+    // are polled.
     if (plan.messages.empty())
       driver().streamSynchronize(stream.get());
     else if (!isDone(driver().streamQuery, stream.get()))
       return false;
     reportFaults();
     sendWhatIsStaged();
-    return leaving.empty();
+    return pendingSends.empty();
   }
 
   bool run(const RunOnHost &task) {
     Clock::time_point start = Clock::now();
     kernels.function(task.group->launches.front().kernel)(
-        hostArguments.at(task.group).data(), team.scratch(0), 0);
-    if (!actionSeconds.empty())
+        hostArguments.at(task.group).data(), workers.scratch(0), 0);
+    if (profiles)
       actionSeconds[schedule.tasks[nextTask].action] += secondsSince(start);
     return true;
   }
 
   bool run(const StartMessage &start) {
     if (start.isSignalled)
-      leaving.push_back(start.message);
+      pendingSends.push_back(start.message);
     else
-      mailbox.start(start.message);
+      messages.start(start.message);
     return true;
   }
 
   bool run(const AwaitMessage &await) {
-    if (std::ranges::count(leaving, await.message) > 0 ||
-        !mailbox.finish(await.message))
+    if (std::ranges::count(pendingSends, await.message) > 0 ||
+        !messages.finish(await.message))
       return false;
     if (cuda::EventHandle end = program.upload(await.message, uploads.get()))
       driver().streamWaitEvent(stream.get(), end, 0);
@@ -209,17 +197,18 @@ private:
   }
 
   void sendWhatIsStaged() {
-    std::erase_if(leaving, [&](int64_t message) {
+    std::erase_if(pendingSends, [&](int64_t message) {
       if (!isDone(driver().eventQuery, program.signal(message)))
         return false;
       reportFaults();
-      mailbox.start(message);
+      messages.start(message);
       return true;
     });
   }
 
-  /// Kernels clamp their indices and updates skip what does not fit, so it does
-  /// no harm that the GPU has gone on.
+  /// Throws the Error of the first check or update that failed on a GPU. The
+  /// GPU has run on since then, which does no harm: kernels clamp their
+  /// indices, and updates skip rows that do not fit.
   void reportFaults() {
     std::span<Fault> faults = memory.faults();
     auto happened = [](Fault &fault) {
@@ -227,7 +216,7 @@ private:
     };
     if (std::ranges::none_of(faults, happened))
       return;
-    // An earlier one may be yet to come.
+    // An earlier action may still be running on another stream, and fail too.
     driver().streamSynchronize(stream.get());
     size_t action = std::ranges::find_if(faults, happened) - faults.begin();
     if (observer)
@@ -239,34 +228,38 @@ private:
 
   const RankPlan &plan;
   const KernelTable &kernels;
-  const Team &team;
+  const Workers &workers;
   Grid grid;
-  Schedule schedule;
+  GpuSchedule schedule;
   cuda::Stream stream, uploads;
-  Memory memory;
+  GpuMemory memory;
   HostCopies copies;
-  Program program;
-  Mailbox mailbox;
+  GpuProgram program;
+  RankMessages messages;
   std::map<const Group *, std::vector<uint64_t>> hostArguments;
   std::vector<int64_t *> stepNumbers;
-  /// Empty unless profiling.
+  bool profiles;
   std::vector<double> actionSeconds;
+  /// This is 1 if `flipStates` has swapped the roles of even and odd steps.
   int64_t flips = 0;
 
   int64_t thisStep = 0;
-  /// Short of the end between steps only if the last one failed.
+  /// Between steps this is the number of tasks, unless the last step failed.
   size_t nextTask = schedule.tasks.size();
-  /// The sends that wait for their signals.
-  std::vector<int64_t> leaving;
+  /// The sends that will start once the GPU signals that their data is staged.
+  std::vector<int64_t> pendingSends;
   RankObserver *observer = nullptr;
 };
 
 } // namespace
 
-std::unique_ptr<Engine> makeCudaEngine(const RankPlan &plan,
-                                       const EngineParts &parts,
-                                       Devices &devices) {
-  return std::make_unique<CudaEngine>(plan, parts, devices);
+} // namespace gpu
+
+EngineFactory makeCudaEngineFactory(std::vector<int> gpus, int64_t gpusTaken) {
+  return [pool = std::make_shared<gpu::GpuPool>(std::move(gpus), gpusTaken)](
+             const RankPlan &plan, const EngineContext &context) {
+    return std::make_unique<gpu::CudaEngine>(plan, context, *pool);
+  };
 }
 
-} // namespace dagplan::runtime::gpu
+} // namespace dagplan::runtime

@@ -1,11 +1,15 @@
-#include "Capture.h"
+// Finds the read-after-write, write-after-read and write-after-write conflicts
+// between ranges of addresses.
+
+#include "Dependencies.h"
 
 #include <algorithm>
+#include <optional>
 
 namespace dagplan::runtime::gpu {
 namespace {
 
-/// Who last wrote each byte, and who has read it since.
+/// Records which work last wrote each byte, and which have read it since.
 class History {
 public:
   void read(Range range, size_t work, std::vector<size_t> &earlier) {
@@ -35,7 +39,8 @@ private:
     std::optional<size_t> writer;
     std::vector<size_t> readers;
   };
-  /// By first address; each reaches to the next.
+  /// The key is a span's first address, and the span ends where the next
+  /// begins.
   using Spans = std::map<cuda::DevicePointer, Uses>;
 
   Spans::iterator splitAt(cuda::DevicePointer address) {

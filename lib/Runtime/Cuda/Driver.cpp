@@ -1,3 +1,6 @@
+// Opens libcuda.so.1 and resolves its functions, so that dagplan also runs on
+// machines without it.
+
 #include "dagplan/Runtime/Cuda/Driver.h"
 
 #include "dagplan/Support/Fail.h"
@@ -24,7 +27,7 @@ std::string describeFault(const Driver &api, std::string_view symbol,
 }
 
 Driver load() {
-  // Never closed: the driver has threads of its own.
+  // The library is never closed, because the driver has threads of its own.
   void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
   if (!library)
     fail("CUDA needs the NVIDIA driver, which cannot be loaded: ", dlerror());

@@ -1,3 +1,6 @@
+// Creates and releases the driver's objects, each with its GPU's context
+// current.
+
 #include "dagplan/Runtime/Cuda/Gpu.h"
 
 #include "dagplan/Support/Fail.h"
@@ -148,6 +151,14 @@ Module loadModule(const Gpu &gpu, const std::string &image) {
     fail(error.what(), log[0] ? ": " : "", log.data());
   }
   return {module, {&gpu}};
+}
+
+FunctionHandle findFunction(const Gpu &gpu, const Module &module,
+                            const std::string &name) {
+  Current current(gpu);
+  FunctionHandle function = nullptr;
+  driver().moduleGetFunction(&function, module.get(), name.c_str());
+  return function;
 }
 
 Stream makeStream(const Gpu &gpu) {

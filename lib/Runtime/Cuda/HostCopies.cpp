@@ -1,5 +1,9 @@
+// Keeps the host's copies of GPU arrays consistent with reads, writes and
+// steps.
+
 #include "HostCopies.h"
 
+#include <algorithm>
 #include <cstring>
 #include <utility>
 
@@ -28,7 +32,8 @@ void HostCopies::read(Range array, int64_t offset,
 }
 
 char *HostCopies::view(Range array, bool mayBeEdited) {
-  // An empty array shares its address on the GPU, and any on the host will do.
+  // An empty array shares its GPU address with another array, so it must not
+  // get an entry. Any host pointer will do for it.
   if (array.bytes == 0)
     return reinterpret_cast<char *>(this);
   Copy &copy = copies[array.begin];

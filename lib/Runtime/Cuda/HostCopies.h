@@ -1,22 +1,25 @@
+// Lets the host access a GPU rank's inputs and outputs between steps.
+
 #pragma once
 
-#include "Capture.h"
-#include "Memory.h"
+#include "Dependencies.h"
+#include "GpuMemory.h"
 
 namespace dagplan::runtime::gpu {
 
-/// Lets the host see inputs and outputs between steps. An array comes to the
-/// host only when it is asked for, and goes back only if it may be edited.
+/// An array is copied to the host only when it is asked for, and is copied back
+/// only if the caller may have edited it.
 class HostCopies {
 public:
-  explicit HostCopies(const Memory &memory) : memory(memory) {}
+  explicit HostCopies(const GpuMemory &memory) : memory(memory) {}
 
-  /// Each takes the whole array that is meant.
+  /// In these three, `array` is the range of the whole array on the GPU.
   void write(Range array, int64_t offset, std::span<const char> bytes);
   void read(Range array, int64_t offset, std::span<char> bytes) const;
   char *view(Range array, bool mayBeEdited);
 
-  /// Uploads what may be edited, and then takes all views for stale.
+  /// Uploads the copies that may have been edited, and marks all copies as
+  /// stale.
   void beforeStep();
 
 private:
@@ -25,8 +28,9 @@ private:
     bool isCurrent = false, mayBeEdited = false;
   };
 
-  const Memory &memory;
-  /// By address, because a state's input is the last step's output.
+  const GpuMemory &memory;
+  /// The key is an address and not a buffer, because a state's input and the
+  /// last step's output are two buffers with the same memory.
   std::map<cuda::DevicePointer, Copy> copies;
 };
 

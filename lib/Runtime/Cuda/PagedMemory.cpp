@@ -1,3 +1,6 @@
+// Reserves addresses and maps each run of pages to its GPU, undoing all of it
+// if any call fails.
+
 #include "dagplan/Runtime/Cuda/PagedMemory.h"
 
 #include "dagplan/Format/Placement/Refusal.h"
@@ -87,7 +90,7 @@ PagedMemory::PagedMemory(std::span<const Gpu *const> gpus,
   for (const Device &owner : own)
     access[owner.handle()] = accessTo(owner, admitted);
 
-  // No handle may be lost to a list that fails to grow.
+  // Reserve first, so that `push_back` cannot throw and lose a handle.
   pieces.reserve(runs.size());
   Current current(*users.front());
   DevicePointer start = 0;
@@ -101,7 +104,7 @@ PagedMemory::PagedMemory(std::span<const Gpu *const> gpus,
       if (run.count == 0)
         continue;
       const Gpu &owner = *gpus[run.device];
-      back(owner, run, pageBytes, purpose);
+      mapRun(owner, run, pageBytes, purpose);
       const auto &granted = access.at(owner.handle());
       driver().memSetAccess(pieces.back().address, pieces.back().bytes,
                             granted.data(), granted.size());
@@ -112,8 +115,8 @@ PagedMemory::PagedMemory(std::span<const Gpu *const> gpus,
   }
 }
 
-void PagedMemory::back(const Gpu &owner, const format::PageRun &run,
-                       int64_t pageBytes, std::string_view purpose) {
+void PagedMemory::mapRun(const Gpu &owner, const format::PageRun &run,
+                         int64_t pageBytes, std::string_view purpose) {
   Piece piece{0, base + run.first * pageBytes, run.count * pageBytes};
   AllocationProperties properties = propertiesOn(owner);
   Status status =

@@ -1,17 +1,19 @@
+// Times operations on one stream with a pair of CUDA events.
+
 #pragma once
 
-#include "Capture.h"
+#include "Dependencies.h"
 
 namespace dagplan::runtime::gpu {
 
-/// Times operations of one stream, by the GPU's clock.
 class Stopwatch {
 public:
   explicit Stopwatch(const cuda::Gpu &gpu)
       : gpu(&gpu), before(cuda::makeEvent(gpu, 0)),
         after(cuda::makeEvent(gpu, 0)) {}
 
-  /// `flags` are those of the events' recording.
+  /// Adds the recording of an event before and after `operations`. `flags` are
+  /// those of cuEventRecordWithFlags.
   void surround(std::vector<Operation> &operations, unsigned flags) const {
     auto record = [flags](const cuda::Event &event) {
       return [flags, event = event.get()](cuda::StreamHandle stream) {
@@ -24,7 +26,7 @@ public:
 
   cuda::EventHandle end() const { return after.get(); }
 
-  /// Once the operations are done.
+  /// The operations must have finished.
   double seconds() const {
     cuda::Current current(*gpu);
     float milliseconds = 0;

@@ -1,4 +1,7 @@
-#include "SharedComm.h"
+// Implements Communicator with MPI's non-blocking collectives, and holds the
+// plugin's entry points.
+
+#include "MpiTransport.h"
 
 #include "dagplan/Runtime/Transport/Communicator.h"
 #include "dagplan/Support/Fail.h"
@@ -18,8 +21,9 @@ int toCount(size_t size) {
   return static_cast<int>(size);
 }
 
-/// Null if this thread may call MPI. Any thread may make these calls.
-const char *findObstacle() {
+/// Returns why this thread may not call MPI, or null if it may. The MPI
+/// standard lets any thread make these queries.
+const char *whyMpiIsUnusable() {
   int finalized = 0, level = MPI_THREAD_SINGLE, isMain = 0;
   MPI_Finalized(&finalized);
   if (finalized)
@@ -37,12 +41,12 @@ public:
   MpiCommunicator(MPI_Comm given, double timeoutSeconds, bool finalizes)
       : timeoutSeconds(timeoutSeconds), finalizes(finalizes) {
     checkMpi(MPI_Comm_dup(given, &world));
-    owner = std::make_shared<OwnedComm>(world);
+    worldOwner = std::make_shared<OwnedComm>(world);
     int *bound = nullptr, found = 0;
     checkMpi(MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB,
                                static_cast<void *>(&bound), &found));
     highestTag = *bound;
-    deadlocks.emplace(*owner, highestTag);
+    deadlocks.emplace(*worldOwner, highestTag);
     checkMpi(MPI_Comm_set_errhandler(world, MPI_ERRORS_RETURN));
     checkMpi(MPI_Comm_rank(world, &ownRank));
     checkMpi(MPI_Comm_size(world, &ranks));
@@ -52,7 +56,7 @@ public:
 
   ~MpiCommunicator() override {
     deadlocks.reset();
-    lane = owner = nullptr;
+    jobComm = worldOwner = nullptr;
     if (!isMpiUsable())
       return;
     MPI_Comm_free(&host);
@@ -123,14 +127,15 @@ public:
           "two ranks exchange more messages in a step than MPI_TAG_UB allows (",
           highestTag, ")");
     int count = static_cast<int>(channels) + 1;
-    if (!lane || count > highestTag - nextTag) {
+    if (!jobComm || count > highestTag - nextTag) {
       MPI_Comm fresh = MPI_COMM_NULL;
       complete(MPI_Comm_idup, world, &fresh);
-      lane = std::make_shared<OwnedComm>(fresh);
+      jobComm = std::make_shared<OwnedComm>(fresh);
       nextTag = 0;
     }
     nextTag += count;
-    return makeMpiTransport({lane, nextTag - count, count}, jobs++, *deadlocks);
+    return makeMpiTransport({jobComm, nextTag - count, count}, jobs++,
+                            *deadlocks);
   }
   int64_t transports() const override { return jobs; }
 
@@ -150,7 +155,8 @@ public:
                                              /*finalizes=*/false);
   }
 
-  /// MPICH ends the job at once, and with `status`, only for its own world.
+  /// MPICH ends the job at once and with `status` only if it is given
+  /// MPI_COMM_WORLD.
   void abort(int status) override {
     MPI_Abort(finalizes ? MPI_COMM_WORLD : world, status);
   }
@@ -192,10 +198,10 @@ private:
   bool finalizes;
   int ownRank = 0, ranks = 0;
   MPI_Comm world = MPI_COMM_NULL, host = MPI_COMM_NULL;
-  /// These hold `world`, and the communicator on which new jobs get their tags.
-  /// That is never `world`, on which Open MPI 4 mistakes a job's message for
-  /// one of MPI_Comm_create_group with the same tag.
-  std::shared_ptr<OwnedComm> owner, lane;
+  /// `worldOwner` keeps `world` alive. New jobs get their tags on `jobComm`,
+  /// and never on `world`, where Open MPI 4 mistakes a job's message for one of
+  /// MPI_Comm_create_group with the same tag.
+  std::shared_ptr<OwnedComm> worldOwner, jobComm;
   int nextTag = 0, highestTag = 0;
   int64_t jobs = 0;
   std::optional<DeadlockDetector> deadlocks;
@@ -212,11 +218,11 @@ void checkMpi(int code) {
   fail("MPI failed: ", text.data());
 }
 
-bool isMpiUsable() { return !findObstacle(); }
+bool isMpiUsable() { return !whyMpiIsUnusable(); }
 
 void checkMpiUsable() {
-  if (const char *obstacle = findObstacle())
-    fail(obstacle);
+  if (const char *reason = whyMpiIsUnusable())
+    fail(reason);
 }
 
 extern "C" Communicator *dagplanStartMpi(double timeoutSeconds) {

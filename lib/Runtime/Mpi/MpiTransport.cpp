@@ -1,8 +1,12 @@
-#include "SharedComm.h"
+// Sends a job's messages with persistent MPI requests, and tells the other
+// ranks when this one fails.
+
+#include "MpiTransport.h"
 
 #include "dagplan/Support/Fail.h"
 
 #include <algorithm>
+#include <cassert>
 #include <thread>
 #include <utility>
 
@@ -16,8 +20,9 @@ struct Payload {
   MPI_Datatype type = MPI_BYTE;
 };
 
-/// Scattered blocks get a datatype, so that combining copies nothing here. So
-/// does a block too long for MPI's int counts, which is cut into pieces.
+/// Scattered blocks are described by an MPI datatype, so that they need no
+/// packing here. So is a block too long for MPI's int counts, which is cut into
+/// pieces.
 Payload describe(const Route &route) {
   constexpr size_t maxPiece = 1 << 30;
   if (route.blocks.size() == 1 && route.blocks[0].size() <= maxPiece)
@@ -41,10 +46,10 @@ Payload describe(const Route &route) {
 }
 
 /// MPI buffers small messages without limit, so a rank that only sends could
-/// run ahead until memory ends. One start in so many waits for its receive.
+/// run ahead until memory runs out. To prevent that, one send in this many
+/// waits for its receive.
 constexpr int64_t synchronousPeriod = 100;
 
-/// Persistent requests for each end.
 class MpiTransport final : public Transport, DeadlockDetector::Participant {
 public:
   MpiTransport(TagRange given, int64_t job, DeadlockDetector &deadlocks)
@@ -60,18 +65,19 @@ public:
       return;
     for (End &end : ends) {
       cancel(end);
-      for (MPI_Request *request : {&end.usual, &end.synchronous})
+      for (MPI_Request *request : {&end.standard, &end.synchronous})
         if (*request != MPI_REQUEST_NULL)
           MPI_Request_free(request);
       if (end.type != MPI_BYTE)
         MPI_Type_free(&end.type);
     }
-    for (MPI_Request &notice : notices)
-      if (notice != MPI_REQUEST_NULL)
-        MPI_Request_free(&notice);
+    for (MPI_Request &send : failureSends)
+      if (send != MPI_REQUEST_NULL)
+        MPI_Request_free(&send);
   }
 
   int64_t open(const Route &route) override {
+    assert(route.channel < tags.count - 1 && "the last tag is for failures");
     auto [address, count, type] = describe(route);
     bool sends = route.direction == format::Direction::Send;
     auto tag = tags.first + static_cast<int>(route.channel);
@@ -80,12 +86,12 @@ public:
         ends.emplace_back(End{sends, peer, route.channel, route.bytes(), type});
     if (end.sends) {
       checkMpi(
-          MPI_Send_init(address, count, type, peer, tag, comm, &end.usual));
+          MPI_Send_init(address, count, type, peer, tag, comm, &end.standard));
       checkMpi(MPI_Ssend_init(address, count, type, peer, tag, comm,
                               &end.synchronous));
     } else {
       checkMpi(
-          MPI_Recv_init(address, count, type, peer, tag, comm, &end.usual));
+          MPI_Recv_init(address, count, type, peer, tag, comm, &end.standard));
     }
     active.reserve(ends.capacity());
     return std::ssize(ends) - 1;
@@ -100,7 +106,8 @@ public:
       active.push_back(handle);
   }
 
-  /// Any test moves all messages on, so it stops at the first that is not done.
+  /// Testing any request advances all messages, so the loop stops at the first
+  /// that is not done.
   void progress() override {
     while (!active.empty() && test(ends[active.back()]))
       active.pop_back();
@@ -125,24 +132,26 @@ public:
   }
 
   void announceFailure(const std::string &reason) override {
-    tags.comm->mayHaveStrays = true;
-    if (!isMpiUsable() || !notices.empty())
+    tags.comm->mayHoldUnreceived = true;
+    if (!isMpiUsable() || !failureSends.empty())
       return;
-    // Short messages need no answer from their receivers.
+    // MPI sends a short message without waiting for its receiver.
     constexpr size_t maxLength = 900;
     failure = reason.substr(0, maxLength);
     int own = 0, ranks = 0;
     checkMpi(MPI_Comm_rank(comm, &own));
     checkMpi(MPI_Comm_size(comm, &ranks));
-    notices.assign(ranks, MPI_REQUEST_NULL);
+    failureSends.assign(ranks, MPI_REQUEST_NULL);
     for (int peer = 0; peer < ranks; ++peer)
       if (peer != own)
         checkMpi(MPI_Isend(failure.data(), static_cast<int>(failure.size()),
-                           MPI_CHAR, peer, failureTag, comm, &notices[peer]));
-    // But a first message to a peer leaves only once MPI has connected to it.
+                           MPI_CHAR, peer, failureTag, comm,
+                           &failureSends[peer]));
+    // Wait briefly all the same, because the first message to a peer leaves
+    // only once MPI has connected to it.
     constexpr double patienceSeconds = 2;
     for (double start = MPI_Wtime();
-         !areNoticesSent() && MPI_Wtime() - start < patienceSeconds;)
+         !isFailureSent() && MPI_Wtime() - start < patienceSeconds;)
       std::this_thread::yield();
   }
 
@@ -159,7 +168,7 @@ public:
     checkMpi(MPI_Iprobe(MPI_ANY_SOURCE, failureTag, comm, &found, &status));
     if (!found)
       return std::nullopt;
-    tags.comm->mayHaveStrays = true;
+    tags.comm->mayHoldUnreceived = true;
     checkMpi(MPI_Get_count(&status, MPI_CHAR, &length));
     std::string reason(length, 0);
     checkMpi(MPI_Recv(reason.data(), length, MPI_CHAR, status.MPI_SOURCE,
@@ -177,7 +186,7 @@ public:
       return false;
     for (End &end : ends)
       cancel(end);
-    return areNoticesSent() && std::ranges::all_of(ends, test);
+    return isFailureSent() && std::ranges::all_of(ends, test);
   }
 
   int64_t startsOfOtherEnd(int peer, const Awaited &theirs) const override {
@@ -199,15 +208,15 @@ private:
     int peer;
     int64_t channel, bytes;
     MPI_Datatype type;
-    MPI_Request usual = MPI_REQUEST_NULL, synchronous = MPI_REQUEST_NULL;
+    MPI_Request standard = MPI_REQUEST_NULL, synchronous = MPI_REQUEST_NULL;
     int64_t starts = 0;
     MPI_Status status{};
     int code = MPI_SUCCESS;
     bool inFlight = false, isCancelled = false;
 
-    /// That of the last start.
+    /// Returns the request that the last start used.
     MPI_Request &request() {
-      return sends && starts % synchronousPeriod == 0 ? synchronous : usual;
+      return sends && starts % synchronousPeriod == 0 ? synchronous : standard;
     }
   };
 
@@ -220,17 +229,17 @@ private:
     return !end.inFlight;
   }
 
-  /// For a step that has failed. Neither a send nor a receive that has begun to
-  /// arrive can be stopped.
+  /// Cancels a receive of a step that has failed. Neither a send nor a receive
+  /// that has begun to arrive can be stopped.
   static void cancel(End &end) {
     if (end.inFlight && !end.sends && !std::exchange(end.isCancelled, true))
       MPI_Cancel(&end.request());
   }
 
-  bool areNoticesSent() {
+  bool isFailureSent() {
     int done = 0;
-    MPI_Testall(static_cast<int>(notices.size()), notices.data(), &done,
-                MPI_STATUSES_IGNORE);
+    MPI_Testall(static_cast<int>(failureSends.size()), failureSends.data(),
+                &done, MPI_STATUSES_IGNORE);
     return done != 0;
   }
 
@@ -242,11 +251,11 @@ private:
   bool isDeadlocked = false;
   /// What this rank has announced, and the sends that carry it.
   std::string failure;
-  std::vector<MPI_Request> notices;
+  std::vector<MPI_Request> failureSends;
   /// The end that was last found unfinished.
   std::optional<int64_t> awaited;
   std::vector<End> ends;
-  /// Includes all that are in flight.
+  /// The handles that are in flight, and perhaps some that have finished.
   std::vector<int64_t> active;
 };
 

@@ -1,3 +1,6 @@
+// A transport that delays sends, so that benchmarks can see how well a plan
+// hides latency.
+
 #include "dagplan/Runtime/Transport/Transport.h"
 
 #include "dagplan/Support/Clock.h"

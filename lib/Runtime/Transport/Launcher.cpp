@@ -5,6 +5,7 @@
 #include "dagplan/Support/Fail.h"
 
 #include <array>
+#include <cstdint>
 #include <cstdlib>
 
 namespace dagplan::runtime {
@@ -14,8 +15,9 @@ struct Variable {
   const char *name, *mpi = "";
 };
 
-/// Those of an MPI's own launcher come first, since it may run inside a
-/// scheduler's step. SLURM_NTASKS is none of them: a batch script has it too.
+/// These variables give the number of processes. Those of an MPI's own launcher
+/// come first, since it may run inside a scheduler's step. SLURM_NTASKS is left
+/// out because a batch script has it too.
 constexpr std::array processCounts{Variable{"OMPI_COMM_WORLD_SIZE", "openmpi"},
                                    Variable{"PMI_SIZE", "mpich"},
                                    Variable{"MV2_COMM_WORLD_SIZE", "mpich"},
@@ -58,10 +60,10 @@ std::optional<Launcher> findLauncher() {
     if (std::optional<int64_t> own = numberIn(name);
         own > 0 || (own && !isOneTask))
       return foundBy({name}, own > 0);
-  // A batch script has the number 0 too.
+  // SLURM_PROCID=0 proves nothing, because a batch script has it too.
   if (numberIn("SLURM_PROCID") > 0)
     return foundBy({"SLURM_PROCID"}, true);
-  // Slurm numbers its own steps, such as a batch script's, from the top.
+  // Slurm gives its own steps, such as a batch script's, ids above INT32_MAX.
   std::optional<int64_t> step = numberIn("SLURM_STEP_ID");
   if (step >= 0 && step < INT32_MAX && !isOneTask &&
       numberIn("SLURM_NTASKS") > 1)

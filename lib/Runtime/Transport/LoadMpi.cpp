@@ -1,3 +1,6 @@
+// Finds the MPI library at run time, and loads the plugin that was built for
+// its ABI.
+
 #include "dagplan/Runtime/Transport/Communicator.h"
 
 #include "dagplan/Support/Fail.h"
@@ -17,15 +20,18 @@ struct MpiLibrary {
   const char *mpi, *name;
 };
 
-/// Debian renames MPICH's library; its derivatives keep the last name.
+/// Debian renames MPICH's library to libmpich, while the MPIs that derive from
+/// MPICH keep the name libmpi.
 constexpr std::array libraries{MpiLibrary{"openmpi", "libmpi.so.40"},
                                MpiLibrary{"mpich", "libmpich.so.12"},
                                MpiLibrary{"mpich", "libmpi.so.12"}};
 
-/// MPI loads components of its own, which need its symbols and outlive it.
-constexpr int forGood = RTLD_NOW | RTLD_GLOBAL | RTLD_NODELETE;
+/// MPI is loaded globally and never unloaded, because it loads components of
+/// its own that need its symbols.
+constexpr int mpiLoadFlags = RTLD_NOW | RTLD_GLOBAL | RTLD_NODELETE;
 
-/// The folder above the program or library that this code is in.
+/// Returns the parent of the bin/ or lib/ folder from which this code was
+/// loaded.
 fs::path installPrefix() {
   Dl_info info{};
   link_map *own = nullptr;
@@ -63,7 +69,7 @@ std::unique_ptr<Communicator> startMpi(const std::string &mpi,
   for (const MpiLibrary &library : libraries) {
     if (library.mpi != mpi)
       continue;
-    if (dlopen(library.name, forGood))
+    if (dlopen(library.name, mpiLoadFlags))
       return std::unique_ptr<Communicator>(
           loadPlugin(mpi).find<StartMpiFunction>("dagplanStartMpi")(
               timeoutSeconds));
@@ -75,7 +81,7 @@ std::unique_ptr<Communicator> startMpi(const std::string &mpi,
 std::unique_ptr<Communicator> joinMpi(int handle, double timeoutSeconds) {
   for (const MpiLibrary &library : libraries)
     if (isInitialised(library)) {
-      SharedLibrary global(library.name, forGood);
+      SharedLibrary global(library.name, mpiLoadFlags);
       return std::unique_ptr<Communicator>(
           loadPlugin(library.mpi)
               .find<JoinMpiFunction>("dagplanJoinMpi")(handle, timeoutSeconds));

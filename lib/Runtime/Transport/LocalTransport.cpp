@@ -1,23 +1,26 @@
+// Carries messages between ranks of one process by copying memory.
+
 #include "dagplan/Runtime/Transport/Transport.h"
 
 #include <algorithm>
+#include <cassert>
 #include <map>
 
 namespace dagplan::runtime {
 namespace {
 
-/// The two may be cut into blocks differently, but are equally long.
+/// The two routes may be cut into blocks differently, but are equally long.
 void copyBlocks(const Route &from, const Route &to) {
   auto next = to.blocks.begin();
-  std::span<char> room;
+  std::span<char> target;
   for (std::span<char> block : from.blocks)
     while (!block.empty()) {
-      while (room.empty())
-        room = *next++;
-      size_t count = std::min(block.size(), room.size());
-      std::copy_n(block.data(), count, room.data());
+      while (target.empty())
+        target = *next++;
+      size_t count = std::min(block.size(), target.size());
+      std::copy_n(block.data(), count, target.data());
       block = block.subspan(count);
-      room = room.subspan(count);
+      target = target.subspan(count);
     }
 }
 
@@ -38,6 +41,7 @@ public:
 
   void start(int64_t handle) override {
     End &end = ends[handle];
+    assert(!end.inFlight && "a message is started once in a step");
     end.inFlight = true;
     if (end.partner < 0 || !ends[end.partner].inFlight)
       return;

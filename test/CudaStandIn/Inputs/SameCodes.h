@@ -1,4 +1,7 @@
-#include "../Status.h"
+// Compiles only if each of the stand-in's error codes has the number that
+// cuda.h gives it.
+
+#include "ErrorCodes.h"
 
 #include <cuda.h>
 

@@ -1,3 +1,7 @@
+// Instructions that involve several threads: barriers, shuffles, votes and
+// matrix products. The first source of each is the mask of the lanes that take
+// part.
+
 #include "KernelMemory.h"
 #include "Statement.h"
 #include "Warp.h"
@@ -8,7 +12,6 @@
 
 using dagplan::fail;
 
-// The first source of each instruction here is the mask of its members.
 namespace standin {
 namespace {
 
@@ -30,7 +33,7 @@ void shuffle(Warp &warp, const Instruction &instruction) {
     if (!isValid)
       other = lane;
     inRange |= Mask(isValid) << lane;
-    // What comes from a lane that takes no part is undefined.
+    // A value from a lane that takes no part is undefined, so poison it.
     values[lane] = (warp.active & source(0)) >> other & 1
                        ? warp[instruction.sources[1]][other]
                        : ~0ULL;

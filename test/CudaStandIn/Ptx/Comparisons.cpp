@@ -1,3 +1,5 @@
+// The instructions that set a predicate: setp and testp.
+
 #include "Floats.h"
 #include "Warp.h"
 

@@ -1,3 +1,5 @@
+// The instructions that convert numbers and addresses: cvt and cvta.
+
 #include "Floats.h"
 #include "Warp.h"
 
@@ -20,14 +22,15 @@ void integerToFloat(Warp &warp, const Instruction &instruction) {
   setLanes(warp, instruction.results[0],
            [&, from = instruction.from](int lane) {
              uint64_t x = from.extend(a[lane]);
-             // Not through the unsigned conversion, which may round 0 down to
-             // -0.
+             // Zero avoids the host's unsigned conversion, which may round it
+             // down to -0.
              return bitsOf(from.kind == Type::Signed || x == 0 ? T(int64_t(x))
                                                                : T(x));
            });
 }
 
-/// Saturates. What a NaN gives depends on both widths.
+/// Saturates at the limits of `to`. The result for a NaN depends on both
+/// widths.
 uint64_t toInteger(double x, Type to, Type from) {
   uint64_t half = 1ULL << (to.bits - 1);
   if (std::isnan(x))

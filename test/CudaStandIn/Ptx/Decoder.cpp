@@ -1,3 +1,6 @@
+// Parses the body of a kernel into instructions, and inlines the functions that
+// it calls.
+
 #include "Module.h"
 #include "Scope.h"
 #include "Statement.h"
@@ -11,7 +14,6 @@ using dagplan::fail;
 namespace standin {
 namespace {
 
-/// Reads the body of an entry, and of each function that it calls.
 class Decoder {
 public:
   Decoder(const Module &module) : module(module) {}
@@ -48,7 +50,8 @@ private:
   Scope &outermost = newScope(nullptr);
   std::vector<Jump> jumps;
   std::map<std::string_view, std::vector<std::string_view>> branchTargets;
-  /// The constant for the start of dynamic shared memory, known at the end.
+  /// The address of dynamic shared memory. It is a placeholder until all static
+  /// shared memory has been laid out.
   Operand dynamicShared = builder.constant(0xd1a0'5a4e'd000'0000);
   int callDepth = 0;
 };
@@ -137,7 +140,7 @@ void Decoder::parseCall(Cursor &cursor, Scope &scope) {
   --callDepth;
 }
 
-/// Becomes a comparison and a branch for each target.
+/// Lowers `brx.idx` to a comparison and a branch for each target.
 void Decoder::parseIndexedBranch(Cursor &cursor, Scope &scope) {
   Argument index = parseArgument(cursor, scope);
   cursor.expect(",");

@@ -1,3 +1,6 @@
+// Floating-point arithmetic, with PTX's rounding modes, flushing to zero and
+// saturation.
+
 #include "Floats.h"
 #include "Warp.h"
 
@@ -25,7 +28,7 @@ constexpr FloatOperation operation(std::string_view name, int sources) {
   return {name, sources, floatwise<float, Compute>, floatwise<double, Compute>};
 }
 
-/// Skips a NaN, and holds -0 to be less than +0.
+/// Ignores an operand that is NaN, and takes -0 to be less than +0.
 auto minimum(auto a, auto b) {
   return std::isnan(a) || b < a || (a == b && std::signbit(b)) ? b : a;
 }
@@ -59,8 +62,8 @@ constexpr FloatOperation saturation = OPERATION("sat", 1,
                                                         : 0);
 #undef OPERATION
 
-/// A subnormal number becomes zero. Of an f64, .ftz is found only on the coarse
-/// approximations, which ignore the lower half and leave it zero.
+/// Flushes a subnormal number to zero. For f64, only the coarse approximations
+/// have .ftz, and they ignore the lower 32 bits and leave them zero.
 uint64_t flush(Type type, uint64_t a, uint64_t, uint64_t) {
   if (type.bits == 32)
     return a & 0x7f800000 ? a : a & 0x80000000;

@@ -1,3 +1,6 @@
+// The bytes that an operation read and wrote, for finding races between
+// operations.
+
 #pragma once
 
 #include <cstdint>

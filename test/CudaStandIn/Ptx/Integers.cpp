@@ -1,3 +1,5 @@
+// Integer arithmetic and bit operations, including those that carry.
+
 #include "Statement.h"
 #include "Warp.h"
 
@@ -17,8 +19,8 @@ Word multiplyHigh(Type type, Word a, Word b) {
                                    : Word(__uint128_t(a) * b >> 64);
 }
 
-/// PTX leaves division by zero unspecified: this gives a value that no caller
-/// wants.
+/// PTX leaves division by zero unspecified, so it gives a conspicuous value
+/// here.
 Word divide(Type type, Word a, Word b, bool wantsRemainder) {
   a = type.extend(a);
   b = type.extend(b);
@@ -74,7 +76,7 @@ Word leadingZeros(Type type, Word a) {
 }
 
 struct IntegerOperation {
-  /// `variant` are the modifiers that pick the operation.
+  /// An operation is identified by its name and the modifiers in `variant`.
   std::string_view name;
   std::array<std::string_view, 2> variant;
   int sources;

@@ -1,3 +1,5 @@
+// Parses PTX's types, and allocates the registers of a decoded kernel.
+
 #include "Kernel.h"
 
 #include <span>

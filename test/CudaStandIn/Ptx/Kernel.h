@@ -1,3 +1,5 @@
+// The decoded form of a PTX kernel, which the interpreter runs.
+
 #pragma once
 
 #include <array>
@@ -10,7 +12,7 @@
 namespace standin {
 
 constexpr int warpSize = 32;
-/// One bit for each lane.
+/// A set of lanes, with one bit for each.
 using Mask = uint32_t;
 constexpr Mask allLanes = ~Mask(0);
 
@@ -18,7 +20,7 @@ constexpr Mask allLanes = ~Mask(0);
 /// predicate is a Mask in the first word.
 struct alignas(64) Lanes : std::array<uint64_t, warpSize> {};
 
-/// Where the other spaces lie among generic addresses.
+/// The generic addresses at which the spaces other than global memory begin.
 constexpr uint64_t sharedWindow = 1ULL << 56, localWindow = 2ULL << 56,
                    parameterWindow = 3ULL << 56;
 enum class Space : uint8_t { Generic, Global, Shared, Local, Parameter };
@@ -28,7 +30,7 @@ struct Type {
   Kind kind = Unsigned;
   uint8_t bits = 64;
 
-  /// From a name such as "u32".
+  /// Parses a name such as "u32".
   static std::optional<Type> parse(std::string_view name);
   int bytes() const { return bits / 8; }
   uint64_t truncate(uint64_t x) const { return x & (~0ULL >> (64 - bits)); }
@@ -42,7 +44,7 @@ struct Type {
   }
 };
 
-/// The default is the constant zero.
+/// A register or a constant. The default is the constant zero.
 struct Operand {
   uint32_t isRegister : 1 = 0, index : 31 = 0;
 };
@@ -75,7 +77,8 @@ struct Instruction {
   Handler run = nullptr;
   Flow flow = Flow::Next;
   Space space = Space::Generic;
-  /// Of the result, and of a conversion's source or a memory address.
+  /// `type` is the type of the result. `from` is that of a conversion's source,
+  /// or of a memory address.
   Type type, from;
   uint8_t resultCount = 0, sourceCount = 0;
   bool guardNegated = false;
@@ -84,9 +87,9 @@ struct Instruction {
   int64_t detail = 0;
   std::array<Operand, 4> results;
   std::array<Operand, 17> sources;
-  /// Rounding toward something other than the nearest, as <cfenv> names it.
+  /// The rounding mode as <cfenv> names it, unless it is to nearest.
   std::optional<int> rounding;
-  /// For loads and stores.
+  /// These two apply only to loads and stores.
   bool isVolatile = false, isNonCoherent = false;
   int line = 0;
 };
@@ -107,7 +110,7 @@ struct Kernel {
   size_t parameterBytes = 0, localBytes = 0, staticSharedBytes = 0;
   uint32_t maxThreads = 1024;
   std::optional<Extents> requiredBlock;
-  /// The narrowest store that may reach each space.
+  /// The size of the narrowest store that may reach each space.
   int sharedStoreBytes = 8, globalStoreBytes = 8;
   /// With fences, blocks may pass data to each other.
   bool hasFences = false;

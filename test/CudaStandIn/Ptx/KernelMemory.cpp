@@ -1,3 +1,6 @@
+// Resolves each access of a kernel to host memory, and checks its bounds,
+// alignment and ordering.
+
 #include "KernelMemory.h"
 #include "Warp.h"
 
@@ -44,7 +47,7 @@ void KernelMemory::startBlock() {
   std::ranges::fill(sharedHistories, History{});
 }
 
-void KernelMemory::turnToPage(uint64_t page) {
+void KernelMemory::selectPage(uint64_t page) {
   lastPage = page;
   lastHistories =
       globalHistories.try_emplace(page, historyPageBytes >> globalShift)
@@ -64,7 +67,7 @@ KernelMemory::locateGlobal(uint64_t address, size_t bytes, bool isWrite,
   if (mayRace || !region.isWritable)
     return {Space::Global, address, host};
   if (address / historyPageBytes != lastPage)
-    turnToPage(address / historyPageBytes);
+    selectPage(address / historyPageBytes);
   return {Space::Global,
           address,
           host,

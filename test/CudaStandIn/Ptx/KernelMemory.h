@@ -1,3 +1,6 @@
+// The memory that the threads of one launch see, in which every access is
+// checked.
+
 #pragma once
 
 #include "Launch.h"
@@ -7,7 +10,6 @@
 
 namespace standin {
 
-/// The memory that the threads of one launch see. Every access is checked.
 class KernelMemory {
 public:
   KernelMemory(const Launch &launch, const FindRegion &findRegion);
@@ -18,7 +20,7 @@ public:
   /// instruction's first source.
   using Places = std::array<const std::byte *, warpSize>;
   Places read(Warp &warp, const Instruction &instruction, size_t bytes);
-  /// `data` has so many bytes for each lane.
+  /// `data` holds `bytes` bytes for each lane.
   void write(Warp &warp, const Instruction &instruction, size_t bytes,
              const void *data);
 
@@ -31,7 +33,8 @@ private:
     Space space;
     uint64_t address;
     std::byte *host;
-    /// Empty where threads cannot race.
+    /// The histories of the bytes accessed. It is empty where races are not
+    /// checked.
     std::span<History> histories;
   };
 
@@ -42,7 +45,7 @@ private:
   Location locateShared(uint64_t address, size_t bytes);
   Location locateOther(Space space, uint64_t address, size_t bytes,
                        bool isWrite, int thread);
-  void turnToPage(uint64_t page);
+  void selectPage(uint64_t page);
 
   const Launch &launch;
   const FindRegion &findRegion;

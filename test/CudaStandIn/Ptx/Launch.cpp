@@ -1,3 +1,6 @@
+// The interpreter's control flow: runs the warps of each block through
+// divergent branches and barriers.
+
 #include "Launch.h"
 #include "KernelMemory.h"
 #include "Warp.h"
@@ -24,7 +27,7 @@ public:
   }
 
   void start(const Launch &launch, uint64_t block);
-  /// Until all lanes have exited, or wait at the barrier at `pc`.
+  /// Runs until all lanes have exited, or wait at the barrier at `pc`.
   void run();
 
   Warp warp;

@@ -1,3 +1,5 @@
+// The entry point of the PTX interpreter, which runs one launch of a kernel.
+
 #pragma once
 
 #include "Footprint.h"
@@ -7,7 +9,7 @@
 
 namespace standin {
 
-/// What fresh memory holds: NaN, or -1.
+/// Fresh memory is filled with this byte, which reads as NaN or as -1.
 constexpr std::byte poison{0xff};
 
 /// Global addresses that have the same rights and one piece of host memory.
@@ -16,7 +18,7 @@ struct Region {
   std::byte *host = nullptr;
   bool isWritable = false;
 };
-/// Throws unless the address can be read.
+/// Returns the region around an address. Throws unless the address can be read.
 using FindRegion = std::function<Region(uint64_t address)>;
 
 inline uint64_t product(const Extents &extents) {

@@ -1,3 +1,6 @@
+// Loads, stores, atomics and fences. The first source of each access is the
+// base of its address.
+
 #include "KernelMemory.h"
 #include "Statement.h"
 #include "Warp.h"
@@ -5,7 +8,6 @@
 #include <algorithm>
 #include <cstring>
 
-// The first source of each instruction here is the base of its address.
 namespace standin {
 namespace {
 
@@ -105,7 +107,8 @@ void updateAtomically(Warp &warp, const Instruction &instruction) {
   });
 }
 
-/// One access at a time is stronger than any order, scope or cache policy.
+/// Drops the modifiers for ordering, scope and caching. The interpreter makes
+/// one access at a time, which is stronger than any of them.
 void takeHints(Statement &statement) {
   statement.instruction.isVolatile =
       statement.takeOneOf(

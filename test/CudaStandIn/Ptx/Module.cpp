@@ -1,3 +1,6 @@
+// Parses the top level of a PTX file: its target, variables and function
+// headers.
+
 #include "Module.h"
 
 #include "dagplan/Support/Fail.h"

@@ -1,3 +1,5 @@
+// A loaded PTX file, from which kernels are decoded on demand.
+
 #pragma once
 
 #include "Kernel.h"
@@ -9,7 +11,7 @@
 
 namespace standin {
 
-/// What follows the space in the declaration of a variable or parameter.
+/// The declaration of a variable or a parameter, without its state space.
 struct Variable {
   std::string_view name;
   Type type;
@@ -23,7 +25,7 @@ struct Variable {
 struct Function {
   bool isEntry;
   std::vector<Variable> results, parameters;
-  /// At the directives before the body.
+  /// The position of the directives that precede the body.
   Cursor body;
 };
 
@@ -38,10 +40,10 @@ public:
   Module(const Module &) = delete;
 
   Kernel decode(std::string_view entry) const;
-  /// Such as "line 12 (ret;)".
+  /// Returns a text such as "line 12 (ret;)".
   std::string describeLine(int line) const;
 
-  /// 80 for sm_80, and for version 8.0.
+  /// The number 80 stands for the target sm_80, and for version 8.0.
   int target = 0, version = 0;
   /// A target such as sm_90a runs on that architecture alone.
   bool isTargetExact = false;

@@ -1,3 +1,6 @@
+// The instructions that move, pack and select values, and the logic of
+// predicates.
+
 #include "Statement.h"
 #include "Warp.h"
 

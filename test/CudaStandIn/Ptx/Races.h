@@ -1,3 +1,6 @@
+// Detects data races between the threads of one launch, from the times of
+// accesses and barriers.
+
 #pragma once
 
 #include "Kernel.h"
@@ -38,13 +41,14 @@ public:
     time = clock.now;
     thread = other;
   }
-  /// Who made it, for the message about a race.
+  /// Says who made the access, relative to `other`, for the report of a race.
   std::string describe(int other, const Clock &clock) const;
 
 private:
   enum Spread : uint8_t { Thread, Warp, Block, Grid };
 
-  /// The least that must synchronise for `other` to come after this.
+  /// Returns the smallest set of threads that must synchronise for an access by
+  /// `other` to be ordered after this one.
   Spread reach(int other, const Clock &clock) const {
     if (time < clock.blockStart || spread == Grid)
       return time ? Grid : Thread;

@@ -1,3 +1,5 @@
+// Looks a name up in a scope and then in its parents.
+
 #include "Scope.h"
 
 #include "dagplan/Support/Fail.h"

@@ -1,3 +1,5 @@
+// The symbol table for the registers, variables and labels of a PTX function.
+
 #pragma once
 
 #include "Kernel.h"
@@ -9,7 +11,7 @@ namespace standin {
 struct Symbol {
   Operand operand;
   Type type;
-  /// For `%r<count>`, which declares the registers from `operand` on.
+  /// A declaration `%r<count>` makes this many registers, from `operand` on.
   uint32_t count = 0;
 };
 

@@ -1,3 +1,6 @@
+// Matches the modifiers and operands of a parsed instruction, and emits its
+// decoded form.
+
 #include "Statement.h"
 
 #include "dagplan/Support/Fail.h"

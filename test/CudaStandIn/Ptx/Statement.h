@@ -1,3 +1,6 @@
+// A parsed PTX instruction, and the decoders that turn each family of them into
+// an Instruction.
+
 #pragma once
 
 #include "Kernel.h"
@@ -33,9 +36,9 @@ private:
 /// any that is left over makes the instruction unknown.
 struct Statement {
   bool take(std::string_view modifier);
-  /// The position in `choices` of the modifier that is present, or -1.
+  /// Takes one of `choices` and returns its position, or -1 if none is present.
   int takeOneOf(std::initializer_list<std::string_view> choices);
-  /// The first type among the modifiers.
+  /// Takes the first type among the modifiers.
   Type takeType();
   Space takeSpace();
   bool hasFloatType() const;
@@ -45,9 +48,8 @@ struct Statement {
   void addResults(const Argument &argument);
   void addSources(const Argument &argument);
   void requireArguments(size_t count) const;
-  /// Emits the instruction.
   void emit(Handler run);
-  /// Emits a step before or after it, under the same guard.
+  /// Emits an extra step before or after the instruction, under the same guard.
   void emitStep(Handler run, Type type, Operand result, Operand source);
 
   Builder &builder;

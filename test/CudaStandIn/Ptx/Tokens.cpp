@@ -1,3 +1,5 @@
+// Splits PTX text into tokens, and reads its forms of numbers.
+
 #include "Tokens.h"
 
 #include "dagplan/Support/Fail.h"
@@ -97,11 +99,6 @@ uint64_t Cursor::number() {
 void Cursor::skipPast(std::string_view text) {
   while (next() != text) {
   }
-}
-
-void Cursor::skipLine() {
-  for (int first = line(); line() == first;)
-    next();
 }
 
 void Cursor::skipBraces() {

@@ -1,3 +1,5 @@
+// The lexer for PTX, and a cursor with which parsers walk its tokens.
+
 #pragma once
 
 #include <cstdint>
@@ -24,12 +26,13 @@ public:
   std::string_view next();
   bool accept(std::string_view text);
   void expect(std::string_view text);
-  /// The bits of an integer, or of a float that is written as 0f... or 0d...
+  /// Reads the bits of an integer, or of a float that is written as 0f... or
+  /// 0d...
   uint64_t number();
   bool atNumber() const;
   void skipPast(std::string_view text);
-  void skipLine();
-  /// Past the brace that closes the next opening one.
+
+  /// Skips past the brace that closes the next opening one.
   void skipBraces();
 
 private:

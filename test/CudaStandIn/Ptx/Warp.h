@@ -1,3 +1,6 @@
+// The registers of a warp, and helpers with which an instruction computes all
+// its lanes.
+
 #pragma once
 
 #include "Kernel.h"
@@ -18,7 +21,7 @@ struct Warp {
     return operand.isRegister ? word : word ? allLanes : 0;
   }
 
-  /// Both change the active lanes alone.
+  /// These two change only the active lanes.
   void set(Operand result, const Lanes &values);
   void setPredicate(Operand result, Mask value) {
     uint64_t &word = registers[result.index][0];

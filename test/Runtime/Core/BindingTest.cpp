@@ -1,3 +1,6 @@
+// Tests steps on the caller's own memory, and jobs that share threads and an
+// arena.
+
 #include "Fixtures.h"
 
 #include "dagplan/Runtime/Core/Job.h"
@@ -10,7 +13,8 @@ using dagplan::runtime::Job;
 namespace dagplan::test {
 namespace {
 
-/// Has no state, and gives its result twice and its input too.
+/// Returns a rank without states, whose outputs are its result twice and its
+/// input.
 RankPlan statelessRank(int64_t tiles) {
   RankPlan rank = triplingRank(tiles);
   rank.states.clear();

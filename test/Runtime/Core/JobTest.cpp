@@ -1,5 +1,9 @@
+// Tests the stepping of small plans on the CPU, and the refusal of bad inputs
+// and plans.
+
 #include "Fixtures.h"
 
+#include "dagplan/Runtime/Core/Host.h"
 #include "dagplan/Runtime/Core/Job.h"
 
 #include <set>
@@ -123,6 +127,27 @@ TEST(Job, OnlyALargeGroupUsesThreads) {
   EXPECT_EQ(threadsThatRan(1'000'000'000, 3), 3U);
 }
 
+TEST(Job, KnowsEachInstructionSetThatAPlanCanNeed) {
+#define EXPECT_DETECTED(name)                                                  \
+  EXPECT_EQ(runtime::missingCpuFeatures({name}).empty(),                       \
+            bool(__builtin_cpu_supports(name)))
+  EXPECT_DETECTED("sse3");
+  EXPECT_DETECTED("ssse3");
+  EXPECT_DETECTED("sse4.1");
+  EXPECT_DETECTED("sse4.2");
+  EXPECT_DETECTED("popcnt");
+  EXPECT_DETECTED("avx");
+  EXPECT_DETECTED("avx2");
+  EXPECT_DETECTED("fma");
+  EXPECT_DETECTED("bmi");
+  EXPECT_DETECTED("bmi2");
+  EXPECT_DETECTED("avx512f");
+  EXPECT_DETECTED("avx512dq");
+  EXPECT_DETECTED("avx512bw");
+  EXPECT_DETECTED("avx512vl");
+#undef EXPECT_DETECTED
+}
+
 TEST(Job, RefusesWhatCannotRunHere) {
   auto refuses = [](std::string_view words, auto change) {
     Plan plan = planOf({triplingRank(1)});
@@ -131,9 +156,7 @@ TEST(Job, RefusesWhatCannotRunHere) {
     return failsWith(words, [&] { Job job(written.path()); });
   };
   EXPECT_TRUE(refuses("--target none", [](Plan &p) { p.target = "none"; }));
-  // No processor has both.
-  EXPECT_TRUE(refuses("this processor lacks",
-                      [](Plan &p) { p.cpuFeatures = {"xop", "avx512f"}; }));
+
   EXPECT_TRUE(refuses("this processor lacks avx1024",
                       [](Plan &p) { p.cpuFeatures = {"sse2", "avx1024"}; }));
   EXPECT_TRUE(refuses("lacks the function 'gone'",

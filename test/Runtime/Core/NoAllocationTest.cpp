@@ -1,3 +1,5 @@
+// Counts the calls of operator new, to show that a step makes none.
+
 #include "Network.h"
 
 #include <atomic>

@@ -1,4 +1,7 @@
-#include "Runtime/Cuda/Capture.h"
+// Compares the dependencies between random units of GPU work with a check of
+// all pairs.
+
+#include "Runtime/Cuda/Dependencies.h"
 
 #include <gtest/gtest.h>
 

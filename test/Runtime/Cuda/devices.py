@@ -2,6 +2,7 @@
 """Which GPUs a plan gets, and the machines that cannot run it."""
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -60,15 +61,18 @@ refused("CUDA_ERROR_UNSUPPORTED_PTX_VERSION", ptx_version=63)
 with stand_in(ptx_version=74, capability=80):
     job.run("--profile", plans=["two"])
 
-# The runtime has PTX of its own, which must suit NVIDIA's assembler too.
+# NVIDIA's assembler accepts the runtime's own PTX, for its oldest GPU and for a newer one.
 modules = job.folder / "modules"
 modules.mkdir()
 with stand_in(ptx_version=78, modules=modules):
     job.run("--profile")
-assert "dagplan_copy_rows" in "".join(path.read_text() for path in modules.iterdir())
-for path in modules.iterdir():
-    ptxas = Path(os.environ["CUDA_HOME"], "bin", "ptxas")
-    subprocess.run([ptxas, "-O0", "-arch", "sm_90", path, "-o", f"{path}.cubin"], check=True)
+texts = {path: path.read_text() for path in modules.iterdir()}
+for kernel in "copy_rows", "flops_fma", "flops_m8n8k4", "flops_m16n8k8":
+    assert any(f"dagplan_{kernel}" in text for text in texts.values()), kernel
+ptxas = Path(os.environ["CUDA_HOME"], "bin", "ptxas")
+for path, text in texts.items():
+    for arch in {re.search(r"\.target (\w+)", text)[1], "sm_90"}:
+        subprocess.run([ptxas, "-O0", "-arch", arch, path, "-o", f"{path}.cubin"], check=True)
 
 # The stand-in refuses cubins, as a driver does that is older than their Toolkit.
 loads = logged(job.run).count("cuModuleLoadDataEx")

@@ -11,7 +11,7 @@ from jobs import Job
 folder = sys.argv[1]
 values = np.arange(40.0)
 
-# One launch and one wait, and nothing crosses to the host.
+# A step makes one launch and one wait, and copies nothing to the host.
 job = CudaJob(folder, 1)
 for length in 40, 30, 20:
     job.output(job.map(*DOUBLE, job.input(0, values[:length])))
@@ -54,7 +54,7 @@ job.output(job.map(*ADD, job.add(0, picked, values[1:3]), job.input(0, values[:2
 job.plan()
 job.run()
 
-# The first fault is told in the words of a CPU plan.
+# The first failure gives the same message as on a CPU.
 Job.plan(job, name="cpu")
 right = dict(job.inputs[0])
 for wrong in [

@@ -1,10 +1,11 @@
-// A layout that is lost while its fill survives scrambles values and changes no
-// size. These tests watch each boundary that a record crosses, and then lose
-// the layout before it, to show that the watch would notice.
+// If a transfer's record loses its layout but keeps its fill, values are
+// scrambled and no size changes. Each test checks the layout at one boundary
+// that a record crosses, and then drops the layout before that boundary, to
+// show that the check would notice.
 
 #include "Network.h"
 
-#include "Runtime/Core/Ensemble.h"
+#include "Runtime/Core/JobExecutor.h"
 
 using namespace dagplan::format;
 
@@ -52,7 +53,8 @@ protected:
     plan = network.plan({.relayFanout = 1});
   }
 
-  /// The mutation. The rank stays sound on its own: it now unpacks the array.
+  /// Drops the layout of one transfer. The rank's own plan stays valid, since
+  /// it then unpacks the array.
   static void loseLayout(RankPlan &rank, int64_t id) {
     std::ranges::find(rank.transfers, id, &Transfer::id)->staging.layout =
         Layout::dense();
@@ -67,31 +69,32 @@ protected:
   }
 
   /// Runs the ranks as they are, without the checks of start-up.
-  std::unique_ptr<runtime::Ensemble>
+  std::unique_ptr<runtime::JobExecutor>
   start(std::unique_ptr<runtime::Transport> transport) {
-    return std::make_unique<runtime::Ensemble>(
+    return std::make_unique<runtime::JobExecutor>(
         JobFolders({&folder.path(), 1}), plan.ranks, std::move(transport),
         runtime::JobOptions{.threads = 1});
   }
 
-  /// What the transport can tell of the first array that `sender` sends.
+  /// Infers from the bytes on the wire how `sender` staged its first array.
   Staging seenOnTheWire(int64_t sender) {
     auto transport = std::make_unique<RecordingTransport>();
     const RecordingTransport &recorder = *transport;
-    auto ensemble = start(std::move(transport));
-    network.setInputs(ensemble->ranks(), 1);
-    ensemble->ranks()[0]->setInput("0", counting({8, 8}).view());
-    ensemble->step();
+    auto executor = start(std::move(transport));
+    network.setInputs(executor->ranks(), 1);
+    executor->ranks()[0]->setInput("0", counting({8, 8}).view());
+    executor->step();
     auto wire =
         valuesOf<double>({DType::Float64, {}, recorder.sent.at(sender)});
-    const RankPlan &executed = ensemble->ranks()[sender]->plan();
-    bool copies = ensemble->ranks()[sender]->traffic().copied.count > 0 ||
+    const RankPlan &executed = executor->ranks()[sender]->plan();
+    bool copies = executor->ranks()[sender]->traffic().copied.count > 0 ||
                   executed.transfers.front().staging.fill == Fill::Copy;
     return {wire[16] == 4 ? squares() : Layout::dense(),
             copies ? Fill::Copy : Fill::Staged};
   }
 
-  /// The two halves are asserted apart, so that a mutation shows which it hit.
+  /// The fill and the layout are checked separately, so that a failure shows
+  /// which was lost.
   static void expectSeen(const Staging &seen, bool layoutSurvives) {
     EXPECT_EQ(seen.fill, Fill::Staged);
     EXPECT_EQ(seen.layout == squares(), layoutSurvives);
@@ -150,10 +153,10 @@ TEST_F(LostLayout, WithoutThatCheckTheRunSucceedsWithWrongValues) {
   for (bool mutated : {false, true}) {
     if (mutated)
       loseLayout(plan.ranks[2], 2);
-    auto ensemble = start(runtime::makeLocalTransport());
-    network.setInputs(ensemble->ranks(), 1);
-    ensemble->step();
-    EXPECT_EQ(static_cast<bool>(network.delivered(ensemble->ranks(), 1)),
+    auto executor = start(runtime::makeLocalTransport());
+    network.setInputs(executor->ranks(), 1);
+    executor->step();
+    EXPECT_EQ(static_cast<bool>(network.delivered(executor->ranks(), 1)),
               !mutated);
   }
 }
@@ -161,11 +164,11 @@ TEST_F(LostLayout, WithoutThatCheckTheRunSucceedsWithWrongValues) {
 TEST_F(LostLayout, AnotherSizeIsCaughtEvenWithoutThatCheck) {
   RankPlan &receiver = plan.ranks[2];
   receiver.transfers[0].bytes = receiver.messages[0].bytes = 448;
-  auto ensemble = start(runtime::makeLocalTransport());
-  network.setInputs(ensemble->ranks(), 1);
+  auto executor = start(runtime::makeLocalTransport());
+  network.setInputs(executor->ranks(), 1);
   EXPECT_TRUE(failsWith("message_size: 512 bytes came instead of 448, for "
                         "transfer 2 (rank 1 to rank 2",
-                        [&] { ensemble->step(); }));
+                        [&] { executor->step(); }));
 }
 
 } // namespace

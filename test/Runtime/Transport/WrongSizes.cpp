@@ -1,6 +1,6 @@
-// Run as two processes. Gives the MPI transport what the checks of start-up
-// would keep from it, and a sender that runs ahead. Prints on rank 1 what it
-// makes of that.
+// Run as two processes, this gives the MPI transport messages of the wrong
+// size, which the checks at start-up would normally prevent, and a sender that
+// runs ahead. Rank 1 prints the outcomes.
 
 #include "dagplan/Runtime/Transport/Communicator.h"
 #include "dagplan/Support/Error.h"
@@ -12,7 +12,7 @@ using namespace dagplan;
 
 namespace {
 
-/// How many of its small messages a sender gets rid of before any is received.
+/// Returns how many small messages a sender finishes before any is received.
 uint64_t runAhead(runtime::Communicator &communicator,
                   runtime::Transport &transport) {
   constexpr uint64_t messages = 100;

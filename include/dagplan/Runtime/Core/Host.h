@@ -1,25 +1,29 @@
+// What the machine offers to this process: processors, instruction sets and
+// memory.
+
 #pragma once
 
 #include <cstdint>
 #include <string>
 #include <vector>
 
-/// What this machine offers.
 namespace dagplan::runtime {
 
 constexpr int maxProcessors = 8192;
 
-/// The processors in this thread's affinity mask, by number.
+/// Returns the numbers of the processors in this thread's affinity mask.
 std::vector<int> allowedProcessors();
 
-/// How many of them the control groups' quota pays for.
+/// How many processors this thread can use, given its affinity mask and the
+/// quota of its control groups.
 int availableCores();
 
-/// What all jobs of the process have mapped for their arrays and scratch.
+/// Returns the bytes that all jobs of this process have mapped for their arrays
+/// and tile scratch.
 int64_t mappedMemoryBytes();
 
-/// Those of `features`, by LLVM's names, that this processor or its operating
-/// system lacks. A name that this release does not know counts as missing.
+/// Returns those of `features`, in LLVM's spelling, that this processor or its
+/// operating system lacks. An unknown name counts as missing.
 std::vector<std::string>
 missingCpuFeatures(const std::vector<std::string> &features);
 

@@ -1,4 +1,5 @@
-// Judges the memory that the ranks of one host are about to take together.
+// Checks that the ranks on one host fit in its memory together, before any of
+// them allocates.
 
 #pragma once
 
@@ -7,15 +8,17 @@
 
 namespace dagplan::runtime {
 
-/// What the ranks under one limit want.
+/// The memory that is wanted by the ranks that share one limit.
 struct Demand {
   MemoryLimit limit;
-  /// Of the ranks before this one, and of all of them.
+  /// `earlierBytes` counts only the ranks whose number is lower than this
+  /// one's.
   int64_t earlierBytes = 0, allBytes = 0, ranks = 0;
 };
 
-/// Collective, unless `communicator` is null. Each rank gives the `bytes` that
-/// it wants, and its `limits` as they were before any rank took them.
+/// Returns the demand on each of `limits`. Each rank passes the `bytes` that it
+/// wants, and its limits as they were before any rank allocated. The call is
+/// collective unless `communicator` is null.
 std::vector<Demand> sumDemands(Communicator *communicator, int64_t bytes,
                                const std::vector<MemoryLimit> &limits);
 
@@ -24,7 +27,8 @@ std::vector<Demand> sumDemands(Communicator *communicator, int64_t bytes,
 void requireRoomForAll(std::span<const Demand> demands,
                        std::string_view purpose);
 
-/// What this rank can take without swapping, once the earlier ones are served.
+/// Returns the bytes that this rank can take without swapping, once the ranks
+/// with lower numbers have taken theirs.
 int64_t roomAfterEarlierRanks(std::span<const Demand> demands);
 
 } // namespace dagplan::runtime

@@ -1,3 +1,5 @@
+// The runtime's entry point: loads a plan and steps its ranks.
+
 #pragma once
 
 #include "dagplan/Runtime/Core/Rank.h"
@@ -8,37 +10,36 @@
 
 namespace dagplan::runtime {
 
-class Ensemble;
+class JobExecutor;
 
 struct JobOptions {
-  /// 0 for this process's share of the cores.
+  /// The default of 0 takes this process's share of the cores.
   int threads = 0;
   bool profile = false;
-  /// With one, this process runs its own rank; without, it runs all. It must
-  /// outlive the job.
+  /// With a communicator, this process runs only its own rank; without one, it
+  /// runs all ranks. The communicator must outlive the job.
   Communicator *communicator = nullptr;
   /// How long a rank may wait for a message before a TimeoutError.
   double stallSeconds = INFINITY;
-  /// For benchmarks: by how long each message is held back.
+  /// Benchmarks set this to hold each message back, as a slow network would.
   double messageDelaySeconds = 0;
-  /// For a process with many jobs, whose arrays are bound. Inputs and outputs
-  /// then get memory only if a step needs it, and jobs without messages share
-  /// an arena. Equal constants of its CPU plans are held once.
+  /// Saves memory in a process that has many jobs and binds their arrays.
+  /// Inputs and outputs get memory only if a step needs it, jobs without
+  /// messages share one arena, and equal constants of CPU plans are held once.
   bool sharesMemory = false;
-  /// The GPUs that this host's CUDA ranks are dealt in turn, one for each
-  /// position of their grids, starting over at the end. If empty, all there
-  /// are.
+  /// The GPUs to assign to the devices of this host's ranks, in order and
+  /// starting over at the end. An empty list means all GPUs.
   std::vector<int> gpus;
   /// How many independent kernels of a rank a GPU may run at once.
   int gpuStreams = 8;
 };
 
-/// A loaded plan, ready to step. Each fault is an Error. One thread uses a job
-/// at a time.
+/// A loaded plan, ready to step. Failures throw Error. Only one thread may use
+/// a job at a time.
 class Job {
 public:
-  /// From one plan, or from the plans of ranks that were planned apart. Their
-  /// files are not needed afterwards.
+  /// Loads one plan, or the plans of ranks that were planned apart. Their files
+  /// are not needed afterwards.
   explicit Job(std::span<const std::filesystem::path> folders,
                const JobOptions &options = {});
   explicit Job(const std::filesystem::path &folder,
@@ -56,18 +57,19 @@ public:
   void step();
 
   int64_t stepsDone() const;
-  /// The states keep their values, and the last outputs are gone.
+  /// Sets the step counter. The states keep their values, but the last step's
+  /// outputs can no longer be read.
   void setStepsDone(int64_t steps);
 
   /// Refuses further steps, and makes each other process throw an Error with
   /// `reason` when it next waits for a message.
   void abandon(const std::string &reason);
-  /// For an abandoned job: whether MPI has let go of its memory, so that it can
-  /// be destroyed while the process goes on.
+  /// Cancels what it can of an abandoned job's messages. Returns whether MPI
+  /// has stopped using the job's memory, so that the job can be destroyed.
   bool tryCancelMessages();
 
 private:
-  std::unique_ptr<Ensemble> ensemble;
+  std::unique_ptr<JobExecutor> executor;
   int64_t allRanks;
 };
 

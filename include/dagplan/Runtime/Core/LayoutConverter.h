@@ -1,3 +1,5 @@
+// Reorders an array's elements between dense and tiled layouts on the host.
+
 #pragma once
 
 #include "dagplan/Format/Layout.h"
@@ -10,18 +12,19 @@ public:
   LayoutConverter(DType dtype, std::span<const int64_t> shape,
                   const format::Layout &from, const format::Layout &to);
 
-  /// Otherwise it is a plain copy.
+  /// Whether the conversion is more than a plain copy.
   bool reorders() const { return !axes.empty(); }
   int64_t targetBytes() const { return toBytes; }
 
   /// Zeroes the target's padding, and allocates nothing.
   void convert(const char *from, char *to) const;
 
-  /// How one layout moves along one axis, in bytes.
+  /// The addressing of one axis: the extent of a layout tile, and the strides
+  /// in bytes within a tile and from one tile to the next.
   struct Strides {
     int64_t tile, inTile, betweenTiles;
   };
-  /// Of an array that has elements.
+  /// The array must not be empty.
   static std::vector<Strides> stridesOf(int64_t itemBytes,
                                         std::span<const int64_t> shape,
                                         const format::Layout &layout);
@@ -35,7 +38,8 @@ private:
 
   void convertAxis(size_t axis, const char *from, char *to) const;
 
-  /// The last, and the others that are longer than 1: fewer than 64.
+  /// The last axis and all others that are longer than 1. There are fewer than
+  /// 64 such axes, which bounds the recursion.
   std::vector<Axis> axes;
   int64_t itemBytes, toBytes;
   bool padded;

@@ -1,3 +1,6 @@
+// The measurements that a rank reports: times of actions, traffic, and the
+// limits of its hardware.
+
 #pragma once
 
 #include <cstdint>
@@ -8,9 +11,9 @@ namespace dagplan::runtime {
 
 struct LaunchProfile {
   std::string kernel;
-  /// The node that its first written buffer holds.
+  /// The graph node that the launch's first output buffer holds.
   std::string node;
-  /// Its share of the group's time, from a sample of the tiles.
+  /// The launch's part of the group's time, estimated from a sample of tiles.
   double seconds = 0;
 };
 
@@ -18,7 +21,8 @@ struct LaunchProfile {
 struct ActionProfile {
   std::string kind;
   double seconds = 0;
-  /// The rest is for groups only. The flops and bytes are the plan's estimates.
+  /// Only groups have the remaining fields. The flops and bytes are the plan's
+  /// estimates.
   int64_t tiles = 0, threads = 0, flops = 0, trafficBytes = 0;
   std::vector<LaunchProfile> launches;
 };
@@ -36,29 +40,25 @@ struct Traffic {
     }
   };
 
-  /// Arrays that kept their layout, and arrays that changed it.
+  /// Copies of arrays that kept their layout, and of those that changed it.
   Amount copied, converted;
-  /// From a GPU to pinned staging, and back.
+  /// Copies from a GPU to pinned host memory, and back.
   Amount downloaded, uploaded;
-  /// Messages. The time is that spent starting them and waiting for them.
+  /// The time of a message is that spent starting it and waiting for it.
   Amount sent, received;
 };
 
 struct GpuInfo {
-  /// The driver's number for it.
+  /// The CUDA driver's number for the GPU.
   int ordinal;
   std::string name;
 
   auto operator<=>(const GpuInfo &) const = default;
 };
 
-/// The most that this machine does, in float64.
+/// The highest measured rates of float64 arithmetic and of memory traffic.
 struct Peaks {
   double flopsPerSecond, bytesPerSecond;
 };
-
-/// Times independent multiply-adds in the widest vectors, and a triad over
-/// arrays too large for the caches. Takes about a third of a second.
-Peaks measurePeaks(int threads);
 
 } // namespace dagplan::runtime

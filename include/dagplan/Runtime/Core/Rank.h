@@ -1,3 +1,6 @@
+// The interface to one rank of a loaded job: its inputs, outputs, states and
+// measurements.
+
 #pragma once
 
 #include "dagplan/Format/Plan.h"
@@ -14,7 +17,6 @@ struct StateView {
   std::span<char> bytes;
 };
 
-/// One rank of a Job, as its user sees it.
 class Rank {
 public:
   virtual ~Rank() = default;
@@ -29,40 +31,41 @@ public:
   /// Like `setInput` for `plan().inputs[index]`, but each step reads the array
   /// where it is. It needs only its elements' alignment. A state is copied.
   virtual void bindInput(size_t index, const ArrayView &array) = 0;
-  /// Each step leaves `plan().outputs[index]` in `bytes`, or nowhere outside
-  /// the job if they are null. A step refuses bytes that are bound twice,
-  /// unless to inputs alone.
+  /// Makes each step store `plan().outputs[index]` in `bytes`. A null span
+  /// removes the binding. A step refuses to run if a bound output overlaps any
+  /// other bound array.
   virtual void bindOutput(size_t index, std::span<char> bytes) = 0;
 
-  /// What the next step will read, and of a stream all rows. It lasts as an
-  /// output does.
+  /// Returns what the next step will read, with all rows of a stream. The view
+  /// is valid until the next step or `setInput`.
   virtual ArrayView input(const std::string &name) const = 0;
-  /// The last step's result, which lasts until the next step or `setInput`.
+  /// Returns the last step's result, valid until the next step or `setInput`.
   virtual ArrayView output(const std::string &name) const = 0;
 
-  /// What the next step will read, at an address that lasts until then.
+  /// Returns the value that the next step will read, valid until that step.
   virtual StateView state(const std::string &name) = 0;
-  /// For a state whose first value was written through its view.
+  /// Records that a state's value was written through its view.
   virtual void markStateGiven(const std::string &name) = 0;
   /// Whether a state's value was given since the last step.
   virtual bool isStateFresh(const std::string &name) const = 0;
 
-  /// Part of a state's bytes, without a copy of the whole on the host. Writing
-  /// counts as giving it.
+  /// These two access a range of a state's bytes, without bringing the whole
+  /// state to the host. Writing marks the state as given.
   virtual void readState(const std::string &name, int64_t offset,
                          std::span<char> bytes) const = 0;
   virtual void writeState(const std::string &name, int64_t offset,
                           std::span<const char> bytes) = 0;
 
-  /// One entry for each action. The times are 0 unless the job profiles.
+  /// Returns one entry for each action. The times are 0 unless the job
+  /// profiles.
   virtual std::vector<ActionProfile> profile() const = 0;
   virtual const Traffic &traffic() const = 0;
-  /// Of the threads or the GPUs that it runs on. Takes up to a second.
+  /// Measures the threads or GPUs that the rank runs on, in up to a second.
   virtual Peaks measurePeaks() const = 0;
-  /// By position in the plan's grid; none for a CPU plan.
+  /// Returns the GPU of each of the plan's devices. A CPU plan has none.
   virtual std::vector<GpuInfo> gpus() const = 0;
 
-  /// May be set between steps, and must outlive the later ones.
+  /// The observer may be set between steps, and must outlive the later ones.
   RankObserver *observer = nullptr;
 };
 

@@ -1,3 +1,5 @@
+// The callbacks through which a status monitor follows a rank's progress.
+
 #pragma once
 
 #include <cstdint>
@@ -5,23 +7,24 @@
 
 namespace dagplan::runtime {
 
-/// Is told where a rank is, by the thread that steps the job and by no other.
-/// No call blocks, allocates or throws.
+/// Only the thread that steps the job makes these calls. They must not block,
+/// allocate or throw.
 class RankObserver {
 public:
   virtual ~RankObserver() = default;
 
-  /// Before each try of an action of the plan.
+  /// The rank is about to run an action of the plan, or to retry one that
+  /// waits.
   virtual void onAction(int64_t step, size_t action) = 0;
   virtual void onStepsDone(int64_t steps) = 0;
   /// The last action failed.
   virtual void onFailure(std::string_view reason) = 0;
 
-  /// Before the rank waits for its GPU. The next call ends the wait.
+  /// The rank is about to wait for its GPU. The next callback ends the wait.
   virtual void onDeviceWait() = 0;
-  /// Between steps, with a word such as "write"; "" when the checkpoint is no
-  /// longer holding the rank up. In a phase that `awaitsPeers`, a stall is the
-  /// fault of another rank.
+  /// The rank has entered a phase of a checkpoint, such as "write". An empty
+  /// phase means that the checkpoint no longer holds the rank up. In a phase
+  /// that `awaitsPeers`, a stall is the fault of another rank.
   virtual void onCheckpoint(std::string_view phase, bool awaitsPeers) = 0;
 };
 

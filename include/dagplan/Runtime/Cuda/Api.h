@@ -1,11 +1,12 @@
+// The part of the CUDA driver API that dagplan calls, declared here so that
+// dagplan builds without the Toolkit. A test compares all of it with cuda.h.
+
 #pragma once
 
 #include <array>
 #include <cstddef>
 #include <cstdint>
 
-/// The part of the CUDA driver API that dagplan calls, declared here so that it
-/// builds without the Toolkit. A test compares all of it with cuda.h.
 namespace dagplan::cuda {
 
 enum class Status : uint32_t {
@@ -42,13 +43,13 @@ constexpr unsigned eventDisableTiming = 2;
 /// Makes the recording of an event a node of the graph that is being captured.
 constexpr unsigned eventRecordExternal = 1;
 
-/// By default, a device.
+/// The default type means a device.
 struct MemoryLocation {
   uint32_t type = 1;
   DeviceHandle id = 0;
 };
 
-/// By default, pinned memory that no other process shares.
+/// The defaults ask for pinned memory that no other process shares.
 struct AllocationProperties {
   uint32_t type = 1, requestedHandleTypes = 0;
   MemoryLocation location;
@@ -56,7 +57,7 @@ struct AllocationProperties {
   std::array<unsigned char, 8> flags{};
 };
 
-/// By default, for reading and writing.
+/// The default flags allow reading and writing.
 struct AccessDescription {
   MemoryLocation location;
   uint32_t flags = 3;

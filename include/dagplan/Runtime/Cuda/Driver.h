@@ -1,3 +1,6 @@
+// Calls the CUDA driver, which is loaded on first use, and turns its status
+// codes into exceptions.
+
 #pragma once
 
 #include "dagplan/Runtime/Cuda/Api.h"

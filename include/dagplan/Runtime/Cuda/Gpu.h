@@ -1,3 +1,7 @@
+// Owning wrappers for CUDA contexts, memory, modules, streams and events.
+// Failures throw Error, except during release, where they would hide the first
+// failure.
+
 #pragma once
 
 #include "dagplan/Runtime/Cuda/Driver.h"
@@ -6,14 +10,12 @@
 #include <string>
 #include <string_view>
 
-/// GPUs, and what is made on them. Each fault is an Error. Releasing ignores
-/// faults, because the first one is what the user needs to see.
 namespace dagplan::cuda {
 
 int countGpus();
 
-/// A GPU to ask about. That needs no context, which would take time and memory,
-/// and which a GPU in exclusive use refuses.
+/// A GPU whose properties can be queried. It holds no context, since a context
+/// takes time and memory, and a GPU in exclusive use refuses one.
 class Device {
 public:
   explicit Device(int ordinal);
@@ -22,12 +24,12 @@ public:
   DeviceHandle handle() const { return device; }
 
   int attribute(DeviceAttribute which) const;
-  /// Such as 90 for sm_90.
+  /// Returns the compute capability, such as 90 for sm_90.
   int capability() const;
   /// Whether its kernels can use the memory of `peer`, which may be itself.
   bool reaches(const Device &peer) const;
   std::string name() const;
-  /// Such as "GPU 0 (NVIDIA H100)".
+  /// Returns a name for messages, such as "GPU 0 (NVIDIA H100)".
   std::string describe() const;
 
 private:
@@ -45,7 +47,7 @@ public:
 
   ContextHandle context() const { return primary; }
 
-  /// Throws the Error for an allocation of `bytes` that found too little.
+  /// Throws the Error for an allocation of `bytes` that did not fit.
   [[noreturn]] void failForMemory(int64_t bytes,
                                   std::string_view purpose) const;
 
@@ -80,22 +82,25 @@ using Event = std::unique_ptr<OpaqueEvent, Release>;
 using Graph = std::unique_ptr<OpaqueGraph, Release>;
 using Executable = std::unique_ptr<OpaqueExecutable, Release>;
 using DeviceMemory = std::unique_ptr<OpaqueMemory, Release>;
-/// Host memory that all GPUs reach, at the same address.
+/// Host memory that all GPUs can access, at the same address as the host.
 using PinnedMemory = std::unique_ptr<char, Release>;
 
 inline DevicePointer addressOf(const void *pointer) {
   return reinterpret_cast<DevicePointer>(pointer);
 }
 
-/// Not zeroed. `bytes` is positive, and `purpose` names the memory in the Error
-/// thrown if there is not enough.
+/// The memory is not zeroed. `bytes` must be positive, and `purpose` names the
+/// memory in the Error thrown if there is not enough.
 DeviceMemory allocate(const Gpu &gpu, int64_t bytes, std::string_view purpose);
 PinnedMemory allocatePinned(const Gpu &gpu, int64_t bytes,
                             std::string_view purpose);
 
-/// From PTX text or a cubin. The Error has the log of the driver's compiler.
+/// Loads PTX text or a cubin. An Error includes the log of the driver's
+/// compiler.
 Module loadModule(const Gpu &gpu, const std::string &image);
-/// One that does not wait for the default stream.
+FunctionHandle findFunction(const Gpu &gpu, const Module &module,
+                            const std::string &name);
+/// The stream does not synchronise with the default stream.
 Stream makeStream(const Gpu &gpu);
 Event makeEvent(const Gpu &gpu, unsigned flags = eventDisableTiming);
 

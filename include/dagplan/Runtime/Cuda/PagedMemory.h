@@ -1,3 +1,6 @@
+// Spreads one range of addresses over the memory of several GPUs, with CUDA's
+// virtual memory management.
+
 #pragma once
 
 #include "dagplan/Format/Device.h"
@@ -45,11 +48,11 @@ private:
     Status status = Status::Success;
   };
 
-  void back(const Gpu &owner, const format::PageRun &run, int64_t pageBytes,
-            std::string_view purpose);
+  void mapRun(const Gpu &owner, const format::PageRun &run, int64_t pageBytes,
+              std::string_view purpose);
   Fault undo() noexcept;
 
-  /// Each once.
+  /// The distinct GPUs among those given.
   std::vector<const Gpu *> users;
   std::vector<Piece> pieces;
   DevicePointer base = 0;

@@ -8,15 +8,16 @@
 namespace dagplan::runtime {
 
 struct Launcher {
-  /// The variable of the environment that shows it, as NAME=VALUE.
+  /// The environment variable that reveals the launcher, as NAME=VALUE.
   std::string evidence;
   /// "openmpi" or "mpich", or "" if the launcher does not tell.
   std::string mpi;
-  /// False for the first process of a launcher that gives no count.
+  /// Whether there are certainly other processes. The first process cannot tell
+  /// if its launcher gives no count.
   bool startedSeveral;
 };
 
-/// Nothing if the process is known to be the only one.
+/// Returns nothing if this process is known to be the only one.
 std::optional<Launcher> findLauncher();
 
 } // namespace dagplan::runtime

@@ -1,3 +1,6 @@
+// The interface through which ranks exchange their messages, in one process or
+// over MPI.
+
 #pragma once
 
 #include "dagplan/Format/Transfer.h"
@@ -11,7 +14,7 @@ namespace dagplan::runtime {
 struct Route {
   format::Direction direction;
   int64_t src, dst, channel;
-  /// The message is these, one after the other.
+  /// The message is the concatenation of these blocks.
   std::vector<std::span<char>> blocks;
 
   int64_t bytes() const {
@@ -27,32 +30,34 @@ class Transport {
 public:
   virtual ~Transport() = default;
 
-  /// Returns a handle. They count from 0.
+  /// Registers one end of a message and returns its handle. Handles count from
+  /// 0.
   virtual int64_t open(const Route &route) = 0;
 
-  /// `progress` moves the started messages on. It runs between tiles, so these
-  /// two throw nothing, and leave faults for `finished`.
+  /// `start` begins a message, and `progress` advances all that have begun.
+  /// They can run between tiles, so they never throw; `finished` reports
+  /// failures.
   virtual void start(int64_t handle) = 0;
   virtual void progress() = 0;
 
-  /// Nothing while the message is in flight, then the size that it was sent
-  /// with.
+  /// Returns nothing while the message is in flight, and then the size with
+  /// which it was sent.
   virtual std::optional<int64_t> finished(int64_t handle) = 0;
 
-  /// Throws an Error if the step could not use it.
+  /// Throws an Error if this thread cannot use the transport for a step.
   virtual void beginStep() {}
 
   /// Tells the other processes, if any, that no more messages will come.
   virtual void announceFailure(const std::string &reason) {}
-  /// Asked during a long wait: what another process has announced, or that the
-  /// wait can never end.
+  /// Returns a failure that another process has announced, or the reason why
+  /// the current wait can never end. It is polled during long waits.
   virtual std::optional<std::string> failureOfPeer() { return std::nullopt; }
-  /// After a failure: withdraws what it can, and tells whether no message still
-  /// uses its memory.
+  /// Cancels what it can after a failure, and returns whether all messages have
+  /// stopped using their memory.
   virtual bool tryCancelMessages() { return true; }
 };
 
-/// For ranks that are all in this process.
+/// Returns a transport for ranks that are all in this process.
 std::unique_ptr<Transport> makeLocalTransport();
 
 /// Holds each send back for `seconds`, as a slow network would.

@@ -1,3 +1,6 @@
+// Compiles only if the types, calls and constants of Api.h match those of
+// cuda.h.
+
 #include "dagplan/Runtime/Cuda/Api.h"
 
 #include <cuda.h>
@@ -43,8 +46,9 @@ STANDS_FOR(AccessDescription, CUmemAccessDesc)
 template <typename... Parameters>
 using Signature = CUresult(typename Theirs<Parameters>::Type...);
 
-// A symbol that cuda.h renames has a newer version. The one of
-// cuEventElapsedTime is missing from drivers before CUDA 12.8.
+// If cuda.h renames a symbol with a macro, that symbol has a newer version,
+// which dagplan should call. The exception is cuEventElapsedTime, whose newer
+// version drivers before CUDA 12.8 lack.
 #define EXPANDED(symbol) std::string_view(#symbol)
 #define CHECK_CALL(member, symbol, ...)                                        \
   static_assert(std::is_same_v<decltype(symbol), Signature<__VA_ARGS__>>);     \

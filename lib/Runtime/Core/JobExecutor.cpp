@@ -1,0 +1,113 @@
+// The step loop of a process, and its handling of stalls and of failures on
+// other ranks.
+
+#include "JobExecutor.h"
+
+#include "Spin.h"
+#include "dagplan/Support/Fail.h"
+
+#include <algorithm>
+#include <cassert>
+#include <utility>
+
+using namespace dagplan::format;
+
+namespace dagplan::runtime {
+namespace {
+
+/// Whether the process has one rank and no messages. Only then can a shared
+/// arena be used: other ranks would run in the middle of a step, and a message
+/// keeps its addresses from step to step.
+bool isSingleRankWithoutMessages(const std::vector<RankPlan> &plans) {
+  return plans.size() == 1 && plans.front().messages.empty();
+}
+
+} // namespace
+
+JobExecutor::JobExecutor(const JobFolders &folders, std::vector<RankPlan> plans,
+                         std::unique_ptr<Transport> given,
+                         const JobOptions &options, int64_t gpusTaken)
+    : stallSeconds(options.stallSeconds),
+      isRepeatable(isSingleRankWithoutMessages(plans) &&
+                   plans.front().states.empty()),
+      borrowsArena(isSingleRankWithoutMessages(plans) && options.sharesMemory &&
+                   !folders.folderOf(plans.front().rank).header().cuda),
+      workers(options.threads,
+              std::ranges::max_element(plans, {}, &RankPlan::scratchBytes)
+                  ->scratchBytes,
+              borrowsArena ? plans.front().arenaBytes + alignment : 0),
+      makeCudaEngine(makeCudaEngineFactory(options.gpus, gpusTaken)),
+      transport(std::move(given)) {
+  assert(options.threads > 0);
+  for (RankPlan &plan : plans) {
+    const PlanFolder &folder = folders.folderOf(plan.rank);
+    const KernelTable &table =
+        kernels.try_emplace(folder.path(), folder).first->second;
+    rankList.push_back(&executors.emplace_back(
+        std::move(plan), folder.header().cuda ? makeCudaEngine : makeCpuEngine,
+        EngineContext{folder, table, workers, *transport, options,
+                      borrowsArena}));
+  }
+  unfinished.reserve(executors.size());
+}
+
+bool JobExecutor::advanceUnfinished() {
+  bool moved = false;
+  std::erase_if(unfinished, [&](RankExecutor *executor) {
+    moved |= executor->advance();
+    return !executor->isMidStep();
+  });
+  return moved;
+}
+
+void JobExecutor::step() {
+  if (isRepeatable)
+    unfinished.clear();
+  if (abandoned || !unfinished.empty())
+    fail("an earlier step failed, so the job cannot go on");
+  for (RankExecutor &executor : executors)
+    executor.checkInputs();
+  transport->beginStep();
+  Workers::Lease lease(workers);
+  for (RankExecutor &executor : executors) {
+    unfinished.push_back(&executor);
+    executor.beginStep();
+  }
+  advanceUnfinished();
+  while (!unfinished.empty())
+    waitForMessages();
+}
+
+void JobExecutor::waitForMessages() {
+  constexpr double patienceSeconds = 0.05;
+  // The wait never sleeps, because a large message moves only while both ends
+  // poll.
+  auto poll = [&] {
+    transport->progress();
+    return advanceUnfinished();
+  };
+  Clock::time_point start = Clock::now();
+  while (!spinUntil(std::min(stallSeconds, patienceSeconds), poll)) {
+    if (std::optional<std::string> reason = transport->failureOfPeer()) {
+      abandoned = true;
+      throw Error(*reason);
+    }
+    if (secondsSince(start) >= stallSeconds)
+      throw TimeoutError("timed out: " + unfinished.front()->describeWait());
+  }
+}
+
+void JobExecutor::setStepsDone(int64_t steps) {
+  if (steps < 0)
+    fail("the number of steps done cannot be ", steps);
+  for (RankExecutor &executor : executors)
+    executor.setSteps(steps);
+}
+
+void JobExecutor::abandon(const std::string &reason) {
+  if (!std::exchange(abandoned, true))
+    transport->announceFailure(
+        concat("rank ", rankList.front()->plan().rank, " failed: ", reason));
+}
+
+} // namespace dagplan::runtime

@@ -1,0 +1,114 @@
+// Runs a rank on the CPU, as a list of tasks with one for each action.
+
+#include "CpuPeaks.h"
+#include "Runtime/Core/Engine.h"
+#include "Task.h"
+
+#include <algorithm>
+
+using namespace dagplan::format;
+
+namespace dagplan::runtime {
+namespace {
+
+class CpuEngine final : public Engine {
+public:
+  CpuEngine(const RankPlan &plan, const EngineContext &job)
+      : memory(plan, job.folder.path(), job.options.sharesMemory,
+               !job.borrowsArena),
+        messages(plan, job.transport,
+                 [&](BufferId id) { return memory[id].at(0); }),
+        context{plan,        memory,   job.kernels,
+                job.workers, messages, job.options.profile},
+        taskSeconds(plan.actions.size()), borrowsArena(job.borrowsArena) {
+    for (const Action &action : plan.actions)
+      tasks.push_back(std::visit(
+          [&](const auto &kind) { return makeTask(context, kind); }, action));
+  }
+
+  bool isMovable(BufferId id) const override { return memory.isMovable(id); }
+  void move(BufferId id, char *data) override {
+    data ? memory.lend(id, data) : memory.reclaim(id);
+  }
+
+  void write(BufferId id, int64_t step, int64_t offset,
+             std::span<const char> bytes) override {
+    char *to = edit(id, step) + offset;
+    if (to != bytes.data())
+      std::ranges::copy(bytes, to);
+  }
+  void read(BufferId id, int64_t step, int64_t offset,
+            std::span<char> bytes) override {
+    std::copy_n(view(id, step) + offset, bytes.size(), bytes.data());
+  }
+  const char *view(BufferId id, int64_t step) override {
+    return memory[id].at(step);
+  }
+  char *edit(BufferId id, int64_t step) override { return memory[id].at(step); }
+  void deliver(BufferId id, int64_t step, std::span<char> bytes) override {
+    context.workers.copy(bytes.data(), view(id, step), std::ssize(bytes));
+  }
+  void flipStates() override { memory.flipStates(); }
+
+  void beginStep(int64_t step) override {
+    nextTask = 0;
+    taskStart.reset();
+    memory.setStep(step);
+    if (borrowsArena)
+      memory.moveArena(context.workers.arena());
+  }
+
+  Progress advance(int64_t step, RankObserver *observer) override {
+    for (size_t first = nextTask; nextTask < tasks.size(); ++nextTask) {
+      if (observer)
+        observer->onAction(step, nextTask);
+      if (context.profile && !taskStart)
+        taskStart = Clock::now();
+      if (!tasks[nextTask]->run(step))
+        return nextTask > first ? Progress::Advanced
+                                : Progress::WaitsForMessage;
+      if (taskStart)
+        taskSeconds[nextTask] += secondsSince(*taskStart);
+      taskStart.reset();
+    }
+    return Progress::Finished;
+  }
+
+  std::string describeWait() const override {
+    return messages.describeWait(
+        std::get<Wait>(context.plan.actions[nextTask]).message);
+  }
+
+  std::vector<ActionProfile> profile(int64_t steps) const override {
+    std::vector<ActionProfile> actions =
+        profileActions(context.plan, context.kernels, taskSeconds, steps);
+    for (size_t k = 0; k < tasks.size(); ++k)
+      tasks[k]->describe(actions[k]);
+    return actions;
+  }
+
+  const Traffic &traffic() const override { return messages.traffic(); }
+  Peaks measurePeaks() const override {
+    return measureCpuPeaks(context.workers.size());
+  }
+
+private:
+  CpuMemory memory;
+  RankMessages messages;
+  TaskContext context;
+  std::vector<std::unique_ptr<Task>> tasks;
+  std::vector<double> taskSeconds;
+  bool borrowsArena;
+  size_t nextTask = 0;
+  /// When the rank first tried its next task. It is set only when profiling.
+  std::optional<Clock::time_point> taskStart;
+};
+
+} // namespace
+
+std::unique_ptr<Engine> makeCpuEngine(const RankPlan &plan,
+                                      const EngineContext &context) {
+  return std::make_unique<CpuEngine>(plan, context);
+}
+
+} // namespace dagplan::runtime

@@ -1,0 +1,133 @@
+// Lays out a CPU rank's arena, inputs and outputs in one block of memory.
+
+#include "CpuMemory.h"
+
+#include "Runtime/Core/Engine.h"
+#include "dagplan/Support/Array.h"
+#include "dagplan/Support/Fail.h"
+
+#include <algorithm>
+#include <set>
+
+using namespace dagplan::format;
+
+namespace dagplan::runtime {
+namespace {
+
+/// Lays regions end to end. Large ones start at different offsets within 4 KiB,
+/// which is the period of the L1 cache's sets and of false store forwarding, so
+/// that arrays that are traversed together do not evict each other.
+class RegionCursor {
+public:
+  int64_t add(int64_t bytes) {
+    constexpr int64_t period = 4096, stagger = 11 * alignment;
+    int64_t start = end;
+    if (bytes >= period)
+      start = alignUp(end, period) + largeRegions++ * stagger % period;
+    end = alignUp(start + bytes, alignment);
+    if (end > maxArrayBytes)
+      fail("the arrays need more than ", maxArrayBytes, " bytes");
+    return start;
+  }
+
+  /// The padding lets kernels load a whole vector at the end of the last array.
+  int64_t total() const { return end + alignment; }
+
+private:
+  int64_t end = 0, largeRegions = 0;
+};
+
+} // namespace
+
+int64_t minCpuEngineBytes(const RankPlan &plan, bool sharesMemory) {
+  std::set<BufferId> paged;
+  std::vector<std::pair<BufferId, BufferId>> states = statePairs(plan);
+  for (size_t k = 0; plan.checkpoint && k < states.size(); ++k)
+    if (plan.checkpoint->states[k].pageBytes > 0)
+      paged.insert({states[k].first, states[k].second});
+  // A job that borrows its arena may find that it exists already.
+  int64_t bytes = sharesMemory && plan.messages.empty() ? 0 : plan.arenaBytes;
+  int64_t constantBytes = 0;
+  for (const Buffer &buffer : plan.buffers)
+    if (buffer.space == Space::Constant)
+      constantBytes = std::max(constantBytes, buffer.offset + byteSize(buffer));
+  bytes = std::min(bytes + constantBytes, maxArrayBytes);
+  for (BufferId id = 0; !sharesMemory && id < std::ssize(plan.buffers); ++id)
+    if (const Buffer &buffer = plan.buffers[id];
+        (buffer.space == Space::Input || buffer.space == Space::Output) &&
+        !paged.contains(id))
+      bytes = std::min(bytes + byteSize(buffer), maxArrayBytes);
+  return bytes;
+}
+
+CpuMemory::CpuMemory(const RankPlan &plan, const std::filesystem::path &folder,
+                     bool sharesMemory, bool ownsArena)
+    : plan(plan), constants(plan, folder, /*shares=*/sharesMemory),
+      states(statePairs(plan)) {
+  std::set<BufferId> ofStates;
+  for (auto [input, output] : states)
+    ofStates.insert({input, output});
+  for (size_t k = 0; plan.checkpoint && k < states.size(); ++k)
+    if (int64_t pageBytes = plan.checkpoint->states[k].pageBytes)
+      for (BufferId id : std::set{states[k].first, states[k].second})
+        paged[id] = Pages::onDemand(byteSize(plan.buffers[id]) + alignment,
+                                    pageBytes, "the paged states");
+
+  RegionCursor cursor;
+  int64_t step = cursor.add(sizeof(int64_t));
+  int64_t arena = cursor.add(ownsArena ? plan.arenaBytes : 0);
+  std::vector<int64_t> offsets(plan.buffers.size(), step);
+  for (BufferId id = 0; id < std::ssize(plan.buffers); ++id) {
+    const Buffer &buffer = plan.buffers[id];
+    int64_t bytes = byteSize(buffer);
+    if (buffer.space != Space::Input && buffer.space != Space::Output)
+      continue;
+    if (bytes > 0 && !ofStates.contains(id))
+      ownMemory.try_emplace(id);
+    if ((!sharesMemory || !isMovable(id)) && !paged.contains(id))
+      offsets[id] = cursor.add(bytes);
+  }
+
+  pages = Pages(cursor.total(), "the arrays");
+  stepNumber = reinterpret_cast<int64_t *>(pages.data() + step);
+  for (int64_t offset : offsets)
+    addresses.push_back({{pages.data() + offset, pages.data() + offset}});
+  for (BufferId id = 0; id < std::ssize(plan.buffers); ++id)
+    if (const Buffer &buffer = plan.buffers[id];
+        buffer.space == Space::Constant && byteSize(buffer) > 0)
+      lend(id, constants.addressOf(buffer));
+  for (const auto &[id, own] : paged)
+    lend(id, own.data());
+  if (ownsArena)
+    moveArena(pages.data() + arena);
+  if (!sharesMemory)
+    for (auto &[id, own] : ownMemory)
+      own.data = addresses[id].at(0);
+  for (auto [input, output] : states)
+    std::swap(addresses[input].byParity[1], addresses[output].byParity[1]);
+}
+
+void CpuMemory::reclaim(BufferId id) {
+  OwnMemory &own = ownMemory.at(id);
+  if (!own.data) {
+    own.pages = Pages(byteSize(plan.buffers[id]), "the arrays");
+    own.data = own.pages.data();
+  }
+  lend(id, own.data);
+}
+
+void CpuMemory::moveArena(char *start) {
+  if (start == arenaStart)
+    return;
+  arenaStart = start;
+  for (BufferId id = 0; id < std::ssize(plan.buffers); ++id)
+    if (plan.buffers[id].space == Space::Arena)
+      lend(id, start + plan.buffers[id].offset);
+}
+
+void CpuMemory::flipStates() {
+  for (auto [input, output] : states)
+    std::swap(addresses[input], addresses[output]);
+}
+
+} // namespace dagplan::runtime

@@ -1,0 +1,68 @@
+// Gives each buffer of a CPU rank its address.
+
+#pragma once
+
+#include "ConstantStore.h"
+
+#include <array>
+#include <filesystem>
+#include <map>
+
+namespace dagplan::runtime {
+
+/// Where a buffer is in even and in odd steps. The two differ for the buffers
+/// of a state that trade places.
+struct Address {
+  std::array<char *, 2> byParity{};
+
+  char *at(int64_t step) const { return byParity[step & 1]; }
+};
+
+/// All memory of one rank except the tile scratch, with its constants loaded.
+class CpuMemory {
+public:
+  /// With `sharesMemory`, inputs and outputs have no memory until `reclaim`.
+  /// Without `ownsArena`, the arena has none until `moveArena`.
+  CpuMemory(const format::RankPlan &plan, const std::filesystem::path &folder,
+            bool sharesMemory, bool ownsArena);
+
+  /// The reference stays valid, and follows the buffer when it moves between
+  /// steps. Tile buffers have no address.
+  const Address &operator[](format::BufferId id) const { return addresses[id]; }
+  void setStep(int64_t step) { *stepNumber = step; }
+
+  /// Whether the buffer is an input or output that is not empty and belongs to
+  /// no state.
+  bool isMovable(format::BufferId id) const { return ownMemory.contains(id); }
+  /// These two put a buffer in memory that is owned elsewhere, and put a
+  /// movable one back in the rank's own.
+  void lend(format::BufferId id, char *data) { addresses[id] = {{data, data}}; }
+  void reclaim(format::BufferId id);
+
+  char *arena() const { return arenaStart; }
+  void moveArena(char *start);
+
+  /// Implements Engine::flipStates.
+  void flipStates();
+
+private:
+  /// The rank's own memory for a movable buffer. `pages` is used only if that
+  /// memory is allocated late, by `reclaim`.
+  struct OwnMemory {
+    char *data = nullptr;
+    Pages pages;
+  };
+
+  const format::RankPlan &plan;
+  ConstantStore constants;
+  Pages pages;
+  std::vector<Address> addresses;
+  std::map<format::BufferId, OwnMemory> ownMemory;
+  /// The buffers of the states whose storage is paged.
+  std::map<format::BufferId, Pages> paged;
+  std::vector<std::pair<format::BufferId, format::BufferId>> states;
+  char *arenaStart = nullptr;
+  int64_t *stepNumber = nullptr;
+};
+
+} // namespace dagplan::runtime
