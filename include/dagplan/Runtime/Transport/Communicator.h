@@ -1,37 +1,42 @@
+// Collective operations among the processes of a job, behind an interface that
+// hides which MPI is loaded.
+
 #pragma once
 
 #include "dagplan/Runtime/Transport/Transport.h"
 
 namespace dagplan::runtime {
 
-/// The processes of a job that has one for each rank. All of them make the same
-/// calls in the same order, except for the constant ones and `abort`.
+/// A group of processes with one for each rank. All of them must make the same
+/// calls in the same order, except for the const functions and `abort`.
 class Communicator {
 public:
   virtual ~Communicator() = default;
 
   virtual int64_t rank() const = 0;
   virtual int64_t size() const = 0;
-  /// Those that can share memory with this one, in rising order.
+  /// Returns the ranks that can share memory with this one, in rising order.
   virtual std::vector<int64_t> ranksOnHost() const = 0;
 
-  /// Replaces `values` by their sums over all ranks, or those on this host.
+  /// These replace `values` by their sums over all ranks, or over this host's.
   virtual void sum(std::span<uint64_t> values) = 0;
   virtual void sumOnHost(std::span<uint64_t> values) = 0;
-  /// On rank 0, each rank's text in order; elsewhere nothing.
+  /// Returns each rank's text in order on rank 0, and nothing on the others.
   virtual std::vector<std::string> gather(const std::string &text) = 0;
-  /// Rank 0's text.
+  /// Returns rank 0's text on every rank.
   virtual std::string broadcast(std::string text) = 0;
 
-  /// Never times out: a rank without messages may finish long before the rest.
+  /// A barrier that never times out, since a rank without messages may finish
+  /// long before the rest.
   virtual void waitUntilAllFinish() = 0;
 
-  /// For a job whose messages on this rank have channels below `channels`. It
-  /// must not outlive the communicator.
+  /// Returns a transport for a job whose messages on this rank have channels
+  /// below `channels`. It must not outlive the communicator.
   virtual std::unique_ptr<Transport> makeTransport(int64_t channels) = 0;
   /// How many transports have been made.
   virtual int64_t transports() const = 0;
-  /// Another for the same ranks. Threads may ask at once, with different keys.
+  /// Returns a new communicator of the same ranks. Several threads may call
+  /// this at once, with different keys.
   virtual std::unique_ptr<Communicator> duplicate(int64_t key) = 0;
 
   /// Ends every process of the job.
@@ -49,7 +54,7 @@ std::unique_ptr<Communicator> startMpi(const std::string &mpi,
 /// share.
 std::unique_ptr<Communicator> joinMpi(int handle, double timeoutSeconds);
 
-/// What a plugin exports, as `dagplanStartMpi` and `dagplanJoinMpi`.
+/// The types of a plugin's exports, `dagplanStartMpi` and `dagplanJoinMpi`.
 using StartMpiFunction = Communicator *(*)(double timeoutSeconds);
 using JoinMpiFunction = Communicator *(*)(int handle, double timeoutSeconds);
 
