@@ -1,3 +1,6 @@
+// Collects the nodes that ops need in memory, and adds those that pytato's MPMS
+// rule chooses.
+
 #include "dagplan/Compiler/Analysis/Materialization.h"
 
 using namespace mlir;
@@ -11,11 +14,14 @@ constexpr auto reasonNames = std::to_array<StringRef>(
      "call operand", "function output", "output", "mpms"});
 static_assert(reasonNames.size() == static_cast<size_t>(Reason::Mpms) + 1);
 
-/// The operands that MPMS follows: a send's data is not among them.
+/// Returns the operands that MPMS follows. As in pytato, a send's data is not
+/// among them.
 OperandRange predecessors(Operation &op) {
   return op.getOperands().drop_front(isa<dag::SendOp>(op) ? 1 : 0);
 }
 
+/// Returns how many successors one use counts for. As in pytato, an indexing op
+/// counts once for each time that the operand fits in its result.
 int64_t successorWeight(Operation &user, Value operand) {
   if (!isa<dag::IndexOp>(user) || dag::symbolicMark.of(&user) ||
       dag::symbolicMark.of(operand.getDefiningOp()))

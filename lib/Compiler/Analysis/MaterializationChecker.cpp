@@ -1,11 +1,14 @@
+// Checks a materialized set. The analysis asks each op's interface and pushes
+// the answer to its operands. To be independent of that, this has its own lists
+// of ops and judges each op by its users, taking the answers for earlier ops as
+// given.
+
 #include "dagplan/Compiler/Analysis/Materialization.h"
 
 #include "dagplan/Dialect/Dag/DagOps.h"
 
 using namespace mlir;
 
-// Where the solver pushes facts from each op to its operands, this judges each
-// op by its users, taking the answer for the ops before it as given.
 namespace dagplan {
 namespace {
 
@@ -24,7 +27,7 @@ bool isRequired(Operation &op) {
          });
 }
 
-/// For an op that is not required, and so is neither sent nor an output.
+/// `op` is not required to be in memory, and so is neither sent nor an output.
 bool hasSeveralSuccessors(Operation &op) {
   auto extentUses = dag::extentUsesMark.of(&op);
   int64_t count = extentUses ? extentUses.getInt() : 0;
@@ -40,7 +43,8 @@ bool hasSeveralSuccessors(Operation &op) {
   return count > 1;
 }
 
-/// The first and last positions of a set of ops: it has several if they differ.
+/// The first and last positions of a set of ops. The set has several members if
+/// they differ.
 struct Span {
   int64_t first = INT64_MAX;
   int64_t last = -1;

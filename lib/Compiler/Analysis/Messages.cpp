@@ -1,3 +1,5 @@
+// Traces which receives each send depends on.
+
 #include "dagplan/Compiler/Analysis/Messages.h"
 
 using namespace mlir;
@@ -23,7 +25,8 @@ Tag toTag(Attribute tag) {
 
 MessageSummary summarizeMessages(dag::RankOp rank) {
   MessageSummary summary{.rank = rank.getRankAttr().getInt()};
-  // Only values that depend on a receive are here.
+  // This maps each value that depends on some receive to the set of those
+  // receives.
   llvm::DenseMap<Value, ReceiveSet> sets;
   for (dag::RecvOp recv : rank.getOps<dag::RecvOp>()) {
     sets[recv] = summary.receives.size();

@@ -1,3 +1,6 @@
+// Assigns each op to a part, either as pytato does or so that work hides the
+// time that messages travel.
+
 #include "dagplan/Compiler/Analysis/Partition.h"
 
 #include <queue>
@@ -7,12 +10,14 @@ using namespace mlir;
 namespace dagplan {
 namespace {
 
-/// Below this share of the average, the work before a wait is topped up.
-constexpr double starvedShare = 1.0 / 8;
+/// A wait gets work from later rounds if it has less than this fraction of the
+/// average amount before it.
+constexpr double minHiddenShare = 1.0 / 8;
 
 int64_t batchOf(Operation *op) { return dag::batchMark.of(op).getInt(); }
 
-/// Whether the op only names what is already in memory.
+/// Whether the op costs nothing, because it only names what is already in
+/// memory.
 bool isFree(Operation *op) {
   return op->hasTrait<dag::Given>() || isa<dag::ResultOp, dag::OutputsOp>(op);
 }
@@ -29,7 +34,8 @@ double estimateWork(Operation *op) {
   return elements;
 }
 
-/// Gives each op a slot. Slots are ordered as parts are, but some stay empty.
+/// Gives each op a slot. Slots are ordered as parts are, and those that are not
+/// empty become the parts.
 class Partitioner {
 public:
   explicit Partitioner(dag::RankOp rank) {
@@ -52,8 +58,10 @@ public:
     return numberParts();
   }
 
-  /// A stage ends with the sends of one batch, or with the outputs. Its first
-  /// slot has the work that can hide its messages, and its second the rest.
+  /// The step is divided into rounds, each of which ends with the sends of one
+  /// batch, or with the outputs. A round has two slots. The first has the work
+  /// that can be done while its receives are under way, and the second has the
+  /// rest.
   std::vector<int64_t> forOverlap() {
     SmallVector<int64_t> batches;
     for (Operation *op : ops)
@@ -66,14 +74,14 @@ public:
         slot = llvm::lower_bound(batches, batchOf(op)) - batches.begin();
     placeAtFirstUse(0, std::ssize(batches), llvm::IsaPred<dag::SendOp>);
 
-    stageWaits.assign(batches.size() + 1, false);
-    findFirstFreeStages();
-    for (auto [op, slot, firstFree] : llvm::zip(ops, slots, firstFreeStages)) {
+    roundWaits.assign(batches.size() + 1, false);
+    findFirstFreeRounds();
+    for (auto [op, slot, firstFree] : llvm::zip(ops, slots, firstFreeRounds)) {
       bool hides =
-          stageWaits[slot] && firstFree <= slot && !isa<dag::SendOp>(op);
+          roundWaits[slot] && firstFree <= slot && !isa<dag::SendOp>(op);
       slot = (2 * slot) + (hides ? 0 : 1);
     }
-    feedStarvedWaits();
+    fillShortOverlaps();
     return numberParts();
   }
 
@@ -93,9 +101,10 @@ private:
     }
   }
 
-  /// As `placeAtUsers`, except that a check runs as soon as its receives are at
-  /// hand, so that no value from a clamped index is sent before it. No slot
-  /// below `first` is used, since it would be a part without messages.
+  /// Does what `placeAtUsers` does, except that a check runs as soon as its
+  /// receives have arrived. A value computed from a clamped index is then never
+  /// sent before the check. No slot below `first` is used, since that would
+  /// make a part without messages.
   void placeAtFirstUse(int64_t first, int64_t last,
                        function_ref<bool(Operation *)> isFixed) {
     placeAtUsers(last, isFixed);
@@ -115,45 +124,47 @@ private:
     });
   }
 
-  /// While the slots are stages.
-  void findFirstFreeStages() {
-    for (auto [op, stage] : llvm::zip(ops, slots)) {
+  /// Fills in `roundWaits` and `firstFreeRounds`. Call it while each slot is
+  /// still the number of a round.
+  void findFirstFreeRounds() {
+    for (auto [op, round] : llvm::zip(ops, slots)) {
       int64_t firstFree = 0;
       if (isa<dag::RecvOp>(op)) {
-        stageWaits[stage] = true;
-        firstFree = stage + 1;
+        roundWaits[round] = true;
+        firstFree = round + 1;
       }
       for (Value operand : op->getOperands())
-        firstFree = std::max(firstFree, firstFreeStages[producerOf(operand)]);
-      firstFreeStages.push_back(firstFree);
+        firstFree = std::max(firstFree, firstFreeRounds[producerOf(operand)]);
+      firstFreeRounds.push_back(firstFree);
     }
   }
 
-  /// Work runs in the stage that needs it, which keeps lifetimes short and
-  /// fusion whole. Only a wait with next to nothing before it borrows from
-  /// later ones.
-  void feedStarvedWaits() {
-    std::vector<double> slotWork(2 * stageWaits.size());
-    std::vector<std::vector<size_t>> freedAt(stageWaits.size() + 1);
+  /// Work normally runs in the round that needs it, which keeps lifetimes short
+  /// and lets it fuse. This moves work up only for a wait that has almost
+  /// nothing to overlap with.
+  void fillShortOverlaps() {
+    std::vector<double> slotWork(2 * roundWaits.size());
+    std::vector<std::vector<size_t>> freedAt(roundWaits.size() + 1);
     double movable = 0;
     for (auto [k, op] : llvm::enumerate(ops)) {
       slotWork[slots[k]] += estimateWork(op);
-      if (2 * firstFreeStages[k] <= slots[k] && !isa<dag::SendOp>(op)) {
-        freedAt[firstFreeStages[k]].push_back(k);
+      if (2 * firstFreeRounds[k] <= slots[k] && !isa<dag::SendOp>(op)) {
+        freedAt[firstFreeRounds[k]].push_back(k);
         movable += estimateWork(op);
       }
     }
     double average = movable / static_cast<double>(std::max<int64_t>(
-                                   llvm::count(stageWaits, true), 1));
-    // In order of stage and position, an op comes after its operands.
+                                   llvm::count(roundWaits, true), 1));
+    // Candidates are taken by round and then by position, so an op moves after
+    // its operands.
     using Candidate = std::pair<int64_t, size_t>;
     std::priority_queue<Candidate, std::vector<Candidate>, std::greater<>>
         queue;
-    for (int64_t stage = 0; stage < std::ssize(stageWaits); ++stage) {
-      for (size_t k : freedAt[stage])
+    for (int64_t round = 0; round < std::ssize(roundWaits); ++round) {
+      for (size_t k : freedAt[round])
         queue.emplace(slots[k] / 2, k);
-      int64_t slot = 2 * stage;
-      if (!stageWaits[stage] || slotWork[slot] >= starvedShare * average)
+      int64_t slot = 2 * round;
+      if (!roundWaits[round] || slotWork[slot] >= minHiddenShare * average)
         continue;
       for (; !queue.empty() && slotWork[slot] < average; queue.pop()) {
         size_t k = queue.top().second;
@@ -166,7 +177,8 @@ private:
     }
   }
 
-  /// Free ops make no part of their own.
+  /// Drops the empty slots. An op that costs nothing does not get a part of its
+  /// own.
   std::vector<int64_t> numberParts() const {
     SmallVector<int64_t> used;
     for (auto [op, slot] : llvm::zip(ops, slots))
@@ -191,10 +203,11 @@ private:
   std::vector<Operation *> ops;
   llvm::DenseMap<Operation *, size_t> positions;
   std::vector<int64_t> slots;
-  /// For each stage, whether it is the first to need some receive.
-  std::vector<bool> stageWaits;
-  /// For each op, the first stage that starts with all its receives at hand.
-  std::vector<int64_t> firstFreeStages;
+  /// For each round, whether it is the first to need some receive.
+  std::vector<bool> roundWaits;
+  /// For each op, the first round at whose start all the receives that it needs
+  /// have arrived.
+  std::vector<int64_t> firstFreeRounds;
 };
 
 } // namespace

@@ -1,3 +1,6 @@
+// Checks that the parts of a rank can run in order and cannot deadlock,
+// independently of how they were chosen.
+
 #include "dagplan/Compiler/Analysis/Partition.h"
 
 using namespace mlir;
@@ -11,7 +14,8 @@ int64_t batchOn(Operation *op) {
   return dag::batchMark.valueOf(op).value_or(-1);
 }
 
-/// The sends and receives of each part, if the parts can run in order.
+/// Checks that the parts can run in order, and collects the sends and receives
+/// of each.
 LogicalResult checkOrder(Block &body,
                          std::vector<SmallVector<Operation *>> &messages) {
   for (Operation &op : body) {
@@ -37,8 +41,8 @@ LogicalResult checkOrder(Block &body,
   return success();
 }
 
-/// If no send stands behind a wait for its own batch or a later one, then by
-/// induction over batches every message of the job leaves.
+/// If no send comes after a wait for its own batch or a later one, then every
+/// message of the job is sent, by induction over the batches.
 LogicalResult checkProgress(ArrayRef<SmallVector<Operation *>> messages) {
   int64_t awaited = -1;
   for (ArrayRef<Operation *> part : messages) {

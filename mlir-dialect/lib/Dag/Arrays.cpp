@@ -1,3 +1,5 @@
+// Converts between MLIR's tensor types and dagplan's dtypes and shapes.
+
 #include "Fault.h"
 
 #include "dagplan/Dialect/Dag/Inference.h"

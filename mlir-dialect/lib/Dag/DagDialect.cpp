@@ -1,3 +1,5 @@
+// Registers the dag dialect, and holds the code that TableGen generates for it.
+
 #include "OpSyntax.h"
 
 #include "dagplan/Dialect/Dag/Bytecode.h"

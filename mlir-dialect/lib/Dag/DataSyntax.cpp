@@ -1,3 +1,6 @@
+// Parses and prints a constant's data, as a list of elements or as hexadecimal
+// bytes.
+
 #include "ScalarSyntax.h"
 
 #include "dagplan/Dialect/Dag/DagOps.h"

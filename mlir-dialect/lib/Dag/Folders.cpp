@@ -1,3 +1,6 @@
+// Folds ops that only copy their operand, and merges pairs of rolls, transposes
+// and reshapes.
+
 #include "dagplan/Dialect/Dag/DagOps.h"
 #include "dagplan/Dialect/Dag/Einsum.h"
 
@@ -6,8 +9,8 @@ using namespace mlir;
 namespace dagplan::dag {
 namespace {
 
-/// Whether something was asked of the op's own storage, so that no fold may
-/// remove the op or read past it.
+/// Whether a mark says how the op's own result is stored. A fold must then
+/// neither remove the op nor bypass it.
 bool isPinned(Operation *op) {
   return materializedMark.of(op) || storedMark.of(op) || layoutMark.of(op) ||
          placementMark.of(op);

@@ -1,3 +1,5 @@
+// Verifies the ops that hold, name and call graphs, and the marks on any op.
+
 #include "dagplan/Dialect/Dag/DagOps.h"
 
 #include "dagplan/Support/Error.h"
@@ -25,7 +27,8 @@ LogicalResult verifyDistinct(Operation *op, StringRef what, Names &&names,
   return success();
 }
 
-/// Checks what ranks and functions share, and finds their inputs by name.
+/// Checks the rules that ranks and functions share, and collects the inputs by
+/// name.
 LogicalResult verifyBody(Operation *graph, Block &body, Inputs &inputs) {
   if (!isa<OutputsOp>(body.back()))
     return graph->emitError("the body must end in dag.outputs");

@@ -1,3 +1,6 @@
+// Keeps a node's id, file, rank and source line in an MLIR location, and
+// formats them for messages.
+
 #include "dagplan/Dialect/Dag/DagOps.h"
 
 #include "llvm/ADT/StringExtras.h"

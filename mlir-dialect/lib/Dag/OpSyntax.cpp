@@ -1,3 +1,5 @@
+// Parses and prints the parts of ops that a declarative format cannot describe.
+
 #include "OpSyntax.h"
 
 #include "dagplan/Dialect/Dag/DagOps.h"

@@ -1,3 +1,5 @@
+// Works out on which loop variables each index of each read depends.
+
 #include "dagplan/Dialect/Dag/Reads.h"
 
 using namespace mlir;
@@ -56,6 +58,8 @@ Reads::Reads(const Expr &expr, ValueRange operands, ArrayRef<int64_t> shape) {
 
 std::optional<int64_t> Reads::reuseAxis(ArrayRef<int64_t> shape,
                                         int64_t rowAxis) const {
+  // An axis of this length fills the registers with sums, so among such axes
+  // the last one is taken.
   constexpr int64_t enoughSums = 12;
   std::optional<int64_t> best;
   for (int64_t axis = 0; axis < std::ssize(shape); ++axis) {

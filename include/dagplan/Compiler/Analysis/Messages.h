@@ -1,3 +1,6 @@
+// Summarizes a rank's sends and receives, so that they can be matched with
+// those of its peers.
+
 #pragma once
 
 #include "dagplan/Dialect/Dag/DagOps.h"
@@ -5,15 +8,16 @@
 
 namespace dagplan {
 
-/// Of the `tag` of a verified send or receive.
+/// Converts the tag of a verified send or receive.
 Tag toTag(mlir::Attribute tag);
 
-/// Lists the receives and the sends in the rank's order. A send waits for every
-/// receive from which operands lead to its data; they do not lead through the
-/// data of another send. Takes near-linear time.
+/// Lists the receives and the sends in the rank's order, in near-linear time. A
+/// send waits for every receive that its data is computed from. A value that
+/// passes through another send does not depend on that send's data.
 MessageSummary summarizeMessages(dag::RankOp rank);
 
-/// Sets `dag.batch` on the receives and sends of that summary.
+/// Sets `dag.batch` on the receives and sends, in the order of the rank's
+/// summary.
 void setBatches(dag::RankOp rank, const MessageBatches &batches);
 
 } // namespace dagplan

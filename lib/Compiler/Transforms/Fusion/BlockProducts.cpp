@@ -1,6 +1,11 @@
+// Packs both factors of a large matrix product into blocks that stay in the
+// cache, as a BLAS does.
+
 #include "dagplan/Compiler/Scalar/Scopes.h"
 #include "dagplan/Compiler/Transforms/Fusion/MapBuilder.h"
 #include "dagplan/Compiler/Transforms/Fusion/Passes.h"
+
+#include "mlir/Transforms/WalkPatternRewriteDriver.h"
 
 using namespace mlir;
 
@@ -10,21 +15,23 @@ namespace dagplan::fusion {
 
 namespace {
 
-/// Columns of sums that fit the registers, in one piece or in two.
+/// The sums for this many columns fit in the vector registers, at once or in
+/// two halves.
 constexpr int64_t panelWidth = 12;
 constexpr int64_t minExtent = 64;
-/// A tile of the left factor has bundles of rows by a slice of the sum, and at
-/// these sizes stays in L2.
+/// A tile of the left factor holds bundles of rows over one slice of the summed
+/// axis. At these sizes it stays in the second-level cache.
 constexpr int64_t maxBundle = 8;
 constexpr int64_t maxSlice = 384;
 constexpr int64_t maxSlices = 1024;
 
-void block(dag::MapOp map, codegen::Caches caches) {
+LogicalResult blockProduct(dag::MapOp map, PatternRewriter &rewriter,
+                           codegen::Caches caches) {
   ArrayRef<int64_t> shape = dag::shapeOf(map);
   const Instr &root = exprOf(map).root();
   if (shape.size() != 2 || root.op != Opcode::Reduce ||
       Opcode(root.imm) != Opcode::Add)
-    return;
+    return failure();
   int64_t rows = shape[0];
   int64_t columns = shape[1];
   int64_t depth = scalar::constantExtent(exprOf(map), root.args[0]).value_or(0);
@@ -32,12 +39,12 @@ void block(dag::MapOp map, codegen::Caches caches) {
       columns > maxRowElements / 2 || depth > maxSlices * maxSlice ||
       // A small right factor stays in the cache as it is.
       columns * depth <= caches.residentElements())
-    return;
+    return failure();
 
   MapBuilder whole(shape);
   Instr sum = whole[whole.instantiate(map, whole.indices())];
   if (sum.op != Opcode::Reduce || whole[sum.args[1]].op != Opcode::Mul)
-    return;
+    return failure();
   InstrId var = sum.args[0];
   auto factorOf = [&](int64_t axis) -> std::optional<InstrId> {
     for (InstrId factor : whole[sum.args[1]].args)
@@ -49,32 +56,33 @@ void block(dag::MapOp map, codegen::Caches caches) {
   std::optional<InstrId> left = factorOf(0);
   std::optional<InstrId> right = factorOf(1);
   if (!left || !right)
-    return;
+    return failure();
 
-  // A factor in blocks of `width`, of which the last is padded.
-  OpBuilder builder(map);
+  // This copies a slice of a factor into blocks of `width`, and pads the last
+  // block.
   auto pack = [&](InstrId factor, int64_t extent, int64_t width,
                   bool isDepthLast, int64_t first, int64_t length) {
     int64_t blocks = llvm::divideCeilSigned(extent, width);
-    MapBuilder draft(isDepthLast ? Shape{blocks, width, length}
-                                 : Shape{blocks, length, width});
-    InstrId position = draft.clamp(
-        draft.scaleAdd(draft.index(0), width, draft.index(isDepthLast ? 1 : 2)),
-        extent);
+    MapBuilder scalars(isDepthLast ? Shape{blocks, width, length}
+                                   : Shape{blocks, length, width});
+    InstrId position =
+        scalars.clamp(scalars.scaleAdd(scalars.index(0), width,
+                                       scalars.index(isDepthLast ? 1 : 2)),
+                      extent);
     MapBody body = whole.body(factor);
-    auto values = draft.import(
+    auto values = scalars.import(
         body.expr, [&](const Instr &instr) -> std::optional<InstrId> {
           if (instr.op == Opcode::Index)
             return position;
           if (instr.op == Opcode::Var)
-            return draft.add(
-                draft.index(isDepthLast ? 2 : 1),
-                draft.binaryWith(Opcode::Add, instr.args[0], first));
+            return scalars.add(
+                scalars.index(isDepthLast ? 2 : 1),
+                scalars.binaryWith(Opcode::Add, instr.args[0], first));
           if (instr.op == Opcode::At)
-            return draft.read(body.operands[instr.imm], instr.args);
+            return scalars.read(body.operands[instr.imm], instr.args);
           return std::nullopt;
         });
-    return draft.create(builder, map.getLoc(), values.back()).getResult();
+    return scalars.create(rewriter, map.getLoc(), values.back()).getResult();
   };
   int64_t bundle =
       std::min({rows / minExtent, maxRowElements / 2 / columns, maxBundle});
@@ -99,21 +107,35 @@ void block(dag::MapOp map, codegen::Caches caches) {
         product.binary(Opcode::Mul, entry,
                        product.read(bundles, {at[0], at[2], k})));
     blocks = product.create(
-        builder, map.getLoc(),
+        rewriter, map.getLoc(),
         blocks ? product.add(total, product.read(blocks, at)) : total);
   }
 
   MapBuilder result(shape);
   auto row = result.unflatten(result.index(0), {blocked[0], bundle});
   auto column = result.unflatten(result.index(1), {blocked[1], panelWidth});
-  result.assignTo(map,
+  result.assignTo(rewriter, map,
                   result.read(blocks, {row[0], column[0], row[1], column[1]}));
+  return success();
 }
+
+struct BlockProduct : OpRewritePattern<dag::MapOp> {
+  BlockProduct(MLIRContext *context, const codegen::Machine &machine)
+      : OpRewritePattern(context), machine(machine) {}
+
+  LogicalResult matchAndRewrite(dag::MapOp map,
+                                PatternRewriter &rewriter) const override {
+    return blockProduct(map, rewriter, machine.caches);
+  }
+
+  const codegen::Machine &machine;
+};
 
 struct BlockProductsPass : impl::BlockProductsBase<BlockProductsPass> {
   void runOnOperation() override {
-    for (auto map : getOperation().getOps<dag::MapOp>())
-      block(map, machine.caches);
+    RewritePatternSet patterns(&getContext());
+    patterns.add<BlockProduct>(&getContext(), machine);
+    walkAndApplyPatterns(getOperation(), std::move(patterns));
   }
 
   codegen::Machine machine = codegen::typicalCpu();

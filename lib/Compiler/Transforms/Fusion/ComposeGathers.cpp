@@ -1,3 +1,6 @@
+// Moves gathers with constant indices up through other gathers and elementwise
+// maps, so that the arrays in between need not be stored.
+
 #include "Gathers/Views.h"
 #include "dagplan/Compiler/Transforms/Fusion/Passes.h"
 
@@ -9,7 +12,8 @@ namespace dagplan::fusion {
 
 namespace {
 
-/// Beyond this, composing could multiply the tables at every step of a chain.
+/// With more views of one gather, composing could multiply the tables at every
+/// step of a chain.
 constexpr size_t maxViewsPerGather = 8;
 
 bool isElementwise(dag::MapOp map) {
@@ -29,8 +33,9 @@ bool onlyAddsZero(dag::MapOp map) {
          map.getInputs()[0].getType() == map.getType();
 }
 
-/// A sweep from the outputs up asks each value for the views in which it is
-/// read, where null stands for the value as it is. A sweep down supplies them.
+/// A backward walk records the views in which each value is read, where a null
+/// view stands for the value as it is. A forward walk then creates the values
+/// for those views.
 class GatherComposer {
 public:
   explicit GatherComposer(Block &block) : block(block), views(block) {}
@@ -49,10 +54,12 @@ public:
 private:
   struct Node {
     SmallVector<const View *, 1> requests;
-    /// For a gather that is composed: its source and its own view.
+    /// A gather that is composed has these: its source, and its own view of
+    /// that.
     Value source;
     const View *own = nullptr;
-    /// For an elementwise map: it is computed in each view that is requested.
+    /// Whether the node is an elementwise map that is computed in each
+    /// requested view.
     bool isMoved = false;
     bool isReadAsItIs = false;
   };
@@ -96,9 +103,10 @@ private:
     return true;
   }
 
-  /// The view may be a little larger than the map, as all faces of a mesh are
-  /// more than the interior ones: the extra work costs less than a store would.
-  /// Adding zero is cheap enough for any number of views of any size.
+  /// Moves the requested views above a map. A view may be a little larger than
+  /// the map, as a mesh's faces outnumber its interior faces, since the extra
+  /// work costs less than a store. Adding zero is cheap enough for any number
+  /// of views of any size.
   bool moveMap(dag::MapOp map) {
     Node &node = nodes[map];
     const View *view = node.requests.size() == 1 ? node.requests[0] : nullptr;
@@ -107,7 +115,8 @@ private:
     if (!isWorthOneView && (!onlyAddsZero(map) || isMaterialized(map)))
       return false;
     node.isMoved = true;
-    // Further requests may move the node in its table.
+    // The list is copied, since a new request can move the node within its
+    // table.
     for (const View *each : SmallVector(node.requests))
       for (Value operand : map.getInputs())
         request(operand, narrowed(each, operand));
@@ -162,7 +171,8 @@ private:
   Block &block;
   Views views;
   DenseMap<Value, Node> nodes;
-  /// Most values are only read as they are, and are in neither of these.
+  /// Most values are only read as they are, and appear in neither of the next
+  /// two tables.
   DenseSet<std::pair<Value, const View *>> requested;
   DenseMap<std::pair<Value, const View *>, Value> supplies;
   SmallVector<std::pair<Value, Value>> replacements;

@@ -1,3 +1,6 @@
+// Multiplies a constant square matrix into the constant matrices of the
+// products that it is applied to.
+
 #include "Maps/Products.h"
 #include "dagplan/Compiler/Scalar/Scopes.h"
 #include "dagplan/Compiler/Transforms/Fusion/Constants.h"
@@ -17,9 +20,9 @@ namespace dagplan::fusion {
 
 namespace {
 
-/// Multiplications for one product of matrices at plan time.
+/// The most multiplications that one product of matrices may take at plan time.
 constexpr int64_t maxFoldWork = int64_t{1} << 20;
-/// From a square matrix up to the products that take it in.
+/// The most maps between a square matrix and the products that absorb it.
 constexpr size_t maxMapsPerFold = 256;
 
 /// A square constant matrix, applied along one axis of a value.
@@ -67,8 +70,8 @@ std::optional<Application> matchApplication(dag::MapOp map) {
   return std::nullopt;
 }
 
-/// The matrix's axis that gives a product's `axis`, if nothing else varies
-/// there.
+/// Returns the axis of the matrix that runs along the product's `axis`, if
+/// nothing else in the product varies along that.
 std::optional<int64_t>
 matrixAxisFor(dag::MapOp map, const ConstantProduct &product, int64_t axis) {
   auto isFree = [&](const Read &read) {
@@ -85,9 +88,9 @@ matrixAxisFor(dag::MapOp map, const ConstantProduct &product, int64_t axis) {
 
 using Terms = SmallVector<std::pair<Value, int64_t>, 2>;
 
-/// The arrays, with their axes, of which `map` is a combination with factors
-/// that are constant along `axis`. A matrix applied to it may be applied to
-/// them.
+/// If `map` is a linear combination whose coefficients are constant along
+/// `axis`, returns the arrays that it combines, each with its own axis. A
+/// matrix that is applied to the map may be applied to those instead.
 std::optional<Terms> matchCombination(dag::MapOp map, int64_t axis) {
   const Expr &expr = exprOf(map);
   Reads reads(map);
@@ -107,7 +110,7 @@ std::optional<Terms> matchCombination(dag::MapOp map, int64_t axis) {
       }
       continue;
     }
-    // A zero is linear too, as where Python's `sum` starts from one.
+    // A zero counts as a term, since Python's `sum` starts from zero.
     auto isTerm = [&](InstrId arg) {
       return kinds[arg] == Linear || scalar::realConstant(expr[arg]) == 0;
     };
@@ -130,7 +133,8 @@ std::optional<Terms> matchCombination(dag::MapOp map, int64_t axis) {
     else if (isLinear)
       kind = Linear;
   }
-  // A term must not also be a factor, which would see the matrix too.
+  // An array that is a term must not also be a coefficient, or the matrix would
+  // change the coefficient too.
   for (const Read &read : reads.all)
     if (kinds[read.id] != Linear &&
         llvm::is_contained(llvm::make_first_range(terms), read.array))
@@ -139,7 +143,8 @@ std::optional<Terms> matchCombination(dag::MapOp map, int64_t axis) {
                                                : std::nullopt;
 }
 
-/// What must be transformed in a map's place; nothing more for a product.
+/// Returns the arrays to transform in place of `map`. For a product that can
+/// absorb the matrix, the list is empty.
 std::optional<Terms> termsOf(dag::MapOp map, int64_t axis) {
   if (!scalar::hasReduction(exprOf(map)))
     return matchCombination(map, axis);
@@ -201,12 +206,14 @@ private:
       else
         blocked.push_back(value);
     }
-    // One that is sure to stay is a product like any other.
+    // An application that is sure to stay can absorb a later matrix, like any
+    // other product.
     if (blocked.size() == blockedBefore)
       applied.insert(application.map->getResult(0));
   }
 
-  /// The least and the greatest size of a matrix's entries other than zero.
+  /// Returns the least and the greatest magnitude of a matrix's nonzero
+  /// entries.
   std::pair<double, double> sizesOf(Value matrix) {
     auto [entry, isNew] = sizes.try_emplace(matrix, INFINITY, 0);
     auto &[least, most] = entry->second;
@@ -241,33 +248,33 @@ private:
     int64_t axis = *matrixAxisFor(map, *product, transform.axis);
     Value &folded = products[{inner, axis, transform.matrix, transform.summed}];
     if (!folded) {
-      MapBuilder draft(dag::shapeOf(inner));
-      Indices at = draft.indices();
-      InstrId var =
-          draft.var(0, draft.integer(0), draft.integer(draft.shape()[axis]));
+      MapBuilder scalars(dag::shapeOf(inner));
+      Indices at = scalars.indices();
+      InstrId var = scalars.var(0, scalars.integer(0),
+                                scalars.integer(scalars.shape()[axis]));
       Indices entry(2, std::exchange(at[axis], var));
       entry[transform.summed] = var;
-      InstrId factor = draft.read(transform.matrix, entry);
-      MapBody body = draft.body(draft.reduce(
+      InstrId factor = scalars.read(transform.matrix, entry);
+      MapBody body = scalars.body(scalars.reduce(
           Opcode::Add, var,
-          draft.binary(Opcode::Mul, factor, draft.read(inner, at))));
+          scalars.binary(Opcode::Mul, factor, scalars.read(inner, at))));
       auto builder = OpBuilder::atBlockBegin(map->getBlock());
       folded = createConstant(
-          builder, inner.getLoc(), dag::dtypeOf(inner), draft.shape(),
-          *evaluateConstants(body.expr, draft.shape(), body.operands));
+          builder, inner.getLoc(), dag::dtypeOf(inner), scalars.shape(),
+          *evaluateConstants(body.expr, scalars.shape(), body.operands));
     }
     Expr expr = exprOf(map);
     expr.instrs[product->matrix.id].imm = map->getNumOperands();
     map.getInputsMutable().append(folded);
     map.setExprAttr(dag::ExprAttr::get(map.getContext(), expr));
-    MapBuilder draft(dag::shapeOf(map));
-    draft.assignTo(map, draft.instantiate(map, draft.indices()));
+    MapBuilder scalars(dag::shapeOf(map));
+    scalars.assignTo(map, scalars.instantiate(map, scalars.indices()));
   }
 
   std::vector<Application> applications;
   DenseSet<Value> applied;
   llvm::MapVector<Value, Transform> wanted;
-  /// Readers that want an array transformed.
+  /// The readers that want an array transformed, each with that array.
   DenseSet<std::pair<Operation *, Value>> passedUp;
   llvm::EquivalenceClasses<Value> sets;
   SmallVector<Value> blocked;

@@ -1,3 +1,6 @@
+// Schedules the maps of a rank into groups, and writes that schedule into the
+// IR. Scheduling/ holds the steps that improve it.
+
 #include "Scheduling/Schedule.h"
 #include "dagplan/Compiler/Transforms/Fusion/Passes.h"
 #include "dagplan/Dialect/Dag/Groups.h"
@@ -14,7 +17,7 @@ namespace {
 
 using Node = Schedule::Node;
 
-/// So that no sum over a graph overflows.
+/// An array's bytes are capped at this, so that no sum over a graph overflows.
 constexpr int64_t maxCountedBytes = int64_t{1} << 36;
 
 void addNodes(Schedule &schedule, Block &block) {
@@ -41,9 +44,10 @@ void addNodes(Schedule &schedule, Block &block) {
   }
 }
 
-/// The last maps of a part run together, at the first level that suits all with
-/// their tiling, because they tend to have much in common. All else runs as
-/// late as it can: beside its first reader, where it need not be stored.
+/// Gives each node its level. The final maps of a part that have one tiling
+/// tend to have much in common, so they run together, at the first level that
+/// suits them all. Every other map runs as late as it can, beside its first
+/// reader, where it need not be stored.
 void assignLevels(Schedule &schedule) {
   auto forEachProducer = [&](Node &node, auto visit) {
     for (auto [producer, needsBarrier] : node.inputs)
@@ -99,7 +103,8 @@ void assignGroups(Schedule &schedule) {
   }
 }
 
-/// Such a group gains nothing from tiles that would repay the transposes.
+/// Whether all maps are elementwise over one shape. Tiling such a group by rows
+/// would cost transposes and gain nothing.
 bool isFlat(ArrayRef<Node *> group) {
   auto shapeOf = [](const Node *node) {
     return dag::shapeOf(node->op->getResult(0));
@@ -115,6 +120,7 @@ void markMaps(ArrayRef<Node *> group, bool isByRows) {
   // Most maps of a group have the same attributes, and can share a dictionary.
   DenseMap<std::pair<Attribute, int64_t>, DictionaryAttr> known;
   for (const Node *node : group) {
+    assert(node->part == group[0]->part && "a group lies within one part");
     int64_t rowAxis = node->rowAxis.value_or(0);
     DictionaryAttr &updated =
         known[{node->op->getRawDictionaryAttrs(), rowAxis}];

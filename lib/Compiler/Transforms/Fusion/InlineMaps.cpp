@@ -1,3 +1,6 @@
+// Inlines a map into the readers that shift, slice or reduce it, where
+// computing it again is cheaper than storing it.
+
 #include "dagplan/Compiler/Scalar/Scopes.h"
 #include "dagplan/Compiler/Transforms/Fusion/MapBuilder.h"
 #include "dagplan/Compiler/Transforms/Fusion/Passes.h"
@@ -15,7 +18,7 @@ namespace dagplan::fusion {
 
 namespace {
 
-/// Limits on the growth of one expression.
+/// These limit how much one expression can grow.
 constexpr int maxDepth = 48;
 constexpr size_t maxSites = 32;
 constexpr double maxInlinedCost = 256;
@@ -27,8 +30,8 @@ bool hasIndexedRead(dag::MapOp map) {
 }
 
 /// Returns the entry of `dag.inlined` for a read that is being inlined.
-Attribute describePlace(const MapBuilder &draft, const Instr &read) {
-  Location location = draft.arrayOf(read).getLoc();
+Attribute describePlace(const MapBuilder &scalars, const Instr &read) {
+  Location location = scalars.arrayOf(read).getLoc();
   Builder builder(location.getContext());
   double trips = 1;
   auto stack = llvm::to_vector(read.args);
@@ -37,30 +40,33 @@ Attribute describePlace(const MapBuilder &draft, const Instr &read) {
     InstrId id = stack.pop_back_val();
     if (!seen.insert(id).second)
       continue;
-    if (draft[id].op == Opcode::Var)
-      trips *= double(draft.rangeOf(id).hi) - double(draft.rangeOf(id).lo) + 1;
-    llvm::append_range(stack, draft[id].args);
+    if (scalars[id].op == Opcode::Var)
+      trips *=
+          double(scalars.rangeOf(id).hi) - double(scalars.rangeOf(id).lo) + 1;
+    llvm::append_range(stack, scalars[id].args);
   }
   return builder.getAttr<dag::InlinedAttr>(
       builder.getStringAttr(dag::nodeId(location)),
-      dag::ExprAttr::get(builder.getContext(), draft.body(read.args).expr),
+      dag::ExprAttr::get(builder.getContext(), scalars.body(read.args).expr),
       builder.getF64FloatAttr(trips));
 }
 
-/// A place where a map is read: an At in the draft of the reader's shape.
+/// A place where a map is read. It is an At in the builder for the reader's
+/// shape.
 struct Site {
-  MapBuilder *draft;
+  MapBuilder *scalars;
   InstrId read;
-  /// Per element of the draft.
+  /// How often the read runs for each element of the reader.
   double trips;
   /// How many inlined maps lie between it and a map that stays.
   int depth;
-  /// The range of the generations of the maps that stay and lead to it.
+  /// The lowest and highest generation among the maps that are not inlined and
+  /// reach this site.
   int firstGeneration = INT_MAX, lastGeneration = 0;
 };
 
-/// The reads of all maps of one shape share a draft, as they will share
-/// kernels: a value read twice at one index is computed once.
+/// All maps of one shape share a builder, because they will share kernels. A
+/// value that is read twice at one index then counts as computed once.
 class Inliner {
 public:
   Inliner(Block &block, const codegen::Machine &machine, double storeCost)
@@ -87,7 +93,8 @@ public:
   }
 
 private:
-  /// A map's cost takes in the maps that only it reads, which would follow it.
+  /// Records the map's generation and its cost. The cost includes the maps that
+  /// only this one reads, since they would be inlined along with it.
   void measure(dag::MapOp map) {
     double cost = scalar::Scopes(exprOf(map)).cost();
     int generation = 0;
@@ -107,40 +114,40 @@ private:
     SmallVector<Site> readers;
     if (sites.contains(map)) {
       if (readElementwise.contains(map)) {
-        MapBuilder &draft = draftFor(map);
-        if (InstrId read = draft.read(map, draft.indices());
-            draft[read].op == Opcode::At)
-          addSite(map, {&draft, read, 1, 0});
+        MapBuilder &scalars = builderFor(map);
+        if (InstrId read = scalars.read(map, scalars.indices());
+            scalars[read].op == Opcode::At)
+          addSite(map, {&scalars, read, 1, 0});
       }
       readers = std::move(sites[map]);
     }
     if (shouldInline(map, readers)) {
       inlined.insert(map);
       for (const Site &site : readers)
-        expand(map, site, Indices(ArrayRef((*site.draft)[site.read].args)));
+        expand(map, site, Indices(ArrayRef((*site.scalars)[site.read].args)));
       return;
     }
-    // Most values are only ever read like this, and then need no draft.
+    // Most maps read only elementwise, and their sites need not be built.
     if (!hasIndexedRead(map) && llvm::all_of(map.getInputs(), [&](Value input) {
           return dag::shapeOf(input) == dag::shapeOf(map) ||
                  !costs.contains(input);
         }))
       return readElementwise.insert_range(map.getInputs());
-    MapBuilder &draft = draftFor(map);
+    MapBuilder &scalars = builderFor(map);
     int generation = generations.lookup(map);
-    expand(map, Site{&draft, 0, 1, -1, generation, generation},
-           draft.indices());
+    expand(map, Site{&scalars, 0, 1, -1, generation, generation},
+           scalars.indices());
   }
 
-  MapBuilder &draftFor(dag::MapOp map) {
+  MapBuilder &builderFor(dag::MapOp map) {
     ArrayRef<int64_t> shape = dag::shapeOf(map);
-    return drafts.try_emplace(Shape(shape), shape).first->second;
+    return builders.try_emplace(Shape(shape), shape).first->second;
   }
 
   /// Records the sites at which `map`, computed at `indices`, reads.
   void expand(dag::MapOp map, const Site &from, ArrayRef<InstrId> indices) {
-    MapBuilder &draft = *from.draft;
-    InstrId result = draft.instantiate(map, indices);
+    MapBuilder &scalars = *from.scalars;
+    InstrId result = scalars.instantiate(map, indices);
     // Only what survives simplification is read, such as one layer of a stack.
     SmallVector<std::pair<InstrId, double>> stack{{result, from.trips}};
     llvm::SmallDenseSet<InstrId, 16> seen(indices.begin(), indices.end());
@@ -148,16 +155,16 @@ private:
       auto [id, trips] = stack.pop_back_val();
       if (!seen.insert(id).second)
         continue;
-      const Instr &instr = draft[id];
+      const Instr &instr = scalars[id];
       if (instr.op == Opcode::Reduce) {
-        scalar::Range range = draft.rangeOf(instr.args[0]);
+        scalar::Range range = scalars.rangeOf(instr.args[0]);
         trips *= double(range.hi) - double(range.lo) + 1;
       }
       for (InstrId arg : instr.args)
         stack.emplace_back(arg, trips);
-      if (instr.op == Opcode::At && costs.contains(draft.arrayOf(instr)))
-        addSite(draft.arrayOf(instr),
-                {&draft, id, trips, from.depth + 1, from.firstGeneration,
+      if (instr.op == Opcode::At && costs.contains(scalars.arrayOf(instr)))
+        addSite(scalars.arrayOf(instr),
+                {&scalars, id, trips, from.depth + 1, from.firstGeneration,
                  from.lastGeneration});
     }
   }
@@ -165,7 +172,7 @@ private:
   void addSite(Value array, const Site &site) {
     SmallVector<Site> &list = sites[array];
     auto [entry, isNew] =
-        positions.try_emplace({site.draft, site.read}, list.size());
+        positions.try_emplace({site.scalars, site.read}, list.size());
     if (isNew)
       return list.push_back(site);
     Site &known = list[entry->second];
@@ -189,11 +196,11 @@ private:
         expr.root().op != Opcode::Select)
       return false;
     return llvm::all_of(readers, [&](const Site &site) {
-      MapBuilder &draft = *site.draft;
-      Indices indices(ArrayRef(draft[site.read].args));
-      InstrId result = draft.instantiate(map, indices);
-      return draft[result].op == Opcode::At ||
-             draft[result].op == Opcode::Const;
+      MapBuilder &scalars = *site.scalars;
+      Indices indices(ArrayRef(scalars[site.read].args));
+      InstrId result = scalars.instantiate(map, indices);
+      return scalars[result].op == Opcode::At ||
+             scalars[result].op == Opcode::Const;
     });
   }
 
@@ -208,17 +215,18 @@ private:
     for (const Site &site : readers) {
       if (site.depth >= maxDepth)
         return false;
-      MapBuilder &draft = *site.draft;
-      Indices indices(ArrayRef(draft[site.read].args));
+      MapBuilder &scalars = *site.scalars;
+      Indices indices(ArrayRef(scalars[site.read].args));
       isElementwise &=
-          draft.shape() == dag::shapeOf(map) && indices == draft.indices();
+          scalars.shape() == dag::shapeOf(map) && indices == scalars.indices();
       for (InstrId index : indices)
-        if (draft[index].op > Opcode::Var || draft[index].op == Opcode::At) {
+        if (scalars[index].op > Opcode::Var ||
+            scalars[index].op == Opcode::At) {
           isShifted = true;
           spansGenerations |= site.firstGeneration < site.lastGeneration;
-          isGathered |= !draft.body(index).operands.empty();
+          isGathered |= !scalars.body(index).operands.empty();
         }
-      evaluations += site.trips * double(llvm::product_of(draft.shape()));
+      evaluations += site.trips * double(llvm::product_of(scalars.shape()));
     }
     if (isElementwise)
       return false;
@@ -228,13 +236,14 @@ private:
     double cost = costs.at(map);
     if (readers.size() > maxSites || cost > maxInlinedCost)
       return false;
-    // In x += dt * f(x), step after step, each f would read all the earlier
-    // ones.
+    // Without this rule, each f in a chain of x += dt * f(x) would read all the
+    // earlier ones.
     if (spansGenerations && llvm::count_if(map.getInputs(), [&](Value input) {
                               return generations.lookup(input) > 0;
                             }) > 1)
       return false;
-    // Each of its operands would be gathered in its place.
+    // Each operand of the map would be gathered in its place, which pays only
+    // if the gather reads at most a quarter of the map.
     if (isGathered)
       return 4 * evaluations <= size * storeCost;
     return cost * (evaluations / size - 1) <=
@@ -245,33 +254,34 @@ private:
                 : machine.costs.tileStore);
   }
 
-  /// Far larger than what it is made from, as the pairs of two lists are.
+  /// Whether the map is far larger than its operands, as an array of all pairs
+  /// of two lists is.
   static bool isOuterProduct(dag::MapOp map) {
     return llvm::all_of(map.getInputs(), [&](Value input) {
       return 64 * dag::sizeOf(input) <= dag::sizeOf(map);
     });
   }
 
-  /// One layer at a time, so that a branch which simplifies away is not
-  /// entered.
+  /// Inlines one layer of maps at a time, so that a branch which simplifies
+  /// away is never expanded.
   void rebuild(dag::MapOp map) {
-    MapBuilder draft(dag::shapeOf(map));
-    InstrId result = draft.instantiate(map, draft.indices());
+    MapBuilder scalars(dag::shapeOf(map));
+    InstrId result = scalars.instantiate(map, scalars.indices());
     SmallVector<Attribute> places;
     for (bool hasChanged = true; hasChanged;) {
       hasChanged = false;
       auto expandRead = [&](const Instr &instr) -> std::optional<InstrId> {
-        if (instr.op != Opcode::At || !inlined.contains(draft.arrayOf(instr)))
+        if (instr.op != Opcode::At || !inlined.contains(scalars.arrayOf(instr)))
           return std::nullopt;
         hasChanged = true;
-        auto source = draft.arrayOf(instr).getDefiningOp<dag::MapOp>();
+        auto source = scalars.arrayOf(instr).getDefiningOp<dag::MapOp>();
         if (isTraced && !onlyReadsItsNode(source))
-          places.push_back(describePlace(draft, instr));
-        return draft.instantiate(source, instr.args);
+          places.push_back(describePlace(scalars, instr));
+        return scalars.instantiate(source, instr.args);
       };
-      result = draft.import(draft.finish(result), expandRead).back();
+      result = scalars.import(scalars.finish(result), expandRead).back();
     }
-    draft.assignTo(map, result);
+    scalars.assignTo(map, result);
     if (isTraced)
       dag::inlinedMark.set(map, ArrayAttr::get(map.getContext(), places));
   }
@@ -285,12 +295,12 @@ private:
   const codegen::Machine &machine;
   double storeCost;
   bool isTraced;
-  /// Of the maps that may be inlined.
+  /// The cost per element of each map that may be inlined.
   DenseMap<Value, double> costs;
-  /// Of large maps: the longest chain of reads at other indices that ends
-  /// there.
+  /// The generation of each large map, which is the length of the longest chain
+  /// of indexed reads that ends there.
   DenseMap<Value, int> generations;
-  std::map<Shape, MapBuilder> drafts;
+  std::map<Shape, MapBuilder> builders;
   DenseMap<Value, SmallVector<Site>> sites;
   DenseMap<std::pair<MapBuilder *, InstrId>, size_t> positions;
   DenseSet<Value> readElementwise;

@@ -1,3 +1,6 @@
+// Turns each einsum into a tree of contractions of two operands, in the
+// cheapest order that it can find.
+
 #include "dagplan/Compiler/Transforms/Fusion/MapBuilder.h"
 #include "dagplan/Compiler/Transforms/Fusion/Passes.h"
 #include "dagplan/Dialect/Dag/Einsum.h"
@@ -13,20 +16,21 @@ namespace dagplan::fusion {
 
 namespace {
 
-/// Letters, by their distance from 'A'.
+/// A set of an einsum's letters. The bit of a letter is its distance from 'A'.
 using LabelSet = uint64_t;
 
 LabelSet labelBit(char label) { return LabelSet{1} << (label - 'A'); }
 
 struct Factor {
   Value array;
-  /// One for each axis.
+  /// The letter of each axis.
   std::string labels;
   /// The labels along which it is not broadcast.
   LabelSet varying = 0;
 };
 
-/// A spec, two positions in it, and the arrays there.
+/// Identifies the product of two operands, by an einsum's spec, their positions
+/// in it, and their arrays.
 using Pair = std::tuple<Attribute, unsigned, Value, Value>;
 /// How many einsums could share the product of each pair.
 using PairCounts = DenseMap<Pair, int64_t>;
@@ -90,7 +94,8 @@ private:
       uses[std::countr_zero(labels)] += change;
   }
 
-  /// The labels of the chosen factors that the others or the output need.
+  /// Returns the labels of the chosen factors that the other factors or the
+  /// output need.
   LabelSet keptLabels(ArrayRef<size_t> chosen) const {
     LabelSet all = 0;
     for (size_t k : chosen)
@@ -174,8 +179,9 @@ private:
     factors.pop_back();
   }
 
-  /// The larger factor's axes stay in order, and the other's take the place of
-  /// the first that is summed away: rows stay rows.
+  /// Orders the axes of a partial product so that its rows stay rows. The
+  /// larger factor's axes keep their order, and those of the other replace the
+  /// first axis that is summed away.
   std::string orderAxes(const Factor &a, const Factor &b, LabelSet kept) const {
     bool isFirstLarger = volume(a.varying) >= volume(b.varying);
     const Factor &large = isFirstLarger ? a : b;
@@ -204,10 +210,10 @@ private:
     if (!dag::isArrayType(einsum.getType().clone(shape)))
       fail("a partial product has the shape ", describeShape(shape),
            ", which is beyond the limits on one array");
-    MapBuilder draft(shape);
+    MapBuilder scalars(shape);
     llvm::SmallDenseMap<char, InstrId> indexOf;
     Factor result{nullptr, labels};
-    for (auto [label, index] : llvm::zip_equal(labels, draft.indices())) {
+    for (auto [label, index] : llvm::zip_equal(labels, scalars.indices())) {
       indexOf[label] = index;
       result.varying |= extents[label - 'A'] == 1 ? 0 : labelBit(label);
     }
@@ -219,19 +225,20 @@ private:
       for (auto [label, extent] :
            llvm::zip_equal(factor.labels, dag::shapeOf(factor.array))) {
         if (extent != 1 && !indexOf.contains(label))
-          indexOf[label] = vars.emplace_back(draft.var(
-              int64_t(vars.size()), draft.integer(0), draft.integer(extent)));
-        indices.push_back(extent == 1 ? draft.integer(0) : indexOf[label]);
+          indexOf[label] = vars.emplace_back(
+              scalars.var(int64_t(vars.size()), scalars.integer(0),
+                          scalars.integer(extent)));
+        indices.push_back(extent == 1 ? scalars.integer(0) : indexOf[label]);
       }
-      InstrId value = draft.cast(draft.read(factor.array, indices), dtype);
-      product = product ? draft.binary(isLogical ? Opcode::And : Opcode::Mul,
-                                       *product, value)
+      InstrId value = scalars.cast(scalars.read(factor.array, indices), dtype);
+      product = product ? scalars.binary(isLogical ? Opcode::And : Opcode::Mul,
+                                         *product, value)
                         : value;
     }
     InstrId total = product.value_or(0);
     for (InstrId var : llvm::reverse(vars))
-      total = draft.reduce(isLogical ? Opcode::Or : Opcode::Add, var, total);
-    result.array = draft.create(builder, location, total);
+      total = scalars.reduce(isLogical ? Opcode::Or : Opcode::Add, var, total);
+    result.array = scalars.create(builder, location, total);
     return result;
   }
 
@@ -243,7 +250,7 @@ private:
   std::string output;
   LabelSet outputLabels = 0;
   std::array<int64_t, 64> extents{};
-  /// By how many of the factors each label is used.
+  /// For each label, the number of factors that use it.
   std::array<int64_t, 64> uses{};
   std::vector<Factor> factors;
   /// For each subset of the factors, one side of its last contraction.
@@ -259,7 +266,8 @@ struct LowerEinsumsPass : impl::LowerEinsumsBase<LowerEinsumsPass> {
         for (unsigned second = 1; second < einsum->getNumOperands(); ++second)
           for (unsigned first = 0; first < second; ++first)
             ++pairCounts[pairOf(einsum, 1U << first | 1U << second)];
-    // Readers first, so that each still has the operands that were counted.
+    // Readers are lowered first, so that each einsum still has the operands
+    // that were counted.
     for (dag::EinsumOp einsum : llvm::reverse(einsums)) {
       try {
         replaceNode(einsum, EinsumLowering(einsum, pairCounts).run());

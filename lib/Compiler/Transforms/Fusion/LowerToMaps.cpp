@@ -1,8 +1,11 @@
+// Rewrites the ops that move data as maps, and makes the reads of all maps
+// safe.
+
 #include "Maps/SafeReads.h"
 #include "dagplan/Compiler/Transforms/Fusion/Passes.h"
 #include "dagplan/Dialect/Dag/Indexing.h"
 
-#include "llvm/ADT/TypeSwitch.h"
+#include "mlir/Transforms/WalkPatternRewriteDriver.h"
 
 using namespace mlir;
 
@@ -12,36 +15,41 @@ namespace dagplan::fusion {
 
 namespace {
 
-/// A map computes every branch for every element, so wider joins are updates.
+/// A map computes every branch for every element, so a stack or concatenation
+/// of more operands becomes a chain of updates.
 constexpr size_t maxJoinedByMap = 8;
 
-InstrId readAs(MapBuilder &draft, DType dtype, Value array,
+InstrId readAs(MapBuilder &scalars, DType dtype, Value array,
                ArrayRef<InstrId> indices) {
-  return draft.cast(draft.read(array, indices), dtype);
+  return scalars.cast(scalars.read(array, indices), dtype);
 }
 
-InstrId lower(MapBuilder &draft, dag::RollOp op) {
-  Indices indices = draft.indices();
+// Each `lower` returns the element of the op's result at the indices of
+// `scalars`. It creates any checks with `builder`.
+
+InstrId lower(OpBuilder &builder, MapBuilder &scalars, dag::RollOp op) {
+  Indices indices = scalars.indices();
   InstrId &index = indices[op.getAxis()];
-  index = draft.binaryWith(
-      Opcode::Mod, draft.binaryWith(Opcode::Sub, index, int64_t(op.getShift())),
-      draft.shape()[op.getAxis()]);
-  return draft.read(op.getInput(), indices);
+  index = scalars.binaryWith(
+      Opcode::Mod,
+      scalars.binaryWith(Opcode::Sub, index, int64_t(op.getShift())),
+      scalars.shape()[op.getAxis()]);
+  return scalars.read(op.getInput(), indices);
 }
 
-InstrId lower(MapBuilder &draft, dag::TransposeOp op) {
+InstrId lower(OpBuilder &builder, MapBuilder &scalars, dag::TransposeOp op) {
   Indices indices(op.getAxes().size());
-  for (auto [axis, index] : llvm::zip_equal(op.getAxes(), draft.indices()))
+  for (auto [axis, index] : llvm::zip_equal(op.getAxes(), scalars.indices()))
     indices[axis] = index;
-  return draft.read(op.getInput(), indices);
+  return scalars.read(op.getInput(), indices);
 }
 
 /// Each shortest run of axes with equal products is converted by itself, so
 /// that an axis which the reshape leaves alone keeps its plain index.
-InstrId lower(MapBuilder &draft, dag::ReshapeOp op) {
+InstrId lower(OpBuilder &builder, MapBuilder &scalars, dag::ReshapeOp op) {
   Shape from(dag::shapeOf(op.getInput()));
-  Shape to(draft.shape());
-  Indices given = draft.indices();
+  Shape to(scalars.shape());
+  Indices given = scalars.indices();
   if (op.getFortran()) {
     std::ranges::reverse(from);
     std::ranges::reverse(to);
@@ -58,19 +66,21 @@ InstrId lower(MapBuilder &draft, dag::ReshapeOp op) {
         have *= targets[targetCount++];
       else
         want *= sources[sourceCount++];
-    InstrId position = draft.flatten(ArrayRef(given).slice(first, targetCount),
-                                     targets.take_front(targetCount));
-    indices.append(draft.unflatten(position, sources.take_front(sourceCount)));
+    InstrId position =
+        scalars.flatten(ArrayRef(given).slice(first, targetCount),
+                        targets.take_front(targetCount));
+    indices.append(
+        scalars.unflatten(position, sources.take_front(sourceCount)));
     first += targetCount;
   }
   if (op.getFortran())
     std::ranges::reverse(indices);
-  return draft.read(op.getInput(), indices);
+  return scalars.read(op.getInput(), indices);
 }
 
-InstrId lower(MapBuilder &draft, dag::IndexOp op) {
+InstrId lower(OpBuilder &builder, MapBuilder &scalars, dag::IndexOp op) {
   dag::AdvancedAxes advanced = dag::advancedAxes(op);
-  Indices sliced = draft.indices();
+  Indices sliced = scalars.indices();
   auto *first = sliced.begin() + advanced.position;
   Indices gathered(first, first + advanced.shape.size());
   sliced.erase(first, first + advanced.shape.size());
@@ -81,37 +91,38 @@ InstrId lower(MapBuilder &draft, dag::IndexOp op) {
   for (auto [axis, entry] : llvm::enumerate(op.getIndex())) {
     if (std::optional<unsigned> operand = dag::indexOperand(entry)) {
       Value array = op->getOperand(*operand);
-      checkIndexArray(op, array, int64_t(axis), shape[axis]);
+      checkIndexArray(builder, op.getLoc(), array, int64_t(axis), shape[axis]);
       InstrId element =
-          draft.read(array, draft.broadcast(gathered, dag::shapeOf(array)));
-      indices.push_back(wrapIndex(draft, element, shape[axis]));
+          scalars.read(array, scalars.broadcast(gathered, dag::shapeOf(array)));
+      indices.push_back(wrapIndex(scalars, element, shape[axis]));
     } else if (auto slice = dyn_cast<DenseI64ArrayAttr>(entry)) {
-      indices.push_back(
-          draft.scaleAdd(sliced[slices++], slice[2], draft.integer(slice[0])));
+      indices.push_back(scalars.scaleAdd(sliced[slices++], slice[2],
+                                         scalars.integer(slice[0])));
     } else {
-      indices.push_back(draft.integer(cast<IntegerAttr>(entry).getInt()));
+      indices.push_back(scalars.integer(cast<IntegerAttr>(entry).getInt()));
     }
   }
-  return draft.read(op.getInput(), indices);
+  return scalars.read(op.getInput(), indices);
 }
 
-InstrId lower(MapBuilder &draft, dag::StackOp op) {
-  Indices indices = draft.indices();
+InstrId lower(OpBuilder &builder, MapBuilder &scalars, dag::StackOp op) {
+  Indices indices = scalars.indices();
   InstrId which = indices[op.getAxis()];
   indices.erase(indices.begin() + op.getAxis());
   InstrId result = 0;
   for (auto [k, input] : llvm::enumerate(op.getInputs())) {
-    InstrId value = readAs(draft, dag::dtypeOf(op), input, indices);
-    result = k == 0
-                 ? value
-                 : draft.select(draft.binaryWith(Opcode::Lt, which, int64_t(k)),
-                                result, value);
+    InstrId value = readAs(scalars, dag::dtypeOf(op), input, indices);
+    result =
+        k == 0
+            ? value
+            : scalars.select(scalars.binaryWith(Opcode::Lt, which, int64_t(k)),
+                             result, value);
   }
   return result;
 }
 
-InstrId lower(MapBuilder &draft, dag::ConcatenateOp op) {
-  Indices indices = draft.indices();
+InstrId lower(OpBuilder &builder, MapBuilder &scalars, dag::ConcatenateOp op) {
+  Indices indices = scalars.indices();
   InstrId position = indices[op.getAxis()];
   InstrId result = 0;
   int64_t start = 0;
@@ -120,129 +131,156 @@ InstrId lower(MapBuilder &draft, dag::ConcatenateOp op) {
     if (extent == 0)
       continue;
     indices[op.getAxis()] =
-        draft.clamp(draft.binaryWith(Opcode::Sub, position, start), extent);
-    InstrId value = readAs(draft, dag::dtypeOf(op), input, indices);
-    result = start == 0
-                 ? value
-                 : draft.select(draft.binaryWith(Opcode::Lt, position, start),
-                                result, value);
+        scalars.clamp(scalars.binaryWith(Opcode::Sub, position, start), extent);
+    InstrId value = readAs(scalars, dag::dtypeOf(op), input, indices);
+    result =
+        start == 0
+            ? value
+            : scalars.select(scalars.binaryWith(Opcode::Lt, position, start),
+                             result, value);
     start += extent;
   }
   return result;
 }
 
-void checkRowStarts(dag::CsrMatmulOp op) {
+void checkRowStarts(OpBuilder &builder, dag::CsrMatmulOp op) {
   Value starts = op.getRowStarts();
   int64_t count = dag::sizeOf(starts);
   int64_t entries = dag::sizeOf(op.getValues());
-  MapBuilder draft(dag::shapeOf(starts));
+  MapBuilder scalars(dag::shapeOf(starts));
   auto startOf = [&](InstrId row) {
-    return readAs(draft, DType::Int64, starts, draft.clamp(row, count));
+    return readAs(scalars, DType::Int64, starts, scalars.clamp(row, count));
   };
-  InstrId row = draft.index(0);
-  InstrId falls = draft.binary(
-      Opcode::Lt, startOf(draft.binaryWith(Opcode::Add, row, 1)), startOf(row));
-  InstrId endsDiffer = draft.binary(
-      Opcode::Or, draft.binaryWith(Opcode::Ne, startOf(draft.integer(0)), 0),
-      draft.binaryWith(Opcode::Ne, startOf(draft.integer(count)), entries));
-  addCheck(op, draft, draft.binary(Opcode::Or, falls, endsDiffer),
+  InstrId row = scalars.index(0);
+  InstrId falls = scalars.binary(
+      Opcode::Lt, startOf(scalars.binaryWith(Opcode::Add, row, 1)),
+      startOf(row));
+  InstrId endsDiffer = scalars.binary(
+      Opcode::Or,
+      scalars.binaryWith(Opcode::Ne, startOf(scalars.integer(0)), 0),
+      scalars.binaryWith(Opcode::Ne, startOf(scalars.integer(count)), entries));
+  addCheck(builder, op.getLoc(), scalars,
+           scalars.binary(Opcode::Or, falls, endsDiffer),
            "the row starts must rise from 0 to the number of values, " +
                Twine(entries));
 }
 
-InstrId lower(MapBuilder &draft, dag::CsrMatmulOp op) {
+InstrId lower(OpBuilder &builder, MapBuilder &scalars, dag::CsrMatmulOp op) {
   int64_t columns = dag::shapeOf(op.getX()).front();
-  checkRowStarts(op);
-  checkIndexArray(op, op.getColumns(), 0, columns);
-  Indices indices = draft.indices();
+  checkRowStarts(builder, op);
+  checkIndexArray(builder, op.getLoc(), op.getColumns(), 0, columns);
+  Indices indices = scalars.indices();
   auto startOf = [&](InstrId row) {
-    return draft.clamp(readAs(draft, DType::Int64, op.getRowStarts(), row),
-                       dag::sizeOf(op.getValues()) + 1);
+    return scalars.clamp(readAs(scalars, DType::Int64, op.getRowStarts(), row),
+                         dag::sizeOf(op.getValues()) + 1);
   };
   InstrId lo = startOf(indices[0]);
-  InstrId entry =
-      draft.var(0, lo, startOf(draft.binaryWith(Opcode::Add, indices[0], 1)));
-  indices[0] = wrapIndex(draft, draft.read(op.getColumns(), entry), columns);
+  InstrId entry = scalars.var(
+      0, lo, startOf(scalars.binaryWith(Opcode::Add, indices[0], 1)));
+  indices[0] =
+      wrapIndex(scalars, scalars.read(op.getColumns(), entry), columns);
   DType dtype = dag::dtypeOf(op);
   bool isLogical = dtype == DType::Bool;
-  InstrId value = readAs(draft, dtype, op.getValues(), entry);
-  return draft.reduce(isLogical ? Opcode::Or : Opcode::Add, entry,
-                      draft.binary(isLogical ? Opcode::And : Opcode::Mul, value,
-                                   readAs(draft, dtype, op.getX(), indices)));
+  InstrId value = readAs(scalars, dtype, op.getValues(), entry);
+  return scalars.reduce(
+      isLogical ? Opcode::Or : Opcode::Add, entry,
+      scalars.binary(isLogical ? Opcode::And : Opcode::Mul, value,
+                     readAs(scalars, dtype, op.getX(), indices)));
 }
 
 template <typename Op>
-void replaceWithMap(Op op) {
-  MapBuilder draft(dag::shapeOf(op));
-  InstrId result = dag::sizeOf(op) == 0 ? draft.integer(0, dag::dtypeOf(op))
-                                        : lower(draft, op);
-  OpBuilder builder(op);
-  replaceNode(op, draft.create(builder, op.getLoc(), result));
+LogicalResult replaceWithMap(Op op, PatternRewriter &rewriter) {
+  MapBuilder scalars(dag::shapeOf(op));
+  InstrId result = dag::sizeOf(op) == 0 ? scalars.integer(0, dag::dtypeOf(op))
+                                        : lower(rewriter, scalars, op);
+  replaceNode(rewriter, op, scalars.create(rewriter, op.getLoc(), result));
+  return success();
 }
 
-/// Gives an operand this dtype, and a new axis of extent 1 if one is named.
-void convertOperand(OpOperand &operand, DType dtype,
+/// Converts an operand to this dtype, and gives it a new axis of extent 1 if
+/// one is named. Returns whether it changed.
+bool convertOperand(PatternRewriter &rewriter, OpOperand &operand, DType dtype,
                     std::optional<int64_t> newAxis = std::nullopt) {
   if (dag::dtypeOf(operand.get()) == dtype && !newAxis)
-    return;
+    return false;
   Shape shape(dag::shapeOf(operand.get()));
   if (newAxis)
     shape.insert(shape.begin() + *newAxis, 1);
-  MapBuilder draft(shape);
-  Indices indices = draft.indices();
+  MapBuilder scalars(shape);
+  Indices indices = scalars.indices();
   if (newAxis)
     indices.erase(indices.begin() + *newAxis);
-  OpBuilder builder(operand.getOwner());
-  operand.set(draft.create(builder, operand.getOwner()->getLoc(),
-                           readAs(draft, dtype, operand.get(), indices)));
+  Value converted =
+      scalars.create(rewriter, operand.getOwner()->getLoc(),
+                     readAs(scalars, dtype, operand.get(), indices));
+  rewriter.modifyOpInPlace(operand.getOwner(), [&] { operand.set(converted); });
+  return true;
 }
 
 template <typename Op>
-void lowerJoin(Op op) {
+LogicalResult lowerJoin(Op op, PatternRewriter &rewriter) {
   if (op->getNumOperands() <= maxJoinedByMap || dag::sizeOf(op) == 0)
-    return replaceWithMap(op);
+    return replaceWithMap(op, rewriter);
   auto axis = static_cast<int64_t>(op.getAxis());
   for (OpOperand &operand : op->getOpOperands())
-    convertOperand(operand, dag::dtypeOf(op),
+    convertOperand(rewriter, operand, dag::dtypeOf(op),
                    isa<dag::StackOp>(*op) ? std::optional(axis) : std::nullopt);
-  OpBuilder builder(op);
   auto filled = [&](ArrayRef<int64_t> shape, int64_t value, DType dtype) {
-    MapBuilder draft(shape);
-    return draft.create(builder, op.getLoc(), draft.integer(value, dtype));
+    MapBuilder scalars(shape);
+    return scalars.create(rewriter, op.getLoc(), scalars.integer(value, dtype));
   };
   Value joined = filled(dag::shapeOf(op), 0, dag::dtypeOf(op));
   int64_t start = 0;
   for (Value part : op.getInputs()) {
-    joined = dag::UpdateOp::create(builder, op.getLoc(), op.getType(), joined,
+    joined = dag::UpdateOp::create(rewriter, op.getLoc(), op.getType(), joined,
                                    part, filled({}, start, DType::Int64), axis);
     start += dag::shapeOf(part)[axis];
   }
-  replaceNode(op, joined);
+  replaceNode(rewriter, op, joined);
+  return success();
 }
+
+LogicalResult convertRows(dag::UpdateOp op, PatternRewriter &rewriter) {
+  return success(
+      convertOperand(rewriter, op.getRowsMutable(), dag::dtypeOf(op)));
+}
+
+struct ConvertKernelOperands : OpRewritePattern<dag::ExternOp> {
+  ConvertKernelOperands(MLIRContext *context, SymbolTableCollection &symbols)
+      : OpRewritePattern(context), symbols(symbols) {}
+
+  LogicalResult matchAndRewrite(dag::ExternOp op,
+                                PatternRewriter &rewriter) const override {
+    auto kernel = symbols.lookupSymbolIn<dag::KernelOp>(
+        op->getParentOfType<ModuleOp>(), op.getKernelAttr());
+    bool hasChanged = false;
+    for (auto [operand, param] :
+         llvm::zip_equal(op->getOpOperands(), kernel.getOperandParams()))
+      hasChanged |= convertOperand(
+          rewriter, operand,
+          *dag::dtypeOfElement(param.getArrayType().getElementType()));
+    return success(hasChanged);
+  }
+
+  SymbolTableCollection &symbols;
+};
 
 struct LowerToMapsPass : impl::LowerToMapsBase<LowerToMapsPass> {
   void runOnOperation() override {
     SymbolTableCollection symbols;
-    for (Operation &node :
-         llvm::make_early_inc_range(*getOperation().getBody()))
-      llvm::TypeSwitch<Operation *>(&node)
-          .Case([](dag::MapOp op) { guardMap(op); })
-          .Case<dag::RollOp, dag::TransposeOp, dag::ReshapeOp, dag::IndexOp,
-                dag::CsrMatmulOp>([](auto op) { replaceWithMap(op); })
-          .Case<dag::StackOp, dag::ConcatenateOp>(
-              [](auto op) { lowerJoin(op); })
-          .Case([](dag::UpdateOp op) {
-            convertOperand(op.getRowsMutable(), dag::dtypeOf(op));
-          })
-          .Case([&](dag::ExternOp op) {
-            auto kernel = symbols.lookupSymbolIn<dag::KernelOp>(
-                getOperation()->getParentOp(), op.getKernelAttr());
-            for (auto [operand, param] : llvm::zip_equal(
-                     op->getOpOperands(), kernel.getOperandParams()))
-              convertOperand(
-                  operand,
-                  *dag::dtypeOfElement(param.getArrayType().getElementType()));
-          });
+    RewritePatternSet patterns(&getContext());
+    patterns.add(guardMap);
+    patterns.add(replaceWithMap<dag::RollOp>);
+    patterns.add(replaceWithMap<dag::TransposeOp>);
+    patterns.add(replaceWithMap<dag::ReshapeOp>);
+    patterns.add(replaceWithMap<dag::IndexOp>);
+    patterns.add(replaceWithMap<dag::CsrMatmulOp>);
+    patterns.add(lowerJoin<dag::StackOp>);
+    patterns.add(lowerJoin<dag::ConcatenateOp>);
+    patterns.add(convertRows);
+    patterns.add<ConvertKernelOperands>(&getContext(), symbols);
+    // One walk is enough, and a greedy driver would guard the new maps again.
+    walkAndApplyPatterns(getOperation(), std::move(patterns));
   }
 };
 

@@ -1,3 +1,7 @@
+// Simplifies expressions, evaluates constants and merges equal nodes. It is one
+// walk in topological order, because rewriting to a fixed point would not take
+// linear time.
+
 #include "Maps/NodeRewrites.h"
 #include "Maps/ZeroSigns.h"
 #include "dagplan/Compiler/Scalar/Arithmetic.h"
@@ -13,7 +17,8 @@ namespace dagplan::fusion {
 
 namespace {
 
-/// With its hash, so that neither a probe nor a table's growth reads the op.
+/// A node with its hash, so that neither a lookup nor the growth of a table has
+/// to read the op.
 using HashedNode = std::pair<Operation *, unsigned>;
 
 HashedNode hashed(Operation *op) {
@@ -127,7 +132,8 @@ private:
     return options.fastMath || freeOfZeroSigns.contains(map);
   }
 
-  /// Solvers repeat a few hundred small expressions many thousand times.
+  /// Simplifies through a cache, since solvers repeat a few hundred small
+  /// expressions many thousand times.
   bool simplifyExprOnce(dag::MapOp map) {
     if (!hasOpaqueInputs(map))
       return simplifyExpr(map);
@@ -148,24 +154,24 @@ private:
     return known.expr != nullptr;
   }
 
-  /// Fails, and changes nothing, if a read may be out of range: that must stay
-  /// until a check has been made for it.
+  /// Returns false and changes nothing if a read may be out of range, because
+  /// such a read must stay until a check has been made for it.
   bool simplifyExpr(dag::MapOp map) {
-    MapBuilder draft(dag::shapeOf(map));
+    MapBuilder scalars(dag::shapeOf(map));
     bool isSafe = true;
-    InstrId result = draft.instantiate(
-        map, draft.indices(), [&](Value array, ArrayRef<InstrId> indices) {
-          isSafe &= draft.isInBounds(indices, dag::shapeOf(array));
-          return readKnown(draft, array, indices);
+    InstrId result = scalars.instantiate(
+        map, scalars.indices(), [&](Value array, ArrayRef<InstrId> indices) {
+          isSafe &= scalars.isInBounds(indices, dag::shapeOf(array));
+          return readKnown(scalars, array, indices);
         });
     if (!isSafe && dag::sizeOf(map) != 0)
       return false;
     result = dag::sizeOf(map) == 0
-                 ? draft.integer(0, dag::dtypeOf(map))
-                 : rewriteNode(draft, exprOf(map), result, dropsZeros(map));
-    draft.assignTo(map, result);
+                 ? scalars.integer(0, dag::dtypeOf(map))
+                 : rewriteNode(scalars, exprOf(map), result, dropsZeros(map));
+    scalars.assignTo(map, result);
     if (isInteger(dag::dtypeOf(map)))
-      ranges[map] = draft.rangeOf(result);
+      ranges[map] = scalars.rangeOf(result);
     return true;
   }
 
@@ -190,15 +196,16 @@ private:
     return nullptr;
   }
 
-  /// A read, with what is known of the array's values.
-  InstrId readKnown(MapBuilder &draft, Value array, ArrayRef<InstrId> indices) {
+  /// Returns an element of `array`, using what is known about its values.
+  InstrId readKnown(MapBuilder &scalars, Value array,
+                    ArrayRef<InstrId> indices) {
     if (auto map = array.getDefiningOp<dag::MapOp>();
         map && exprOf(map).root().op == Opcode::Const)
-      return draft.make(exprOf(map).root());
+      return scalars.make(exprOf(map).root());
     std::optional<scalar::ConstantArray> constant = constantArray(array);
     if (constant && dag::sizeOf(array) == 1)
-      return draft.make(dag::elementAt(constant->dtype, constant->bytes, 0));
-    return draft.read(array, indices, rangeOf(array));
+      return scalars.make(dag::elementAt(constant->dtype, constant->bytes, 0));
+    return scalars.read(array, indices, rangeOf(array));
   }
 
   scalar::Range rangeOf(Value array) {
@@ -263,8 +270,8 @@ private:
   SimplifyOptions options;
   DenseSet<Operation *> freeOfZeroSigns;
   llvm::DenseSet<HashedNode, EqualNodes> nodes;
-  /// In bytes. The context keeps every constant, even one that is folded
-  /// further.
+  /// The bytes of constants that may still be created. There is a limit because
+  /// the MLIR context keeps every constant, even one that is folded further.
   int64_t foldBudget = 64 << 20;
   struct Simplified {
     dag::ExprAttr expr;
@@ -272,8 +279,8 @@ private:
     SmallVector<int, 2> inputs;
   };
   DenseMap<std::tuple<Attribute, Type, unsigned>, Simplified> simplified;
-  /// Of integer arrays. A node that is merged away leaves it before it is
-  /// freed.
+  /// The known ranges of integer arrays. A node must be removed from here
+  /// before it is erased.
   DenseMap<Value, scalar::Range> ranges;
 };
 

@@ -1,3 +1,6 @@
+// Rewrites a product with a sparse constant matrix as a sum over its nonzero
+// entries, without losing a NaN or an infinity.
+
 #include "Maps/Products.h"
 #include "dagplan/Compiler/Scalar/Scopes.h"
 #include "dagplan/Compiler/Transforms/Fusion/Constants.h"
@@ -14,7 +17,8 @@ namespace dagplan::fusion {
 
 namespace {
 
-/// A term by way of a table costs about this many terms of a dense product.
+/// A term that is read through a table costs about as much as this many terms
+/// of a dense product.
 constexpr int64_t costOfIndirection = 5;
 /// Counting NaNs and infinities reads every column, which pays only if this
 /// many results share the count.
@@ -46,7 +50,7 @@ std::optional<Product> matchProduct(dag::MapOp map) {
                                              : std::nullopt;
 }
 
-/// For each row of the matrix, the positions of its entries that are not zero.
+/// Returns the positions of the nonzero entries of each row.
 std::vector<SmallVector<int64_t>>
 findEntries(const scalar::ConstantArray &matrix, ArrayRef<int64_t> rows) {
   std::vector<SmallVector<int64_t>> entries(llvm::product_of(rows));
@@ -62,7 +66,7 @@ findEntries(const scalar::ConstantArray &matrix, ArrayRef<int64_t> rows) {
   return entries;
 }
 
-/// The position of the first zero in a row that has one.
+/// Returns the position of the first zero in a row, which must have one.
 int64_t findZero(const scalar::ConstantArray &matrix, ArrayRef<int64_t> rows,
                  int64_t row) {
   for (int64_t column = 0;; ++column) {
@@ -86,18 +90,18 @@ bool hasManyZeros(const scalar::ConstantArray &matrix) {
   return size <= INT32_MAX && allowed >= 0;
 }
 
-/// The map's shape, with 1 for the axes that run along the matrix's rows.
-/// Nothing if the other factor varies along those too.
+/// Returns the map's shape, with 1 for each axis along which the other factor
+/// does not vary. Returns nothing if both factors vary along some axis.
 std::optional<Shape> shapeOfOtherFactor(dag::MapOp map,
                                         const Product &product) {
-  MapBuilder draft(dag::shapeOf(map));
-  InstrId other = draft.import(exprOf(map), [&](const Instr &instr) {
-    return draft.translateRead(map, instr, draft.indices());
+  MapBuilder scalars(dag::shapeOf(map));
+  InstrId other = scalars.import(exprOf(map), [&](const Instr &instr) {
+    return scalars.translateRead(map, instr, scalars.indices());
   })[product.other];
-  Shape shape(draft.shape());
+  Shape shape(scalars.shape());
   for (auto [axis, extent] : llvm::enumerate(shape)) {
     dag::LoopSet bit = dag::axisBit(int64_t(axis));
-    if (!(draft.loopsOf(other) & bit))
+    if (!(scalars.loopsOf(other) & bit))
       extent = 1;
     else if (product.matrix.loops() & bit)
       return std::nullopt;
@@ -105,28 +109,28 @@ std::optional<Shape> shapeOfOtherFactor(dag::MapOp map,
   return shape;
 }
 
-/// 1 for a NaN or an infinity, and 0 for any other value.
-InstrId countNonFinite(MapBuilder &draft, InstrId value) {
-  DType type = draft[value].type;
-  InstrId isNonFinite = draft.make(Opcode::IsNan, DType::Bool,
-                                   draft.binary(Opcode::Sub, value, value));
-  return draft.select(isNonFinite, draft.integer(1, type),
-                      draft.integer(0, type));
+/// Returns 1 for a NaN or an infinity, and 0 for any other value.
+InstrId countNonFinite(MapBuilder &scalars, InstrId value) {
+  DType type = scalars[value].type;
+  InstrId isNonFinite = scalars.make(Opcode::IsNan, DType::Bool,
+                                     scalars.binary(Opcode::Sub, value, value));
+  return scalars.select(isNonFinite, scalars.integer(1, type),
+                        scalars.integer(0, type));
 }
 
-/// A map of this shape that counts the other factor's NaNs and infinities over
-/// all columns.
+/// Creates a map of this shape that counts the other factor's NaNs and
+/// infinities over all columns.
 Value countInAllColumns(dag::MapOp map, const Product &product,
                         ArrayRef<int64_t> shape) {
-  MapBuilder draft(shape);
-  auto ids = draft.import(exprOf(map), [&](const Instr &instr) {
-    return draft.translateRead(map, instr, draft.indices());
+  MapBuilder scalars(shape);
+  auto ids = scalars.import(exprOf(map), [&](const Instr &instr) {
+    return scalars.translateRead(map, instr, scalars.indices());
   });
-  InstrId count = countNonFinite(draft, ids[product.other]);
+  InstrId count = countNonFinite(scalars, ids[product.other]);
   for (InstrId var : llvm::reverse(product.vars))
-    count = draft.reduce(Opcode::Add, ids[var], count);
+    count = scalars.reduce(Opcode::Add, ids[var], count);
   OpBuilder builder(map);
-  return draft.create(builder, map.getLoc(), count);
+  return scalars.create(builder, map.getLoc(), count);
 }
 
 void skipZeros(dag::MapOp map, const Product &product,
@@ -148,8 +152,8 @@ void skipZeros(dag::MapOp map, const Product &product,
     inAllColumns = countInAllColumns(map, product, *counted);
   }
 
-  // A shorter row repeats a zero of its own. One put in another column would
-  // turn an infinite term there into NaN.
+  // A shorter row is padded with one of its own zeros. A zero in a column where
+  // the row has an entry would turn an infinite term there into NaN.
   for (auto [row, list] : llvm::enumerate(entries))
     list.resize(terms, findZero(matrix, product.rows, int64_t(row)));
 
@@ -166,12 +170,12 @@ void skipZeros(dag::MapOp map, const Product &product,
 
   const Expr &expr = exprOf(map);
   ArrayRef<InstrId> indices = expr[product.matrix.id].args;
-  MapBuilder draft(dag::shapeOf(map));
+  MapBuilder scalars(dag::shapeOf(map));
   Indices at;
   for (InstrId index : indices)
-    at.push_back(expr[index].op == Opcode::Var ? draft.integer(0)
-                                               : draft.make(expr[index]));
-  at.push_back(draft.var(0, draft.integer(0), draft.integer(terms)));
+    at.push_back(expr[index].op == Opcode::Var ? scalars.integer(0)
+                                               : scalars.make(expr[index]));
+  at.push_back(scalars.var(0, scalars.integer(0), scalars.integer(terms)));
   DenseMap<int64_t, InstrId> columnOfLevel;
   for (auto [axis, index] : llvm::enumerate(indices)) {
     if (expr[index].op != Opcode::Var)
@@ -183,35 +187,35 @@ void skipZeros(dag::MapOp map, const Product &product,
       return std::string(bytes.data(), bytes.size());
     });
     columnOfLevel[expr[index].imm] =
-        draft.cast(draft.read(columns, at), DType::Int64);
+        scalars.cast(scalars.read(columns, at), DType::Int64);
   }
   int64_t itemBytes = itemSize(matrix.dtype);
   Value values = tabulate(matrix.dtype, [&](int64_t position) {
     return matrix.bytes.substr(position * itemBytes, itemBytes).str();
   });
   InstrId other =
-      draft.import(expr, [&](const Instr &instr) -> std::optional<InstrId> {
+      scalars.import(expr, [&](const Instr &instr) -> std::optional<InstrId> {
         if (instr.op == Opcode::Var)
           return columnOfLevel.at(instr.imm);
         if (instr.op == Opcode::Reduce)
           return instr.args[1];
-        return draft.translateRead(map, instr, draft.indices());
+        return scalars.translateRead(map, instr, scalars.indices());
       })[product.other];
-  InstrId sum =
-      draft.reduce(Opcode::Add, at.back(),
-                   draft.binary(Opcode::Mul, draft.read(values, at), other));
+  InstrId sum = scalars.reduce(
+      Opcode::Add, at.back(),
+      scalars.binary(Opcode::Mul, scalars.read(values, at), other));
   if (inAllColumns) {
     // Any NaN or infinity that the row's own columns lack would meet a zero.
     InstrId own =
-        draft.reduce(Opcode::Add, at.back(), countNonFinite(draft, other));
-    InstrId all =
-        draft.read(inAllColumns, draft.broadcast(draft.indices(),
-                                                 dag::shapeOf(inAllColumns)));
-    InstrId nan = draft.make(Opcode::Const, matrix.dtype, {},
-                             std::bit_cast<int64_t>(double(NAN)));
-    sum = draft.select(draft.binary(Opcode::Lt, own, all), nan, sum);
+        scalars.reduce(Opcode::Add, at.back(), countNonFinite(scalars, other));
+    InstrId all = scalars.read(
+        inAllColumns,
+        scalars.broadcast(scalars.indices(), dag::shapeOf(inAllColumns)));
+    InstrId nan = scalars.make(Opcode::Const, matrix.dtype, {},
+                               std::bit_cast<int64_t>(double(NAN)));
+    sum = scalars.select(scalars.binary(Opcode::Lt, own, all), nan, sum);
   }
-  draft.assignTo(map, sum);
+  scalars.assignTo(map, sum);
 }
 
 struct SkipZerosPass : impl::SkipZerosBase<SkipZerosPass> {

@@ -1,5 +1,10 @@
+// Cuts very long expressions into several maps, because the time to compile a
+// kernel grows faster than its length.
+
 #include "dagplan/Compiler/Transforms/Fusion/MapBuilder.h"
 #include "dagplan/Compiler/Transforms/Fusion/Passes.h"
+
+#include "mlir/Transforms/WalkPatternRewriteDriver.h"
 
 using namespace mlir;
 
@@ -9,15 +14,19 @@ namespace dagplan::fusion {
 
 namespace {
 
+/// A map with more than `maxInstrs` instructions is cut into maps of about
+/// `pieceInstrs`.
 constexpr size_t maxInstrs = 1024;
 constexpr size_t pieceInstrs = 256;
 
-void split(dag::MapOp map) {
-  MapBuilder draft(dag::shapeOf(map));
-  Expr expr = draft.finish(draft.instantiate(map, draft.indices()));
-  OpBuilder builder(map);
+LogicalResult splitLongMap(dag::MapOp map, PatternRewriter &rewriter) {
+  if (exprOf(map).instrs.size() <= maxInstrs)
+    return failure();
+  MapBuilder scalars(dag::shapeOf(map));
+  Expr expr = scalars.finish(scalars.instantiate(map, scalars.indices()));
   SmallVector<InstrId> ids;
-  // Since the last cut. An instruction counts for its first user only.
+  // This counts the instructions under each one since the last cut. An
+  // instruction counts for its first user only.
   SmallVector<size_t> sizes;
   for (Instr instr : expr.instrs) {
     size_t size = 1;
@@ -25,25 +34,26 @@ void split(dag::MapOp map) {
       size += std::exchange(sizes[arg], 0);
       arg = ids[arg];
     }
-    InstrId id = draft.make(std::move(instr));
+    InstrId id = scalars.make(std::move(instr));
     bool isRoot = ids.size() + 1 == expr.instrs.size();
     if (size >= pieceInstrs && !isRoot &&
-        draft.loopsOf(id) < dag::levelBit(0)) {
-      id = draft.read(draft.create(builder, map.getLoc(), id), draft.indices(),
-                      draft.rangeOf(id));
+        scalars.loopsOf(id) < dag::levelBit(0)) {
+      id = scalars.read(scalars.create(rewriter, map.getLoc(), id),
+                        scalars.indices(), scalars.rangeOf(id));
       size = 1;
     }
     ids.push_back(id);
     sizes.push_back(size);
   }
-  draft.assignTo(map, ids.back());
+  scalars.assignTo(rewriter, map, ids.back());
+  return success();
 }
 
 struct SplitMapsPass : impl::SplitMapsBase<SplitMapsPass> {
   void runOnOperation() override {
-    for (auto map : getOperation().getOps<dag::MapOp>())
-      if (exprOf(map).instrs.size() > maxInstrs)
-        split(map);
+    RewritePatternSet patterns(&getContext());
+    patterns.add(splitLongMap);
+    walkAndApplyPatterns(getOperation(), std::move(patterns));
   }
 };
 

@@ -1,7 +1,12 @@
+// Cuts a long reduction with few results into blocks, so that threads can share
+// it.
+
 #include "dagplan/Compiler/Scalar/Arithmetic.h"
 #include "dagplan/Compiler/Scalar/Scopes.h"
 #include "dagplan/Compiler/Transforms/Fusion/MapBuilder.h"
 #include "dagplan/Compiler/Transforms/Fusion/Passes.h"
+
+#include "mlir/Transforms/WalkPatternRewriteDriver.h"
 
 using namespace mlir;
 
@@ -11,8 +16,8 @@ namespace dagplan::fusion {
 
 namespace {
 
-/// As many blocks as repay a thread of a CPU, if the results are too few for
-/// that.
+/// Returns as many blocks as are each worth a CPU thread's task, unless the map
+/// has enough results to share out as it is.
 int64_t blocksForCpu(dag::MapOp map, int64_t extent, double costPerBlock) {
   constexpr int64_t maxResults = 64;
   constexpr double maxBlocks = 1024;
@@ -23,26 +28,28 @@ int64_t blocksForCpu(dag::MapOp map, int64_t extent, double costPerBlock) {
       extent, static_cast<int64_t>(std::min(cost / costPerBlock, maxBlocks)));
 }
 
-/// As many as fill a GPU, each with a few turns for all threads of a warp.
+/// Returns as many blocks as fill a GPU, while each still gives all threads of
+/// a warp a few iterations.
 int64_t blocksForGpu(dag::MapOp map, int64_t extent, int64_t enoughSums) {
   constexpr int64_t minBlock = 512;
   return std::min(extent / minBlock,
                   enoughSums / std::max<int64_t>(dag::sizeOf(map), 1));
 }
 
-void split(dag::MapOp map, const codegen::Machine &machine) {
+LogicalResult splitReduction(dag::MapOp map, PatternRewriter &rewriter,
+                             const codegen::Machine &machine) {
   const Expr &expr = exprOf(map);
   const Instr &root = expr.root();
   ArrayRef<int64_t> shape = dag::shapeOf(map);
   if (root.op != Opcode::Reduce || !scalar::mayReorder(root) ||
       shape.size() == dag::maxAxes)
-    return;
+    return failure();
   int64_t extent = scalar::constantExtent(expr, root.args[0]).value_or(0);
   int64_t blocks = machine.gpu
                        ? blocksForGpu(map, extent, machine.gpu->enoughThreads)
                        : blocksForCpu(map, extent, machine.costs.minTask);
   if (blocks < 4)
-    return;
+    return failure();
   int64_t block = llvm::divideCeilSigned(extent, blocks);
   blocks = llvm::divideCeilSigned(extent, block);
 
@@ -53,19 +60,18 @@ void split(dag::MapOp map, const codegen::Machine &machine) {
   InstrId whole = partial.instantiate(map, ArrayRef(indices).drop_front());
   Instr reduce = partial[whole];
   if (reduce.op != Opcode::Reduce)
-    return;
+    return failure();
   Instr var = partial[reduce.args[0]];
   InstrId lo = partial.scaleAdd(indices[0], block, var.args[0]);
-  // In this order, since `lo + block` may overflow.
+  // The bound is computed in this order because `lo + block` may overflow.
   InstrId hi = partial.binaryWith(
       Opcode::Add,
       partial.binary(Opcode::Min, lo,
                      partial.binaryWith(Opcode::Sub, var.args[1], block)),
       block);
   InstrId blockVar = partial.var(var.imm, lo, hi);
-  OpBuilder builder(map);
   Value partials = partial.create(
-      builder, map.getLoc(),
+      rewriter, map.getLoc(),
       partial.reduce(
           Opcode(reduce.imm), blockVar,
           partial.substitute(reduce.args[1], reduce.args[0], blockVar)));
@@ -74,8 +80,28 @@ void split(dag::MapOp map, const codegen::Machine &machine) {
   Indices at{total.var(0, total.integer(0), total.integer(blocks))};
   at.append(total.indices());
   total.assignTo(
-      map, total.reduce(Opcode(reduce.imm), at[0], total.read(partials, at)));
+      rewriter, map,
+      total.reduce(Opcode(reduce.imm), at[0], total.read(partials, at)));
+  return success();
 }
+
+struct SplitReduction : OpRewritePattern<dag::MapOp> {
+  SplitReduction(MLIRContext *context, const codegen::Machine &machine)
+      : OpRewritePattern(context), machine(machine) {}
+
+  LogicalResult matchAndRewrite(dag::MapOp map,
+                                PatternRewriter &rewriter) const override {
+    if (failed(splitReduction(map, rewriter, machine)))
+      return failure();
+    // A GPU gets so many blocks that one warp would be slow to add them up, so
+    // their sum is split as well.
+    if (machine.gpu)
+      std::ignore = splitReduction(map, rewriter, machine);
+    return success();
+  }
+
+  const codegen::Machine &machine;
+};
 
 struct SplitReductionsPass : impl::SplitReductionsBase<SplitReductionsPass> {
   using Base::Base;
@@ -83,12 +109,9 @@ struct SplitReductionsPass : impl::SplitReductionsBase<SplitReductionsPass> {
   void runOnOperation() override {
     codegen::Machine machine = givenMachine.value_or(
         forGpu ? codegen::typicalGpu() : codegen::typicalCpu());
-    for (auto map : getOperation().getBody()->getOps<dag::MapOp>()) {
-      split(map, machine);
-      // One warp would be slow to sum that many blocks.
-      if (machine.gpu)
-        split(map, machine);
-    }
+    RewritePatternSet patterns(&getContext());
+    patterns.add<SplitReduction>(&getContext(), machine);
+    walkAndApplyPatterns(getOperation(), std::move(patterns));
   }
 
   std::optional<codegen::Machine> givenMachine;

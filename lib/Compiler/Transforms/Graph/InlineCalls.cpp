@@ -1,3 +1,6 @@
+// Replaces each call by its function's body, without recursion and within a
+// limit on the graph's growth.
+
 #include "dagplan/Compiler/Transforms/Graph/Passes.h"
 
 #include "dagplan/Dialect/Dag/DagOps.h"
@@ -71,14 +74,15 @@ Value copyAs(OpBuilder &builder, Location location, Value value,
       builder.getAttr<dag::ExprAttr>(expr.finish(result)));
 }
 
-/// `value` in the dtype of `type`, which has its shape.
+/// Converts `value` to the dtype of `type`, which has the same shape.
 Value convert(OpBuilder &builder, Location location, Value value,
               RankedTensorType type) {
   return value.getType() == type ? value
                                  : copyAs(builder, location, value, type);
 }
 
-/// Replaces an op that only names `value`, and keeps what was asked of it.
+/// Replaces an op that is only another name for `value`, and moves its marks to
+/// the op that defines `value`.
 void replaceKeepingMarks(Operation *op, Value value) {
   Attribute spec = dag::placementMark.of(op);
   Attribute other = dag::placementMark.of(value.getDefiningOp());
@@ -88,14 +92,14 @@ void replaceKeepingMarks(Operation *op, Value value) {
     value = copyAs(builder, op->getLoc(), value,
                    cast<RankedTensorType>(value.getType()));
   }
-  Operation *heir = value.getDefiningOp();
+  Operation *definition = value.getDefiningOp();
   if (auto reasons = dag::materializedMark.of(op))
-    addReasons(heir, reasons.getValue());
+    addReasons(definition, reasons.getValue());
   for (StringRef name : {dag::storedMark.name, dag::labelMark.name,
                          dag::layoutMark.name, dag::placementMark.name})
     if (Attribute mark = op->getDiscardableAttr(name);
-        mark && !heir->getDiscardableAttr(name))
-      heir->setDiscardableAttr(name, mark);
+        mark && !definition->getDiscardableAttr(name))
+      definition->setDiscardableAttr(name, mark);
   op->getResult(0).replaceAllUsesWith(value);
   op->erase();
 }
@@ -140,7 +144,8 @@ void convertOperands(dag::ExternOp call, dag::KernelOp kernel) {
   }
 }
 
-/// One pass from the top, which reaches each inlined body in its turn.
+/// Walks the rank once. An inlined body comes right after its call, so the
+/// calls inside it are reached too.
 void flatten(dag::RankOp rank, const SymbolTable &symbols) {
   llvm::DenseMap<Attribute, Value> inputs;
   for (Operation *next = &rank.getBody()->front(); next;) {

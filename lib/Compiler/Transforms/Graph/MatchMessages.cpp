@@ -1,3 +1,5 @@
+// Pairs the sends and receives of all ranks, and gives each its batch.
+
 #include "dagplan/Compiler/Transforms/Graph/Passes.h"
 
 #include "dagplan/Compiler/Analysis/Messages.h"
@@ -14,7 +16,7 @@ namespace dagplan {
 
 namespace {
 
-/// `ranks` is sorted.
+/// Checks that `ranks`, which is sorted, has each rank of the world once.
 LogicalResult checkWholeWorld(MutableArrayRef<dag::RankOp> ranks) {
   if (ranks.empty())
     return success();
@@ -47,7 +49,7 @@ LogicalResult matchMessages(ModuleOp module) {
   try {
     batches = levelMessages(summaries);
   } catch (const Error &error) {
-    // The text names the nodes itself.
+    // The message already names the nodes, so it gets no location.
     return emitError(UnknownLoc::get(module.getContext()), error.what());
   }
   for (auto [rank, own] : llvm::zip_equal(ranks, batches))

@@ -1,3 +1,6 @@
+// Records the materialization analysis as marks, which survive the rewriting of
+// the graph, and checks such marks.
+
 #include "dagplan/Compiler/Transforms/Graph/Passes.h"
 
 #include "dagplan/Dialect/Dag/DagOps.h"

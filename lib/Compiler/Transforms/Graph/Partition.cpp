@@ -1,3 +1,5 @@
+// Marks each op with its part, sorts the ops by part, and checks the result.
+
 #include "dagplan/Compiler/Transforms/Graph/Passes.h"
 
 #include "mlir/IR/Threading.h"

@@ -1,3 +1,5 @@
+// Counts ops, instructions and kernels, to show what a phase did.
+
 #include "dagplan/Compiler/Transforms/Graph/Passes.h"
 
 #include "llvm/Support/FormatVariadic.h"

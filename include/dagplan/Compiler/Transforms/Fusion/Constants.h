@@ -1,3 +1,5 @@
+// Reads, creates and computes the arrays that are known at plan time.
+
 #pragma once
 
 #include "dagplan/Compiler/Scalar/Evaluate.h"
@@ -11,14 +13,14 @@ mlir::Value createConstant(mlir::OpBuilder &builder, mlir::Location location,
                            DType dtype, llvm::ArrayRef<int64_t> shape,
                            llvm::StringRef bytes);
 
-/// The bytes of an expression's values, if all its operands are constants and
-/// the work is within what planning may spend on one array.
+/// Returns the bytes of an expression's values, if all its operands are
+/// constants and the work is within what planning may spend on one array.
 std::optional<std::string> evaluateConstants(const Expr &expr,
                                              llvm::ArrayRef<int64_t> shape,
                                              mlir::ValueRange operands);
 
-/// A constant before `map` with its value, if `map` reads only constants and is
-/// not much larger than they are; otherwise null.
+/// Creates a constant with the value of `map`, if that reads only constants and
+/// is not much larger than they are. Otherwise it returns null.
 mlir::Value foldToConstant(dag::MapOp map);
 
 } // namespace dagplan::fusion

@@ -1,3 +1,6 @@
+// Orders the items of a graph so that values are used soon after they are
+// computed.
+
 #pragma once
 
 #include "llvm/ADT/ArrayRef.h"
@@ -7,7 +10,8 @@
 
 namespace dagplan::fusion {
 
-/// Each item comes right after those that it reads, in the order of their list.
+/// Returns an order in which each item comes right after its producers, and
+/// those come in the order of its list.
 std::vector<size_t>
 depthFirstOrder(llvm::ArrayRef<llvm::SmallVector<size_t>> producers);
 

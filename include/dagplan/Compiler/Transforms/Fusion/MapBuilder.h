@@ -1,7 +1,11 @@
+// Builds and rewrites maps, which is what every fusion pass does.
+
 #pragma once
 
 #include "dagplan/Compiler/Scalar/Simplifier.h"
 #include "dagplan/Dialect/Dag/Reads.h"
+
+#include "mlir/IR/PatternMatch.h"
 
 namespace dagplan::fusion {
 
@@ -16,51 +20,60 @@ using dag::Reads;
 using Indices = llvm::SmallVector<InstrId, 4>;
 using Shape = llvm::SmallVector<int64_t, 4>;
 
-/// An expression with the arrays that it reads, numbered by first use.
+/// An expression, and the arrays that it reads in the order of their first use.
 struct MapBody {
   Expr expr;
   llvm::SmallVector<mlir::Value, 4> operands;
 };
 
-/// Expressions over the elements of one shape that read arrays of the IR. In a
-/// draft every read is an At.
+/// Builds simplified scalar expressions for the elements of one shape, which
+/// read arrays of the IR. Within the builder every read is an At instruction,
+/// with explicit indices.
 class MapBuilder : public scalar::Simplifier {
 public:
   explicit MapBuilder(llvm::ArrayRef<int64_t> shape);
 
   llvm::ArrayRef<int64_t> shape() const { return extents; }
-  /// The element's own index.
+  /// Returns the element's own index along each axis.
   Indices indices();
-  /// `indices` as NumPy's broadcasting applies them to an array of this shape.
+  /// Returns the indices at which NumPy's broadcasting reads an array of this
+  /// shape.
   Indices broadcast(llvm::ArrayRef<InstrId> indices,
                     llvm::ArrayRef<int64_t> arrayShape);
 
   bool isInBounds(llvm::ArrayRef<InstrId> indices,
                   llvm::ArrayRef<int64_t> arrayShape) const;
 
-  /// An empty array reads as zero.
+  /// Returns an element of `array`. An empty array reads as zero.
   InstrId read(mlir::Value array, llvm::ArrayRef<InstrId> indices,
                scalar::Range range = {});
   mlir::Value arrayOf(const Instr &read) const { return arrays[read.imm]; }
 
   using Reader =
       llvm::function_ref<InstrId(mlir::Value, llvm::ArrayRef<InstrId>)>;
-  /// The element of `map` at `indices`. Its reads go through `reader`, if
-  /// given. If it has reductions, the indices are free of Vars.
+  /// Returns the element of `map` at `indices`, by copying its expression. Its
+  /// reads go through `reader`, if one is given. If the map has reductions, the
+  /// indices must not depend on a reduction's variable.
   InstrId instantiate(dag::MapOp map, llvm::ArrayRef<InstrId> indices,
                       Reader reader = nullptr);
-  /// One step of that: `instr`, if it is one of the map's reads.
+  /// Translates one instruction as `instantiate` does, if it is one of the
+  /// map's reads.
   std::optional<InstrId> translateRead(dag::MapOp map, const Instr &instr,
                                        llvm::ArrayRef<InstrId> indices,
                                        Reader reader = nullptr);
 
   MapBody body(llvm::ArrayRef<InstrId> results) const;
-  /// As `body`, with an Operand for each read that only broadcasts.
+  /// Does what `body` does, but turns each read that only broadcasts into an
+  /// Operand.
   MapBody mapBody(InstrId result) const;
   dag::MapOp create(mlir::OpBuilder &builder, mlir::Location location,
                     InstrId result) const;
   /// Makes `map`, which has this shape, compute `result`.
   void assignTo(dag::MapOp map, InstrId result) const;
+  void assignTo(mlir::RewriterBase &rewriter, dag::MapOp map,
+                InstrId result) const {
+    rewriter.modifyOpInPlace(map, [&] { assignTo(map, result); });
+  }
 
 private:
   Shape extents;
@@ -74,15 +87,21 @@ inline bool isMaterialized(mlir::Operation *op) {
   return bool(dag::materializedMark.of(op));
 }
 
-/// Replaces and erases `op`, and passes on the reasons to store it.
-void replaceNode(mlir::Operation *op, mlir::Value replacement);
+/// Replaces and erases `op`. The replacement takes over its placement and its
+/// reasons to be in memory.
+void replaceNode(mlir::RewriterBase &rewriter, mlir::Operation *op,
+                 mlir::Value replacement);
+inline void replaceNode(mlir::Operation *op, mlir::Value replacement) {
+  mlir::IRRewriter rewriter(op);
+  replaceNode(rewriter, op, replacement);
+}
 
 /// Whether nothing reads the op, and running it has no effect.
 inline bool isDeadNode(mlir::Operation *op) {
   return op->use_empty() && mlir::isMemoryEffectFree(op);
 }
 
-/// Erases what no output, send or check needs.
+/// Erases the ops that no output, send or check needs.
 void eraseDeadNodes(mlir::Block &block);
 
 } // namespace dagplan::fusion

@@ -1,3 +1,5 @@
+// Declares the fusion passes. Passes.td describes them.
+
 #pragma once
 
 #include "dagplan/Compiler/Target/Machine.h"

@@ -1,3 +1,5 @@
+// The passes that turn nodes into maps, simplify and fuse those, and group them.
+
 #ifndef DAGPLAN_TRANSFORMS_FUSION_PASSES_TD
 #define DAGPLAN_TRANSFORMS_FUSION_PASSES_TD
 

@@ -1,10 +1,12 @@
+// Declares the passes that work on the graph as written. Passes.td describes
+// them.
+
 #pragma once
 
 #include "dagplan/Compiler/Analysis/Materialization.h"
 #include "dagplan/Compiler/Analysis/Partition.h"
 #include "dagplan/Dialect/Dag/GraphPass.h"
 
-/// The passes that work on whole graphs. Passes.td describes them.
 namespace dagplan {
 
 #define GEN_PASS_DECL

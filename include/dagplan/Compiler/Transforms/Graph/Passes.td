@@ -1,3 +1,5 @@
+// The passes that work on the graph as written: storage, calls, messages and parts.
+
 #ifndef DAGPLAN_GRAPH_PASSES_TD
 #define DAGPLAN_GRAPH_PASSES_TD
 

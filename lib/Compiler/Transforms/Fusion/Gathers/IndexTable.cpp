@@ -1,3 +1,6 @@
+// Composes, masks and shrinks tables of indices, and recognizes those that are
+// affine.
+
 #include "IndexTable.h"
 
 #include "llvm/Support/xxhash.h"
@@ -5,7 +8,7 @@
 namespace dagplan::fusion {
 namespace {
 
-/// C-order strides, with 0 for an axis of extent 1.
+/// Returns the strides in C order, with 0 for an axis of extent 1.
 Shape broadcastStrides(llvm::ArrayRef<int64_t> shape) {
   Shape strides;
   for (auto [axis, extent] : llvm::enumerate(shape))
@@ -41,7 +44,7 @@ void forEachElement(llvm::ArrayRef<int64_t> shape,
   }
 }
 
-/// The entries with one axis dropped, if those that are used agree along it.
+/// Returns the entries with one axis dropped, if the used ones agree along it.
 std::optional<std::vector<int32_t>> dropAxis(const IndexTable &table,
                                              size_t axis) {
   llvm::ArrayRef<int64_t> shape = table.shape;
@@ -133,6 +136,7 @@ IndexTable lookUp(const IndexTable &table,
 }
 
 IndexTable masked(const IndexTable &table, const IndexTable &mask) {
+  assert(broadcastsTo(mask.shape, table.shape));
   IndexTable result = table;
   forEachElement(table.shape, broadcastStrides(mask.shape),
                  [&](int64_t to, int64_t from) {
@@ -148,6 +152,7 @@ bool broadcastsTo(llvm::ArrayRef<int64_t> from, llvm::ArrayRef<int64_t> to) {
 }
 
 const IndexTable *TablePool::intern(IndexTable table) {
+  assert(std::ssize(table.entries) == llvm::product_of(table.shape));
   seen += std::ssize(table.entries);
   table.shrink();
   uint64_t hash = llvm::xxh3_64bits(

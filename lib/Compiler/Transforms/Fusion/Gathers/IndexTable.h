@@ -1,3 +1,6 @@
+// Holds the constant indices of a gather compactly, so that gathers can be
+// composed at plan time.
+
 #pragma once
 
 #include "dagplan/Compiler/Transforms/Fusion/MapBuilder.h"
@@ -9,7 +12,8 @@ namespace dagplan::fusion {
 /// Constant indices into one axis, for every element of a gather's result. Its
 /// shape has extent 1 along each axis on which they do not depend.
 struct IndexTable {
-  /// An entry whose element nothing reads, so that any index will do.
+  /// This marks an entry whose element nothing reads, so that any index will
+  /// do.
   static constexpr int32_t unused = -1;
 
   Shape shape;
@@ -19,24 +23,26 @@ struct IndexTable {
 
   /// Drops the axes along which the entries that are used agree.
   void shrink();
-  /// The constant, then a coefficient for each axis, if the entries that are
-  /// used are an affine function that stays in [0, extent).
+  /// If the used entries are an affine function of the position that stays in
+  /// [0, extent), returns its constant and then its coefficient for each axis.
   std::optional<Shape> affineForm(int64_t extent) const;
 };
 
-/// The shape to which tables of one rank broadcast.
+/// Returns the shape to which tables of one rank broadcast.
 Shape commonShape(llvm::ArrayRef<const IndexTable *> tables, size_t rank);
 
-/// `table` at `indices`, which has a table of this rank for each of its axes.
+/// Returns `table` read at `indices`, which has one table of this rank for each
+/// axis of `table`.
 IndexTable lookUp(const IndexTable &table,
                   llvm::ArrayRef<const IndexTable *> indices, size_t rank);
 
-/// `table` with `unused` wherever `mask`, which broadcasts to it, is 0.
+/// Returns `table` with `unused` wherever `mask` is 0. The mask broadcasts to
+/// the table.
 IndexTable masked(const IndexTable &table, const IndexTable &mask);
 
 bool broadcastsTo(llvm::ArrayRef<int64_t> from, llvm::ArrayRef<int64_t> to);
 
-/// Owns shrunken tables, and gives equal ones the same address.
+/// Owns tables in their shrunk form, and gives equal tables the same address.
 class TablePool {
 public:
   const IndexTable *intern(IndexTable table);

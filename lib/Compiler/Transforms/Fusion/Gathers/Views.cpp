@@ -1,3 +1,5 @@
+// Evaluates the indices of gathers into tables, and writes views back as maps.
+
 #include "Views.h"
 
 #include "dagplan/Compiler/Scalar/Scopes.h"
@@ -13,20 +15,22 @@ namespace {
 constexpr int maxKnownDepth = 3;
 constexpr size_t maxKnownInstrs = 32;
 
-/// The element of `map`, with its known operands followed up to constants.
+/// Returns the element of `map`, with its known operands inlined up to the
+/// constants.
 // NOLINTNEXTLINE(misc-no-recursion): at most maxKnownDepth deep.
-InstrId expand(MapBuilder &draft, dag::MapOp map, ArrayRef<InstrId> indices,
+InstrId expand(MapBuilder &scalars, dag::MapOp map, ArrayRef<InstrId> indices,
                function_ref<bool(Value)> isKnown) {
   // NOLINTNEXTLINE(misc-no-recursion)
   auto reader = [&](Value array, ArrayRef<InstrId> at) {
     auto producer = array.getDefiningOp<dag::MapOp>();
-    return producer && isKnown(array) ? expand(draft, producer, at, isKnown)
-                                      : draft.read(array, at);
+    return producer && isKnown(array) ? expand(scalars, producer, at, isKnown)
+                                      : scalars.read(array, at);
   };
-  return draft.instantiate(map, indices, reader);
+  return scalars.instantiate(map, indices, reader);
 }
 
-/// Tables are shared, and so belong to no node.
+/// Creates a constant for a table, in the narrowest dtype. It has no location,
+/// because nodes share tables.
 Value narrowConstant(OpBuilder &builder, const IndexTable &table) {
   int32_t largest = *llvm::max_element(table.entries);
   DType dtype = largest <= UINT8_MAX    ? DType::UInt8
@@ -93,12 +97,12 @@ std::optional<Views::Gather> Views::matchGather(dag::MapOp map) const {
   return gather;
 }
 
-const IndexTable *Views::tabulate(MapBuilder &draft, InstrId value) {
-  IndexTable table{Shape(draft.shape()), {}};
+const IndexTable *Views::tabulate(MapBuilder &scalars, InstrId value) {
+  IndexTable table{Shape(scalars.shape()), {}};
   for (auto [axis, extent] : llvm::enumerate(table.shape))
-    if (!(draft.loopsOf(value) & dag::axisBit(int64_t(axis))))
+    if (!(scalars.loopsOf(value) & dag::axisBit(int64_t(axis))))
       extent = 1;
-  MapBody body = draft.body(draft.cast(value, DType::Int32));
+  MapBody body = scalars.body(scalars.cast(value, DType::Int32));
   MLIRContext *context = block.getParentOp()->getContext();
   std::vector<const void *> key{
       dag::ExprAttr::get(context, body.expr).getAsOpaquePointer(),
@@ -119,13 +123,14 @@ const IndexTable *Views::tabulate(MapBuilder &draft, InstrId value) {
 
 bool Views::isInRange(const IndexTable *table, int64_t extent) {
   auto [largest, isNew] = largestEntries.try_emplace(table);
-  // Without its sign, a negative entry is larger than any extent.
+  // Read as unsigned, a negative entry is larger than any extent.
   if (isNew)
     largest->second = std::ranges::max(table->entries, std::less<uint32_t>());
   return largest->second < extent;
 }
 
-/// If every reader is `select(mask, gather, other)` with one known mask, that.
+/// Returns the mask, if every reader is `select(mask, gather, other)` with the
+/// same known mask.
 const IndexTable *Views::usedElements(dag::MapOp gather) {
   if (isMaterialized(gather))
     return nullptr;
@@ -135,18 +140,18 @@ const IndexTable *Views::usedElements(dag::MapOp gather) {
     if (!map || dag::shapeOf(map) != dag::shapeOf(gather) ||
         exprOf(map).root().op != Opcode::Select)
       return nullptr;
-    MapBuilder draft(dag::shapeOf(map));
-    Instr select = draft[expand(draft, map, draft.indices(), [&](Value array) {
-      return known.contains(array);
-    })];
+    MapBuilder scalars(dag::shapeOf(map));
+    Instr select =
+        scalars[expand(scalars, map, scalars.indices(),
+                       [&](Value array) { return known.contains(array); })];
     auto readsGather = [&](InstrId id) {
-      return llvm::is_contained(draft.body(id).operands, gather.getResult());
+      return llvm::is_contained(scalars.body(id).operands, gather.getResult());
     };
     if (select.op != Opcode::Select ||
-        select.args[1] != draft.read(gather, draft.indices()) ||
+        select.args[1] != scalars.read(gather, scalars.indices()) ||
         readsGather(select.args[2]))
       return nullptr;
-    const IndexTable *condition = tabulate(draft, select.args[0]);
+    const IndexTable *condition = tabulate(scalars, select.args[0]);
     if (!condition || (mask && condition != mask))
       return nullptr;
     mask = condition;
@@ -155,16 +160,16 @@ const IndexTable *Views::usedElements(dag::MapOp gather) {
 }
 
 const View *Views::viewOf(dag::MapOp gather) {
-  MapBuilder draft(dag::shapeOf(gather));
-  Instr read = draft[expand(draft, gather, draft.indices(), [&](Value array) {
-    return known.contains(array);
-  })];
+  MapBuilder scalars(dag::shapeOf(gather));
+  Instr read =
+      scalars[expand(scalars, gather, scalars.indices(),
+                     [&](Value array) { return known.contains(array); })];
   if (read.op != Opcode::At)
     return nullptr;
-  View view{Shape(draft.shape()), {}, usedElements(gather)};
+  View view{Shape(scalars.shape()), {}, usedElements(gather)};
   for (auto [index, extent] :
-       llvm::zip_equal(read.args, dag::shapeOf(draft.arrayOf(read)))) {
-    const IndexTable *table = tabulate(draft, index);
+       llvm::zip_equal(read.args, dag::shapeOf(scalars.arrayOf(read)))) {
+    const IndexTable *table = tabulate(scalars, index);
     if (!table || !isInRange(table, extent))
       return nullptr;
     view.indices.push_back(table);
@@ -208,7 +213,7 @@ const View *Views::narrow(const View *view, ArrayRef<int64_t> operandShape) {
   return &*views.insert(narrowed).first;
 }
 
-InstrId Views::indexFrom(MapBuilder &draft, const IndexTable *table,
+InstrId Views::indexFrom(MapBuilder &scalars, const IndexTable *table,
                          const IndexTable *isUsed, int64_t extent) {
   auto [entry, isNew] = written.try_emplace({table, isUsed, extent});
   Written &form = entry->second;
@@ -223,26 +228,27 @@ InstrId Views::indexFrom(MapBuilder &draft, const IndexTable *table,
       form.constant = narrowConstant(builder, loose);
   }
   if (form.constant)
-    return draft.cast(
-        draft.read(form.constant, draft.broadcast(draft.indices(),
-                                                  dag::shapeOf(form.constant))),
+    return scalars.cast(
+        scalars.read(
+            form.constant,
+            scalars.broadcast(scalars.indices(), dag::shapeOf(form.constant))),
         DType::Int64);
   ArrayRef<int64_t> affine = *form.affine;
-  InstrId index = draft.integer(affine.front());
+  InstrId index = scalars.integer(affine.front());
   for (auto [axis, slope] : llvm::enumerate(affine.drop_front()))
-    index = draft.scaleAdd(draft.index(int64_t(axis)), slope, index);
+    index = scalars.scaleAdd(scalars.index(int64_t(axis)), slope, index);
   return index;
 }
 
 Value Views::createGather(OpBuilder &builder, Location location, Value source,
                           const View *view) {
-  MapBuilder draft(view->shape);
+  MapBuilder scalars(view->shape);
   Indices indices;
   for (auto [table, extent] :
        llvm::zip_equal(view->indices, dag::shapeOf(source)))
-    indices.push_back(indexFrom(draft, table, view->isUsed, extent));
+    indices.push_back(indexFrom(scalars, table, view->isUsed, extent));
   dag::MapOp gather =
-      draft.create(builder, location, draft.read(source, indices));
+      scalars.create(builder, location, scalars.read(source, indices));
   Value constant = foldToConstant(gather);
   return constant ? constant : gather.getResult();
 }

@@ -1,3 +1,6 @@
+// Represents a gather apart from the array that it reads, so that it can be
+// applied to other arrays.
+
 #pragma once
 
 #include "IndexTable.h"
@@ -7,12 +10,13 @@
 
 namespace dagplan::fusion {
 
-/// A gather with constant indices, apart from the array that it reads.
+/// The shape and the constant indices of a gather.
 struct View {
   Shape shape;
-  /// For each axis of the array.
+  /// The indices into each axis of the array.
   llvm::SmallVector<const IndexTable *, 4> indices;
-  /// 0 for the elements that every reader discards; null if there are none.
+  /// A mask that is 0 for the elements that every reader discards, or null if
+  /// there are none.
   const IndexTable *isUsed = nullptr;
 
   int64_t size() const { return llvm::product_of(shape); }
@@ -31,42 +35,48 @@ public:
   /// A map that only reads one array, at indices known at plan time.
   struct Gather {
     mlir::Value source;
-    /// It has tables, or splits the rows: as it stands, it ends a tile group.
+    /// Whether the gather has index tables or splits the rows, and so would end
+    /// a group as it stands.
     bool breaksRows;
   };
   std::optional<Gather> matchGather(dag::MapOp map) const;
-  /// The view of a gather; null if its tables are too costly to make, or if it
-  /// reads out of range, as it may before `dagplan-lower-to-maps`.
+  /// Returns the view of a gather. It returns null if the tables are too costly
+  /// to make, or if the gather reads out of range, as it may before
+  /// `dagplan-lower-to-maps`.
   const View *viewOf(dag::MapOp gather);
 
-  /// The view that gives `outer` of the result of `inner`.
+  /// Returns the view that applies `inner` and then `outer`.
   const View *compose(const View *outer, const View *inner);
-  /// What `view` of a map asks of an operand of this shape that is broadcast.
+  /// Returns the view of a broadcast operand of this shape that `view` of its
+  /// map needs.
   const View *narrow(const View *view, llvm::ArrayRef<int64_t> operandShape);
-  /// Tables cost time and memory, which stay in proportion to the constants.
+  /// Whether more tables may be made. They cost time and memory, which must
+  /// stay in proportion to the graph's constants.
   bool isWithinBudget() const { return pool.entriesSeen() < budget; }
 
   mlir::Value createGather(mlir::OpBuilder &builder, mlir::Location location,
                            mlir::Value source, const View *view);
 
 private:
-  const IndexTable *tabulate(MapBuilder &draft, InstrId value);
+  const IndexTable *tabulate(MapBuilder &scalars, InstrId value);
   bool isInRange(const IndexTable *table, int64_t extent);
   const IndexTable *usedElements(dag::MapOp gather);
   const IndexTable *lookUpOnce(const IndexTable *table, const View *view);
-  InstrId indexFrom(MapBuilder &draft, const IndexTable *table,
+  InstrId indexFrom(MapBuilder &scalars, const IndexTable *table,
                     const IndexTable *isUsed, int64_t extent);
 
   mlir::Block &block;
   int64_t budget;
-  /// Constants, and shallow integer maps of them, with their depth.
+  /// The values known at plan time, which are constants and short chains of
+  /// integer maps of them, each with the length of its chain.
   llvm::DenseMap<mlir::Value, int> known;
   TablePool pool;
   std::set<View> views;
   std::map<std::vector<const void *>, const IndexTable *> tabulated, lookedUp;
   llvm::DenseMap<const IndexTable *, uint32_t> largestEntries;
 
-  /// A table as a kernel reads it: by arithmetic, or from a constant.
+  /// The form in which a kernel gets the entries of a table, which is
+  /// arithmetic or a constant.
   struct Written {
     std::optional<Shape> affine;
     mlir::Value constant;

@@ -1,3 +1,5 @@
+// Evaluates maps of constants at plan time, within limits on work and size.
+
 #include "dagplan/Compiler/Transforms/Fusion/Constants.h"
 
 using namespace mlir;
@@ -32,7 +34,8 @@ Value createConstant(OpBuilder &builder, Location location, DType dtype,
 std::optional<std::string> evaluateConstants(const Expr &expr,
                                              ArrayRef<int64_t> shape,
                                              ValueRange operands) {
-  // In proportion to the data, so that planning stays linear in its input.
+  // The work allowed is in proportion to the data, so that planning stays
+  // linear in its input.
   constexpr int64_t baseWork = int64_t{1} << 24;
   constexpr int64_t workPerByte = 128;
   int64_t maxWork = baseWork;
@@ -48,6 +51,8 @@ std::optional<std::string> evaluateConstants(const Expr &expr,
 }
 
 Value foldToConstant(dag::MapOp map) {
+  // The result must be tiny or about as large as the operands, so that a small
+  // table is never expanded into a large array.
   constexpr int64_t alwaysSmallBytes = 4096;
   int64_t operandBytes = 0;
   for (Value operand : map.getInputs()) {

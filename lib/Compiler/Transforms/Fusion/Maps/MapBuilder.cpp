@@ -1,3 +1,6 @@
+// Converts between maps of the IR and the expressions of a builder, and
+// replaces and erases nodes.
+
 #include "dagplan/Compiler/Transforms/Fusion/MapBuilder.h"
 
 using namespace mlir;
@@ -35,6 +38,7 @@ bool MapBuilder::isInBounds(ArrayRef<InstrId> indices,
 
 InstrId MapBuilder::read(Value array, ArrayRef<InstrId> indices,
                          scalar::Range range) {
+  assert(indices.size() == dag::shapeOf(array).size() && "one index per axis");
   DType dtype = dag::dtypeOf(array);
   if (dag::sizeOf(array) == 0)
     return integer(0, dtype);
@@ -103,7 +107,8 @@ MapBody MapBuilder::mapBody(InstrId result) const {
     return true;
   };
 
-  // The indices of those reads may now be unused.
+  // Turning a read into an Operand can leave its indices unused, so they are
+  // dropped.
   SmallVector<bool, 32> isUsed(instrs.size());
   isUsed.back() = true;
   for (size_t id = instrs.size(); id-- > 0;) {
@@ -141,6 +146,7 @@ dag::MapOp MapBuilder::create(OpBuilder &builder, Location location,
 }
 
 void MapBuilder::assignTo(dag::MapOp map, InstrId result) const {
+  assert(dag::shapeOf(map) == shape() && "the map keeps its shape");
   MapBody body = mapBody(result);
   if (!llvm::equal(body.operands, map.getInputs()))
     map->setOperands(body.operands);
@@ -148,23 +154,25 @@ void MapBuilder::assignTo(dag::MapOp map, InstrId result) const {
     map.setExprAttr(dag::ExprAttr::get(map.getContext(), body.expr));
 }
 
-void replaceNode(Operation *op, Value replacement) {
-  Operation *heir = replacement.getDefiningOp();
+void replaceNode(RewriterBase &rewriter, Operation *op, Value replacement) {
+  Operation *definition = replacement.getDefiningOp();
   if (Attribute spec = dag::placementMark.of(op)) {
-    // Another node has a placement of its own, even if it asks for none.
-    if (heir->getLoc() != op->getLoc() || dag::placementMark.of(heir)) {
+    // A different node must keep its own placement, even if it asks for none,
+    // so the placed value is a copy.
+    if (definition->getLoc() != op->getLoc() ||
+        dag::placementMark.of(definition)) {
       MapBuilder copy(dag::shapeOf(replacement));
-      OpBuilder builder(op);
-      replacement = copy.create(builder, op->getLoc(),
+      rewriter.setInsertionPoint(op);
+      replacement = copy.create(rewriter, op->getLoc(),
                                 copy.read(replacement, copy.indices()));
-      heir = replacement.getDefiningOp();
+      definition = replacement.getDefiningOp();
     }
-    dag::placementMark.set(heir, spec);
+    dag::placementMark.set(definition, spec);
   }
-  if (isMaterialized(op) && !isMaterialized(heir))
-    dag::materializedMark.set(heir, dag::materializedMark.of(op));
-  op->getResult(0).replaceAllUsesWith(replacement);
-  op->erase();
+  if (isMaterialized(op) && !isMaterialized(definition))
+    dag::materializedMark.set(definition, dag::materializedMark.of(op));
+  assert(op->getResult(0).getType() == replacement.getType());
+  rewriter.replaceOp(op, replacement);
 }
 
 void eraseDeadNodes(Block &block) {

@@ -1,3 +1,5 @@
+// Multiplies out small powers, unrolls short reductions and drops added zeros.
+
 #include "NodeRewrites.h"
 
 #include <bit>
@@ -8,85 +10,90 @@ namespace {
 
 /// NumPy multiplies out complex powers up to 99. Real ones up to 4 stay within
 /// 2 ulp.
-std::optional<InstrId> multiplyOut(MapBuilder &draft, InstrId base,
+std::optional<InstrId> multiplyOut(MapBuilder &scalars, InstrId base,
                                    double exponent) {
-  if (exponent < 1 || exponent > (isComplex(draft[base].type) ? 99 : 4) ||
+  if (exponent < 1 || exponent > (isComplex(scalars[base].type) ? 99 : 4) ||
       exponent != std::floor(exponent))
     return std::nullopt;
   auto bits = static_cast<unsigned>(exponent);
   InstrId result = base;
   for (int bit = std::bit_width(bits) - 1; bit-- > 0;) {
-    result = draft.binary(Opcode::Mul, result, result);
+    result = scalars.binary(Opcode::Mul, result, result);
     if ((bits >> bit) & 1)
-      result = draft.binary(Opcode::Mul, result, base);
+      result = scalars.binary(Opcode::Mul, result, base);
   }
   return result;
 }
 
-std::optional<InstrId> rewritePower(MapBuilder &draft, InstrId base,
+std::optional<InstrId> rewritePower(MapBuilder &scalars, InstrId base,
                                     double exponent) {
-  DType type = draft[base].type;
-  InstrId one = draft.integer(1, type);
+  DType type = scalars[base].type;
+  InstrId one = scalars.integer(1, type);
   if (exponent == 0)
     return one;
   // NumPy takes these two short cuts for a scalar exponent as well.
   if (isFloat(type) && exponent == 0.5)
-    return draft.make(Opcode::Sqrt, type, {base});
+    return scalars.make(Opcode::Sqrt, type, {base});
   if (isFloat(type) && exponent == -1)
-    return draft.binary(Opcode::Div, one, base);
+    return scalars.binary(Opcode::Div, one, base);
   if (isFloat(type) || exponent > 0)
-    return multiplyOut(draft, base, exponent);
-  std::optional<InstrId> power = multiplyOut(draft, base, -exponent);
+    return multiplyOut(scalars, base, exponent);
+  std::optional<InstrId> power = multiplyOut(scalars, base, -exponent);
   if (!power)
     return std::nullopt;
   auto nan = std::bit_cast<int64_t>(double(NAN));
-  InstrId inverse = draft.binary(Opcode::Div, one, *power);
-  InstrId ofZero = draft.make(Instr{Opcode::Const, type, {}, nan, nan});
-  return draft.select(draft.binaryWith(Opcode::Eq, base, 0), ofZero, inverse);
+  InstrId inverse = scalars.binary(Opcode::Div, one, *power);
+  InstrId ofZero = scalars.make(Instr{Opcode::Const, type, {}, nan, nan});
+  return scalars.select(scalars.binaryWith(Opcode::Eq, base, 0), ofZero,
+                        inverse);
 }
 
-/// A short reduction that is written out fuses like any elementwise work.
-std::optional<InstrId> unroll(MapBuilder &draft, const Instr &reduce,
+/// Unrolls a short reduction, which can then be fused like any elementwise
+/// work.
+std::optional<InstrId> unroll(MapBuilder &scalars, const Instr &reduce,
                               bool dropsZeros) {
   constexpr int64_t maxExtent = 4;
   InstrId var = reduce.args[0];
-  std::optional<int64_t> lo = draft.constantInteger(draft[var].args[0]);
-  std::optional<int64_t> hi = draft.constantInteger(draft[var].args[1]);
+  std::optional<int64_t> lo = scalars.constantInteger(scalars[var].args[0]);
+  std::optional<int64_t> hi = scalars.constantInteger(scalars[var].args[1]);
   if (!lo || !hi || uint64_t(*hi) - uint64_t(*lo) > maxExtent)
     return std::nullopt;
   auto op = Opcode(reduce.imm);
   // A sum starts from +0, as NumPy's does, so that it is never -0.
   std::optional<InstrId> total;
   if (op == Opcode::Add && isInexact(reduce.type) && !dropsZeros)
-    total = draft.integer(0, reduce.type);
+    total = scalars.integer(0, reduce.type);
   for (int64_t value = *lo; value < *hi; ++value) {
-    InstrId term = draft.substitute(reduce.args[1], var, draft.integer(value));
+    InstrId term =
+        scalars.substitute(reduce.args[1], var, scalars.integer(value));
     if (!total)
       total = term;
     else if (op == Opcode::Add && isFloat(reduce.type) &&
-             draft[term].op == Opcode::Mul)
-      total = draft.make(Opcode::MulAdd, reduce.type,
-                         {draft[term].args[0], draft[term].args[1], *total});
+             scalars[term].op == Opcode::Mul)
+      total =
+          scalars.make(Opcode::MulAdd, reduce.type,
+                       {scalars[term].args[0], scalars[term].args[1], *total});
     else
-      total = draft.binary(op, *total, term);
+      total = scalars.binary(op, *total, term);
   }
   return total;
 }
 
-std::optional<InstrId> dropZero(MapBuilder &draft, const Instr &sum) {
-  if (scalar::realConstant(draft[sum.args[1]]) == 0)
+std::optional<InstrId> dropZero(MapBuilder &scalars, const Instr &sum) {
+  if (scalar::realConstant(scalars[sum.args[1]]) == 0)
     return sum.args[0];
-  if (scalar::realConstant(draft[sum.args[0]]) != 0)
+  if (scalar::realConstant(scalars[sum.args[0]]) != 0)
     return std::nullopt;
-  return sum.op == Opcode::Add ? sum.args[1]
-                               : draft.make(Opcode::Neg, sum.type, sum.args[1]);
+  return sum.op == Opcode::Add
+             ? sum.args[1]
+             : scalars.make(Opcode::Neg, sum.type, sum.args[1]);
 }
 
 } // namespace
 
-InstrId rewriteNode(MapBuilder &draft, const Expr &written, InstrId result,
+InstrId rewriteNode(MapBuilder &scalars, const Expr &written, InstrId result,
                     bool dropsZeros) {
-  // In a nest of reductions the loops stay, to keep one accumulator.
+  // Nested reductions stay loops, so that they can share one accumulator.
   bool unrolls = llvm::count_if(written.instrs, [](const Instr &instr) {
                    return instr.op == Opcode::Var;
                  }) == 1;
@@ -100,15 +107,16 @@ InstrId rewriteNode(MapBuilder &draft, const Expr &written, InstrId result,
     if (!mayChange(instr))
       return std::nullopt;
     if (instr.op == Opcode::Reduce)
-      return unroll(draft, instr, dropsZeros);
+      return unroll(scalars, instr, dropsZeros);
     if (instr.op != Opcode::Pow)
-      return dropZero(draft, instr);
-    std::optional<double> exponent = scalar::realConstant(draft[instr.args[1]]);
-    return exponent ? rewritePower(draft, instr.args[0], *exponent)
+      return dropZero(scalars, instr);
+    std::optional<double> exponent =
+        scalar::realConstant(scalars[instr.args[1]]);
+    return exponent ? rewritePower(scalars, instr.args[0], *exponent)
                     : std::nullopt;
   };
-  Expr current = draft.finish(result);
-  return draft.import(current, rewrite)[current.results.front()];
+  Expr current = scalars.finish(result);
+  return scalars.import(current, rewrite)[current.results.front()];
 }
 
 } // namespace dagplan::fusion

@@ -7,12 +7,12 @@
 namespace dagplan::fusion {
 
 /// Writes out the small whole powers and a short reduction of `result`, which
-/// is the instance of `written` in `draft`. With `dropsZeros` it also drops
+/// is the instance of `written` in `scalars`. With `dropsZeros` it also drops
 /// added zeros.
 ///
 /// A node must have one value for all its readers, so this is only for a whole
 /// map of which no copy has been made yet.
-InstrId rewriteNode(MapBuilder &draft, const Expr &written, InstrId result,
+InstrId rewriteNode(MapBuilder &scalars, const Expr &written, InstrId result,
                     bool dropsZeros);
 
 } // namespace dagplan::fusion

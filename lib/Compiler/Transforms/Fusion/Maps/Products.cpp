@@ -1,3 +1,5 @@
+// Matches a nest of sums over a product that has a constant factor.
+
 #include "Products.h"
 
 using namespace mlir;

@@ -1,15 +1,17 @@
+// Recognizes a map that multiplies by a constant matrix.
+
 #pragma once
 
 #include "dagplan/Compiler/Transforms/Fusion/MapBuilder.h"
 
 namespace dagplan::fusion {
 
-/// A map that is one nest of sums of a constant float matrix's entries times
-/// anything else.
+/// A map that is one nest of sums, whose term is an entry of a constant float
+/// matrix times another factor.
 struct ConstantProduct {
-  /// Outermost first.
+  /// The variables of the sums, the outermost first.
   llvm::SmallVector<InstrId, 2> vars;
-  /// An At of the constant, which is not empty.
+  /// The read of the matrix. It is an At, and the matrix is not empty.
   Read matrix;
   InstrId other;
 };

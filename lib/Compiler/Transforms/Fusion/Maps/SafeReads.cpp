@@ -1,3 +1,6 @@
+// Clamps indices, and computes the masks of the elements whose indices were out
+// of range.
+
 #include "SafeReads.h"
 
 using namespace mlir;
@@ -5,28 +8,28 @@ using namespace mlir;
 namespace dagplan::fusion {
 namespace {
 
-InstrId isOutside(MapBuilder &draft, InstrId index, int64_t lo, int64_t hi) {
-  return draft.binary(Opcode::Or, draft.binaryWith(Opcode::Lt, index, lo),
-                      draft.binary(Opcode::Le, draft.integer(hi), index));
+InstrId isOutside(MapBuilder &scalars, InstrId index, int64_t lo, int64_t hi) {
+  return scalars.binary(Opcode::Or, scalars.binaryWith(Opcode::Lt, index, lo),
+                        scalars.binary(Opcode::Le, scalars.integer(hi), index));
 }
 
-/// Whether computing an expression meets a fault, given whether each of its
-/// instructions is at fault by itself.
-InstrId reachesFault(MapBuilder &draft, const Expr &expr,
+/// Returns whether computing the expression meets a fault, given a flag for
+/// each instruction that says whether it is at fault by itself.
+InstrId reachesFault(MapBuilder &scalars, const Expr &expr,
                      ArrayRef<InstrId> values, SmallVector<InstrId> faults) {
   for (auto [id, instr] : llvm::enumerate(expr.instrs)) {
     InstrId &fault = faults[id];
     auto include = [&](InstrId other) {
-      fault = draft.binary(Opcode::Or, fault, other);
+      fault = scalars.binary(Opcode::Or, fault, other);
     };
     if (instr.op == Opcode::Select) {
       include(faults[instr.args[0]]);
-      include(draft.select(values[instr.args[0]], faults[instr.args[1]],
-                           faults[instr.args[2]]));
+      include(scalars.select(values[instr.args[0]], faults[instr.args[1]],
+                             faults[instr.args[2]]));
     } else if (instr.op == Opcode::Reduce) {
       include(faults[instr.args[0]]);
-      include(draft.reduce(Opcode::Or, values[instr.args[0]],
-                           faults[instr.args[1]]));
+      include(scalars.reduce(Opcode::Or, values[instr.args[0]],
+                             faults[instr.args[1]]));
     } else {
       for (InstrId arg : instr.args)
         include(faults[arg]);
@@ -41,67 +44,73 @@ bool isSignedPower(const Instr &instr) {
 
 } // namespace
 
-void addCheck(Operation *op, MapBuilder &draft, InstrId failed,
-              const Twine &message) {
-  if (draft.constantInteger(failed) == 0 ||
-      llvm::is_contained(draft.shape(), 0))
+void addCheck(OpBuilder &builder, Location location, MapBuilder &scalars,
+              InstrId failed, const Twine &message) {
+  if (scalars.constantInteger(failed) == 0 ||
+      llvm::is_contained(scalars.shape(), 0))
     return;
-  OpBuilder builder(op);
-  dag::CheckOp::create(builder, op->getLoc(),
-                       draft.create(builder, op->getLoc(), failed),
+  dag::CheckOp::create(builder, location,
+                       scalars.create(builder, location, failed),
                        builder.getStringAttr(message));
 }
 
-void guardMap(dag::MapOp map) {
+LogicalResult guardMap(dag::MapOp map, PatternRewriter &rewriter) {
   const Expr &expr = exprOf(map);
   if (llvm::none_of(expr.instrs, [](const Instr &instr) {
         return instr.op == Opcode::At || isSignedPower(instr);
       }))
-    return;
-  MapBuilder draft(dag::shapeOf(map));
+    return failure();
+  MapBuilder scalars(dag::shapeOf(map));
   SmallVector<InstrId> badIndices;
   SmallVector<InstrId> badPowers;
   auto guard = [&](const Instr &instr) -> std::optional<InstrId> {
-    InstrId &badIndex = badIndices.emplace_back(draft.integer(0, DType::Bool));
+    InstrId &badIndex =
+        badIndices.emplace_back(scalars.integer(0, DType::Bool));
     badPowers.push_back(isSignedPower(instr)
-                            ? draft.binaryWith(Opcode::Lt, instr.args[1], 0)
+                            ? scalars.binaryWith(Opcode::Lt, instr.args[1], 0)
                             : badIndex);
     if (!scalar::isRead(instr))
       return std::nullopt;
     Value array = map.getInputs()[instr.imm];
     ArrayRef<int64_t> shape = dag::shapeOf(array);
     if (instr.op == Opcode::Operand)
-      return draft.read(array, draft.broadcast(draft.indices(), shape));
+      return scalars.read(array, scalars.broadcast(scalars.indices(), shape));
     Indices indices;
     for (auto [index, extent] : llvm::zip_equal(instr.args, shape)) {
-      badIndex = draft.binary(Opcode::Or, badIndex,
-                              isOutside(draft, index, 0, extent));
-      indices.push_back(draft.clamp(index, extent));
+      badIndex = scalars.binary(Opcode::Or, badIndex,
+                                isOutside(scalars, index, 0, extent));
+      indices.push_back(scalars.clamp(index, extent));
     }
-    return draft.read(array, indices);
+    return scalars.read(array, indices);
   };
-  auto values = draft.import(expr, guard);
-  addCheck(map, draft, reachesFault(draft, expr, values, badIndices),
+  auto values = scalars.import(expr, guard);
+  addCheck(rewriter, map.getLoc(), scalars,
+           reachesFault(scalars, expr, values, badIndices),
            "an index of an \"at\" is out of range for its operand");
-  addCheck(map, draft, reachesFault(draft, expr, values, badPowers),
+  addCheck(rewriter, map.getLoc(), scalars,
+           reachesFault(scalars, expr, values, badPowers),
            "an integer is raised to a negative power");
-  draft.assignTo(map, values[expr.results.front()]);
+  scalars.assignTo(rewriter, map, values[expr.results.front()]);
+  return success();
 }
 
-InstrId wrapIndex(MapBuilder &draft, InstrId element, int64_t extent) {
-  InstrId index = draft.cast(element, DType::Int64);
-  return draft.clamp(draft.select(draft.binaryWith(Opcode::Lt, index, 0),
-                                  draft.binaryWith(Opcode::Add, index, extent),
-                                  index),
-                     extent);
+InstrId wrapIndex(MapBuilder &scalars, InstrId element, int64_t extent) {
+  InstrId index = scalars.cast(element, DType::Int64);
+  return scalars.clamp(
+      scalars.select(scalars.binaryWith(Opcode::Lt, index, 0),
+                     scalars.binaryWith(Opcode::Add, index, extent), index),
+      extent);
 }
 
-void checkIndexArray(Operation *op, Value array, int64_t axis, int64_t extent) {
-  MapBuilder draft(dag::shapeOf(array));
-  InstrId index = draft.cast(draft.read(array, draft.indices()), DType::Int64);
+void checkIndexArray(OpBuilder &builder, Location location, Value array,
+                     int64_t axis, int64_t extent) {
+  MapBuilder scalars(dag::shapeOf(array));
+  InstrId index =
+      scalars.cast(scalars.read(array, scalars.indices()), DType::Int64);
   // A huge unsigned index turns negative here, and must not wrap.
   int64_t lowest = isUnsigned(dag::dtypeOf(array)) ? 0 : -extent;
-  addCheck(op, draft, isOutside(draft, index, lowest, extent),
+  addCheck(builder, location, scalars,
+           isOutside(scalars, index, lowest, extent),
            "an index is out of range for axis " + Twine(axis) +
                ", whose extent is " + Twine(extent));
 }

@@ -1,3 +1,6 @@
+// Makes every read stay in bounds, and adds the checks that report an index
+// which would not.
+
 #pragma once
 
 #include "dagplan/Compiler/Transforms/Fusion/MapBuilder.h"
@@ -7,18 +10,19 @@ namespace dagplan::fusion {
 /// Clamps each index of `map` that is not proven in range, and adds a check
 /// that fails where the map would have used such an index, or would raise an
 /// integer to a negative power. Only the chosen branch of a Select counts.
-void guardMap(dag::MapOp map);
+mlir::LogicalResult guardMap(dag::MapOp map, mlir::PatternRewriter &rewriter);
 
-/// An element of an index array as a position on an axis: negative ones wrap,
-/// and the rest are clamped.
-InstrId wrapIndex(MapBuilder &draft, InstrId element, int64_t extent);
+/// Turns an element of an index array into a position on an axis. A negative
+/// one wraps, and the result is clamped.
+InstrId wrapIndex(MapBuilder &scalars, InstrId element, int64_t extent);
 
-/// Adds a check before `op` that every element of `array` indexes this axis.
-void checkIndexArray(mlir::Operation *op, mlir::Value array, int64_t axis,
-                     int64_t extent);
+/// Creates a check that every element of `array` is a valid index of this axis.
+void checkIndexArray(mlir::OpBuilder &builder, mlir::Location location,
+                     mlir::Value array, int64_t axis, int64_t extent);
 
-/// Adds a check before `op` that `failed` holds for no element of the draft.
-void addCheck(mlir::Operation *op, MapBuilder &draft, InstrId failed,
-              const llvm::Twine &message);
+/// Creates a check that `failed` holds for no element of the shape of
+/// `scalars`.
+void addCheck(mlir::OpBuilder &builder, mlir::Location location,
+              MapBuilder &scalars, InstrId failed, const llvm::Twine &message);
 
 } // namespace dagplan::fusion

@@ -1,3 +1,6 @@
+// Traces backwards from the outputs which values' signs of zero can be
+// observed.
+
 #include "ZeroSigns.h"
 
 #include <bit>

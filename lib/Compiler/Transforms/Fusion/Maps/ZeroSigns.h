@@ -6,9 +6,10 @@
 
 namespace dagplan::fusion {
 
-/// The maps in which any zero may have either sign. Most arithmetic passes such
-/// a sign on only to a result that is zero too, and a sum or a comparison ends
-/// it. It shows in an output, or through a divisor, `atan2` or a power.
+/// Returns the maps in which any zero may have either sign. Most arithmetic
+/// passes such a sign on only to a result that is zero too, and a sum or a
+/// comparison loses it. The sign shows in an output, or through a divisor,
+/// `atan2` or a power.
 llvm::DenseSet<mlir::Operation *> findMapsFreeOfZeroSigns(mlir::Block &block);
 
 } // namespace dagplan::fusion

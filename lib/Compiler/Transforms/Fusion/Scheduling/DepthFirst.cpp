@@ -1,3 +1,6 @@
+// Finds a depth-first order with an explicit stack, since graphs can be very
+// deep.
+
 #include "dagplan/Compiler/Transforms/Fusion/DepthFirst.h"
 
 using namespace mlir;
@@ -26,6 +29,7 @@ std::vector<size_t> depthFirstOrder(ArrayRef<SmallVector<size_t>> producers) {
       }
     }
   }
+  assert(order.size() == producers.size() && "the items have no cycle");
   return order;
 }
 

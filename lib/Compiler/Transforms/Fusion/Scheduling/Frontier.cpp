@@ -1,3 +1,5 @@
+// Updates the counts of uses and the ready maps as nodes are placed.
+
 #include "Frontier.h"
 
 using namespace mlir;
@@ -10,7 +12,8 @@ Frontier::Frontier(const Schedule &schedule)
   for (const Schedule::Group &group : schedule.groups)
     for (const Node *node : group) {
       auto uses = static_cast<int>(node->readers.size());
-      // What is sent would be held from then on, so it is never ready.
+      // A value that is sent stays in memory from when it is computed, so it is
+      // never ready to move up.
       bool isFixed =
           !node->isMap() ||
           (!node->isTemporary && llvm::any_of(node->readers, [](auto reader) {
@@ -41,6 +44,7 @@ void Frontier::markReady(const Node &first) {
 }
 
 void Frontier::place(Node &node) {
+  assert(!isPlaced(node) && "a node is placed once");
   if (!states[node.number].isReady)
     markReady(node);
   node.group = openGroup();

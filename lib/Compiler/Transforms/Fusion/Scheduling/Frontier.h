@@ -1,3 +1,6 @@
+// Tracks which maps could run next while a schedule is rebuilt from its first
+// group on.
+
 #pragma once
 
 #include "Schedule.h"
@@ -6,28 +9,31 @@
 
 namespace dagplan::fusion {
 
-/// A schedule that is being made again, one group after another. A map is
-/// *ready* if it could join an open group of its tiling, along with the ready
-/// maps that it reads. A placed node has a new group number, above all the old.
+/// A schedule that is being rebuilt, one group after another. A map is ready if
+/// it could join an open group of its tiling, together with the ready maps that
+/// it reads. A node that has been placed has a new group number, above all the
+/// old ones.
 class Frontier {
 public:
   using Node = Schedule::Node;
 
   explicit Frontier(const Schedule &schedule);
 
-  /// In the open group.
+  /// Adds the node to the open group.
   void place(Node &node);
-  /// Unless it is empty.
+  /// Ends the open group, unless it is empty.
   void closeGroup();
   std::vector<Schedule::Group> takeGroups() { return std::move(groups); }
 
   size_t openGroup() const { return firstNumber + groups.size(); }
-  /// What the open group computes or reads, and a later one reads too.
+  /// Returns the arrays that the open group computes or reads, and that a later
+  /// group reads too.
   llvm::SmallVector<Node *> touched() const;
   bool isTouched(Node &node) const {
     return isInOpenGroup(node) || read.contains(&node);
   }
-  /// Of temporaries, while the open group runs.
+  /// Returns the bytes of the temporaries that are live while the open group
+  /// runs.
   int64_t liveBytes() const { return live; }
 
   bool isPlaced(const Node &node) const { return node.group >= firstNumber; }
@@ -37,14 +43,14 @@ public:
   bool isReady(const Node &node) const {
     return states[node.number].isReady && !isPlaced(node);
   }
-  /// By nodes that are not placed.
+  /// Returns the number of uses by nodes that are not placed yet.
   int laterUses(const Node &node) const {
     return states[node.number].laterUses;
   }
   bool hasOnlyReadyUses(const Node &node) const {
     return laterUses(node) > 0 && states[node.number].blockedUses == 0;
   }
-  /// In the old schedule.
+  /// Compares positions in the old schedule.
   bool comesBefore(const Node &a, const Node &b) const {
     return states[a.number].position < states[b.number].position;
   }
@@ -53,9 +59,10 @@ private:
   struct State {
     int position = 0;
     int laterUses = 0;
-    /// By nodes that are neither ready nor placed.
+    /// The number of uses by nodes that are neither ready nor placed.
     int blockedUses = 0;
-    /// Its inputs that must be placed, or ready, before it is ready.
+    /// The number of inputs that must still be placed, or become ready, before
+    /// the node is ready.
     int blockers = 0;
     bool isReady = false;
   };
@@ -66,7 +73,7 @@ private:
   std::vector<State> states;
   std::vector<Schedule::Group> groups;
   Schedule::Group members;
-  /// By the open group, from earlier ones.
+  /// The arrays of earlier groups that the open group reads.
   llvm::SetVector<Node *> read;
   int64_t live = 0;
 };

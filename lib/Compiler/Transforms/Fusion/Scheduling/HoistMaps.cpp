@@ -1,3 +1,6 @@
+// Moves maps into earlier groups where that frees more memory than it takes, as
+// when a sum can absorb its terms early.
+
 #include "Frontier.h"
 #include "dagplan/Compiler/Scalar/Scopes.h"
 
@@ -11,8 +14,8 @@ namespace {
 using Node = Schedule::Node;
 using Group = Schedule::Group;
 
-/// These keep the pass linear: how often a map is tried, and the most readers
-/// that are looked through each time.
+/// These keep the time linear. They limit how often a map is tried, and how
+/// many readers are looked at each time.
 constexpr int maxTries = 32;
 constexpr size_t maxReaders = 64;
 /// A move must free this many bytes for each that it adds to the traffic.
@@ -42,7 +45,7 @@ public:
   }
 
   int64_t gain() const { return neverStored + freed - taken; }
-  /// What it adds to the memory while the group runs.
+  /// Returns the bytes that the move adds to the memory while the group runs.
   int64_t growth() const { return taken - neverStored; }
 
   int64_t addedTraffic() const {
@@ -60,10 +63,10 @@ public:
 
 private:
   struct Value {
-    /// By the maps that move.
+    /// The number of uses by the maps that move.
     int uses = 0;
     bool isMoved = false;
-    /// The fewest bytes that it can be had from later.
+    /// The fewest bytes that must be kept in order to have the value later.
     int64_t worth = 0;
   };
 
@@ -72,7 +75,7 @@ private:
     return frontier.laterUses(node) > values.lookup(&node).uses;
   }
 
-  /// What it would take to keep the inputs of `map` as well.
+  /// Returns the bytes that it would take to keep the inputs of `map` as well.
   int64_t worthOfInputs(const Node &map) const {
     llvm::SmallPtrSet<Node *, 4> seen;
     int64_t bytes = 0;
@@ -83,7 +86,8 @@ private:
     return bytes;
   }
 
-  /// From the last on, a map stays where it is if it takes as much as it frees.
+  /// Going backwards, leaves a map where it is if moving it takes as much
+  /// memory as it frees.
   void dropUselessMaps() {
     for (Node *map : maps)
       values[map].worth = std::min(map->scratchBytes(), worthOfInputs(*map));
@@ -97,7 +101,8 @@ private:
     std::erase_if(maps, [&](Node *map) { return !values[map].isMoved; });
   }
 
-  /// How often an array is written or read, once for each group at most.
+  /// Returns how often an array is written or read, counting each group at most
+  /// once.
   int64_t tripsOf(Node &array, bool isAfter) const {
     auto groupOf = [&](Node *node) {
       return isAfter && values.lookup(node).isMoved ? frontier.openGroup()
@@ -114,15 +119,15 @@ private:
   int64_t taken = 0, neverStored = 0, freed = 0;
 };
 
-/// Goes through the groups in order, and tries at each the maps that could free
-/// a temporary which it touches.
+/// Goes through the groups in order. At each, it tries the maps that could free
+/// a temporary which the group touches.
 class Hoister {
 public:
   Hoister(const Schedule &schedule, int64_t peak, double storeCost)
-      : homes(schedule.groups), frontier(schedule), peak(peak),
+      : original(schedule.groups), frontier(schedule), peak(peak),
         costs(schedule.machine.costs), storeCost(storeCost),
         tries(schedule.nodes.size()) {
-    for (const Group &group : homes) {
+    for (const Group &group : original) {
       int64_t bytes = storedBefore.back();
       for (const Node *node : group)
         bytes += node->storedBytes();
@@ -131,7 +136,7 @@ public:
   }
 
   std::vector<Group> run() {
-    for (auto [number, group] : llvm::enumerate(homes)) {
+    for (auto [number, group] : llvm::enumerate(original)) {
       for (Node *node : group)
         if (!frontier.isPlaced(*node))
           frontier.place(*node);
@@ -146,7 +151,8 @@ public:
       frontier.closeGroup();
       if (isa<dag::MessageOpInterface>(first.op))
         continue;
-      // A group of its own pays only if much is stored before its turn comes.
+      // A new group pays only if much else would be stored before the reader
+      // runs in its old place.
       forEachLastReader(arrays, [&](const Node &array, Node &reader) {
         if (array.bytes >= costs.groupBytes &&
             2 * (storedBefore[reader.group] - storedBefore[number + 1]) >=
@@ -158,7 +164,7 @@ public:
     return frontier.takeGroups();
   }
 
-  /// Of the maps that moved.
+  /// The maps that moved, each with its new part.
   std::vector<std::pair<Node *, int64_t>> newParts;
 
 private:
@@ -181,15 +187,17 @@ private:
             visit(*array, *reader);
   }
 
-  /// Whether `map` may still be tried in this round, which it then is.
+  /// Counts a try of `map`, and returns whether it was still allowed one in
+  /// this round.
   bool claim(const Node &map) {
     Tries &own = tries[map.number];
     return std::exchange(own.lastRound, round) != round &&
            own.count++ < maxTries;
   }
 
-  /// The ready maps that are tied to `first` by what they read, compute or
-  /// could free. Empty if one that they need has had its tries.
+  /// Returns the ready maps that are connected with `first` by what they read,
+  /// compute or could free. The list is empty if a map that they need has used
+  /// up its tries.
   Group findCandidates(Node &first) {
     if (!claim(first))
       return {};
@@ -214,8 +222,8 @@ private:
     return {found.begin(), found.end()};
   }
 
-  /// Work from a later part delays this one's sends, and is lost to the
-  /// overlap.
+  /// Whether the move brings in too much work from later parts. Such work
+  /// delays this part's sends, and no longer overlaps with messages.
   bool delaysMessages(const Move &move) const {
     double cost = 0;
     for (const Node *map : move.maps)
@@ -242,17 +250,18 @@ private:
     return true;
   }
 
-  ArrayRef<Group> homes;
+  ArrayRef<Group> original;
   Frontier frontier;
   int64_t peak;
   codegen::Costs costs;
   double storeCost;
   std::vector<Tries> tries;
-  /// One for each of `homes`.
+  /// The number of groups of `original` that have been visited.
   int64_t round = 0;
-  /// By the groups before each of `homes`, in all.
+  /// For each group of `original`, the total bytes that the groups before it
+  /// store.
   std::vector<int64_t> storedBefore{0};
-  /// Of the open group.
+  /// The part of the open group.
   int64_t part = 0;
 };
 
@@ -264,7 +273,8 @@ void hoistMaps(Schedule &schedule, double storeCost) {
     return;
   Hoister hoister(schedule, peak, storeCost);
   std::vector<Group> hoisted = hoister.run();
-  // A move is judged where it is made, and may yet cost more further on.
+  // A move is judged only where it is made and may cost more later on, so the
+  // result is kept only if its peak is no higher.
   if (peakOf(hoisted) <= peak) {
     schedule.groups = std::move(hoisted);
     for (auto [map, part] : hoister.newParts)

@@ -1,3 +1,6 @@
+// Splits groups into independent pieces, and orders those for a lower peak of
+// memory.
+
 #include "Schedule.h"
 #include "dagplan/Compiler/Transforms/Fusion/DepthFirst.h"
 
@@ -16,12 +19,13 @@ using Group = Schedule::Group;
 struct Piece {
   Group maps;
   llvm::SmallSetVector<size_t, 4> producers;
-  /// The bytes that it leaves in memory, and a guess at the most that it and
-  /// its producers need on the way.
+  /// The bytes that the piece leaves in memory, and an estimate of the peak
+  /// while it and its producers run.
   int64_t stored = 0, needed = 0;
 };
 
-/// What touches little memory stays together, in the first piece.
+/// Splits a group into pieces. Maps that touch little memory stay together in
+/// the first piece.
 std::vector<Group> split(const Group &group, const codegen::Machine &machine) {
   // A smaller array stays in the cache, and costs nothing to read twice.
   int64_t minSharedBytes = machine.caches.level1Bytes / 2;
@@ -71,8 +75,9 @@ std::vector<Piece> findPieces(ArrayRef<Group> groups,
   return pieces;
 }
 
-/// Depth first, and the producer that needs most beyond what it leaves goes
-/// first: Sethi and Ullman's order for registers.
+/// Orders the pieces depth first, as Sethi and Ullman order expressions for
+/// registers. The producer that needs the most memory beyond what it leaves
+/// behind goes first.
 std::vector<size_t> orderPieces(MutableArrayRef<Piece> pieces) {
   std::vector<SmallVector<size_t>> producers;
   for (Piece &piece : pieces) {

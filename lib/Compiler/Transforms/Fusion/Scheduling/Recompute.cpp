@@ -1,3 +1,6 @@
+// Gives a group its own copies of cheap maps from earlier groups, so that their
+// values need not go through memory.
+
 #include "Schedule.h"
 #include "dagplan/Compiler/Scalar/Scopes.h"
 
@@ -43,9 +46,9 @@ private:
     members.push_back(&node);
   }
 
-  /// Copies `root` and what it needs, unless that is dearer than storing it.
-  /// What the group has already is free, so values with much in common follow
-  /// each other in.
+  /// Copies `root` and the maps that it needs, unless that costs more than
+  /// storing it. What the group already has is free, so values with much in
+  /// common tend to be copied together.
   bool copyCone(Node &root, const Node &reader) {
     auto size = [](const Node &node) {
       return static_cast<double>(dag::sizeOf(node.op->getResult(0)));
@@ -113,7 +116,8 @@ void recomputeAcrossGroups(Schedule &schedule, double storeCost) {
     for (auto [producer, needsBarrier] : node.inputs)
       producer->isStored |= needsBarrier;
   }
-  // Last first: a group is copied from while it still reads the originals.
+  // Later groups go first, so that a group is copied from while it still reads
+  // the original maps.
   for (size_t group = schedule.groups.size(); group-- > 0;)
     GroupRecomputer(schedule, group, storeCost).run();
 }

@@ -1,3 +1,5 @@
+// Chooses a row axis from the map's shape and from how its reductions read.
+
 #include "RowAxes.h"
 
 using namespace mlir;
@@ -28,7 +30,8 @@ std::optional<int64_t> preferredAxis(ArrayRef<int64_t> shape,
   int64_t productRows = shape.back() > std::max(longAxis, 2 * shape[rows])
                             ? longest(shape)
                             : rows;
-  // A packed product has its panels last, whatever the extents before them.
+  // The result of dagplan-block-products has its panels on the last axis and
+  // its rows on the first.
   if (shape.size() == 4 && shape[0] >= longAxis &&
       reads.reuseAxis(shape, 0) == 3)
     return 0;

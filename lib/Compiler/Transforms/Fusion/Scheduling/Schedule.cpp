@@ -1,3 +1,6 @@
+// Keeps a schedule's group numbers and lists of readers current, and measures
+// its peak of memory.
+
 #include "Schedule.h"
 
 using namespace mlir;

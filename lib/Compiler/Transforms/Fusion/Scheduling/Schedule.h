@@ -1,3 +1,6 @@
+// The plan for a rank's groups that dagplan-form-groups builds and improves
+// before it changes the order of the IR.
+
 #pragma once
 
 #include "dagplan/Compiler/Target/Machine.h"
@@ -7,22 +10,23 @@
 
 namespace dagplan::fusion {
 
-/// What grouping has decided about the ops of one rank.
 struct Schedule {
   struct Node;
   /// The other end of a use.
   struct Edge {
     Node *node;
-    /// All of the producer's tiles must be done before the reader starts.
+    /// Whether all of the producer's tiles must be done before the reader
+    /// starts.
     bool needsBarrier = true;
   };
   struct Node {
     mlir::Operation *op = nullptr;
-    /// One for each operand.
+    /// There is one input for each operand.
     llvm::SmallVector<Edge, 2> inputs;
-    /// One for each use, the last first, from `findReaders` on.
+    /// There is one reader for each use, the last one first, once `findReaders`
+    /// has run.
     llvm::SmallVector<Edge, 2> readers;
-    /// Its place in `nodes`.
+    /// The node's position in `nodes`.
     size_t number = 0;
     int64_t part = 0;
     /// The number of barriers before it in its part.
@@ -33,15 +37,15 @@ struct Schedule {
     /// Maps of one tiling can share a group. Other ops have none.
     std::optional<size_t> tiling;
     bool isShapeless = false;
-    /// It is in memory, whatever its later readers choose to do.
+    /// Whether the value is in memory, whatever its later readers choose to do.
     bool isStored = false;
-    /// It takes memory only from its group to its last reader's, unlike an
-    /// input, an output, a constant or a message.
+    /// Whether the value takes memory only from its group to that of its last
+    /// reader, unlike an input, an output, a constant or a message.
     bool isTemporary = false;
 
     bool isMap() const { return tiling.has_value(); }
     dag::MapOp map() const { return llvm::cast<dag::MapOp>(op); }
-    /// An input or a constant, which is there from the start.
+    /// Whether the value exists from the start, as an input or a constant does.
     bool isGiven() const { return op->hasTrait<dag::Given>(); }
     int64_t scratchBytes() const { return isTemporary ? bytes : 0; }
     bool isReadFrom(size_t firstGroup) const {
@@ -51,7 +55,8 @@ struct Schedule {
       return isReadFrom(group + 1) ? scratchBytes() : 0;
     }
   };
-  /// In topological order. Every op that is no map is a group by itself.
+  /// The nodes of a group are in topological order. An op that is not a map is
+  /// a group by itself.
   using Group = std::vector<Node *>;
 
   Node &add(Node node) {
@@ -66,23 +71,23 @@ struct Schedule {
 
   const codegen::Machine &machine;
   std::deque<Node> nodes;
-  /// In the order of execution.
+  /// The groups are in the order of execution.
   std::vector<Group> groups;
 };
 
 /// Decides how each map is tiled, and so which of its inputs need a barrier.
 void chooseTilings(Schedule &schedule);
 
-/// The most bytes of temporaries that are live at once in `groups`, beyond
-/// those that the groups from number `end` on read.
+/// Returns the most bytes of temporaries that are live at once in `groups`. It
+/// leaves out those that the groups from number `end` on read.
 int64_t peakOf(llvm::ArrayRef<Schedule::Group> groups, size_t end = SIZE_MAX);
 
 /// Gives a group its own copy of a value from an earlier one, wherever that
 /// costs less than a trip through memory. Originals may be left unused.
 void recomputeAcrossGroups(Schedule &schedule, double storeCost);
 
-/// Runs independent work one piece after another in place of side by side,
-/// where that lowers the peak.
+/// Runs independent pieces of work one after another, and not side by side,
+/// where that lowers the peak of memory.
 void orderGroups(Schedule &schedule);
 
 /// Moves maps up to where they free more memory than they take.

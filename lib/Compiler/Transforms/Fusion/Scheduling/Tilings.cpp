@@ -1,3 +1,6 @@
+// Chooses how each map is tiled, and from that which of its inputs need a
+// barrier.
+
 #include "RowAxes.h"
 #include "Schedule.h"
 
@@ -12,14 +15,15 @@ using Node = Schedule::Node;
 
 /// How all the reads of one operand move through it.
 struct Access {
-  /// Its axis of rows, if all follow the reader's rows along that.
+  /// The operand's row axis, if all reads follow the reader's rows along it.
   std::optional<int64_t> rows;
-  /// As `rows`, but for gathers, which read from memory in any layout.
+  /// The same, but it ignores gathers, which can read any layout from memory.
   std::optional<int64_t> wantedRows;
   bool isRead = false, hasWish = false, isElementwise = true;
 };
 
-/// What a map's expression and shapes decide, which most maps share with many.
+/// What follows from a map's expression and shapes alone. It is cached, since
+/// many maps share it.
 struct Form {
   std::optional<int64_t> rowAxis;
   size_t tiling = 0;
@@ -77,7 +81,8 @@ private:
 
 } // namespace
 
-/// Readers first, so that a value is tiled as they wish if they agree.
+/// Readers are visited first, so that a value gets the row axis that they agree
+/// on.
 void chooseTilings(Schedule &schedule) {
   struct State {
     std::optional<int64_t> wantedRows;

@@ -87,16 +87,17 @@ int64_t sizeOf(mlir::Value value);
 /// Formats a type for a message, such as "float64[3, 4]".
 std::string describeType(mlir::Type type);
 
-/// Where the nodes of a graph file come from. `rank` is left out until it is
-/// known, and `loc` is the place in the user's program, or "".
+/// Returns the location that nodes of a graph file share. `rank` is left out
+/// until it is known, and `loc` is the place in the user's program, or "".
 mlir::Location originLocation(mlir::MLIRContext *context, llvm::StringRef file,
                               std::optional<int64_t> rank = std::nullopt,
                               llvm::StringRef loc = "");
 mlir::Location nodeLocation(llvm::StringRef id, mlir::Location origin);
 
-/// The node's id, which is the name of its location, or "".
+/// Returns the node's id, which is the name of its location, or "".
 llvm::StringRef nodeId(mlir::Location location);
-/// The start of a message about a node: its file, rank, id and `loc`.
+/// Returns the start of a message about a node, with its file, rank, id and
+/// `loc`.
 std::string describeNode(mlir::Location location);
 
 } // namespace dagplan::dag

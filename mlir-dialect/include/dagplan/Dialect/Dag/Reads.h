@@ -1,35 +1,42 @@
+// Finds how an expression moves through the arrays that it reads, which decides
+// how a map can be tiled.
+
 #pragma once
 
 #include "dagplan/Dialect/Dag/DagOps.h"
 
 namespace dagplan::dag {
 
-/// Limits on an array that is tiled by rows.
+/// An array is tiled by rows only if it has at most this many axes, and this
+/// many elements in one row.
 constexpr size_t maxRowRank = 8;
 constexpr int64_t maxRowElements = 32768;
 
-/// How one Operand or At of an expression moves through its array.
+/// One read of an array, by an Operand or an At instruction.
 struct Read {
   InstrId id;
   mlir::Value array;
   struct Axis {
     /// The loop variables that the index depends on.
     LoopSet loops = 0;
-    /// The index is that one variable, and as an Index covers the whole axis.
+    /// Whether the index is just one loop variable. If that is an axis of the
+    /// map, it must also cover the whole axis of the array.
     bool isPlain = false;
   };
   llvm::SmallVector<Axis, 4> axes;
-  /// The array has the expression's shape, and is read at the element's index.
+  /// Whether the array has the map's shape and is read at the element's own
+  /// index.
   bool isElementwise = false;
 
   LoopSet loops() const;
   bool isInReduction() const { return (loops() >> maxAxes) != 0; }
-  /// The array's axis of rows, if the read stays in the element's own row and
-  /// is at the same place in every row.
+  /// Returns the array's row axis, if the read stays in the element's own row
+  /// and is at the same place in every row.
   std::optional<int64_t> followsRows(int64_t rowAxis) const {
     return axisFollowing(axisBit(rowAxis));
   }
-  /// The only axis that depends on this loop variable, if it is just that.
+  /// Returns the axis whose index is just this loop variable, if no other axis
+  /// depends on the variable.
   std::optional<int64_t> axisFollowing(LoopSet variable) const;
 };
 
@@ -42,12 +49,12 @@ struct Reads {
   llvm::SmallVector<Read, 4> all;
   /// The axes on which the bounds of reductions depend.
   LoopSet boundLoops = 0;
-  /// Nothing depends on the shape: no Index is used, and each read is
-  /// elementwise or of a single value.
+  /// Whether the expression would be the same for any shape: it uses no index,
+  /// and each read is elementwise or of a single value.
   bool isShapeless = true;
 
-  /// An axis along which a reduction reads the same row data again and again,
-  /// as a matrix product does: the longest one.
+  /// Returns an axis along which a reduction reads the same data of a row again
+  /// and again, as a matrix product does. Of several, it returns the longest.
   std::optional<int64_t> reuseAxis(llvm::ArrayRef<int64_t> shape,
                                    int64_t rowAxis) const;
 };
