@@ -19,8 +19,8 @@ endfunction()
 
 # The half that runs plans links no LLVM.
 dagplan_c_library(Runtime)
-target_link_libraries(dagplan-runtime
-  PRIVATE DagplanCheckpoint DagplanPlacedMemory DagplanRunCommands DagplanRuntime DagplanStatus)
+target_link_libraries(dagplan-runtime PRIVATE DagplanPlacedMemory DagplanRun)
+add_dependencies(dagplan-runtime DagplanMpiPlugins)
 set_source_files_properties(Runtime/Core.cpp
   PROPERTIES COMPILE_DEFINITIONS DAGPLAN_VERSION="${PROJECT_VERSION}")
 

@@ -12,5 +12,6 @@ set_source_files_properties(Checkpoint/Checkpointer.cpp
   PROPERTIES COMPILE_DEFINITIONS DAGPLAN_RELEASE="${PROJECT_VERSION}")
 
 dagplan_library(Status Status LINK DagplanFormat)
+dagplan_library(Run Run LINK DagplanCheckpoint DagplanStatus)
 
 add_subdirectory(Mpi)

@@ -1,7 +1,6 @@
 # The commands that need no compiler, which `dagplan` and `dagplan-run` share.
 
-dagplan_library(RunCommands .
-  LINK DagplanCheckpoint DagplanPlacedMemory DagplanStatus DagplanUsage)
+dagplan_library(RunCommands . LINK DagplanPlacedMemory DagplanRun DagplanUsage)
 # These are slow to optimise and run once.
 set_source_files_properties(CheckpointCommand.cpp JsonReport.cpp PlaceCommand.cpp RunCommands.cpp
   PROPERTIES COMPILE_OPTIONS -O0)

@@ -25,8 +25,8 @@ std::pair<int64_t, int64_t> stepRange(const Snapshot &snapshot) {
 
 std::string describeTroubles(const Snapshot &snapshot) {
   uint64_t failed = snapshot.count(isFailure), stalled = 0;
-  for (const auto &[range, place] : snapshot.places.spans())
-    if (place.activity != Activity::None &&
+  for (const auto &[range, location] : snapshot.locations.spans())
+    if (location.activity != Activity::None &&
         !isFinal(snapshot.states.find(range.start)->phase))
       stalled += range.size();
   return concat(failed > 0 ? concat(", ", failed, " failed") : "",
@@ -67,7 +67,7 @@ std::string ProgressBar::describeSteps(const Snapshot &snapshot, double now) {
 
 void ProgressBar::reportStall(const Snapshot &snapshot) {
   std::vector<RankRange> causes;
-  if (snapshot.stalledSeconds >= patienceSeconds)
+  if (snapshot.stalledSeconds >= unresponsiveSeconds)
     causes = diagnose(snapshot).causes;
   if (std::exchange(reportedCauses, causes) == causes || causes.empty())
     return;

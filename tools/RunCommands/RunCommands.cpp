@@ -1,8 +1,8 @@
 #include "RunCommands.h"
 
 #include "Checkpoints.h"
-#include "Run.h"
-#include "Status.h"
+#include "RunCommand.h"
+#include "StatusCommand.h"
 #include "Usage/Usage.h"
 #include "dagplan/Format/Listing.h"
 #include "dagplan/Format/PlanFolder.h"
@@ -54,7 +54,7 @@ void addRunCommand(CLI::App &app, const GraphPlanner &planner) {
   run->add_option("--outputs", options->outputs,
                   "Where to write the last step's outputs, as for --inputs")
       ->type_name("PATH");
-  run->add_option("--steps", options->steps, "How many steps (default: 1)")
+  run->add_option("--steps", options->run.steps, "How many steps (default: 1)")
       ->check(CLI::Range(int64_t{1}, INT64_MAX).description(""));
   run->add_option("--threads", options->job.threads,
                   "Threads per process (default: its share of the cores)")
@@ -86,7 +86,7 @@ void addRunCommand(CLI::App &app, const GraphPlanner &planner) {
                   "For benchmarks: hold each message back this long")
       ->type_name("SECONDS")
       ->check(CLI::Range(0.0, 3600.0).description(""));
-  addCheckpointOptions(*run, options->checkpoints);
+  addCheckpointOptions(*run, options->run);
   std::vector<CLI::Option *> ownOptions = run->get_options();
   if (planner.addOptions)
     planner.addOptions(*run);

@@ -38,8 +38,8 @@ std::string percent(double part, double whole) {
   return number("%.1f%%", whole > 0 ? 100 * part / whole : 0);
 }
 
-std::string actionTable(const RankRunReport &profile,
-                        const runtime::Peaks &peaks, double stepSeconds) {
+std::string actionTable(const RankReport &profile, const runtime::Peaks &peaks,
+                        double stepSeconds) {
   std::string text =
       row({"action", "kind", "time", "share", "tiles", "launches", "threads",
            "GFLOP/s", "GB/s", "roofline"});
@@ -52,15 +52,16 @@ std::string actionTable(const RankRunReport &profile,
           cells.end(),
           {concat(action.tiles), concat(action.launches.size()),
            action.threads > 0 ? concat(action.threads) : "",
-           number("%.1f", gigaRate(action.flops, action.seconds)),
-           number("%.1f", gigaRate(action.trafficBytes, action.seconds)),
+           number("%.1f", runtime::gigaRate(action.flops, action.seconds)),
+           number("%.1f",
+                  runtime::gigaRate(action.trafficBytes, action.seconds)),
            percent(rooflineFraction(action, peaks), 1)});
     text += row(cells);
   }
   return text;
 }
 
-std::string kernelTable(const RankRunReport &profile, double stepSeconds) {
+std::string kernelTable(const RankReport &profile, double stepSeconds) {
   constexpr size_t maxRows = 15;
   struct Total {
     double seconds = 0;
@@ -91,8 +92,7 @@ std::string kernelTable(const RankRunReport &profile, double stepSeconds) {
   return text;
 }
 
-std::string profileText(const RankRunReport &rank,
-                        const runtime::Peaks &peaks) {
+std::string profileText(const RankReport &rank, const runtime::Peaks &peaks) {
   double stepSeconds = 0;
   for (const runtime::ActionProfile &action : rank.actions)
     stepSeconds += action.seconds;
@@ -104,7 +104,7 @@ std::string profileText(const RankRunReport &rank,
                 "\nits slowest kernels:\n", kernelTable(rank, stepSeconds));
 }
 
-std::string trafficText(const RankRunReport &rank, int64_t steps) {
+std::string trafficText(const RankReport &rank, int64_t steps) {
   std::string text;
   auto add = [&](std::string_view verb,
                  const runtime::Traffic::Amount &amount) {
@@ -123,13 +123,13 @@ std::string trafficText(const RankRunReport &rank, int64_t steps) {
                       : concat("rank ", rank.rank, ", each step: ", text, "\n");
 }
 
-std::string gpuText(const RankRunReport &rank) {
+std::string gpuText(const RankReport &rank) {
   return rank.gpus.empty() ? ""
                            : concat("rank ", rank.rank, " ran on ",
                                     describeDevices(rank), "\n");
 }
 
-std::string formatRank(const RunReport &run, const RankRunReport &rank) {
+std::string formatRank(const RunReport &run, const RankReport &rank) {
   std::string usage = gpuText(rank) + trafficText(rank, run.steps);
   if (rank.peaks)
     return profileText(rank, *rank.peaks) + usage;

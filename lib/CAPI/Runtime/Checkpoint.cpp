@@ -1,10 +1,8 @@
 #include "dagplan-c/Checkpoint.h"
 
-#include "RunStatus.h"
-#include "dagplan/Runtime/Checkpoint/Checkpointer.h"
+#include "Handles.h"
 #include "dagplan/Runtime/Checkpoint/Stored.h"
-
-#include <utility>
+#include "dagplan/Runtime/Run/Run.h"
 
 using namespace dagplan;
 using namespace dagplan::capi;
@@ -13,30 +11,15 @@ struct DagplanRunOptions {
   checkpoint::Options run;
   std::filesystem::path statusFolder;
   bool stopsOnSignal = false;
-
-  bool hasCheckpoints() const {
-    return !run.folder.empty() || !run.resumeFrom.empty();
-  }
 };
 
 struct DagplanRun {
-  DagplanRun(DagplanJob &job, const DagplanRunOptions &options)
-      : job(&job), steps(options.run.steps),
-        peers(job.options.peers && (options.hasCheckpoints() ||
-                                    !options.statusFolder.empty())
-                  ? job.options.peers->duplicate(job.number)
-                  : nullptr),
-        status(job, peers.get(), options.statusFolder, steps) {}
-
   DagplanJob *job;
-  int64_t steps;
-  /// The run's own, since other threads may be using that of the job.
-  std::unique_ptr<runtime::Communicator> peers;
-  RunStatus status;
-  std::optional<checkpoint::StopSignal> signal;
-  /// Null in a run that neither saves nor resumes.
-  std::unique_ptr<checkpoint::Checkpointer> checkpointer;
-  bool hasBegun = false, takesStep = false;
+  /// The run has its own, because other threads may be using that of the job.
+  std::unique_ptr<runtime::Communicator> communicator;
+  status::Monitor monitor;
+  std::optional<checkpoint::StopSignal> stopSignal;
+  std::optional<runtime::Run> loop;
   std::string report;
 };
 
@@ -48,24 +31,39 @@ const char *notEmpty(const char *path, std::string_view name) {
   return path;
 }
 
-DagplanStatus *watched(DagplanRun *run, auto action) {
-  return guarded([&] { notNull(run, "run")->status.watch(action); });
+/// Runs `action`, and records its failure in the run's status.
+void monitored(DagplanRun *run, auto action) {
+  try {
+    action();
+  } catch (...) {
+    run->monitor.rethrow();
+  }
 }
 
-void openCheckpoints(DagplanRun &run, const DagplanRunOptions &options) {
-  runtime::Job &job = *run.job->job;
-  if (options.hasCheckpoints())
-    run.checkpointer = std::make_unique<checkpoint::Checkpointer>(
-        job, run.peers.get(), options.run);
-  else if (job.stepsDone() >= run.steps)
-    fail("illegal_step: the run ends at step ", run.steps, ", and ",
-         job.stepsDone(), " are done");
+DagplanStatus *guardedRun(DagplanRun *run, auto action) {
+  return guarded([&] { monitored(notNull(run, "run"), action); });
 }
 
-/// Keeps the first failure, which says more than one of telling the others.
-DagplanStatus *abandonAfter(DagplanStatus *failure, DagplanRun *run) {
-  dagplanStatusDestroy(dagplanRunAbandon(run, dagplanStatusMessage(failure)));
-  return failure;
+std::unique_ptr<DagplanRun> createRun(DagplanJob &handle,
+                                      const DagplanRunOptions &options) {
+  runtime::Job &job = *handle.job;
+  bool hasStatus = !options.statusFolder.empty();
+  auto run = std::make_unique<DagplanRun>();
+  run->job = &handle;
+  if (handle.options.peers && (hasStatus || options.run.hasCheckpoints()))
+    run->communicator = handle.options.peers->duplicate(handle.number);
+  if (hasStatus)
+    run->monitor.start({options.statusFolder, options.run.steps,
+                        handle.options.job.stallSeconds},
+                       run->communicator.get(), job.worldSize());
+  run->monitor.observe(job.ranks());
+  const checkpoint::StopSignal *stopSignal =
+      options.stopsOnSignal ? &run->stopSignal.emplace() : nullptr;
+  monitored(run.get(), [&] {
+    run->loop.emplace(job, run->communicator.get(), options.run, run->monitor,
+                      stopSignal);
+  });
+  return run;
 }
 
 } // namespace
@@ -130,83 +128,63 @@ DagplanStatus *dagplanRunCreate(DagplanJob *job,
                                 const DagplanRunOptions *options,
                                 DagplanRun **out) {
   return create(out, [&] {
-    auto run = std::make_unique<DagplanRun>(*notNull(job, "job"),
-                                            *notNull(options, "options"));
-    if (options->stopsOnSignal)
-      run->signal.emplace();
-    run->status.watch([&] { openCheckpoints(*run, *options); });
-    return run;
+    notNull(job, "job");
+    return createRun(*job, *notNull(options, "options"));
   });
 }
 
 void dagplanRunDestroy(DagplanRun *run) { delete run; }
 
 bool dagplanRunResumes(const DagplanRun *run) {
-  return run && run->checkpointer && run->checkpointer->resumes();
+  return run && run->loop->resumes();
 }
 
 DagplanStatus *dagplanRunStart(DagplanRun *run) {
-  return watched(run, [&] {
-    if (std::exchange(run->hasBegun, true))
-      fail("the run has started already");
-    if (run->checkpointer)
-      run->checkpointer->start();
-    run->status.setPhase(status::Phase::Running);
-    run->takesStep = true;
+  return guardedRun(run, [&] {
+    run->loop->prepare();
+    run->loop->start();
   });
 }
 
 DagplanStatus *dagplanRunStep(DagplanRun *run, bool stop, bool *goesOn) {
   if (DagplanStatus *misuse = guarded([&] {
         *notNull(goesOn, "goesOn") = false;
-        if (!std::exchange(notNull(run, "run")->takesStep, false))
+        if (!notNull(run, "run")->loop->canStep())
           throw InvalidArgument("the run has not started, or has ended");
       }))
     return misuse;
-  runtime::Job &job = *run->job->job;
-  // Recorded before the others hear of it, while they are still where they
-  // were.
-  if (DagplanStatus *failure = watched(run, [&] { job.step(); })) {
-    run->takesStep = true;
-    return abandonAfter(failure, run);
-  }
-  return watched(run, [&] {
-    stop |= run->signal && run->signal->wasRaised();
-    *goesOn = run->takesStep = run->checkpointer
-                                   ? run->checkpointer->afterStep(stop)
-                                   : job.stepsDone() < run->steps;
-  });
+  // The status records a failure before the other ranks hear of it, so that it
+  // shows where they were at the time.
+  DagplanStatus *failure =
+      guardedRun(run, [&] { *goesOn = run->loop->step(stop); });
+  // The first failure says more than any failure to tell the others about it.
+  if (failure)
+    dagplanStatusDestroy(dagplanRunAbandon(run, dagplanStatusMessage(failure)));
+  return failure;
 }
 
 DagplanStatus *dagplanRunFinish(DagplanRun *run) {
-  return watched(run, [&] {
-    if (!run->checkpointer && run->job->job->stepsDone() < run->steps)
-      fail("the run has not done all its steps");
-    if (auto fault =
-            run->checkpointer ? run->checkpointer->finish() : std::nullopt)
-      throw Error(*fault);
-    run->status.finish();
+  return guardedRun(run, [&] {
+    if (std::optional<std::string> saveError = run->loop->finish())
+      throw Error(*saveError);
+    run->monitor.finish();
   });
 }
 
 DagplanStatus *dagplanRunAbandon(DagplanRun *run, const char *reason) {
   return guarded([&] {
-    notNull(run, "run")->status.fail(notNull(reason, "reason"));
-    bool neverBegan = !std::exchange(run->hasBegun, true);
-    // The others may be waiting for a message, and not yet for a meeting.
-    if (std::exchange(run->takesStep, false) ||
-        (neverBegan && !run->checkpointer))
+    notNull(run, "run")->monitor.fail(notNull(reason, "reason"));
+    if (run->loop->othersAwaitMessages())
       dagplanStatusDestroy(dagplanJobAbandon(run->job, reason));
-    if (run->checkpointer)
-      run->checkpointer->abandon(reason);
+    run->loop->abandon(reason);
   });
 }
 
 DagplanStatus *dagplanRunReport(DagplanRun *run, const char **json) {
   return guarded([&] {
     notNull(run, "run");
-    run->report = printSummary(run->checkpointer ? run->checkpointer->summary()
-                                                 : checkpoint::Summary());
+    run->report =
+        printSummary(run->loop->summary().value_or(checkpoint::Summary()));
     *notNull(json, "json") = run->report.c_str();
   });
 }

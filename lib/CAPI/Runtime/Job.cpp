@@ -1,8 +1,8 @@
 #include "Handles.h"
 
-#include "RunCommands/RunReport.h"
 #include "dagplan/Format/PlanFolder.h"
 #include "dagplan/Runtime/Core/Host.h"
+#include "dagplan/Runtime/Run/RankReport.h"
 #include "dagplan/Runtime/Transport/ProcessGroup.h"
 
 #include <mutex>
@@ -46,18 +46,16 @@ void abandon(DagplanJob &job, const std::string &reason) {
   job.job->abandon(reason);
 }
 
-std::string describeRun(DagplanJob &job) {
+std::string printReport(DagplanJob &job) {
   int threads = job.job->threads();
   if (job.options.job.profile && !job.peaks)
     job.peaks = job.job->ranks().front()->measurePeaks();
-  RunReport run{.steps = job.job->stepsDone()};
   std::string ranks;
   for (auto [rank] : job.ranks)
-    ranks +=
-        (ranks.empty() ? "" : ",") +
-        jsonReport.formatRank(run, {rank->plan().rank, rank->traffic(),
-                                    rank->gpus(), job.peaks, rank->profile()});
-  return concat(R"({"steps":)", run.steps, R"(,"threads":)", threads,
+    ranks += (ranks.empty() ? "" : ",") +
+             runtime::printJson({rank->plan().rank, rank->traffic(),
+                                 rank->gpus(), job.peaks, rank->profile()});
+  return concat(R"({"steps":)", job.job->stepsDone(), R"(,"threads":)", threads,
                 R"(,"ranks":[)", ranks, "]}");
 }
 
@@ -163,7 +161,7 @@ DagplanStatus *dagplanJobAbandon(DagplanJob *job, const char *reason) {
 
 DagplanStatus *dagplanJobReport(DagplanJob *job, const char **json) {
   return guarded([&] {
-    job->report = describeRun(*notNull(job, "job"));
+    job->report = printReport(*notNull(job, "job"));
     *notNull(json, "json") = job->report.c_str();
   });
 }

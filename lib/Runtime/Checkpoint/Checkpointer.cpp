@@ -7,6 +7,7 @@
 #include "Schedule.h"
 #include "dagplan/Support/Fail.h"
 
+#include <cassert>
 #include <sstream>
 #include <utility>
 
@@ -15,29 +16,29 @@ namespace fs = std::filesystem;
 namespace dagplan::checkpoint {
 namespace {
 
-void checkOptions(const Options &options) {
-  bool saves = !options.folder.empty();
-  if (options.resume && !options.resumeFrom.empty())
-    fail("invalid_option: a run resumes from its own folder or from another "
-         "checkpoint, not both");
-  if (!saves && options.resumeFrom.empty())
-    fail("invalid_option: no folder is given for the checkpoints");
-  if (saves && (options.every < 1 || options.keep < 1))
-    fail("invalid_option: the steps between checkpoints and the number to keep "
-         "must be at least 1");
-}
-
 std::string describeLimit(const format::StepLimit &limit) {
   return concat("at least ", limit.min, " and a multiple of ", limit.multiple);
 }
 
 } // namespace
 
+void requireStepsLeft(const runtime::Job &job, int64_t lastStep) {
+  if (job.stepsDone() >= lastStep)
+    fail("illegal_step: the run ends at step ", lastStep, ", and ",
+         job.stepsDone(), " are done");
+}
+
 class Checkpointer::Run {
 public:
   Run(runtime::Job &job, runtime::Communicator *communicator, Options given)
       : job(job), processes(job, communicator), options(std::move(given)) {
-    checkOptions(options);
+    assert(options.hasCheckpoints() && "the run neither saves nor resumes");
+    assert(
+        (options.folder.empty() || (options.every > 0 && options.keep > 0)) &&
+        "the command line and the C API refuse other counts");
+    if (options.resume && !options.resumeFrom.empty())
+      fail("invalid_option: a run resumes from its own folder or from another "
+           "checkpoint, not both");
     if (!processes.isRoot())
       options.tell = Options().tell;
     processes.enterPhase("start");
@@ -48,9 +49,8 @@ public:
           resumption.emplace(processes, agreed.ranks, job.worldSize(), options);
       from.choose(found);
       checkSplit(from.manifest());
-    } else if (job.stepsDone() >= options.steps) {
-      fail("illegal_step: the run ends at step ", options.steps, ", and ",
-           job.stepsDone(), " are done");
+    } else {
+      requireStepsLeft(job, options.steps);
     }
     processes.enterPhase("");
   }

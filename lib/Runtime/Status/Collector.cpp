@@ -1,6 +1,6 @@
 #include "dagplan/Runtime/Status/Collector.h"
 
-#include "Notices.h"
+#include "NoteFile.h"
 #include "dagplan/Support/Fail.h"
 
 #include <cmath>
@@ -11,49 +11,49 @@ namespace {
 /// A file is written every second.
 constexpr double staleSeconds = 3;
 /// How long a host on which a rank has ended may be silent.
-constexpr double dyingSeconds = 5;
+constexpr double silenceAfterNoteSeconds = 5;
 
-/// Whether the rank itself has said how it ended.
-bool isLastWord(const RankState &state) {
+/// Whether the rank itself has noted how it ended.
+bool isFinalReport(const RankState &state) {
   return (isFinal(state.phase) && !state.silent) || !state.signal.empty();
 }
 
 /// The rest of a healthy job is in some kernel or wait when it is told to stop.
-bool showsPlace(const Reading &note) {
+bool showsLocation(const RankSample &note) {
   constexpr int64_t heldUpMilliseconds = 500;
   if (note.signal != 0)
     return note.idleMilliseconds >= heldUpMilliseconds;
   return note.phase != Phase::Stopped;
 }
 
-/// A note that is no last word is what another process saw of the rank. It
+/// A note that is no last word is what another impl saw of the rank. It
 /// counts only when nothing newer can come.
-void applyNotes(Report &report, const std::vector<Reading> &notes,
+void applyNotes(Report &report, const std::vector<RankSample> &notes,
                 uint64_t ranks, bool isSilent) {
   RankMap<RankState> published(ranks);
   published.merge(report.states);
-  std::map<uint64_t, std::pair<RankState, Place>> newer;
-  for (const Reading &note : notes) {
+  std::map<uint64_t, std::pair<RankState, Location>> newer;
+  for (const RankSample &note : notes) {
     RankState state = note.toState();
     auto entry = newer.find(note.rank);
     const RankState &known =
         entry != newer.end() ? entry->second.first : *published.find(note.rank);
     bool diedFirst = known.silent && !known.reason.empty();
     bool isNewer = isSilent && state.step >= known.step && !diedFirst;
-    if (!isLastWord(known) && (isLastWord(state) || isNewer))
-      newer[note.rank] = {state,
-                          showsPlace(note) ? note.spot.toPlace() : Place()};
+    if (!isFinalReport(known) && (isFinalReport(state) || isNewer))
+      newer[note.rank] = {state, showsLocation(note) ? note.location.unpack()
+                                                     : Location()};
   }
   Report patch;
-  for (const auto &[rank, said] : newer)
-    patch.add({rank, rank + 1}, said.first, said.second);
+  for (const auto &[rank, noted] : newer)
+    patch.add({rank, rank + 1}, noted.first, noted.second);
   report.merge(patch);
 }
 
 void markSilent(Report &report, double seconds) {
   RankPatch<RankState> silent;
   for (const auto &[range, state] : report.states.spans())
-    if (!isLastWord(state))
+    if (!isFinalReport(state))
       silent.add(range, {.phase = Phase::TimedOut,
                          .step = state.step,
                          .reason = state.reason,
@@ -64,41 +64,41 @@ void markSilent(Report &report, double seconds) {
 
 } // namespace
 
-void Collector::tolerate(const std::function<void()> &read) {
+void Collector::tryReading(const std::function<void()> &read) {
   try {
     read();
   } catch (const Error &error) {
-    if (firstFault.empty())
-      firstFault = error.what();
+    if (firstError.empty())
+      firstError = error.what();
   }
 }
 
-int64_t Collector::visit(int64_t host, int64_t leastCounter, double now,
+int64_t Collector::visit(int64_t host, int64_t minCounter, double now,
                          Report &into) {
   // Before the files, so that nothing is written between them and this.
-  bool abandoned = isAbandoned(run.notesPath(host));
+  bool writersAreGone = areWritersGone(run.notesPath(host));
   HostFile &file = newest[host];
-  std::vector<Reading> notes;
-  tolerate([&] {
+  std::vector<RankSample> notes;
+  tryReading([&] {
     if (std::optional<HostFile> found = run.read(host);
         found && found->counter > file.counter)
       file = std::move(*found);
   });
-  tolerate([&] { notes = readNotes(run.notesPath(host), run.ranks); });
-  if (file.counter > 0 && file.counter < leastCounter)
-    return leastCounter;
+  tryReading([&] { notes = readNotes(run.notesPath(host), run.ranks); });
+  if (file.counter > 0 && file.counter < minCounter)
+    return minCounter;
 
   double age = std::max(now - file.time, 0.0);
   bool isGone =
-      abandoned && !file.machine.empty() && file.machine == thisMachine();
-  bool isSilent =
-      file.counter > 0 &&
-      (isGone || age > (notes.empty() ? patienceSeconds : dyingSeconds));
+      writersAreGone && !file.machine.empty() && file.machine == thisMachine();
+  bool isSilent = file.counter > 0 &&
+                  (isGone || age > (notes.empty() ? unresponsiveSeconds
+                                                  : silenceAfterNoteSeconds));
   Report report = file.report;
   applyNotes(report, notes, run.ranks, isSilent);
-  bool isSettled =
-      file.counter > 0 && std::ranges::all_of(report.states.spans(), isLastWord,
-                                              &RankSpan<RankState>::value);
+  bool isSettled = file.counter > 0 &&
+                   std::ranges::all_of(report.states.spans(), isFinalReport,
+                                       &RankSpan<RankState>::value);
   if (isSilent)
     markSilent(report, age);
   if (!isSettled && (isGone || age > staleSeconds))
@@ -122,18 +122,18 @@ void Collector::mergeChildren(int64_t host, double now, HostFile &file) {
 }
 
 Snapshot Collector::snapshot(double now) {
-  firstFault.clear();
+  firstError.clear();
   Report report;
   Snapshot snapshot(run.ranks);
   if (visit(0, 0, now, report) > 0)
     snapshot.ageSeconds = std::max(now - newest[0].time, 0.0);
-  else if (firstFault.empty())
-    firstFault = concat(run.hostPath(0).string(),
+  else if (firstError.empty())
+    firstError = concat(run.hostPath(0).string(),
                         ": it is missing, or from another run");
   snapshot.run = run.id;
   snapshot.steps = run.steps;
   snapshot.merge(report);
-  snapshot.settleSignals();
+  snapshot.resolveSignals();
   return snapshot;
 }
 

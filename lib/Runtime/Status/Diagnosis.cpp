@@ -4,16 +4,16 @@ namespace dagplan::status {
 namespace {
 
 std::vector<RankRange> ranksWhere(const Snapshot &snapshot, auto matches) {
-  std::vector<RankSpan<Place>> places = snapshot.places.spans();
-  auto place = places.begin();
+  std::vector<RankSpan<Location>> locations = snapshot.locations.spans();
+  auto location = locations.begin();
   std::vector<RankRange> ranks;
   for (auto [range, state] : snapshot.states.spans())
     while (range.size() > 0) {
-      uint64_t end = std::min(range.end, place->range.end);
-      if (matches(state, place->value))
+      uint64_t end = std::min(range.end, location->range.end);
+      if (matches(state, location->value))
         appendRange(ranks, {range.start, end});
       range.start = end;
-      place += place->range.end == end;
+      location += location->range.end == end;
     }
   return ranks;
 }
@@ -23,13 +23,14 @@ std::vector<RankRange> ranksWhere(const Snapshot &snapshot, auto matches) {
 class WaitGraph {
 public:
   explicit WaitGraph(const Snapshot &snapshot)
-      : roles(snapshot.places.size()), peers(roles.size(), -1) {
-    for (const auto &[range, place] : snapshot.places.spans())
+      : roles(snapshot.locations.size()), peers(roles.size(), -1) {
+    for (const auto &[range, location] : snapshot.locations.spans())
       for (auto rank = static_cast<int64_t>(range.start);
-           place.awaitsOthers() && rank < static_cast<int64_t>(range.end);
+           location.awaitsOthers() && rank < static_cast<int64_t>(range.end);
            ++rank)
-        if (place.awaitsOnePeer())
-          peers[rank] = peerAtOffset(rank, place.peerOffset, std::ssize(roles));
+        if (location.awaitsOnePeer())
+          peers[rank] =
+              peerAtOffset(rank, location.peerOffset, std::ssize(roles));
         else
           roles[rank] = Role::Waiting;
   }
@@ -83,13 +84,13 @@ private:
 
 /// The ranks whose end explains that of the others.
 std::vector<RankRange> firstFailures(const Snapshot &snapshot) {
-  auto hasFailed = [](const RankState &state, const Place &) {
+  auto hasFailed = [](const RankState &state, const Location &) {
     return state.phase == Phase::Failed && state.signal.empty();
   };
   // An error in a wait may only be the news of a peer's death.
-  std::vector<RankRange> ranks =
-      ranksWhere(snapshot, [&](const RankState &state, const Place &place) {
-        return hasFailed(state, place) && !place.awaitsOthers();
+  std::vector<RankRange> ranks = ranksWhere(
+      snapshot, [&](const RankState &state, const Location &location) {
+        return hasFailed(state, location) && !location.awaitsOthers();
       });
   auto ranOutOfTime = [](const RankState &state) {
     return state.phase == Phase::TimedOut && !state.silent;
@@ -99,7 +100,7 @@ std::vector<RankRange> firstFailures(const Snapshot &snapshot) {
     return ranks;
   // If most are silent, it is the launcher that has killed them, and only
   // those that were seen to die first have a reason.
-  ranks = ranksWhere(snapshot, [](const RankState &state, const Place &) {
+  ranks = ranksWhere(snapshot, [](const RankState &state, const Location &) {
     return state.silent;
   });
   auto diedFirst = [](const RankState &state) {
@@ -109,10 +110,11 @@ std::vector<RankRange> firstFailures(const Snapshot &snapshot) {
   // A launcher's SIGKILL may also overtake its SIGTERM on a few waiting ranks.
   if (mostAreSilent ||
       std::ranges::any_of(snapshot.states.storage().table, diedFirst))
-    ranks = ranksWhere(snapshot, [&](const RankState &state, const Place &at) {
-      return diedFirst(state) ||
-             (state.silent && !mostAreSilent && !at.awaitsOthers());
-    });
+    ranks =
+        ranksWhere(snapshot, [&](const RankState &state, const Location &at) {
+          return diedFirst(state) ||
+                 (state.silent && !mostAreSilent && !at.awaitsOthers());
+        });
   return ranks.empty() ? ranksWhere(snapshot, hasFailed) : ranks;
 }
 
@@ -122,11 +124,12 @@ Diagnosis diagnose(const Snapshot &snapshot) {
   std::vector<RankRange> causes = firstFailures(snapshot);
   bool isStall = causes.empty();
   if (isStall)
-    causes = ranksWhere(snapshot, [](const RankState &, const Place &place) {
-      return place.activity != Activity::None && !place.awaitsOthers();
+    causes = ranksWhere(snapshot, [](const RankState &,
+                                     const Location &location) {
+      return location.activity != Activity::None && !location.awaitsOthers();
     });
-  if (std::ranges::none_of(snapshot.places.storage().table,
-                           &Place::awaitsOthers))
+  if (std::ranges::none_of(snapshot.locations.storage().table,
+                           &Location::awaitsOthers))
     return {causes};
   WaitGraph graph(snapshot);
   graph.blame(causes);
@@ -138,7 +141,7 @@ std::string_view outcomeName(const Snapshot &snapshot) {
     return "failed";
   if (snapshot.hasEnded())
     return "finished";
-  if (snapshot.places != Snapshot(snapshot.places.size()).places)
+  if (snapshot.locations != Snapshot(snapshot.locations.size()).locations)
     return "stalled";
   return snapshot.count([](Phase phase) { return phase >= Phase::Running; }) > 0
              ? "running"

@@ -1,122 +1,133 @@
 #include "dagplan/Runtime/Status/Monitor.h"
 
-#include "Beacon.h"
+#include "ProgressRecorder.h"
 #include "Publisher.h"
 #include "dagplan/Runtime/Status/Diagnosis.h"
 #include "dagplan/Support/Fail.h"
 
+#include <cassert>
 #include <condition_variable>
 #include <deque>
 #include <thread>
 
 namespace dagplan::status {
-namespace {
 
 using Seconds = std::chrono::duration<double>;
 
-std::string agreeOnId(runtime::Communicator *peers) {
-  return peers ? peers->broadcast(RunFolder::newId()) : RunFolder::newId();
-}
-
-} // namespace
-
-class Monitor::Process {
+class Monitor::Impl {
 public:
-  Process(MonitorOptions given, runtime::Communicator *peers, int64_t ranks)
-      : options(std::move(given)), peers(peers), id(agreeOnId(peers)),
-        board(peers ? HostBoard(*peers, id) : HostBoard(ranks)),
-        run{options.directory, id, ranks, board.hosts, options.steps} {
-    for (Slot &slot : board.ownSlots()) {
-      slot.heartbeat = hostMilliseconds();
-      beacons.emplace_back(slot).announce(Activity::Outside, "starting");
-      slot.setPhase(Phase::Starting);
+  Impl(MonitorOptions given, runtime::Communicator *communicator, int64_t ranks)
+      : options(std::move(given)), communicator(communicator),
+        id(runtime::ProcessGroup(communicator).broadcast(RunFolder::newId())),
+        table(communicator ? HostTable(*communicator, id) : HostTable(ranks)),
+        run{options.directory, id, ranks, table.hosts, options.steps} {
+    for (RankRecord &record : table.ownRecords()) {
+      record.heartbeat = hostMilliseconds();
+      recorders.emplace_back(record).announce(Activity::Outside, "starting");
+      record.setPhase(Phase::Starting);
     }
-    publisher.emplace(run, board, peers);
-    thread = std::jthread([this](const std::stop_token &stop) { serve(stop); });
+    publisher.emplace(run, table, communicator);
+    thread =
+        std::jthread([this](const std::stop_token &stop) { runThread(stop); });
   }
 
-  void finish() {
-    for (Slot &slot : board.ownSlots())
-      slot.setPhase(Phase::Stopped);
+  void finishTogether() {
+    for (RankRecord &record : table.ownRecords())
+      record.setPhase(Phase::Stopped);
     waitForPeers();
     thread = {};
     // No older file can now replace the last.
     waitForPeers();
-    if (board.firstOwn != 0)
+    if (table.firstOwn != 0)
       return;
     Report report;
-    if (board.host == 0)
+    if (table.host == 0)
       report.add({0, static_cast<uint64_t>(run.ranks)},
-                 board.read(0).toState());
-    publisher->publishAlone(board.host == 0 ? report : sample());
+                 table.read(0).toState());
+    publisher->publishUnmerged(table.host == 0 ? report : ownReport());
   }
 
-  /// The notes outrank any older file that another process may yet publish.
+  /// The notes outrank any older file that another impl may yet publish.
   void finishAlone() {
     thread = {};
-    for (size_t slot = 0; slot < board.owned; ++slot) {
-      board.ownSlots()[slot].setPhase(Phase::Stopped);
-      publisher->note(board.read(board.firstOwn + slot));
+    for (size_t index = 0; index < table.ownCount; ++index) {
+      table.ownRecords()[index].setPhase(Phase::Stopped);
+      publisher->note(table.read(table.firstOwn + index));
     }
-    publisher->publish(sample());
-    // So that another process takes over at once.
-    board.ownSlots()[0].heartbeat -= frozenMilliseconds;
+    publisher->publish(ownReport());
+    // So that another impl takes over at once.
+    table.ownRecords()[0].heartbeat -= frozenMilliseconds;
   }
 
   void fail(std::string_view reason) {
     thread = {};
-    bool isKnown = std::ranges::any_of(board.readAll(), [&](const Reading &r) {
-      return board.owned > 1 && r.phase == Phase::Failed;
-    });
-    for (size_t slot = 0; slot < board.owned; ++slot) {
+    bool isKnown =
+        std::ranges::any_of(table.readAll(), [&](const RankSample &r) {
+          return table.ownCount > 1 && r.phase == Phase::Failed;
+        });
+    for (size_t index = 0; index < table.ownCount; ++index) {
       if (isKnown)
-        board.ownSlots()[slot].setPhase(Phase::Stopped);
-      board.ownSlots()[slot].fail(reason);
-      publisher->note(board.read(board.firstOwn + slot));
+        table.ownRecords()[index].setPhase(Phase::Stopped);
+      table.ownRecords()[index].fail(reason);
+      publisher->note(table.read(table.firstOwn + index));
     }
-    if (!board.flags().ending.exchange(true))
-      publisher->publish(sample());
+    if (!table.flags().isRunEnding.exchange(true))
+      publisher->publish(ownReport());
   }
 
+  /// Marks the stalled ranks of this host as timed out, and returns the report.
   std::string timeOut(bool includesOwnRanks) {
     std::this_thread::sleep_for(Seconds(secondsForOtherHosts()));
-    std::vector<Reading> readings = board.readAll();
-    for (size_t slot = 0; slot < readings.size(); ++slot) {
-      Reading &reading = readings[slot];
+    std::vector<RankSample> samples = table.readAll();
+    for (size_t index = 0; index < samples.size(); ++index) {
+      RankSample &sample = samples[index];
       // Ranks come to a halt one after the other.
-      if (!isStalled(reading, options.stallSeconds / 2) &&
-          !(includesOwnRanks && board.owns(slot)))
+      if (!isStalled(sample, options.stallSeconds / 2) &&
+          !(includesOwnRanks && table.owns(index)))
         continue;
-      board.slots()[slot].timeOut(options.stallSeconds);
-      Spot spot = reading.spot;
-      reading = board.read(slot);
-      reading.spot = spot;
-      publisher->note(reading);
+      table.records()[index].timeOut(options.stallSeconds);
+      PackedLocation location = sample.location;
+      sample = table.read(index);
+      sample.location = location;
+      publisher->note(sample);
     }
-    Report report = toReport(readings, stalledSeconds());
+    Report report = toReport(samples, stalledSeconds());
     publisher->publish(report);
     std::string text = describeRankStates(publisher->view(report));
     text.pop_back();
     return text;
   }
 
+  /// Handles a timeout of this process's own. Where that ends the job, only one
+  /// rank of a host reports it. The others wait here to be ended by that one,
+  /// and return "" if they are not.
+  std::string reportOwnTimeout() {
+    if (!table.flags().isRunEnding.exchange(true) || !options.exitOnStall)
+      return timeOut(/*includesOwnRanks=*/true);
+    std::this_thread::sleep_for(Seconds(unresponsiveSeconds));
+    return "";
+  }
+
   MonitorOptions options;
-  runtime::Communicator *peers;
+  runtime::Communicator *communicator;
   std::string id;
-  HostBoard board;
+  HostTable table;
   RunFolder run;
-  std::deque<Beacon> beacons;
+  std::deque<ProgressRecorder> recorders;
+  std::span<runtime::Rank *const> observedRanks;
 
 private:
   double stalledSeconds() const {
-    return std::min(patienceSeconds, options.stallSeconds);
+    return std::min(unresponsiveSeconds, options.stallSeconds);
   }
 
-  Report sample() const { return toReport(board.readAll(), stalledSeconds()); }
+  Report ownReport() const {
+    return toReport(table.readAll(), stalledSeconds());
+  }
 
   void waitForPeers() const {
-    if (peers)
-      peers->waitUntilAllFinish();
+    if (communicator)
+      communicator->waitUntilAllFinish();
   }
 
   /// For their stalls to come up the tree. The first host has a head start, so
@@ -125,31 +136,31 @@ private:
     if (run.hosts == 1 || run.directory.empty())
       return 0;
     double levels = std::ceil(std::log(run.hosts) / std::log(fanIn));
-    return 2 + levels + (board.host == 0 ? 0 : 3);
+    return 2 + levels + (table.host == 0 ? 0 : 3);
   }
 
-  /// Another process takes over from one that is stopped or dead.
+  /// Another impl takes over from one that is stopped or dead.
   bool isPublisher() const {
-    size_t current = board.flags().publisher;
-    return current == board.firstOwn ||
-           (hostMilliseconds() - board.slots()[current].heartbeat >
+    size_t current = table.flags().publisher;
+    return current == table.firstOwn ||
+           (hostMilliseconds() - table.records()[current].heartbeat >
                 frozenMilliseconds &&
-            board.slots()[current].heartbeat != 0 &&
-            board.flags().publisher.compare_exchange_strong(current,
-                                                            board.firstOwn));
+            table.records()[current].heartbeat != 0 &&
+            table.flags().publisher.compare_exchange_strong(current,
+                                                            table.firstOwn));
   }
 
   /// A rank that waits for a message ends the run itself, through MPI. This is
   /// for when none does.
-  void giveUpIfStalled(int64_t awakeSince) {
+  void exitIfStalled(int64_t awakeSince) {
     double limit = options.stallSeconds + 1;
-    auto isStuck = [&](const Reading &reading) {
-      return reading.phase == Phase::Running && isStalled(reading, limit);
+    auto isStuck = [&](const RankSample &sample) {
+      return sample.phase == Phase::Running && isStalled(sample, limit);
     };
     if (static_cast<double>(hostMilliseconds() - awakeSince) > 1e3 * limit &&
-        std::ranges::any_of(board.readAll(), isStuck) &&
-        !board.flags().ending.exchange(true))
-      options.giveUp(timeOut(false));
+        std::ranges::any_of(table.readAll(), isStuck) &&
+        !table.flags().isRunEnding.exchange(true))
+      options.exitOnStall(timeOut(/*includesOwnRanks=*/false));
   }
 
   void show(const Report &report) const {
@@ -159,9 +170,9 @@ private:
     options.show(snapshot);
   }
 
-  void serve(const std::stop_token &stop) {
+  void runThread(const std::stop_token &stop) {
     constexpr int64_t publishMilliseconds = 950;
-    bool shows = options.show && board.host == 0;
+    bool shows = options.show && table.host == 0;
     Seconds period(shows ? std::min(options.showSeconds, 1.0) : 1);
     std::mutex mutex;
     std::unique_lock lock(mutex);
@@ -172,20 +183,20 @@ private:
          sleeper.wait_for(lock, stop, period, [] { return false; })) {
       int64_t now = hostMilliseconds();
       // A job that was suspended as a whole has not stalled.
-      if (now - board.ownSlots()[0].heartbeat.exchange(now) >
+      if (now - table.ownRecords()[0].heartbeat.exchange(now) >
           frozenMilliseconds)
         awakeSince = now;
       if (!isPublisher())
         continue;
-      Report own = sample();
+      Report own = ownReport();
       if (now - publishedAt >= publishMilliseconds) {
         published = publisher->publish(own);
         publishedAt = now;
-        if (options.giveUp)
-          giveUpIfStalled(awakeSince);
+        if (options.exitOnStall)
+          exitIfStalled(awakeSince);
       }
       published.merge(own);
-      if (shows && !board.flags().ending)
+      if (shows && !table.flags().isRunEnding)
         show(published);
     }
   }
@@ -194,38 +205,73 @@ private:
   std::jthread thread;
 };
 
-Monitor::Monitor(MonitorOptions options, runtime::Communicator *peers,
-                 int64_t ranks)
-    : process(std::make_unique<Process>(std::move(options), peers, ranks)) {}
+Monitor::Monitor() = default;
 
-Monitor::~Monitor() = default;
+Monitor::~Monitor() {
+  if (impl && !impl->options.exitOnStall)
+    fail("the run was dropped before its end");
+}
+
+void Monitor::start(MonitorOptions options, runtime::Communicator *communicator,
+                    int64_t ranks) {
+  assert(!impl && "a monitor follows one run at a time");
+  impl = std::make_unique<Impl>(std::move(options), communicator, ranks);
+}
+
+void Monitor::stopIfProcessGoesOn() {
+  if (impl->options.exitOnStall)
+    return;
+  for (runtime::Rank *rank : impl->observedRanks)
+    rank->observer = nullptr;
+  impl.reset();
+}
 
 void Monitor::observe(std::span<runtime::Rank *const> ranks) {
+  if (!impl)
+    return;
+  impl->observedRanks = ranks;
   for (size_t k = 0; k < ranks.size(); ++k)
-    process->beacons.at(k).observe(*ranks[k], process->run.ranks);
+    impl->recorders.at(k).observe(*ranks[k], impl->run.ranks);
 }
 
 void Monitor::announce(std::string_view what, bool awaitsPeers) {
-  for (Beacon &beacon : process->beacons)
-    beacon.announce(awaitsPeers ? Activity::Peers : Activity::Outside, what);
+  if (!impl)
+    return;
+  for (ProgressRecorder &recorder : impl->recorders)
+    recorder.announce(awaitsPeers ? Activity::Peers : Activity::Outside, what);
 }
 
 void Monitor::setPhase(Phase phase, int64_t stepsDone) {
-  for (Beacon &beacon : process->beacons)
-    beacon.onStepsDone(stepsDone);
-  for (Slot &slot : process->board.ownSlots())
-    slot.setPhase(phase);
+  if (!impl)
+    return;
+  for (ProgressRecorder &recorder : impl->recorders)
+    recorder.onStepsDone(stepsDone);
+  for (RankRecord &record : impl->table.ownRecords())
+    record.setPhase(phase);
 }
 
-void Monitor::finish() { process->finish(); }
-void Monitor::finishAlone() { process->finishAlone(); }
-void Monitor::fail(std::string_view reason) { process->fail(reason); }
+void Monitor::finish() {
+  if (!impl)
+    return;
+  impl->options.exitOnStall ? impl->finishTogether() : impl->finishAlone();
+  stopIfProcessGoesOn();
+}
+
+void Monitor::fail(std::string_view reason) {
+  if (!impl)
+    return;
+  impl->fail(reason);
+  stopIfProcessGoesOn();
+}
 
 void Monitor::rethrow() {
   try {
     throw;
   } catch (const TimeoutError &error) {
-    std::string report = timeOut();
+    if (!impl)
+      throw;
+    std::string report = impl->reportOwnTimeout();
+    stopIfProcessGoesOn();
     throw TimeoutError(
         concat(error.what(), report.empty() ? "" : "\n", report));
   } catch (const std::bad_alloc &) {
@@ -235,13 +281,6 @@ void Monitor::rethrow() {
     fail(error.what());
     throw;
   }
-}
-
-std::string Monitor::timeOut() {
-  if (!process->board.flags().ending.exchange(true) || !process->options.giveUp)
-    return process->timeOut(true);
-  std::this_thread::sleep_for(Seconds(patienceSeconds));
-  return "";
 }
 
 } // namespace dagplan::status

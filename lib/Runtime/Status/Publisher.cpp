@@ -8,22 +8,20 @@ namespace fs = std::filesystem;
 
 namespace dagplan::status {
 
-Publisher::Publisher(const RunFolder &run, const HostBoard &board,
-                     runtime::Communicator *peers)
-    : run(run), board(board), lifeline(board), collector(run) {
+Publisher::Publisher(const RunFolder &run, const HostTable &table,
+                     runtime::Communicator *communicator)
+    : run(run), table(table), deathDetector(table), collector(run) {
   if (run.directory.empty())
     return;
   // Rank 0 goes first, so that a bad directory is one warning for all hosts.
-  bool isFirst = board.members[board.firstOwn] == 0;
+  bool isFirst = table.ownRank() == 0;
   if (isFirst)
-    warnOnFault([&] { open(); });
-  std::array<uint64_t, 1> usable{notes.has_value()};
-  if (peers)
-    peers->sum(usable);
-  if (!isFirst && usable[0] > 0)
-    warnOnFault([&] { open(); });
+    warnOnError([&] { open(); });
+  bool isUsable = runtime::ProcessGroup(communicator).any(notes.has_value());
+  if (!isFirst && isUsable)
+    warnOnError([&] { open(); });
   if (notes)
-    lifeline.watchNext(*notes);
+    deathDetector.watchNext(*notes);
 }
 
 void Publisher::open() {
@@ -31,26 +29,26 @@ void Publisher::open() {
   fs::create_directories(run.path(), error);
   if (error)
     fail(run.directory.string(), ": cannot write in it: ", error.message());
-  signals.emplace(board, notes.emplace(run.notesPath(board.host)));
-  if (board.members[board.firstOwn] != 0)
+  signals.emplace(table, notes.emplace(run.notesPath(table.host)));
+  if (table.ownRank() != 0)
     return;
   RunFolder::clear(run.directory);
-  publishAlone({});
+  publishUnmerged({});
   run.claim();
 }
 
-void Publisher::warnOnFault(const std::function<void()> &action) const {
+void Publisher::warnOnError(const std::function<void()> &action) const {
   try {
     action();
   } catch (const std::runtime_error &error) {
-    if (!board.flags().warned.exchange(true))
+    if (!table.flags().hasWarned.exchange(true))
       std::fprintf(stderr, "warning: the run goes on without its status: %s\n",
                    error.what());
   }
 }
 
 void Publisher::write(HostFile &file) {
-  if (board.host == 0) {
+  if (table.host == 0) {
     Report whole;
     whole.add({0, static_cast<uint64_t>(run.ranks)}, {});
     whole.merge(file.report);
@@ -58,31 +56,30 @@ void Publisher::write(HostFile &file) {
   }
   if (!notes)
     return;
-  file.counter = ++board.flags().counter;
+  file.counter = ++table.flags().counter;
   file.time = wallSeconds();
   file.machine = notes->isLocked() ? thisMachine() : "";
-  warnOnFault(
-      [&] { run.write(board.host, file, board.members[board.firstOwn]); });
+  warnOnError([&] { run.write(table.host, file, table.ownRank()); });
 }
 
 Report Publisher::publish(const Report &own) {
   std::scoped_lock lock(mutex);
   HostFile file{.report = own};
   if (notes)
-    collector.mergeChildren(board.host, wallSeconds(), file);
+    collector.mergeChildren(table.host, wallSeconds(), file);
   write(file);
   return file.report;
 }
 
-void Publisher::publishAlone(const Report &report) {
+void Publisher::publishUnmerged(const Report &report) {
   std::scoped_lock lock(mutex);
   HostFile file{.report = report};
   write(file);
 }
 
-void Publisher::note(const Reading &reading) const {
+void Publisher::note(const RankSample &sample) const {
   if (notes)
-    notes->append(reading);
+    notes->append(sample);
 }
 
 Snapshot Publisher::view(const Report &own) {

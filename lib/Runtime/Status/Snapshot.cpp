@@ -64,7 +64,7 @@ RankState RankState::fromJson(const JsonField &field) {
   return state;
 }
 
-std::string Place::toJson() const {
+std::string Location::toJson() const {
   if (activity == Activity::None)
     return "null";
   return concat(R"({"in":")", activityNames[static_cast<size_t>(activity)],
@@ -74,31 +74,33 @@ std::string Place::toJson() const {
                 "}");
 }
 
-Place Place::fromJson(const JsonField &field) {
+Location Location::fromJson(const JsonField &field) {
   if (field.isNull())
     return {};
-  Place place{static_cast<Activity>(indexOfName(field["in"], activityNames)),
-              stepOf(field)};
-  readIfGiven(field, place.awaitsOnePeer() ? "tag" : "what", place.what);
-  if (place.awaitsOnePeer())
-    place.peerOffset = field["peer_offset"].integer(-maxRanks, maxRanks);
-  return place;
+  Location location{
+      static_cast<Activity>(indexOfName(field["in"], activityNames)),
+      stepOf(field)};
+  readIfGiven(field, location.awaitsOnePeer() ? "tag" : "what", location.what);
+  if (location.awaitsOnePeer())
+    location.peerOffset = field["peer_offset"].integer(-maxRanks, maxRanks);
+  return location;
 }
 
-void Report::add(RankRange ranks, const RankState &state, const Place &place) {
+void Report::add(RankRange ranks, const RankState &state,
+                 const Location &location) {
   states.add(ranks, state);
-  places.add(ranks, place);
+  locations.add(ranks, location);
 }
 
 void Report::merge(const Report &newer) {
   states.merge(newer.states);
-  places.merge(newer.places);
+  locations.merge(newer.locations);
   stalledSeconds = std::max(stalledSeconds, newer.stalledSeconds);
 }
 
 void Snapshot::merge(const Report &report) {
   states.merge(report.states);
-  places.merge(report.places);
+  locations.merge(report.locations);
   stalledSeconds = std::max(stalledSeconds, report.stalledSeconds);
 }
 
@@ -113,7 +115,7 @@ bool Snapshot::hasEnded() const {
   return states.size() > 0 && count(isFinal) == states.size();
 }
 
-void Snapshot::settleSignals() {
+void Snapshot::resolveSignals() {
   bool blamed = count(isFailure) > 0;
   auto isOver = [](const RankState &state) {
     return isFinal(state.phase) || !state.signal.empty();

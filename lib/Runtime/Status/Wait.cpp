@@ -3,7 +3,7 @@
 namespace dagplan::status {
 namespace {
 
-WaitResult judge(Goal goal, const Snapshot &snapshot) {
+WaitResult checkGoal(Goal goal, const Snapshot &snapshot) {
   if (goal == Goal::Finished) {
     if (snapshot.count(isFailure) > 0)
       return WaitResult::Failure;
@@ -17,18 +17,19 @@ WaitResult judge(Goal goal, const Snapshot &snapshot) {
 
 } // namespace
 
-Waited waitFor(Goal goal, Source &source, uint64_t ranks, double idleSeconds) {
-  Waited waited{WaitResult::Incomplete, Snapshot(ranks)};
+WaitOutcome waitFor(Goal goal, SnapshotSource &source, uint64_t ranks,
+                    double idleSeconds) {
+  WaitOutcome outcome{WaitResult::Incomplete, Snapshot(ranks)};
   for (double idle = 0;; idle += source.pause()) {
     if (std::optional<Snapshot> snapshot = source.latest()) {
-      if (snapshot->states != waited.snapshot.states)
+      if (snapshot->states != outcome.snapshot.states)
         idle = 0;
-      waited.result = judge(goal, *snapshot);
-      waited.snapshot = std::move(*snapshot);
+      outcome.result = checkGoal(goal, *snapshot);
+      outcome.snapshot = std::move(*snapshot);
     }
-    if (waited.result != WaitResult::Incomplete || source.isClosed() ||
+    if (outcome.result != WaitResult::Incomplete || source.isClosed() ||
         idle >= idleSeconds)
-      return waited;
+      return outcome;
   }
 }
 

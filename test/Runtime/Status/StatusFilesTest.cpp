@@ -1,8 +1,8 @@
 #include "Fixtures.h"
 
-#include "Runtime/Status/Beacon.h"
-#include "Runtime/Status/HostBoard.h"
-#include "Runtime/Status/Notices.h"
+#include "Runtime/Status/HostTable.h"
+#include "Runtime/Status/NoteFile.h"
+#include "Runtime/Status/ProgressRecorder.h"
 #include "dagplan/Runtime/Core/Job.h"
 #include "dagplan/Runtime/Status/Collector.h"
 #include "dagplan/Runtime/Status/Diagnosis.h"
@@ -89,7 +89,7 @@ TEST(StatusFiles, OlderAndForeignFilesHaveNoEffect) {
 
   writeFile(cluster.run.hostPath(0), "{\"run\":");
   EXPECT_EQ(collector.snapshot(0).states, before.states);
-  EXPECT_TRUE(collector.fault().starts_with("invalid_rank_map"));
+  EXPECT_TRUE(collector.error().starts_with("invalid_rank_map"));
 }
 
 TEST(StatusFiles, KeepTheFirstFailure) {
@@ -97,7 +97,7 @@ TEST(StatusFiles, KeepTheFirstFailure) {
   cluster.publish(0, 5, 0);
   NoteFile notes(cluster.run.notesPath(0));
   for (const char *reason : {"first\nof two", "second"}) {
-    Reading note{1, Failed, {6}};
+    RankSample note{1, Failed, {6}};
     note.reason.assign(reason);
     notes.append(note);
   }
@@ -113,7 +113,7 @@ TEST(StatusFiles, NameTheFirstToDieWhenAllAreSilent) {
   Cluster cluster(1);
   cluster.publish(0, 5, 0);
   NoteFile notes(cluster.run.notesPath(0));
-  Reading death{1, TimedOut, {6}};
+  RankSample death{1, TimedOut, {6}};
   death.reason.assign("it died first");
   notes.append(death);
   notes.append({1, Running, {6}});
@@ -147,33 +147,33 @@ TEST(StatusSlots, FollowAJobAndShowAStallAfterThirtySeconds) {
   WrittenPlan plan(planOf({triplingRank(4)}));
   runtime::Job job(plan.path(), {.threads = 1});
   job.ranks()[0]->setInput("u", counting({4, 8}).view());
-  HostBoard board(1);
-  Beacon beacon(board.slots()[0]);
-  beacon.observe(*job.ranks()[0], 1);
-  board.slots()[0].setPhase(Running);
+  HostTable table(1);
+  ProgressRecorder recorder(table.records()[0]);
+  recorder.observe(*job.ranks()[0], 1);
+  table.records()[0].setPhase(Running);
   job.step();
   job.step();
   auto after = [&](int64_t milliseconds) {
-    std::vector<Reading> readings = board.readAll();
-    readings[0].idleMilliseconds = milliseconds;
+    std::vector<RankSample> samples = table.readAll();
+    samples[0].idleMilliseconds = milliseconds;
     Snapshot snapshot(1);
-    snapshot.merge(toReport(readings, patienceSeconds));
+    snapshot.merge(toReport(samples, unresponsiveSeconds));
     return describeRankStates(snapshot);
   };
-  beacon.onAction(2, 1);
+  recorder.onAction(2, 1);
   EXPECT_EQ(after(29'999), "rank 0: running, step 2\n");
   EXPECT_EQ(after(30'000),
             "rank 0: running, step 2, stalled in action 1 (copy)\n");
-  beacon.onDeviceWait();
+  recorder.onDeviceWait();
   EXPECT_EQ(after(30'000),
             "rank 0: running, step 2, stalled, waiting for its GPU\n");
-  beacon.onAction(2, 1);
-  EXPECT_EQ(board.read(0).spot.activity, Activity::Device);
-  beacon.onAction(2, 1);
-  EXPECT_EQ(board.read(0).spot.activity, Activity::Action);
-  beacon.onCheckpoint("write", false);
-  beacon.onFailure("no space");
-  beacon.onFailure("later");
+  recorder.onAction(2, 1);
+  EXPECT_EQ(table.read(0).location.activity, Activity::Device);
+  recorder.onAction(2, 1);
+  EXPECT_EQ(table.read(0).location.activity, Activity::Action);
+  recorder.onCheckpoint("write", false);
+  recorder.onFailure("no space");
+  recorder.onFailure("later");
   EXPECT_EQ(after(0),
             "rank 0: failed at step 2 in checkpoint phase write: no space\n");
 }

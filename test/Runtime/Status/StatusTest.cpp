@@ -12,9 +12,9 @@ namespace {
 using Ranges = std::vector<RankRange>;
 
 void set(Snapshot &snapshot, RankRange ranks, const RankState &state,
-         const Place &place = {}) {
+         const Location &location = {}) {
   Report report;
-  report.add(ranks, state, place);
+  report.add(ranks, state, location);
   snapshot.merge(report);
 }
 
@@ -26,7 +26,7 @@ Snapshot withPhases(const std::vector<Phase> &phases) {
 }
 
 /// Each snapshot comes at its time, on a clock that only `pause` moves.
-struct Script final : Source {
+struct Script final : SnapshotSource {
   Script(std::map<double, Snapshot> events = {}, double closesAt = 1e9)
       : events(std::move(events)), closesAt(closesAt) {}
 
@@ -50,22 +50,22 @@ using enum Phase;
 
 TEST(StatusWait, GivesUpWithWhatItHas) {
   Script nothing;
-  Waited waited = waitFor(Goal::Started, nothing, 3);
-  EXPECT_EQ(waited.result, WaitResult::Incomplete);
-  EXPECT_EQ(waited.snapshot.states, Snapshot(3).states);
+  WaitOutcome outcome = waitFor(Goal::Started, nothing, 3);
+  EXPECT_EQ(outcome.result, WaitResult::Incomplete);
+  EXPECT_EQ(outcome.snapshot.states, Snapshot(3).states);
   EXPECT_EQ(nothing.now, 30);
 
   Snapshot some = withPhases({Running, Absent, Starting});
   Script idle({{5, some}}), closed({{5, some}}, 8);
   for (Script *script : {&idle, &closed}) {
-    waited = waitFor(Goal::Started, *script, 3);
-    EXPECT_EQ(waited.result, WaitResult::Incomplete);
-    EXPECT_EQ(waited.snapshot.states, some.states);
+    outcome = waitFor(Goal::Started, *script, 3);
+    EXPECT_EQ(outcome.result, WaitResult::Incomplete);
+    EXPECT_EQ(outcome.snapshot.states, some.states);
   }
   EXPECT_EQ(idle.now, 35);
   EXPECT_EQ(closed.now, 8);
-  markAbsentAsTimedOut(waited.snapshot, 30);
-  EXPECT_EQ(describeRankStates(waited.snapshot),
+  markAbsentAsTimedOut(outcome.snapshot, 30);
+  EXPECT_EQ(describeRankStates(outcome.snapshot),
             "rank 1: timed_out, silent for 30 s (the likely cause)\n"
             "rank 0: running\nrank 2: starting\n");
 }
@@ -92,7 +92,9 @@ TEST(StatusWait, JudgesStartUpAndShutdown) {
             WaitResult::Incomplete);
 }
 
-Place awaiting(int64_t offset) { return {Activity::Receive, 7, "u", offset}; }
+Location awaiting(int64_t offset) {
+  return {Activity::Receive, 7, "u", offset};
+}
 
 TEST(StatusDiagnosis, FollowsWaitsToAKernel) {
   Snapshot snapshot(1000);
@@ -127,13 +129,13 @@ TEST(StatusDiagnosis, TellsCausesFromVictims) {
   Snapshot killed(4);
   set(killed, {0, 4}, {.phase = Stopping, .step = 7, .signal = "SIGTERM"});
   Snapshot cancelled = killed;
-  cancelled.settleSignals();
+  cancelled.resolveSignals();
   EXPECT_EQ(describeRankStates(cancelled),
             "ranks 0-3: failed on SIGTERM at step 7\n");
 
   set(killed, {1, 2}, silent, awaiting(-1));
   set(killed, {2, 3}, {Failed, 7, "MPI failed"}, awaiting(-1));
-  killed.settleSignals();
+  killed.resolveSignals();
   EXPECT_EQ(diagnose(killed), (Diagnosis{{{1, 2}}, {}, {{2, 3}}}));
   EXPECT_EQ(killed.states.find(0)->phase, Stopped);
 

@@ -19,7 +19,12 @@ struct Options {
   std::filesystem::path resumeFrom;
   /// Takes notes and warnings as lines, in the process of rank 0.
   std::function<void(const std::string &)> tell = [](const std::string &) {};
+
+  bool hasCheckpoints() const { return !folder.empty() || !resumeFrom.empty(); }
 };
+
+/// Throws an `illegal_step` Error unless the job is short of `lastStep`.
+void requireStepsLeft(const runtime::Job &job, int64_t lastStep);
 
 /// What this process has seen so far.
 struct Summary {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "dagplan/Runtime/Status/Folder.h"
+#include "dagplan/Runtime/Status/RunFolder.h"
 
 #include <map>
 
@@ -18,19 +18,19 @@ public:
   /// Merges the children of `host` into its next file.
   void mergeChildren(int64_t host, double now, HostFile &file);
   /// What was wrong with a file in the last snapshot, or "".
-  const std::string &fault() const { return firstFault; }
+  const std::string &error() const { return firstError; }
 
 private:
   /// Returns the counter of the host's file, or 0.
-  int64_t visit(int64_t host, int64_t leastCounter, double now, Report &into);
+  int64_t visit(int64_t host, int64_t minCounter, double now, Report &into);
   std::vector<int64_t> visitChildren(int64_t host,
-                                     std::vector<int64_t> leastCounters,
+                                     std::vector<int64_t> minCounters,
                                      double now, Report &into);
-  void tolerate(const std::function<void()> &read);
+  void tryReading(const std::function<void()> &read);
 
   RunFolder run;
   std::map<int64_t, HostFile> newest;
-  std::string firstFault;
+  std::string firstError;
 };
 
 } // namespace dagplan::status

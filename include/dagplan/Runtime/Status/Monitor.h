@@ -1,3 +1,5 @@
+// Declares the object through which a process reports the status of its ranks.
+
 #pragma once
 
 #include "dagplan/Runtime/Core/Rank.h"
@@ -6,54 +8,59 @@
 
 #include <cmath>
 #include <filesystem>
+#include <functional>
 
 namespace dagplan::status {
 
 struct MonitorOptions {
-  /// Empty for no files.
+  /// No files are written if this is empty.
   std::filesystem::path directory;
   int64_t steps = 0;
   double stallSeconds = INFINITY;
-  /// These two are called from the monitor's thread. The first gets a snapshot
-  /// every `showSeconds`, in one process of the run.
+  /// The monitor's thread calls this every `showSeconds`, in one process of the
+  /// run.
   std::function<void(const Snapshot &)> show;
   double showSeconds = 1;
-  /// Gets the report of a stall that no rank has ended itself, and must end the
-  /// process. Without it, the process is taken to outlive the run.
-  std::function<void(const std::string &)> giveUp;
+  /// The monitor's thread calls this with the report of a stall that no rank
+  /// has noticed itself, and it must end the process. A command sets it. If it
+  /// is unset, the process is taken to outlive the run, as a library's caller
+  /// does, and the monitor stops when the run ends without waiting for others.
+  std::function<void(const std::string &)> exitOnStall;
 };
 
-/// One process's part in a run's status. Only the stepping thread calls it. A
-/// file that cannot be written costs one warning on stderr.
+/// Records what this process's ranks are doing, and publishes it from a thread.
+/// Only the thread that steps the job may call it. A monitor that has not been
+/// started, or has stopped, records nothing.
 class Monitor {
 public:
-  /// With `peers`, all processes call this and `finish` together. Without, this
-  /// process has all `ranks`. They are then starting.
-  Monitor(MonitorOptions options, runtime::Communicator *peers, int64_t ranks);
+  Monitor();
   ~Monitor();
 
-  /// Follows these ranks' steps, and must outlive them.
+  /// This call is collective. Without a communicator, this process has all
+  /// `ranks`.
+  void start(MonitorOptions options, runtime::Communicator *communicator,
+             int64_t ranks);
+  bool isActive() const { return impl != nullptr; }
+
+  /// Follows the steps of these ranks. With `exitOnStall` the monitor must
+  /// outlive them, and without it they must outlive the monitor.
   void observe(std::span<runtime::Rank *const> ranks);
   /// Says what the process does outside of steps, such as "reading inputs".
   void announce(std::string_view what, bool awaitsPeers = false);
   void setPhase(Phase phase, int64_t stepsDone);
 
-  /// One of these four ends the run.
+  /// Records success. This call is collective if `exitOnStall` is set.
   void finish();
-  /// Waits for no other process.
-  void finishAlone();
   void fail(std::string_view reason);
-  /// Records the exception that is being handled, and throws it on. A timeout
-  /// gains the report of who waits for whom.
+  /// Records the exception that is being handled, and throws it again. The
+  /// message of a timeout is extended by a report of who waits for whom.
   [[noreturn]] void rethrow();
 
 private:
-  /// Returns the report. With `giveUp`, only one rank of a host gives it: the
-  /// others wait here for that one to end the job, and get "" if it does not.
-  std::string timeOut();
+  void stopIfProcessGoesOn();
 
-  class Process;
-  std::unique_ptr<Process> process;
+  class Impl;
+  std::unique_ptr<Impl> impl;
 };
 
 } // namespace dagplan::status

@@ -8,7 +8,7 @@ namespace dagplan::status {
 
 /// A rank that has not moved for this long is shown as stalled, and one that
 /// has not been heard from, as timed out.
-constexpr double patienceSeconds = 30;
+constexpr double unresponsiveSeconds = 30;
 constexpr int64_t maxRanks = 1 << 26;
 
 enum class Phase : uint8_t {
@@ -51,15 +51,15 @@ enum class Activity : uint8_t {
   Checkpoint,
   Device,
   Outside, ///< Of any step.
-  Frozen,  ///< Its whole process does not run.
+  Frozen,  ///< Its whole impl does not run.
   Receive,
   Send,
   Peers, ///< It waits for all the others.
-  Turn   ///< It waits for another rank of its process.
+  Turn   ///< It waits for another rank of its impl.
 };
 
 /// Where a stalled or failed rank is; None for the others.
-struct Place {
+struct Location {
   Activity activity = Activity::None;
   int64_t step = -1;
   /// The kernel, the phase of a checkpoint, or the tag.
@@ -71,39 +71,40 @@ struct Place {
   }
   bool awaitsOthers() const { return activity >= Activity::Receive; }
 
-  bool operator==(const Place &) const = default;
+  bool operator==(const Location &) const = default;
   size_t hash() const {
     return HashValue::mix(step, activity, what, peerOffset);
   }
   std::string toJson() const;
-  static Place fromJson(const JsonField &field);
+  static Location fromJson(const JsonField &field);
 };
 
 /// What some ranks say of themselves.
 struct Report {
   RankPatch<RankState> states;
-  RankPatch<Place> places;
+  RankPatch<Location> locations;
   /// The longest that one of them has been stalled.
   double stalledSeconds = 0;
 
-  void add(RankRange ranks, const RankState &state, const Place &place = {});
+  void add(RankRange ranks, const RankState &state,
+           const Location &location = {});
   void merge(const Report &newer);
 };
 
 struct Snapshot {
   /// All ranks are absent.
-  explicit Snapshot(uint64_t ranks = 0) : states(ranks), places(ranks) {}
+  explicit Snapshot(uint64_t ranks = 0) : states(ranks), locations(ranks) {}
 
   void merge(const Report &report);
   uint64_t count(bool (*matches)(Phase)) const;
   /// Whether there are ranks, and none will report again.
   bool hasEnded() const;
-  /// Ranks that a signal ended have stopped if another rank is at fault, and
+  /// Ranks that a signal ended have stopped if another rank is at error, and
   /// have failed if none turns out to be.
-  void settleSignals();
+  void resolveSignals();
 
   RankMap<RankState> states;
-  RankMap<Place> places;
+  RankMap<Location> locations;
   std::string run;
   /// How many the run is to do.
   int64_t steps = 0;

@@ -5,9 +5,9 @@
 namespace dagplan::status {
 
 /// Hands out whole snapshots, and keeps the time.
-class Source {
+class SnapshotSource {
 public:
-  virtual ~Source() = default;
+  virtual ~SnapshotSource() = default;
 
   /// Nothing until the first comes.
   virtual std::optional<Snapshot> latest() = 0;
@@ -24,7 +24,7 @@ enum class Goal : uint8_t {
 
 enum class WaitResult : uint8_t { Success, Failure, Incomplete };
 
-struct Waited {
+struct WaitOutcome {
   WaitResult result;
   /// The last, or one of `ranks` absent ranks if none came.
   Snapshot snapshot;
@@ -32,8 +32,8 @@ struct Waited {
 
 /// Gives up when the source closes, or when no rank's state has changed for
 /// `idleSeconds`.
-Waited waitFor(Goal goal, Source &source, uint64_t ranks,
-               double idleSeconds = patienceSeconds);
+WaitOutcome waitFor(Goal goal, SnapshotSource &source, uint64_t ranks,
+                    double idleSeconds = unresponsiveSeconds);
 
 /// For the report of an incomplete wait.
 void markAbsentAsTimedOut(Snapshot &snapshot, double seconds);

@@ -1,18 +1,18 @@
 #pragma once
 
-#include "HostBoard.h"
-#include "Notices.h"
+#include "HostTable.h"
+#include "NoteFile.h"
 
 #include <csignal>
 
 namespace dagplan::status {
 
-/// While it lives, a crash or a signal to stop leaves notes, and then takes the
-/// course that it would have taken. Of several that live at once, only the
-/// first does so.
+/// While it lives, a crashMessage or a signal to stop leaves notes, and then
+/// takes the course that it would have taken. Of several that live at once,
+/// only the first does so.
 class SignalNotes {
 public:
-  SignalNotes(const HostBoard &board, const NoteFile &notes);
+  SignalNotes(const HostTable &table, const NoteFile &notes);
   SignalNotes(const SignalNotes &) = delete;
   SignalNotes &operator=(const SignalNotes &) = delete;
   ~SignalNotes();
@@ -21,10 +21,10 @@ private:
   static void handle(int signal, siginfo_t *info, void *);
   void writeNotes(int signal) const;
 
-  const HostBoard &board;
+  const HostTable &table;
   const NoteFile &notes;
   std::array<struct sigaction, NSIG> previous{};
-  /// A kernel may crash by overflowing the usual one.
+  /// A kernel may crashMessage by overflowing the usual one.
   std::vector<char> stack;
   stack_t previousStack{};
 };

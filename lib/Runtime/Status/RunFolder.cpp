@@ -1,4 +1,4 @@
-#include "dagplan/Runtime/Status/Folder.h"
+#include "dagplan/Runtime/Status/RunFolder.h"
 
 #include "dagplan/Format/RankMap/Wire.h"
 #include "dagplan/Support/Files.h"
@@ -113,7 +113,7 @@ void RunFolder::write(int64_t host, const HostFile &file,
                      wire::print(file.childCounters), R"(,"stalled_seconds":)",
                      wire::print(report.stalledSeconds), R"(,"states":)",
                      wire::printPatch(report.states), R"(,"where":)",
-                     wire::printPatch(report.places), "}\n"));
+                     wire::printPatch(report.locations), "}\n"));
 }
 
 std::optional<HostFile> RunFolder::read(int64_t host) const {
@@ -126,7 +126,7 @@ std::optional<HostFile> RunFolder::read(int64_t host) const {
                   file["machine"].text(),
                   wire::parse<std::vector<int64_t>>(file["children"]),
                   {patchWithin<RankState>(file["states"], ranks),
-                   patchWithin<Place>(file["where"], ranks),
+                   patchWithin<Location>(file["where"], ranks),
                    file["stalled_seconds"].number()}};
 }
 

@@ -2,29 +2,19 @@
 
 #include "RunCommands.h"
 #include "dagplan/Runtime/Checkpoint/Checkpointer.h"
-#include "dagplan/Runtime/Core/Job.h"
-#include "dagplan/Support/Error.h"
 
 namespace dagplan {
 
 struct RunOptions {
   std::vector<std::string> paths;
   std::string inputs, outputs, statusDir;
-  int64_t steps = 1;
   runtime::JobOptions job;
-  checkpoint::Options checkpoints;
+  checkpoint::Options run{.steps = 1};
   bool json = false;
   /// "auto", "none", or the name of a plugin.
   std::string mpi = "auto";
   /// One of the given options that apply to a graph only, or "".
   std::string planningOption;
-};
-
-/// A fault that all processes have met at the same point, so that they can end
-/// in good order. If all aborted, the launcher's exit status would be a race.
-class SharedError : public Error {
-public:
-  using Error::Error;
 };
 
 /// A failure whose message has been printed.

@@ -16,10 +16,10 @@ enum class Section : uint8_t { Cause, Waiting, Failure, Rest };
 struct Entry {
   Section section = Section::Rest;
   RankState state;
-  Place place;
+  Location location;
 
   bool operator==(const Entry &) const = default;
-  size_t hash() const { return HashValue::mix(0, state, place); }
+  size_t hash() const { return HashValue::mix(0, state, location); }
 };
 
 using Group = RankGroup<Entry>;
@@ -41,7 +41,7 @@ std::vector<Group> groupEntries(const Snapshot &snapshot,
   std::vector<uint64_t> ends;
   for (const auto *runs :
        {&sections.storage().runs, &snapshot.states.storage().runs,
-        &snapshot.places.storage().runs})
+        &snapshot.locations.storage().runs})
     for (const RankRun &run : *runs)
       ends.push_back(run.range.end);
   std::ranges::sort(ends);
@@ -51,7 +51,7 @@ std::vector<Group> groupEntries(const Snapshot &snapshot,
     if (start < end) {
       spans.push_back({{start, end},
                        {*sections.find(start), *snapshot.states.find(start),
-                        *snapshot.places.find(start)}});
+                        *snapshot.locations.find(start)}});
       start = end;
     }
   std::vector<Group> groups = groupRanks(spans);
@@ -62,37 +62,37 @@ std::vector<Group> groupEntries(const Snapshot &snapshot,
 }
 
 std::string describePeer(const Group &group, int64_t ranks) {
-  int64_t offset = group.value.place.peerOffset;
+  int64_t offset = group.value.location.peerOffset;
   if (countRanks(group.ranks) > 1)
     return concat("their rank ", offset < 0 ? "- " : "+ ", std::abs(offset));
   return concat("rank ",
                 peerAtOffset(group.ranks.front().start, offset, ranks));
 }
 
-std::string describePlace(const Group &group, int64_t ranks) {
-  const Place &place = group.value.place;
-  switch (place.activity) {
+std::string describeLocation(const Group &group, int64_t ranks) {
+  const Location &location = group.value.location;
+  switch (location.activity) {
   case Activity::None:
     return "";
   case Activity::Kernel:
-    return " in kernel " + place.what;
+    return " in kernel " + location.what;
   case Activity::Action:
-    return " in action " + place.what;
+    return " in action " + location.what;
   case Activity::Checkpoint:
-    return " in checkpoint phase " + place.what;
+    return " in checkpoint phase " + location.what;
   case Activity::Device:
     return ", waiting for its GPU";
   case Activity::Outside:
-    return " while " + place.what;
+    return " while " + location.what;
   case Activity::Frozen:
     return " in a process that is stopped or dead";
   case Activity::Receive:
   case Activity::Send:
     return concat(", waiting for ", describePeer(group, ranks), " to ",
-                  place.activity == Activity::Send ? "receive" : "send",
-                  " tag ", place.what);
+                  location.activity == Activity::Send ? "receive" : "send",
+                  " tag ", location.what);
   case Activity::Peers:
-    return ", waiting for the other ranks " + place.what;
+    return ", waiting for the other ranks " + location.what;
   case Activity::Turn:
     return ", waiting for another rank in the same process";
   }
@@ -101,7 +101,7 @@ std::string describePlace(const Group &group, int64_t ranks) {
 
 std::string describeGroup(const Group &group, int64_t ranks) {
   const RankState &state = group.value.state;
-  std::string where = describePlace(group, ranks);
+  std::string where = describeLocation(group, ranks);
   std::string at = state.step < 0 ? "" : concat(" at step ", state.step);
   std::string seconds = wire::print(state.seconds);
   if (state.silent)
@@ -220,7 +220,7 @@ std::string toJson(const Snapshot &snapshot, std::string_view waitResult) {
                 printRanges(diagnosis.cycle), R"(,"waiting":)",
                 printRanges(diagnosis.waiting), R"(,"states":)",
                 wire::printMap(snapshot.states), R"(,"where":)",
-                wire::printMap(snapshot.places), "}\n");
+                wire::printMap(snapshot.locations), "}\n");
 }
 
 } // namespace dagplan::status

@@ -1,4 +1,4 @@
-#include "Notices.h"
+#include "NoteFile.h"
 
 #include "dagplan/Support/Fail.h"
 
@@ -16,25 +16,26 @@ namespace fs = std::filesystem;
 namespace dagplan::status {
 namespace {
 
-std::optional<Reading> parseNote(const std::string &line, int64_t ranks) {
+std::optional<RankSample> parseNote(const std::string &line, int64_t ranks) {
   std::istringstream fields(line);
-  Reading note;
+  RankSample note;
   unsigned phase = 0, activity = 0;
   std::string what, reason;
-  fields >> note.rank >> phase >> note.spot.step >> activity >>
-      note.spot.peerOffset >> note.idleMilliseconds >>
+  fields >> note.rank >> phase >> note.location.step >> activity >>
+      note.location.peerOffset >> note.idleMilliseconds >>
       note.timeoutMicroseconds >> note.signal;
   std::getline(fields.ignore(), what, '\t');
   if (!fields.good() || note.rank < 0 || note.rank >= ranks ||
-      note.spot.step < -1 || phase > static_cast<unsigned>(Phase::TimedOut) ||
+      note.location.step < -1 ||
+      phase > static_cast<unsigned>(Phase::TimedOut) ||
       activity > static_cast<unsigned>(Activity::Turn) ||
-      std::abs(int64_t{note.spot.peerOffset}) > ranks || note.signal < 0 ||
+      std::abs(int64_t{note.location.peerOffset}) > ranks || note.signal < 0 ||
       note.signal >= NSIG)
     return std::nullopt;
   std::getline(fields, reason);
   note.phase = static_cast<Phase>(phase);
-  note.spot.activity = static_cast<Activity>(activity);
-  note.spot.what.assign(what);
+  note.location.activity = static_cast<Activity>(activity);
+  note.location.what.assign(what);
   note.reason.assign(reason);
   return note;
 }
@@ -54,26 +55,26 @@ NoteFile::NoteFile(const fs::path &path)
 
 NoteFile::~NoteFile() { close(descriptor); }
 
-void NoteFile::append(const Reading &reading) const {
-  std::array<char, sizeof(Reading) + 256> line{};
+void NoteFile::append(const RankSample &sample) const {
+  std::array<char, sizeof(RankSample) + 256> line{};
   char *end = line.data();
-  const Spot &spot = reading.spot;
+  const PackedLocation &location = sample.location;
   for (int64_t number : std::initializer_list<int64_t>{
-           reading.rank, static_cast<int>(reading.phase), spot.step,
-           static_cast<int>(spot.activity), spot.peerOffset,
-           reading.idleMilliseconds, reading.timeoutMicroseconds,
-           reading.signal}) {
+           sample.rank, static_cast<int>(sample.phase), location.step,
+           static_cast<int>(location.activity), location.peerOffset,
+           sample.idleMilliseconds, sample.timeoutMicroseconds,
+           sample.signal}) {
     end = std::to_chars(end, line.end(), number).ptr;
     *end++ = '\t';
   }
-  end = std::ranges::copy(spot.what.view(), end).out;
+  end = std::ranges::copy(location.what.view(), end).out;
   *end++ = '\t';
-  end = std::ranges::copy(reading.reason.view(), end).out;
+  end = std::ranges::copy(sample.reason.view(), end).out;
   *end++ = '\n';
   std::ignore = write(descriptor, line.data(), end - line.data());
 }
 
-bool isAbandoned(const fs::path &path) {
+bool areWritersGone(const fs::path &path) {
   int descriptor = open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
   if (descriptor < 0)
     return false;
@@ -84,14 +85,14 @@ bool isAbandoned(const fs::path &path) {
   return isFree;
 }
 
-std::vector<Reading> readNotes(const fs::path &path, int64_t ranks) {
-  std::vector<Reading> notes;
+std::vector<RankSample> readNotes(const fs::path &path, int64_t ranks) {
+  std::vector<RankSample> notes;
   std::error_code ignored;
   if (!fs::is_regular_file(path, ignored))
     return notes;
   std::ifstream file(path);
   for (std::string line; std::getline(file, line).good();) {
-    std::optional<Reading> note = parseNote(line, ranks);
+    std::optional<RankSample> note = parseNote(line, ranks);
     if (!note)
       fail(path.string(), ": line ", notes.size() + 1, " is damaged");
     notes.push_back(*note);

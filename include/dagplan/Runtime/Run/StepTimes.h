@@ -1,11 +1,12 @@
 #pragma once
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 #include <cstdint>
 #include <vector>
 
-namespace dagplan {
+namespace dagplan::runtime {
 
 /// The seconds of each step. Beyond a million steps, the median is that of an
 /// evenly spaced sample.
@@ -26,8 +27,8 @@ public:
       sample.push_back(seconds);
   }
 
-  /// Of at least one step.
   Summary summarize() {
+    assert(count > 0 && "a run takes at least one step");
     std::ranges::sort(sample);
     size_t size = sample.size();
     return {min, (sample[(size - 1) / 2] + sample[size / 2]) / 2, max};
@@ -39,4 +40,4 @@ private:
   std::vector<double> sample;
 };
 
-} // namespace dagplan
+} // namespace dagplan::runtime

@@ -1,4 +1,4 @@
-#include "Status.h"
+#include "StatusCommand.h"
 
 #include "ProgressBar.h"
 #include "dagplan/Format/RankMap/Wire.h"
@@ -16,7 +16,7 @@ namespace dagplan {
 namespace {
 
 /// Follows whichever run has the directory.
-class DirectorySource final : public Source {
+class DirectorySource final : public SnapshotSource {
 public:
   explicit DirectorySource(std::string directory)
       : directory(std::move(directory)) {}
@@ -28,7 +28,7 @@ public:
     while (std::optional<RunFolder> run = RunFolder::current(directory)) {
       if (snapshot && snapshot->run == run->id) {
         closed = snapshot->hasEnded();
-        fault = collector->fault();
+        error = collector->error();
         return last = snapshot;
       }
       if (!collector || collector->folder().id != run->id)
@@ -49,7 +49,7 @@ public:
   }
 
   ProgressBar progress{false};
-  std::string fault;
+  std::string error;
 
 private:
   std::string directory;
@@ -60,7 +60,7 @@ private:
       std::chrono::steady_clock::now();
 };
 
-Waited observe(const StatusOptions &options, DirectorySource &source) {
+WaitOutcome observe(const StatusOptions &options, DirectorySource &source) {
   if (!options.wait.empty())
     return waitFor(options.wait == "started" ? Goal::Started : Goal::Finished,
                    source, 0, options.idleSeconds);
@@ -92,8 +92,8 @@ void showStatus(const StatusOptions &options) {
     std::cout << describe(snapshot);
   std::cout.flush();
 
-  if (!source.fault.empty())
-    fail(source.fault);
+  if (!source.error.empty())
+    fail(source.error);
   if (result == WaitResult::Incomplete)
     throw TimeoutError(concat("timed out: ", options.directory,
                               snapshot.run.empty()

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "Slot.h"
+#include "RankRecord.h"
 
 #include <filesystem>
 
@@ -8,7 +8,7 @@
 /// the job may be killed before the host's status is next published.
 namespace dagplan::status {
 
-/// While any process has the file open, it is locked.
+/// While any impl has the file open, it is locked.
 class NoteFile {
 public:
   explicit NoteFile(const std::filesystem::path &path);
@@ -19,7 +19,7 @@ public:
   /// Some network file systems have no locks.
   bool isLocked() const { return locked; }
   /// One `write`, which is safe in a signal handler.
-  void append(const Reading &reading) const;
+  void append(const RankSample &sample) const;
 
 private:
   int descriptor;
@@ -27,10 +27,10 @@ private:
 };
 
 /// Whether all who locked the file are known to be gone.
-bool isAbandoned(const std::filesystem::path &path);
+bool areWritersGone(const std::filesystem::path &path);
 
 /// In the order written. A last line that was cut short is passed over.
-std::vector<Reading> readNotes(const std::filesystem::path &path,
-                               int64_t ranks);
+std::vector<RankSample> readNotes(const std::filesystem::path &path,
+                                  int64_t ranks);
 
 } // namespace dagplan::status

@@ -4,7 +4,7 @@
 
 #include <filesystem>
 
-/// The files of a status directory. Each fault is an Error.
+/// The files of a status directory. Each error is an Error.
 namespace dagplan::status {
 
 /// Host h merges the files of the hosts from 64 h + 1 to 64 h + 64.

@@ -31,14 +31,14 @@ struct FixedText {
   std::array<char, Size> bytes{};
 };
 
-/// A Place in two cache lines.
-struct Spot {
+/// A Location in two cache lines.
+struct PackedLocation {
   int64_t step = -1;
   int32_t peerOffset = 0;
   Activity activity = Activity::None;
   FixedText<99> what;
 
-  Place toPlace() const {
+  Location unpack() const {
     return {activity, step, std::string(what.view()), peerOffset};
   }
   bool isComputing() const {
@@ -46,12 +46,12 @@ struct Spot {
   }
 };
 
-struct Reading {
+struct RankSample {
   int64_t rank = 0;
   Phase phase = Phase::Absent;
-  Spot spot;
+  PackedLocation location;
   int64_t idleMilliseconds = 0;
-  /// The limit, if it timed out; 0 if another process saw it die.
+  /// The limit, if it timed out; 0 if another impl saw it die.
   int64_t timeoutMicroseconds = 0;
   /// That ended it from outside, or 0.
   int signal = 0;
@@ -62,28 +62,29 @@ struct Reading {
 
 /// One rank's state, in memory that its host shares. All zeros is an absent
 /// rank. Nothing here blocks, and all is safe in a signal handler.
-class alignas(64) Slot {
+class alignas(64) RankRecord {
 public:
   /// These three are for the rank's own stepping thread.
-  void moveTo(const Spot &next, int64_t step);
+  void moveTo(const PackedLocation &next, int64_t step);
   void setPhase(Phase next);
   void fail(std::string_view why);
 
   void timeOut(double seconds);
-  Reading read(int64_t rank) const;
+  RankSample read(int64_t rank) const;
 
-  /// When its process was last known to run.
+  /// When its impl was last known to run.
   std::atomic<int64_t> heartbeat;
-  /// Held by its process; see Lifeline.
-  pthread_mutex_t life;
+  /// Held by its impl; see DeathDetector.
+  pthread_mutex_t aliveMutex;
 
 private:
-  /// Odd while `spot` is being written.
+  /// Odd while `location` is being written.
   std::atomic<uint32_t> version;
   std::atomic<Phase> phase;
   std::atomic<int64_t> movedAt, timeoutMicroseconds;
-  /// A Spot, in words that may be read while they are written.
-  std::array<std::atomic<uint64_t>, sizeof(Spot) / sizeof(uint64_t)> spot;
+  /// A PackedLocation, in words that may be read while they are written.
+  std::array<std::atomic<uint64_t>, sizeof(PackedLocation) / sizeof(uint64_t)>
+      location;
   FixedText<512> reason;
 };
 

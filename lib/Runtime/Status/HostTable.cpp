@@ -1,0 +1,143 @@
+#include "HostTable.h"
+
+#include "dagplan/Support/Fail.h"
+
+#include <cmath>
+#include <numeric>
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+namespace dagplan::status {
+namespace {
+
+/// Ranks that share a thread move together, and all wait for the one that has
+/// it, whatever they were last seen doing.
+void markRanksAwaitingThread(std::vector<RankSample> &samples) {
+  auto isMidStep = [](const RankSample &sample) {
+    return sample.location.isComputing() ||
+           sample.location.unpack().awaitsOnePeer() ||
+           sample.location.activity == Activity::Device;
+  };
+  int64_t idle = std::ranges::min(samples, {}, &RankSample::idleMilliseconds)
+                     .idleMilliseconds;
+  bool midStep = std::ranges::any_of(samples, isMidStep);
+  auto busy = std::ranges::find_if(samples, [](const RankSample &sample) {
+    return sample.location.isComputing();
+  });
+  for (RankSample &sample : samples) {
+    sample.idleMilliseconds = idle;
+    PackedLocation &location = sample.location;
+    bool awaitsIdlePeer =
+        busy != samples.end() && location.unpack().awaitsOnePeer() &&
+        peerAtOffset(sample.rank, location.peerOffset, std::ssize(samples)) !=
+            busy->rank;
+    if (awaitsIdlePeer || (midStep && !isMidStep(sample)))
+      location = {location.step, 0, Activity::Turn};
+  }
+}
+
+} // namespace
+
+HostTable::HostTable(int64_t ranks) : rankNumbers(ranks), ownCount(ranks) {
+  std::iota(rankNumbers.begin(), rankNumbers.end(), 0);
+  mapPrivate();
+}
+
+HostTable::HostTable(runtime::Communicator &communicator,
+                     const std::string &runId)
+    : rankNumbers(communicator.ranksOnHost()) {
+  std::string name = concat("/dagplan-", runId, "-", rankNumbers.front());
+  bool anyFailed = runtime::ProcessGroup(&communicator).any(!mapShared(name));
+  shm_unlink(name.c_str());
+  if (anyFailed) {
+    if (memory)
+      munmap(memory, bytes());
+    rankNumbers = {communicator.rank()};
+    mapPrivate();
+  }
+  firstOwn =
+      std::ranges::find(rankNumbers, communicator.rank()) - rankNumbers.begin();
+  assert(firstOwn < rankNumbers.size() && "a rank is on its own host");
+  // Hosts are numbered in the order of their first ranks.
+  std::string isFirst;
+  for (const std::string &mark : communicator.gather(firstOwn == 0 ? "1" : "0"))
+    isFirst += mark;
+  isFirst = communicator.broadcast(isFirst);
+  host =
+      std::count(isFirst.begin(), isFirst.begin() + rankNumbers.front(), '1');
+  hosts = std::ranges::count(isFirst, '1');
+}
+
+HostTable::~HostTable() { munmap(memory, bytes()); }
+
+size_t HostTable::bytes() const {
+  return sizeof(HostFlags) + rankNumbers.size() * sizeof(RankRecord);
+}
+
+bool HostTable::mapShared(const std::string &name) {
+  int file = shm_open(name.c_str(), O_RDWR | O_CREAT, 0600);
+  if (file < 0)
+    return false;
+  // Pages that a full file system cannot give would otherwise be a SIGBUS.
+  void *mapped =
+      posix_fallocate(file, 0, static_cast<off_t>(bytes())) != 0
+          ? MAP_FAILED
+          : mmap(nullptr, bytes(), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+  close(file);
+  memory = mapped == MAP_FAILED ? nullptr : mapped;
+  return memory != nullptr;
+}
+
+void HostTable::mapPrivate() {
+  memory = mmap(nullptr, bytes(), PROT_READ | PROT_WRITE,
+                MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (memory == MAP_FAILED)
+    throw std::bad_alloc();
+}
+
+std::span<RankRecord> HostTable::records() const {
+  return {reinterpret_cast<RankRecord *>(&flags() + 1), rankNumbers.size()};
+}
+
+std::vector<RankSample> HostTable::readAll() const {
+  std::vector<RankSample> samples;
+  for (size_t index = 0; index < rankNumbers.size(); ++index) {
+    PackedLocation &location = samples.emplace_back(read(index)).location;
+    // It would seem to wait for a peer that in truth waits for it.
+    if (!owns(index) && location.unpack().awaitsOthers() &&
+        !isFinal(samples.back().phase) &&
+        hostMilliseconds() - records()[index].heartbeat > frozenMilliseconds)
+      location = {location.step, 0, Activity::Frozen};
+  }
+  if (ownCount > 1)
+    markRanksAwaitingThread(samples);
+  return samples;
+}
+
+bool isStalled(const RankSample &sample, double seconds) {
+  // A rank may finish long before the rest.
+  bool isDone = sample.phase == Phase::Stopping &&
+                sample.location.activity == Activity::Peers;
+  return sample.phase != Phase::Absent && !isFinal(sample.phase) && !isDone &&
+         static_cast<double>(sample.idleMilliseconds) >= 1e3 * seconds;
+}
+
+Report toReport(std::span<const RankSample> samples, double stalledSeconds) {
+  Report report;
+  for (const RankSample &sample : samples) {
+    bool stalled = isStalled(sample, stalledSeconds);
+    auto rank = static_cast<uint64_t>(sample.rank);
+    report.add({rank, rank + 1}, sample.toState(),
+               stalled || isFailure(sample.phase) ? sample.location.unpack()
+                                                  : Location());
+    if (stalled)
+      report.stalledSeconds = std::max(
+          report.stalledSeconds,
+          std::floor(static_cast<double>(sample.idleMilliseconds) / 1e3));
+  }
+  return report;
+}
+
+} // namespace dagplan::status

@@ -1,0 +1,95 @@
+#include "SignalNotes.h"
+
+#include <cerrno>
+
+namespace dagplan::status {
+namespace {
+
+struct HandledSignal {
+  int signal;
+  /// Null for a signal that comes from outside.
+  const char *crashMessage;
+};
+
+constexpr std::array<HandledSignal, 10> handledSignals{
+    {{SIGSEGV, "crashed with SIGSEGV"},
+     {SIGBUS, "crashed with SIGBUS"},
+     {SIGFPE, "crashed with SIGFPE"},
+     {SIGILL, "crashed with SIGILL"},
+     {SIGABRT, "crashed with SIGABRT"},
+     {SIGTRAP, "crashed with SIGTRAP"},
+     {SIGTERM},
+     {SIGINT},
+     {SIGHUP},
+     {SIGXCPU}}};
+
+std::atomic<const SignalNotes *> installed;
+
+} // namespace
+
+SignalNotes::SignalNotes(const HostTable &table, const NoteFile &notes)
+    : table(table), notes(notes), stack(1 << 18) {
+  if (const SignalNotes *none = nullptr;
+      !installed.compare_exchange_strong(none, this))
+    return;
+  stack_t own{.ss_sp = stack.data(), .ss_size = stack.size()};
+  sigaltstack(&own, &previousStack);
+  struct sigaction action{};
+  action.sa_sigaction = handle;
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
+  for (auto [signal, crashMessage] : handledSignals) {
+    sigaction(signal, nullptr, &previous[signal]);
+    if (previous[signal].sa_handler != SIG_IGN)
+      sigaction(signal, &action, nullptr);
+  }
+}
+
+SignalNotes::~SignalNotes() {
+  if (installed != this)
+    return;
+  for (auto [signal, crashMessage] : handledSignals)
+    sigaction(signal, &previous[signal], nullptr);
+  sigaltstack(&previousStack, nullptr);
+  installed = nullptr;
+}
+
+void SignalNotes::handle(int signal, siginfo_t *info, void *) {
+  int savedErrno = errno;
+  if (const SignalNotes *self = installed) {
+    self->writeNotes(signal);
+    sigaction(signal, &self->previous[signal], nullptr);
+  }
+  // A bad access comes again by itself, with its address.
+  if (info->si_code <= 0 || (signal != SIGSEGV && signal != SIGBUS))
+    raise(signal);
+  errno = savedErrno;
+}
+
+void SignalNotes::writeNotes(int signal) const {
+  const char *crashMessage =
+      std::ranges::find(handledSignals, signal, &HandledSignal::signal)
+          ->crashMessage;
+  // Of several ranks in the impl, a crashMessage is that of the one that
+  // computes.
+  bool anyComputes = false;
+  for (size_t index = 0; index < table.ownCount; ++index)
+    anyComputes |= table.read(table.firstOwn + index).location.isComputing();
+  // A rank that was killed outright leaves its last step only in its index.
+  bool notesOthers = !table.flags().hasNotedOthers.exchange(true);
+  for (size_t index = 0; index < table.rankNumbers.size(); ++index) {
+    RankSample sample = table.read(index);
+    if (table.owns(index) && !isFinal(sample.phase)) {
+      if (crashMessage && (sample.location.isComputing() || !anyComputes)) {
+        sample.phase = Phase::Failed;
+        sample.reason.assign(crashMessage);
+      } else {
+        sample.phase = Phase::Stopping;
+        sample.signal = signal;
+      }
+    }
+    if (table.owns(index) || notesOthers)
+      notes.append(sample);
+  }
+}
+
+} // namespace dagplan::status

@@ -1,0 +1,213 @@
+#include "RunCommand.h"
+
+#include "ArrayFiles.h"
+#include "ProgressBar.h"
+#include "RunReport.h"
+#include "dagplan/Format/PlanFolder.h"
+#include "dagplan/Format/RankMap/Wire.h"
+#include "dagplan/Runtime/Run/Run.h"
+#include "dagplan/Runtime/Status/RunFolder.h"
+#include "dagplan/Runtime/Transport/Launcher.h"
+
+#include <cstdio>
+#include <iostream>
+
+namespace fs = std::filesystem;
+
+namespace dagplan {
+namespace {
+
+/// An error that all processes have met at the same point, so that they can end
+/// in good order. If all aborted, the launcher's exit status would be a race.
+class SharedError : public Error {
+public:
+  using Error::Error;
+};
+
+/// One process's part in `dagplan run`.
+class RunCommand {
+public:
+  RunCommand(RunOptions given, runtime::Communicator *communicator)
+      : options(std::move(given)), communicator(communicator) {
+    options.job.communicator = communicator;
+    options.run.tell = [](const std::string &line) {
+      std::cerr << line + "\n";
+    };
+  }
+
+  void execute(const GraphPlanner &planner,
+               const checkpoint::StopSignal *stopSignal) try {
+    load(planner);
+    prepare(stopSignal);
+    // The barrier keeps one rank's loading out of another's first step time.
+    monitor.announce("to start", /*awaitsPeers=*/true);
+    processes.barrier();
+    run->start();
+    runtime::StepTimes times(options.run.steps);
+    while (run->step(/*stopRequested=*/false, &times)) {
+    }
+    std::optional<std::string> saveError = run->finish();
+    checkpoint::Summary saves = run->summary().value_or(checkpoint::Summary());
+    writeOutputs(/*hasOutputs=*/!saves.stopped && !options.outputs.empty());
+    if (saveError)
+      throw SharedError(*saveError);
+    progress.close();
+    monitor.finish();
+    printRunReport({job->stepsDone() - saves.resumedFrom, job->threads(),
+                    job->worldSize(), times.summarize(), options.job.profile,
+                    run->summary()},
+                   *job, processes, options.json ? jsonReport : textReport);
+  } catch (...) {
+    progress.close();
+    if (!monitor.isActive() && !communicator)
+      startMonitor(/*ranks=*/1);
+    monitor.rethrow();
+  }
+
+private:
+  void startMonitor(int64_t ranks) {
+    // All processes must decide alike, and only some may have a terminal.
+    if (options.statusDir.empty() && std::isinf(options.job.stallSeconds) &&
+        (communicator || !ProgressBar::isOnTerminal()))
+      return;
+    auto show = [this](const auto &snapshot) { progress.show(snapshot); };
+    auto exitOnStall = [this](const std::string &report) {
+      progress.close();
+      std::fprintf(stderr, "error: timed out: no progress for %s s\n%s\n",
+                   wire::print(options.job.stallSeconds).c_str(),
+                   report.c_str());
+      abandonTemporaryFolders();
+      std::_Exit(3);
+    };
+    monitor.start({options.statusDir, options.run.steps,
+                   options.job.stallSeconds, show,
+                   ProgressBar::isOnTerminal() ? 0.1 : 1, exitOnStall},
+                  communicator, ranks);
+  }
+
+  void load(const GraphPlanner &planner) {
+    // A lone process learns the number of its ranks only from the plan.
+    if (communicator)
+      startMonitor(communicator->size());
+    else if (!options.statusDir.empty())
+      status::RunFolder::clear(options.statusDir);
+    monitor.announce("loading the plan");
+    loadJob(planner);
+    if (!communicator)
+      startMonitor(job->worldSize());
+    monitor.observe(job->ranks());
+  }
+
+  void loadJob(const GraphPlanner &planner) {
+    std::vector<fs::path> folders(options.paths.begin(), options.paths.end());
+    std::optional<TemporaryFolder> temporary;
+    if (planner.plan && !format::isPlanFolder(folders.front())) {
+      folders = {temporary.emplace().path() / "plan"};
+      create_directory(folders.front());
+      graphFiles = planner.plan(options.paths, folders.front());
+    } else if (!options.planningOption.empty()) {
+      fail(options.planningOption, " applies to a graph, and ",
+           options.paths.front(), " is a plan already");
+    }
+    job = std::make_unique<runtime::Job>(folders, options.job);
+  }
+
+  void prepare(const checkpoint::StopSignal *stopSignal) {
+    monitor.announce("reading inputs");
+    if (!options.outputs.empty())
+      checkOutputPath(*job, options.outputs, options.inputs, graphFiles);
+    expectSharedErrors([&] {
+      run.emplace(*job, communicator, options.run, monitor, stopSignal);
+    });
+    try {
+      readInputs(*job, options.inputs, options.run.steps,
+                 /*needsStates=*/!run->resumes());
+    } catch (const Error &error) {
+      fail(run->resumes() ? "input_mismatch: " : "", error.what());
+    }
+    expectSharedErrors([&] { run->prepare(); });
+  }
+
+  /// Runs an action that throws in all processes or in none, unless MPI itself
+  /// has failed. In that case the barrier fails too, and the job is aborted.
+  void expectSharedErrors(auto action) {
+    try {
+      action();
+    } catch (const TimeoutError &) {
+      throw;
+    } catch (const Error &error) {
+      processes.barrier();
+      throw SharedError(error.what());
+    }
+  }
+
+  /// No rank publishes its outputs until all ranks have written theirs.
+  void writeOutputs(bool hasOutputs) {
+    monitor.setPhase(status::Phase::Stopping, job->stepsDone());
+    monitor.announce("writing outputs");
+    std::deque<StagedFile> files;
+    if (hasOutputs)
+      stageOutputs(*job, options.outputs, files);
+    monitor.announce("to finish", /*awaitsPeers=*/true);
+    if (communicator)
+      communicator->waitUntilAllFinish();
+    publishOutputs(files);
+  }
+
+  RunOptions options;
+  runtime::Communicator *communicator;
+  runtime::ProcessGroup processes{communicator};
+  ProgressBar progress{/*plainLines=*/!options.statusDir.empty()};
+  status::Monitor monitor;
+  std::vector<fs::path> graphFiles;
+  std::unique_ptr<runtime::Job> job;
+  std::optional<runtime::Run> run;
+};
+
+/// Returns null for a lone process, which needs no MPI on the machine.
+std::unique_ptr<runtime::Communicator>
+startMpiIfLaunched(const RunOptions &options) {
+  std::optional<runtime::Launcher> launcher = runtime::findLauncher();
+  if (options.mpi == "none" || (options.mpi == "auto" && !launcher))
+    return nullptr;
+  std::string mpi = options.mpi == "auto" ? launcher->mpi : options.mpi;
+  if (mpi.empty())
+    fail("a launcher started this process (", launcher->evidence,
+         "), and does not tell which MPI it serves; give --mpi openmpi or "
+         "--mpi mpich, or --mpi none to run the whole job in this process");
+  std::unique_ptr<runtime::Communicator> communicator =
+      runtime::startMpi(mpi, options.job.stallSeconds);
+  // An MPI that cannot reach the launcher makes each process a job of its own.
+  if (launcher && launcher->startedSeveral && communicator->size() == 1)
+    fail("a launcher started this process as one of several (",
+         launcher->evidence, "), but ", mpi,
+         " finds no others; name the launcher's MPI with --mpi");
+  return communicator;
+}
+
+} // namespace
+
+void runPlan(const RunOptions &options, const GraphPlanner &planner) {
+  // The handler is installed before MPI starts and is never removed, so that an
+  // early or late SIGUSR1 does not kill the run.
+  static const checkpoint::StopSignal *stopSignal =
+      options.run.folder.empty() ? nullptr : new checkpoint::StopSignal;
+  std::unique_ptr<runtime::Communicator> communicator =
+      startMpiIfLaunched(options);
+  // The job outlives the abort, because communicator may still be reading its
+  // memory.
+  RunCommand command(options, communicator.get());
+  try {
+    command.execute(planner, stopSignal);
+  } catch (const SharedError &) {
+    if (!communicator || communicator->rank() == 0)
+      reportCurrentException();
+    throw ReportedFailure();
+  } catch (...) {
+    if (communicator)
+      communicator->abort(reportCurrentException());
+    throw;
+  }
+}
+
+} // namespace dagplan
