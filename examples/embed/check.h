@@ -1,3 +1,5 @@
+// Ends the program with the message of any call of dagplan that fails.
+
 #pragma once
 
 #include <dagplan-c/Core.h>

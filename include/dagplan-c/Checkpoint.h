@@ -1,5 +1,6 @@
-// Runs that save, resume and report their status, and the checkpoints that they
-// leave. It is part of libdagplan-runtime. Core.h has the conventions.
+// Declares runs that save checkpoints, resume from them and report their
+// status, and the functions that examine checkpoints. It is part of
+// libdagplan-runtime. Core.h has the conventions.
 
 #ifndef DAGPLAN_C_CHECKPOINT_H
 #define DAGPLAN_C_CHECKPOINT_H
@@ -10,64 +11,83 @@
 extern "C" {
 #endif
 
+/// The text lasts only until the callback returns.
 typedef void (*DagplanTextCallback)(const char *text, void *context);
 
-/// They are those of `dagplan run`.
+/// These options mean the same as the flags of `dagplan run`.
 typedef struct DagplanRunOptions DagplanRunOptions;
 
-/// `steps` is where the run ends, with restored steps and any done already.
+/// The run ends when the job has done `steps` steps in all. Restored steps
+/// count, and so do steps that the job took before the run.
 DagplanStatus *dagplanRunOptionsCreate(int64_t steps, DagplanRunOptions **out);
 void dagplanRunOptionsDestroy(DagplanRunOptions *options);
+/// Saves a checkpoint in `folder` at least every `every` steps, and keeps the
+/// newest `keep`. With `resume`, the run continues from the newest sound
+/// checkpoint there, if any. Without it, the folder must hold no checkpoints.
 DagplanStatus *dagplanRunOptionsSetFolder(DagplanRunOptions *options,
                                           const char *folder, int64_t every,
                                           int64_t keep, bool resume);
+/// Starts from another run's checkpoint, or from the newest in its folder. This
+/// cannot be combined with `resume`.
 DagplanStatus *dagplanRunOptionsSetResumeFrom(DagplanRunOptions *options,
                                               const char *checkpoint);
-/// For `dagplan status`. One thread must then make all calls of the run.
+/// Keeps the run's status in `folder`, for `dagplan status`. One thread must
+/// then make all calls of the run.
 DagplanStatus *dagplanRunOptionsSetStatusFolder(DagplanRunOptions *options,
                                                 const char *folder);
-/// Handles SIGUSR1 as a request to stop, for as long as the run lives.
+/// Makes SIGUSR1 a request to stop, for as long as the run exists.
 DagplanStatus *dagplanRunOptionsSetStopOnSignal(DagplanRunOptions *options,
                                                 bool stops);
-/// In the process of rank 0, it gets each note and warning as a line.
+/// The process of rank 0 calls `listener` with each note and warning, as one
+/// line.
 DagplanStatus *dagplanRunOptionsSetListener(DagplanRunOptions *options,
                                             DagplanTextCallback listener,
                                             void *context);
 
-/// Steps a job, and saves it when that is due. With a communicator, its calls
-/// are collective and fail on all ranks or on none.
+/// A run steps a job, and saves it when that is due. Create it, bind the
+/// inputs, start it, step it until `goesOn` is false, and finish it. With a
+/// communicator, those calls of the run are collective, and fail on all ranks
+/// or on none.
 typedef struct DagplanRun DagplanRun;
 
 /// Locks the folder, and finds the checkpoint to resume from. The job must
-/// outlive the run.
+/// outlive the run, and the options need not.
 DagplanStatus *dagplanRunCreate(DagplanJob *job,
                                 const DagplanRunOptions *options,
                                 DagplanRun **out);
 void dagplanRunDestroy(DagplanRun *run);
-/// If so, the states need not be bound. One that is must have the first value
-/// of the saved run.
+/// Returns whether the run has found a checkpoint to resume from. If so, the
+/// states need not be bound, and one that is bound must have the value that the
+/// saved run began with.
 bool dagplanRunResumes(const DagplanRun *run);
 
-/// Checks the bound inputs against the checkpoint, and restores it. They must
-/// stay as they are until the run has finished.
+/// Checks the bound inputs against the checkpoint, and restores the states. The
+/// inputs must not change until the run has finished.
 DagplanStatus *dagplanRunStart(DagplanRun *run);
-/// In place of `dagplanJobStep`. After a request to `stop` on any rank, a run
-/// with a folder for checkpoints saves at the next legal step and ends there.
+/// Takes one step, in place of `dagplanJobStep`, and sets `goesOn` if another
+/// must follow. After any rank has passed `stop`, a run with a folder for
+/// checkpoints saves at the next step that may be saved, and ends there.
 DagplanStatus *dagplanRunStep(DagplanRun *run, bool stop, bool *goesOn);
-/// After the last step: waits for the last save, and fails if that did.
+/// Call this after the last step. It waits for the last save, and fails if that
+/// save failed.
 DagplanStatus *dagplanRunFinish(DagplanRun *run);
-/// In place of the next call, on a rank that cannot go on: makes the others
-/// fail with `reason`. It does nothing to a run that has failed or finished.
+/// A rank that cannot continue calls this in place of its next call, which
+/// makes the other ranks fail with `reason`. It does nothing to a run that has
+/// failed or finished.
 DagplanStatus *dagplanRunAbandon(DagplanRun *run, const char *reason);
-/// A JSON object, which lasts until the next report or the run's end.
+/// Gives a JSON object that counts the run's saves and says where it resumed.
+/// The text lasts until the next report or the run's destruction.
 DagplanStatus *dagplanRunReport(DagplanRun *run, const char **json);
 
-/// As `dagplan checkpoint`, for a checkpoint or a folder of them. `take` gets
-/// one JSON object.
+/// Calls `take` once, with a JSON object that describes the checkpoints. In
+/// these three functions, `path` is a checkpoint or a folder of them.
 DagplanStatus *dagplanCheckpointInspect(const char *path,
                                         DagplanTextCallback take,
                                         void *context);
+/// Checks every hash, and fails with the names of all damaged files.
 DagplanStatus *dagplanCheckpointVerify(const char *path);
+/// Writes the newest checkpoint's states at their full shape, as
+/// `rank<r>/<input>.npy` in the new or empty folder `target`.
 DagplanStatus *dagplanCheckpointExport(const char *path, const char *target);
 
 #ifdef __cplusplus

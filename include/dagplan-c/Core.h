@@ -1,8 +1,11 @@
-// What both halves of the C API share. It is part of libdagplan-runtime.
+// Declares the statuses, arrays and communicators that the whole C API uses. It
+// is part of libdagplan-runtime.
 //
 // A function that can fail returns a status, and gives its results through its
-// last parameters. No exception leaves any function. One thread uses a handle
-// at a time, and each Destroy function accepts null.
+// last parameters. No exception leaves any function. Only one thread may use a
+// handle at a time. The caller destroys each handle that it creates or loads,
+// and every Destroy function accepts null. A collective function must be called
+// by all ranks of the communicator, in the same order.
 
 #ifndef DAGPLAN_C_CORE_H
 #define DAGPLAN_C_CORE_H
@@ -15,29 +18,33 @@
 extern "C" {
 #endif
 
-/// Rises when functions are added. None is ever changed or removed.
+/// The version rises when functions are added. No function is ever changed or
+/// removed.
 #define DAGPLAN_API_VERSION 2
 
-/// The DAGPLAN_API_VERSION of the library that was loaded.
+/// Returns the DAGPLAN_API_VERSION of the library that was loaded.
 int dagplanApiVersion(void);
-/// The release, such as "0.1.0".
+/// Returns the release of dagplan, such as "0.1.0".
 const char *dagplanVersion(void);
 
-/// Null is success. The caller destroys any other.
+/// A null status means success. Any other status describes a failure, and the
+/// caller must destroy it.
 typedef struct DagplanStatus DagplanStatus;
 
 typedef enum DagplanCode {
   DagplanOk,
-  /// A fault of the graph, the plan, an array or the run.
+  /// Something is wrong with the graph, the plan, an array or the run.
   DagplanFailed,
-  /// A null pointer, an index out of range, or an unknown option.
+  /// A pointer is null, an index is out of range, or an option is invalid.
   DagplanInvalidArgument,
+  /// A rank has waited for longer than the job's stall timeout.
   DagplanTimedOut,
   DagplanOutOfMemory,
 } DagplanCode;
 
+/// Returns DagplanOk for a null status.
 DagplanCode dagplanStatusCode(const DagplanStatus *status);
-/// Lasts as long as the status.
+/// Returns "" for a null status. The text lasts as long as the status.
 const char *dagplanStatusMessage(const DagplanStatus *status);
 void dagplanStatusDestroy(DagplanStatus *status);
 
@@ -57,10 +64,12 @@ typedef enum DagplanDType {
   DagplanComplex128,
 } DagplanDType;
 
-/// NumPy's name, such as "float64"; null for no dtype.
+/// Returns NumPy's name, such as "float64", or null if `dtype` is not one of
+/// the values above.
 const char *dagplanDTypeName(DagplanDType dtype);
 
-/// A dense array in C order, in the host's memory.
+/// Describes a dense array in C order, in the host's memory. `shape` has `axes`
+/// extents, and may be null for a scalar. The struct owns neither pointer.
 typedef struct DagplanArray {
   DagplanDType dtype;
   size_t axes;
@@ -68,16 +77,18 @@ typedef struct DagplanArray {
   const void *data;
 } DagplanArray;
 
-/// A private duplicate of an MPI communicator.
+/// Holds a private duplicate of an MPI communicator.
 typedef struct DagplanCommunicator DagplanCommunicator;
 
-/// Collective. `comm` is the result of MPI_Comm_c2f, which keeps this header
-/// independent of the MPI in use. The caller initialises and finalises MPI.
+/// This call is collective. `comm` is the result of MPI_Comm_c2f, which keeps
+/// this header independent of the MPI in use. The caller initialises and
+/// finalises MPI.
 DagplanStatus *dagplanCommunicatorCreate(int comm, DagplanCommunicator **out);
-/// Planners and jobs that were given it keep it for themselves.
+/// Planners, options and jobs that were given the communicator keep it alive,
+/// so it may be destroyed before them.
 void dagplanCommunicatorDestroy(DagplanCommunicator *communicator);
-/// Collective: how many threads this process can run without taking cores from
-/// the other ranks on its host.
+/// Finds how many threads this process can run without taking cores from the
+/// other ranks on its host. This call is collective.
 DagplanStatus *dagplanCommunicatorCoreShare(DagplanCommunicator *communicator,
                                             int *threads);
 

@@ -1,3 +1,5 @@
+// Maps exceptions to status codes, and checks the arrays that C callers pass.
+
 #include "Boundary.h"
 
 namespace dagplan::capi {
@@ -7,7 +9,7 @@ static_assert(DagplanInt64 == int(DType::Int64) &&
               DagplanComplex128 == int(DType::Complex128));
 
 DagplanStatus *statusOfException() noexcept {
-  // Short enough to need no memory of its own.
+  // The message is short enough for std::string to hold it without allocating.
   static DagplanStatus outOfMemory{DagplanOutOfMemory, "out of memory", true};
   try {
     try {

@@ -1,3 +1,6 @@
+// Turns the arguments of C functions into C++ values, and exceptions into
+// statuses.
+
 #pragma once
 
 #include "dagplan-c/Core.h"
@@ -15,7 +18,6 @@ struct DagplanCommunicator {
   std::shared_ptr<dagplan::runtime::Communicator> peers;
 };
 
-/// Turns C's arguments into C++'s, and exceptions into statuses.
 namespace dagplan::capi {
 
 class InvalidArgument : public Error {
@@ -23,10 +25,10 @@ public:
   using Error::Error;
 };
 
-/// In a handler.
+/// Converts the exception that is being handled.
 DagplanStatus *statusOfException() noexcept;
 
-/// The body of each function that returns a status.
+/// Runs the body of a C function, and returns its exception as a status.
 DagplanStatus *guarded(auto body) noexcept {
   try {
     body();
@@ -43,7 +45,8 @@ T *notNull(T *pointer, std::string_view name) {
   return pointer;
 }
 
-/// Sets `*out` to what `make` returns in a unique_ptr, or to null.
+/// Sets `*out` to the object that `make` returns in a unique_ptr, or to null if
+/// that fails.
 template <typename T>
 DagplanStatus *create(T **out, auto make) noexcept {
   return guarded([&] {

@@ -1,3 +1,5 @@
+# The shared libraries that implement include/dagplan-c.
+
 add_library(DagplanBoundary OBJECT Boundary.cpp)
 
 # dagplan_c_library(<Half>) defines dagplan-<half>, which other
@@ -11,7 +13,7 @@ function(dagplan_c_library folder)
   target_include_directories(${library} INTERFACE
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
   target_link_libraries(${library} PRIVATE DagplanBoundary)
-  # Idle threads and handlers of forks outlast the last call.
+  # The library is never unloaded, because its idle threads and fork handlers outlast the last call.
   target_link_options(${library} PRIVATE LINKER:-z,nodelete
     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/Exports.map)
   set_target_properties(${library} PROPERTIES DEFINE_SYMBOL "" EXPORT_NAME ${half})

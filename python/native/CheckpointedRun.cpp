@@ -1,5 +1,7 @@
-#include "CheckpointedRun.h"
+// Binds dagplan-c/Checkpoint.h for `Function.run` and `dagplan.checkpoints`.
 
+#include "CoreModule.h"
+#include "Job.h"
 #include "dagplan-c/Checkpoint.h"
 
 #include <nanobind/stl/optional.h>
@@ -15,7 +17,7 @@ void collect(const char *text, void *lines) {
   static_cast<std::vector<std::string> *>(lines)->emplace_back(text);
 }
 
-/// Has its job to itself until it is closed.
+/// Wraps a DagplanRun. Other calls of its job are refused until it is closed.
 class CheckpointedRun {
 public:
   CheckpointedRun(Job &job, int64_t steps,
@@ -24,7 +26,8 @@ public:
                   const std::optional<nb::bytes> &resumeFrom,
                   const std::optional<nb::bytes> &statusFolder)
       : job(job) {
-    // With nothing on disk to continue, `steps` is how many steps to take.
+    // A run without any folder takes `steps` more steps, whereas the C API
+    // wants the step to end at.
     if (!folder && !resumeFrom && !statusFolder && steps > 0)
       job.use([&](DagplanJob *own) -> DagplanStatus * {
         steps += std::min(dagplanJobStepsDone(own), INT64_MAX - steps);
@@ -62,7 +65,8 @@ public:
     });
   }
 
-  /// Comes back soon, so that Python can handle signals.
+  /// Takes steps for about 20 ms and then returns, so that Python can handle
+  /// signals.
   bool advance(bool stop) {
     using Clock = std::chrono::steady_clock;
     bool goesOn = true;

@@ -1,12 +1,14 @@
-#include "CheckpointedRun.h"
+// Defines the extension module `_core`, which runs plans and loads no LLVM.
+
+#include "CoreModule.h"
+
 #include "Job.h"
-#include "Placement.h"
 
 using namespace dagplan::python;
 
 namespace {
 
-Communicator joinPeers(int comm) {
+Communicator createCommunicator(int comm) {
   DagplanCommunicator *handle = nullptr;
   checkWithoutGil([&] { return dagplanCommunicatorCreate(comm, &handle); });
   return {decltype(Communicator::handle)(handle)};
@@ -23,7 +25,8 @@ int coreShare(const Communicator &communicator) {
 } // namespace
 
 NB_MODULE(_core, module) {
-  // Other packages' caches hold functions until the process ends.
+  // Other packages' caches keep our functions until the process ends, which is
+  // not a leak.
   nb::set_leak_warnings(false);
   module.def("version", dagplanVersion);
   module.def("memory_bytes", [] {
@@ -31,7 +34,7 @@ NB_MODULE(_core, module) {
     return nb::make_tuple(dagplanMemoryBytes(), live, idle);
   });
   nb::class_<Communicator>(module, "Communicator")
-      .def(nb::new_(&joinPeers))
+      .def(nb::new_(&createCommunicator))
       .def("core_share", coreShare);
   bindJob(module);
   bindCheckpoints(module);

@@ -1,3 +1,6 @@
+// Turns statuses into Python exceptions, maps dtypes, and makes forks and
+// shutdown safe.
+
 #include "Glue.h"
 
 #include <algorithm>
@@ -13,7 +16,7 @@ constexpr nb::dlpack::dtype complexOf(uint8_t bits) {
   return {static_cast<uint8_t>(nb::dlpack::dtype_code::Complex), bits, 1};
 }
 
-/// In the order of DagplanDType.
+/// These are in the order of DagplanDType.
 constexpr std::array dtypes{
     nb::dtype<bool>(),     nb::dtype<int8_t>(),   nb::dtype<int16_t>(),
     nb::dtype<int32_t>(),  nb::dtype<int64_t>(),  nb::dtype<uint8_t>(),
@@ -22,7 +25,8 @@ constexpr std::array dtypes{
     complexOf(128)};
 
 std::shared_mutex gate;
-/// The child's thread has another id, so it cannot unlock.
+/// The child makes the lock anew, because its thread has another id and so
+/// cannot unlock it.
 [[maybe_unused]] const int forkHandlers =
     pthread_atfork([] { gate.lock(); }, [] { gate.unlock(); },
                    [] { std::construct_at(&gate); });
@@ -47,7 +51,9 @@ WithoutGil::~WithoutGil() {
   try {
     PyEval_RestoreThread(thread);
   } catch (...) {
-    // This is pthread_exit, which would drop references without the GIL.
+    // Python has shut down and is ending this thread with pthread_exit.
+    // Unwinding would drop references without the GIL, so the thread sleeps
+    // instead.
     while (true)
       pause();
   }

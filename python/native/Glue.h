@@ -1,3 +1,6 @@
+// Holds what both extension modules need to call the C API, which is the only
+// way in which they use dagplan.
+
 #pragma once
 
 #include "dagplan-c/Core.h"
@@ -9,7 +12,6 @@
 #include <optional>
 #include <shared_mutex>
 
-/// The extension modules, which use dagplan through its C API alone.
 namespace dagplan::python {
 
 namespace nb = nanobind;
@@ -28,12 +30,12 @@ struct Communicator {
 /// Destroys a failed status and raises its exception. It needs the GIL.
 void check(DagplanStatus *status);
 
-/// Held shared during long calls. A fork waits for them, so that its child
-/// inherits no lock and no half-done step.
+/// Long calls hold this lock shared. A fork waits for them, so that its child
+/// inherits no held lock and no half-done step.
 std::shared_mutex &forkGate();
 
-/// Lets go of the GIL. Unlike nanobind's, it does not abort the process when a
-/// daemon thread comes back after Python's end.
+/// Releases the GIL. Unlike nanobind's class, it does not abort the process
+/// when a daemon thread returns after the interpreter has shut down.
 class WithoutGil {
 public:
   WithoutGil() = default;
@@ -58,7 +60,7 @@ void checkWithoutGil(auto call) {
 
 using DenseArray = nb::ndarray<nb::ro, nb::c_contig, nb::device::cpu>;
 
-/// Nothing for a dtype that dagplan lacks.
+/// Returns nothing for a dtype that dagplan does not have.
 std::optional<DagplanArray> toArray(const DenseArray &array);
 nb::dlpack::dtype toDlpack(DagplanDType dtype);
 

@@ -1,4 +1,9 @@
+// Binds NumPy arrays to a job's inputs and outputs, without copies where they
+// fit.
+
 #include "Job.h"
+
+#include "CoreModule.h"
 
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
@@ -101,8 +106,9 @@ std::vector<DenseArray> Job::toArrays(const nb::sequence &arguments,
     nb::object value = arguments[k];
     if (value.is_none() && inputs[k].role == DagplanState)
       continue;
-    // A subclass may have a mask, and nanobind crashes on a buffer without
-    // strides, such as that of ctypes. NumPy views the rest without a copy.
+    // Only a plain ndarray is taken directly. A subclass may have a mask, and
+    // nanobind crashes on a buffer without strides, such as that of ctypes.
+    // `convert` lets NumPy view those without a copy.
     if (!value.type().is(plainArray) ||
         !nb::try_cast(value, arrays[k], /*convert=*/false) ||
         !fits(arrays[k], inputs[k]))
@@ -146,8 +152,8 @@ nb::list Job::call(const nb::sequence &arguments, nb::handle convert) {
   return results;
 }
 
-nb::class_<Job> bindJob(nb::module_ &module) {
-  return nb::class_<Job>(module, "Job")
+void bindJob(nb::module_ &module) {
+  nb::class_<Job>(module, "Job")
       .def(nb::init<const std::vector<nb::bytes> &, const Communicator *, int,
                     bool, double, const std::vector<int> &>(),
            nb::arg("folders"), nb::arg("communicator").none(),

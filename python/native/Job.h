@@ -1,3 +1,5 @@
+// Declares the loaded plan behind a `dagplan.Function`.
+
 #pragma once
 
 #include "ResultPool.h"
@@ -9,7 +11,7 @@
 
 namespace dagplan::python {
 
-/// A loaded plan of one rank, for any number of threads.
+/// It has one rank, and any number of Python threads may call it.
 class Job {
 public:
   Job(const std::vector<nb::bytes> &folders, const Communicator *communicator,
@@ -25,11 +27,12 @@ public:
     });
   }
 
-  /// One step. `convert(index, value)` makes a fitting array of any argument
-  /// that is none. None stands for a state's current value.
+  /// Takes one step. An argument that does not fit its input as it is goes
+  /// through `convert(index, value)`. None stands for a state's current value.
   nb::list call(const nb::sequence &arguments, nb::handle convert);
 
-  /// The parts of `call`. Null results stay in the job, for `copyOutputs`.
+  /// These are the steps of `call`, for runs. An output that is bound to null
+  /// stays in the job, where `copyOutputs` finds it.
   std::vector<DenseArray> toArrays(const nb::sequence &arguments,
                                    nb::handle convert) const;
   DagplanStatus *bind(const std::vector<DenseArray> &arguments,
@@ -38,7 +41,8 @@ public:
 
   std::vector<DagplanPort> inputs, outputs;
   size_t rankCount = 0;
-  /// Whether a run has the job between its uses. Only a use may touch it.
+  /// This is set while a run owns the job. It may be accessed only within
+  /// `use`.
   bool isInRun = false;
 
 private:
@@ -48,7 +52,5 @@ private:
   ResultPool pool;
   std::mutex mutex;
 };
-
-nb::class_<Job> bindJob(nb::module_ &module);
 
 } // namespace dagplan::python

@@ -1,6 +1,7 @@
-#include "Placement.h"
+// Binds dagplan-c/Placement.h for `dagplan.placement`.
 
 #include "dagplan-c/Placement.h"
+#include "CoreModule.h"
 
 #include <nanobind/stl/array.h>
 #include <nanobind/stl/unique_ptr.h>
@@ -17,7 +18,7 @@ using Leaves = std::vector<std::array<int64_t, 3>>;
 
 template <typename T, auto Destroy>
 struct Owner {
-  /// `call` takes the address for the new handle.
+  /// `call` stores the new handle at the address that it is given.
   explicit Owner(auto call) {
     T *made = nullptr;
     call(&made);
@@ -72,7 +73,8 @@ struct Mapping {
     handle.reset(made);
   }
 
-  /// Keeps the GIL only for a Python callable.
+  /// Calls a function that evaluates the mapping. It keeps the GIL only if the
+  /// mapping is a Python callable.
   template <typename Result>
   std::unique_ptr<Result> use(auto function, auto... arguments) const {
     if (callable.is_valid())
@@ -83,14 +85,14 @@ struct Mapping {
   }
 
   Handle<DagplanMapping, dagplanMappingDestroy> handle;
-  /// It returns a list of one integer for each axis, or raises.
+  /// The callable returns a list of one integer for each grid axis, or raises.
   nb::object callable;
   nb::object failure = nb::none();
 };
 
-int askPython(const int64_t *index, const int64_t *shape, size_t rank,
-              const int64_t *grid, size_t gridRank, int64_t *coordinates,
-              void *context) {
+int callPythonMapping(const int64_t *index, const int64_t *shape, size_t rank,
+                      const int64_t *grid, size_t gridRank,
+                      int64_t *coordinates, void *context) {
   auto &mapping = *static_cast<Mapping *>(context);
   try {
     nb::object answer = mapping.callable(
@@ -140,7 +142,7 @@ nb::tuple describeEvaluation(const Evaluation &evaluation, size_t positions) {
                         toTriples(info.runs, info.runCount));
 }
 
-int64_t ask(auto function, auto... arguments) {
+int64_t queryInteger(auto function, auto... arguments) {
   int64_t answer = 0;
   check(function(arguments..., &answer));
   return answer;
@@ -159,10 +161,12 @@ void bindPartition(nb::module_ &module) {
       .def("describe", describePartition)
       .def("offset",
            [](const Partition &partition, int64_t position) {
-             return ask(dagplanPartitionOffset, partition.get(), position);
+             return queryInteger(dagplanPartitionOffset, partition.get(),
+                                 position);
            })
       .def("owner", [](const Partition &partition, const Integers &index) {
-        return ask(dagplanPartitionOwner, partition.get(), view(index));
+        return queryInteger(dagplanPartitionOwner, partition.get(),
+                            view(index));
       });
 }
 
@@ -183,7 +187,7 @@ void bindMapping(nb::module_ &module) {
                   [](const nb::callable &callable) {
                     auto mapping = std::make_unique<Mapping>();
                     mapping->callable = callable;
-                    mapping->open(dagplanMappingFromFunction, askPython,
+                    mapping->open(dagplanMappingFromFunction, callPythonMapping,
                                   mapping.get());
                     return mapping;
                   })
@@ -219,7 +223,8 @@ void bindMapping(nb::module_ &module) {
 void bindMemory(nb::module_ &module) {
   using Bytes =
       nb::ndarray<const uint8_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
-  using Room = nb::ndarray<uint8_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+  using WritableBytes =
+      nb::ndarray<uint8_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
   nb::class_<Place>(module, "OrdinaryPlace")
       .def_static("of",
                   [](int64_t place) {
@@ -242,7 +247,7 @@ void bindMemory(nb::module_ &module) {
                                       from.size()));
            })
       .def("read",
-           [](const Memory &memory, int64_t offset, const Room &to) {
+           [](const Memory &memory, int64_t offset, const WritableBytes &to) {
              check(
                  dagplanMemoryRead(memory.get(), offset, to.data(), to.size()));
            })
@@ -262,7 +267,7 @@ void bindPlacement(nb::module_ &module) {
   nb::class_<Evaluation>(module, "Evaluation")
       .def("describe", describeEvaluation)
       .def("moved_bytes", [](const Evaluation &from, const Evaluation &to) {
-        return ask(dagplanEvaluationMovedBytes, from.get(), to.get());
+        return queryInteger(dagplanEvaluationMovedBytes, from.get(), to.get());
       });
   bindMapping(module);
   bindMemory(module);

@@ -1,3 +1,6 @@
+// Keeps freed result blocks by size and age, within twice the peak of the live
+// ones.
+
 #include "ResultPool.h"
 
 #include <algorithm>
@@ -9,17 +12,18 @@
 namespace dagplan::python {
 namespace {
 
-constexpr size_t line = 64, page = 4096, hugePage = 2 << 20;
+constexpr size_t cacheLine = 64, page = 4096, hugePage = 2 << 20;
 /// malloc reuses smaller blocks by itself.
-constexpr size_t leastPooled = 32 << 10;
-/// A block that lies idle through so many returns is left over from set-up.
+constexpr size_t minPooledBytes = 32 << 10;
+/// A block that stays idle while this many others are returned is left over
+/// from set-up, and is freed.
 constexpr uint64_t maxAge = 2048;
 
-/// Lies just before a block's data.
+/// A header lies just before each block's data.
 struct Header {
   void *allocation;
   size_t bytes;
-  /// Of its last return.
+  /// This is the pool's clock when the block was last returned.
   uint64_t time;
 };
 
@@ -28,7 +32,7 @@ Header &headerOf(void *data) { return static_cast<Header *>(data)[-1]; }
 class Pool {
 public:
   void *take(size_t bytes) {
-    void *data = bytes >= leastPooled ? reuse(bytes) : nullptr;
+    void *data = bytes >= minPooledBytes ? reuse(bytes) : nullptr;
     if (!data)
       data = allocate(bytes);
     liveBytes += bytes;
@@ -39,13 +43,14 @@ public:
   void giveBack(void *data) {
     Header &header = headerOf(data);
     liveBytes -= header.bytes;
-    if (header.bytes < leastPooled || users == 0)
+    if (header.bytes < minPooledBytes || users == 0)
       return std::free(header.allocation);
     header.time = ++clock;
     idleBytes += header.bytes;
     idle[{header.bytes, header.time}] = data;
     byAge[header.time] = data;
-    // Twice the peak lets two functions with unlike results take turns.
+    // Keeping twice the peak lets two functions with results of different sizes
+    // take turns without allocating.
     shrinkTo(2 * peakBytes - liveBytes);
     if (!byAge.empty() && clock - byAge.begin()->first > maxAge)
       freeOldest();
@@ -62,7 +67,8 @@ public:
   }
 
 private:
-  /// The last block of that size to come back, which may still be in cache.
+  /// Takes the block of that size that was returned last, which may still be in
+  /// the cache.
   void *reuse(size_t bytes) {
     auto after = idle.upper_bound({bytes, UINT64_MAX});
     if (after == idle.begin())
@@ -91,9 +97,9 @@ private:
   /// Large blocks start at different places within a page, so that arrays that
   /// are walked in step do not share sets of the cache.
   void *allocate(size_t bytes) {
-    bool isLarge = bytes >= leastPooled;
-    size_t offset = line + (isLarge ? ++clock * 11 * line % page : 0);
-    size_t unit = bytes >= 2 * hugePage ? hugePage : isLarge ? page : line;
+    bool isLarge = bytes >= minPooledBytes;
+    size_t offset = cacheLine + (isLarge ? ++clock * 11 * cacheLine % page : 0);
+    size_t unit = bytes >= 2 * hugePage ? hugePage : isLarge ? page : cacheLine;
     void *allocation = nullptr;
     if (posix_memalign(&allocation, unit, offset + bytes) != 0)
       throw std::bad_alloc();
@@ -104,14 +110,14 @@ private:
     return data;
   }
 
-  /// By size and time, and by time alone.
+  /// The idle blocks are ordered by size and time, and also by time alone.
   std::map<std::pair<size_t, uint64_t>, void *> idle;
   std::map<uint64_t, void *> byAge;
   size_t liveBytes = 0, peakBytes = 0, idleBytes = 0, users = 0;
   uint64_t clock = 0;
 };
 
-/// Never destroyed, because arrays may outlive the static objects.
+/// The pool is never destroyed, because arrays may outlive the static objects.
 Pool &pool = *new Pool;
 
 } // namespace

@@ -1,3 +1,5 @@
+// Defines the assertions of the tests that are written in C.
+
 #ifndef DAGPLAN_TEST_EXPECT_H
 #define DAGPLAN_TEST_EXPECT_H
 

@@ -5,7 +5,7 @@
 #include "Fuzz.h"
 #include "Zeros.h"
 
-#include "Runtime/Checkpoint/Documents.h"
+#include "Runtime/Checkpoint/Metadata.h"
 #include "dagplan/Runtime/Checkpoint/Checkpointer.h"
 #include "dagplan/Support/Fail.h"
 #include "dagplan/Support/Files.h"

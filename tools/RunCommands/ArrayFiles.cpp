@@ -1,6 +1,8 @@
+// Moves arrays between NumPy's files and the ranks of a job.
+
 #include "ArrayFiles.h"
 
-#include "dagplan/Runtime/Checkpoint/Stored.h"
+#include "dagplan/Runtime/Checkpoint/StoredCheckpoint.h"
 #include "dagplan/Support/Fail.h"
 #include "dagplan/Support/Files.h"
 #include "dagplan/Support/Npy.h"
@@ -44,7 +46,7 @@ public:
            "' has ", array.shape[0], " rows, too few for ", steps, " steps");
   }
 
-  /// "" if there is none.
+  /// Returns the input's own .npy file, or "" if there is none.
   std::string looseFile(const std::string &name) const {
     fs::path file = checkpoint::rankFolder(path, rank.plan().rank) /
                     checkpoint::npyName(name);
@@ -147,7 +149,8 @@ void stageOutputs(const runtime::Job &job, const fs::path &path,
     for (const format::Output &output : rank->plan().outputs)
       arrays.emplace(output.name, rank->output(output.name));
     writeNpz(files.emplace_back(fileOfRank(job, *rank, path)).path(), arrays);
-    // Or a loss of power could leave an empty file in place of the older one.
+    // Without this sync, a loss of power could leave an empty file in place of
+    // the older one.
     syncToDisk(files.back().path());
   }
 }
@@ -162,7 +165,7 @@ void publishOutputs(std::deque<StagedFile> &files) {
     folders.insert(folder);
     file.publish();
   }
-  // The outputs are in place, so the run has not failed.
+  // The outputs are in place by now, so a failed sync is only a warning.
   for (const fs::path &folder : folders) {
     try {
       syncToDisk(folder);

@@ -1,3 +1,6 @@
+// Declares how `dagplan run` reads inputs and writes outputs. A path here names
+// a folder of rank<r>.npz files, or one .npz file for a single rank.
+
 #pragma once
 
 #include "dagplan/Runtime/Core/Job.h"
@@ -5,12 +8,11 @@
 
 #include <deque>
 
-/// A path here names a folder of rank<r>.npz, or one .npz for a single rank.
 namespace dagplan {
 
-/// Sets every input that a run of `steps` needs. `path` is empty if not given.
-/// In a folder, a file `rank<r>/<name>.npy` stands in for that array. Without
-/// `needsStates`, a state's first value is set only if it is there.
+/// Sets every input that a run of `steps` needs. `path` is empty if the user
+/// gave none. In a folder, a file `rank<r>/<name>.npy` takes precedence over
+/// the archive. Without `needsStates`, a state's first value may be missing.
 void readInputs(const runtime::Job &job, const std::filesystem::path &path,
                 int64_t steps, bool needsStates = true);
 
@@ -23,7 +25,7 @@ void checkOutputPath(const runtime::Job &job, const std::filesystem::path &path,
 /// Adds a written file for each rank to `files`, for the caller to publish.
 void stageOutputs(const runtime::Job &job, const std::filesystem::path &path,
                   std::deque<StagedFile> &files);
-/// Once this returns, they survive a loss of power.
+/// Moves the files into place. Once this returns, they survive a loss of power.
 void publishOutputs(std::deque<StagedFile> &files);
 
 } // namespace dagplan

@@ -1,6 +1,9 @@
-#include "Checkpoints.h"
+// Defines the flags of `dagplan checkpoint`, and those of `dagplan run` for
+// checkpoints.
 
-#include "dagplan/Runtime/Checkpoint/Stored.h"
+#include "CheckpointCommand.h"
+
+#include "dagplan/Runtime/Checkpoint/StoredCheckpoint.h"
 
 #include <CLI/CLI.hpp>
 

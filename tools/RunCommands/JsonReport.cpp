@@ -1,3 +1,5 @@
+// Prints the report of `dagplan run --json`.
+
 #include "RunReport.h"
 
 #include <nlohmann/json.hpp>

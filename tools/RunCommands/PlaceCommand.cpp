@@ -1,6 +1,8 @@
+// Defines the flags of `dagplan place`.
+
 #include "RunCommands.h"
 
-#include "Place.h"
+#include "PlaceReport.h"
 
 #include <CLI/CLI.hpp>
 

@@ -1,4 +1,6 @@
-#include "Place.h"
+// Prints the result of `dagplan place`, as text or as JSON.
+
+#include "PlaceReport.h"
 
 #include "dagplan/Runtime/Placement/Place.h"
 #include "dagplan/Support/Array.h"
@@ -111,7 +113,8 @@ std::string runsText(const Evaluation &evaluation, int64_t count) {
   return text;
 }
 
-/// The options that differ, ready to paste.
+/// Returns the flags that differ between two setups, ready to be pasted into a
+/// command.
 std::string changedOptions(const Setup &old, const Setup &setup) {
   auto list = [](const std::vector<int64_t> &extents) {
     return joined(extents, ",", [](int64_t extent) { return concat(extent); });

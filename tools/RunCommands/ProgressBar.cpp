@@ -1,3 +1,6 @@
+// Turns snapshots of a run's status into a line with its steps, its stalls and
+// the time left.
+
 #include "ProgressBar.h"
 
 #include "dagplan/Runtime/Status/Diagnosis.h"
@@ -16,14 +19,15 @@ namespace {
 
 constexpr const char *eraseLine = "\r\033[K";
 
-/// Of the slowest and the fastest rank; -1 while one has not begun.
+/// Returns the steps of the slowest and the fastest rank. A rank that has not
+/// begun is at -1.
 std::pair<int64_t, int64_t> stepRange(const Snapshot &snapshot) {
   auto [slowest, fastest] = std::ranges::minmax_element(
       snapshot.states.storage().table, {}, &RankState::step);
   return {slowest->step, fastest->step};
 }
 
-std::string describeTroubles(const Snapshot &snapshot) {
+std::string describeFailuresAndStalls(const Snapshot &snapshot) {
   uint64_t failed = snapshot.count(isFailure), stalled = 0;
   for (const auto &[range, location] : snapshot.locations.spans())
     if (location.activity != Activity::None &&
@@ -56,7 +60,8 @@ std::string ProgressBar::describeSteps(const Snapshot &snapshot, double now) {
   std::string text = concat("step ", slowest, " of ", snapshot.steps);
   if (snapshot.states.size() > 1)
     text += concat(", spread ", fastest - slowest);
-  auto [then, doneThen] = first ? *first : first.emplace(now, slowest);
+  auto [then, doneThen] =
+      firstSeen ? *firstSeen : firstSeen.emplace(now, slowest);
   if (slowest > doneThen && snapshot.stalledSeconds == 0) {
     double left = (now - then) * static_cast<double>(snapshot.steps - slowest) /
                   static_cast<double>(slowest - doneThen);
@@ -82,10 +87,12 @@ void ProgressBar::show(const Snapshot &snapshot) {
     return;
   if (plainLines || isOnTerminal())
     reportStall(snapshot);
-  double now = std::chrono::duration<double>(Clock::now() - start).count();
-  std::string text = describeSteps(snapshot, now) + describeTroubles(snapshot);
+  double now = secondsSince(start);
+  std::string text =
+      describeSteps(snapshot, now) + describeFailuresAndStalls(snapshot);
   if (isOnTerminal() && now >= 0.1) {
-    // A line that wrapped could not be redrawn.
+    // The line is cut to 79 columns, because one that wrapped could not be
+    // redrawn.
     std::fprintf(stderr, "\r%.79s\033[K", (barOf(snapshot) + text).c_str());
     drawn = true;
   } else if (plainLines && now >= nextLineSeconds) {

@@ -1,14 +1,16 @@
+// Declares the display of a run's progress on stderr.
+
 #pragma once
 
 #include "dagplan/Runtime/Status/Snapshot.h"
+#include "dagplan/Support/Clock.h"
 
-#include <chrono>
 #include <mutex>
 
 namespace dagplan {
 
-/// A run's progress on stderr: one line that is redrawn if that is a terminal,
-/// and otherwise plain lines at growing intervals, if those are wanted.
+/// On a terminal it redraws one line. Elsewhere it prints plain lines at
+/// growing intervals, if `plainLines` is set.
 class ProgressBar {
 public:
   explicit ProgressBar(bool plainLines) : plainLines(plainLines) {}
@@ -16,14 +18,12 @@ public:
 
   static bool isOnTerminal();
 
-  /// Also reports each new stall.
+  /// Also prints a warning for each new stall.
   void show(const status::Snapshot &snapshot);
-  /// Erases the line for good. Any thread may call it.
+  /// Erases the line, and shows nothing from then on. Any thread may call it.
   void close();
 
 private:
-  using Clock = std::chrono::steady_clock;
-
   std::string describeSteps(const status::Snapshot &snapshot, double now);
   void reportStall(const status::Snapshot &snapshot);
 
@@ -31,8 +31,9 @@ private:
   bool plainLines, drawn = false, closed = false;
   Clock::time_point start = Clock::now();
   double nextLineSeconds = 1;
-  /// When the steps were first seen, and how many were done by then.
-  std::optional<std::pair<double, int64_t>> first;
+  /// This holds the time and the step at which steps were first seen, from
+  /// which the time left is estimated.
+  std::optional<std::pair<double, int64_t>> firstSeen;
   std::vector<RankRange> reportedCauses;
 };
 

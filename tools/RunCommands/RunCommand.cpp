@@ -1,3 +1,6 @@
+// Wraps the runtime's run loop in what a command adds: starting MPI, files of
+// inputs and outputs, a progress bar, and ending all processes on an error.
+
 #include "RunCommand.h"
 
 #include "ArrayFiles.h"
@@ -17,22 +20,20 @@ namespace fs = std::filesystem;
 namespace dagplan {
 namespace {
 
-/// An error that all processes have met at the same point, so that they can end
-/// in good order. If all aborted, the launcher's exit status would be a race.
+/// All processes have met this error at the same point, so they can exit in
+/// good order. If all aborted, the launcher's exit status would be a race.
 class SharedError : public Error {
 public:
   using Error::Error;
 };
 
-/// One process's part in `dagplan run`.
+/// Does one process's part of the command.
 class RunCommand {
 public:
   RunCommand(RunOptions given, runtime::Communicator *communicator)
       : options(std::move(given)), communicator(communicator) {
     options.job.communicator = communicator;
-    options.run.tell = [](const std::string &line) {
-      std::cerr << line + "\n";
-    };
+    options.run.log = [](const std::string &line) { std::cerr << line + "\n"; };
   }
 
   void execute(const GraphPlanner &planner,
@@ -194,8 +195,7 @@ void runPlan(const RunOptions &options, const GraphPlanner &planner) {
       options.run.folder.empty() ? nullptr : new checkpoint::StopSignal;
   std::unique_ptr<runtime::Communicator> communicator =
       startMpiIfLaunched(options);
-  // The job outlives the abort, because communicator may still be reading its
-  // memory.
+  // The job outlives the abort, because peers may still be reading its memory.
   RunCommand command(options, communicator.get());
   try {
     command.execute(planner, stopSignal);

@@ -1,3 +1,5 @@
+// Declares the options and the entry point of `dagplan run`.
+
 #pragma once
 
 #include "RunCommands.h"
@@ -11,13 +13,13 @@ struct RunOptions {
   runtime::JobOptions job;
   checkpoint::Options run{.steps = 1};
   bool json = false;
-  /// "auto", "none", or the name of a plugin.
+  /// This is "auto", "none", or the name of an MPI plugin.
   std::string mpi = "auto";
-  /// One of the given options that apply to a graph only, or "".
+  /// This names one of the given flags that apply only to a graph, or is empty.
   std::string planningOption;
 };
 
-/// A failure whose message has been printed.
+/// This is thrown for a failure whose message has already been printed.
 struct ReportedFailure : std::exception {};
 
 void runPlan(const RunOptions &options, const GraphPlanner &planner);

@@ -1,6 +1,9 @@
+// Defines the flags of `run`, `verify`, `show` and `status`, and turns
+// exceptions into exit statuses.
+
 #include "RunCommands.h"
 
-#include "Checkpoints.h"
+#include "CheckpointCommand.h"
 #include "RunCommand.h"
 #include "StatusCommand.h"
 #include "Usage/Usage.h"
@@ -17,7 +20,7 @@ namespace dagplan {
 namespace {
 
 int report(const std::string &message, int status) {
-  // One write, so that the lines of several ranks do not mingle.
+  // The line is written at once, so that the lines of several ranks do not mix.
   std::cerr << "error: " + message + "\n";
   return status;
 }
@@ -153,7 +156,8 @@ int reportCurrentException() {
 }
 
 int runCommandLine(CLI::App &app, int argc, char **argv) {
-  // A closed pipe or a file-size limit is then an error, not a signal.
+  // With these signals ignored, a closed pipe or a limit on file sizes is
+  // reported as an error.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
 

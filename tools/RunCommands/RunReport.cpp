@@ -1,3 +1,5 @@
+// Gathers the times and the traffic of all ranks for the report of a run.
+
 #include "RunReport.h"
 
 #include <iostream>

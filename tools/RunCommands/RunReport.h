@@ -1,3 +1,5 @@
+// Declares the report that `dagplan run` prints at its end.
+
 #pragma once
 
 #include "dagplan/Format/RankMap/Facts.h"
@@ -16,17 +18,17 @@ struct RunReport {
   runtime::StepTimes::Summary stepSeconds;
   bool profiled;
   std::optional<checkpoint::Summary> checkpoints;
-  /// Of all ranks, by the time that the pieces are joined.
+  /// These have an entry for every rank by the time that `join` is called.
   std::vector<runtime::Traffic> traffic;
   std::vector<std::string> devices;
 };
 
-/// "cpu", or such as "GPU 0 (NVIDIA H100)".
+/// Returns "cpu", or a list such as "GPU 0 (NVIDIA H100)".
 std::string describeDevices(const RankReport &rank);
-/// Over all steps.
+/// Returns each rank's devices, and its traffic over all steps.
 RankFacts factsOf(const RunReport &run);
 
-/// Each process formats its own ranks, and one joins the pieces.
+/// Each process formats its own ranks, and the root joins the texts.
 struct ReportFormat {
   std::string (*formatRank)(const RunReport &run, const RankReport &rank);
   std::string (*join)(const RunReport &run,

@@ -1,3 +1,6 @@
+// Reads a status directory, waits for the run if asked to, and prints what it
+// finds.
+
 #include "StatusCommand.h"
 
 #include "ProgressBar.h"
@@ -15,7 +18,7 @@ using namespace dagplan::status;
 namespace dagplan {
 namespace {
 
-/// Follows whichever run has the directory.
+/// Follows whichever run has claimed the directory last.
 class DirectorySource final : public SnapshotSource {
 public:
   explicit DirectorySource(std::string directory)
@@ -23,7 +26,8 @@ public:
 
   std::optional<Snapshot> latest() override {
     // A run that starts removes the files of the one before, perhaps while they
-    // are being read.
+    // are being read. So a snapshot counts only if its run is still the current
+    // one afterwards.
     std::optional<Snapshot> snapshot;
     while (std::optional<RunFolder> run = RunFolder::current(directory)) {
       if (snapshot && snapshot->run == run->id) {
@@ -44,8 +48,7 @@ public:
     if (last)
       progress.show(*last);
     std::this_thread::sleep_for(std::chrono::milliseconds(100));
-    auto before = std::exchange(pausedAt, std::chrono::steady_clock::now());
-    return std::chrono::duration<double>(pausedAt - before).count();
+    return secondsSince(std::exchange(pausedAt, Clock::now()));
   }
 
   ProgressBar progress{false};
@@ -56,8 +59,7 @@ private:
   std::optional<Collector> collector;
   std::optional<Snapshot> last;
   bool closed = false;
-  std::chrono::steady_clock::time_point pausedAt =
-      std::chrono::steady_clock::now();
+  Clock::time_point pausedAt = Clock::now();
 };
 
 WaitOutcome observe(const StatusOptions &options, DirectorySource &source) {

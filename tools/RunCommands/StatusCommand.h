@@ -1,3 +1,5 @@
+// Declares the options and the entry point of `dagplan status`.
+
 #pragma once
 
 #include <string>
@@ -7,13 +9,13 @@ namespace dagplan {
 struct StatusOptions {
   std::string directory;
   bool json = false;
-  /// "started", "finished", or "" for no wait.
+  /// This is "started", "finished", or empty for no wait.
   std::string wait;
   double idleSeconds = 30;
 };
 
-/// Prints the status, and then throws an Error if the run has failed, or a
-/// TimeoutError if the wait has.
+/// Prints the status. It then throws an Error if the run has failed, or a
+/// TimeoutError if the wait has timed out.
 void showStatus(const StatusOptions &options);
 
 } // namespace dagplan

@@ -1,3 +1,5 @@
+// Prints the report of `dagplan run` for people, with the tables of --profile.
+
 #include "RunReport.h"
 
 #include "dagplan/Support/Fail.h"
@@ -25,7 +27,7 @@ std::string counted(int64_t count, std::string_view noun) {
   return concat(count, " ", noun, count == 1 ? "" : "s");
 }
 
-/// Right-aligned columns; cells that are too long push the rest along.
+/// Aligns the cells to the right. One that is too long pushes the rest along.
 std::string row(const std::vector<std::string> &cells) {
   constexpr size_t width = 10;
   std::string text;

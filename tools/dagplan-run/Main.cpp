@@ -1,3 +1,5 @@
+// Builds `dagplan-run` from those commands of `dagplan` that need no LLVM.
+
 #include "RunCommands/RunCommands.h"
 #include "Usage/Usage.h"
 #include "dagplan/Support/Spelling.h"

@@ -1,7 +1,9 @@
+// Implements dagplan-c/Checkpoint.h on top of the runtime's run loop.
+
 #include "dagplan-c/Checkpoint.h"
 
 #include "Handles.h"
-#include "dagplan/Runtime/Checkpoint/Stored.h"
+#include "dagplan/Runtime/Checkpoint/StoredCheckpoint.h"
 #include "dagplan/Runtime/Run/Run.h"
 
 using namespace dagplan;
@@ -117,7 +119,7 @@ DagplanStatus *dagplanRunOptionsSetListener(DagplanRunOptions *options,
                                             DagplanTextCallback listener,
                                             void *context) {
   return guarded([&] {
-    notNull(options, "options")->run.tell = [=](const std::string &line) {
+    notNull(options, "options")->run.log = [=](const std::string &line) {
       if (listener)
         listener(line.c_str(), context);
     };

@@ -1,3 +1,5 @@
+// Implements the versions, statuses and communicators of dagplan-c/Core.h.
+
 #include "CAPI/Boundary.h"
 
 #include "dagplan/Runtime/Core/StartUp.h"
@@ -24,7 +26,7 @@ void dagplanStatusDestroy(DagplanStatus *status) {
 }
 
 const char *dagplanDTypeName(DagplanDType dtype) {
-  // The names are literals, so they end in a zero.
+  // The names are string literals, so they end in a zero byte.
   return static_cast<unsigned>(dtype) <= DagplanComplex128
              ? dtypeName(DType(dtype)).data()
              : nullptr;

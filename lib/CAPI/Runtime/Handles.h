@@ -1,3 +1,5 @@
+// Defines the structs that dagplan-c/Job.h leaves opaque.
+
 #pragma once
 
 #include "CAPI/Boundary.h"
@@ -14,13 +16,13 @@ struct DagplanRank {
 };
 
 struct DagplanJob {
-  /// Keeps the communicator for `job`.
+  /// The options keep the communicator alive for `job`.
   DagplanJobOptions options;
   std::unique_ptr<dagplan::runtime::Job> job;
   std::vector<DagplanRank> ranks;
   std::optional<dagplan::runtime::Peaks> peaks;
   std::string report;
-  /// Among the jobs of its communicator.
+  /// This numbers the job among those of its communicator, alike on all ranks.
   int64_t number = 0;
   bool isAbandoned = false;
 };

@@ -1,3 +1,6 @@
+// Implements the functions of dagplan-c/Job.h that load, step and report on a
+// job.
+
 #include "Handles.h"
 
 #include "dagplan/Format/PlanFolder.h"
@@ -23,7 +26,8 @@ void load(DagplanJob &job, std::span<const char *const> folders) {
     std::vector<std::filesystem::path> paths;
     for (const char *folder : folders)
       paths.emplace_back(notNull(folder, "folders[k]"));
-    // Loading turns collective once the rank's files have been read.
+    // The job's constructor makes collective calls, so each rank first checks
+    // that it can read its own files.
     if (peers) {
       format::JobFolders plans(paths);
       if (plans.worldSize() != peers->size())
@@ -126,8 +130,9 @@ DagplanStatus *dagplanJobLoad(const char *const *folders, size_t count,
 void dagplanJobDestroy(DagplanJob *job) {
   if (!job || !job->isAbandoned)
     return delete job;
-  // MPI may go on using the memory of an abandoned job, so it waits here until
-  // it is quiet. The list is never destroyed, since MPI may have ended by then.
+  // MPI may go on using the memory of an abandoned job, so the job stays in
+  // this list until MPI is done with it. The list is never destroyed, because
+  // MPI may have been finalised by then.
   static auto &waiting = *new std::vector<std::unique_ptr<DagplanJob>>;
   static std::mutex mutex;
   std::scoped_lock lock(mutex);

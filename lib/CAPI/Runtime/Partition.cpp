@@ -1,3 +1,5 @@
+// Implements the partitions, mappings and evaluations of dagplan-c/Placement.h.
+
 #include "PlacementHandles.h"
 
 #include "dagplan/Format/Placement/Refusal.h"
@@ -44,12 +46,13 @@ struct DagplanEvaluation {
 DagplanStatus *dagplanPartitionFromSpec(DagplanIntegers shape,
                                         DagplanIntegers grid, const char *spec,
                                         DagplanPartition **out) {
-  return wrap(out, [&] {
-    // A shape of rank 0 is the cause, and not its empty spec.
+  return createHandle(out, [&] {
+    // The shape is checked first, so that one without axes is reported as such
+    // and not as an empty spec.
     countElements(toExtents(shape, "shape"));
     return Partition::fromSpec(toExtents(shape, "shape"),
                                toExtents(grid, "grid"),
-                               parseSpec(&given(spec, "spec")));
+                               parseSpec(&required(spec, "spec")));
   });
 }
 
@@ -57,7 +60,7 @@ DagplanStatus *
 dagplanPartitionFromLeaves(DagplanIntegers shape, DagplanIntegers paddedShape,
                            DagplanIntegers grid, DagplanMode placeMode,
                            DagplanMode localMode, DagplanPartition **out) {
-  return wrap(out, [&] {
+  return createHandle(out, [&] {
     return Partition::fromLeaves(
         toExtents(shape, "shape"), toExtents(paddedShape, "paddedShape"),
         toExtents(grid, "grid"), toLeaves(placeMode, "placeMode"),
@@ -70,42 +73,42 @@ void dagplanPartitionDestroy(DagplanPartition *partition) { delete partition; }
 DagplanStatus *dagplanPartitionDescribe(const DagplanPartition *partition,
                                         DagplanPartitionInfo *info) {
   return guarded([&] {
-    const auto &[own, placeMode, localMode] = given(partition, "partition");
-    given(info, "info") = {fromExtents(own.shape()),
-                           fromExtents(own.paddedShape()),
-                           fromExtents(own.grid()),
-                           {placeMode.data(), placeMode.size()},
-                           {localMode.data(), localMode.size()}};
+    const auto &[own, placeMode, localMode] = required(partition, "partition");
+    required(info, "info") = {fromExtents(own.shape()),
+                              fromExtents(own.paddedShape()),
+                              fromExtents(own.grid()),
+                              {placeMode.data(), placeMode.size()},
+                              {localMode.data(), localMode.size()}};
   });
 }
 
 DagplanStatus *dagplanPartitionOffset(const DagplanPartition *partition,
                                       int64_t position, int64_t *offset) {
   return guarded([&] {
-    given(offset, "offset") =
-        given(partition, "partition").partition.offset(position);
+    required(offset, "offset") =
+        required(partition, "partition").partition.offset(position);
   });
 }
 
 DagplanStatus *dagplanPartitionOwner(const DagplanPartition *partition,
                                      DagplanIntegers index, int64_t *position) {
   return guarded([&] {
-    given(position, "position") =
-        given(partition, "partition")
+    required(position, "position") =
+        required(partition, "partition")
             .partition.owner(toExtents(index, "index"));
   });
 }
 
 DagplanStatus *dagplanMappingFromPartition(const DagplanPartition *partition,
                                            DagplanMapping **out) {
-  return wrap(out,
-              [&] { return Mapping(given(partition, "partition").partition); });
+  return createHandle(
+      out, [&] { return Mapping(required(partition, "partition").partition); });
 }
 
 DagplanStatus *dagplanMappingFromFunction(DagplanOwnerFunction function,
                                           void *context, DagplanMapping **out) {
-  return wrap(out, [&] {
-    given(function, "function");
+  return createHandle(out, [&] {
+    required(function, "function");
     return Mapping([=](Extents index, Extents shape, Extents grid,
                        std::span<int64_t> coordinates) {
       if (int result =
@@ -118,11 +121,11 @@ DagplanStatus *dagplanMappingFromFunction(DagplanOwnerFunction function,
 }
 
 DagplanStatus *dagplanMappingBlocked(int64_t dimension, DagplanMapping **out) {
-  return wrap(out, [&] { return Mapping::blocked(dimension); });
+  return createHandle(out, [&] { return Mapping::blocked(dimension); });
 }
 
 DagplanStatus *dagplanMappingCyclic(DagplanMapping **out) {
-  return wrap(out, Mapping::cyclic);
+  return createHandle(out, Mapping::cyclic);
 }
 
 void dagplanMappingDestroy(DagplanMapping *mapping) { delete mapping; }
@@ -131,10 +134,10 @@ DagplanStatus *dagplanEvaluate(const DagplanMapping *mapping,
                                const DagplanGrid *grid, DagplanIntegers shape,
                                int64_t itemBytes, int64_t pageBytes,
                                DagplanEvaluation **out) {
-  return wrap(out, [&] {
+  return createHandle(out, [&] {
     DagplanEvaluation result{
-        given(grid, "grid")
-            .grid.evaluate(given(mapping, "mapping").mapping,
+        required(grid, "grid")
+            .grid.evaluate(required(mapping, "mapping").mapping,
                            toExtents(shape, "shape"), itemBytes, pageBytes)};
     for (auto [place, bytes] : grid->grid.bytesPerPlace(result.evaluation)) {
       result.places.push_back(place);
@@ -154,13 +157,13 @@ DagplanStatus *dagplanEvaluationDescribe(const DagplanEvaluation *evaluation,
                                          DagplanEvaluationInfo *info) {
   return guarded([&] {
     const auto &[own, places, bytesPerPlace, runs] =
-        given(evaluation, "evaluation");
-    given(info, "info") = {own.totalBytes,      own.pageBytes,
-                           own.pages,           own.reservedBytes(),
-                           own.allocations,     own.localBytes,
-                           own.accuracy(),      own.imbalance(),
-                           fromExtents(places), fromExtents(bytesPerPlace),
-                           runs.data(),         runs.size()};
+        required(evaluation, "evaluation");
+    required(info, "info") = {own.totalBytes,      own.pageBytes,
+                              own.pages,           own.reservedBytes(),
+                              own.allocations,     own.localBytes,
+                              own.accuracy(),      own.imbalance(),
+                              fromExtents(places), fromExtents(bytesPerPlace),
+                              runs.data(),         runs.size()};
   });
 }
 
@@ -168,11 +171,12 @@ DagplanStatus *
 dagplanEvaluationBytesPerPosition(const DagplanEvaluation *evaluation,
                                   int64_t *bytes, size_t positions) {
   return guarded([&] {
-    Extents own = given(evaluation, "evaluation").evaluation.bytesPerPosition;
+    Extents own =
+        required(evaluation, "evaluation").evaluation.bytesPerPosition;
     if (positions != own.size())
       refuse("mismatch", "the grid has ", own.size(), " positions, not ",
              positions);
-    std::ranges::copy(own, &given(bytes, "bytes"));
+    std::ranges::copy(own, &required(bytes, "bytes"));
   });
 }
 
@@ -180,8 +184,8 @@ DagplanStatus *dagplanEvaluationMovedBytes(const DagplanEvaluation *from,
                                            const DagplanEvaluation *to,
                                            int64_t *bytes) {
   return guarded([&] {
-    given(bytes, "bytes") =
-        priceMove(given(from, "from").evaluation, given(to, "to").evaluation)
-            .bytes;
+    required(bytes, "bytes") = priceMove(required(from, "from").evaluation,
+                                         required(to, "to").evaluation)
+                                   .bytes;
   });
 }

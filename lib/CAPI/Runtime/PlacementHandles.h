@@ -1,3 +1,5 @@
+// Holds the handles and argument checks that the placement functions share.
+
 #pragma once
 
 #include "CAPI/Boundary.h"
@@ -14,9 +16,10 @@ struct DagplanGrid {
 
 namespace dagplan::capi {
 
-/// As `notNull`, with the cause that placement's errors start with.
+/// Works like `notNull`, but its message starts with a cause, as all errors of
+/// the placement library do.
 template <typename T>
-T &given(T *pointer, std::string_view name) {
+T &required(T *pointer, std::string_view name) {
   if (!pointer)
     throw InvalidArgument(concat("bad argument: '", name, "' is null"));
   return *pointer;
@@ -24,7 +27,7 @@ T &given(T *pointer, std::string_view name) {
 
 template <typename T>
 std::span<T> toSpan(T *first, size_t count, std::string_view name) {
-  return {count == 0 ? first : &given(first, name), count};
+  return {count == 0 ? first : &required(first, name), count};
 }
 
 inline placement::Extents toExtents(DagplanIntegers list,
@@ -32,11 +35,12 @@ inline placement::Extents toExtents(DagplanIntegers list,
   return toSpan(list.values, list.count, name);
 }
 
-/// Sets `*out` to a new handle of what `make` returns, or to null.
+/// Sets `*out` to a new handle for what `make` returns, or to null if that
+/// fails.
 template <typename Handle>
-DagplanStatus *wrap(Handle **out, auto make) noexcept {
+DagplanStatus *createHandle(Handle **out, auto make) noexcept {
   return guarded([&] {
-    given(out, "out") = nullptr;
+    required(out, "out") = nullptr;
     *out = std::make_unique<Handle>(make()).release();
   });
 }

@@ -1,3 +1,6 @@
+// Implements the functions of dagplan-c/Job.h that describe and bind a rank's
+// inputs and outputs.
+
 #include "Handles.h"
 
 #include "dagplan/Support/Spelling.h"

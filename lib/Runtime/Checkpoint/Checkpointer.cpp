@@ -1,10 +1,13 @@
+// Takes a run through the stages of checkpointing: open, restore, save after
+// steps, and finish.
+
 #include "dagplan/Runtime/Checkpoint/Checkpointer.h"
 
-#include "Agreement.h"
 #include "FirstValues.h"
-#include "Resume.h"
+#include "Resumption.h"
+#include "SaveSchedule.h"
 #include "Saver.h"
-#include "Schedule.h"
+#include "SharedLayout.h"
 #include "dagplan/Support/Fail.h"
 
 #include <cassert>
@@ -28,9 +31,9 @@ void requireStepsLeft(const runtime::Job &job, int64_t lastStep) {
          job.stepsDone(), " are done");
 }
 
-class Checkpointer::Run {
+class Checkpointer::Impl {
 public:
-  Run(runtime::Job &job, runtime::Communicator *communicator, Options given)
+  Impl(runtime::Job &job, runtime::Communicator *communicator, Options given)
       : job(job), processes(job, communicator), options(std::move(given)) {
     assert(options.hasCheckpoints() && "the run neither saves nor resumes");
     assert(
@@ -40,13 +43,13 @@ public:
       fail("invalid_option: a run resumes from its own folder or from another "
            "checkpoint, not both");
     if (!processes.isRoot())
-      options.tell = Options().tell;
+      options.log = Options().log;
     processes.enterPhase("start");
-    agreed = agreeOnLayout(processes, job);
+    shared = agreeOnLayout(processes, job);
     checkSteps();
     if (std::vector<fs::path> found = findCheckpoints(); !found.empty()) {
       Resumption &from =
-          resumption.emplace(processes, agreed.ranks, job.worldSize(), options);
+          resumption.emplace(processes, shared.ranks, job.worldSize(), options);
       from.choose(found);
       checkSplit(from.manifest());
     } else {
@@ -62,7 +65,7 @@ public:
     processes.enterPhase(resumption ? "resume" : "start");
     int64_t step = resumption ? resumption->manifest().step : job.stepsDone();
     processes.runOnAll([&] {
-      for (const LocalRank &local : agreed.ranks) {
+      for (const LocalRank &local : shared.ranks) {
         inputs.emplace_back(*local.rank, local.layout.inputs, step,
                             options.steps);
         if (!resumption)
@@ -70,16 +73,17 @@ public:
       }
     });
     Manifest manifest{.every = options.every,
-                      .schema = agreed.layout.schemaFingerprint,
-                      .graphHash = agreed.graphHash,
-                      .planHash = agreed.planHash,
+                      .schema = shared.layout.schemaFingerprint,
+                      .graphHash = shared.graphHash,
+                      .planHash = shared.planHash,
                       .release = DAGPLAN_RELEASE,
-                      .whole = agreed.layout.whole,
-                      .sameSplit = agreed.layout.sameSplit};
+                      .whole = shared.layout.whole,
+                      .sameSplit = shared.layout.sameSplit};
     if (resumption) {
-      resumption->checkInputs(inputs, agreed.layout.whole);
+      resumption->checkInputs(inputs, shared.layout.whole);
       resumption->restore(job);
-      resumption->announce(manifest, options.resume ? folder.get() : nullptr);
+      resumption->logResumption(manifest,
+                                options.resume ? folder.get() : nullptr);
       summary.resumedFrom = step;
     }
     if (!options.folder.empty())
@@ -93,93 +97,98 @@ public:
     int64_t step = job.stepsDone();
     if (saver)
       saveIfDue(step, stopRequested);
-    bool goesOn = step < options.steps && !summary.stopped;
-    stage = goesOn ? Stage::Stepping : Stage::Stepped;
-    return goesOn;
+    bool continues = step < options.steps && !summary.stopped;
+    stage = continues ? Stage::Stepping : Stage::StepsDone;
+    return continues;
   }
 
   void abandon(const std::string &reason) {
-    Stage was = std::exchange(stage, Stage::Over);
+    Stage was = std::exchange(stage, Stage::Ended);
     if (was == Stage::Opened) {
       processes.shareFailure(reason);
     } else if (was == Stage::Stepping && saver) {
-      Schedule::reportFailure(processes);
-      endTogether(reason);
-    } else if (was == Stage::Stepped && saver) {
+      SaveSchedule::reportFailure(processes);
+      finishAndShareFailure(reason);
+    } else if (was == Stage::StepsDone && saver) {
       saver->finish();
     }
   }
 
   std::optional<std::string> finish() {
-    leave(Stage::Stepped);
+    leave(Stage::StepsDone);
     if (!saver)
       return std::nullopt;
     saver->finish();
-    if (summary.stopped && !saver->lastFault())
-      options.tell(concat("stopped after step ", job.stepsDone(), " of ",
-                          options.steps, "; resume to go on"));
-    return saver->lastFault();
+    if (summary.stopped && !saver->lastFailure())
+      options.log(concat("stopped after step ", job.stepsDone(), " of ",
+                         options.steps, "; resume to go on"));
+    return saver->lastFailure();
   }
 
   Summary summary;
 
 private:
-  /// Each has a first collective call of its own, which `abandon` must match.
-  enum class Stage : uint8_t { Opened, Stepping, Stepped, Over };
+  /// The other processes make a different collective call next in each stage,
+  /// and `abandon` must match it.
+  enum class Stage : uint8_t { Opened, Stepping, StepsDone, Ended };
 
-  /// The run stays over if the call that leaves a stage throws.
+  /// The stage stays Ended unless the caller succeeds and sets the next one.
   void leave(Stage expected) {
     if (stage != expected)
       fail("the run has not started, or is not at the step for this call");
-    stage = Stage::Over;
+    stage = Stage::Ended;
   }
 
   void saveIfDue(int64_t step, bool stopRequested) {
     for (GuardedInputs &own : inputs)
       own.advanceTo(step);
-    Schedule::Meeting meeting = schedule->meet(processes, step, stopRequested);
-    if (meeting == Schedule::Meeting::PeerFailed)
-      fail(endTogether(""));
+    SaveSchedule::SyncResult synced =
+        schedule->synchronize(processes, step, stopRequested);
+    if (synced == SaveSchedule::SyncResult::PeerFailed)
+      fail(finishAndShareFailure(""));
     if (step == schedule->nextCapture()) {
-      pause([&] { saver->begin(step, inputs); });
+      timeAsPause([&] { saver->begin(step, inputs); });
       schedule->captured(step);
       summary.stopped = schedule->isStopping() && step < options.steps;
-    } else if (meeting == Schedule::Meeting::AllWell && !saver->isIdle()) {
-      pause([&] { saver->poll(); });
+    } else if (synced == SaveSchedule::SyncResult::Succeeded &&
+               !saver->isIdle()) {
+      timeAsPause([&] { saver->poll(); });
     }
   }
 
-  /// Completes any save that is under way, and returns the first reason.
-  std::string endTogether(const std::string &reason) {
+  /// Completes any save that is under way, and returns the reason of the lowest
+  /// rank that has failed.
+  std::string finishAndShareFailure(const std::string &reason) {
     saver->finish();
     return processes.shareFailure(reason).value_or("");
   }
 
   void checkSteps() const {
-    const format::StepLimit &before = agreed.layout.steps.before;
+    const format::StepLimit &before = shared.layout.steps.before;
     if (!options.folder.empty() && options.every < format::shortestFit(before))
       fail("illegal_step: checkpoints cannot be ", options.every,
            " steps apart; the contracts ask for ", describeLimit(before));
     processes.runOnAll([&] {
-      for (const LocalRank &local : agreed.ranks)
+      for (const LocalRank &local : shared.ranks)
         for (const format::StateLayout &state : local.layout.states)
           format::savedPart(state, options.steps);
     });
   }
 
   void checkSplit(const Manifest &saved) const {
-    const format::StepLimit &after = agreed.layout.steps.after;
+    const format::StepLimit &after = shared.layout.steps.after;
     if (!format::fits(after, options.steps - saved.step))
       fail("illegal_step: ", options.steps - saved.step,
            " steps would follow the checkpoint of step ", saved.step,
            "; the contracts ask for ", describeLimit(after));
-    if ((agreed.layout.sameSplit || saved.sameSplit) &&
+    if ((shared.layout.sameSplit || saved.sameSplit) &&
         saved.every != options.every)
       fail("split_mismatch: checkpoint-every is ", options.every, ", and was ",
            saved.every, "; a kernel's numerics are same_split");
   }
 
-  /// Locks the folder, and lists what may be resumed from, oldest first.
+  /// Locks the folder, and lists the checkpoints that may be resumed, oldest
+  /// first.
   std::vector<fs::path> findCheckpoints() {
     std::istringstream list(processes.runOnRoot([&] {
       std::vector<fs::path> found;
@@ -199,7 +208,7 @@ private:
   }
 
   void openFolder(std::vector<fs::path> &found) {
-    folder = std::make_unique<Folder>(options.folder);
+    folder = std::make_unique<CheckpointFolder>(options.folder);
     for (const auto &[step, path] : listCheckpoints(options.folder)) {
       if (!options.resume)
         fail("dir_in_use: ", options.folder.string(),
@@ -210,54 +219,53 @@ private:
   }
 
   void startSaving(Manifest manifest, int64_t step) {
-    schedule = std::make_unique<Schedule>(agreed.layout, options.every, step,
-                                          options.steps);
+    schedule = std::make_unique<SaveSchedule>(shared.layout, options.every,
+                                              step, options.steps);
     if (!schedule->nextCapture())
-      options.tell("warning: the contracts allow no checkpoint in this run");
-    saver = std::make_unique<Saver>(processes, agreed.ranks, folder.get(),
+      options.log("warning: the contracts allow no checkpoint in this run");
+    saver = std::make_unique<Saver>(processes, shared.ranks, folder.get(),
                                     options, std::move(manifest),
                                     std::max<int64_t>(step, 1), summary);
-    // Else a branch that is killed early would be resumed from step 0.
+    // The restored states are saved in the new folder at once. Otherwise a run
+    // that is killed before its first save would be resumed from step 0.
     if (!options.resumeFrom.empty()) {
       saver->begin(step, inputs);
       saver->finish();
     }
   }
 
-  void pause(auto action) {
-    auto start = std::chrono::steady_clock::now();
+  void timeAsPause(auto action) {
+    Clock::time_point start = Clock::now();
     action();
-    summary.pauseSeconds +=
-        std::chrono::duration<double>(std::chrono::steady_clock::now() - start)
-            .count();
+    summary.pauseSeconds += secondsSince(start);
   }
 
   runtime::Job &job;
   ObservedProcesses processes;
   Options options;
   Stage stage = Stage::Opened;
-  Agreement agreed;
-  std::unique_ptr<Folder> folder;
+  SharedLayout shared;
+  std::unique_ptr<CheckpointFolder> folder;
   std::optional<Resumption> resumption;
   std::vector<GuardedInputs> inputs;
-  std::unique_ptr<Schedule> schedule;
+  std::unique_ptr<SaveSchedule> schedule;
   std::unique_ptr<Saver> saver;
 };
 
 Checkpointer::Checkpointer(runtime::Job &job,
                            runtime::Communicator *communicator, Options options)
-    : run(std::make_unique<Run>(job, communicator, std::move(options))) {}
+    : impl(std::make_unique<Impl>(job, communicator, std::move(options))) {}
 Checkpointer::~Checkpointer() = default;
 
-bool Checkpointer::resumes() const { return run->resumes(); }
-void Checkpointer::start() { run->start(); }
+bool Checkpointer::resumes() const { return impl->resumes(); }
+void Checkpointer::start() { impl->start(); }
 bool Checkpointer::afterStep(bool stopRequested) {
-  return run->afterStep(stopRequested);
+  return impl->afterStep(stopRequested);
 }
-std::optional<std::string> Checkpointer::finish() { return run->finish(); }
+std::optional<std::string> Checkpointer::finish() { return impl->finish(); }
 void Checkpointer::abandon(const std::string &reason) {
-  run->abandon(concat("another rank failed: ", reason));
+  impl->abandon(concat("another rank failed: ", reason));
 }
-const Summary &Checkpointer::summary() const { return run->summary; }
+const Summary &Checkpointer::summary() const { return impl->summary; }
 
 } // namespace dagplan::checkpoint

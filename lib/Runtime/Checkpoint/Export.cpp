@@ -1,3 +1,6 @@
+// Writes a checkpoint's states at their full shape, as input files for a new
+// run.
+
 #include "OpenFile.h"
 #include "StateBytes.h"
 

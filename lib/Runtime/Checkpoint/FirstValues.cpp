@@ -1,3 +1,6 @@
+// Hashes states in small chunks, so that one on a GPU needs no full copy on the
+// host.
+
 #include "FirstValues.h"
 
 #include "StateBytes.h"

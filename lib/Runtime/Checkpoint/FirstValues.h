@@ -1,14 +1,14 @@
-// The values that a run's states began with. A resumed run that is given others
-// would ignore them, and return the results of the earlier ones.
+// Hashes the values that a run's states began with. A resumed run ignores first
+// values, so it must refuse ones that differ from the saved run's.
 
 #pragma once
 
 #include "Participants.h"
-#include "dagplan/Runtime/Checkpoint/Stored.h"
+#include "dagplan/Runtime/Checkpoint/StoredCheckpoint.h"
 
 namespace dagplan::checkpoint {
 
-/// Of the states as they are now, after `step` steps.
+/// Hashes the states as they are, for a run that begins after `step` steps.
 FirstValues hashFirstValues(const LocalRank &local, int64_t step);
 
 /// Throws an `input_mismatch` Error if a state has been given a value other

@@ -1,8 +1,11 @@
+// Hashes inputs, and says how they differ from those that a checkpoint records.
+
 #include "GuardedInputs.h"
 
 #include "dagplan/Support/Fail.h"
 
 #include <algorithm>
+#include <cassert>
 
 namespace dagplan::checkpoint {
 namespace {
@@ -10,16 +13,17 @@ namespace {
 std::optional<std::string> findChange(const GuardedInput &saved,
                                       const GuardedInput &given, int64_t step,
                                       bool whole) {
-  // The rows to come are free.
-  bool isOpen = saved.role == "stream" && !whole;
+  // A stream's unread rows may change in value and in number, unless a state or
+  // kernel depends on all of them.
+  bool mayGrow = saved.role == "stream" && !whole;
   if (saved.dtype != given.dtype ||
-      !std::ranges::equal(std::span(saved.shape).subspan(isOpen ? 1 : 0),
-                          std::span(given.shape).subspan(isOpen ? 1 : 0)))
+      !std::ranges::equal(std::span(saved.shape).subspan(mayGrow ? 1 : 0),
+                          std::span(given.shape).subspan(mayGrow ? 1 : 0)))
     return concat("it is ", describeArray(given.dtype, given.shape),
                   ", and was ", describeArray(saved.dtype, saved.shape));
   if (saved.usedXxh3 != given.usedXxh3)
     return concat("its first ", step, " rows have changed");
-  if (!isOpen && saved.xxh3 != given.xxh3)
+  if (!mayGrow && saved.xxh3 != given.xxh3)
     return saved.role == "stream"
                ? "it has changed, and a state or kernel depends on all of it"
                : "it has changed";
@@ -51,6 +55,7 @@ GuardedInputs::GuardedInputs(const runtime::Rank &rank,
 }
 
 void GuardedInputs::advanceTo(int64_t step) {
+  assert(step >= rowsUsed && "a hashed row cannot be taken back");
   for (Stream &stream : streams)
     stream.used.add(stream.bytes.subspan(rowsUsed * stream.rowBytes,
                                          (step - rowsUsed) * stream.rowBytes));

@@ -1,16 +1,19 @@
+// Declares the hashes by which a resumed run notices that its inputs have
+// changed.
+
 #pragma once
 
-#include "dagplan/Runtime/Checkpoint/Stored.h"
+#include "dagplan/Runtime/Checkpoint/StoredCheckpoint.h"
 #include "dagplan/Runtime/Core/Rank.h"
 #include "dagplan/Support/Hasher.h"
 
 namespace dagplan::checkpoint {
 
-/// The hashes of one rank's fixed inputs and streams. Rows are hashed as they
-/// are used, so a capture has nothing left to hash.
+/// Hashes one rank's fixed inputs and streams. A stream's rows are hashed as
+/// steps use them, so that a save has nothing left to hash.
 class GuardedInputs {
 public:
-  /// For a rank that has done `step` steps, and will run to `lastStep`.
+  /// The rank has done `step` steps, and will run to `lastStep`.
   GuardedInputs(const runtime::Rank &rank,
                 std::span<const format::InputRole> roles, int64_t step,
                 int64_t lastStep);
@@ -18,7 +21,8 @@ public:
   void advanceTo(int64_t step);
   std::vector<GuardedInput> records() const;
 
-  /// Of the run's start, however often it has been resumed since.
+  /// These are from the run's very first start, however often it has been
+  /// resumed since.
   FirstValues firstValues;
 
 private:

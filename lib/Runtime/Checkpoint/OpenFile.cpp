@@ -1,3 +1,6 @@
+// Wraps the system calls for files, with retries after signals and short
+// transfers.
+
 #include "OpenFile.h"
 
 #include "dagplan/Support/Fail.h"
@@ -17,7 +20,7 @@ OpenFile::OpenFile(fs::path file, int flags, std::string_view action)
       descriptor(
           TEMP_FAILURE_RETRY(::open(path.c_str(), flags | O_CLOEXEC, 0666))) {
   if (descriptor < 0)
-    failTo(action);
+    failWithErrno(action);
 }
 
 OpenFile OpenFile::create(const fs::path &path) {
@@ -35,14 +38,15 @@ OpenFile::OpenFile(OpenFile &&other) noexcept
       locked(std::exchange(other.locked, false)) {}
 
 OpenFile::~OpenFile() {
-  // Closing would leave the lock to any child that was forked meanwhile.
+  // Closing alone would leave the lock with any child that was forked
+  // meanwhile.
   if (locked)
     flock(descriptor, LOCK_UN);
   if (descriptor >= 0)
     ::close(descriptor);
 }
 
-void OpenFile::failTo(std::string_view action) const {
+void OpenFile::failWithErrno(std::string_view action) const {
   std::string cause = std::generic_category().message(errno);
   fail(path.string(), ": cannot ", action, " it: ", cause);
 }
@@ -52,7 +56,7 @@ void OpenFile::read(std::span<char> bytes) {
     ssize_t done =
         TEMP_FAILURE_RETRY(::read(descriptor, bytes.data(), bytes.size()));
     if (done < 0)
-      failTo("read");
+      failWithErrno("read");
     if (done == 0)
       fail(path.string(), ": it is cut short");
     bytes = bytes.subspan(done);
@@ -60,30 +64,32 @@ void OpenFile::read(std::span<char> bytes) {
 }
 
 void OpenFile::write(std::span<const char> bytes) {
-  constexpr int64_t stretch = 4 << 20;
+  constexpr int64_t writebackBytes = 4 << 20;
   while (!bytes.empty()) {
     ssize_t done =
         TEMP_FAILURE_RETRY(::write(descriptor, bytes.data(), bytes.size()));
     if (done < 0)
-      failTo("write");
+      failWithErrno("write");
     bytes = bytes.subspan(done);
     written += done;
   }
-  if (written - handedToDisk < stretch)
+  if (written - handedToDisk < writebackBytes)
     return;
-  // Only a hint: it does not wait, and leaves any fault for `sync` to find.
-  sync_file_range(descriptor, handedToDisk, stretch, SYNC_FILE_RANGE_WRITE);
-  handedToDisk += stretch;
+  // This is only a hint. It does not wait, and leaves any error for `sync` to
+  // find.
+  sync_file_range(descriptor, handedToDisk, writebackBytes,
+                  SYNC_FILE_RANGE_WRITE);
+  handedToDisk += writebackBytes;
 }
 
 void OpenFile::sync() {
   if (TEMP_FAILURE_RETRY(fsync(descriptor)) != 0)
-    failTo("sync");
+    failWithErrno("sync");
 }
 
 void OpenFile::close() {
   if (::close(std::exchange(descriptor, -1)) != 0)
-    failTo("close");
+    failWithErrno("close");
 }
 
 bool OpenFile::tryLock() {

@@ -1,3 +1,6 @@
+// Declares file operations for data that must survive a loss of power. Each
+// failure is an Error that names the file and the cause.
+
 #pragma once
 
 #include <filesystem>
@@ -5,31 +8,33 @@
 
 namespace dagplan::checkpoint {
 
-/// A descriptor. Each fault is an Error that names the file and the cause.
+/// Owns a file descriptor.
 class OpenFile {
 public:
-  /// Never replaces a file.
+  /// Fails if the file exists.
   static OpenFile create(const std::filesystem::path &path);
-  /// A file or a folder, for reading.
+  /// Opens a file or a folder for reading.
   static OpenFile open(const std::filesystem::path &path);
 
   OpenFile(OpenFile &&other) noexcept;
   ~OpenFile();
 
-  /// Fills `bytes`.
+  /// Fails unless the file has enough bytes left to fill `bytes`.
   void read(std::span<char> bytes);
-  /// Has the disk start on what is written, so that `sync` finds little left.
+  /// Also starts writing back to the disk, so that `sync` has little left to
+  /// do.
   void write(std::span<const char> bytes);
   /// Makes a file's bytes survive a loss of power.
   void sync();
-  /// Reports what a file system tells only now.
+  /// Throws the write errors that some file systems report only on closing.
   void close();
-  /// Until this is destroyed. False only if another has the lock.
+  /// Holds a lock until this object is destroyed. It returns false only if
+  /// someone else has the lock, and true where locks are not supported.
   bool tryLock();
 
 private:
   OpenFile(std::filesystem::path path, int flags, std::string_view action);
-  [[noreturn]] void failTo(std::string_view action) const;
+  [[noreturn]] void failWithErrno(std::string_view action) const;
 
   std::filesystem::path path;
   int descriptor;
@@ -38,7 +43,7 @@ private:
 };
 
 void writeDurably(const std::filesystem::path &path, std::string_view bytes);
-/// It may exist already.
+/// The folder may exist already.
 void makeFolder(const std::filesystem::path &path);
 void moveEntry(const std::filesystem::path &from,
                const std::filesystem::path &to);

@@ -1,3 +1,6 @@
+// Writes each rank's files, collects the results in the root, and commits
+// there.
+
 #include "Saver.h"
 
 #include "dagplan/Support/Fail.h"
@@ -11,7 +14,7 @@ namespace {
 
 constexpr std::string_view succeeded = "+", failed = "-";
 
-std::string attempt(const std::function<std::string()> &action) {
+std::string captureOutcome(const std::function<std::string()> &action) {
   try {
     return concat(succeeded, action());
   } catch (const std::exception &error) {
@@ -22,17 +25,17 @@ std::string attempt(const std::function<std::string()> &action) {
 } // namespace
 
 Saver::Saver(const ObservedProcesses &processes,
-             std::span<const LocalRank> ranks, Folder *folder,
+             std::span<const LocalRank> ranks, CheckpointFolder *folder,
              const Options &options, Manifest manifest, int64_t firstStep,
              Summary &summary)
     : processes(processes), ranks(ranks), folder(folder), options(options),
       manifest(std::move(manifest)), summary(summary),
-      run(processes.broadcast(std::to_string(std::random_device()()))) {
+      runId(processes.broadcast(std::to_string(std::random_device()()))) {
   std::vector<int64_t> wanted;
   for (const LocalRank &local : ranks)
     wanted.push_back(
         Snapshot::bytesFor(local.layout, firstStep, options.steps));
-  // The system would grant more than it has, and then kill the run.
+  // The system would grant more memory than it has, and then kill the run.
   int64_t room =
       processes.memoryLeftFor(std::reduce(wanted.begin(), wanted.end()));
   for (int64_t bytes : wanted) {
@@ -45,19 +48,21 @@ Saver::Saver(const ObservedProcesses &processes,
 
 std::string Saver::write(const LocalRank &local, const char *snapshot,
                          Index index) const {
-  return attempt([&] {
+  return captureOutcome([&] {
     FileRecord record = writeRank(
-        partialFolder(options.folder, run, manifest.step), manifest.step,
+        partialFolder(options.folder, runId, manifest.step), manifest.step,
         *local.rank, local.layout.states, snapshot, std::move(index));
     return concat(record.bytes, " ", record.xxh3);
   });
 }
 
-/// The outcome of a save that succeeds holds any fault in pruning.
+/// After the mark for success comes the error in removing old checkpoints, if
+/// there was one.
 std::string Saver::commit(std::span<const std::string> all) {
+  assert(folder && "only the root commits");
   std::filesystem::path partial =
-      partialFolder(options.folder, run, manifest.step);
-  std::string result = attempt([&] {
+      partialFolder(options.folder, runId, manifest.step);
+  std::string result = captureOutcome([&] {
     Manifest complete = manifest;
     for (const std::string &each : all) {
       if (each.starts_with(failed))
@@ -72,8 +77,8 @@ std::string Saver::commit(std::span<const std::string> all) {
   remove_all(partial, ignored);
   if (result.starts_with(failed))
     return result;
-  return result + attempt([&] {
-                    folder->prune(manifest.step, options.keep, run);
+  return result + captureOutcome([&] {
+                    folder->prune(manifest.step, options.keep, runId);
                     return "";
                   }).substr(1);
 }
@@ -91,6 +96,7 @@ void Saver::begin(int64_t step, std::span<const GuardedInputs> inputs) {
     const char *snapshot;
     Index index;
   };
+  assert(inputs.size() == ranks.size() && "each local rank has its inputs");
   finish();
   manifest.step = step;
   results.assign(ranks.size(), "");
@@ -120,6 +126,7 @@ void Saver::begin(int64_t step, std::span<const GuardedInputs> inputs) {
 }
 
 void Saver::advance() {
+  assert(!isIdle() && "no save is under way");
   processes.enterPhase(phase == Phase::Writing ? "write" : "commit");
   if (task.valid())
     task.get();
@@ -133,19 +140,19 @@ void Saver::advance() {
   }
   outcome = processes.broadcast(outcome);
   phase = Phase::Idle;
-  fault.reset();
+  failure.reset();
   if (outcome.starts_with(failed)) {
-    fault = concat("the checkpoint of step ", manifest.step,
-                   " was not saved: ", outcome.substr(1));
+    failure = concat("the checkpoint of step ", manifest.step,
+                     " was not saved: ", outcome.substr(1));
     ++summary.failedSaves;
-    options.tell("warning: " + *fault);
+    options.log("warning: " + *failure);
     return;
   }
   ++summary.saves;
   summary.lastSaved = manifest.step;
   if (outcome != succeeded)
-    options.tell("warning: an old checkpoint was not removed: " +
-                 outcome.substr(1));
+    options.log("warning: an old checkpoint was not removed: " +
+                outcome.substr(1));
 }
 
 void Saver::poll() {

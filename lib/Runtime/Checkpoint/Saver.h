@@ -1,6 +1,9 @@
+// Declares the state machine that takes one save at a time from capture to
+// commit.
+
 #pragma once
 
-#include "Folder.h"
+#include "CheckpointFolder.h"
 #include "GuardedInputs.h"
 #include "Participants.h"
 #include "WriteRank.h"
@@ -10,14 +13,15 @@
 
 namespace dagplan::checkpoint {
 
-/// Takes one save at a time from capture to commit. Files are written by
-/// another thread where there is a snapshot, but only the caller talks to
-/// processes, and all processes make the same calls.
+/// Where the states fit in a snapshot, another thread writes the files. Only
+/// the calling thread talks to the other processes, and every method that is
+/// not a query is collective.
 class Saver {
 public:
-  /// Only the first process has a `folder`. `manifest` lacks step and indexes.
+  /// Only the root has a `folder`. The saver fills in the step and the indexes
+  /// of `manifest`.
   Saver(const ObservedProcesses &processes, std::span<const LocalRank> ranks,
-        Folder *folder, const Options &options, Manifest manifest,
+        CheckpointFolder *folder, const Options &options, Manifest manifest,
         int64_t firstStep, Summary &summary);
 
   /// Waits for the last save, and starts one of the states as they are now.
@@ -27,8 +31,8 @@ public:
   void finish();
 
   bool isIdle() const { return phase == Phase::Idle; }
-  /// Why the last save that has ended failed, if it did.
-  const std::optional<std::string> &lastFault() const { return fault; }
+  /// Returns why the last save that has ended failed, if it did.
+  const std::optional<std::string> &lastFailure() const { return failure; }
 
 private:
   enum class Phase : uint8_t { Idle, Writing, Committing };
@@ -41,21 +45,22 @@ private:
 
   const ObservedProcesses &processes;
   std::span<const LocalRank> ranks;
-  Folder *folder;
+  CheckpointFolder *folder;
   const Options &options;
   Manifest manifest;
   Summary &summary;
-  std::string run;
-  std::optional<std::string> fault;
+  std::string runId;
+  std::optional<std::string> failure;
   std::vector<Snapshot> snapshots;
 
   Phase phase = Phase::Idle;
   bool inBackground = false;
-  /// These belong to the task while it runs. A result or an outcome starts with
-  /// a mark for success or failure.
+  /// Only the task may touch these while it runs. Each string starts with a
+  /// mark for success or failure.
   std::vector<std::string> results;
   std::string outcome;
-  /// Last, because destroying it waits for the thread.
+  /// This member comes last, because destroying it waits for the thread that
+  /// uses the others.
   std::future<void> task;
 };
 

@@ -1,3 +1,5 @@
+// Compares a checkpoint's states and input roles with a plan's, field by field.
+
 #include "Schema.h"
 
 #include "dagplan/Support/Array.h"

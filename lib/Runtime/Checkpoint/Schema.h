@@ -1,6 +1,9 @@
+// Declares the check that a checkpoint has the states and inputs that a plan
+// needs.
+
 #pragma once
 
-#include "dagplan/Runtime/Checkpoint/Stored.h"
+#include "dagplan/Runtime/Checkpoint/StoredCheckpoint.h"
 
 namespace dagplan::checkpoint {
 

@@ -1,6 +1,9 @@
+// Packs the used blocks of a prefix for saving, and spreads them out again for
+// restoring.
+
 #include "StateBytes.h"
 
-#include "Documents.h"
+#include "Metadata.h"
 #include "OpenFile.h"
 #include "dagplan/Support/Files.h"
 #include "dagplan/Support/Hasher.h"
@@ -57,7 +60,7 @@ void expandState(
     return offset / part.stride * part.blockBytes +
            std::min(offset % part.stride, part.blockBytes);
   };
-  std::vector<char> spread(pieceBytes);
+  std::vector<char> expanded(pieceBytes);
   int64_t total = part.blocks * part.stride;
   for (int64_t begin = 0; begin < total; begin += pieceBytes) {
     int64_t end = std::min(begin + pieceBytes, total);
@@ -67,14 +70,14 @@ void expandState(
       take(begin, std::span(piece).first(bytes));
       continue;
     }
-    std::ranges::fill(spread, 0);
+    std::ranges::fill(expanded, 0);
     for (int64_t at = begin; at < end; at += part.stride - at % part.stride) {
       int64_t blockEnd = std::min(at - at % part.stride + part.stride, end);
       std::copy(piece.begin() + (savedBefore(at) - first),
                 piece.begin() + (savedBefore(blockEnd) - first),
-                spread.begin() + (at - begin));
+                expanded.begin() + (at - begin));
     }
-    take(begin, std::span(spread).first(end - begin));
+    take(begin, std::span(expanded).first(end - begin));
   }
   expectRecord(path,
                {static_cast<int64_t>(file_size(path)), toHex(hasher.digest())},

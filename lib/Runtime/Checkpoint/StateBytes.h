@@ -1,18 +1,20 @@
+// Converts between a state's whole array and the bytes of it that are saved.
+
 #pragma once
 
 #include "dagplan/Format/Captures.h"
-#include "dagplan/Runtime/Checkpoint/Stored.h"
+#include "dagplan/Runtime/Checkpoint/StoredCheckpoint.h"
 #include "dagplan/Runtime/Core/Rank.h"
 
 #include <functional>
 
-/// Between a state's whole array and the part of it that is saved.
 namespace dagplan::checkpoint {
 
-/// Bytes move in pieces that stay in the cache from one use to the next.
+/// Bytes move in chunks that stay in the cache between being copied, hashed and
+/// written.
 constexpr int64_t pieceBytes = 128 << 10;
 
-/// Fills `to` with the saved part of a state, from `offset` in that part on.
+/// Fills `to` with a state's saved bytes, starting at `offset` among them.
 void readSavedPart(const runtime::Rank &rank, const std::string &state,
                    const format::SavedPart &part, int64_t offset,
                    std::span<char> to);

@@ -1,3 +1,6 @@
+// Installs the SIGUSR1 handler through which a batch scheduler asks a run to
+// save and stop.
+
 #include "dagplan/Runtime/Checkpoint/Checkpointer.h"
 
 #include <atomic>

@@ -1,6 +1,8 @@
+// Writes a rank's .npy files and its index, and hashes them on the way.
+
 #include "WriteRank.h"
 
-#include "Documents.h"
+#include "Metadata.h"
 #include "OpenFile.h"
 #include "dagplan/Support/Files.h"
 #include "dagplan/Support/Hasher.h"
@@ -31,7 +33,7 @@ void syncAndClose(std::vector<OpenFile> &files) {
 
 int64_t Snapshot::bytesFor(const format::RankCheckpoint &layout, int64_t first,
                            int64_t last) {
-  // Prefixes only grow, so the steps that fit come first.
+  // Prefixes only grow, so bisection finds the last step that fits.
   int64_t bytes = 0;
   while (first <= last) {
     int64_t middle = first + (last - first) / 2;
@@ -74,7 +76,7 @@ FileRecord writeRank(const std::filesystem::path &partial, int64_t step,
                      runtime::Rank &rank,
                      std::span<const format::StateLayout> states,
                      const char *snapshot, Index index) {
-  constexpr size_t mostOpenFiles = 64;
+  constexpr size_t maxOpenFiles = 64;
   std::filesystem::path folder = rankFolder(partial, index.rank);
   makeFolder(partial);
   makeFolder(folder);
@@ -83,7 +85,7 @@ FileRecord writeRank(const std::filesystem::path &partial, int64_t step,
   std::vector<OpenFile> files;
   std::array<char, pieceBytes> buffer;
   for (const format::StateLayout &state : states) {
-    if (files.size() == mostOpenFiles)
+    if (files.size() == maxOpenFiles)
       syncAndClose(files);
     files.push_back(OpenFile::create(stateFile(partial, index.rank, state)));
     Hasher hasher;
@@ -97,7 +99,7 @@ FileRecord writeRank(const std::filesystem::path &partial, int64_t step,
     const char *whole = snapshot;
     if (!snapshot && part.blocks == 1 && rank.gpus().empty())
       whole = rank.state(state.name).bytes.data();
-    // The pieces end where the file's pages do.
+    // The chunks are aligned in the file, so that no page is written twice.
     for (int64_t at = 0, size = 0; at < part.bytes(); at += size) {
       size = std::min(pieceBytes - (std::ssize(header) + at) % pieceBytes,
                       part.bytes() - at);

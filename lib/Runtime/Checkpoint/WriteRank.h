@@ -1,21 +1,26 @@
+// Declares how one rank's states get to disk, directly or through a snapshot in
+// memory.
+
 #pragma once
 
 #include "StateBytes.h"
 
 namespace dagplan::checkpoint {
 
-/// A copy of one rank's saved bytes, in memory that is touched beforehand so
-/// that taking it costs only the copy.
+/// Holds a copy of one rank's saved bytes. Its memory is touched beforehand, so
+/// that taking a snapshot causes no page faults.
 class Snapshot {
 public:
-  /// The bytes for the steps from `first` to `last` that fit in the budget.
+  /// Returns the size of the largest snapshot of the steps from `first` to
+  /// `last` that fits in the budget.
   static int64_t bytesFor(const format::RankCheckpoint &layout, int64_t first,
                           int64_t last);
-  /// It is empty if the memory is refused.
+  /// The snapshot has no capacity if the memory cannot be allocated.
   explicit Snapshot(int64_t bytes);
 
   int64_t capacity() const { return std::ssize(memory); }
-  /// The states' saved parts end to end, or null if they do not fit.
+  /// Copies the states' saved bytes end to end and returns the copy, or null if
+  /// they do not fit.
   const char *take(const runtime::Rank &rank,
                    std::span<const format::StateLayout> states, int64_t step);
 
@@ -23,8 +28,8 @@ private:
   std::vector<char> memory;
 };
 
-/// Writes a rank's folder durably, and returns the record of its index. The
-/// bytes come from `snapshot`, or if that is null from `rank` piece by piece.
+/// Writes and syncs a rank's folder, and returns the record of its index. The
+/// bytes come from `snapshot`, or from `rank` if that is null.
 FileRecord writeRank(const std::filesystem::path &partial, int64_t step,
                      runtime::Rank &rank,
                      std::span<const format::StateLayout> states,

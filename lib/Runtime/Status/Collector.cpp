@@ -1,3 +1,6 @@
+// Walks the tree of host files, applies the notes of ranks that have ended, and
+// marks the ranks of silent hosts.
+
 #include "dagplan/Runtime/Status/Collector.h"
 
 #include "NoteFile.h"
@@ -8,17 +11,19 @@
 namespace dagplan::status {
 namespace {
 
-/// A file is written every second.
+/// A host writes its file every second. If the file is older than this, the
+/// reader merges the host's children itself.
 constexpr double staleSeconds = 3;
-/// How long a host on which a rank has ended may be silent.
+/// A host on which a rank has ended counts as silent after this long.
 constexpr double silenceAfterNoteSeconds = 5;
 
-/// Whether the rank itself has noted how it ended.
+/// Returns whether the rank itself has said how it ended.
 bool isFinalReport(const RankState &state) {
   return (isFinal(state.phase) && !state.silent) || !state.signal.empty();
 }
 
-/// The rest of a healthy job is in some kernel or wait when it is told to stop.
+/// Healthy ranks are always in some kernel or wait when a signal stops them, so
+/// their location is shown only if they had been there for a while.
 bool showsLocation(const RankSample &note) {
   constexpr int64_t heldUpMilliseconds = 500;
   if (note.signal != 0)
@@ -26,8 +31,9 @@ bool showsLocation(const RankSample &note) {
   return note.phase != Phase::Stopped;
 }
 
-/// A note that is no last word is what another impl saw of the rank. It
-/// counts only when nothing newer can come.
+/// A note that is not a rank's own final report is what another process saw of
+/// the rank. It counts only if the host is silent, so that nothing newer can
+/// come.
 void applyNotes(Report &report, const std::vector<RankSample> &notes,
                 uint64_t ranks, bool isSilent) {
   RankMap<RankState> published(ranks);
@@ -75,7 +81,8 @@ void Collector::tryReading(const std::function<void()> &read) {
 
 int64_t Collector::visit(int64_t host, int64_t minCounter, double now,
                          Report &into) {
-  // Before the files, so that nothing is written between them and this.
+  // The lock is tested before the files are read. Otherwise a process could
+  // write its last status and exit in between, and be taken for silent.
   bool writersAreGone = areWritersGone(run.notesPath(host));
   HostFile &file = newest[host];
   std::vector<RankSample> notes;

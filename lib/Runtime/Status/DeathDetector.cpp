@@ -1,3 +1,5 @@
+// Waits on the next process's robust mutex, and writes notes if its owner dies.
+
 #include "DeathDetector.h"
 
 #include <cerrno>

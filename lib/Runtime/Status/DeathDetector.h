@@ -1,3 +1,7 @@
+// Declares the thread that notes which process of a host dies first. Some
+// launchers kill the others at once, so that they cannot leave notes
+// themselves.
+
 #pragma once
 
 #include "HostTable.h"
@@ -7,10 +11,9 @@
 
 namespace dagplan::status {
 
-/// Notes which impl of a host dies first, for launchers that kill the rest
-/// at once and leave them no word either. Each impl holds a robust mutex and
-/// waits for that of the next. The kernel hands it on before it closes the dead
-/// impl's files, which is how the launcher finds out.
+/// Each process holds a robust mutex and waits for that of the next process.
+/// The kernel releases a dead process's mutex before it closes its files, which
+/// is how the launcher finds out, so the waiter has a head start.
 class DeathDetector {
 public:
   /// The calling thread must also be the one that destroys this.
@@ -19,7 +22,7 @@ public:
   DeathDetector &operator=(const DeathDetector &) = delete;
   ~DeathDetector();
 
-  /// Once all processes of the host have a deathDetector.
+  /// All processes of the host must have constructed their detector by now.
   void watchNext(const NoteFile &notes);
 
 private:

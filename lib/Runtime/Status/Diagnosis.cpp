@@ -1,3 +1,6 @@
+// Tells the ranks that caused a failure or a stall from those that only wait
+// for them.
+
 #include "dagplan/Runtime/Status/Diagnosis.h"
 
 namespace dagplan::status {
@@ -40,7 +43,8 @@ public:
       std::fill_n(roles.begin() + range.start, range.size(), Role::Cause);
   }
 
-  /// Unless `findsCauses`, only the waits for ranks blamed already count.
+  /// With `findsCauses`, the end of every chain of waits becomes a cause.
+  /// Without it, only the waits for ranks that are already blamed count.
   Diagnosis follow(bool findsCauses) {
     for (int64_t rank = 0; rank < std::ssize(roles); ++rank)
       if (peers[rank] >= 0 && roles[rank] == Role::Unknown)
@@ -82,12 +86,12 @@ private:
   std::vector<int32_t> peers;
 };
 
-/// The ranks whose end explains that of the others.
+/// Returns the ranks whose failure explains the end of the others.
 std::vector<RankRange> firstFailures(const Snapshot &snapshot) {
   auto hasFailed = [](const RankState &state, const Location &) {
     return state.phase == Phase::Failed && state.signal.empty();
   };
-  // An error in a wait may only be the news of a peer's death.
+  // An error in a wait may only be the result of a peer's death.
   std::vector<RankRange> ranks = ranksWhere(
       snapshot, [&](const RankState &state, const Location &location) {
         return hasFailed(state, location) && !location.awaitsOthers();
@@ -98,8 +102,8 @@ std::vector<RankRange> firstFailures(const Snapshot &snapshot) {
   if (!ranks.empty() ||
       std::ranges::any_of(snapshot.states.storage().table, ranOutOfTime))
     return ranks;
-  // If most are silent, it is the launcher that has killed them, and only
-  // those that were seen to die first have a reason.
+  // If most ranks are silent, the launcher has killed them. Those that were
+  // seen to die first are the ones that have a reason.
   ranks = ranksWhere(snapshot, [](const RankState &state, const Location &) {
     return state.silent;
   });

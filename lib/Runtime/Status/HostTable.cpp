@@ -1,3 +1,6 @@
+// Maps a host's shared status memory, numbers the hosts, and turns the records
+// into a report.
+
 #include "HostTable.h"
 
 #include "dagplan/Support/Fail.h"
@@ -12,8 +15,9 @@
 namespace dagplan::status {
 namespace {
 
-/// Ranks that share a thread move together, and all wait for the one that has
-/// it, whatever they were last seen doing.
+/// The ranks of one process take turns on one thread. So they all make progress
+/// while one does, and they wait for the one that has the thread, whatever they
+/// were last seen doing.
 void markRanksAwaitingThread(std::vector<RankSample> &samples) {
   auto isMidStep = [](const RankSample &sample) {
     return sample.location.isComputing() ||
@@ -80,7 +84,8 @@ bool HostTable::mapShared(const std::string &name) {
   int file = shm_open(name.c_str(), O_RDWR | O_CREAT, 0600);
   if (file < 0)
     return false;
-  // Pages that a full file system cannot give would otherwise be a SIGBUS.
+  // The pages are allocated now, because touching one that a full file system
+  // cannot supply raises SIGBUS.
   void *mapped =
       posix_fallocate(file, 0, static_cast<off_t>(bytes())) != 0
           ? MAP_FAILED
@@ -105,7 +110,8 @@ std::vector<RankSample> HostTable::readAll() const {
   std::vector<RankSample> samples;
   for (size_t index = 0; index < rankNumbers.size(); ++index) {
     PackedLocation &location = samples.emplace_back(read(index)).location;
-    // It would seem to wait for a peer that in truth waits for it.
+    // A frozen rank would seem to wait for a peer that is in fact waiting for
+    // it.
     if (!owns(index) && location.unpack().awaitsOthers() &&
         !isFinal(samples.back().phase) &&
         hostMilliseconds() - records()[index].heartbeat > frozenMilliseconds)
@@ -117,7 +123,8 @@ std::vector<RankSample> HostTable::readAll() const {
 }
 
 bool isStalled(const RankSample &sample, double seconds) {
-  // A rank may finish long before the rest.
+  // A rank that has done its steps may wait long for the rest, which is no
+  // stall.
   bool isDone = sample.phase == Phase::Stopping &&
                 sample.location.activity == Activity::Peers;
   return sample.phase != Phase::Absent && !isFinal(sample.phase) && !isDone &&

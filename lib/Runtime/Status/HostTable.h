@@ -1,3 +1,6 @@
+// Declares the shared memory in which the processes of one host keep the status
+// of their ranks.
+
 #pragma once
 
 #include "RankRecord.h"
@@ -5,24 +8,26 @@
 
 namespace dagplan::status {
 
-/// What a host's processes settle among themselves. It starts as zeros.
+/// The processes of a host coordinate through these, which all start as zero.
 struct alignas(64) HostFlags {
-  /// Of the host's file.
+  /// This counts the versions of the host's file.
   std::atomic<int64_t> counter;
-  /// The position of the index whose impl publishes.
+  /// The process that owns the record with this index publishes the host's
+  /// file.
   std::atomic<size_t> publisher;
-  /// Each is set by the first impl that warns, ends the run, notes the
-  /// others' last steps, or notes a death.
+  /// Each flag is set by the first process that does the job, so that only one
+  /// of them warns, ends the run, notes the other ranks' steps, or notes a
+  /// death.
   std::atomic<bool> hasWarned, isRunEnding, hasNotedOthers, hasNotedDeath;
 };
 
-/// The records of one host's ranks.
+/// Holds a record for each rank of one host.
 class HostTable {
 public:
-  /// For a impl that has all `ranks`.
+  /// Makes a private table for a process that runs all `ranks`.
   explicit HostTable(int64_t ranks);
-  /// All processes call this together. If they cannot share memory, each is a
-  /// host of its own.
+  /// This constructor is collective. If the processes cannot share memory, each
+  /// counts as a host of its own.
   HostTable(runtime::Communicator &communicator, const std::string &runId);
   HostTable(const HostTable &) = delete;
   HostTable &operator=(const HostTable &) = delete;
@@ -39,7 +44,8 @@ public:
     return records()[index].read(rankNumbers[index]);
   }
 
-  /// All records, with the waits that only a reader of all can see.
+  /// Reads all records, and corrects the locations of ranks whose process is
+  /// frozen or is busy with another rank.
   std::vector<RankSample> readAll() const;
 
   int64_t host = 0, hosts = 1;
@@ -54,10 +60,11 @@ private:
   void *memory = nullptr;
 };
 
-/// A impl whose heartbeat is this old does not run.
+/// A process whose heartbeat is this old is stopped or dead.
 constexpr int64_t frozenMilliseconds = 3000;
 
-/// The samples as patches. Those idle for `stalledSeconds` get a location.
+/// Only ranks that have failed, or have been idle for `stalledSeconds`, get a
+/// location in the report.
 Report toReport(std::span<const RankSample> samples, double stalledSeconds);
 bool isStalled(const RankSample &sample, double seconds);
 

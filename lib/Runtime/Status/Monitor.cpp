@@ -1,3 +1,6 @@
+// Runs the thread that publishes a host's status and watches for stalls, and
+// records how a run ends.
+
 #include "dagplan/Runtime/Status/Monitor.h"
 
 #include "ProgressRecorder.h"
@@ -36,7 +39,8 @@ public:
       record.setPhase(Phase::Stopped);
     waitForPeers();
     thread = {};
-    // No older file can now replace the last.
+    // After this barrier no thread is publishing, so no older file can replace
+    // the final one.
     waitForPeers();
     if (table.firstOwn != 0)
       return;
@@ -47,7 +51,8 @@ public:
     publisher->publishUnmerged(table.host == 0 ? report : ownReport());
   }
 
-  /// The notes outrank any older file that another impl may yet publish.
+  /// Waits for no other process. It leaves notes, which take precedence over
+  /// any older status that another process may still publish.
   void finishAlone() {
     thread = {};
     for (size_t index = 0; index < table.ownCount; ++index) {
@@ -55,7 +60,7 @@ public:
       publisher->note(table.read(table.firstOwn + index));
     }
     publisher->publish(ownReport());
-    // So that another impl takes over at once.
+    // An old heartbeat makes another process take over publishing at once.
     table.ownRecords()[0].heartbeat -= frozenMilliseconds;
   }
 
@@ -81,7 +86,8 @@ public:
     std::vector<RankSample> samples = table.readAll();
     for (size_t index = 0; index < samples.size(); ++index) {
       RankSample &sample = samples[index];
-      // Ranks come to a halt one after the other.
+      // Ranks come to a halt one after the other, so half the timeout is enough
+      // to count as stalled.
       if (!isStalled(sample, options.stallSeconds / 2) &&
           !(includesOwnRanks && table.owns(index)))
         continue;
@@ -130,8 +136,9 @@ private:
       communicator->waitUntilAllFinish();
   }
 
-  /// For their stalls to come up the tree. The first host has a head start, so
-  /// that as a rule there is one report.
+  /// Returns how long to wait for the stalls of other hosts to be merged up the
+  /// tree of files. Host 0 waits less, so that it usually ends the job before
+  /// another host prints a second report.
   double secondsForOtherHosts() const {
     if (run.hosts == 1 || run.directory.empty())
       return 0;
@@ -139,7 +146,8 @@ private:
     return 2 + levels + (table.host == 0 ? 0 : 3);
   }
 
-  /// Another impl takes over from one that is stopped or dead.
+  /// Returns whether this process publishes the host's file. It takes over from
+  /// a publisher that is stopped or dead.
   bool isPublisher() const {
     size_t current = table.flags().publisher;
     return current == table.firstOwn ||
@@ -150,8 +158,8 @@ private:
                                                             table.firstOwn));
   }
 
-  /// A rank that waits for a message ends the run itself, through MPI. This is
-  /// for when none does.
+  /// A rank that waits too long for a message ends the run itself, through MPI.
+  /// This ends the run if no rank is waiting for one.
   void exitIfStalled(int64_t awakeSince) {
     double limit = options.stallSeconds + 1;
     auto isStuck = [&](const RankSample &sample) {

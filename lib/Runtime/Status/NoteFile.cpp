@@ -1,3 +1,5 @@
+// Writes and parses notes as tab-separated lines.
+
 #include "NoteFile.h"
 
 #include "dagplan/Support/Fail.h"

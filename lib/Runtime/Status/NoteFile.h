@@ -1,14 +1,16 @@
+// Declares the file to which a host's processes append a line, called a note,
+// when a rank ends. The job may be killed before the host's status is next
+// published.
+
 #pragma once
 
 #include "RankRecord.h"
 
 #include <filesystem>
 
-/// Ranks' last words: lines that a host's processes append to one file, because
-/// the job may be killed before the host's status is next published.
 namespace dagplan::status {
 
-/// While any impl has the file open, it is locked.
+/// The file is locked for as long as any process has it open.
 class NoteFile {
 public:
   explicit NoteFile(const std::filesystem::path &path);
@@ -18,7 +20,7 @@ public:
 
   /// Some network file systems have no locks.
   bool isLocked() const { return locked; }
-  /// One `write`, which is safe in a signal handler.
+  /// Makes a single `write`, and is safe in a signal handler.
   void append(const RankSample &sample) const;
 
 private:
@@ -26,10 +28,11 @@ private:
   bool locked;
 };
 
-/// Whether all who locked the file are known to be gone.
+/// Returns whether all processes that locked the file are known to be gone.
 bool areWritersGone(const std::filesystem::path &path);
 
-/// In the order written. A last line that was cut short is passed over.
+/// Returns the notes in the order written. A last line that was cut short is
+/// ignored.
 std::vector<RankSample> readNotes(const std::filesystem::path &path,
                                   int64_t ranks);
 

@@ -1,3 +1,6 @@
+// Prints a snapshot as JSON, or as a few lines in which ranks with the same
+// status are grouped.
+
 #include "dagplan/Runtime/Status/Diagnosis.h"
 
 #include "dagplan/Format/RankMap/Wire.h"
@@ -9,23 +12,23 @@
 namespace dagplan::status {
 namespace {
 
-/// In the order of printing.
+/// The sections are printed in this order.
 enum class Section : uint8_t { Cause, Waiting, Failure, Rest };
 
-/// All that a line says of a rank.
-struct Entry {
+/// Ranks for which all of this is equal share a line.
+struct LineFacts {
   Section section = Section::Rest;
   RankState state;
   Location location;
 
-  bool operator==(const Entry &) const = default;
+  bool operator==(const LineFacts &) const = default;
   size_t hash() const { return HashValue::mix(0, state, location); }
 };
 
-using Group = RankGroup<Entry>;
+using LineGroup = RankGroup<LineFacts>;
 
-std::vector<Group> groupEntries(const Snapshot &snapshot,
-                                const Diagnosis &diagnosis) {
+std::vector<LineGroup> groupIntoLines(const Snapshot &snapshot,
+                                      const Diagnosis &diagnosis) {
   RankPatch<Section> waiting, causes;
   for (RankRange range : diagnosis.waiting)
     waiting.add(range, Section::Waiting);
@@ -45,7 +48,7 @@ std::vector<Group> groupEntries(const Snapshot &snapshot,
     for (const RankRun &run : *runs)
       ends.push_back(run.range.end);
   std::ranges::sort(ends);
-  std::vector<RankSpan<Entry>> spans;
+  std::vector<RankSpan<LineFacts>> spans;
   uint64_t start = 0;
   for (uint64_t end : ends)
     if (start < end) {
@@ -54,14 +57,14 @@ std::vector<Group> groupEntries(const Snapshot &snapshot,
                         *snapshot.locations.find(start)}});
       start = end;
     }
-  std::vector<Group> groups = groupRanks(spans);
-  std::ranges::sort(groups, {}, [](const Group &group) {
+  std::vector<LineGroup> groups = groupRanks(spans);
+  std::ranges::sort(groups, {}, [](const LineGroup &group) {
     return std::pair(group.value.section, group.ranks.front().start);
   });
   return groups;
 }
 
-std::string describePeer(const Group &group, int64_t ranks) {
+std::string describePeer(const LineGroup &group, int64_t ranks) {
   int64_t offset = group.value.location.peerOffset;
   if (countRanks(group.ranks) > 1)
     return concat("their rank ", offset < 0 ? "- " : "+ ", std::abs(offset));
@@ -69,7 +72,7 @@ std::string describePeer(const Group &group, int64_t ranks) {
                 peerAtOffset(group.ranks.front().start, offset, ranks));
 }
 
-std::string describeLocation(const Group &group, int64_t ranks) {
+std::string describeLocation(const LineGroup &group, int64_t ranks) {
   const Location &location = group.value.location;
   switch (location.activity) {
   case Activity::None:
@@ -99,7 +102,7 @@ std::string describeLocation(const Group &group, int64_t ranks) {
   return "";
 }
 
-std::string describeGroup(const Group &group, int64_t ranks) {
+std::string describeGroup(const LineGroup &group, int64_t ranks) {
   const RankState &state = group.value.state;
   std::string where = describeLocation(group, ranks);
   std::string at = state.step < 0 ? "" : concat(" at step ", state.step);
@@ -120,14 +123,15 @@ std::string describeGroup(const Group &group, int64_t ranks) {
                 state.reason.empty() ? "" : ": ", state.reason);
 }
 
-/// One line for each phase, for groups that get no line of their own.
-std::vector<std::string> summarize(std::span<const Group> groups) {
+/// Sums up the groups that get no line of their own, in one line for each
+/// phase.
+std::vector<std::string> summarize(std::span<const LineGroup> groups) {
   struct Summary {
     std::vector<RankSpan<bool>> ranks;
     int64_t least = INT64_MAX, most = -1;
   };
   std::map<Phase, Summary, std::greater<>> byPhase;
-  for (const Group &group : groups) {
+  for (const LineGroup &group : groups) {
     const RankState &state = group.value.state;
     Summary &summary = byPhase[state.phase];
     for (RankRange range : group.ranks)
@@ -149,7 +153,8 @@ std::vector<std::string> summarize(std::span<const Group> groups) {
   return lines;
 }
 
-/// Text from a file must not steer the terminal.
+/// Removes control characters, so that text from a file cannot control the
+/// terminal.
 std::string printableLine(std::string text) {
   std::ranges::replace_if(
       text, [](unsigned char byte) { return byte < ' ' || byte == 0x7f; }, ' ');
@@ -168,7 +173,7 @@ std::string printRanges(const std::vector<RankRange> &ranges) {
 std::string describeRankStates(const Snapshot &snapshot) {
   constexpr size_t maxGroups = 14;
   Diagnosis diagnosis = diagnose(snapshot);
-  std::vector<Group> groups = groupEntries(snapshot, diagnosis);
+  std::vector<LineGroup> groups = groupIntoLines(snapshot, diagnosis);
   size_t listed = std::min(groups.size(), maxGroups);
   std::string text, heading;
   if (!diagnosis.cycle.empty())
@@ -179,7 +184,7 @@ std::string describeRankStates(const Snapshot &snapshot) {
                      countRanks(diagnosis.waiting) == 1 ? " waits" : " wait",
                      " for ", describeRanks(diagnosis.causes),
                      ", directly or through others\n");
-  for (const Group &group : std::span(groups).first(listed)) {
+  for (const LineGroup &group : std::span(groups).first(listed)) {
     bool waits = group.value.section == Section::Waiting;
     if (waits)
       text += std::exchange(heading, "");

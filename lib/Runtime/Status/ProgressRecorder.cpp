@@ -1,3 +1,6 @@
+// Describes each action of a plan, and records the rank's moves from one to the
+// next.
+
 #include "ProgressRecorder.h"
 
 #include "dagplan/Format/ExternSymbol.h"
@@ -19,7 +22,7 @@ PackedLocation locationOf(Activity activity, std::string_view what,
   return location;
 }
 
-/// Generated kernels have no names, so a group goes by its last result.
+/// Generated kernels have no names, so a group is named after its last result.
 std::string kernelName(size_t index, const runtime::ActionProfile &group) {
   std::string node;
   for (const runtime::LaunchProfile &launch : group.launches) {
@@ -67,7 +70,7 @@ void ProgressRecorder::announce(Activity activity, std::string_view what) {
 }
 
 void ProgressRecorder::onAction(int64_t step, size_t action) {
-  // A wait for the GPU lasts for as long as each try renews it.
+  // A rank is still waiting for its GPU if the last try of the action said so.
   bool renewed = std::exchange(triedDevice, false);
   if (action == lastAction && renewed == awaitsDevice)
     return;

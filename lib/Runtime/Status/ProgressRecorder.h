@@ -1,3 +1,6 @@
+// Declares the observer that writes what a rank is doing into its shared
+// record.
+
 #pragma once
 
 #include "RankRecord.h"
@@ -5,12 +8,13 @@
 
 namespace dagplan::status {
 
-/// Keeps a rank's record up to date. Each call costs one small copy at most.
+/// It is called before every action, so each call costs one small copy at most.
 class ProgressRecorder final : public runtime::RankObserver {
 public:
   explicit ProgressRecorder(RankRecord &record) : record(record) {}
 
-  /// LocationWords all the rank's actions beforehand.
+  /// Becomes the rank's observer, and formats each action's description now, so
+  /// that a step does not allocate.
   void observe(runtime::Rank &rank, int64_t worldSize);
   void announce(Activity activity, std::string_view what);
 
@@ -24,7 +28,8 @@ private:
   RankRecord &record;
   std::vector<PackedLocation> actions;
   int64_t stepsDone = -1;
-  /// Trying these again is no progress.
+  /// An action that must wait is tried repeatedly, which is not progress. These
+  /// members recognise such a retry.
   size_t lastAction = SIZE_MAX;
   bool awaitsDevice = false, triedDevice = false;
 };

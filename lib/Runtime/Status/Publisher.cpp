@@ -1,3 +1,5 @@
+// Sets up a run's status directory, and replaces a host's file in it.
+
 #include "Publisher.h"
 
 #include "dagplan/Support/Fail.h"

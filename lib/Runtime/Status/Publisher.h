@@ -1,3 +1,5 @@
+// Declares the writer of one process's files in the status directory.
+
 #pragma once
 
 #include "DeathDetector.h"
@@ -8,20 +10,20 @@
 
 namespace dagplan::status {
 
-/// One impl's use of the status directory, if the run has one. A error costs
-/// one warning.
+/// It writes nothing if the run has no status directory. An error costs one
+/// warning on each host, and the run goes on.
 class Publisher {
 public:
-  /// With `communicator`, all processes call this together.
+  /// This constructor is collective.
   Publisher(const RunFolder &run, const HostTable &table,
             runtime::Communicator *communicator);
 
   /// Replaces the host's file, and returns what it says.
   Report publish(const Report &own);
-  /// All ranks of the run are known to be as in `report`.
+  /// Replaces the host's file without merging the files of the hosts below it.
   void publishUnmerged(const Report &report);
   void note(const RankSample &sample) const;
-  /// What the files say, with `own` on top.
+  /// Returns the status in the files, with `own` taking precedence.
   Snapshot view(const Report &own);
 
 private:

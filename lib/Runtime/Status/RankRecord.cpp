@@ -1,3 +1,5 @@
+// Writes and reads a rank's record under a sequence lock.
+
 #include "RankRecord.h"
 
 #include "dagplan/Support/Fail.h"

@@ -1,3 +1,6 @@
+// Defines a rank's status in a form that other processes and signal handlers
+// can read while the rank writes it.
+
 #pragma once
 
 #include "dagplan/Runtime/Status/Snapshot.h"
@@ -9,11 +12,11 @@
 
 namespace dagplan::status {
 
-/// The same in all processes of a host, cheap to read, and good to a few
-/// milliseconds.
+/// Reads a clock that all processes of a host share. It is cheap, and accurate
+/// to a few milliseconds.
 int64_t hostMilliseconds();
 
-/// One line of text that needs no allocation. What does not fit is cut off.
+/// Holds one line of text without allocating. What does not fit is cut off.
 template <size_t Size>
 struct FixedText {
   void assign(std::string_view text) {
@@ -31,7 +34,7 @@ struct FixedText {
   std::array<char, Size> bytes{};
 };
 
-/// A Location in two cache lines.
+/// Holds a Location in a fixed size that fits in two cache lines.
 struct PackedLocation {
   int64_t step = -1;
   int32_t peerOffset = 0;
@@ -46,25 +49,27 @@ struct PackedLocation {
   }
 };
 
+/// A sample is a copy of a rank's record at one moment.
 struct RankSample {
   int64_t rank = 0;
   Phase phase = Phase::Absent;
   PackedLocation location;
   int64_t idleMilliseconds = 0;
-  /// The limit, if it timed out; 0 if another impl saw it die.
+  /// For a rank that timed out, this is the limit, or 0 if another process saw
+  /// it die.
   int64_t timeoutMicroseconds = 0;
-  /// That ended it from outside, or 0.
+  /// This is the signal that ended the rank from outside, or 0.
   int signal = 0;
   FixedText<512> reason;
 
   RankState toState() const;
 };
 
-/// One rank's state, in memory that its host shares. All zeros is an absent
-/// rank. Nothing here blocks, and all is safe in a signal handler.
+/// Holds one rank's status in memory that its host shares. A record of zeros is
+/// an absent rank. No method blocks, and all are safe in a signal handler.
 class alignas(64) RankRecord {
 public:
-  /// These three are for the rank's own stepping thread.
+  /// Only the thread that steps the rank may call these three.
   void moveTo(const PackedLocation &next, int64_t step);
   void setPhase(Phase next);
   void fail(std::string_view why);
@@ -72,17 +77,18 @@ public:
   void timeOut(double seconds);
   RankSample read(int64_t rank) const;
 
-  /// When its impl was last known to run.
+  /// The rank's process was last known to be running at this time.
   std::atomic<int64_t> heartbeat;
-  /// Held by its impl; see DeathDetector.
+  /// The rank's process holds this for as long as it lives; see DeathDetector.
   pthread_mutex_t aliveMutex;
 
 private:
-  /// Odd while `location` is being written.
+  /// This sequence number is odd while `location` is being written.
   std::atomic<uint32_t> version;
   std::atomic<Phase> phase;
   std::atomic<int64_t> movedAt, timeoutMicroseconds;
-  /// A PackedLocation, in words that may be read while they are written.
+  /// The PackedLocation is kept in atomic words, so that it may be read while
+  /// it is written.
   std::array<std::atomic<uint64_t>, sizeof(PackedLocation) / sizeof(uint64_t)>
       location;
   FixedText<512> reason;

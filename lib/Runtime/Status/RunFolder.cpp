@@ -1,3 +1,5 @@
+// Reads and writes the JSON files of a status directory.
+
 #include "dagplan/Runtime/Status/RunFolder.h"
 
 #include "dagplan/Format/RankMap/Wire.h"
@@ -31,7 +33,7 @@ void replaceFile(const fs::path &path, std::string_view writer,
   }
 }
 
-/// Through one descriptor, because the name may pass to a new file meanwhile.
+/// Reads the file through one descriptor, because it may be replaced meanwhile.
 std::optional<JsonField> readIfPresent(const fs::path &path) {
   std::error_code error;
   if (fs::status(path, error).type() == fs::file_type::not_found)

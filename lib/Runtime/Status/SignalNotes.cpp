@@ -1,3 +1,5 @@
+// Writes notes from a signal handler, using only calls that are safe there.
+
 #include "SignalNotes.h"
 
 #include <cerrno>
@@ -7,7 +9,7 @@ namespace {
 
 struct HandledSignal {
   int signal;
-  /// Null for a signal that comes from outside.
+  /// This is null for a signal that comes from outside.
   const char *crashMessage;
 };
 
@@ -59,7 +61,8 @@ void SignalNotes::handle(int signal, siginfo_t *info, void *) {
     self->writeNotes(signal);
     sigaction(signal, &self->previous[signal], nullptr);
   }
-  // A bad access comes again by itself, with its address.
+  // A bad memory access is repeated on return, which raises its signal again
+  // with the original address.
   if (info->si_code <= 0 || (signal != SIGSEGV && signal != SIGBUS))
     raise(signal);
   errno = savedErrno;
@@ -69,12 +72,13 @@ void SignalNotes::writeNotes(int signal) const {
   const char *crashMessage =
       std::ranges::find(handledSignals, signal, &HandledSignal::signal)
           ->crashMessage;
-  // Of several ranks in the impl, a crashMessage is that of the one that
-  // computes.
+  // If the process has several ranks, a crash is blamed on the one that is
+  // computing.
   bool anyComputes = false;
   for (size_t index = 0; index < table.ownCount; ++index)
     anyComputes |= table.read(table.firstOwn + index).location.isComputing();
-  // A rank that was killed outright leaves its last step only in its index.
+  // A rank that got SIGKILL leaves its last step only in its record, so one
+  // process notes the records of all the others.
   bool notesOthers = !table.flags().hasNotedOthers.exchange(true);
   for (size_t index = 0; index < table.rankNumbers.size(); ++index) {
     RankSample sample = table.read(index);

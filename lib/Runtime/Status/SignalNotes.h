@@ -1,3 +1,5 @@
+// Declares the signal handler that records how a process ended.
+
 #pragma once
 
 #include "HostTable.h"
@@ -7,9 +9,9 @@
 
 namespace dagplan::status {
 
-/// While it lives, a crashMessage or a signal to stop leaves notes, and then
-/// takes the course that it would have taken. Of several that live at once,
-/// only the first does so.
+/// While an instance exists, a crash or a signal to stop leaves notes, and is
+/// then passed on to the previous handler. If several exist, only the first
+/// acts.
 class SignalNotes {
 public:
   SignalNotes(const HostTable &table, const NoteFile &notes);
@@ -24,7 +26,8 @@ private:
   const HostTable &table;
   const NoteFile &notes;
   std::array<struct sigaction, NSIG> previous{};
-  /// A kernel may crashMessage by overflowing the usual one.
+  /// The handler has a stack of its own, because a kernel may crash by
+  /// overflowing the usual one.
   std::vector<char> stack;
   stack_t previousStack{};
 };

@@ -1,3 +1,5 @@
+// Merges the statuses of ranks, and converts them to and from JSON.
+
 #include "dagplan/Runtime/Status/Snapshot.h"
 
 #include "dagplan/Format/RankMap/Wire.h"

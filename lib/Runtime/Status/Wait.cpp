@@ -1,3 +1,5 @@
+// Polls a run's status until it reaches a goal or stops changing.
+
 #include "dagplan/Runtime/Status/Wait.h"
 
 namespace dagplan::status {

@@ -45,7 +45,7 @@ void log(const std::string &line) {
   syscall(SYS_close, file);
 }
 
-/// Whether the call must fail, with errno set.
+/// Returns whether the call must fail, and sets errno if so.
 bool hits(const std::string &call, const std::string &path) {
   static std::atomic<long> calls = 0;
   std::string folder = setting("FAULT_FOLDER");
@@ -94,7 +94,8 @@ ssize_t write(int file, const void *bytes, size_t size) {
   return pass<ssize_t>("write", pathOf(file), file, bytes, size);
 }
 
-/// No test cuts the power, and hundreds of real ones take minutes.
+/// The real fsync is skipped. No test cuts the power, and hundreds of calls
+/// would take minutes.
 int fsync(int file) { return hits("fsync", pathOf(file)) ? -1 : 0; }
 
 int close(int file) {

@@ -1,7 +1,7 @@
 # RUN: python3 %s %t
 """Kills, full disks and damaged files, with all ranks in one process.
 
-Of four ranks' many calls and files every third is hit, or with a second argument all.
+With four ranks only every third system call and file is hit, unless there is a second argument.
 """
 
 import errno
@@ -9,7 +9,7 @@ import re
 import sys
 
 from cases import FOLDER, Case, decoder, pde
-from mishaps import EVERY, STEPS, Mishaps
+from injection import EVERY, STEPS, FaultInjector
 
 BACKGROUND = ("--checkpoint-budget", 1 << 20)
 
@@ -21,30 +21,30 @@ for make, ranks, flags in [
 ]:
     case = Case(make, ranks)
     case.plan(*flags)
-    mishaps = Mishaps(case)
-    mishaps.check_order()
+    injector = FaultInjector(case)
+    injector.check_order()
     stride = 1 if ranks == 1 or len(sys.argv) > 2 else 3
-    mishaps.kill_everywhere(stride)
-    mishaps.fail_everywhere(stride)
-    mishaps.damage_everything(stride)
+    injector.kill_everywhere(stride)
+    injector.fail_everywhere(stride)
+    injector.damage_everything(stride)
 
-    manifest = (mishaps.start / "step-6/manifest.json").read_bytes()
-    mishaps.damage("manifest.json", manifest.index(b"1,"), flipped=8)
+    manifest = (injector.start / "step-6/manifest.json").read_bytes()
+    injector.damage("manifest.json", manifest.index(b"1,"), flipped=8)
 
     # A file system may have no way to sync a folder, but must sync files.
-    mishaps.attempt({"kind": errno.EINVAL, "match": "fsync .\n", "at": "0+"}, status=0)
+    injector.attempt({"kind": errno.EINVAL, "match": "fsync .\n", "at": "0+"}, status=0)
     assert case.steps() == [6, 8]
-    mishaps.fail(errno.EINVAL, match="fsync ./.partial", at=0)
+    injector.fail(errno.EINVAL, match="fsync ./.partial", at=0)
 
     # The run goes on after a failed save, and the disk stays full in the second case.
     done = case.restart(STEPS, EVERY, fault={"kind": errno.ENOSPC, "match": "write", "at": 0})
     assert "No space left" in done.stderr and case.entries() == ["step-6", "step-8"]
     assert (done.report["saves"], done.report["failed_saves"]) == (2, 1)
     full = {"kind": errno.ENOSPC, "match": "write", "at": "0+"}
-    assert case.restart(STEPS, EVERY, fault=full, status=1).outputs == mishaps.unbroken
+    assert case.restart(STEPS, EVERY, fault=full, status=1).outputs == injector.unbroken
     assert not case.entries()
 
-    done = mishaps.attempt({"kind": errno.EIO, "match": "rename ./step-3", "at": 0}, status=0)
+    done = injector.attempt({"kind": errno.EIO, "match": "rename ./step-3", "at": 0}, status=0)
     assert "not removed" in done.stderr and case.steps() == [3, 6, 8]
 
     # With nothing sound left, the run must not start over, now or at the next try.

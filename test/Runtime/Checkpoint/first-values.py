@@ -41,7 +41,7 @@ def refuses(*args, **options):
 
 used = dagplan.plan(counter())
 assert run(used, 5.0, 4, "a") == 9
-# The states that a function still holds are not given ones.
+# The states that a function holds from its last run do not count as given first values.
 assert run(used, None, 6, "a") == 11
 # The first values are passed on from one checkpoint to the next, and to a branch.
 assert run(dagplan.plan(counter()), 5.0, 8, "a") == 13

@@ -1,5 +1,5 @@
 # RUN: python3 %s %t
-"""A process for each of four ranks. With a second argument, no mishap is left out."""
+"""Faults in saves with four MPI processes. With a second argument, every fault is tried."""
 
 import errno
 import shutil
@@ -7,7 +7,7 @@ import sys
 
 from cases import FAULTS, Case, decoder, files_in, pde
 from jobs import OPEN_MPI
-from mishaps import EVERY, Mishaps
+from injection import EVERY, FaultInjector
 
 has_mpich = (FAULTS.parent / "libdagplan-mpi-mpich.so").exists() and shutil.which("mpiexec.mpich")
 exhaustive = len(sys.argv) > 2
@@ -18,24 +18,24 @@ for make, launcher, flags in [
 ]:
     case = Case(make, 4)
     case.plan(*flags)
-    alone = Mishaps(case)
+    alone = FaultInjector(case)
     case.launcher, case.flags = launcher, ["--stall-timeout", 120]
-    mishaps = Mishaps(case)
-    assert (mishaps.unbroken, mishaps.finished) == (alone.unbroken, alone.finished)
-    mishaps.check_order()
+    injector = FaultInjector(case)
+    assert (injector.unbroken, injector.finished) == (alone.unbroken, alone.finished)
+    injector.check_order()
 
-    mishaps.kill(rank=2, match="fsync", at=0)
-    mishaps.fail(errno.ENOSPC if make is pde else errno.EIO, rank=3, match="rank3/index", at=2)
-    mishaps.damage("rank1/index.json", 20)
+    injector.kill(rank=2, match="fsync", at=0)
+    injector.fail(errno.ENOSPC if make is pde else errno.EIO, rank=3, match="rank3/index", at=2)
+    injector.damage("rank1/index.json", 20)
     if exhaustive:
-        others = sum("partial8/rank2" in call for call in mishaps.calls) + 2
-        for at in range(len(mishaps.calls) - 3 * others):
-            mishaps.kill(rank=0, at=at)
+        others = sum("partial8/rank2" in call for call in injector.calls) + 2
+        for at in range(len(injector.calls) - 3 * others):
+            injector.kill(rank=0, at=at)
         for at in range(others):
-            mishaps.kill(rank=2, at=at)
-            mishaps.fail(errno.ENOSPC, rank=2, at=at)
-        for name in files_in(mishaps.start / "step-6"):
-            mishaps.damage(name, -3)
+            injector.kill(rank=2, at=at)
+            injector.fail(errno.ENOSPC, rank=2, at=at)
+        for name in files_in(injector.start / "step-6"):
+            injector.damage(name, -3)
 
     if make is pde:
         # One rank alone gets the signal, and all stop at the same step.

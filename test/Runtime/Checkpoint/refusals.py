@@ -115,17 +115,17 @@ assert "dir_in_use" in cache.save(6, 2, "--resume-from", cache.saved / "step-2",
 lock = os.open(cache.saved, os.O_RDONLY)
 fcntl.flock(lock, fcntl.LOCK_EX)
 cache.refuses(6, 2, "dir_in_use", "locked")
-# That lock, as a live run holds it, does not hold up those who write beside the checkpoints.
+# The lock that a live run holds does not block an export into the same folder.
 tool("export", cache.saved, "-o", cache.saved / "exported")
 shutil.rmtree(cache.saved / "exported")
 os.close(lock)
 
-# Of a run on another host only the file's lock shows, and one that was killed leaves the file.
+# A run on another host is visible only by its lock on this file. A killed run leaves the file.
 with (cache.saved / ".lock").open("w") as lock:
     fcntl.flock(lock, fcntl.LOCK_EX)
     cache.refuses(6, 2, "dir_in_use", "locked")
 
-# A shorter run leaves the later checkpoints alone, and one with other results keeps the old.
+# A shorter run leaves later checkpoints alone. A run with other results sets the old one aside.
 cache.resume(3, 2, "--checkpoint-keep", 1)
 assert cache.steps() == [3, 4]
 cache.inputs[0]["token"][3] += 1

@@ -1,3 +1,5 @@
+// Tests how status files are merged, and what a rank's shared record shows.
+
 #include "Fixtures.h"
 
 #include "Runtime/Status/HostTable.h"
@@ -19,7 +21,8 @@ namespace {
 
 using enum Phase;
 
-/// The files of hosts with two ranks each, on a clock of the test's own.
+/// Writes the files of hosts that have two ranks each, at times that the test
+/// chooses.
 struct Cluster {
   explicit Cluster(int64_t hosts)
       : run{directory.path(), RunFolder::newId(), 2 * hosts, hosts, 100} {

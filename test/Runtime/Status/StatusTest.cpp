@@ -1,3 +1,6 @@
+// Tests waiting for a run, finding the cause of a failure, and the size of the
+// status of many ranks.
+
 #include "Fixtures.h"
 
 #include "dagplan/Format/PlanFacts.h"
@@ -26,8 +29,8 @@ Snapshot withPhases(const std::vector<Phase> &phases) {
 }
 
 /// Each snapshot comes at its time, on a clock that only `pause` moves.
-struct Script final : SnapshotSource {
-  Script(std::map<double, Snapshot> events = {}, double closesAt = 1e9)
+struct ScriptedSource final : SnapshotSource {
+  ScriptedSource(std::map<double, Snapshot> events = {}, double closesAt = 1e9)
       : events(std::move(events)), closesAt(closesAt) {}
 
   std::optional<Snapshot> latest() override {
@@ -49,15 +52,15 @@ struct Script final : SnapshotSource {
 using enum Phase;
 
 TEST(StatusWait, GivesUpWithWhatItHas) {
-  Script nothing;
+  ScriptedSource nothing;
   WaitOutcome outcome = waitFor(Goal::Started, nothing, 3);
   EXPECT_EQ(outcome.result, WaitResult::Incomplete);
   EXPECT_EQ(outcome.snapshot.states, Snapshot(3).states);
   EXPECT_EQ(nothing.now, 30);
 
   Snapshot some = withPhases({Running, Absent, Starting});
-  Script idle({{5, some}}), closed({{5, some}}, 8);
-  for (Script *script : {&idle, &closed}) {
+  ScriptedSource idle({{5, some}}), closed({{5, some}}, 8);
+  for (ScriptedSource *script : {&idle, &closed}) {
     outcome = waitFor(Goal::Started, *script, 3);
     EXPECT_EQ(outcome.result, WaitResult::Incomplete);
     EXPECT_EQ(outcome.snapshot.states, some.states);
@@ -71,16 +74,16 @@ TEST(StatusWait, GivesUpWithWhatItHas) {
 }
 
 TEST(StatusWait, GoesOnWhileAnswersCome) {
-  Script slow({{29, withPhases({Starting, Absent, Absent})},
-               {58, withPhases({Starting, Starting, Absent})},
-               {87, withPhases({Running, Starting, Starting})}});
+  ScriptedSource slow({{29, withPhases({Starting, Absent, Absent})},
+                       {58, withPhases({Starting, Starting, Absent})},
+                       {87, withPhases({Running, Starting, Starting})}});
   EXPECT_EQ(waitFor(Goal::Started, slow, 3).result, WaitResult::Success);
   EXPECT_EQ(slow.now, 87);
 }
 
 TEST(StatusWait, JudgesStartUpAndShutdown) {
   auto result = [](Goal goal, const std::vector<Phase> &phases) {
-    Script script({{0, withPhases(phases)}});
+    ScriptedSource script({{0, withPhases(phases)}});
     return waitFor(goal, script, phases.size()).result;
   };
   for (Phase ending : {Stopping, Stopped, Failed, TimedOut})

@@ -1,3 +1,6 @@
+// Declares the interface through which a run saves its states and resumes from
+// them.
+
 #pragma once
 
 #include "dagplan/Runtime/Core/Job.h"
@@ -7,18 +10,19 @@
 namespace dagplan::checkpoint {
 
 struct Options {
-  /// The step at which the run ends, counting restored steps.
+  /// The run ends at this step. Restored steps count towards it.
   int64_t steps = 0;
-  /// Where to save, or empty for a run that is only restored.
+  /// Checkpoints are saved here. It is empty for a run that is only restored.
   std::filesystem::path folder;
-  /// The most steps between two saves, and how many checkpoints stay.
+  /// Saves are at most `every` steps apart, and the newest `keep` are kept.
   int64_t every = 0, keep = 2;
-  /// Whether to go on from the newest sound checkpoint in `folder`.
+  /// If this is set, the run continues from the newest sound checkpoint in
+  /// `folder`.
   bool resume = false;
-  /// A checkpoint, or a folder of them, to start a new `folder` from.
+  /// The run starts from this checkpoint, or from the newest in this folder.
   std::filesystem::path resumeFrom;
-  /// Takes notes and warnings as lines, in the process of rank 0.
-  std::function<void(const std::string &)> tell = [](const std::string &) {};
+  /// The process of rank 0 passes each note and warning to this, as one line.
+  std::function<void(const std::string &)> log = [](const std::string &) {};
 
   bool hasCheckpoints() const { return !folder.empty() || !resumeFrom.empty(); }
 };
@@ -26,56 +30,58 @@ struct Options {
 /// Throws an `illegal_step` Error unless the job is short of `lastStep`.
 void requireStepsLeft(const runtime::Job &job, int64_t lastStep);
 
-/// What this process has seen so far.
+/// Counts what this process has restored and saved so far.
 struct Summary {
-  /// The step that was restored, and that of the last save; or 0.
+  /// These are the steps of the restored checkpoint and of the last save, or 0.
   int64_t resumedFrom = 0, lastSaved = 0;
   int64_t saves = 0, failedSaves = 0, backgroundSaves = 0;
-  /// The memory for snapshots, of the rank that has most.
+  /// This is the snapshot memory of the local rank that has the most.
   int64_t snapshotBytes = 0;
-  /// For how long saves have held up the steps.
+  /// Saves have held up the steps for this long in all.
   double pauseSeconds = 0;
-  /// Whether the run was asked to stop, and did so before its end.
+  /// The run was asked to stop, and did so before its last step.
   bool stopped = false;
 };
 
-/// One JSON object.
+/// Prints the summary as a JSON object.
 std::string printSummary(const Summary &summary);
 
-/// Saves and restores one run of a job. With a communicator, all processes make
-/// the same calls, and an Error is thrown in all of them.
+/// Saves and restores one run of a job. With a communicator, every call is
+/// collective, and an Error is thrown in all processes or in none.
 class Checkpointer {
 public:
-  /// Refuses a plan with reasons and illegal steps, locks the folder, and finds
-  /// the checkpoint to resume from. It leaves the job as it is.
+  /// Refuses a plan that cannot be checkpointed and steps that its contracts
+  /// forbid, locks the folder, and finds the checkpoint to resume from. It does
+  /// not change the job.
   Checkpointer(runtime::Job &job, runtime::Communicator *communicator,
                Options options);
   ~Checkpointer();
 
-  /// If so, the states need no first values, but any that are given must be
-  /// those of the saved run.
+  /// A run that resumes needs no first values for its states, but any that are
+  /// given must be those of the saved run.
   bool resumes() const;
   /// Checks the inputs against the checkpoint, and restores it. All inputs must
   /// be given by now, and must stay as they are until `finish`.
   void start();
-  /// Follows each step, saves if it is time, and returns whether the run goes
-  /// on. Once any process has asked to stop, it ends at the next legal step.
+  /// Must be called after each step. It saves if that is due, and returns
+  /// whether the run continues. Once any process has asked to stop, the run
+  /// ends at the next step that may be saved.
   bool afterStep(bool stopRequested);
   /// Waits for a save in the background. Returns why the last save failed, if
   /// it did.
   std::optional<std::string> finish();
-  /// For a process that cannot go on, in place of its next call. The others get
-  /// an Error with `reason` instead of waiting for it.
+  /// A process that cannot continue calls this in place of its next call. The
+  /// others get an Error with `reason` instead of waiting for it.
   void abandon(const std::string &reason);
 
   const Summary &summary() const;
 
 private:
-  class Run;
-  std::unique_ptr<Run> run;
+  class Impl;
+  std::unique_ptr<Impl> impl;
 };
 
-/// While one lives, SIGUSR1 sets a flag and does not end the process.
+/// While an instance exists, SIGUSR1 is recorded and does not end the process.
 class StopSignal {
 public:
   StopSignal();

@@ -1,3 +1,5 @@
+// Keeps the least, median and greatest time of a run's steps in bounded memory.
+
 #pragma once
 
 #include <algorithm>
@@ -8,8 +10,7 @@
 
 namespace dagplan::runtime {
 
-/// The seconds of each step. Beyond a million steps, the median is that of an
-/// evenly spaced sample.
+/// Beyond a million steps, the median is that of an evenly spaced sample.
 class StepTimes {
 public:
   struct Summary {

@@ -1,3 +1,6 @@
+// Declares the reader that merges the status files of a run's hosts into one
+// snapshot.
+
 #pragma once
 
 #include "dagplan/Runtime/Status/RunFolder.h"
@@ -6,18 +9,18 @@
 
 namespace dagplan::status {
 
-/// Reads the tree of a run's files, again and again. It never goes back to an
-/// older file than it has seen, and takes a damaged one for a missing one.
+/// A collector can be asked repeatedly. It never goes back to an older file
+/// than it has seen, and treats a damaged file as a missing one.
 class Collector {
 public:
   explicit Collector(RunFolder folder) : run(std::move(folder)) {}
 
   const RunFolder &folder() const { return run; }
-  /// Of the whole run, at the time `now` of `wallSeconds`.
+  /// Returns the status of all ranks. `now` is a time from `wallSeconds`.
   Snapshot snapshot(double now);
-  /// Merges the children of `host` into its next file.
+  /// Merges the files of the hosts below `host` into `file`.
   void mergeChildren(int64_t host, double now, HostFile &file);
-  /// What was wrong with a file in the last snapshot, or "".
+  /// Returns the first error in reading a file for the last snapshot, or "".
   const std::string &error() const { return firstError; }
 
 private:

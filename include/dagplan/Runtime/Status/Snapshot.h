@@ -1,13 +1,15 @@
+// Defines the status of a rank, and the status of all ranks of a run at one
+// time.
+
 #pragma once
 
 #include "dagplan/Format/RankMap/RankMap.h"
 #include "dagplan/Support/JsonField.h"
 
-/// What the ranks of a run are doing.
 namespace dagplan::status {
 
-/// A rank that has not moved for this long is shown as stalled, and one that
-/// has not been heard from, as timed out.
+/// A rank that has made no progress for this long is shown as stalled. One that
+/// has not been heard from for this long is shown as timed out.
 constexpr double unresponsiveSeconds = 30;
 constexpr int64_t maxRanks = 1 << 26;
 
@@ -28,13 +30,14 @@ constexpr bool isFailure(Phase phase) { return phase >= Phase::Failed; }
 
 struct RankState {
   Phase phase = Phase::Absent;
-  /// The number of steps done, or -1 before the first has begun.
+  /// This counts the steps done, and is -1 before the first has begun.
   int64_t step = -1;
   std::string reason;
-  /// Such as "SIGTERM", if it was ended from outside.
+  /// This names the signal, such as "SIGTERM", if the rank was ended from
+  /// outside.
   std::string signal;
-  /// If it timed out: after how long, and whether that is only inferred from
-  /// its silence.
+  /// A rank that timed out did so after `seconds`. It is `silent` if that is
+  /// only inferred from a lack of reports.
   double seconds = 0;
   bool silent = false;
 
@@ -47,22 +50,22 @@ struct RankState {
 enum class Activity : uint8_t {
   None,
   Kernel,
-  Action, ///< Of the plan, and neither a kernel nor a wait.
+  Action, ///< The action is neither a kernel nor a wait.
   Checkpoint,
   Device,
-  Outside, ///< Of any step.
-  Frozen,  ///< Its whole impl does not run.
+  Outside, ///< The rank is outside of any step.
+  Frozen,  ///< Its whole process is stopped or dead.
   Receive,
   Send,
-  Peers, ///< It waits for all the others.
-  Turn   ///< It waits for another rank of its impl.
+  Peers, ///< It waits for all the other ranks.
+  Turn   ///< It waits for another rank of its process.
 };
 
-/// Where a stalled or failed rank is; None for the others.
+/// Says where a stalled or failed rank is. Other ranks have the activity None.
 struct Location {
   Activity activity = Activity::None;
   int64_t step = -1;
-  /// The kernel, the phase of a checkpoint, or the tag.
+  /// This names the kernel, the phase of a checkpoint, or the message's tag.
   std::string what;
   int64_t peerOffset = 0;
 
@@ -79,11 +82,11 @@ struct Location {
   static Location fromJson(const JsonField &field);
 };
 
-/// What some ranks say of themselves.
+/// Holds the status of some of a run's ranks.
 struct Report {
   RankPatch<RankState> states;
   RankPatch<Location> locations;
-  /// The longest that one of them has been stalled.
+  /// This is the longest time for which any of the ranks has been stalled.
   double stalledSeconds = 0;
 
   void add(RankRange ranks, const RankState &state,
@@ -92,21 +95,21 @@ struct Report {
 };
 
 struct Snapshot {
-  /// All ranks are absent.
+  /// All ranks start out as absent.
   explicit Snapshot(uint64_t ranks = 0) : states(ranks), locations(ranks) {}
 
   void merge(const Report &report);
   uint64_t count(bool (*matches)(Phase)) const;
-  /// Whether there are ranks, and none will report again.
+  /// Returns whether there are ranks, and none of them will report again.
   bool hasEnded() const;
-  /// Ranks that a signal ended have stopped if another rank is at error, and
-  /// have failed if none turns out to be.
+  /// Gives the ranks that a signal ended their final phase. They have stopped
+  /// if another rank caused the end, and have failed if no rank did.
   void resolveSignals();
 
   RankMap<RankState> states;
   RankMap<Location> locations;
   std::string run;
-  /// How many the run is to do.
+  /// The run is to end at this step.
   int64_t steps = 0;
   double ageSeconds = 0, stalledSeconds = 0;
 };

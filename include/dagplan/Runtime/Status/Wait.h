@@ -1,17 +1,20 @@
+// Declares the wait for a run to start or finish, behind `dagplan status
+// --wait`.
+
 #pragma once
 
 #include "dagplan/Runtime/Status/Snapshot.h"
 
 namespace dagplan::status {
 
-/// Hands out whole snapshots, and keeps the time.
+/// Supplies snapshots and keeps the time, so that tests can script both.
 class SnapshotSource {
 public:
   virtual ~SnapshotSource() = default;
 
-  /// Nothing until the first comes.
+  /// Returns nothing until there is a first snapshot.
   virtual std::optional<Snapshot> latest() = 0;
-  /// Whether nothing will follow the last result of `latest`.
+  /// Returns whether the last result of `latest` is final.
   virtual bool isClosed() const = 0;
   /// Lets a little time pass, and returns how many seconds did.
   virtual double pause() = 0;
@@ -26,7 +29,7 @@ enum class WaitResult : uint8_t { Success, Failure, Incomplete };
 
 struct WaitOutcome {
   WaitResult result;
-  /// The last, or one of `ranks` absent ranks if none came.
+  /// This is the last snapshot. If none came, all ranks are absent in it.
   Snapshot snapshot;
 };
 
@@ -35,7 +38,7 @@ struct WaitOutcome {
 WaitOutcome waitFor(Goal goal, SnapshotSource &source, uint64_t ranks,
                     double idleSeconds = unresponsiveSeconds);
 
-/// For the report of an incomplete wait.
+/// Prepares a snapshot for the report of an incomplete wait.
 void markAbsentAsTimedOut(Snapshot &snapshot, double seconds);
 
 } // namespace dagplan::status

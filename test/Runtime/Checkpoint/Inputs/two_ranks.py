@@ -1,4 +1,4 @@
-"""Under mpiexec, for api.py: whatever befalls one rank's run ends that of both."""
+"""api.py runs this under mpiexec: a failure in one rank's run must end the runs of both."""
 
 import dagplan
 from cases import FOLDER, decoder, pde

@@ -1,4 +1,4 @@
-"""Under mpiexec, for api.py: each process outlives what befalls rank 2, and hears of it."""
+"""api.py runs this under mpiexec: each process must survive rank 2's failure and learn of it."""
 
 import sys
 from pathlib import Path

@@ -1,7 +1,10 @@
-#include "Resume.h"
+// Finds the newest checkpoint that is sound on all ranks, and copies it into
+// the states.
 
-#include "Documents.h"
+#include "Resumption.h"
+
 #include "FirstValues.h"
+#include "Metadata.h"
 #include "Schema.h"
 #include "StateBytes.h"
 #include "dagplan/Support/Fail.h"
@@ -16,7 +19,8 @@ namespace {
 
 void restoreState(runtime::Rank &rank, const format::StateLayout &state,
                   const fs::path &file, const SavedState &saved, int64_t step) {
-  // Writing the zeros of a paged state would give it all its pages.
+  // A paged state is written only where it differs, because writing its zeros
+  // would allocate all its pages.
   std::vector<char> present(state.pageBytes > 0 ? pieceBytes : 0);
   auto isInPlace = [&](int64_t offset, std::span<const char> piece) {
     std::span<char> to = std::span(present).first(piece.size());
@@ -36,11 +40,11 @@ void restoreState(runtime::Rank &rank, const format::StateLayout &state,
 std::optional<std::string> Resumption::loadManifest(const fs::path &path) {
   fs::path file = path / manifestFile;
   std::string text;
-  if (auto fault = processes.tryOnAll([&] {
+  if (auto failure = processes.tryOnAll([&] {
         if (processes.isRoot())
           text = readFile(file);
       }))
-    return fault;
+    return failure;
   try {
     chosen = parseManifest(processes.broadcast(text), file);
   } catch (const Damage &damage) {
@@ -60,8 +64,8 @@ std::optional<std::string> Resumption::verifyRanks(const fs::path &path) {
     for (const LocalRank &local : ranks) {
       processes.enterPhase("resume");
       indexes.push_back(readIndex(path, chosen, local.number()));
-      if (auto faults = verifyStates(path, indexes.back()); !faults.empty())
-        throw Damage(faults.front());
+      if (auto failures = verifyStates(path, indexes.back()); !failures.empty())
+        throw Damage(failures.front());
     }
   });
 }
@@ -69,25 +73,26 @@ std::optional<std::string> Resumption::verifyRanks(const fs::path &path) {
 void Resumption::choose(std::span<const fs::path> candidates) {
   for (auto path = candidates.rbegin();
        source.empty() && path != candidates.rend(); ++path) {
-    std::optional<std::string> fault = loadManifest(*path);
-    // The run will not write a sound checkpoint of its last step again.
-    if (!fault && chosen.step <= options.steps)
-      fault = verifyRanks(*path);
-    if (fault)
-      damaged.emplace_back(*path, *fault);
+    std::optional<std::string> failure = loadManifest(*path);
+    // A checkpoint of the last step cannot be resumed, but is verified too,
+    // because the run would keep a damaged one in place of its own.
+    if (!failure && chosen.step <= options.steps)
+      failure = verifyRanks(*path);
+    if (failure)
+      damaged.emplace_back(*path, *failure);
     else if (chosen.step < options.steps)
       source = *path;
   }
   if (source.empty()) {
-    std::string faults;
+    std::string failures;
     for (const auto &entry : damaged)
-      faults += "\n  " + entry.second;
+      failures += "\n  " + entry.second;
     if (damaged.empty())
       fail("illegal_step: the run ends at step ", options.steps,
            ", and its oldest checkpoint is of step ", chosen.step,
            "; ask for more steps");
     fail("corrupt: no checkpoint before step ", options.steps,
-         " verifies:", faults);
+         " verifies:", failures);
   }
   processes.runOnAll([&] {
     for (size_t k = 0; k < ranks.size(); ++k)
@@ -108,8 +113,9 @@ void Resumption::checkInputs(std::span<GuardedInputs> inputs,
 }
 
 void Resumption::restore(runtime::Job &job) const {
+  assert(indexes.size() == ranks.size() && "a checkpoint must be chosen first");
   job.setStepsDone(chosen.step);
-  std::optional<std::string> fault = processes.tryOnAll([&] {
+  std::optional<std::string> failure = processes.tryOnAll([&] {
     for (size_t k = 0; k < ranks.size(); ++k) {
       std::map<std::string_view, const SavedState *> saved;
       for (const SavedState &each : indexes[k].states)
@@ -122,28 +128,30 @@ void Resumption::restore(runtime::Job &job) const {
       }
     }
   });
-  if (!fault)
+  if (!failure)
     return;
-  // The files were sound a moment ago. No step may see half of the states.
-  job.abandon(*fault);
-  fail("corrupt: ", *fault);
+  // The files have changed since they were verified. The job is abandoned, so
+  // that no step sees half-restored states.
+  job.abandon(*failure);
+  fail("corrupt: ", *failure);
 }
 
-void Resumption::announce(const Manifest &current, const Folder *folder) const {
+void Resumption::logResumption(const Manifest &current,
+                               const CheckpointFolder *folder) const {
   processes.runOnAll([&] {
-    for (const auto &[path, fault] : damaged)
-      options.tell(
+    for (const auto &[path, failure] : damaged)
+      options.log(
           concat("warning: passing over ", path.filename().string(),
                  folder ? ", now " + folder->setAside(path, "damaged") : "",
-                 ": ", fault));
+                 ": ", failure));
   });
-  options.tell(
+  options.log(
       concat("resuming after step ", chosen.step, " from ", source.string()));
   if (chosen.planHash != current.planHash || chosen.release != current.release)
-    options.tell("note: another plan or release wrote it: the restored bits "
-                 "are the same, but later steps may round differently");
+    options.log("note: another plan or release wrote it: the restored bits "
+                "are the same, but later steps may round differently");
   if (chosen.graphHash != current.graphHash)
-    options.tell("warning: the graph has changed since it was written");
+    options.log("warning: the graph has changed since it was written");
 }
 
 } // namespace dagplan::checkpoint

@@ -1,8 +1,10 @@
+// Prints and parses the JSON files of a checkpoint. Equal contents give equal
+// bytes, so files can be compared by hash.
+
 #pragma once
 
-#include "dagplan/Runtime/Checkpoint/Stored.h"
+#include "dagplan/Runtime/Checkpoint/StoredCheckpoint.h"
 
-/// The JSON files of a checkpoint. Equal contents give equal bytes.
 namespace dagplan::checkpoint {
 
 constexpr std::string_view manifestFile = "manifest.json";
@@ -16,6 +18,15 @@ Manifest parseManifest(std::string_view text,
                        const std::filesystem::path &file);
 Index parseIndex(std::string_view text, int64_t step,
                  const std::filesystem::path &file);
+
+/// Returns what `read` returns, and turns its errors into Damage.
+auto reportAsDamage(auto read) {
+  try {
+    return read();
+  } catch (const std::runtime_error &error) {
+    throw Damage(error.what());
+  }
+}
 
 FileRecord recordOf(std::string_view bytes);
 /// Throws Damage that names `file` unless the two are equal.

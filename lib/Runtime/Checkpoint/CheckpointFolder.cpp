@@ -1,6 +1,9 @@
-#include "Folder.h"
+// Orders the renames and syncs of a commit, so that a kill or a loss of power
+// never leaves half a checkpoint.
 
-#include "Documents.h"
+#include "CheckpointFolder.h"
+
+#include "Metadata.h"
 #include "dagplan/Support/Fail.h"
 #include "dagplan/Support/Files.h"
 
@@ -15,7 +18,7 @@ namespace {
 
 constexpr std::string_view partialPrefix = ".partial-step-";
 
-/// A new folder is lost with the power unless its parent is synced.
+/// A new folder survives a loss of power only if its parent is synced.
 OpenFile openOrCreate(const fs::path &path) {
   std::error_code ignored;
   std::vector<fs::path> missing;
@@ -42,7 +45,8 @@ bool holdsSameStates(const fs::path &checkpoint, const Manifest &manifest) {
   }
 }
 
-/// A rank that has another folder of the same name reports success too.
+/// A rank that sees a different folder under the same path, as on a local disk,
+/// reports success too. So the root checks that it sees every rank's files.
 void requireRanks(const fs::path &partial, int64_t ranks) {
   std::set<fs::path> found(fs::directory_iterator(partial), {});
   for (int64_t rank = 0; rank < ranks; ++rank)
@@ -54,27 +58,27 @@ void requireRanks(const fs::path &partial, int64_t ranks) {
 
 } // namespace
 
-fs::path partialFolder(const fs::path &folder, std::string_view run,
+fs::path partialFolder(const fs::path &folder, std::string_view runId,
                        int64_t step) {
-  return folder / concat(partialPrefix, step, "-", run);
+  return folder / concat(partialPrefix, step, "-", runId);
 }
 
-Folder::Folder(const fs::path &path)
+CheckpointFolder::CheckpointFolder(const fs::path &path)
     : path(path), handle(openOrCreate(path)),
       lock(path / ".lock", FileLock::IfHeld::GiveUp) {
   if (lock.isHeldByAnother() || !handle.tryLock())
     fail("dir_in_use: ", path.string(), " is locked by another run");
 }
 
-void Folder::removeLeftovers() const {
+void CheckpointFolder::removeLeftovers() const {
   std::error_code ignored;
   for (const fs::directory_entry &entry : fs::directory_iterator(path))
     if (entry.path().filename().string().starts_with(partialPrefix))
       remove_all(entry.path(), ignored);
 }
 
-std::string Folder::setAside(const fs::path &checkpoint,
-                             std::string_view why) const {
+std::string CheckpointFolder::setAside(const fs::path &checkpoint,
+                                       std::string_view why) const {
   std::string base = concat(why, "-", checkpoint.filename().string());
   std::string name = base;
   for (int copy = 2; exists(symlink_status(path / name)); ++copy)
@@ -83,7 +87,8 @@ std::string Folder::setAside(const fs::path &checkpoint,
   return name;
 }
 
-void Folder::commit(const fs::path &partial, const Manifest &manifest) {
+void CheckpointFolder::commit(const fs::path &partial,
+                              const Manifest &manifest) {
   fs::path target = path / concat("step-", manifest.step);
   // A finished run that is resumed reaches its last checkpoint again.
   if (exists(target) && holdsSameStates(target, manifest))
@@ -102,15 +107,17 @@ void Folder::commit(const fs::path &partial, const Manifest &manifest) {
   }
 }
 
-void Folder::prune(int64_t step, int64_t keep, std::string_view run) const {
+void CheckpointFolder::prune(int64_t step, int64_t keep,
+                             std::string_view runId) const {
   std::map<int64_t, fs::path> old = listCheckpoints(path);
   old.erase(old.upper_bound(step), old.end());
   for (; std::ssize(old) > keep; old.erase(old.begin())) {
-    fs::path doomed = partialFolder(path, run, old.begin()->first);
-    moveEntry(old.begin()->second, doomed);
-    // Else a loss of power could keep the old name, but not the files.
+    fs::path expired = partialFolder(path, runId, old.begin()->first);
+    moveEntry(old.begin()->second, expired);
+    // Without this sync, a loss of power could bring back the old name without
+    // its files.
     syncToDisk(path);
-    remove_all(doomed);
+    remove_all(expired);
   }
 }
 

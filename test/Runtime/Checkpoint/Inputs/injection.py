@@ -1,4 +1,4 @@
-"""What may befall a save, each of which must end in the bytes of an unbroken run."""
+"""Injects faults into a save, and checks that the resumed run ends like an unbroken one."""
 
 import errno
 import re
@@ -9,7 +9,7 @@ from cases import files_in, tool
 STEPS, EVERY = 8, 3
 
 
-class Mishaps:
+class FaultInjector:
     """The last save, of step 8, is the one that is hit. It follows those of 3 and 6."""
 
     def __init__(self, case):

@@ -1,3 +1,5 @@
+// Implements the grids, places and memory of dagplan-c/Placement.h.
+
 #include "PlacementHandles.h"
 
 using namespace dagplan::capi;
@@ -13,7 +15,7 @@ struct DagplanMemory {
 
 DagplanStatus *dagplanGridCreate(DagplanIntegers shape, DagplanIntegers places,
                                  DagplanGrid **out) {
-  return wrap(out, [&] {
+  return createHandle(out, [&] {
     return Grid(toExtents(shape, "shape"), toExtents(places, "places"));
   });
 }
@@ -21,14 +23,15 @@ DagplanStatus *dagplanGridCreate(DagplanIntegers shape, DagplanIntegers places,
 void dagplanGridDestroy(DagplanGrid *grid) { delete grid; }
 
 DagplanStatus *dagplanPlaceOrdinary(int64_t place, DagplanPlace **out) {
-  return wrap(out, [&] { return Place(place); });
+  return createHandle(out, [&] { return Place(place); });
 }
 
 DagplanStatus *dagplanPlaceComposite(const DagplanGrid *grid,
                                      const DagplanMapping *mapping,
                                      DagplanPlace **out) {
-  return wrap(out, [&] {
-    return Place(given(grid, "grid").grid, given(mapping, "mapping").mapping);
+  return createHandle(out, [&] {
+    return Place(required(grid, "grid").grid,
+                 required(mapping, "mapping").mapping);
   });
 }
 
@@ -37,16 +40,16 @@ void dagplanPlaceDestroy(DagplanPlace *place) { delete place; }
 DagplanStatus *dagplanPlaceAllocate(const DagplanPlace *place,
                                     DagplanIntegers shape, int64_t itemBytes,
                                     int64_t pageBytes, DagplanMemory **out) {
-  return wrap(out, [&] {
-    return given(place, "place")
+  return createHandle(out, [&] {
+    return required(place, "place")
         .place.allocate(toExtents(shape, "shape"), itemBytes, pageBytes);
   });
 }
 
 DagplanStatus *dagplanPlaceAllocateBytes(const DagplanPlace *place,
                                          int64_t bytes, DagplanMemory **out) {
-  return wrap(out,
-              [&] { return given(place, "place").place.allocateBytes(bytes); });
+  return createHandle(
+      out, [&] { return required(place, "place").place.allocateBytes(bytes); });
 }
 
 void *dagplanMemoryPointer(const DagplanMemory *memory) {
@@ -56,7 +59,7 @@ void *dagplanMemoryPointer(const DagplanMemory *memory) {
 DagplanStatus *dagplanMemoryWrite(DagplanMemory *memory, int64_t offset,
                                   const void *from, size_t bytes) {
   return guarded([&] {
-    given(memory, "memory")
+    required(memory, "memory")
         .allocation->write(
             offset, toSpan(static_cast<const char *>(from), bytes, "from"));
   });
@@ -65,13 +68,13 @@ DagplanStatus *dagplanMemoryWrite(DagplanMemory *memory, int64_t offset,
 DagplanStatus *dagplanMemoryRead(DagplanMemory *memory, int64_t offset,
                                  void *to, size_t bytes) {
   return guarded([&] {
-    given(memory, "memory")
+    required(memory, "memory")
         .allocation->read(offset, toSpan(static_cast<char *>(to), bytes, "to"));
   });
 }
 
 DagplanStatus *dagplanMemoryFree(DagplanMemory *memory) {
-  return guarded([&] { given(memory, "memory").allocation->free(); });
+  return guarded([&] { required(memory, "memory").allocation->free(); });
 }
 
 void dagplanMemoryDestroy(DagplanMemory *memory) { delete memory; }

@@ -1,3 +1,6 @@
+// Describes checkpoints on disk, and reads, verifies and exports them. None of
+// this needs a plan, MPI or a GPU.
+
 #pragma once
 
 #include "dagplan/Format/Checkpoint.h"
@@ -7,12 +10,12 @@
 #include <functional>
 #include <map>
 
-/// Checkpoints on disk. Reading them needs no plan, MPI or GPU.
 namespace dagplan::checkpoint {
 
 constexpr int64_t formatVersion = 1;
 
-/// A file of a checkpoint is missing, or is not what was written.
+/// This is thrown when a file of a checkpoint is missing or is not what was
+/// written.
 class Damage : public Error {
 public:
   using Error::Error;
@@ -25,39 +28,41 @@ struct FileRecord {
   bool operator==(const FileRecord &) const = default;
 };
 
-/// manifest.json, which commits a checkpoint.
+/// Holds the contents of manifest.json, which is written last and makes a
+/// checkpoint valid.
 struct Manifest {
   int64_t step = 0, every = 0;
   std::string schema, graphHash, planHash, release;
-  /// What the contracts of the plan that wrote it asked for.
+  /// These say what the contracts of the plan that wrote it asked for.
   bool whole = false, sameSplit = false;
-  /// One for each rank.
+  /// Each rank's index.json has a record here.
   std::vector<FileRecord> indexes;
 };
 
 struct SavedState {
-  /// Only its name, input, dtype, shape and contents are kept, and of a prefix
-  /// how it grows.
+  /// Only the name, input, dtype, shape and contents are stored, and for a
+  /// prefix how it grows.
   format::StateLayout state;
   FileRecord file;
 };
 
-/// An input that must not change.
+/// Records an input that must be the same when the run resumes.
 struct GuardedInput {
   /// The role is "fixed" or "stream".
   std::string name, role;
-  /// Of a stream, with its leading axis.
+  /// The shape of a stream includes its leading axis.
   DType dtype = DType::Bool;
   std::vector<int64_t> shape;
-  /// Of all its bytes, and of the rows that a stream has supplied.
+  /// The first hash covers all bytes, and the second the rows of a stream that
+  /// steps have read.
   std::string xxh3, usedXxh3;
 };
 
-/// By a state's name, the hash of the value that its run began with, or
-/// "zeros". A checkpoint need not have them.
+/// Maps a state's name to the hash of the value that its run began with, or to
+/// "zeros". A checkpoint need not have these.
 using FirstValues = std::map<std::string, std::string>;
 
-/// index.json, which describes one rank's folder.
+/// Holds the contents of index.json, which describes one rank's folder.
 struct Index {
   int64_t rank = 0;
   std::vector<SavedState> states;
@@ -65,17 +70,18 @@ struct Index {
   FirstValues firstValues;
 };
 
-/// `name` as a file name, with %XX for each byte that may not be safe there.
+/// Turns `name` into a file name, with %XX for each byte that may not be safe.
 std::string npyName(std::string_view name);
 std::filesystem::path rankFolder(const std::filesystem::path &checkpoint,
                                  int64_t rank);
 std::filesystem::path stateFile(const std::filesystem::path &checkpoint,
                                 int64_t rank, const format::StateLayout &state);
 
-/// The `step-<B>` entries of a folder, by B.
+/// Returns the `step-<B>` entries of a folder, keyed by B.
 std::map<int64_t, std::filesystem::path>
 listCheckpoints(const std::filesystem::path &folder);
-/// Those of a folder of checkpoints, oldest first, or else `path` itself.
+/// Returns the checkpoints in the folder `path`, oldest first, or `path` itself
+/// if it is a checkpoint.
 std::vector<std::filesystem::path>
 checkpointsAt(const std::filesystem::path &path);
 
@@ -84,16 +90,17 @@ Manifest readManifest(const std::filesystem::path &checkpoint);
 Index readIndex(const std::filesystem::path &checkpoint,
                 const Manifest &manifest, int64_t rank);
 
-/// A message for each state whose file is damaged.
+/// Returns a message for each state whose file is damaged.
 std::vector<std::string> verifyStates(const std::filesystem::path &checkpoint,
                                       const Index &index);
 
-/// The manifests and indexes of `checkpointsAt(path)` as one JSON object, in
-/// which a checkpoint that cannot be read has an `error`.
+/// Prints the manifests and indexes of `checkpointsAt(path)` as one JSON
+/// object. A checkpoint that cannot be read gets the field `error`.
 std::string inspectCheckpoints(const std::filesystem::path &path);
 
 /// Checks every hash of `checkpointsAt(path)`, and calls `onSound` for each
-/// that passes. Then it throws a `corrupt` Error with all damaged files.
+/// checkpoint that passes. If any fails, it then throws a `corrupt` Error that
+/// names all damaged files.
 void verifyCheckpoints(
     const std::filesystem::path &path,
     const std::function<void(const std::filesystem::path &)> &onSound);

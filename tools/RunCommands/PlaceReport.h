@@ -1,3 +1,5 @@
+// Declares the options and the result of `dagplan place`.
+
 #pragma once
 
 #include "dagplan/Solvers/Placement/Advice.h"
@@ -6,7 +8,8 @@
 
 namespace dagplan {
 
-/// As typed. Numbers stay text here, so that one parser names all their faults.
+/// The numbers are kept as the user typed them, so that one parser reports all
+/// errors in them.
 struct PlaceOptions {
   std::string shape, grid, spec, itemBytes, pageBytes = "0";
   std::optional<std::string> places, moveTo;
@@ -22,10 +25,10 @@ struct PlaceReport {
   placement::Advice advice;
   std::vector<int64_t> places;
   std::map<int64_t, int64_t> bytesPerPlace;
-  /// Indices with their positions.
+  /// Each pair is an element's index and the grid position that owns it.
   std::vector<std::pair<std::vector<int64_t>, int64_t>> owners;
   std::optional<placement::Move> move;
-  /// The tensor was allocated, and gave back all that was written to it.
+  /// The tensor was allocated, and all that was written to it was read back.
   bool wasAllocated = false;
 };
 

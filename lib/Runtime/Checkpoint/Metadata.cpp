@@ -1,4 +1,6 @@
-#include "Documents.h"
+// Defines the JSON of manifests, indexes and reports about checkpoints.
+
+#include "Metadata.h"
 
 #include "dagplan/Format/Captures.h"
 #include "dagplan/Format/CheckpointLayout.h"
@@ -18,7 +20,8 @@ using Json = nlohmann::ordered_json;
 
 constexpr std::string_view formatName = "dagplan.checkpoint";
 
-/// The last field of a manifest, and the end of its text.
+/// Returns the end of a manifest's text: a last field with the hash of all that
+/// comes before it.
 std::string sealOf(std::string_view body) {
   return concat(",\n \"xxh3\": \"", toHex(hashBytes(body)), "\"\n}\n");
 }
@@ -28,7 +31,8 @@ bool isSealed(std::string_view text) {
   return text.ends_with(sealOf(text.substr(0, body)));
 }
 
-/// Whether a manifest would be sound with this format's version in it.
+/// Returns whether the manifest's hash would match if it had this format's
+/// version.
 bool onlyVersionIsDamaged(std::string_view text) {
   constexpr std::string_view key = R"("version":)";
   size_t start = text.find(key), end = text.find(',', start);
@@ -135,14 +139,6 @@ Json toJson(const Index &index) {
   return json;
 }
 
-auto reportAsDamage(auto read) {
-  try {
-    return read();
-  } catch (const Error &error) {
-    throw Damage(error.what());
-  }
-}
-
 JsonField parseJson(std::string_view text, const fs::path &file) {
   return reportAsDamage(
       [&] { return JsonField::parse(text, file, "damaged"); });
@@ -175,7 +171,8 @@ std::string printManifest(const Manifest &manifest) {
 
 Manifest parseManifest(std::string_view text, const fs::path &file) {
   JsonField json = parseJson(text, file);
-  // A later format may be sealed in another way, so its version comes first.
+  // A later format may be hashed in another way, so the version is checked
+  // first.
   int64_t version = reportAsDamage([&] { return readCount(json["version"]); });
   if (version > formatVersion && !onlyVersionIsDamaged(text))
     fail("unknown_version: ", file.string(), " has version ", version,

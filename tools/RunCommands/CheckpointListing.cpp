@@ -1,9 +1,12 @@
-#include "Checkpoints.h"
+// Prints what a stored checkpoint holds, and what the checkpoints of a plan
+// would hold.
+
+#include "CheckpointCommand.h"
 
 #include "dagplan/Format/Captures.h"
 #include "dagplan/Format/CheckpointLayout.h"
 #include "dagplan/Format/PlanFolder.h"
-#include "dagplan/Runtime/Checkpoint/Stored.h"
+#include "dagplan/Runtime/Checkpoint/StoredCheckpoint.h"
 #include "dagplan/Support/Fail.h"
 
 #include <iostream>

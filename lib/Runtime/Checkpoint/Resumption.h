@@ -1,13 +1,16 @@
+// Declares how a run chooses, checks and restores the checkpoint that it
+// continues from.
+
 #pragma once
 
-#include "Folder.h"
+#include "CheckpointFolder.h"
 #include "GuardedInputs.h"
 #include "Participants.h"
 #include "dagplan/Runtime/Checkpoint/Checkpointer.h"
 
 namespace dagplan::checkpoint {
 
-/// The checkpoint that a run goes on from. All processes make the same calls.
+/// Every method that is not a query is collective.
 class Resumption {
 public:
   Resumption(const ObservedProcesses &processes,
@@ -22,13 +25,15 @@ public:
 
   const Manifest &manifest() const { return chosen; }
 
-  /// Throws unless the inputs are those that it was made with, and passes its
-  /// first values on to them.
+  /// Throws unless the inputs are those that the checkpoint was made with.
+  /// Copies the checkpoint's first values into `inputs`, for later saves.
   void checkInputs(std::span<GuardedInputs> inputs, bool whole) const;
   void restore(runtime::Job &job) const;
-  /// Says what differs from `current`, and sets the damaged ones aside in
-  /// `folder` unless that is null.
-  void announce(const Manifest &current, const Folder *folder) const;
+  /// Logs the checkpoints that were skipped, and how the chosen one differs
+  /// from `current`. The damaged ones are renamed in `folder`, unless that is
+  /// null.
+  void logResumption(const Manifest &current,
+                     const CheckpointFolder *folder) const;
 
 private:
   std::optional<std::string> loadManifest(const std::filesystem::path &path);
@@ -41,9 +46,9 @@ private:
 
   std::filesystem::path source;
   Manifest chosen;
-  /// One for each local.
+  /// Each local rank has its index here.
   std::vector<Index> indexes;
-  /// Each with its first fault.
+  /// These checkpoints were skipped, each for the error beside it.
   std::vector<std::pair<std::filesystem::path, std::string>> damaged;
 };
 

@@ -1,4 +1,7 @@
-#include "Place.h"
+// Does the work of `dagplan place`: it evaluates a partition, and allocates it
+// on request.
+
+#include "PlaceReport.h"
 
 #include "dagplan/Format/Placement/Refusal.h"
 #include "dagplan/Runtime/Placement/Place.h"
@@ -27,7 +30,8 @@ int64_t integerOf(std::string_view option, std::string_view text) {
   return values.front();
 }
 
-/// No two words of the tensor are equal, so pages that alias each other show.
+/// No two words of the pattern are equal, so that pages which alias each other
+/// are noticed.
 std::span<char> fillPattern(std::vector<uint64_t> &words, int64_t offset,
                             int64_t bytes) {
   constexpr uint64_t odd = 0x9e3779b97f4a7c15;
@@ -39,8 +43,8 @@ std::span<char> fillPattern(std::vector<uint64_t> &words, int64_t offset,
 }
 
 void allocateAndCheck(const Grid &grid, const Evaluation &evaluation) {
-  // They differ, so that a copy that is read starts on another page, and maybe
-  // another GPU, than the one that was written.
+  // The two sizes differ, so that a read starts on another page, and perhaps
+  // another GPU, than the write did.
   constexpr int64_t writtenAtOnce = 32 << 20, readAtOnce = 23 << 20;
   Allocation memory(grid, evaluation);
   std::vector<uint64_t> words;

@@ -1,4 +1,7 @@
-#include "Agreement.h"
+// Gathers the ranks' checkpoint layouts in the root, which derives the job's
+// layout and sends it back.
+
+#include "SharedLayout.h"
 
 #include "dagplan/Format/CheckpointLayout.h"
 #include "dagplan/Support/Fail.h"
@@ -9,9 +12,9 @@
 namespace dagplan::checkpoint {
 namespace {
 
-/// From each rank's plan hash, a space and its layout. The first line has the
-/// hashes of graph and plan, each later one a letter for the role of each of a
-/// rank's inputs, and the job's layout comes last.
+/// Each text is a rank's plan hash, a space and its layout. The result's first
+/// line has the hashes of the graph and the plan. One line per rank follows,
+/// with the first letter of each input's role. The job's layout comes last.
 std::string deriveAll(std::span<const std::string> texts) {
   std::vector<format::RankCheckpoint> ranks;
   std::string graphs, plans;
@@ -37,8 +40,9 @@ std::string deriveAll(std::span<const std::string> texts) {
 
 } // namespace
 
-Agreement agreeOnLayout(const ObservedProcesses &processes, runtime::Job &job) {
-  Agreement agreed;
+SharedLayout agreeOnLayout(const ObservedProcesses &processes,
+                           runtime::Job &job) {
+  SharedLayout shared;
   std::vector<std::string> texts;
   processes.runOnAll([&] {
     for (runtime::Rank *rank : job.ranks()) {
@@ -47,19 +51,19 @@ Agreement agreeOnLayout(const ObservedProcesses &processes, runtime::Job &job) {
       format::RankCheckpoint layout = format::placeStates(rank->plan());
       texts.push_back(
           concat(layout.planHash, " ", format::printCheckpoint(layout)));
-      agreed.ranks.push_back({rank, std::move(layout)});
+      shared.ranks.push_back({rank, std::move(layout)});
     }
   });
   texts = processes.gather(std::move(texts));
   std::istringstream answer(
       processes.runOnRoot([&] { return deriveAll(texts); }));
 
-  (answer >> agreed.graphHash >> agreed.planHash).ignore();
+  (answer >> shared.graphHash >> shared.planHash).ignore();
   std::string line;
-  auto local = agreed.ranks.begin();
+  auto local = shared.ranks.begin();
   for (int64_t rank = 0; rank < job.worldSize(); ++rank) {
     std::getline(answer, line);
-    if (local == agreed.ranks.end() || local->number() != rank)
+    if (local == shared.ranks.end() || local->number() != rank)
       continue;
     for (size_t k = 0; format::InputRole &input : local->layout.inputs)
       if (char letter = line.at(k++); input.declared.empty())
@@ -67,9 +71,9 @@ Agreement agreeOnLayout(const ObservedProcesses &processes, runtime::Job &job) {
     ++local;
   }
   std::getline(answer, line, '\0');
-  agreed.layout =
+  shared.layout =
       format::parseJobCheckpoint(line).layout.value_or(format::JobLayout());
-  return agreed;
+  return shared;
 }
 
 } // namespace dagplan::checkpoint

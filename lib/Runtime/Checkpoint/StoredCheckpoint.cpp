@@ -1,4 +1,6 @@
-#include "Documents.h"
+// Names, lists and verifies the files of checkpoints.
+
+#include "Metadata.h"
 
 #include "dagplan/Support/Fail.h"
 #include "dagplan/Support/Files.h"
@@ -10,14 +12,6 @@ namespace fs = std::filesystem;
 
 namespace dagplan::checkpoint {
 namespace {
-
-auto reading(auto action) {
-  try {
-    return action();
-  } catch (const std::runtime_error &error) {
-    throw Damage(error.what());
-  }
-}
 
 bool isPlain(char c) {
   return (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') ||
@@ -82,13 +76,13 @@ std::vector<fs::path> checkpointsAt(const fs::path &path) {
 
 Manifest readManifest(const fs::path &checkpoint) {
   fs::path file = checkpoint / manifestFile;
-  return parseManifest(reading([&] { return readFile(file); }), file);
+  return parseManifest(reportAsDamage([&] { return readFile(file); }), file);
 }
 
 Index readIndex(const fs::path &checkpoint, const Manifest &manifest,
                 int64_t rank) {
   fs::path file = rankFolder(checkpoint, rank) / indexFile;
-  std::string text = reading([&] { return readFile(file); });
+  std::string text = reportAsDamage([&] { return readFile(file); });
   expectRecord(file, recordOf(text), manifest.indexes.at(rank));
   Index index = parseIndex(text, manifest.step, file);
   index.rank = rank;
@@ -97,7 +91,7 @@ Index readIndex(const fs::path &checkpoint, const Manifest &manifest,
 
 std::vector<std::string> verifyStates(const fs::path &checkpoint,
                                       const Index &index) {
-  std::vector<std::string> faults;
+  std::vector<std::string> failures;
   for (const auto &[state, expected] : index.states)
     try {
       fs::path file = stateFile(checkpoint, index.rank, state);
@@ -105,36 +99,36 @@ std::vector<std::string> verifyStates(const fs::path &checkpoint,
       expectRecord(file, {static_cast<int64_t>(file_size(file)), hash},
                    expected);
     } catch (const std::runtime_error &error) {
-      faults.emplace_back(error.what());
+      failures.emplace_back(error.what());
     }
-  return faults;
+  return failures;
 }
 
 void verifyCheckpoints(const fs::path &path,
                        const std::function<void(const fs::path &)> &onSound) {
-  std::string faults;
-  auto noting = [&](auto check) {
+  std::string failures;
+  auto collectingDamage = [&](auto check) {
     try {
       check();
     } catch (const Damage &damage) {
-      faults += concat("\n  ", damage.what());
+      failures += concat("\n  ", damage.what());
     }
   };
   for (const fs::path &checkpoint : checkpointsAt(path)) {
-    size_t before = faults.size();
+    size_t before = failures.size();
     Manifest manifest;
-    noting([&] { manifest = readManifest(checkpoint); });
+    collectingDamage([&] { manifest = readManifest(checkpoint); });
     for (int64_t rank = 0; rank < std::ssize(manifest.indexes); ++rank)
-      noting([&] {
-        for (const std::string &fault :
+      collectingDamage([&] {
+        for (const std::string &failure :
              verifyStates(checkpoint, readIndex(checkpoint, manifest, rank)))
-          faults += "\n  " + fault;
+          failures += "\n  " + failure;
       });
-    if (faults.size() == before)
+    if (failures.size() == before)
       onSound(checkpoint);
   }
-  if (!faults.empty())
-    fail("corrupt: these files are damaged:", faults);
+  if (!failures.empty())
+    fail("corrupt: these files are damaged:", failures);
 }
 
 } // namespace dagplan::checkpoint

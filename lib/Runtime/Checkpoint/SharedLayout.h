@@ -1,0 +1,22 @@
+// Declares the checkpoint layout that the ranks of a running job derive
+// together. No single rank's plan can tell it, because ranks may have been
+// planned apart.
+
+#pragma once
+
+#include "Participants.h"
+
+namespace dagplan::checkpoint {
+
+struct SharedLayout {
+  format::JobLayout layout;
+  std::string graphHash, planHash;
+  std::vector<LocalRank> ranks;
+};
+
+/// This call is collective. It throws an Error with every reason if the job
+/// cannot be checkpointed.
+SharedLayout agreeOnLayout(const ObservedProcesses &processes,
+                           runtime::Job &job);
+
+} // namespace dagplan::checkpoint

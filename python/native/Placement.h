@@ -1,9 +1,0 @@
-#pragma once
-
-#include "Glue.h"
-
-namespace dagplan::python {
-
-void bindPlacement(nb::module_ &module);
-
-} // namespace dagplan::python
