@@ -45,7 +45,7 @@ void measureStatus() {
   snapshot.merge(failed);
   std::printf(
       "the status with 10 failures has %zu bytes of JSON and %td lines\n",
-      toJson(snapshot).size(), std::ranges::count(describe(snapshot), '\n'));
+      printJson(snapshot).size(), std::ranges::count(describe(snapshot), '\n'));
 }
 
 } // namespace

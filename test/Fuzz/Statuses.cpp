@@ -4,7 +4,7 @@
 
 #include "dagplan/Runtime/Status/Collector.h"
 #include "dagplan/Runtime/Status/Diagnosis.h"
-#include "dagplan/Support/JsonField.h"
+#include "dagplan/Support/Json.h"
 
 #include <algorithm>
 
@@ -23,7 +23,7 @@ void tryInput(std::string_view input) {
     Snapshot snapshot = collector.snapshot(now);
     require(std::ranges::count(describe(snapshot), '\n') <= 25,
             "a status has at most 25 lines");
-    require(succeeds([&] { JsonField::parse(toJson(snapshot), "status"); }),
+    require(succeeds([&] { JsonField::parse(printJson(snapshot), "status"); }),
             "a status prints as JSON");
   }
 }

@@ -2,6 +2,6 @@
 
 dagplan_library(RunCommands . LINK DagplanPlacedMemory DagplanRun DagplanUsage)
 # These files are slow to optimise, and their code runs only once.
-set_source_files_properties(CheckpointCommand.cpp JsonReport.cpp PlaceCommand.cpp RunCommands.cpp
+set_source_files_properties(CheckpointCommand.cpp PlaceCommand.cpp RunCommands.cpp
   PROPERTIES COMPILE_OPTIONS -O0)
 add_dependencies(DagplanRunCommands DagplanMpiPlugins)

@@ -8,6 +8,7 @@
 #include "dagplan/Format/PlanFolder.h"
 #include "dagplan/Runtime/Checkpoint/StoredCheckpoint.h"
 #include "dagplan/Support/Fail.h"
+#include "dagplan/Support/Json.h"
 
 #include <iostream>
 
@@ -59,20 +60,23 @@ std::string describeCheckpoint(const fs::path &path) {
                 describeOtherRanks(ranks));
 }
 
-std::string rangesJson(const format::RankPlan &rank,
-                       const format::RankCheckpoint &layout, uint64_t step) {
-  std::string ranges;
+void writeRanges(JsonWriter &json, const format::RankPlan &rank,
+                 const format::RankCheckpoint &layout, uint64_t step) {
+  auto ranges = format::byteRanges(layout.states, step);
   int64_t bytes = 0;
-  for (auto [buffer, begin, end, packed] :
-       format::byteRanges(layout.states, step)) {
-    ranges += concat(ranges.empty() ? "" : ", ", R"({"buffer": )", buffer,
-                     R"(, "begin": )", begin, R"(, "end": )", end,
-                     R"(, "packed_offset": )", packed, "}");
-    bytes += end - begin;
-  }
-  return concat(R"({"rank": )", rank.rank, R"(, "bytes": )", bytes,
-                R"(, "ranges": [)", ranges, R"(], "checkpoint": )",
-                format::printCheckpoint(layout), "}");
+  for (const auto &range : ranges)
+    bytes += range.end - range.begin;
+  json.field("rank", rank.rank);
+  json.field("bytes", bytes);
+  json.key("ranges").array(ranges, [&](const auto &range) {
+    json.object([&] {
+      json.field("buffer", range.buffer);
+      json.field("begin", range.begin);
+      json.field("end", range.end);
+      json.field("packed_offset", range.packedOffset);
+    });
+  });
+  json.key("checkpoint").raw(format::printCheckpoint(layout));
 }
 
 std::string describeRank(const format::RankPlan &rank,
@@ -87,8 +91,8 @@ std::string describeRank(const format::RankPlan &rank,
 
 } // namespace
 
-void inspectCommand(const std::string &path, bool json) {
-  if (json) {
+void inspectCommand(const std::string &path, bool asJson) {
+  if (asJson) {
     std::cout << checkpoint::inspectCheckpoints(path) << "\n";
     return;
   }
@@ -109,27 +113,34 @@ void verifyCheckpointsCommand(const std::string &path) {
   });
 }
 
-void layoutCommand(const std::string &path, uint64_t step, bool json) {
+void layoutCommand(const std::string &path, uint64_t step, bool asJson) {
   format::Plan plan = format::loadPlan(path);
   std::vector<format::RankCheckpoint> layouts;
   format::JobCheckpoint job = deriveFromPlans(plan, plan.ranks, layouts);
   if (!job.layout)
     fail("the plan cannot be checkpointed:", describeReasons(job.reasons));
-  std::string ranks;
-  for (int64_t k = 0; k < std::ssize(layouts); ++k) {
-    std::string text =
-        (json ? rangesJson : describeRank)(plan.ranks[k], layouts[k], step);
-    if (json || k < maxRanksShown)
-      ranks += concat(json && k > 0 ? ", " : "", text);
+  if (asJson) {
+    std::cout << jsonObject([&](JsonWriter &json) {
+      json.field("step", step);
+      json.key("checkpoint").raw(printCheckpoint(job));
+      json.key("ranks").array([&] {
+        for (size_t k = 0; k < layouts.size(); ++k)
+          json.object(
+              [&] { writeRanges(json, plan.ranks[k], layouts[k], step); });
+      });
+    }) << "\n";
+    return;
   }
-  if (json)
-    std::cout << concat(R"({"step": )", step, R"(, "checkpoint": )",
-                        printCheckpoint(job), R"(, "ranks": [)", ranks, "]}\n");
-  else
-    std::cout << concat(path, " after step ", step, ": schema ",
-                        job.layout->schemaFingerprint, ", layout ",
-                        job.layout->layoutFingerprint, "\n", ranks,
-                        describeOtherRanks(std::ssize(layouts)));
+  std::string ranks;
+  // Ranks that are not shown are described too, which checks the step for them.
+  for (int64_t k = 0; k < std::ssize(layouts); ++k) {
+    std::string text = describeRank(plan.ranks[k], layouts[k], step);
+    ranks += k < maxRanksShown ? text : "";
+  }
+  std::cout << concat(path, " after step ", step, ": schema ",
+                      job.layout->schemaFingerprint, ", layout ",
+                      job.layout->layoutFingerprint, "\n", ranks,
+                      describeOtherRanks(std::ssize(layouts)));
 }
 
 } // namespace dagplan

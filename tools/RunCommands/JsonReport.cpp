@@ -2,37 +2,36 @@
 
 #include "RunReport.h"
 
-#include <nlohmann/json.hpp>
-
 namespace dagplan {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
-std::string formatRank(const RunReport &, const RankReport &rank) {
-  return printJson(rank);
+std::string formatRankAsJson(const RunReport &, const RankReport &rank) {
+  return toJson(rank);
 }
 
-std::string join(const RunReport &run, const std::vector<std::string> &ranks) {
-  Json json{{"steps", run.steps},
-            {"threads", run.threads},
-            {"step_seconds",
-             {{"min", run.stepSeconds.min},
-              {"median", run.stepSeconds.median},
-              {"max", run.stepSeconds.max}}}};
-  if (run.checkpoints) {
-    json["steps"] = run.checkpoints->resumedFrom + run.steps;
-    json["checkpoints"] = Json::parse(printSummary(*run.checkpoints));
-  }
-  json["facts"] = Json::parse(factsOf(run).toJson());
-  if (run.worldSize <= maxListedRanks || run.profiled)
-    for (const std::string &rank : ranks)
-      json["ranks"].push_back(Json::parse(rank));
-  return json.dump() + "\n";
+std::string joinAsJson(const RunReport &run,
+                       const std::vector<std::string> &ranks) {
+  auto writeFields = [&](JsonWriter &json) {
+    json.field("steps",
+               run.steps +
+                   (run.checkpoints ? run.checkpoints->resumedFrom : 0));
+    json.field("threads", run.threads);
+    json.key("step_seconds").object([&] {
+      json.field("min", run.stepSeconds.min);
+      json.field("median", run.stepSeconds.median);
+      json.field("max", run.stepSeconds.max);
+    });
+    if (run.checkpoints)
+      json.field("checkpoints", *run.checkpoints);
+    json.field("facts", factsOf(run));
+    if (run.worldSize <= maxListedRanks || run.profiled)
+      json.key("ranks").array(ranks, [&](const auto &rank) { json.raw(rank); });
+  };
+  return jsonObject(writeFields) + "\n";
 }
 
 } // namespace
 
-const ReportFormat jsonReport{formatRank, join};
+const ReportFormat jsonReport{formatRankAsJson, joinAsJson};
 
 } // namespace dagplan

@@ -5,7 +5,7 @@
 #include "dagplan/Runtime/Placement/Place.h"
 #include "dagplan/Support/Array.h"
 #include "dagplan/Support/Fail.h"
-#include "dagplan/Support/JsonText.h"
+#include "dagplan/Support/Json.h"
 
 #include <charconv>
 
@@ -14,53 +14,21 @@ namespace {
 
 using namespace placement;
 
-template <typename Items, typename Print>
-std::string joined(const Items &items, std::string_view separator,
-                   Print print) {
-  std::string text;
-  for (const auto &item : items)
-    text.append(text.empty() ? "" : separator).append(print(item));
-  return text;
-}
-
-template <typename Items, typename Print>
-std::string jsonList(const Items &items, Print print) {
-  return "[" + joined(items, ", ", print) + "]";
-}
-
-using Fields = std::vector<std::pair<std::string, std::string>>;
-
-std::string jsonObject(const Fields &fields) {
-  auto print = [](const auto &field) {
-    return concat(quoteJson(field.first), ": ", field.second);
-  };
-  return "{" + joined(fields, ", ", print) + "}";
-}
-
-/// With no format: the shortest text that reads back as the same number.
-std::string decimal(double value, auto... format) {
-  std::array<char, 64> text{};
-  return {text.data(),
-          std::to_chars(text.begin(), text.end(), value, format...).ptr};
-}
-
 std::string fixed(double value) {
-  return decimal(value, std::chars_format::fixed, 2);
+  std::array<char, 64> text{};
+  return {text.data(), std::to_chars(text.begin(), text.end(), value,
+                                     std::chars_format::fixed, 2)
+                           .ptr};
 }
 
-std::string leafJson(const Leaf &leaf) {
-  return concat("[", leaf.extent, ", ", leaf.stride,
-                leaf.axis == Leaf::noAxis ? "" : concat(", ", leaf.axis), "]");
-}
-
-std::string remedyJson(const Remedy &remedy) {
-  return jsonObject({{"change", quoteJson(remedy.change)},
-                     {"shape", describeShape(remedy.setup.shape)},
-                     {"grid", describeShape(remedy.setup.grid)},
-                     {"spec", quoteJson(printSpec(remedy.setup.spec))},
-                     {"page_bytes", concat(remedy.setup.pageBytes)},
-                     {"accuracy", decimal(remedy.accuracy)},
-                     {"imbalance", decimal(remedy.imbalance)}});
+void writeRemedy(JsonWriter &json, const Remedy &remedy) {
+  json.field("change", remedy.change);
+  json.field("shape", remedy.setup.shape);
+  json.field("grid", remedy.setup.grid);
+  json.field("spec", printSpec(remedy.setup.spec));
+  json.field("page_bytes", remedy.setup.pageBytes);
+  json.field("accuracy", remedy.accuracy);
+  json.field("imbalance", remedy.imbalance);
 }
 
 std::span<const PageRun> firstRuns(const Evaluation &evaluation,
@@ -117,7 +85,10 @@ std::string runsText(const Evaluation &evaluation, int64_t count) {
 /// command.
 std::string changedOptions(const Setup &old, const Setup &setup) {
   auto list = [](const std::vector<int64_t> &extents) {
-    return joined(extents, ",", [](int64_t extent) { return concat(extent); });
+    std::string text;
+    for (int64_t extent : extents)
+      text += concat(text.empty() ? "" : ",", extent);
+    return text;
   };
   return concat(
       setup.shape == old.shape ? "" : " --shape " + list(setup.shape),
@@ -143,47 +114,58 @@ std::string adviceText(const PlaceReport &report) {
   return text;
 }
 
+void writePlaceFields(JsonWriter &json, const PlaceReport &report,
+                      int64_t runsShown) {
+  const Evaluation &evaluation = report.evaluation;
+  auto writeLeaf = [&](const Leaf &leaf) {
+    leaf.axis == Leaf::noAxis ? json.tuple(leaf.extent, leaf.stride)
+                              : json.tuple(leaf.extent, leaf.stride, leaf.axis);
+  };
+  json.field("padded_shape", report.partition.paddedShape());
+  json.key("place_mode").array(report.partition.placeMode(), writeLeaf);
+  json.key("local_mode").array(report.partition.localMode(), writeLeaf);
+  json.key("offsets").array([&] {
+    for (int64_t position = 0; position < std::ssize(report.places); ++position)
+      json.value(report.partition.offset(position));
+  });
+  json.field("total_bytes", evaluation.totalBytes);
+  json.field("page_bytes", evaluation.pageBytes);
+  json.field("pages", evaluation.pages);
+  json.field("reserved_bytes", evaluation.reservedBytes());
+  json.field("allocations", evaluation.allocations);
+  json.field("bytes_per_position", evaluation.bytesPerPosition);
+  json.key("bytes_per_place").object([&] {
+    for (auto [place, bytes] : report.bytesPerPlace)
+      json.field(concat(place), bytes);
+  });
+  json.field("local_bytes", evaluation.localBytes);
+  json.field("accuracy", evaluation.accuracy());
+  json.field("imbalance", evaluation.imbalance());
+  json.key("owners").array(
+      report.owners, [&](const auto &owner) { json.value(owner.second); });
+  json.field("causes", report.advice.causes);
+  json.key("remedies").array(report.advice.remedies, [&](const Remedy &remedy) {
+    json.object([&] { writeRemedy(json, remedy); });
+  });
+  json.field("allocated", report.wasAllocated);
+  json.key("runs").array(firstRuns(evaluation, runsShown), [&](PageRun run) {
+    json.tuple(run.first, run.count, run.device);
+  });
+  if (report.move)
+    json.key("move").object([&] {
+      json.field("bytes", report.move->bytes);
+      json.field("sent", report.move->sent);
+      json.field("received", report.move->received);
+    });
+}
+
 } // namespace
 
 std::string placeJson(const PlaceReport &report, int64_t runsShown) {
-  const Evaluation &evaluation = report.evaluation;
-  std::vector<int64_t> offsets;
-  for (int64_t q = 0; q < std::ssize(report.places); ++q)
-    offsets.push_back(report.partition.offset(q));
-  Fields perPlace;
-  for (auto [place, bytes] : report.bytesPerPlace)
-    perPlace.emplace_back(concat(place), concat(bytes));
-  auto ownerJson = [](const auto &query) { return concat(query.second); };
-  auto runJson = [](const PageRun &run) {
-    return concat("[", run.first, ", ", run.count, ", ", run.device, "]");
+  auto write = [&](JsonWriter &json) {
+    writePlaceFields(json, report, runsShown);
   };
-  Fields fields{
-      {"padded_shape", describeShape(report.partition.paddedShape())},
-      {"place_mode", jsonList(report.partition.placeMode(), leafJson)},
-      {"local_mode", jsonList(report.partition.localMode(), leafJson)},
-      {"offsets", describeShape(offsets)},
-      {"total_bytes", concat(evaluation.totalBytes)},
-      {"page_bytes", concat(evaluation.pageBytes)},
-      {"pages", concat(evaluation.pages)},
-      {"reserved_bytes", concat(evaluation.reservedBytes())},
-      {"allocations", concat(evaluation.allocations)},
-      {"bytes_per_position", describeShape(evaluation.bytesPerPosition)},
-      {"bytes_per_place", jsonObject(perPlace)},
-      {"local_bytes", concat(evaluation.localBytes)},
-      {"accuracy", decimal(evaluation.accuracy())},
-      {"imbalance", decimal(evaluation.imbalance())},
-      {"owners", jsonList(report.owners, ownerJson)},
-      {"causes", jsonList(report.advice.causes, quoteJson)},
-      {"remedies", jsonList(report.advice.remedies, remedyJson)},
-      {"allocated", report.wasAllocated ? "true" : "false"},
-      {"runs", jsonList(firstRuns(evaluation, runsShown), runJson)}};
-  if (report.move)
-    fields.emplace_back(
-        "move",
-        jsonObject({{"bytes", concat(report.move->bytes)},
-                    {"sent", describeShape(report.move->sent)},
-                    {"received", describeShape(report.move->received)}}));
-  return jsonObject(fields) + "\n";
+  return jsonObject(write) + "\n";
 }
 
 std::string placeText(const PlaceReport &report, int64_t runsShown) {

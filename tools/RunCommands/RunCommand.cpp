@@ -7,7 +7,6 @@
 #include "ProgressBar.h"
 #include "RunReport.h"
 #include "dagplan/Format/PlanFolder.h"
-#include "dagplan/Format/RankMap/Wire.h"
 #include "dagplan/Runtime/Run/Run.h"
 #include "dagplan/Runtime/Status/RunFolder.h"
 #include "dagplan/Runtime/Transport/Launcher.h"
@@ -75,8 +74,7 @@ private:
     auto exitOnStall = [this](const std::string &report) {
       progress.close();
       std::fprintf(stderr, "error: timed out: no progress for %s s\n%s\n",
-                   wire::print(options.job.stallSeconds).c_str(),
-                   report.c_str());
+                   toJson(options.job.stallSeconds).c_str(), report.c_str());
       abandonTemporaryFolders();
       std::_Exit(3);
     };

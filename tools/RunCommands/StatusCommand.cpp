@@ -4,10 +4,10 @@
 #include "StatusCommand.h"
 
 #include "ProgressBar.h"
-#include "dagplan/Format/RankMap/Wire.h"
 #include "dagplan/Runtime/Status/Collector.h"
 #include "dagplan/Runtime/Status/Diagnosis.h"
 #include "dagplan/Runtime/Status/Wait.h"
+#include "dagplan/Support/Fail.h"
 
 #include <iostream>
 #include <thread>
@@ -89,7 +89,8 @@ void showStatus(const StatusOptions &options) {
   if (result == WaitResult::Incomplete)
     markAbsentAsTimedOut(snapshot, options.idleSeconds);
   if (options.json)
-    std::cout << toJson(snapshot, options.wait.empty() ? "" : nameOf(result));
+    std::cout << printJson(snapshot,
+                           options.wait.empty() ? "" : nameOf(result));
   else if (!snapshot.run.empty())
     std::cout << describe(snapshot);
   std::cout.flush();
@@ -101,7 +102,7 @@ void showStatus(const StatusOptions &options) {
                               snapshot.run.empty()
                                   ? ": no run has begun in "
                                   : ": nothing has changed for ",
-                              wire::print(options.idleSeconds), " s"));
+                              toJson(options.idleSeconds), " s"));
   if (result == WaitResult::Failure)
     fail(snapshot.count(isFailure) > 0
              ? "the run has failed"

@@ -131,14 +131,15 @@ std::string gpuText(const RankReport &rank) {
                                     describeDevices(rank), "\n");
 }
 
-std::string formatRank(const RunReport &run, const RankReport &rank) {
+std::string formatRankAsText(const RunReport &run, const RankReport &rank) {
   std::string usage = gpuText(rank) + trafficText(rank, run.steps);
   if (rank.peaks)
     return profileText(rank, *rank.peaks) + usage;
   return run.worldSize <= maxRankLines ? usage : "";
 }
 
-std::string join(const RunReport &run, const std::vector<std::string> &ranks) {
+std::string joinAsText(const RunReport &run,
+                       const std::vector<std::string> &ranks) {
   std::string text = concat(
       counted(run.steps, "step"),
       run.worldSize > 1 ? " of " + counted(run.worldSize, "rank") : "", " on ",
@@ -160,6 +161,6 @@ std::string join(const RunReport &run, const std::vector<std::string> &ranks) {
 
 } // namespace
 
-const ReportFormat textReport{formatRank, join};
+const ReportFormat textReport{formatRankAsText, joinAsText};
 
 } // namespace dagplan

@@ -185,8 +185,7 @@ DagplanStatus *dagplanRunAbandon(DagplanRun *run, const char *reason) {
 DagplanStatus *dagplanRunReport(DagplanRun *run, const char **json) {
   return guarded([&] {
     notNull(run, "run");
-    run->report =
-        printSummary(run->loop->summary().value_or(checkpoint::Summary()));
+    run->report = toJson(run->loop->summary().value_or(checkpoint::Summary()));
     *notNull(json, "json") = run->report.c_str();
   });
 }

@@ -51,16 +51,16 @@ void abandon(DagplanJob &job, const std::string &reason) {
 }
 
 std::string printReport(DagplanJob &job) {
-  int threads = job.job->threads();
   if (job.options.job.profile && !job.peaks)
     job.peaks = job.job->ranks().front()->measurePeaks();
-  std::string ranks;
-  for (auto [rank] : job.ranks)
-    ranks += (ranks.empty() ? "" : ",") +
-             runtime::printJson({rank->plan().rank, rank->traffic(),
-                                 rank->gpus(), job.peaks, rank->profile()});
-  return concat(R"({"steps":)", job.job->stepsDone(), R"(,"threads":)", threads,
-                R"(,"ranks":[)", ranks, "]}");
+  return jsonObject([&](JsonWriter &json) {
+    json.field("steps", job.job->stepsDone());
+    json.field("threads", job.job->threads());
+    json.key("ranks").array(job.job->ranks(), [&](const runtime::Rank *rank) {
+      json.value(runtime::RankReport{rank->plan().rank, rank->traffic(),
+                                     rank->gpus(), job.peaks, rank->profile()});
+    });
+  });
 }
 
 } // namespace

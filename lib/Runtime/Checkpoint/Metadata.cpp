@@ -4,19 +4,14 @@
 
 #include "dagplan/Format/Captures.h"
 #include "dagplan/Format/CheckpointLayout.h"
-#include "dagplan/Format/RankMap/Wire.h"
-#include "dagplan/Runtime/Checkpoint/Checkpointer.h"
 #include "dagplan/Support/Fail.h"
 #include "dagplan/Support/Hash.h"
-
-#include <nlohmann/json.hpp>
+#include "dagplan/Support/Json.h"
 
 namespace fs = std::filesystem;
 
 namespace dagplan::checkpoint {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 constexpr std::string_view formatName = "dagplan.checkpoint";
 
@@ -45,31 +40,26 @@ int64_t readCount(const JsonField &field) {
   return field.integer(0, INT64_MAX);
 }
 
-DType readDType(const JsonField &field) {
-  std::optional<DType> parsed = parseDType(field.text());
-  if (!parsed)
-    field.refuse("it is no dtype");
-  return *parsed;
-}
-
-std::vector<int64_t> readShape(const JsonField &field) {
-  return wire::parse<std::vector<int64_t>>(field);
-}
-
 FileRecord readRecord(const JsonField &json) {
   return {readCount(json["bytes"]), json["xxh3"].text()};
 }
 
+/// Lists the fields of a state's layout that a checkpoint keeps.
+void mapStoredFields(auto &field, Is<format::StateLayout> auto &state) {
+  field("name", state.name);
+  field("input", state.input);
+  field("dtype", state.dtype);
+  field("shape", state.shape);
+  field("contents", state.contents);
+  field("axis", state.axis);
+  field("length", state.length);
+  field("per_step", state.perStep);
+}
+
 SavedState readState(const JsonField &json, int64_t step) {
   format::StateLayout state;
-  state.name = json["name"].text();
-  state.input = json["input"].text();
-  state.dtype = readDType(json["dtype"]);
-  state.shape = readShape(json["shape"]);
-  state.contents = json["contents"].text();
-  state.axis = wire::parse<int64_t>(json["axis"]);
-  state.length = wire::parse<int64_t>(json["length"]);
-  state.perStep = wire::parse<int64_t>(json["per_step"]);
+  JsonObjectReader reader(json);
+  mapStoredFields(reader, state);
   FileRecord file = readRecord(json);
   try {
     format::verifyStateLayout(state);
@@ -82,9 +72,9 @@ SavedState readState(const JsonField &json, int64_t step) {
 }
 
 GuardedInput readInput(const JsonField &json) {
-  GuardedInput input{json["name"].text(), json["role"].text(),
-                     readDType(json["dtype"]), readShape(json["shape"]),
-                     json["xxh3"].text()};
+  GuardedInput input{
+      json["name"].text(), json["role"].text(), json["dtype"].as<DType>(),
+      json["shape"].as<std::vector<int64_t>>(), json["xxh3"].text()};
   if (input.role != "stream")
     return input;
   if (input.shape.empty())
@@ -93,50 +83,70 @@ GuardedInput readInput(const JsonField &json) {
   return input;
 }
 
-Json toJson(const Manifest &manifest) {
-  return {{"format", formatName},
-          {"version", formatVersion},
-          {"step", manifest.step},
-          {"every", manifest.every},
-          {"world_size", manifest.indexes.size()},
-          {"schema", manifest.schema},
-          {"graph_hash", manifest.graphHash},
-          {"plan_hash", manifest.planHash},
-          {"release", manifest.release},
-          {"whole", manifest.whole},
-          {"same_split", manifest.sameSplit}};
+void writeRecord(JsonWriter &json, const FileRecord &record) {
+  json.field("bytes", record.bytes);
+  json.field("xxh3", record.xxh3);
 }
 
-Json toJson(const Index &index) {
-  Json json{{"rank", index.rank},
-            {"states", Json::array()},
-            {"inputs", Json::array()}};
-  for (const auto &[state, file] : index.states) {
-    json["states"].push_back({{"name", state.name},
-                              {"input", state.input},
-                              {"dtype", dtypeName(state.dtype)},
-                              {"shape", state.shape},
-                              {"contents", state.contents},
-                              {"axis", state.axis},
-                              {"length", state.length},
-                              {"per_step", state.perStep},
-                              {"file", npyName(state.name)},
-                              {"bytes", file.bytes},
-                              {"xxh3", file.xxh3}});
-    if (auto first = index.firstValues.find(state.name);
-        first != index.firstValues.end())
-      json["states"].back()["first_xxh3"] = first->second;
+/// Writes all fields but the records of the indexes.
+void writeManifestFields(JsonWriter &json, const Manifest &manifest) {
+  json.field("format", formatName);
+  json.field("version", formatVersion);
+  json.field("step", manifest.step);
+  json.field("every", manifest.every);
+  json.field("world_size", manifest.indexes.size());
+  json.field("schema", manifest.schema);
+  json.field("graph_hash", manifest.graphHash);
+  json.field("plan_hash", manifest.planHash);
+  json.field("release", manifest.release);
+  json.field("whole", manifest.whole);
+  json.field("same_split", manifest.sameSplit);
+}
+
+void writeIndexFields(JsonWriter &json, const Index &index) {
+  auto field = [&](auto key, const auto &value) { json.field(key, value); };
+  field("rank", index.rank);
+  json.key("states").array(index.states, [&](const SavedState &saved) {
+    json.object([&] {
+      mapStoredFields(field, saved.state);
+      field("file", npyName(saved.state.name));
+      writeRecord(json, saved.file);
+      if (index.firstValues.contains(saved.state.name))
+        field("first_xxh3", index.firstValues.at(saved.state.name));
+    });
+  });
+  json.key("inputs").array(index.inputs, [&](const GuardedInput &input) {
+    json.object([&] {
+      field("name", input.name);
+      field("role", input.role);
+      field("dtype", input.dtype);
+      field("shape", input.shape);
+      field("xxh3", input.xxh3);
+      if (input.role == "stream")
+        field("used_xxh3", input.usedXxh3);
+    });
+  });
+}
+
+void writeInspection(JsonWriter &json, const fs::path &checkpoint) {
+  json.field("path", checkpoint.string());
+  try {
+    Manifest manifest = readManifest(checkpoint);
+    writeManifestFields(json, manifest);
+    uint64_t bytes = 0;
+    std::vector<Index> indexes;
+    for (int64_t rank = 0; rank < std::ssize(manifest.indexes); ++rank) {
+      indexes.push_back(readIndex(checkpoint, manifest, rank));
+      for (const SavedState &state : indexes.back().states)
+        bytes += state.file.bytes;
+    }
+    json.field("bytes", bytes);
+    json.key("ranks").array(indexes, [&](const Index &index) {
+      json.object([&] { writeIndexFields(json, index); });
+    });
+  } catch (const Error &error) {
+    json.field("error", error.what());
   }
-  for (const GuardedInput &input : index.inputs) {
-    json["inputs"].push_back({{"name", input.name},
-                              {"role", input.role},
-                              {"dtype", dtypeName(input.dtype)},
-                              {"shape", input.shape},
-                              {"xxh3", input.xxh3}});
-    if (input.role == "stream")
-      json["inputs"].back()["used_xxh3"] = input.usedXxh3;
-  }
-  return json;
 }
 
 JsonField parseJson(std::string_view text, const fs::path &file) {
@@ -161,10 +171,13 @@ void expectRecord(const fs::path &file, const FileRecord &found,
 }
 
 std::string printManifest(const Manifest &manifest) {
-  Json json = toJson(manifest);
-  for (const FileRecord &index : manifest.indexes)
-    json["indexes"].push_back({{"bytes", index.bytes}, {"xxh3", index.xxh3}});
-  std::string text = json.dump(1);
+  auto writeFields = [&](JsonWriter &json) {
+    writeManifestFields(json, manifest);
+    json.key("indexes").array(manifest.indexes, [&](const FileRecord &index) {
+      json.object([&] { writeRecord(json, index); });
+    });
+  };
+  std::string text = jsonObject(writeFields, JsonStyle::Indented);
   text.resize(text.rfind('\n'));
   return text + sealOf(text);
 }
@@ -197,7 +210,8 @@ Manifest parseManifest(std::string_view text, const fs::path &file) {
 }
 
 std::string printIndex(const Index &index) {
-  return toJson(index).dump(1) + "\n";
+  auto writeFields = [&](JsonWriter &json) { writeIndexFields(json, index); };
+  return jsonObject(writeFields, JsonStyle::Indented) + "\n";
 }
 
 Index parseIndex(std::string_view text, int64_t step, const fs::path &file) {
@@ -216,41 +230,11 @@ Index parseIndex(std::string_view text, int64_t step, const fs::path &file) {
 }
 
 std::string inspectCheckpoints(const fs::path &path) {
-  Json all = Json::array();
-  for (const fs::path &checkpoint : checkpointsAt(path)) {
-    Json json{{"path", checkpoint.string()}};
-    try {
-      Manifest manifest = readManifest(checkpoint);
-      json.update(toJson(manifest));
-      uint64_t bytes = 0;
-      Json ranks;
-      for (int64_t rank = 0; rank < std::ssize(manifest.indexes); ++rank) {
-        Index index = readIndex(checkpoint, manifest, rank);
-        for (const SavedState &state : index.states)
-          bytes += state.file.bytes;
-        ranks.push_back(toJson(index));
-      }
-      json["bytes"] = bytes;
-      json["ranks"] = std::move(ranks);
-    } catch (const Error &error) {
-      json["error"] = error.what();
-    }
-    all.push_back(std::move(json));
-  }
-  return Json{{"checkpoints", all}}.dump(-1, ' ', false,
-                                         Json::error_handler_t::replace);
-}
-
-std::string printSummary(const Summary &summary) {
-  return Json{{"resumed_from", summary.resumedFrom},
-              {"last_saved", summary.lastSaved},
-              {"saves", summary.saves},
-              {"failed_saves", summary.failedSaves},
-              {"background_saves", summary.backgroundSaves},
-              {"snapshot_bytes", summary.snapshotBytes},
-              {"pause_seconds", summary.pauseSeconds},
-              {"stopped", summary.stopped}}
-      .dump();
+  return jsonObject([&](JsonWriter &json) {
+    json.key("checkpoints").array(checkpointsAt(path), [&](const auto &each) {
+      json.object([&] { writeInspection(json, each); });
+    });
+  });
 }
 
 } // namespace dagplan::checkpoint

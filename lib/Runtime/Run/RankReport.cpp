@@ -2,37 +2,64 @@
 
 #include "dagplan/Runtime/Run/RankReport.h"
 
-#include <nlohmann/json.hpp>
+#include <algorithm>
 
 namespace dagplan::runtime {
-namespace {
 
-using Json = nlohmann::ordered_json;
-
-Json toJson(const ActionProfile &action, const Peaks &peaks) {
-  Json json{{"do", action.kind}, {"seconds", action.seconds}};
-  if (action.kind != "group")
-    return json;
-  json.update(
-      {{"tiles", action.tiles},
-       {"threads", action.threads},
-       {"flops", action.flops},
-       {"traffic_bytes", action.trafficBytes},
-       {"gflops", gigaRate(action.flops, action.seconds)},
-       {"gbytes_per_second", gigaRate(action.trafficBytes, action.seconds)},
-       {"roofline", rooflineFraction(action, peaks)}});
-  Json &launches = json["launches"] = Json::array();
-  for (const LaunchProfile &launch : action.launches)
-    launches.push_back({{"kernel", launch.kernel},
-                        {"node", launch.node},
-                        {"seconds", launch.seconds}});
-  return json;
+void mapFields(auto &field, const LaunchProfile &launch) {
+  field("kernel", launch.kernel);
+  field("node", launch.node);
+  field("seconds", launch.seconds);
 }
 
-Json toJson(const Traffic::Amount &amount) {
-  return {{"count", amount.count},
-          {"bytes", amount.bytes},
-          {"seconds", amount.seconds}};
+void mapFields(auto &field, const Traffic::Amount &amount) {
+  field("count", amount.count);
+  field("bytes", amount.bytes);
+  field("seconds", amount.seconds);
+}
+
+void mapFields(auto &field, const GpuInfo &gpu) {
+  field("ordinal", gpu.ordinal);
+  field("name", gpu.name);
+}
+
+namespace {
+
+void writeAction(JsonWriter &json, const ActionProfile &action,
+                 const Peaks &peaks) {
+  json.field("do", action.kind);
+  json.field("seconds", action.seconds);
+  if (action.kind != "group")
+    return;
+  json.field("tiles", action.tiles);
+  json.field("threads", action.threads);
+  json.field("flops", action.flops);
+  json.field("traffic_bytes", action.trafficBytes);
+  json.field("gflops", gigaRate(action.flops, action.seconds));
+  json.field("gbytes_per_second",
+             gigaRate(action.trafficBytes, action.seconds));
+  json.field("roofline", rooflineFraction(action, peaks));
+  json.field("launches", action.launches);
+}
+
+void writeRank(JsonWriter &json, const RankReport &report) {
+  json.field("rank", report.rank);
+  json.field("copied", report.traffic.copied);
+  json.field("converted", report.traffic.converted);
+  json.field("sent", report.traffic.sent);
+  json.field("received", report.traffic.received);
+  if (!report.gpus.empty()) {
+    json.field("downloaded", report.traffic.downloaded);
+    json.field("uploaded", report.traffic.uploaded);
+    json.field("gpus", report.gpus);
+  }
+  if (!report.peaks)
+    return;
+  json.field("peak_gflops", report.peaks->flopsPerSecond / 1e9);
+  json.field("peak_gbytes_per_second", report.peaks->bytesPerSecond / 1e9);
+  json.key("actions").array(report.actions, [&](const ActionProfile &action) {
+    json.object([&] { writeAction(json, action, *report.peaks); });
+  });
 }
 
 } // namespace
@@ -44,26 +71,8 @@ double rooflineFraction(const ActionProfile &action, const Peaks &peaks) {
                       peaks.bytesPerSecond);
 }
 
-std::string printJson(const RankReport &rank) {
-  Json json{{"rank", rank.rank},
-            {"copied", toJson(rank.traffic.copied)},
-            {"converted", toJson(rank.traffic.converted)},
-            {"sent", toJson(rank.traffic.sent)},
-            {"received", toJson(rank.traffic.received)}};
-  if (!rank.gpus.empty()) {
-    json["downloaded"] = toJson(rank.traffic.downloaded);
-    json["uploaded"] = toJson(rank.traffic.uploaded);
-    for (const auto &[ordinal, name] : rank.gpus)
-      json["gpus"].push_back({{"ordinal", ordinal}, {"name", name}});
-  }
-  if (rank.peaks) {
-    json["peak_gflops"] = rank.peaks->flopsPerSecond / 1e9;
-    json["peak_gbytes_per_second"] = rank.peaks->bytesPerSecond / 1e9;
-    Json &actions = json["actions"] = Json::array();
-    for (const ActionProfile &action : rank.actions)
-      actions.push_back(toJson(action, *rank.peaks));
-  }
-  return json.dump();
+void writeJson(JsonWriter &json, const RankReport &report) {
+  json.object([&] { writeRank(json, report); });
 }
 
 } // namespace dagplan::runtime

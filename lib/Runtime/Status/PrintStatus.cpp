@@ -3,7 +3,7 @@
 
 #include "dagplan/Runtime/Status/Diagnosis.h"
 
-#include "dagplan/Format/RankMap/Wire.h"
+#include "dagplan/Format/RankMap/RankMapJson.h"
 
 #include <cmath>
 #include <map>
@@ -106,7 +106,7 @@ std::string describeGroup(const LineGroup &group, int64_t ranks) {
   const RankState &state = group.value.state;
   std::string where = describeLocation(group, ranks);
   std::string at = state.step < 0 ? "" : concat(" at step ", state.step);
-  std::string seconds = wire::print(state.seconds);
+  std::string seconds = toJson(state.seconds);
   if (state.silent)
     return concat("timed_out, silent for ", seconds, " s",
                   at.empty() && where.empty() ? "" : "; last seen", at, where,
@@ -161,13 +161,6 @@ std::string printableLine(std::string text) {
   return text + "\n";
 }
 
-std::string printRanges(const std::vector<RankRange> &ranges) {
-  std::vector<std::array<uint64_t, 2>> pairs;
-  for (RankRange range : ranges)
-    pairs.push_back({range.start, range.end});
-  return wire::print(pairs);
-}
-
 } // namespace
 
 std::string describeRankStates(const Snapshot &snapshot) {
@@ -201,31 +194,36 @@ std::string describeRankStates(const Snapshot &snapshot) {
 std::string describe(const Snapshot &snapshot) {
   std::string_view outcome = outcomeName(snapshot);
   uint64_t ranks = snapshot.states.size();
-  return concat(outcome,
-                outcome == "stalled"
-                    ? " for " + wire::print(snapshot.stalledSeconds) + " s"
-                    : "",
-                ": run ", snapshot.run, " of ", ranks,
-                ranks == 1 ? " rank" : " ranks", " to step ", snapshot.steps,
-                "; the data is ",
-                wire::print(std::round(snapshot.ageSeconds * 10) / 10),
-                " s old\n", describeRankStates(snapshot));
+  return concat(
+      outcome,
+      outcome == "stalled" ? " for " + toJson(snapshot.stalledSeconds) + " s"
+                           : "",
+      ": run ", snapshot.run, " of ", ranks, ranks == 1 ? " rank" : " ranks",
+      " to step ", snapshot.steps, "; the data is ",
+      toJson(std::round(snapshot.ageSeconds * 10) / 10), " s old\n",
+      describeRankStates(snapshot));
 }
 
-std::string toJson(const Snapshot &snapshot, std::string_view waitResult) {
+std::string printJson(const Snapshot &snapshot, std::string_view waitResult) {
   Diagnosis diagnosis = diagnose(snapshot);
-  return concat(R"({"outcome":")", outcomeName(snapshot), "\"",
-                waitResult.empty() ? ""
-                                   : concat(R"(,"wait":")", waitResult, "\""),
-                R"(,"run":)", wire::print(snapshot.run), R"(,"steps":)",
-                snapshot.steps, R"(,"age_seconds":)",
-                wire::print(std::round(snapshot.ageSeconds * 1e3) / 1e3),
-                R"(,"stalled_seconds":)", wire::print(snapshot.stalledSeconds),
-                R"(,"causes":)", printRanges(diagnosis.causes), R"(,"cycle":)",
-                printRanges(diagnosis.cycle), R"(,"waiting":)",
-                printRanges(diagnosis.waiting), R"(,"states":)",
-                wire::printMap(snapshot.states), R"(,"where":)",
-                wire::printMap(snapshot.locations), "}\n");
+  std::string text = jsonObject([&](JsonWriter &json) {
+    auto writeRange = [&](RankRange range) {
+      json.tuple(range.start, range.end);
+    };
+    json.field("outcome", outcomeName(snapshot));
+    if (!waitResult.empty())
+      json.field("wait", waitResult);
+    json.field("run", snapshot.run);
+    json.field("steps", snapshot.steps);
+    json.field("age_seconds", std::round(snapshot.ageSeconds * 1e3) / 1e3);
+    json.field("stalled_seconds", snapshot.stalledSeconds);
+    json.key("causes").array(diagnosis.causes, writeRange);
+    json.key("cycle").array(diagnosis.cycle, writeRange);
+    json.key("waiting").array(diagnosis.waiting, writeRange);
+    json.field("states", snapshot.states);
+    json.field("where", snapshot.locations);
+  });
+  return text + "\n";
 }
 
 } // namespace dagplan::status

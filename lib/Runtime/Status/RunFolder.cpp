@@ -2,7 +2,7 @@
 
 #include "dagplan/Runtime/Status/RunFolder.h"
 
-#include "dagplan/Format/RankMap/Wire.h"
+#include "dagplan/Format/RankMap/RankMapJson.h"
 #include "dagplan/Support/Files.h"
 #include "dagplan/Support/Hash.h"
 
@@ -21,11 +21,11 @@ constexpr int64_t formatVersion = 1;
 constexpr size_t idDigits = 16;
 
 void replaceFile(const fs::path &path, std::string_view writer,
-                 const std::string &text) {
+                 const auto &writeFields) {
   fs::path temporary = concat(path.string(), ".", writer, ".new");
   std::error_code error;
   try {
-    writeFile(temporary, text);
+    writeFile(temporary, jsonObject(writeFields) + "\n");
     fs::rename(temporary, path);
   } catch (const std::runtime_error &) {
     fs::remove(temporary, error);
@@ -49,7 +49,7 @@ std::optional<JsonField> readIfPresent(const fs::path &path) {
 
 template <typename T>
 RankPatch<T> patchWithin(const JsonField &field, uint64_t ranks) {
-  RankPatch<T> patch = wire::parsePatch<T>(field);
+  auto patch = field.as<RankPatch<T>>();
   if (!patch.empty() && patch.spans().back().range.end > ranks)
     field.refuse(concat("it goes beyond the run's ", ranks, " ranks"));
   return patch;
@@ -91,10 +91,13 @@ void RunFolder::clear(const fs::path &directory) {
 }
 
 void RunFolder::claim() const {
-  replaceFile(directory / claimName, id,
-              concat(R"({"version":)", formatVersion, R"(,"run":")", id,
-                     R"(","ranks":)", ranks, R"(,"hosts":)", hosts,
-                     R"(,"steps":)", steps, "}\n"));
+  replaceFile(directory / claimName, id, [&](JsonWriter &json) {
+    json.field("version", formatVersion);
+    json.field("run", id);
+    json.field("ranks", ranks);
+    json.field("hosts", hosts);
+    json.field("steps", steps);
+  });
 }
 
 fs::path RunFolder::hostPath(int64_t host) const {
@@ -107,15 +110,16 @@ fs::path RunFolder::notesPath(int64_t host) const {
 
 void RunFolder::write(int64_t host, const HostFile &file,
                       int64_t writer) const {
-  const Report &report = file.report;
-  replaceFile(hostPath(host), concat(writer),
-              concat(R"({"run":")", id, R"(","counter":)", file.counter,
-                     R"(,"time":)", wire::print(file.time), R"(,"machine":)",
-                     wire::print(file.machine), R"(,"children":)",
-                     wire::print(file.childCounters), R"(,"stalled_seconds":)",
-                     wire::print(report.stalledSeconds), R"(,"states":)",
-                     wire::printPatch(report.states), R"(,"where":)",
-                     wire::printPatch(report.locations), "}\n"));
+  replaceFile(hostPath(host), concat(writer), [&](JsonWriter &json) {
+    json.field("run", id);
+    json.field("counter", file.counter);
+    json.field("time", file.time);
+    json.field("machine", file.machine);
+    json.field("children", file.childCounters);
+    json.field("stalled_seconds", file.report.stalledSeconds);
+    json.field("states", file.report.states);
+    json.field("where", file.report.locations);
+  });
 }
 
 std::optional<HostFile> RunFolder::read(int64_t host) const {
@@ -126,7 +130,7 @@ std::optional<HostFile> RunFolder::read(int64_t host) const {
   return HostFile{file["counter"].integer(1, INT64_MAX),
                   file["time"].number(),
                   file["machine"].text(),
-                  wire::parse<std::vector<int64_t>>(file["children"]),
+                  file["children"].as<std::vector<int64_t>>(),
                   {patchWithin<RankState>(file["states"], ranks),
                    patchWithin<Location>(file["where"], ranks),
                    file["stalled_seconds"].number()}};

@@ -2,8 +2,6 @@
 
 #include "dagplan/Runtime/Status/Snapshot.h"
 
-#include "dagplan/Format/RankMap/Wire.h"
-
 #include <array>
 
 namespace dagplan::status {
@@ -16,25 +14,16 @@ constexpr std::array<std::string_view, 11> activityNames{
     "",       "kernel",  "action", "checkpoint", "device", "outside",
     "frozen", "receive", "send",   "peers",      "turn"};
 
-size_t indexOfName(const JsonField &field,
-                   std::span<const std::string_view> names) {
-  auto name = std::ranges::find(names, field.text());
-  if (name == names.end())
-    field.refuse(concat(field.print().substr(0, 80), " is unknown"));
-  return name - names.begin();
-}
-
 /// Fields that have their default are left out, to keep snapshots small.
 template <typename T>
-std::string fieldUnless(std::string_view key, const T &value,
-                        const T &usual = {}) {
-  return value == usual ? "" : concat(",\"", key, "\":", wire::print(value));
+void writeUnlessDefault(JsonWriter &json, std::string_view key, const T &value,
+                        const T &byDefault = {}) {
+  if (value != byDefault)
+    json.field(key, value);
 }
 
-template <typename T>
-void readIfGiven(const JsonField &object, std::string_view key, T &value) {
-  if (object.has(key))
-    value = wire::parse<T>(object[key]);
+std::string_view keyOfWhat(const Location &location) {
+  return location.awaitsOnePeer() ? "tag" : "what";
 }
 
 int64_t stepOf(const JsonField &object) {
@@ -47,45 +36,47 @@ std::string_view phaseName(Phase phase) {
   return phaseNames[static_cast<size_t>(phase)];
 }
 
-std::string RankState::toJson() const {
-  return concat(R"({"state":")", phaseName(phase), "\"",
-                fieldUnless<int64_t>("step", step, -1),
-                fieldUnless("reason", reason), fieldUnless("signal", signal),
-                fieldUnless("seconds", seconds), fieldUnless("silent", silent),
-                "}");
+void writeJson(JsonWriter &json, const RankState &state) {
+  json.object([&] {
+    json.field("state", phaseName(state.phase));
+    writeUnlessDefault<int64_t>(json, "step", state.step, -1);
+    writeUnlessDefault(json, "reason", state.reason);
+    writeUnlessDefault(json, "signal", state.signal);
+    writeUnlessDefault(json, "seconds", state.seconds);
+    writeUnlessDefault(json, "silent", state.silent);
+  });
 }
 
-RankState RankState::fromJson(const JsonField &field) {
-  RankState state{static_cast<Phase>(indexOfName(field["state"], phaseNames)),
-                  stepOf(field)};
-  readIfGiven(field, "reason", state.reason);
-  readIfGiven(field, "signal", state.signal);
-  readIfGiven(field, "silent", state.silent);
-  if (field.has("seconds"))
-    state.seconds = field["seconds"].number();
-  return state;
+void readJson(const JsonField &field, RankState &state) {
+  state = {Phase(field["state"].oneOf(phaseNames, "a state")), stepOf(field)};
+  JsonObjectReader reader(field);
+  reader.unlessEmpty("reason", state.reason);
+  reader.unlessEmpty("signal", state.signal);
+  reader.unlessEmpty("silent", state.silent);
+  reader.unlessEmpty("seconds", state.seconds);
 }
 
-std::string Location::toJson() const {
-  if (activity == Activity::None)
-    return "null";
-  return concat(R"({"in":")", activityNames[static_cast<size_t>(activity)],
-                "\"", fieldUnless<int64_t>("step", step, -1),
-                fieldUnless(awaitsOnePeer() ? "tag" : "what", what),
-                awaitsOnePeer() ? concat(R"(,"peer_offset":)", peerOffset) : "",
-                "}");
+void writeJson(JsonWriter &json, const Location &location) {
+  if (location.activity == Activity::None)
+    return json.null();
+  json.object([&] {
+    json.field("in", activityNames[static_cast<size_t>(location.activity)]);
+    writeUnlessDefault<int64_t>(json, "step", location.step, -1);
+    writeUnlessDefault(json, keyOfWhat(location), location.what);
+    if (location.awaitsOnePeer())
+      json.field("peer_offset", location.peerOffset);
+  });
 }
 
-Location Location::fromJson(const JsonField &field) {
+void readJson(const JsonField &field, Location &location) {
+  location = {};
   if (field.isNull())
-    return {};
-  Location location{
-      static_cast<Activity>(indexOfName(field["in"], activityNames)),
-      stepOf(field)};
-  readIfGiven(field, location.awaitsOnePeer() ? "tag" : "what", location.what);
+    return;
+  location.activity = Activity(field["in"].oneOf(activityNames, "an activity"));
+  location.step = stepOf(field);
+  JsonObjectReader(field).unlessEmpty(keyOfWhat(location), location.what);
   if (location.awaitsOnePeer())
     location.peerOffset = field["peer_offset"].integer(-maxRanks, maxRanks);
-  return location;
 }
 
 void Report::add(RankRange ranks, const RankState &state,

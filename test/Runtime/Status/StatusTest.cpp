@@ -166,7 +166,7 @@ TEST(StatusSize, AMillionRanksFitOnAScreen) {
                 "' (solver.py:120): an index is out of range")},
         {Activity::Kernel, 110 + k, concat("flux", k)});
   }
-  EXPECT_LT(toJson(snapshot).size(), 4096U);
+  EXPECT_LT(printJson(snapshot).size(), 4096U);
   std::string text = describe(snapshot);
   EXPECT_EQ(std::ranges::count(text, '\n'), 12);
   EXPECT_NE(text.find("rank 992981: failed at step 119 in kernel flux9"),

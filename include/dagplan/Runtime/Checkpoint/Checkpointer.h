@@ -43,8 +43,16 @@ struct Summary {
   bool stopped = false;
 };
 
-/// Prints the summary as a JSON object.
-std::string printSummary(const Summary &summary);
+void mapFields(auto &field, const Summary &summary) {
+  field("resumed_from", summary.resumedFrom);
+  field("last_saved", summary.lastSaved);
+  field("saves", summary.saves);
+  field("failed_saves", summary.failedSaves);
+  field("background_saves", summary.backgroundSaves);
+  field("snapshot_bytes", summary.snapshotBytes);
+  field("pause_seconds", summary.pauseSeconds);
+  field("stopped", summary.stopped);
+}
 
 /// Saves and restores one run of a job. With a communicator, every call is
 /// collective, and an Error is thrown in all processes or in none.

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "dagplan/Runtime/Core/Profile.h"
+#include "dagplan/Support/Json.h"
 
 #include <optional>
 
@@ -17,7 +18,7 @@ struct RankReport {
   std::vector<ActionProfile> actions;
 };
 
-std::string printJson(const RankReport &report);
+void writeJson(JsonWriter &json, const RankReport &report);
 
 /// Returns `amount` per second in units of 10^9, or 0 if no time passed.
 inline double gigaRate(int64_t amount, double seconds) {

@@ -29,6 +29,7 @@ std::string describeRankStates(const Snapshot &snapshot);
 /// Puts a line about the whole run before those of `describeRankStates`.
 std::string describe(const Snapshot &snapshot);
 /// The object has the field "wait" unless `waitResult` is empty.
-std::string toJson(const Snapshot &snapshot, std::string_view waitResult = "");
+std::string printJson(const Snapshot &snapshot,
+                      std::string_view waitResult = "");
 
 } // namespace dagplan::status

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "dagplan/Format/RankMap/RankMap.h"
-#include "dagplan/Support/JsonField.h"
+#include "dagplan/Support/Json.h"
 
 namespace dagplan::status {
 
@@ -43,9 +43,10 @@ struct RankState {
 
   bool operator==(const RankState &) const = default;
   size_t hash() const { return HashValue::mix(step, phase, reason, seconds); }
-  std::string toJson() const;
-  static RankState fromJson(const JsonField &field);
 };
+
+void writeJson(JsonWriter &json, const RankState &state);
+void readJson(const JsonField &field, RankState &state);
 
 enum class Activity : uint8_t {
   None,
@@ -78,9 +79,10 @@ struct Location {
   size_t hash() const {
     return HashValue::mix(step, activity, what, peerOffset);
   }
-  std::string toJson() const;
-  static Location fromJson(const JsonField &field);
 };
+
+void writeJson(JsonWriter &json, const Location &location);
+void readJson(const JsonField &field, Location &location);
 
 /// Holds the status of some of a run's ranks.
 struct Report {
