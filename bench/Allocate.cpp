@@ -4,6 +4,7 @@
 #include "dagplan/Solvers/Allocation/Allocation.h"
 #include "dagplan/Support/Fail.h"
 #include "dagplan/Support/Files.h"
+#include "dagplan/Verify/CheckAllocation.h"
 
 #include <CLI/CLI.hpp>
 

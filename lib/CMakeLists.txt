@@ -8,8 +8,8 @@ pkg_check_modules(XxHash REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
 dagplan_library(Support Support
   LINK nlohmann_json::nlohmann_json PkgConfig::XxHash PkgConfig::Zip)
 
-dagplan_library(Format Format LINK DagplanSupport DagplanVerify)
-dagplan_library(Verify Verify LINK DagplanFormat DagplanPlacement)
+dagplan_library(Format Format LINK DagplanSupport)
+dagplan_library(Verify Verify LINK DagplanFormat)
 dagplan_library(Allocation Solvers/Allocation LINK DagplanFormat)
 dagplan_library(Placement Solvers/Placement LINK DagplanAllocation)
 dagplan_library(Transfers Solvers/Transfers LINK DagplanFormat)

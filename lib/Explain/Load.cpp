@@ -2,8 +2,8 @@
 #include "ReadNotes.h"
 #include "Words.h"
 #include "dagplan/Format/Accesses.h"
-#include "dagplan/Format/PlanFolder.h"
 #include "dagplan/Support/Fail.h"
+#include "dagplan/Verify/LoadPlan.h"
 
 #include "llvm/ADT/STLExtras.h"
 

@@ -1,6 +1,6 @@
 #include "ReadNotes.h"
 
-#include "dagplan/Format/Notes.h"
+#include "dagplan/Format/PlanFolder.h"
 #include "dagplan/Support/Files.h"
 #include "dagplan/Support/Hash.h"
 #include "dagplan/Support/JsonField.h"

@@ -1,3 +1,5 @@
+// Says for each kind of action which buffers it reads and writes.
+
 #include "dagplan/Format/Accesses.h"
 
 namespace dagplan::format {

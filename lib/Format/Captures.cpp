@@ -1,8 +1,12 @@
+// Solves the congruences that give the legal steps of a checkpoint, and finds
+// the part of each state that is in use at a step.
+
 #include "dagplan/Format/Captures.h"
 
 #include "dagplan/Support/Fail.h"
 
 #include <algorithm>
+#include <cassert>
 #include <numeric>
 #include <tuple>
 #include <utility>
@@ -16,7 +20,7 @@ Wide modulo(Wide value, Wide modulus) {
   return (value % modulus + modulus) % modulus;
 }
 
-/// Of a value that is coprime to the modulus, by Euclid's extended algorithm.
+/// Inverts a value that is coprime to the modulus, by extended Euclid.
 Wide inverse(Wide value, Wide modulus) {
   Wide factor = 1, nextFactor = 0;
   for (Wide next = modulus; next != 0;) {
@@ -24,6 +28,7 @@ Wide inverse(Wide value, Wide modulus) {
     value = std::exchange(next, value - quotient * next);
     factor = std::exchange(nextFactor, factor - quotient * nextFactor);
   }
+  assert(value == 1 && "the value and the modulus have a common factor");
   return modulo(factor, modulus);
 }
 

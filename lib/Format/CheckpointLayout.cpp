@@ -1,4 +1,7 @@
-#include "CheckpointParts.h"
+// Combines the ranks' states and contracts into the checkpoint layout of a job,
+// and computes its fingerprints.
+
+#include "CheckpointReasons.h"
 
 #include "dagplan/Format/Captures.h"
 #include "dagplan/Format/RankMap/Ranges.h"
@@ -14,7 +17,7 @@
 namespace dagplan::format {
 namespace {
 
-/// Gives a fault that several ranks have once.
+/// Collects reasons, and lists one that several ranks have only once.
 class ReasonList {
 public:
   void add(uint64_t rank, std::string_view cause, std::string message) {
@@ -56,7 +59,7 @@ void refuseOverlap(const RankCheckpoint &rank) {
   }
 }
 
-/// Whether some number of steps still fits.
+/// Makes `limit` obey `by` too, and returns whether any number of steps fits.
 bool tighten(StepLimit &limit, const StepLimit &by) {
   limit.min = std::max(limit.min, by.min);
   int64_t factor = by.multiple / std::gcd(limit.multiple, by.multiple);
@@ -66,7 +69,7 @@ bool tighten(StepLimit &limit, const StepLimit &by) {
   return shortestFit(limit).has_value();
 }
 
-/// Nothing if no step is legal.
+/// Returns nothing if no step is legal.
 std::optional<JobLayout> combine(std::span<const RankCheckpoint> ranks) {
   JobLayout job{.steps = {.atEnd = true}};
   StepRule &rule = job.steps;
@@ -88,7 +91,7 @@ std::optional<JobLayout> combine(std::span<const RankCheckpoint> ranks) {
   return job;
 }
 
-/// Checkpoints of later releases are bound to this text, so it cannot change.
+/// Stored checkpoints hold the hash of this text, so it must never change.
 std::string schemaFingerprint(std::span<const RankCheckpoint> ranks) {
   std::string text;
   for (const RankCheckpoint &rank : ranks) {

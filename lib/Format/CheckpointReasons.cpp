@@ -1,4 +1,6 @@
-#include "CheckpointParts.h"
+// Compares the states of a rank with the contracts of its external kernels.
+
+#include "CheckpointReasons.h"
 
 #include "dagplan/Support/Array.h"
 #include "dagplan/Support/Fail.h"

@@ -1,3 +1,5 @@
+// Shrinks a message summary without changing what any send waits for.
+
 #include "dagplan/Format/MessageSummary.h"
 
 #include <algorithm>
@@ -7,7 +9,7 @@ namespace {
 
 constexpr ReceiveSet unneeded = SIZE_MAX;
 
-/// For each set, the one join that takes it over, or itself if it is shared.
+/// Returns, for each set, the one join that absorbs it, or itself if shared.
 std::vector<ReceiveSet> findOwners(const MessageSummary &summary) {
   size_t receives = summary.receives.size();
   std::vector<ReceiveSet> owners(receives + summary.joins.size(), unneeded);

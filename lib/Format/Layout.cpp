@@ -1,3 +1,5 @@
+// Validates layout tiles, and computes padded sizes.
+
 #include "dagplan/Format/Layout.h"
 
 #include "dagplan/Support/Array.h"

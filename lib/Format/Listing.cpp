@@ -1,3 +1,5 @@
+// Prints each rank's inputs, actions, outputs and states, one to a line.
+
 #include "dagplan/Format/Listing.h"
 
 #include "dagplan/Support/Array.h"

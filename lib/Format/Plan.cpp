@@ -1,9 +1,13 @@
+// Small queries on the structs of a plan, and how messages name them.
+
 #include "dagplan/Format/Plan.h"
 
+#include "dagplan/Format/PlanFields.h"
 #include "dagplan/Support/Array.h"
 #include "dagplan/Support/Fail.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace dagplan::format {
 
@@ -29,6 +33,22 @@ std::string describeBuffer(const RankPlan &rank, BufferId id) {
   return concat("buffer ", id, " (", spaceName(buffer.space), " ",
                 describeArray(buffer.dtype, buffer.shape),
                 buffer.node.empty() ? "" : ", node '" + buffer.node + "'", ")");
+}
+
+std::string describeTag(const Tag &tag) { return toJson(tag); }
+
+std::string describeTransfer(const Transfer &transfer) {
+  return concat("transfer ", transfer.id, " (rank ", transfer.src, " to rank ",
+                transfer.dst, ", tag ", describeTag(transfer.tag), ")");
+}
+
+int64_t deviceCount(const CudaTarget &target) {
+  return std::reduce(target.grid.begin(), target.grid.end(), int64_t{1},
+                     std::multiplies());
+}
+
+int capabilityOf(const CudaTarget &target) {
+  return std::stoi(target.arch.substr(target.arch.find('_') + 1));
 }
 
 } // namespace dagplan::format

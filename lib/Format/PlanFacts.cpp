@@ -1,6 +1,8 @@
+// Computes the facts in ranks.plan.json from the ranks of a plan.
+
 #include "dagplan/Format/PlanFacts.h"
 
-#include "CheckpointParts.h"
+#include "CheckpointReasons.h"
 
 #include <map>
 #include <set>
@@ -29,7 +31,7 @@ std::string deviceOf(const Plan &plan) {
                 devices > 1 ? concat(" x ", devices) : "");
 }
 
-/// With the scratch of one thread. All of it is mapped for the whole run.
+/// Counts the scratch of one thread. All memory is mapped for the whole run.
 int64_t peakBytesOf(const RankPlan &rank) {
   int64_t bytes = rank.arenaBytes + rank.scratchBytes, constants = 0;
   for (const Buffer &buffer : rank.buffers) {
@@ -55,7 +57,8 @@ void addMessages(RankFacts &facts, const RankPlan &rank, int64_t worldSize,
   facts.add(sends ? "send_offsets" : "receive_offsets", rank.rank, offsets);
 }
 
-/// The plan has the reasons only in words, so those of ranks are found again.
+/// Returns each rank's causes. The plan names the ranks of a reason only in
+/// words, so their reasons are derived again.
 std::vector<std::set<std::string>> checkpointCauses(const Plan &plan) {
   std::set<std::string> ofJob;
   bool ranksHaveMore = false;

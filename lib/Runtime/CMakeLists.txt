@@ -5,7 +5,7 @@ find_package(Threads REQUIRED)
 # Includes run one way: Cpu and Cuda use Core, and Core uses Transport.
 dagplan_library(Runtime Core Cpu Cuda Transport
   LINK DagplanVerify Threads::Threads ${CMAKE_DL_LIBS})
-dagplan_library(PlacedMemory Placement LINK DagplanPlacement DagplanRuntime)
+dagplan_library(PlacedMemory Placement LINK DagplanRuntime)
 
 dagplan_library(Checkpoint Checkpoint LINK DagplanRuntime)
 set_source_files_properties(Checkpoint/Checkpointer.cpp

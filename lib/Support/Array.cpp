@@ -1,3 +1,5 @@
+// Computes the sizes of arrays without overflow, and words their shapes.
+
 #include "dagplan/Support/Array.h"
 
 #include <algorithm>

@@ -1,3 +1,5 @@
+// The table of the names and sizes of dtypes, in the order of the enum.
+
 #include "dagplan/Support/DType.h"
 
 #include <array>

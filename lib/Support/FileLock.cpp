@@ -1,3 +1,5 @@
+// Takes a lock file, and tries again if its last holder has just removed it.
+
 #include "dagplan/Support/FileLock.h"
 
 #include <fcntl.h>

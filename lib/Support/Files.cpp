@@ -1,3 +1,5 @@
+// Whole-file input and output through stdio, whose errno names the cause.
+
 #include "dagplan/Support/Files.h"
 
 #include "dagplan/Support/Fail.h"

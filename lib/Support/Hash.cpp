@@ -1,9 +1,11 @@
-#include "dagplan/Support/Hasher.h"
+// Wraps the xxHash library.
+
+#include "dagplan/Support/Hash.h"
 
 #include "dagplan/Support/Fail.h"
 #include "dagplan/Support/Files.h"
 
-// The functions of xxhash.h, in the widest vectors that the processor has.
+// This header picks the widest vectors that the processor has at run time.
 #include <xxh_x86dispatch.h>
 
 #include <fstream>

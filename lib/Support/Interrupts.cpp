@@ -1,3 +1,5 @@
+// Removes temporary folders when a signal ends the process.
+
 #include "dagplan/Support/StagedOutput.h"
 
 #include <atomic>

@@ -1,11 +1,15 @@
+// Parses and prints the Python dict in a .npy header, and converts elements
+// from Fortran order and big-endian bytes.
+
 #include "dagplan/Support/Npy.h"
 
 #include "dagplan/Support/Fail.h"
 #include "dagplan/Support/Files.h"
-#include "dagplan/Support/Machine.h"
+#include "dagplan/Support/ResourceLimits.h"
 
 #include <algorithm>
 #include <bit>
+#include <cassert>
 #include <charconv>
 #include <cstring>
 #include <fstream>
@@ -15,7 +19,7 @@ static_assert(std::endian::native == std::endian::little);
 namespace dagplan::npy {
 namespace {
 
-/// Such as "f8".
+/// Returns NumPy's code for a dtype, such as "f8".
 std::string typeCode(DType dtype) {
   std::string_view kind = dtypeName(dtype).substr(0, 1);
   return concat(kind, itemSize(dtype));
@@ -184,6 +188,7 @@ std::string encodeHeader(DType dtype, std::span<const int64_t> shape) {
 }
 
 Array decode(const Header &header, std::vector<char> bytes) {
+  assert(checkedBytes(header.dtype, header.shape) == std::ssize(bytes));
   if (header.bigEndian) {
     int64_t size = itemSize(realType(header.dtype));
     for (auto number = bytes.begin(); number != bytes.end(); number += size)

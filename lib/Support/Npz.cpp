@@ -1,10 +1,12 @@
+// Reads and writes the entries of an .npz archive through libzip.
+
 #include "dagplan/Support/Npz.h"
 
 #include "dagplan/Support/Fail.h"
 #include "dagplan/Support/Files.h"
 #include "dagplan/Support/Json.h"
-#include "dagplan/Support/Machine.h"
 #include "dagplan/Support/Npy.h"
+#include "dagplan/Support/ResourceLimits.h"
 #include "dagplan/Support/Spelling.h"
 
 #include <zip.h>
@@ -19,7 +21,7 @@ namespace {
 using Archive = std::unique_ptr<zip, void (*)(zip *)>;
 
 constexpr std::string_view suffix = ".npy";
-/// The most by which deflate can shrink anything.
+/// Deflate cannot shrink anything by more than this factor.
 constexpr uint64_t maxDeflateRatio = 1032;
 
 Archive openArchive(const std::string &path, int flags) {

@@ -1,3 +1,5 @@
+// Ranks candidate names by their edit distance from a wrong one.
+
 #include "dagplan/Support/Spelling.h"
 
 #include "dagplan/Support/Fail.h"
@@ -17,8 +19,8 @@ bool same(unsigned char a, unsigned char b) {
   return std::tolower(a) == std::tolower(b);
 }
 
-/// Insertions, deletions, replacements and swaps of neighbours, whatever the
-/// case. Any count above `limit` may stand for a larger one.
+/// Counts insertions, deletions, replacements and swaps of neighbours, ignoring
+/// case. A count above `limit` may stand for a larger one.
 size_t countEdits(std::string_view a, std::string_view b, size_t limit) {
   std::array<std::array<uint8_t, maxLength + 1>, 3> rows{};
   std::iota(rows[0].begin(), rows[0].end(), 0);
@@ -39,7 +41,8 @@ size_t countEdits(std::string_view a, std::string_view b, size_t limit) {
   return rows[a.size() % 3][b.size()];
 }
 
-/// A third of the name, but never all of it. Dashes say nothing of an option.
+/// Allows edits to a third of the name, but never to all of it. Dashes do not
+/// count, because every option has them.
 size_t allowedEdits(std::string_view name) {
   size_t letters = name.size() - std::ranges::count(name, '-');
   return letters < 2 ? 0 : std::clamp<size_t>(letters / 3, 1, 3);

@@ -1,3 +1,5 @@
+// Keeps track of temporary folders, and moves finished outputs into place.
+
 #include "dagplan/Support/StagedOutput.h"
 
 #include "dagplan/Support/Fail.h"
@@ -34,7 +36,7 @@ fs::path resolve(const fs::path &target, fs::file_type expected) {
   });
 }
 
-/// It is on the target's file system, as a rename requires.
+/// The result is on the target's file system, as a rename requires.
 fs::path nearestExistingParent(const fs::path &target) {
   fs::path parent = target.parent_path();
   while (!fs::exists(parent))
@@ -49,13 +51,13 @@ void moveTo(const fs::path &staged, const fs::path &target) {
   fs::rename(staged, target);
 }
 
-/// The temporary folders that are to be removed.
+/// Lists the temporary folders that are still to be removed.
 struct Registry {
   std::recursive_mutex mutex;
   std::set<fs::path> folders;
 };
 
-/// Never destroyed, because a signal may come while the process exits.
+/// The registry is never destroyed, because a signal may come during exit.
 Registry &registry() {
   static auto *instance = new Registry;
   return *instance;
@@ -63,9 +65,9 @@ Registry &registry() {
 
 /// Makes threads and processes take turns in a folder. An interrupt waits for
 /// the turn to end, and so leaves no lock file behind.
-class Turn {
+class FolderLock {
 public:
-  explicit Turn(const fs::path &folder)
+  explicit FolderLock(const fs::path &folder)
       : amongThreads(registry().mutex),
         amongProcesses(folder / ".dagplan-lock", FileLock::IfHeld::Wait) {}
 
@@ -113,7 +115,7 @@ void TemporaryFolder::setKept(bool value) {
 void abandonTemporaryFolders() {
   registry().mutex.lock();
   for (const fs::path &folder : registry().folders) {
-    // Under another name, so that the threads that still run add nothing to it.
+    // Rename it first, so that threads that still run add nothing to it.
     fs::path doomed = folder.string() + "-removed";
     std::error_code error;
     fs::rename(folder, doomed, error);
@@ -143,8 +145,8 @@ StagedFolder::StagedFolder(const fs::path &folder, ListReplaceable list)
     : target(resolve(folder, fs::file_type::directory)),
       listReplaceable(std::move(list)), staging(nearestExistingParent(target)) {
   writing(target, [&] {
-    // Refuses before the work is done.
-    Turn turn(staging.path().parent_path());
+    // Check the target now, so that it is refused before any work is done.
+    FolderLock lock(staging.path().parent_path());
     listUserEntries();
     if (target == fs::current_path())
       fail(target.string(), ": cannot replace the current folder; name a "
@@ -187,9 +189,10 @@ fs::path StagedFolder::exchange() {
 
 void StagedFolder::publish() {
   writing(target, [&] {
-    // Another's exchange would discard the user's entries as they move back.
+    // Without the lock, another process could swap the folder again and discard
+    // the user's entries while they are moved back.
     fs::create_directories(target.parent_path());
-    Turn turn(target.parent_path());
+    FolderLock lock(target.parent_path());
     if (!fs::exists(target) || fs::is_empty(target))
       return moveTo(path(), target);
     std::set<std::string> userEntries = listUserEntries();

@@ -1,6 +1,9 @@
+// A depth-first search with an explicit stack, since graphs can be very deep.
+
 #include "dagplan/Support/TopologicalOrder.h"
 
 #include <algorithm>
+#include <cassert>
 
 namespace dagplan {
 
@@ -27,6 +30,7 @@ TopologicalOrder sortTopologically(const Dependencies &dependencies) {
         continue;
       }
       size_t need = needs[nextNeed[item]++];
+      assert(need < dependencies.size() && "a needed item was never added");
       if (!entered[need])
         enter(need);
       else if (!done[need])

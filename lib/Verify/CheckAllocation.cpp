@@ -1,4 +1,7 @@
-#include "dagplan/Solvers/Allocation/Allocation.h"
+// Replays the starts and ends of lifetimes, and looks for buffers that overlap.
+
+#include "dagplan/Verify/CheckAllocation.h"
+
 #include "dagplan/Support/Fail.h"
 
 #include <algorithm>
@@ -13,7 +16,7 @@ std::optional<std::string> check(std::span<const Request> requests,
   if (offsets.size() != requests.size())
     return concat(offsets.size(), " offsets for ", requests.size(), " buffers");
 
-  // At one time, ends sort before starts.
+  // At equal times, ends sort before starts.
   std::vector<std::tuple<int64_t, bool, size_t>> events;
   for (size_t k = 0; k < requests.size(); ++k) {
     const Request &request = requests[k];

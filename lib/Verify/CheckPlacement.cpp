@@ -1,6 +1,8 @@
-#include "dagplan/Format/Placement/Problem.h"
+// Checks runs and shares for gaps, and recounts the remote bytes of each task.
 
-#include "dagplan/Format/Placement/Refusal.h"
+#include "dagplan/Verify/CheckPlacement.h"
+
+#include "dagplan/Format/Placement/Errors.h"
 #include "dagplan/Support/Array.h"
 
 #include <algorithm>
@@ -119,11 +121,8 @@ void checkEach(std::string_view kind, size_t count, size_t answers,
   if (answers != count)
     fail("there are ", answers, " answers for ", count, " ", kind, "s");
   for (size_t id = 0; id < count; ++id)
-    try {
-      checkOne(id);
-    } catch (const Error &error) {
-      fail(kind, " ", id, ": ", error.what());
-    }
+    withErrorContext([&] { return concat(kind, " ", id); },
+                     [&] { checkOne(id); });
 }
 
 } // namespace
@@ -193,6 +192,19 @@ void checkPlacement(const Placement &placement, const Tensor &tensor,
   if (exact.allRuns() != placement.runs ||
       exact.localBytes != placement.localBytes)
     fail("its runs or local bytes are not those of ", placement.spec);
+}
+
+bool liesOnOwners(std::span<const PageRun> runs, int64_t first,
+                  std::span<const PageRun> pages) {
+  return std::ranges::all_of(runs, [&](const PageRun &run) {
+    int64_t page = first + run.first, end = page + run.count;
+    auto owner = std::ranges::upper_bound(
+        pages, page, {}, [](const PageRun &it) { return it.first + it.count; });
+    for (; page < end && owner != pages.end() && owner->device == run.device;
+         ++owner)
+      page = owner->first + owner->count;
+    return page >= end;
+  });
 }
 
 void check(const Problem &problem, const Solution &solution) {

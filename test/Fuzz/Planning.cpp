@@ -3,9 +3,9 @@
 
 #include "dagplan/Compiler/Pipeline/Planner.h"
 #include "dagplan/Dialect/Dag/DagOps.h"
-#include "dagplan/Format/PlanFolder.h"
 #include "dagplan/Support/Fail.h"
 #include "dagplan/Support/Hash.h"
+#include "dagplan/Verify/LoadPlan.h"
 
 #include "mlir/Parser/Parser.h"
 

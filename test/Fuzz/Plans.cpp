@@ -5,14 +5,14 @@
 #include "Fuzz.h"
 #include "Zeros.h"
 
-#include "Format/Documents.h"
 #include "dagplan/Explain/Views.h"
 #include "dagplan/Format/Listing.h"
-#include "dagplan/Format/Notes.h"
+#include "dagplan/Format/PlanDocuments.h"
 #include "dagplan/Format/PlanFolder.h"
 #include "dagplan/Support/Fail.h"
 #include "dagplan/Support/Files.h"
 #include "dagplan/Support/Hash.h"
+#include "dagplan/Verify/LoadPlan.h"
 #include "dagplan/Verify/Verify.h"
 
 #include <algorithm>

@@ -1,6 +1,7 @@
 #include "Fixtures.h"
 
 #include "dagplan/Solvers/Allocation/Allocation.h"
+#include "dagplan/Verify/CheckAllocation.h"
 
 #include <random>
 

@@ -1,5 +1,5 @@
+#include "dagplan/Format/Placement/Mapping.h"
 #include "dagplan/Solvers/Placement/Advice.h"
-#include "dagplan/Solvers/Placement/Mapping.h"
 #include "dagplan/Support/Array.h"
 #include "dagplan/Support/Fail.h"
 

@@ -2,6 +2,9 @@
 
 #include "dagplan/Format/Placement/Problem.h"
 #include "dagplan/Solvers/Placement/Region.h"
+#include "dagplan/Solvers/Placement/Solve.h"
+#include "dagplan/Verify/CheckAllocation.h"
+#include "dagplan/Verify/CheckPlacement.h"
 #include "dagplan/Verify/Verify.h"
 
 #include <random>

@@ -1,7 +1,7 @@
-#include "dagplan/Support/Machine.h"
 #include "dagplan/Runtime/Core/HostMemory.h"
 #include "dagplan/Support/Error.h"
 #include "dagplan/Support/Files.h"
+#include "dagplan/Support/ResourceLimits.h"
 #include "dagplan/Support/StagedOutput.h"
 
 #include <gtest/gtest.h>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "dagplan/Format/PlanFolder.h"
 #include "dagplan/Support/Array.h"
+#include "dagplan/Verify/LoadPlan.h"
 
 #include <gtest/gtest.h>
 

@@ -1,5 +1,6 @@
 #include "dagplan/Format/MessageSummary.h"
 #include "dagplan/Support/Error.h"
+#include "dagplan/Verify/Levelling.h"
 
 #include <gtest/gtest.h>
 

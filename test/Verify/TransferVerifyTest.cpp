@@ -1,6 +1,6 @@
 #include "Network.h"
 
-#include "dagplan/Verify/Exchange.h"
+#include "dagplan/Verify/CrossRank.h"
 
 using namespace dagplan::format;
 

@@ -1,6 +1,6 @@
 # The commands that need no compiler, which `dagplan` and `dagplan-run` share.
 
-dagplan_library(RunCommands . LINK DagplanPlacedMemory DagplanRun DagplanUsage)
+dagplan_library(RunCommands . LINK DagplanPlacedMemory DagplanPlacement DagplanRun DagplanUsage)
 # These files are slow to optimise, and their code runs only once.
 set_source_files_properties(CheckpointCommand.cpp PlaceCommand.cpp RunCommands.cpp
   PROPERTIES COMPILE_OPTIONS -O0)

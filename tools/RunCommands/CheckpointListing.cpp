@@ -5,10 +5,10 @@
 
 #include "dagplan/Format/Captures.h"
 #include "dagplan/Format/CheckpointLayout.h"
-#include "dagplan/Format/PlanFolder.h"
 #include "dagplan/Runtime/Checkpoint/StoredCheckpoint.h"
 #include "dagplan/Support/Fail.h"
 #include "dagplan/Support/Json.h"
+#include "dagplan/Verify/LoadPlan.h"
 
 #include <iostream>
 

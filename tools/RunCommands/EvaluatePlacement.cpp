@@ -3,7 +3,7 @@
 
 #include "PlaceReport.h"
 
-#include "dagplan/Format/Placement/Refusal.h"
+#include "dagplan/Format/Placement/Errors.h"
 #include "dagplan/Runtime/Placement/Place.h"
 
 #include <algorithm>

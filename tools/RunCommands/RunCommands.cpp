@@ -8,9 +8,9 @@
 #include "StatusCommand.h"
 #include "Usage/Usage.h"
 #include "dagplan/Format/Listing.h"
-#include "dagplan/Format/PlanFolder.h"
 #include "dagplan/Support/Error.h"
 #include "dagplan/Support/StagedOutput.h"
+#include "dagplan/Verify/LoadPlan.h"
 
 #include <CLI/CLI.hpp>
 

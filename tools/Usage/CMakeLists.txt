@@ -8,5 +8,5 @@ target_compile_definitions(DagplanUsage PRIVATE DAGPLAN_VERSION="${PROJECT_VERSI
 target_compile_options(DagplanUsage PRIVATE -O0)
 
 add_library(DagplanPlanFlags STATIC PlanFlags.cpp)
-target_link_libraries(DagplanPlanFlags PUBLIC DagplanUsage PRIVATE DagplanPlacement)
+target_link_libraries(DagplanPlanFlags PUBLIC DagplanUsage PRIVATE DagplanVerify)
 target_compile_options(DagplanPlanFlags PRIVATE -O0)

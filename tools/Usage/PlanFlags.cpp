@@ -3,6 +3,7 @@
 #include "Usage.h"
 #include "dagplan/Format/Placement/Problem.h"
 #include "dagplan/Support/Error.h"
+#include "dagplan/Verify/CheckPlacement.h"
 
 #include <CLI/CLI.hpp>
 #include <charconv>

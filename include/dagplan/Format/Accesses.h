@@ -1,3 +1,5 @@
+// Lists the buffers that an action reads and writes.
+
 #pragma once
 
 #include "dagplan/Format/Plan.h"
@@ -6,7 +8,7 @@
 
 namespace dagplan::format {
 
-/// Lists an action's reads and writes in order. `launch` is 0 outside a group.
+/// The visitor gets the accesses in order. `launch` is 0 outside a group.
 using AccessVisitor =
     std::function<void(BufferId id, bool writes, int64_t launch)>;
 void forEachAccess(const RankPlan &rank, const Action &action,

@@ -1,9 +1,10 @@
+// What a plan says about checkpoints. The graph declares some of the fields,
+// and CheckpointLayout.h derives the others.
+
 #pragma once
 
 #include "dagplan/Format/Layout.h"
 
-/// What a plan says about checkpoints. CheckpointLayout.h derives part of it
-/// from the rest.
 namespace dagplan::format {
 
 constexpr int64_t checkpointLayoutVersion = 1;
@@ -14,7 +15,8 @@ struct StepLimit {
 };
 
 struct StepRule {
-  /// The steps from the last capture to this one, and from this to the end.
+  /// These limit the steps from the last capture to this one, and from this one
+  /// to the end of the run.
   StepLimit before, after;
   /// Whether a run's last step may be captured.
   bool atEnd = false;
@@ -22,18 +24,18 @@ struct StepRule {
 
 struct StateLayout {
   std::string name;
-  /// "value", "prefix", or "" if the graph does not say.
+  /// This is "value", "prefix", or "" if the graph does not say.
   std::string contents;
   /// After B steps, a prefix has length + B * perStep positions along `axis`.
   int64_t axis = 0, length = 0, perStep = 1;
-  /// 0 for contiguous storage.
+  /// This is 0 for contiguous storage.
   int64_t pageBytes = 0;
   /// Whether it depends on whole streams, and not only on the rows read.
   bool whole = false;
   /// The ids of the nodes that write its next value.
   std::vector<std::string> writers;
 
-  /// Derived: where the plan keeps it.
+  /// The remaining fields are derived, and say where the plan keeps the state.
   std::string input, init;
   DType dtype = DType::Bool;
   std::vector<int64_t> shape;
@@ -53,17 +55,17 @@ struct Contract {
   std::vector<StateParam> states;
   bool whole = false;
   StepRule steps;
-  /// "bitwise", "same_split", "continuation" or "tolerance".
+  /// This is "bitwise", "same_split", "continuation" or "tolerance".
   std::string numerics = "continuation";
 };
 
 /// The call `node` passes a state's input or output as `param`.
 struct StateBinding {
   std::string node, param, state;
-  /// As the kernel sees it.
+  /// The kernel sees the state with this dtype and shape.
   DType dtype = DType::Bool;
   std::vector<int64_t> shape;
-  /// Whether it gets a reshape of the state, which its contract need not list.
+  /// Whether the kernel gets a reshape, which its contract need not list.
   bool reshaped = false;
 };
 
@@ -75,43 +77,43 @@ struct SelectedKernel {
   std::vector<StateBinding> bindings;
 };
 
-/// A vertex of the graph as written, contracted to what decides whether an
-/// input reaches a state. A "receive" continues the "send" of the same name.
+/// A vertex of the graph as written, reduced to what decides whether an input
+/// reaches a state. A "receive" continues the "send" of the same name.
 struct Dependence {
-  /// "input", "receive", "join", "send" or "state".
+  /// This is "input", "receive", "join", "send" or "state".
   std::string kind;
   std::string name;
   /// The id of the node that reads an input, sends, or changes a state.
   std::string node;
-  /// Positions of earlier vertices.
+  /// The positions of the vertices that depend on this one, all listed earlier.
   std::vector<int64_t> feeds;
 };
 
-/// Of an input that is no state's: "fixed", "stream" or "output_only".
+/// An input that is no state has the role "fixed", "stream" or "output_only".
 struct InputRole {
   std::string name;
-  /// As in the graph, or "".
+  /// The role that the graph gives, or "".
   std::string declared;
   std::string role;
 };
 
 struct RankCheckpoint {
-  /// Of the graph as written, whatever its ids, labels and order of nodes.
+  /// This hash ignores the graph's ids, labels and order of nodes.
   std::string graphHash;
-  /// The cap on snapshot memory, or 0 for none of it.
+  /// The most memory for a snapshot, or 0 if no snapshot is taken.
   int64_t budget = 0;
   std::vector<StateLayout> states;
   std::vector<SelectedKernel> kernels;
   std::vector<Dependence> dependences;
 
-  /// Derived. `uncovered` describes the buffers that outlive a step and are no
-  /// state, and the fingerprint covers all other fields.
+  /// These are derived. `uncovered` describes the buffers that outlive a step
+  /// and are no state, and the fingerprint covers all other fields.
   std::vector<InputRole> inputs;
   std::vector<std::string> uncovered;
   std::string fingerprint;
 
-  /// Not stored, but set by loading: of all that the plan's files say about
-  /// this rank, checkpoints aside.
+  /// Loading sets this to a hash of all that the plan's files say about this
+  /// rank, apart from checkpoints. It is not stored.
   std::string planHash;
 };
 
@@ -121,14 +123,14 @@ struct CheckpointReason {
 };
 
 struct JobLayout {
-  /// Of all contracts and states together.
+  /// This rule satisfies all contracts and states together.
   StepRule steps;
   bool whole = false, sameSplit = false;
   /// The layout's fingerprint covers the other fields, and so all ranks.
   std::string schemaFingerprint, ranksFingerprint, layoutFingerprint;
 };
 
-/// Either a layout or reasons.
+/// A job has either a layout, or reasons why it cannot be checkpointed.
 struct JobCheckpoint {
   int64_t version = checkpointLayoutVersion;
   std::optional<JobLayout> layout;

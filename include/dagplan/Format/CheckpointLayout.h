@@ -1,16 +1,18 @@
+// Derives checkpoint layouts from plans. The compiler and the loader run the
+// same code, so the loader can tell whether a stored layout is right.
+
 #pragma once
 
 #include "dagplan/Format/Plan.h"
 
-/// Derives checkpoint layouts. The compiler and the loader run the same code.
 namespace dagplan::format {
 
 /// Throws an Error unless the state's declaration suits its dtype and shape.
 void verifyStateLayout(const StateLayout &state);
 void verifyContract(const Contract &contract);
 
-/// `rank.checkpoint`, with the states' places, the uncovered buffers and the
-/// declared roles taken from the rest of `rank`.
+/// Returns `rank.checkpoint`, with the states' places, the uncovered buffers
+/// and the declared roles taken from the rest of `rank`.
 RankCheckpoint placeStates(const RankPlan &rank);
 
 /// Sets the roles and fingerprints of placed ranks. They are a whole job in
@@ -19,9 +21,14 @@ RankCheckpoint placeStates(const RankPlan &rank);
 JobCheckpoint deriveCheckpoint(std::span<RankCheckpoint> ranks,
                                std::optional<int64_t> apartRank = std::nullopt);
 
-/// Both, for all the ranks that belong to the header `plan`. Fills `derived`.
+/// Runs the two functions above on all the ranks that belong to the header
+/// `plan`, and appends their layouts to `derived`.
 JobCheckpoint deriveFromPlans(const Plan &plan, std::span<const RankPlan> ranks,
                               std::vector<RankCheckpoint> &derived);
+
+/// Each returns the hash of all fields but the one that stores that hash.
+std::string fingerprintOf(RankCheckpoint rank);
+std::string fingerprintOf(JobLayout layout);
 
 /// Equal structs give equal JSON.
 std::string printCheckpoint(const RankCheckpoint &rank);
@@ -29,7 +36,7 @@ std::string printCheckpoint(const JobCheckpoint &job);
 RankCheckpoint parseRankCheckpoint(std::string_view text);
 JobCheckpoint parseJobCheckpoint(std::string_view text);
 
-/// One line for each, indented.
+/// Returns an indented line for each reason.
 std::string describeReasons(std::span<const CheckpointReason> reasons);
 
 } // namespace dagplan::format

@@ -1,21 +1,22 @@
+// The parts of a plan that only a plan for GPUs has.
+
 #pragma once
 
 #include <cstdint>
 #include <string>
 #include <vector>
 
-/// What only a CUDA plan says.
 namespace dagplan::format {
 
 struct CudaTarget {
-  /// Such as "sm_80".
+  /// The architecture has a name such as "sm_80".
   std::string arch;
   /// The GPUs of one rank. A device is named by its position in this grid.
   std::vector<int64_t> grid;
   int64_t pageBytes = 0;
 };
 
-/// Of a verified target: its positions, and such as 80 for "sm_80".
+/// These need a verified target. The capability of "sm_80" is 80.
 int64_t deviceCount(const CudaTarget &target);
 int capabilityOf(const CudaTarget &target);
 
@@ -24,15 +25,15 @@ int capabilityOf(const CudaTarget &target);
 /// `maxInlineWords`, the second word is the address of a table of them instead.
 enum class DeviceWord : uint8_t { FirstTile, Arguments };
 constexpr int64_t maxInlineWords = 500;
-/// What every GPU gives a block without being asked.
+/// Every GPU gives a block this much shared memory without being asked.
 constexpr int64_t maxSharedBytes = 48 << 10;
 
 /// How to launch a kernel of a PTX or cubin file.
 struct DeviceKernel {
-  /// Three extents.
+  /// The three extents of a thread block.
   std::vector<int64_t> block;
-  /// Three extents for an external kernel, which runs once, on the first
-  /// device, and whose writes start as zeros. Otherwise empty: block k
+  /// An external kernel has three extents. It runs once, on the first device,
+  /// and its writes start as zeros. Any other kernel has none, and its block k
   /// computes tile FirstTile + k.
   std::vector<int64_t> grid;
   /// The dynamic shared memory of each block.
@@ -50,13 +51,14 @@ struct PageRun {
 
 /// Where the pages of one buffer lie, counted from the page of its first byte.
 struct Placement {
-  /// Over the buffer's physical shape, or "" for a buffer with one owner.
+  /// The spec splits the buffer's physical shape. It is "" for one owner.
   std::string spec;
-  /// What `spec` splits over: the plan's grid, or all its devices in one axis.
+  /// The spec splits over the plan's grid, or over all its devices as one axis.
   std::vector<int64_t> grid;
-  /// At least one. That of an empty buffer has no pages.
+  /// There is at least one run. That of an empty buffer has no pages.
   std::vector<PageRun> runs;
-  /// The bytes that lie on their element's owner. Over all bytes: the accuracy.
+  /// The bytes that lie on their element's owner. Their fraction is the
+  /// accuracy.
   int64_t localBytes = 0;
 
   bool operator==(const Placement &) const = default;

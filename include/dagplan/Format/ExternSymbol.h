@@ -1,3 +1,6 @@
+// How the compiler names external C kernels, so that status reports can turn a
+// symbol back into the name that the graph gave it.
+
 #pragma once
 
 #include <string_view>

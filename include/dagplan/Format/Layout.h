@@ -1,3 +1,5 @@
+// The order of an array's elements in memory, which is dense or tiled.
+
 #pragma once
 
 #include "dagplan/Support/DType.h"
@@ -8,10 +10,10 @@
 
 namespace dagplan::format {
 
-/// The order of an array's elements in memory. A tiled array is a C-order grid
-/// of C-order tiles, and the tiles at its far edges are padded.
+/// A tiled array is a C-order grid of C-order tiles, and the tiles at its far
+/// edges are padded.
 struct Layout {
-  /// One extent for each axis, or none for dense C order.
+  /// The tile has one extent for each axis, or none for dense C order.
   std::vector<int64_t> tile;
 
   static Layout dense() { return {}; }
@@ -19,16 +21,17 @@ struct Layout {
   auto operator<=>(const Layout &) const = default;
 };
 
-/// The layout with this tile, which is dense if the tile neither moves nor pads
-/// anything. Throws an `invalid_layout` Error if it does not suit the array.
+/// Returns the layout with this tile, or the dense one if the tile neither
+/// moves nor pads anything. Throws `invalid_layout` if it does not suit the
+/// array.
 Layout tiledLayout(DType dtype, std::span<const int64_t> shape,
                    std::span<const int64_t> tile);
 
-/// With the padding. Throws an Error if the shape or the layout is invalid.
+/// Counts the padding too. Throws an Error if the shape or layout is invalid.
 int64_t storedBytes(DType dtype, std::span<const int64_t> shape,
                     const Layout &layout);
 
-/// "dense", or such as "tile [4, 1]".
+/// Returns "dense", or a text such as "tile [4, 1]".
 std::string describeLayout(const Layout &layout);
 
 } // namespace dagplan::format

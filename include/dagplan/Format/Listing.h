@@ -1,3 +1,5 @@
+// The text of `dagplan show`.
+
 #pragma once
 
 #include "dagplan/Format/Plan.h"
@@ -6,8 +8,8 @@
 
 namespace dagplan::format {
 
-/// The text of `dagplan show`, whose lines users check in their own tests: they
-/// may gain words at their ends, and nothing else. It has no hashes or offsets.
+/// Users check these lines in their own tests, so a line may gain words at its
+/// end but must not change otherwise. No line has a hash or an offset.
 void printListing(std::ostream &stream, const Plan &plan);
 
 } // namespace dagplan::format

@@ -1,3 +1,6 @@
+// What the ranks must know of each other to prove that their messages cannot
+// deadlock. It needs no graph and no LLVM, so the runtime can prove it too.
+
 #pragma once
 
 #include "dagplan/Support/DType.h"
@@ -8,8 +11,6 @@
 #include <variant>
 #include <vector>
 
-/// What the ranks must know of each other to prove that their messages cannot
-/// deadlock. It needs no graph and no LLVM, so the runtime can prove it too.
 namespace dagplan {
 
 /// The integer 1 and the string "1" are different tags.
@@ -21,7 +22,7 @@ struct MessageEnd {
   Tag tag;
   DType dtype = DType::Bool;
   std::vector<int64_t> shape;
-  /// Names the node in errors.
+  /// Errors name the node by this text.
   std::string where;
 };
 
@@ -39,7 +40,7 @@ struct MessageSummary {
   int64_t rank = 0;
   std::vector<MessageEnd> receives;
   std::vector<SendEnd> sends;
-  /// Each lists only sets that are numbered below its own.
+  /// Each join lists only sets that are numbered below its own.
   std::vector<std::vector<ReceiveSet>> joins;
 };
 
@@ -47,22 +48,16 @@ struct MessageSummary {
 /// has only one.
 void compactJoins(MessageSummary &summary);
 
-/// For each receive and send of a summary, its message's batch: 0 if the send
-/// waits for nothing, else one more than the highest batch that it waits for.
+/// Gives the batch of each receive and send of a summary. It is 0 if the send
+/// waits for nothing, and else one more than the highest batch that it awaits.
 struct MessageBatches {
   std::vector<int64_t> receives, sends;
 };
 
-/// Matches and levels the messages of a whole job, where `summaries[r]` is rank
-/// r's, in near-linear time. Throws an Error that contains
-/// `unmatched_transfer`, `transfer_mismatch`, `transfer_cycle` or, for a
-/// summary that breaks the rules above, `invalid_record`.
-std::vector<MessageBatches>
-levelMessages(std::span<const MessageSummary> summaries);
-
-/// Batches for one rank whose peers are unknown: a send that waits for fewer
-/// receives goes first. They suit ranks that work in common stages, but prove
-/// nothing about the job.
-MessageBatches guessBatches(const MessageSummary &summary);
+namespace format {
+/// The text is JSON, as in the plan.json of a rank that was planned apart.
+std::string printSummary(const MessageSummary &summary);
+MessageSummary parseSummary(std::string_view text);
+} // namespace format
 
 } // namespace dagplan

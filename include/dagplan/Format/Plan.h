@@ -1,3 +1,6 @@
+// What a plan says, as the compiler writes it and the runtime loads it.
+// PlanFields.h gives each field its name in plan.json.
+
 #pragma once
 
 #include "dagplan/Format/Checkpoint.h"
@@ -11,14 +14,13 @@
 #include <variant>
 #include <vector>
 
-/// What a plan says, as the compiler writes it and the runtime loads it.
 namespace dagplan::format {
 
 constexpr int64_t planVersion = 1;
 constexpr int64_t kernelAbiVersion = 1;
-/// Of every buffer, in bytes.
+/// Every buffer starts at a multiple of this many bytes.
 constexpr int64_t alignment = 64;
-/// Of one group.
+/// A group has at most this many tiles.
 constexpr int64_t maxTiles = INT32_MAX;
 
 /// Computes one tile. `args` holds the launch's reads, then its writes, then
@@ -28,15 +30,15 @@ using KernelFunction = void (*)(const uint64_t *args, char *scratch,
                                 int64_t tile);
 
 enum class Space : uint8_t {
-  Input,    ///< Its own allocation. Only an Update of a state writes it.
-  Output,   ///< Its own allocation.
+  Input,    ///< Allocated alone, and written only by an Update of a state.
+  Output,   ///< Allocated alone.
   Constant, ///< At `offset` in the rank's file of constants.
   Arena,    ///< At `offset` in the arena, from its first use to its last.
   Tile,     ///< At `offset` in each thread's scratch, within one group.
   Step,     ///< The int64 number of steps done.
 };
 
-/// An array. Updates and checks take only dense ones.
+/// The memory of one array. Updates and checks take only dense buffers.
 struct Buffer {
   Space space;
   DType dtype;
@@ -45,12 +47,12 @@ struct Buffer {
   /// The id of the graph node that it holds.
   std::string node;
   Layout layout;
-  /// In a plan for several devices.
+  /// Only a plan for several devices has this.
   std::optional<Placement> placement;
 };
 
 struct Kernel {
-  /// A file in the plan's folder: PTX for a device, else a shared library.
+  /// The library is a file in the plan's folder: PTX, or else a shared library.
   std::string library;
   std::string symbol;
   /// The lengths of the three lists of every launch of it.
@@ -71,16 +73,16 @@ struct Launch {
 struct Group {
   int64_t tiles;
   std::vector<Launch> launches;
-  /// Estimates, over all tiles.
+  /// These are estimates for all tiles together.
   int64_t flops = 0, trafficBytes = 0;
-  /// In a plan for several devices: all tiles in order, and an estimate of the
-  /// bytes that they take from or put on another device than their own.
+  /// A plan for several devices gives all tiles to shares, in order, and
+  /// estimates the bytes that they access on other devices than their own.
   std::vector<TileShare> shares;
   int64_t remoteBytes = 0;
 };
 
-/// Between buffers of one dtype and size. If their layouts differ it converts,
-/// and they have one shape too.
+/// Copies between buffers of one dtype and size. If their layouts differ, it
+/// converts between them, and they must have one shape too.
 struct Copy {
   BufferId from, to;
 };
@@ -89,7 +91,7 @@ struct Copy {
 struct Update {
   BufferId array, rows, start;
   int64_t axis;
-  /// Names the node, for when the rows do not fit.
+  /// An error names the node by this text if the rows do not fit.
   std::string where;
 };
 
@@ -104,11 +106,11 @@ using Action = std::variant<Group, Copy, Update, Check, Start, Wait>;
 struct Input {
   std::string name;
   BufferId buffer;
-  /// As in the graph, or "". Step i of a "stream" reads row i of what is given.
+  /// The graph's role, or "". Step i reads row i of what a "stream" is given.
   std::string role;
 };
 
-/// Names any buffer but an Arena or Tile one; several may name the same.
+/// An output is any buffer but an Arena or Tile one. Outputs may share one.
 struct Output {
   std::string name;
   BufferId buffer;
@@ -119,7 +121,7 @@ struct Output {
 struct State {
   std::string name, input, output;
   bool startsZero = false;
-  /// If an earlier state has the same output, a copy that stands in for it.
+  /// If an earlier state has the same output, this buffer holds a copy of it.
   std::optional<size_t> copy;
 };
 
@@ -129,24 +131,25 @@ struct RankPlan {
   std::vector<Input> inputs;
   std::vector<Output> outputs;
   std::vector<State> states;
-  /// One step, in order.
+  /// The actions of one step, in order.
   std::vector<Action> actions;
   int64_t arenaBytes = 0;
-  /// For each thread.
+  /// Each thread has this much tile scratch.
   int64_t scratchBytes = 0;
   /// A file in the plan's folder.
   std::string constantsFile;
-  /// Those with an end on this rank, in rising order of id.
+  /// The transfers with an end on this rank, in rising order of id.
   std::vector<Transfer> transfers;
   /// Each is started once and then waited for once in every step.
   std::vector<Message> messages;
-  /// In a plan for several devices: all pages of the arena and the constants.
+  /// A plan for several devices lists all pages of the arena and the constants.
   std::vector<PageRun> arenaPages, constantPages;
   std::optional<RankCheckpoint> checkpoint;
 };
 
 struct Plan {
-  /// "cpu", "cuda", or "none" for a plan without kernels, which cannot run.
+  /// This is "cpu", "cuda", or "none" for a plan without code, which cannot
+  /// run.
   std::string target;
   std::optional<CudaTarget> cuda;
   /// The processor that the kernels were compiled for, and the instruction
@@ -156,27 +159,27 @@ struct Plan {
   std::vector<Kernel> kernels;
   /// All ranks in order, or the one rank that was planned apart.
   std::vector<RankPlan> ranks;
-  /// For a rank planned apart, how many ranks its job has; otherwise 0.
+  /// A rank that was planned apart has the size of its job here; otherwise 0.
   int64_t apartWorldSize = 0;
-  /// For a rank planned apart: what its graph sends, receives and waits for.
+  /// A rank that was planned apart says what it sends, receives and waits for.
   MessageSummary summary;
-  /// Here and in each rank, or nowhere in a plan of an older release.
+  /// A plan has a checkpoint layout both here and in each rank, or nowhere.
   std::optional<JobCheckpoint> checkpoint;
 };
 
-/// As plan.json spells them, such as "arena" and "group".
+/// These return the names in plan.json, such as "arena" and "group".
 std::string_view spaceName(Space space);
 std::string_view actionName(const Action &action);
 
-/// With any padding. Throws an Error if the shape or layout is invalid.
+/// Counts any padding too. Throws an Error if the shape or layout is invalid.
 int64_t byteSize(const Buffer &buffer);
 
 /// Throws an `invalid_record` Error if the rank has no such record.
 const Transfer &transferOf(const RankPlan &rank, const MessagePart &part);
-/// The rank at the message's other end.
+/// Returns the rank at the message's other end.
 int64_t peerOf(const RankPlan &rank, const Message &message);
 
-/// Such as "buffer 3 (arena float64[8], node 'u')".
+/// Returns a text such as "buffer 3 (arena float64[8], node 'u')".
 std::string describeBuffer(const RankPlan &rank, BufferId id);
 
 } // namespace dagplan::format

@@ -1,3 +1,6 @@
+// The rank maps that summarize a plan: each rank's program, device, memory and
+// messages.
+
 #pragma once
 
 #include "dagplan/Format/Plan.h"
@@ -5,8 +8,8 @@
 
 namespace dagplan::format {
 
-/// Each rank's program, device, memory and messages. Peers are offsets from the
-/// rank, so that a regular job has a few spans at any size.
+/// Gives peers as offsets from the rank, so that a regular job has only a few
+/// spans at any size.
 RankFacts factsOf(const Plan &plan);
 
 } // namespace dagplan::format

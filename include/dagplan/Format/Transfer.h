@@ -1,3 +1,6 @@
+// What a plan says about communication: transfers, the messages that carry
+// them, and the actions that start and wait for those.
+
 #pragma once
 
 #include "dagplan/Format/Layout.h"
@@ -13,8 +16,8 @@ enum class Fill : uint8_t {
   Staged, ///< The bytes are there already, in the staging layout.
 };
 
-/// What the bytes that travel are like. Either half alone would let two ends
-/// agree on every size and still scramble the values, so there is no default.
+/// Says how the bytes of a transfer travel. It has no default, because with a
+/// wrong one the two ends would agree on every size and scramble the values.
 struct Staging {
   Staging(Layout layout, Fill fill) : layout(std::move(layout)), fill(fill) {}
   bool operator==(const Staging &) const = default;
@@ -25,7 +28,7 @@ struct Staging {
 
 using dagplan::Tag;
 
-/// The record of one array's way from one rank to another. Both hold the same.
+/// Records one array's way from one rank to another. Both hold the same record.
 struct Transfer {
   int64_t id, src, dst;
   Tag tag;
@@ -42,10 +45,10 @@ enum class Direction : uint8_t { Send, Receive };
 
 /// One rank's buffers for one transfer.
 struct MessagePart {
-  /// The id of the record.
+  /// The id of the Transfer.
   int64_t transfer;
-  /// The value, and the Arena buffer whose bytes travel: the same buffer, or
-  /// one of uint8 that the value is converted to or from.
+  /// The Arena buffer `staged` holds the bytes that travel. It is either
+  /// `array` itself, or a uint8 buffer that `array` is converted to or from.
   BufferId array, staged;
 };
 
@@ -56,7 +59,8 @@ struct Message {
   /// Counts the messages from one rank to another from 0; it is the MPI tag.
   int64_t channel;
   int64_t bytes;
-  /// In order of their offsets. Each starts at the next aligned byte.
+  /// The parts are in order of offset, and each starts at the next aligned
+  /// byte.
   std::vector<MessagePart> parts;
 };
 
@@ -75,9 +79,9 @@ struct Wait {
 std::string_view fillName(Fill fill);
 std::string_view directionName(Direction direction);
 
-/// As JSON: a number, or a quoted string.
+/// Returns the tag as JSON, which is a number or a quoted string.
 std::string describeTag(const Tag &tag);
-/// Such as `transfer 7 (rank 0 to rank 1, tag "u")`.
+/// Returns a text such as `transfer 7 (rank 0 to rank 1, tag "u")`.
 std::string describeTransfer(const Transfer &transfer);
 
 } // namespace dagplan::format

@@ -1,3 +1,5 @@
+// The element types of arrays, with their NumPy names and their sizes.
+
 #pragma once
 
 #include <cstdint>
@@ -6,7 +8,7 @@
 
 namespace dagplan {
 
-/// The element types of the graph format. A Bool is one byte, 0 or 1.
+/// A Bool is one byte, 0 or 1. The predicates below rely on this order.
 enum class DType : uint8_t {
   Bool,
   Int8,
@@ -36,7 +38,7 @@ constexpr bool isFloat(DType t) {
 constexpr bool isComplex(DType t) { return t >= DType::Complex64; }
 constexpr bool isInexact(DType t) { return t >= DType::Float32; }
 
-/// The type of a complex number's parts; any other type is its own.
+/// Returns the type of a complex number's parts, or else `t` itself.
 constexpr DType realType(DType t) {
   if (!isComplex(t))
     return t;
@@ -45,7 +47,7 @@ constexpr DType realType(DType t) {
 
 int64_t itemSize(DType type);
 
-/// NumPy's name, such as "float64".
+/// Returns NumPy's name, such as "float64".
 std::string_view dtypeName(DType type);
 std::optional<DType> parseDType(std::string_view name);
 

@@ -1,3 +1,5 @@
+// Builds messages from strings and integers, and throws them as Errors.
+
 #pragma once
 
 #include "dagplan/Support/Error.h"
@@ -15,7 +17,6 @@ void appendPart(std::string &text, std::integral auto part) {
   text += std::to_string(part);
 }
 
-/// Joins strings and integers.
 template <typename... Parts>
 std::string concat(const Parts &...parts) {
   std::string text;
@@ -23,10 +24,19 @@ std::string concat(const Parts &...parts) {
   return text;
 }
 
-/// Throws an Error made of strings and integers.
 template <typename... Parts>
 [[noreturn, gnu::cold, gnu::noinline]] void fail(const Parts &...parts) {
   throw Error(concat(parts...));
+}
+
+/// Returns `action()`, and puts `where()` and a colon before any Error that it
+/// throws. `where` is called only then, so it may be slow.
+auto withErrorContext(auto where, auto action) {
+  try {
+    return action();
+  } catch (const Error &error) {
+    fail(where(), ": ", error.what());
+  }
 }
 
 } // namespace dagplan

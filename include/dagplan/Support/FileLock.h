@@ -1,13 +1,14 @@
+// Mutual exclusion among processes, even on different hosts.
+
 #pragma once
 
 #include <filesystem>
 
 namespace dagplan {
 
-/// An exclusive `flock` on a file that exists for that alone, and is removed
-/// afterwards. NFS and Lustre pass such a lock on to other hosts, but keep that
-/// of a folder to one. Where the file cannot be made or locked, this locks
-/// nothing.
+/// Holds an exclusive `flock` on a file that exists only for that, and removes
+/// it afterwards. NFS and Lustre share the lock of a file among hosts, but not
+/// that of a folder. If the file cannot be made or locked, this locks nothing.
 class FileLock {
 public:
   enum class IfHeld : uint8_t { Wait, GiveUp };

@@ -1,10 +1,11 @@
+// Reads and writes whole files. Each fault is an Error that names the file.
+
 #pragma once
 
 #include <filesystem>
 #include <span>
 #include <string>
 
-/// Whole files. Each fault is an Error that names the file and the cause.
 namespace dagplan {
 
 /// Refuses folders, and pipes and devices, on which a read could block.

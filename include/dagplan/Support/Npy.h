@@ -1,3 +1,5 @@
+// Reads and writes NumPy's .npy format, which holds one array.
+
 #pragma once
 
 #include "dagplan/Support/Array.h"
@@ -5,7 +7,6 @@
 #include <filesystem>
 #include <functional>
 
-/// NumPy's format for one array.
 namespace dagplan::npy {
 
 constexpr std::string_view magic = "\x93NUMPY";
@@ -17,13 +18,13 @@ struct Header {
   bool fortranOrder = false;
 };
 
-/// Takes all that precedes the elements from `read`, which fills or throws.
+/// Parses the header. `read` must fill its buffer or throw.
 Header readHeader(const std::function<void(void *to, size_t size)> &read);
 
-/// All that precedes the elements.
+/// Returns the bytes that precede the elements.
 std::string encodeHeader(DType dtype, std::span<const int64_t> shape);
 
-/// The array whose elements lie in `bytes` as `header` says.
+/// Converts elements that lie as `header` says to C order and native bytes.
 Array decode(const Header &header, std::vector<char> bytes);
 
 /// Each fault is an Error that names the file.

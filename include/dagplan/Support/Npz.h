@@ -1,3 +1,5 @@
+// Reads and writes NumPy's .npz format, a zip archive of named arrays.
+
 #pragma once
 
 #include "dagplan/Support/Array.h"
@@ -10,13 +12,13 @@ struct zip;
 
 namespace dagplan {
 
-/// An open NumPy archive. Only the arrays that are read are looked at, and each
-/// fault is an Error that names the file. One thread uses it at a time.
+/// Parses only the arrays that are asked for. Each fault is an Error that names
+/// the file. Only one thread may use a reader at a time.
 class NpzReader {
 public:
   explicit NpzReader(std::string path);
 
-  /// In sorted order.
+  /// Returns the names in sorted order.
   std::vector<std::string> names() const;
   bool contains(const std::string &name) const {
     return entries.contains(name);

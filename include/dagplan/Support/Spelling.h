@@ -1,3 +1,5 @@
+// Suggests the known name that is closest to a wrong one, for error messages.
+
 #pragma once
 
 #include <string>
@@ -5,7 +7,6 @@
 
 namespace dagplan {
 
-/// Finds the name that is closest to a wrong one, for an error message.
 class Spelling {
 public:
   explicit Spelling(std::string_view name);
@@ -18,14 +19,14 @@ public:
   /// The order of candidates does not affect the answer.
   void consider(std::string_view candidate);
 
-  /// For a name that is unknown: "; did you mean 'closest'?", or "".
+  /// Returns "; did you mean 'closest'?" for an unknown name, or else "".
   std::string didYouMean() const;
-  /// For a name that is missing, among those that the user gave instead.
+  /// Suggests which of the user's names was meant to be a missing one.
   std::string didYouMeanItBy() const;
 
 private:
   std::string name, closest;
-  /// The edits to `closest`, or the most that are allowed.
+  /// This is the distance to `closest`, or at first the most that is allowed.
   size_t edits;
 };
 

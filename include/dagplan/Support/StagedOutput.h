@@ -1,3 +1,6 @@
+// Outputs that are built beside their target and then take its place in one
+// move, so that a failure leaves no partial output and keeps an older one.
+
 #pragma once
 
 #include <filesystem>
@@ -6,14 +9,12 @@
 #include <span>
 #include <string>
 
-/// Outputs that are built beside their target and then take its place in one
-/// move, so that a failure leaves nothing partial and an older one whole.
 namespace dagplan {
 
-/// A new folder, removed with its contents when this is destroyed.
+/// Makes a folder, and removes it with its contents in the destructor.
 class TemporaryFolder {
 public:
-  /// In $TMPDIR, or else in /tmp.
+  /// Makes the folder in $TMPDIR, or else in /tmp.
   TemporaryFolder();
   explicit TemporaryFolder(const std::filesystem::path &parent);
   TemporaryFolder(const TemporaryFolder &) = delete;
@@ -21,7 +22,7 @@ public:
   ~TemporaryFolder();
 
   const std::filesystem::path &path() const { return folder; }
-  /// Whether the folder outlives this.
+  /// Decides whether the folder outlives this object.
   void setKept(bool value);
 
 private:
@@ -30,13 +31,13 @@ private:
   std::filesystem::path folder;
 };
 
-/// For a process that is about to end without unwinding: removes the temporary
-/// folders, once no output is half in place. From then on, whatever would make,
-/// remove or publish one blocks.
+/// Removes the temporary folders of a process that is about to end without
+/// unwinding. It waits until no output is half in place. From then on, any call
+/// that would make, remove or publish a folder blocks.
 void abandonTemporaryFolders();
 
-/// Has SIGINT, SIGTERM and SIGHUP do that before they end the process. A
-/// program calls this once; a library does not.
+/// Makes SIGINT, SIGTERM and SIGHUP call `abandonTemporaryFolders` before they
+/// end the process. A program calls this once; a library must not.
 void cleanUpOnInterrupt();
 
 class StagedFile {
@@ -44,12 +45,12 @@ public:
   /// Follows a symbolic link. Refuses a target that is no regular file.
   explicit StagedFile(const std::filesystem::path &target);
 
-  /// Where to write; it does not exist yet.
+  /// Returns the path to write to, which does not exist yet.
   std::filesystem::path path() const { return staging.path() / "new"; }
   const std::filesystem::path &destination() const { return target; }
   /// Throws an Error if the target is one of `inputs`, under any name.
   void refuseToReplace(std::span<const std::filesystem::path> inputs) const;
-  /// Creates the target's missing parents too.
+  /// Moves the file into place, and creates any missing parent folders.
   void publish();
 
 private:
@@ -67,7 +68,7 @@ public:
   StagedFolder(const std::filesystem::path &target,
                ListReplaceable listReplaceable);
 
-  /// The empty folder to write in.
+  /// Returns the empty folder to write in.
   std::filesystem::path path() const { return staging.path() / "new"; }
   /// Whatever else the user keeps in the old folder moves to the new one.
   void publish();

@@ -1,3 +1,5 @@
+// Orders items by their dependencies, or finds a cycle among them.
+
 #pragma once
 
 #include <cstdint>
@@ -6,7 +8,7 @@
 
 namespace dagplan {
 
-/// Items numbered from 0, each with the items that must come before it.
+/// Lists, for items numbered from 0, the items that must come before each.
 class Dependencies {
 public:
   /// Starts the list of the next item.
@@ -29,8 +31,8 @@ private:
 };
 
 struct TopologicalOrder {
-  /// Every item after all that it needs. Items that already are in such an
-  /// order keep it. Empty if there is a cycle.
+  /// Every item comes after all that it needs, and items that are in such an
+  /// order already keep it. The list is empty if there is a cycle.
   std::vector<size_t> order;
   /// Each item needs the next, and the last needs the first.
   std::vector<size_t> cycle;

@@ -1,7 +1,7 @@
 #include "PeerLevelling.h"
 
 #include "dagplan/Runtime/Transport/ProcessGroup.h"
-#include "dagplan/Verify/Exchange.h"
+#include "dagplan/Verify/Levelling.h"
 
 #include <sstream>
 

@@ -3,10 +3,10 @@
 
 #include "Handles.h"
 
-#include "dagplan/Format/PlanFolder.h"
 #include "dagplan/Runtime/Core/Host.h"
 #include "dagplan/Runtime/Run/RankReport.h"
 #include "dagplan/Runtime/Transport/ProcessGroup.h"
+#include "dagplan/Verify/LoadPlan.h"
 
 #include <mutex>
 

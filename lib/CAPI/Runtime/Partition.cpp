@@ -2,7 +2,7 @@
 
 #include "PlacementHandles.h"
 
-#include "dagplan/Format/Placement/Refusal.h"
+#include "dagplan/Format/Placement/Errors.h"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 #include "dagplan/Compiler/Emit/Emit.h"
 
 #include "dagplan/Dialect/Plan/Notes.h"
-#include "dagplan/Format/Notes.h"
+#include "dagplan/Format/PlanFolder.h"
 #include "dagplan/Support/Fail.h"
 #include "dagplan/Support/Files.h"
 #include "dagplan/Support/Hash.h"

@@ -1,6 +1,9 @@
+// Builds partitions from specs or leaves, validates them, and maps between
+// elements and positions.
+
 #include "dagplan/Format/Placement/Partition.h"
 
-#include "dagplan/Format/Placement/Refusal.h"
+#include "dagplan/Format/Placement/Errors.h"
 #include "dagplan/Support/Array.h"
 
 #include <algorithm>
@@ -123,7 +126,7 @@ Partition Partition::fromSpec(Extents shape, Extents grid, const Spec &spec) {
   countPositions(grid);
   checkLength(spec, shape);
 
-  // From the last dimension, whose strides the others build on.
+  // Start at the last dimension, because the other strides build on its size.
   std::vector<int64_t> padded(shape.size());
   std::vector<Leaf> place, local;
   int64_t stride = 1;

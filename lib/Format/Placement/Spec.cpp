@@ -1,6 +1,8 @@
+// Parses and prints specs and lists of integers.
+
 #include "dagplan/Format/Placement/Spec.h"
 
-#include "dagplan/Format/Placement/Refusal.h"
+#include "dagplan/Format/Placement/Errors.h"
 
 #include <algorithm>
 #include <array>
@@ -13,7 +15,7 @@ struct Syntax {
   std::string_view name;
   size_t arguments;
 };
-/// In the order of Policy.
+/// This table is in the order of Policy.
 constexpr std::array<Syntax, 4> policies{
     {{"whole", 0}, {"blocked", 1}, {"cyclic", 1}, {"block_cyclic", 2}}};
 
@@ -21,7 +23,7 @@ bool isNameCharacter(char c) {
   return c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
 }
 
-/// The start of a user's text, fit for one line of a message.
+/// Quotes the start of a user's text, so that it fits one line of a message.
 std::string excerpt(std::string_view text) {
   constexpr size_t maxLength = 80;
   std::string shown(text.substr(0, maxLength));

@@ -6,7 +6,7 @@
 #include "StateBytes.h"
 #include "dagplan/Support/Array.h"
 #include "dagplan/Support/Fail.h"
-#include "dagplan/Support/Hasher.h"
+#include "dagplan/Support/Hash.h"
 
 #include <algorithm>
 #include <numeric>

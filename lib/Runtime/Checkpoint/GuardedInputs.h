@@ -5,7 +5,7 @@
 
 #include "dagplan/Runtime/Checkpoint/StoredCheckpoint.h"
 #include "dagplan/Runtime/Core/Rank.h"
-#include "dagplan/Support/Hasher.h"
+#include "dagplan/Support/Hash.h"
 
 namespace dagplan::checkpoint {
 

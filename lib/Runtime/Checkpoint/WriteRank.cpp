@@ -5,7 +5,7 @@
 #include "Metadata.h"
 #include "OpenFile.h"
 #include "dagplan/Support/Files.h"
-#include "dagplan/Support/Hasher.h"
+#include "dagplan/Support/Hash.h"
 #include "dagplan/Support/Npy.h"
 
 #include <array>

@@ -2,7 +2,7 @@
 
 #include "dagplan/Runtime/Core/Host.h"
 
-#include "dagplan/Support/Machine.h"
+#include "dagplan/Support/ResourceLimits.h"
 
 #include <algorithm>
 #include <climits>

@@ -2,8 +2,8 @@
 
 #pragma once
 
-#include "dagplan/Format/PlanFolder.h"
 #include "dagplan/Support/SharedLibrary.h"
+#include "dagplan/Verify/LoadPlan.h"
 
 #include <cassert>
 #include <map>

@@ -6,7 +6,7 @@
 #include "dagplan/Runtime/Core/Host.h"
 #include "dagplan/Support/Array.h"
 #include "dagplan/Support/Fail.h"
-#include "dagplan/Support/Machine.h"
+#include "dagplan/Support/ResourceLimits.h"
 
 #include <algorithm>
 #include <atomic>

@@ -5,8 +5,8 @@
 
 #include "dagplan/Runtime/Core/Host.h"
 #include "dagplan/Runtime/Transport/ProcessGroup.h"
-#include "dagplan/Support/Machine.h"
-#include "dagplan/Verify/Exchange.h"
+#include "dagplan/Support/ResourceLimits.h"
+#include "dagplan/Verify/CrossRank.h"
 
 #include <algorithm>
 #include <array>

@@ -2,8 +2,8 @@
 
 #pragma once
 
-#include "dagplan/Format/PlanFolder.h"
 #include "dagplan/Runtime/Cuda/Gpu.h"
+#include "dagplan/Verify/LoadPlan.h"
 
 #include <map>
 

@@ -3,7 +3,7 @@
 
 #include "dagplan/Runtime/Cuda/PagedMemory.h"
 
-#include "dagplan/Format/Placement/Refusal.h"
+#include "dagplan/Format/Placement/Errors.h"
 
 #include <algorithm>
 #include <bit>

@@ -1,6 +1,9 @@
+// Allocates a placed tensor, and copies to and from it through GPUs that can
+// reach its pages.
+
 #include "dagplan/Runtime/Placement/Place.h"
 
-#include "dagplan/Format/Placement/Refusal.h"
+#include "dagplan/Format/Placement/Errors.h"
 
 #include <algorithm>
 #include <bit>

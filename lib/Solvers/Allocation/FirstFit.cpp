@@ -1,3 +1,5 @@
+// The first-fit packer, which finds free offsets with a segment tree over time.
+
 #include "Packers.h"
 
 #include "dagplan/Support/Array.h"
@@ -17,7 +19,7 @@ class RangeSet {
 public:
   bool empty() const { return ranges.empty(); }
 
-  /// The end of the first range that meets `wanted`, or `wanted.begin`.
+  /// Returns the end of the first range that meets `wanted`, or `wanted.begin`.
   int64_t skip(Range wanted) const {
     auto next = std::ranges::upper_bound(ranges, wanted.begin, {}, &Range::end);
     return next != ranges.end() && next->begin < wanted.end ? next->end
@@ -48,8 +50,9 @@ private:
   std::vector<Range> ranges;
 };
 
-/// A segment tree over the sections. Neighbouring addresses merge, so a query
-/// costs by the gaps that it passes, not by the items that are live.
+/// Records the occupied addresses in a segment tree over the sections.
+/// Neighbouring addresses merge, so the cost of a query grows with the gaps
+/// that it passes, and not with the items that are live.
 class Occupancy {
 public:
   explicit Occupancy(size_t sections)
@@ -112,8 +115,8 @@ private:
   }
 
   size_t leaves;
-  /// For each node, what the items that it helps to tile occupy, and what they
-  /// and those of the nodes below it occupy.
+  /// `throughout[n]` has the addresses of the items whose tiling includes node
+  /// n. `sometime[n]` also has those of the nodes below n.
   std::vector<RangeSet> throughout, sometime;
   std::vector<size_t> tiling;
   std::vector<const RangeSet *> obstacles;

@@ -1,3 +1,6 @@
+// Squeaky-wheel search: packs greedily, raises the priority of the items that
+// came too late, and packs again.
+
 #include "Packers.h"
 
 #include "dagplan/Support/Array.h"
@@ -14,7 +17,7 @@ namespace {
 Packing packLowestFirst(const Problem &problem, std::vector<int32_t> &order) {
   struct Waiting {
     int32_t start, end, item;
-    /// The top of the placed items that share some of its time.
+    /// The floor is the top of the placed items that share some of its time.
     int64_t floor;
   };
   std::vector<Waiting> waiting;
@@ -68,7 +71,7 @@ std::vector<int32_t> findLatecomers(const Problem &problem,
   return latecomers;
 }
 
-/// Logarithms, so that a boost is a factor.
+/// Priorities are logarithms, so that adding a boost multiplies the weight.
 std::vector<double> startingPriorities(const Problem &problem, bool byArea) {
   std::vector<double> priorities;
   for (const Item &item : problem.items)
@@ -77,7 +80,7 @@ std::vector<double> startingPriorities(const Problem &problem, bool byArea) {
   return priorities;
 }
 
-/// About 30 at a gap of 2%, 500 at 5% and 3,000 at 9%.
+/// Returns about 30 at a gap of 2%, 500 at 5% and 3,000 at 9%.
 double triesWorthMaking(int64_t bytes, int64_t goal) {
   double percent =
       100 * static_cast<double>(bytes - goal) / static_cast<double>(goal);
@@ -86,8 +89,6 @@ double triesWorthMaking(int64_t bytes, int64_t goal) {
 
 } // namespace
 
-// Squeaky-wheel search: pack greedily, raise the priority of the items that
-// came too late, and pack again.
 void search(const Problem &problem, int64_t goal, int64_t effort, int64_t &work,
             Packing &best) {
   constexpr int64_t triesPerRestart = 1000;

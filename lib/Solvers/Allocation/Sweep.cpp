@@ -1,3 +1,5 @@
+// The quickest packer, which works like a best-fit allocator at run time.
+
 #include "Packers.h"
 
 #include "dagplan/Support/Array.h"
@@ -9,7 +11,7 @@
 namespace dagplan::allocation {
 namespace {
 
-/// The free ranges of an address space without end. No two of them touch.
+/// Keeps the free ranges of an endless address space. No two of them touch.
 class FreeList {
 public:
   FreeList() { add(0, INT64_MAX); }

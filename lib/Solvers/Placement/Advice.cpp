@@ -1,6 +1,8 @@
+// Diagnoses low accuracy and imbalance, and evaluates a few standard remedies.
+
 #include "dagplan/Solvers/Placement/Advice.h"
 
-#include "dagplan/Format/Placement/Refusal.h"
+#include "dagplan/Format/Placement/Errors.h"
 #include "dagplan/Support/Array.h"
 
 #include <algorithm>
@@ -23,7 +25,7 @@ struct Cut {
   int64_t stretchBytes() const { return std::min(block, extent) * indexBytes; }
 };
 
-/// The fastest first.
+/// Returns the cuts, with the fastest dimension first.
 std::vector<Cut> cutsOf(const Setup &setup) {
   std::vector<Cut> cuts;
   int64_t bytes = setup.itemBytes;
@@ -78,7 +80,7 @@ std::vector<std::string> findCauses(const Setup &setup,
   return causes;
 }
 
-/// The same dimensions over the same axes.
+/// Changes only the block sizes, and keeps each dimension on its axis.
 Remedy withFittingBlocks(Setup setup) {
   for (const Cut &cut : cutsOf(setup)) {
     int64_t largest = divideUp(cut.extent, cut.parts);
@@ -105,7 +107,7 @@ Remedy withOneSplit(Setup setup, size_t dimension) {
           setup};
 }
 
-/// Each element keeps its owner.
+/// Moves the split dimensions to the front. Each element keeps its owner.
 Remedy withSplitsFirst(const Setup &setup) {
   std::vector<int64_t> order;
   Setup reordered{{}, setup.grid, {}, setup.itemBytes, setup.pageBytes};
@@ -123,7 +125,8 @@ Remedy withSplitsFirst(const Setup &setup) {
 std::vector<Remedy> proposeRemedies(const Setup &setup, int64_t positions) {
   std::vector<Remedy> remedies{withFittingBlocks(setup),
                                withSplitsFirst(setup)};
-  // The slowest dimension that is long enough, the longest, and the split one.
+  // Try the slowest dimension that is long enough, the longest, and a split
+  // one.
   auto slowest = std::ranges::find_if(
       setup.shape, [&](int64_t extent) { return extent >= positions; });
   if (slowest != setup.shape.end())
@@ -157,7 +160,7 @@ Advice advise(const Setup &setup, const Evaluation &evaluation) {
   Advice advice{findCauses(setup, evaluation)};
   constexpr double leastGain = 1.05;
   double toBeat = leastGain * evaluation.accuracy() / evaluation.imbalance();
-  auto merit = [](const Remedy &it) { return it.accuracy / it.imbalance; };
+  auto quality = [](const Remedy &it) { return it.accuracy / it.imbalance; };
   std::vector<Setup> tried{setup};
   for (Remedy &remedy :
        proposeRemedies(setup, std::ssize(evaluation.bytesPerPosition))) {
@@ -170,13 +173,13 @@ Advice advise(const Setup &setup, const Evaluation &evaluation) {
       remedy.accuracy = result.accuracy();
       remedy.imbalance = result.imbalance();
     } catch (const Error &) {
-      // It passes a limit, so it is no remedy.
+      // A setup that exceeds a limit of the evaluation is no remedy.
       continue;
     }
-    if (merit(remedy) > toBeat)
+    if (quality(remedy) > toBeat)
       advice.remedies.insert(std::ranges::upper_bound(advice.remedies,
-                                                      merit(remedy),
-                                                      std::greater(), merit),
+                                                      quality(remedy),
+                                                      std::greater(), quality),
                              remedy);
   }
   return advice;

@@ -1,7 +1,9 @@
+// Proposes splits of tensors and shares of tasks, and caches their evaluations.
+
 #include "Candidates.h"
 
-#include "Census.h"
-#include "dagplan/Format/Placement/Refusal.h"
+#include "dagplan/Format/Placement/Errors.h"
+#include "dagplan/Format/Placement/OwnerCounter.h"
 #include "dagplan/Solvers/Placement/Advice.h"
 
 #include <algorithm>
@@ -9,7 +11,8 @@
 namespace dagplan::placement {
 namespace {
 
-/// Each share is a launch, and each run three calls of the driver.
+/// These limits exist because each share costs a launch, and each run three
+/// calls of the driver.
 constexpr int64_t maxPiecesPerDevice = 64, maxShares = 1024;
 /// A gathered array often stacks a few parts, such as the faces of elements.
 constexpr int64_t maxStackedParts = 6;
@@ -128,8 +131,9 @@ std::vector<const Candidate *> Candidates::splits(const Tensor &tensor,
   return found;
 }
 
-const Candidate *Candidates::dealt(const Tensor &tensor, int64_t slabBytes,
-                                   int64_t stretchBytes) {
+const Candidate *Candidates::blockCyclic(const Tensor &tensor,
+                                         int64_t slabBytes,
+                                         int64_t stretchBytes) {
   for (size_t d = 0; d < tensor.shape.size(); ++d)
     if (int64_t bytes = bytesUnder(tensor, d);
         bytes < slabBytes && bytes <= stretchBytes)
@@ -149,14 +153,14 @@ Shares Candidates::sharesByElements(const Task &task, const Sweep &sweep,
                                     const Candidate &placed) {
   if (placed.spec.empty())
     return allOn(task, placed.placement.runs.front().device);
-  std::unique_ptr<Census> census = censusOf(
+  std::unique_ptr<OwnerCounter> counter = makeOwnerCounter(
       Partition::fromSpec(tensor.shape, placed.placement.grid, placed.spec));
   int64_t elements = sweep.slabBytes / tensor.itemBytes;
   Shares shares;
   for (int64_t at = 0, walked = 0; at < elements; ++walked) {
     if (walked == maxShares)
       return {};
-    Stretch stretch = census->stretchAt(at);
+    Stretch stretch = counter->stretchAt(at);
     at = stretch.end;
     extend(shares, task, at, elements, stretch.owner);
   }

@@ -1,3 +1,5 @@
+// The placements and shares from which the placement solver chooses.
+
 #pragma once
 
 #include "dagplan/Format/Placement/Problem.h"
@@ -11,12 +13,12 @@ using Shares = std::vector<TileShare>;
 /// One way to place tensors of one shape and item size.
 struct Candidate {
   Placement placement;
-  /// Empty for one owner.
+  /// The spec is empty if the tensor has one owner.
   Spec spec;
   int64_t bytes = 0;
-  /// Accuracy over imbalance.
-  double merit = 0;
-  /// The payload on each device.
+  /// The quality is the accuracy divided by the imbalance.
+  double quality = 0;
+  /// The tensor's bytes on each device.
   std::vector<int64_t> held;
 };
 
@@ -28,23 +30,23 @@ public:
 
   const Candidate *asked(const Tensor &tensor);
   const Candidate *onOneDevice(const Tensor &tensor, int64_t device);
-  /// With the spec and grid of another tensor of its shape.
+  /// Uses the spec and grid of another tensor of the same shape.
   const Candidate *like(const Tensor &tensor, const Candidate &other);
-  /// The splits of one dimension over all devices that are worth a try.
+  /// Returns the promising splits of one dimension over all devices.
   std::vector<const Candidate *> splits(const Tensor &tensor, bool isGathered);
-  /// Deals out the slabs in stretches of about `stretchBytes`, if it can.
-  const Candidate *dealt(const Tensor &tensor, int64_t slabBytes,
-                         int64_t stretchBytes);
+  /// Splits the slabs into blocks of about `stretchBytes`, or returns null.
+  const Candidate *blockCyclic(const Tensor &tensor, int64_t slabBytes,
+                               int64_t stretchBytes);
 
-  /// Whether a spec can give it more than one owner.
+  /// Whether a spec can give the tensor more than one owner.
   bool canSplit(const Tensor &tensor) const {
     return tensor.bytes() > pageBytes && tensor.shape.size() <= maxRank;
   }
 
-  /// The same number of tiles for each device.
+  /// Gives each device the same number of tiles.
   Shares evenShares(const Task &task) const;
-  /// Each tile on the owner of the elements, or pages, that it sweeps in the
-  /// first slab. Empty if that takes too many shares.
+  /// These put each tile on the owner of the elements, or pages, that it sweeps
+  /// in the first slab. They return nothing if that takes too many shares.
   static Shares sharesByElements(const Task &task, const Sweep &sweep,
                                  const Tensor &tensor, const Candidate &placed);
   Shares sharesByPages(const Task &task, const Sweep &sweep,
@@ -53,12 +55,13 @@ public:
 private:
   const Candidate *evaluated(const Tensor &tensor, Extents over,
                              const Spec &spec);
-  /// Null if it would cut the tensor into too many or too short stretches.
+  /// Returns null if the stretches would be too many or too short.
   const Candidate *split(const Tensor &tensor, size_t dimension, int64_t block);
 
   Extents grid;
   int64_t devices, pageBytes;
-  /// By shape, item size, grid and spec; and by size and owner.
+  /// These caches are keyed by shape, item size, grid and spec, and by size and
+  /// owner.
   std::map<std::tuple<std::vector<int64_t>, int64_t, size_t, std::string>,
            Candidate>
       bySpec;

@@ -1,8 +1,12 @@
+// Lets buffers whose pages have the same owners reuse each other's memory.
+
 #include "dagplan/Solvers/Placement/Region.h"
 
-#include "dagplan/Format/Placement/Refusal.h"
+#include "dagplan/Format/Placement/Errors.h"
+#include "dagplan/Solvers/Allocation/Allocation.h"
 
 #include <algorithm>
+#include <cassert>
 #include <map>
 
 namespace dagplan::placement {
@@ -12,29 +16,29 @@ using allocation::Request;
 using format::PageRun;
 using Runs = std::span<const PageRun>;
 
-/// How many slots of other buffers one tries, which keeps the time linear.
-constexpr size_t maxHosts = 256;
+/// A buffer tries at most this many slots, which keeps the time linear.
+constexpr size_t maxSlotsTried = 256;
 
 int64_t pagesOf(Runs runs) { return runs.back().first + runs.back().count; }
 
-/// The page of `host` from which on its owners are those of `guest`.
-std::optional<int64_t> findWithin(Runs guest, Runs host) {
-  for (size_t first = 0; first + guest.size() <= host.size(); ++first) {
+/// Returns the page of `outer` from which on it has the owners of `inner`.
+std::optional<int64_t> findWithin(Runs inner, Runs outer) {
+  for (size_t first = 0; first + inner.size() <= outer.size(); ++first) {
     size_t k = 0;
-    for (; k < guest.size(); ++k) {
-      const PageRun &own = guest[k], &other = host[first + k];
-      bool isEnd = k == 0 || k + 1 == guest.size();
+    for (; k < inner.size(); ++k) {
+      const PageRun &own = inner[k], &other = outer[first + k];
+      bool isEnd = k == 0 || k + 1 == inner.size();
       if (own.device != other.device || own.count > other.count ||
           (own.count < other.count && !isEnd))
         break;
     }
-    if (k == guest.size())
-      return host[first].first + host[first].count - guest.front().count;
+    if (k == inner.size())
+      return outer[first].first + outer[first].count - inner.front().count;
   }
   return std::nullopt;
 }
 
-/// Pages with the owners of a split buffer, for one buffer at a time.
+/// A slot is pages with the owners of a split buffer, for one buffer at a time.
 struct Slot {
   bool claim(const Request &request) {
     if (request.start == request.end)
@@ -91,9 +95,10 @@ public:
   }
 
 private:
-  /// Leaves in `members` those that found none.
+  /// Leaves in `members` the buffers that found no free slot.
   void moveIntoSlots(std::vector<size_t> &members, Runs runs) {
-    for (Slot &slot : std::span(slots).first(std::min(slots.size(), maxHosts)))
+    for (Slot &slot :
+         std::span(slots).first(std::min(slots.size(), maxSlotsTried)))
       if (std::optional<int64_t> page = findWithin(runs, slot.runs))
         std::erase_if(members, [&](size_t id) {
           region.layout.offsets[id] = (slot.firstPage + *page) * pageBytes;
@@ -136,7 +141,7 @@ private:
     for (size_t id : members)
       own.push_back(requests[id]);
     allocation::Solution pool = allocation::solve(own);
-    // One that is never live must lie on its owner too.
+    // A buffer that is never live must lie on its owner's pages too.
     pool.bytes =
         std::max(pool.bytes, std::ranges::max(own, {}, &Request::size).size);
     PageRun run{0, divideUp(pool.bytes, pageBytes), device};
@@ -158,6 +163,7 @@ private:
 Region packByOwner(std::span<const Request> requests,
                    std::span<const format::Placement> placements,
                    int64_t pageBytes) {
+  assert(requests.size() == placements.size());
   return Packer(requests, placements, pageBytes).run();
 }
 
@@ -167,18 +173,6 @@ format::Placement placedAt(format::Placement placement, int64_t offset,
     placement.runs.front().count =
         divideUp(offset % pageBytes + bytes, pageBytes);
   return placement;
-}
-
-bool liesOnOwners(Runs runs, int64_t first, Runs pages) {
-  return std::ranges::all_of(runs, [&](const PageRun &run) {
-    int64_t page = first + run.first, end = page + run.count;
-    auto owner = std::ranges::upper_bound(
-        pages, page, {}, [](const PageRun &it) { return it.first + it.count; });
-    for (; page < end && owner != pages.end() && owner->device == run.device;
-         ++owner)
-      page = owner->first + owner->count;
-    return page >= end;
-  });
 }
 
 } // namespace dagplan::placement

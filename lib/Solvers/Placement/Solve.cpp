@@ -1,13 +1,20 @@
+// A greedy placement solver. Choices spread along the sweeps, first from the
+// tensors whose spec is given and then from the heaviest task that is left.
+// Each choice is then made again with all others known.
+
+#include "dagplan/Solvers/Placement/Solve.h"
+
 #include "Traffic.h"
 
 #include <algorithm>
+#include <cassert>
 #include <deque>
 
 namespace dagplan::placement {
 namespace {
 
 constexpr int refinements = 2;
-/// How many of its neighbours a tensor or a task takes candidates from.
+/// A tensor or a task takes candidates from at most this many neighbours.
 constexpr size_t maxModels = 8;
 /// Placements whose remote bytes differ by this fraction move about as much,
 /// and then balance decides.
@@ -19,9 +26,6 @@ void addOnce(std::vector<T> &list, T item) {
     list.push_back(std::move(item));
 }
 
-/// Choices spread from the tensors whose spec is given, and then from the
-/// heaviest task that is left, along the sweeps. Each is then made again with
-/// all others known.
 class Solver {
 public:
   explicit Solver(const Problem &problem)
@@ -40,7 +44,7 @@ public:
   Solution run() {
     for (size_t tensor = 0; tensor < tensors.size(); ++tensor)
       if (tensors[tensor].asked)
-        settle(tensor, candidates.asked(tensors[tensor]));
+        setPlacement(tensor, candidates.asked(tensors[tensor]));
       else if (!candidates.canSplit(tensors[tensor]))
         placed[tensor] = candidates.onOneDevice(tensors[tensor], 0);
     spread();
@@ -56,6 +60,7 @@ public:
       placeAll();
     }
     evenOutOwners();
+    assert(std::ranges::count(placed, nullptr) == 0 && "a tensor is unplaced");
 
     Solution solution;
     for (const Candidate *candidate : placed)
@@ -93,8 +98,8 @@ private:
     return order;
   }
 
-  /// Those of at least a quarter of the largest, so that a small array cannot
-  /// draw a large task onto one device. The largest comes first.
+  /// Returns the sweeps of at least a quarter of the largest, which comes
+  /// first. A small array then cannot draw a large task onto one device.
   std::vector<const Sweep *> majorSweeps(const Task &task) const {
     auto size = [&](const Sweep *sweep) {
       return tensors[sweep->tensor].bytes();
@@ -110,7 +115,9 @@ private:
     return sweeps;
   }
 
-  /// Page boundaries suit one tensor only, so they wait until all are placed.
+  /// Returns the best shares and their time. Shares that follow page boundaries
+  /// suit only one tensor, so `byPages` is set only once all tensors are
+  /// placed.
   std::pair<Shares, double> bestShares(size_t id, bool byPages) {
     const Task &task = tasks[id];
     std::vector<Shares> choices;
@@ -159,20 +166,21 @@ private:
         continue;
       auto stretch = int64_t(__int128_t(sweep->slabBytes) *
                              shares[task].front().endRow / tasks[task].rows);
-      addOnce(choices, candidates.dealt(tensor, sweep->slabBytes, stretch));
-      auto twin =
+      addOnce(choices,
+              candidates.blockCyclic(tensor, sweep->slabBytes, stretch));
+      auto sameShape =
           std::ranges::find_if(tasks[task].sweeps, [&](const Sweep &to) {
             return to.tensor != id && placed[to.tensor] &&
                    !placed[to.tensor]->spec.empty() &&
                    tensors[to.tensor].shape == tensor.shape;
           });
-      if (twin != tasks[task].sweeps.end())
-        addOnce(choices, candidates.like(tensor, *placed[twin->tensor]));
+      if (sameShape != tasks[task].sweeps.end())
+        addOnce(choices, candidates.like(tensor, *placed[sameShape->tensor]));
     }
     return choices;
   }
 
-  /// Of the tasks that have their shares.
+  /// Counts only the tasks whose shares are chosen.
   double remoteBytes(size_t id, const Candidate *choice) const {
     double bytes = 0;
     auto add = [&](const auto &accesses) {
@@ -192,7 +200,7 @@ private:
     std::pair<const Candidate *, double> best;
     for (const Candidate *choice : candidatesFor(id))
       if (double score = remoteBytes(id, choice) -
-                         tolerance * choice->merit * double(choice->bytes);
+                         tolerance * choice->quality * double(choice->bytes);
           !best.first || score < best.second)
         best = {choice, score};
     return best.first;
@@ -223,7 +231,7 @@ private:
     }
   }
 
-  void settle(size_t tensor, const Candidate *choice) {
+  void setPlacement(size_t tensor, const Candidate *choice) {
     placed[tensor] = choice;
     for (auto [task, sweep] : uses[tensor].sweeps)
       if (!tasks[task].isExternal)
@@ -238,7 +246,7 @@ private:
       shares[task] = bestShares(task, false).first;
       for (const Sweep &sweep : tasks[task].sweeps)
         if (!placed[sweep.tensor])
-          settle(sweep.tensor, bestPlacement(sweep.tensor));
+          setPlacement(sweep.tensor, bestPlacement(sweep.tensor));
     }
   }
 
@@ -257,7 +265,7 @@ private:
         best = {choice, time};
     }
     if (best.first)
-      settle(tensor, best.first);
+      setPlacement(tensor, best.first);
   }
 
   const std::vector<Tensor> &tensors;
@@ -265,7 +273,7 @@ private:
   int64_t devices, pageBytes;
   Candidates candidates;
   std::vector<Uses> uses;
-  /// Null or empty until it is chosen.
+  /// An entry is null or empty until it is chosen.
   std::vector<const Candidate *> placed;
   std::vector<Shares> shares;
   /// Tasks that sweep a tensor that has just been placed.

@@ -1,3 +1,5 @@
+// Estimates the local and remote bytes of sweeps and gathers.
+
 #include "Traffic.h"
 
 #include <algorithm>
@@ -5,7 +7,7 @@
 namespace dagplan::placement {
 namespace {
 
-/// Rough ratios to the time of a local byte.
+/// These are rough ratios to the time of a local byte.
 constexpr double remoteCost = 4, flopCost = 0.125;
 
 int64_t scaled(int64_t value, int64_t part, int64_t all) {

@@ -1,10 +1,12 @@
+// The cost model of placement: the bytes that each device touches in one task,
+// for one choice of shares.
+
 #pragma once
 
 #include "Candidates.h"
 
 namespace dagplan::placement {
 
-/// The bytes that each device touches in one task, for one choice of shares.
 class Traffic {
 public:
   Traffic(const Task &task, const Shares &shares, int64_t devices,
@@ -15,7 +17,7 @@ public:
   void add(const Gather &gather, const Tensor &tensor, const Candidate *placed);
 
   int64_t remoteBytes() const;
-  /// Of the slowest device, as the local bytes that would take as long.
+  /// Returns the time of the slowest device, in units of one local byte.
   double time() const;
 
 private:

@@ -1,3 +1,5 @@
+// Combines small transfers into messages, and numbers the messages' channels.
+
 #include "Links.h"
 
 #include "dagplan/Support/Array.h"
@@ -9,10 +11,10 @@ namespace {
 
 /// Links that leave at one point all wait for the same things, so a receiver
 /// that waits for one of them can as well wait for all.
-std::vector<Bundle> combine(const Traffic &traffic, int64_t cap,
+std::vector<Bundle> combine(const JobTraffic &traffic, int64_t cap,
                             std::span<Link> links) {
   std::vector<Bundle> bundles;
-  std::map<std::pair<Place, int64_t>, size_t> open;
+  std::map<std::pair<EndpointId, int64_t>, size_t> open;
   for (Link &link : links) {
     Transfer &record = link.record;
     size_t number = bundles.size();
@@ -36,7 +38,7 @@ std::vector<Bundle> combine(const Traffic &traffic, int64_t cap,
   return bundles;
 }
 
-/// In the order of the tags, on which ranks planned apart agree.
+/// Channels follow the order of tags, on which ranks planned apart agree.
 void numberChannels(std::span<Bundle> bundles) {
   std::map<std::pair<int64_t, int64_t>, std::map<Tag, Bundle *>> byPair;
   for (Bundle &bundle : bundles) {
@@ -52,8 +54,8 @@ void numberChannels(std::span<Bundle> bundles) {
 
 } // namespace
 
-std::vector<Bundle> bundleLinks(const Traffic &traffic, int64_t coalesceBytes,
-                                std::span<Link> links) {
+std::vector<Bundle> bundleLinks(const JobTraffic &traffic,
+                                int64_t coalesceBytes, std::span<Link> links) {
   std::vector<Bundle> bundles = combine(traffic, coalesceBytes, links);
   numberChannels(bundles);
   return bundles;

@@ -1,4 +1,6 @@
-#include "dagplan/Format/MessageSummary.h"
+// Takes as a send's batch the number of receives that it waits for.
+
+#include "dagplan/Solvers/Transfers/GuessBatches.h"
 
 #include <algorithm>
 #include <bit>
@@ -6,7 +8,7 @@
 namespace dagplan {
 namespace {
 
-/// For each send, how many receives it waits for. Takes 64 receives at a time.
+/// Counts the receives that each send waits for, with bit sets of 64 at a time.
 std::vector<int64_t> countAwaited(const MessageSummary &summary) {
   size_t receives = summary.receives.size();
   std::vector<int64_t> counts(summary.sends.size());

@@ -1,40 +1,42 @@
+// The steps of transfer planning, and the working data that they share.
+
 #pragma once
 
 #include "dagplan/Solvers/Transfers/Planner.h"
 
 namespace dagplan::transfers {
 
-/// An endpoint, by the positions of its rank and of itself in that.
-struct Place {
+/// Names an endpoint by the position of its rank, and its position in that.
+struct EndpointId {
   size_t rank, endpoint;
-  auto operator<=>(const Place &) const = default;
+  auto operator<=>(const EndpointId &) const = default;
 };
 
-/// A transfer while it is being planned. Links are listed in order of their id.
+/// A link is a transfer that is being planned. Links are in order of their id.
 struct Link {
   format::Transfer record;
-  /// Where it leaves and where it is needed. A peer planned apart has no place.
-  /// A relayed link leaves at the receive that brought its array.
-  std::optional<Place> from, to;
-  /// For a relayed link, the one that brought its array.
+  /// These say where it leaves and where it is needed. A peer planned apart has
+  /// no endpoint. A relayed link leaves at the receive that brought its array.
+  std::optional<EndpointId> from, to;
+  /// A relayed link names the link that brought its array.
   std::optional<size_t> relayOf;
   format::MessagePart sender{}, receiver{};
   std::string reason;
 };
 
-/// The ranks, with what the stages of planning ask about them.
-class Traffic {
+/// Looks up the endpoints of all ranks.
+class JobTraffic {
 public:
-  explicit Traffic(std::span<const RankTraffic> ranks);
+  explicit JobTraffic(std::span<const RankTraffic> ranks);
 
-  const Endpoint &endpointAt(Place place) const {
+  const Endpoint &endpointAt(EndpointId place) const {
     return ranks[place.rank].endpoints[place.endpoint];
   }
-  const format::Buffer &arrayAt(Place place) const {
+  const format::Buffer &arrayAt(EndpointId place) const {
     return ranks[place.rank].buffers[endpointAt(place).array];
   }
-  /// The first of a run of sends with nothing between them.
-  Place pointOf(Place send) const {
+  /// Returns the first of the sends that precede `send` with no work between.
+  EndpointId pointOf(EndpointId send) const {
     return {send.rank, points[send.rank][send.endpoint]};
   }
 
@@ -45,30 +47,31 @@ private:
 };
 
 /// Pairs the endpoints, and chooses each link's layout.
-std::vector<Link> matchEndpoints(const Traffic &traffic,
+std::vector<Link> matchEndpoints(const JobTraffic &traffic,
                                  const Options &options);
 
 /// Moves the start of some links to ranks that get the same array earlier.
-void planRelays(const Traffic &traffic, int64_t fanout, std::span<Link> links);
+void planRelays(const JobTraffic &traffic, int64_t fanout,
+                std::span<Link> links);
 
-/// The links of one message. Bundles are listed in order of their id, in which
-/// each rank also starts those that it does not relay.
+/// A bundle is the links of one message. Bundles are in order of their id,
+/// which is also the order in which a rank starts those that it does not relay.
 struct Bundle {
   std::vector<Link *> links;
   int64_t id, bytes = 0, channel = 0;
 };
 
 /// Gives each link its message and its offset in that.
-std::vector<Bundle> bundleLinks(const Traffic &traffic, int64_t coalesceBytes,
-                                std::span<Link> links);
+std::vector<Bundle> bundleLinks(const JobTraffic &traffic,
+                                int64_t coalesceBytes, std::span<Link> links);
 
 /// Gives each link its fill and its buffers at both ends.
-void planStaging(const Traffic &traffic, bool onGpus, std::span<Link> links,
+void planStaging(const JobTraffic &traffic, bool onGpus, std::span<Link> links,
                  std::span<const Bundle> bundles,
                  std::span<RankSchedule> schedules);
 
 /// Fills in the records, messages and actions.
-void schedule(const Traffic &traffic, std::span<const Link> links,
+void schedule(const JobTraffic &traffic, std::span<const Link> links,
               std::span<const Bundle> bundles,
               std::span<RankSchedule> schedules);
 

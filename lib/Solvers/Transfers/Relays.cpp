@@ -1,24 +1,26 @@
+// Spreads an array for many ranks along a tree. A relay passes the array on
+// once it has waited for it. That adds no cycle if no rank waits for the array
+// earlier than its relay does, by a logical clock that rises along every rank's
+// waits and from every send to its wait.
+
 #include "Links.h"
 
 #include "dagplan/Support/Fail.h"
 
 #include <algorithm>
+#include <cassert>
 #include <numeric>
 #include <set>
-
-// A relay passes an array on when it has waited for it itself. That adds no
-// cycle if no rank waits for an array "earlier" than its relay does, by a clock
-// that rises along every rank's waits and from every send to its wait.
 
 using namespace dagplan::format;
 
 namespace dagplan::transfers {
 namespace {
 
-/// For each link, the logical time at which its receiver is done waiting.
-std::vector<int64_t> arrivalTimes(const Traffic &traffic,
+/// Returns, for each link, the logical time at which its receiver has it.
+std::vector<int64_t> arrivalTimes(const JobTraffic &traffic,
                                   std::span<const Link> links) {
-  std::map<std::optional<Place>, size_t> linkAt;
+  std::map<std::optional<EndpointId>, size_t> linkAt;
   for (size_t k = 0; k < links.size(); ++k)
     linkAt[links[k].from] = linkAt[links[k].to] = k;
   size_t ranks = traffic.ranks.size();
@@ -30,7 +32,7 @@ std::vector<int64_t> arrivalTimes(const Traffic &traffic,
     size_t rank = runnable.back();
     runnable.pop_back();
     for (; next[rank] < traffic.ranks[rank].endpoints.size(); ++next[rank]) {
-      Place place{rank, next[rank]};
+      EndpointId place{rank, next[rank]};
       size_t link = linkAt.at(place);
       if (links[link].from == place) {
         sent[link] = now[rank];
@@ -45,11 +47,11 @@ std::vector<int64_t> arrivalTimes(const Traffic &traffic,
   return arrived;
 }
 
-/// The links that carry one array, at one point and in one layout, each to a
-/// different other rank.
-std::vector<std::vector<size_t>> findBroadcasts(const Traffic &traffic,
+/// Returns the sets of links that carry one array, from one point and in one
+/// layout, each to a different other rank.
+std::vector<std::vector<size_t>> findBroadcasts(const JobTraffic &traffic,
                                                 std::span<const Link> links) {
-  std::map<std::tuple<Place, BufferId, Layout>, size_t> numbers;
+  std::map<std::tuple<EndpointId, BufferId, Layout>, size_t> numbers;
   std::set<std::pair<size_t, int64_t>> served;
   std::vector<std::vector<size_t>> broadcasts;
   for (size_t k = 0; k < links.size(); ++k) {
@@ -70,13 +72,15 @@ std::vector<std::vector<size_t>> findBroadcasts(const Traffic &traffic,
 
 } // namespace
 
-void planRelays(const Traffic &traffic, int64_t fanout, std::span<Link> links) {
+void planRelays(const JobTraffic &traffic, int64_t fanout,
+                std::span<Link> links) {
   std::vector<int64_t> times = arrivalTimes(traffic, links);
   for (std::vector<size_t> &tree : findBroadcasts(traffic, links)) {
     std::ranges::sort(tree, {},
                       [&](size_t k) { return std::pair(times[k], k); });
     for (int64_t k = fanout; k < std::ssize(tree); ++k) {
       size_t parent = tree[k / fanout - 1];
+      assert(times[parent] <= times[tree[k]] && "a relay has the array first");
       Link &hop = links[tree[k]];
       // The relay may have a transfer of its own with the same tag.
       hop.record.tag = concat(describeTag(hop.record.tag),

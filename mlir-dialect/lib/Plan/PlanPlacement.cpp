@@ -1,7 +1,8 @@
 #include "dagplan/Dialect/Plan/Placement.h"
 
+#include "dagplan/Format/Placement/Errors.h"
 #include "dagplan/Format/Placement/Problem.h"
-#include "dagplan/Format/Placement/Refusal.h"
+#include "dagplan/Verify/CheckPlacement.h"
 
 using namespace mlir;
 

@@ -1,3 +1,7 @@
+// Which position of a grid owns each element of a tensor. As in CuTe's layouts,
+// an index is split into digits, called leaves. Those of the place mode choose
+// the position, and those of the local mode count the elements within it.
+
 #pragma once
 
 #include "dagplan/Format/Placement/Spec.h"
@@ -21,8 +25,8 @@ int64_t countPositions(Extents grid);
 
 void checkLength(const Spec &spec, Extents shape);
 
-/// The row-major position of `coordinates`, which `what` names if they are not
-/// within `extents`.
+/// Returns the row-major position of `coordinates`. If they are not within
+/// `extents`, the error calls them `what`.
 int64_t linearIndex(Extents coordinates, Extents extents,
                     std::string_view what);
 
@@ -31,7 +35,7 @@ struct Leaf {
   static constexpr int64_t noAxis = -1;
 
   int64_t extent = 1, stride = 0;
-  /// For a leaf of the place mode: the digit is the coordinate on this axis.
+  /// In the place mode, the digit is the coordinate on this axis of the grid.
   int64_t axis = noAxis;
 
   bool operator==(const Leaf &) const = default;
@@ -53,16 +57,16 @@ public:
   std::span<const Leaf> placeMode() const { return placeLeaves.view(); }
   std::span<const Leaf> localMode() const { return localLeaves.view(); }
 
-  /// The position that owns the element at a true index.
+  /// Returns the position that owns the element at an index without padding.
   int64_t owner(Extents index) const;
-  /// Of a position's first element, in the padded tensor.
+  /// Returns where a position's first element lies in the padded tensor.
   int64_t offset(int64_t position) const;
-  /// How many elements each position has, padding included.
+  /// Returns how many elements each position has, padding included.
   int64_t localSize() const;
-  /// The index of a position's `j`-th element, or nothing if that is padding.
+  /// Returns the index of a position's `j`-th element, or nothing for padding.
   std::optional<std::vector<int64_t>> element(int64_t position,
                                               int64_t j) const;
-  /// How far apart the positions of neighbours along a grid axis are.
+  /// Returns how far apart the positions of neighbours along a grid axis are.
   int64_t positionStride(int64_t axis) const;
 
 private:
@@ -88,7 +92,7 @@ private:
 
 static_assert(std::is_trivially_copyable_v<Partition>);
 
-/// The leaves of both modes whose extent is above 1, by rising stride.
+/// Returns the leaves of both modes whose extent is above 1, by rising stride.
 std::vector<Leaf> digitsOf(const Partition &partition);
 
 } // namespace dagplan::placement

@@ -1,19 +1,21 @@
+// The problem of placing a whole step on several devices, and the form of its
+// solution: a spec for each tensor, and a device for each tile of each task.
+
 #pragma once
 
-#include "dagplan/Solvers/Placement/Evaluate.h"
+#include "dagplan/Format/Placement/Evaluate.h"
 
-/// The placement of a whole step: a spec for each tensor, and a device for each
-/// tile of each task.
 namespace dagplan::placement {
 
 using format::Placement;
 using format::TileShare;
 
 struct Tensor {
-  /// As it lies in memory. It may be empty, or have no dimensions.
+  /// The shape is as it lies in memory. It may be empty, or have no dimensions.
   std::vector<int64_t> shape;
   int64_t itemBytes = 1;
-  /// Over the problem's grid. It holds unless the tensor is below a page.
+  /// The user's spec, over the problem's grid. A tensor below a page ignores
+  /// it.
   std::optional<Spec> asked;
 
   int64_t bytes() const;
@@ -22,31 +24,33 @@ struct Tensor {
 /// An array with a `tile` lies in memory as a grid of tiles, and then the tile.
 Tensor storedTensor(Extents shape, Extents tile, int64_t itemBytes);
 
-/// A task goes once through each slab of a tensor, in proportion to its rows.
+/// An access in which a task goes once through each slab of a tensor, in step
+/// with its rows.
 struct Sweep {
   size_t tensor;
-  /// The bytes of the axis that follows the rows and of all faster axes.
+  /// A slab spans the axis that follows the rows, and all faster axes.
   int64_t slabBytes;
 };
 
-/// Any other reads or writes. A device's part of them counts up to the size of
-/// the tensor, since its cache serves the rest.
+/// Any access that is no Sweep. A device's part of it counts only up to the
+/// size of the tensor, since its cache serves the rest.
 struct Gather {
   struct Sample {
     int64_t tile, byte;
   };
 
   size_t tensor;
-  /// Over all tiles.
+  /// The bytes that all tiles access together.
   int64_t bytes;
-  /// Equally likely. With none, each row is as likely to touch any byte.
+  /// The samples are equally likely. With none, any row may touch any byte.
   std::vector<Sample> samples;
 };
 
-/// Independent tiles, of which tile t computes the rows from `t * tileRows`.
+/// A task has independent tiles, and tile t has the rows from `t * tileRows`
+/// on.
 struct Task {
   int64_t rows = 1, tileRows = 1, flops = 0;
-  /// It must run on device 0.
+  /// An external task must run on device 0.
   bool isExternal = false;
   std::vector<Sweep> sweeps;
   std::vector<Gather> gathers;
@@ -67,25 +71,10 @@ struct Solution {
     int64_t remoteBytes = 0;
   };
 
-  /// For each tensor, as if it started on a page.
+  /// Each tensor has a placement, as if it started on a page.
   std::vector<Placement> placements;
-  /// For each task.
+  /// Each task has an assignment.
   std::vector<Assignment> assignments;
 };
-
-/// Equal problems give equal solutions. Takes time linear in the accesses.
-Solution solve(const Problem &problem);
-
-/// Throws an Error for the first fault. Shares no logic with `solve`.
-void check(const Problem &problem, const Solution &solution);
-
-/// The parts of `check` that a plan's verifier repeats. The tensor starts
-/// `lead` bytes into its first page.
-void checkPlacement(const Placement &placement, const Tensor &tensor,
-                    Extents grid, int64_t pageBytes, int64_t lead = 0);
-void checkPageBytes(int64_t pageBytes);
-void checkRuns(std::span<const PageRun> runs, int64_t pages, int64_t devices);
-void checkShares(std::span<const TileShare> shares, int64_t tiles,
-                 int64_t devices);
 
 } // namespace dagplan::placement

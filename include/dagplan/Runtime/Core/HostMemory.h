@@ -4,7 +4,7 @@
 #pragma once
 
 #include "dagplan/Runtime/Transport/Communicator.h"
-#include "dagplan/Support/Machine.h"
+#include "dagplan/Support/ResourceLimits.h"
 
 namespace dagplan::runtime {
 

@@ -1,7 +1,10 @@
+// The placement library behind the C API and `dagplan place`. It allocates a
+// tensor on the host, on one GPU, or with its pages spread over a grid of GPUs.
+
 #pragma once
 
+#include "dagplan/Format/Placement/Mapping.h"
 #include "dagplan/Runtime/Cuda/PagedMemory.h"
-#include "dagplan/Solvers/Placement/Mapping.h"
 
 #include <list>
 #include <map>
@@ -11,7 +14,7 @@ namespace dagplan::placement {
 /// An ordinary place is the ordinal of a GPU, or this.
 constexpr int64_t hostPlace = -1;
 
-/// Ordinary places in a grid. They may repeat, and need not be present.
+/// Arranges ordinary places in a grid. They may repeat, and need not exist.
 class Grid {
 public:
   /// With no `places`, position q is GPU q.
@@ -31,28 +34,28 @@ private:
   std::vector<int64_t> extents, placeList;
 };
 
-/// Memory behind one pointer. It is not zeroed.
+/// Owns memory behind one pointer. The memory is not zeroed.
 class Allocation {
 public:
   Allocation(int64_t place, int64_t bytes);
-  /// With the very runs of `evaluation`.
+  /// Maps the pages exactly as the runs of `evaluation` say.
   Allocation(const Grid &grid, const Evaluation &evaluation);
   Allocation(const Allocation &) = delete;
 
-  /// Null once it is freed.
+  /// Returns null once the memory is freed.
   void *pointer() const { return start; }
   int64_t bytes() const { return size; }
   bool isOnHost() const { return host != nullptr; }
 
-  /// These have finished when they return.
+  /// These copies have finished when they return.
   void write(int64_t offset, std::span<const char> from);
   void read(int64_t offset, std::span<char> to);
 
-  /// As the destructor, but it throws an Error if the driver reports one.
+  /// Frees the memory as the destructor does, but throws the driver's errors.
   void free();
 
 private:
-  /// The bytes up to `end`, from the end of the one before.
+  /// A segment reaches from the end of the one before it up to `end`.
   struct Segment {
     int64_t end;
     const cuda::Gpu *owner;
@@ -80,7 +83,7 @@ public:
   /// An ordinary place ignores `pageBytes`.
   std::unique_ptr<Allocation> allocate(Extents shape, int64_t itemBytes,
                                        int64_t pageBytes = 0) const;
-  /// Only on an ordinary place.
+  /// Only an ordinary place can allocate without a shape.
   std::unique_ptr<Allocation> allocateBytes(int64_t bytes) const;
 
 private:

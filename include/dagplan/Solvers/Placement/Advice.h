@@ -1,10 +1,12 @@
+// Explains why a spec places a tensor badly, and proposes specs that do better.
+
 #pragma once
 
-#include "dagplan/Solvers/Placement/Evaluate.h"
+#include "dagplan/Format/Placement/Evaluate.h"
 
 namespace dagplan::placement {
 
-/// All that an evaluation depends on.
+/// Holds all that an evaluation depends on.
 struct Setup {
   std::vector<int64_t> shape, grid;
   Spec spec;
@@ -17,24 +19,24 @@ struct Setup {
 };
 
 struct Remedy {
-  /// What it changes, in words.
+  /// Says in words what the remedy changes.
   std::string change;
   Setup setup;
-  /// Evaluated, not estimated.
+  /// These come from an exact evaluation.
   double accuracy = 0, imbalance = 0;
 };
 
 struct Advice {
-  /// Why the accuracy is low or the load uneven, in words.
+  /// Each says in words why the accuracy is low or the load uneven.
   std::vector<std::string> causes;
-  /// Those that do better, the best first.
+  /// The best remedy comes first.
   std::vector<Remedy> remedies;
 };
 
 /// `evaluation` is that of `setup`. Both lists are empty if it is good.
 Advice advise(const Setup &setup, const Evaluation &evaluation);
 
-/// The least number of indices, of `indexBytes` each, that fill whole pages.
+/// Returns the fewest indices, of `indexBytes` each, that fill whole pages.
 int64_t indicesFillingPages(int64_t indexBytes, int64_t pageBytes);
 
 } // namespace dagplan::placement

@@ -1,7 +1,11 @@
+// Packs buffers into memory whose pages are spread over several devices.
+
 #pragma once
 
+#include "dagplan/Format/Allocation.h"
 #include "dagplan/Format/Device.h"
-#include "dagplan/Solvers/Allocation/Allocation.h"
+
+#include <span>
 
 namespace dagplan::placement {
 
@@ -18,13 +22,9 @@ Region packByOwner(std::span<const allocation::Request> requests,
                    std::span<const format::Placement> placements,
                    int64_t pageBytes);
 
-/// `placement` for `bytes` at `offset`, where one owner may have a page more.
+/// Adjusts `placement` to `bytes` at `offset`. A buffer with one owner need not
+/// start on a page, so it may touch one page more.
 format::Placement placedAt(format::Placement placement, int64_t offset,
                            int64_t bytes, int64_t pageBytes);
-
-/// Whether the runs, counted from the page `first`, are on the owners of those
-/// `pages`. Shares no logic with `packByOwner`.
-bool liesOnOwners(std::span<const format::PageRun> runs, int64_t first,
-                  std::span<const format::PageRun> pages);
 
 } // namespace dagplan::placement

@@ -1,10 +1,11 @@
+// Turns the sends and receives of ranks into transfers, messages and actions.
+
 #pragma once
 
 #include "dagplan/Format/Plan.h"
 
 #include <map>
 
-/// Turns the sends and receives of ranks into records, messages and actions.
 namespace dagplan::transfers {
 
 /// A send of an array that is ready, or a receive of one that is needed.
@@ -12,24 +13,24 @@ struct Endpoint {
   format::Direction direction;
   int64_t peer;
   format::Tag tag;
-  /// Nothing writes it after this endpoint.
+  /// Nothing writes the array after this endpoint.
   format::BufferId array;
   /// Whether the rank does other work between the endpoint before and this one.
   bool followsWork = false;
-  /// The tile of which the array is made at this end, if any.
+  /// The layout that the array has at this end.
   format::Layout layout;
-  /// For a send: the layout that the user chose to travel in.
+  /// A send may name the layout that the user wants it to travel in.
   std::optional<format::Layout> staging;
-  /// Names the node in errors.
+  /// Errors name the node by this text.
   std::string where;
-  /// For a send: whether a host kernel or a receive wrote the array last.
+  /// Whether a host kernel or a receive was the last to write a send's array.
   bool writtenOnHost = false;
 };
 
 struct RankTraffic {
   int64_t rank;
   std::vector<format::Buffer> buffers;
-  /// In the order in which the rank comes to them.
+  /// The endpoints are in the order in which the rank comes to them.
   std::vector<Endpoint> endpoints;
 };
 
@@ -38,22 +39,22 @@ struct Options {
   int64_t coalesceBytes = 1 << 20;
   /// The most ranks to which one rank sends one array; 0 for no limit.
   int64_t relayFanout = 0;
-  /// For one rank planned apart, the size of its job; otherwise 0.
+  /// The size of the job if one rank is planned apart, and otherwise 0.
   int64_t apartWorldSize = 0;
   /// Whether the ranks keep their arrays on GPUs.
   bool onGpus = false;
 };
 
 struct RankSchedule {
-  /// Arena buffers without offsets, whose ids follow those of the rank's own.
+  /// These Arena buffers have no offsets. Their ids follow the rank's own.
   std::vector<format::Buffer> stagingBuffers;
   std::vector<format::Transfer> transfers;
   std::vector<format::Message> messages;
   /// Why each transfer has its layout and its fill, by id.
   std::map<int64_t, std::string> reasons;
 
-  /// Starts and waits: those that begin the step, those that take the place of
-  /// each endpoint, and those that end the step.
+  /// These starts and waits begin the step, take the place of each endpoint,
+  /// and end the step.
   std::vector<format::Action> first;
   std::vector<std::vector<format::Action>> atEndpoint;
   std::vector<format::Action> last;
@@ -65,8 +66,8 @@ struct RankSchedule {
 std::vector<RankSchedule> planTransfers(std::span<const RankTraffic> ranks,
                                         const Options &options = {});
 
-/// The tile of which a block of an array is made: the array's own if the block
-/// consists of whole tiles, and otherwise none.
+/// Returns the layout of a block of an array. It has the array's tile if the
+/// block consists of whole tiles, and is otherwise dense.
 format::Layout layoutOfBlock(const format::Buffer &array,
                              std::span<const int64_t> start,
                              std::span<const int64_t> shape);

@@ -13,6 +13,7 @@ namespace dagplan {
 
 #define GEN_PASS_DEF_MATCHMESSAGESPASS
 #include "dagplan/Compiler/Transforms/Graph/Passes.h.inc"
+#include "dagplan/Verify/Levelling.h"
 
 namespace {
 

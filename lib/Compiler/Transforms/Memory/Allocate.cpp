@@ -10,6 +10,7 @@ using namespace mlir;
 namespace dagplan::memory {
 #define GEN_PASS_DEF_ALLOCATE
 #include "dagplan/Compiler/Transforms/Memory/Passes.h.inc"
+#include "dagplan/Verify/CheckAllocation.h"
 
 namespace {
 

@@ -1,7 +1,7 @@
 #include "Accesses.h"
 
 #include "Addresses.h"
-#include "dagplan/Format/Placement/Refusal.h"
+#include "dagplan/Format/Placement/Errors.h"
 
 using namespace mlir;
 

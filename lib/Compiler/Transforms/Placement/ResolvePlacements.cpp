@@ -1,7 +1,7 @@
 #include "dagplan/Compiler/Transforms/Placement/Passes.h"
 
+#include "dagplan/Format/Placement/Errors.h"
 #include "dagplan/Format/Placement/Partition.h"
-#include "dagplan/Format/Placement/Refusal.h"
 
 using namespace mlir;
 

@@ -1,14 +1,16 @@
 #include "dagplan/Compiler/Transforms/Transfers/Passes.h"
 
 #include "dagplan/Compiler/Analysis/Messages.h"
-#include "dagplan/Format/PlanFolder.h"
 #include "dagplan/Support/Fail.h"
+#include "dagplan/Verify/LoadPlan.h"
 
 using namespace mlir;
 
 namespace dagplan::transfers {
 #define GEN_PASS_DEF_LEVELAPART
 #include "dagplan/Compiler/Transforms/Transfers/Passes.h.inc"
+#include "dagplan/Solvers/Transfers/GuessBatches.h"
+#include "dagplan/Verify/Levelling.h"
 
 namespace {
 
