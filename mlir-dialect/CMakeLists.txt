@@ -16,5 +16,5 @@ set(stem dagplan/Dialect/Dag/DagInterfaces)
 dagplan_tablegen(${CMAKE_CURRENT_SOURCE_DIR}/include/${stem}.td ${stem}.h.inc -gen-op-interface-decls)
 dagplan_tablegen(${CMAKE_CURRENT_SOURCE_DIR}/include/${stem}.td ${stem}.cpp.inc -gen-op-interface-defs)
 
-dagplan_library(DagDialect lib/Dag MLIR LINK DagplanSupport)
+dagplan_library(DagDialect lib/Dag MLIR LINK DagplanRules)
 dagplan_library(PlanDialect lib/Plan MLIR LINK DagplanDagDialect DagplanVerify)

@@ -8,7 +8,7 @@ target_compile_options(TestKernels PRIVATE -fno-sanitize=fuzzer-no-link)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/test/*Test.cpp)
 add_executable(dagplan-unit-tests Fixtures.cpp Network.cpp ${sources})
 target_link_libraries(dagplan-unit-tests
-  PRIVATE DagplanPlacement DagplanRuntime DagplanStatus DagplanTransfers GTest::gtest_main)
+  PRIVATE DagplanPlacement DagplanRules DagplanRuntime DagplanStatus DagplanTransfers GTest::gtest_main)
 target_compile_definitions(dagplan-unit-tests
   PRIVATE DAGPLAN_TEST_KERNELS="$<TARGET_FILE:TestKernels>")
 target_include_directories(dagplan-unit-tests PRIVATE .)

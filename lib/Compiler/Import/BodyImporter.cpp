@@ -1,5 +1,8 @@
+// Resolves the ids by which nodes refer to each other, sorts the nodes, and
+// builds each after its operands.
+
 #include "BodyImporter.h"
-#include "Faults.h"
+#include "LocatedError.h"
 #include "NodeImporter.h"
 
 #include "dagplan/Support/Spelling.h"
@@ -46,7 +49,8 @@ private:
     Operation *op = nullptr;
   };
 
-  /// A location outlives its op's attributes, and so names a buffer too.
+  /// Puts the label in the location, which survives lowering, so that the
+  /// node's buffer can be named by it too.
   Location withLabel(Location place, StringRef label) {
     NamedAttrList fields(
         cast<DictionaryAttr>(cast<FusedLoc>(place).getMetadata()));
@@ -87,7 +91,8 @@ private:
     return found->second;
   }
 
-  /// The operands come first, then the extents.
+  /// Records the operands first and the extents after them; `build` relies on
+  /// that order.
   void addDependencies(const Fields &fields) {
     dependencies.addItem();
     for (const Json &operand : fields.listOrEmpty("args"))
@@ -131,7 +136,8 @@ private:
     return shape;
   }
 
-  /// Shapes become static here, but MPMS needs to know which were not.
+  /// Importing makes all shapes static, but the MPMS policy of materialization
+  /// needs to know which depended on a size.
   void recordExtents(Operation *op, bool declaresShape,
                      ArrayRef<size_t> extents) {
     bool inherits =
@@ -189,7 +195,7 @@ private:
   GraphFile &file;
   Location origin;
   OpBuilder builder;
-  /// In the file's order, as are the items of `dependencies`.
+  /// The entries and the items of `dependencies` are both in the file's order.
   std::vector<Entry> entries;
   llvm::DenseMap<llvm::CachedHashStringRef, size_t> positions;
   Dependencies dependencies;

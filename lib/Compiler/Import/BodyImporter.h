@@ -1,3 +1,5 @@
+// Imports the list of nodes of a rank or a function.
+
 #pragma once
 
 #include "Fields.h"

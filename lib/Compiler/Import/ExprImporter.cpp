@@ -1,6 +1,9 @@
+// Parses the forms of an expression: literals, names, reads, reductions and
+// operators.
+
 #include "ExprImporter.h"
 #include "Fields.h"
-#include "Ufuncs.h"
+#include "UfuncBuilder.h"
 
 #include "dagplan/Support/Spelling.h"
 
@@ -12,66 +15,33 @@ namespace {
 using dag::InstrId;
 using dag::Opcode;
 
-enum class Form : uint8_t {
-  Unary,
-  Operator,
-  SwappedOperator, ///< `>` and `>=`.
-  Function,
-  Logical, ///< The bitwise opcode, on truth values.
-};
+constexpr int maxExprNesting = 2000;
 
-struct Head {
+/// An operator of graphs that has no row of its own in the table of opcodes.
+struct DerivedOperator {
   StringRef name;
   Opcode op;
-  Form form;
-  bool chains = false;
+  /// It swaps its arguments, or else it takes their truth values.
+  bool swaps = false;
 };
 
-constexpr auto heads = std::to_array<Head>({
-    {"+", Opcode::Add, Form::Operator, true},
-    {"*", Opcode::Mul, Form::Operator, true},
-    {"&", Opcode::And, Form::Operator, true},
-    {"|", Opcode::Or, Form::Operator, true},
-    {"^", Opcode::Xor, Form::Operator, true},
-    {"-", Opcode::Sub, Form::Operator},
-    {"/", Opcode::Div, Form::Operator},
-    {"//", Opcode::FloorDiv, Form::Operator},
-    {"%", Opcode::Mod, Form::Operator},
-    {"**", Opcode::Pow, Form::Operator},
-    {"<<", Opcode::Shl, Form::Operator},
-    {">>", Opcode::Shr, Form::Operator},
-    {"==", Opcode::Eq, Form::Operator},
-    {"!=", Opcode::Ne, Form::Operator},
-    {"<", Opcode::Lt, Form::Operator},
-    {"<=", Opcode::Le, Form::Operator},
-    {">", Opcode::Lt, Form::SwappedOperator},
-    {">=", Opcode::Le, Form::SwappedOperator},
-    {"min", Opcode::Min, Form::Function, true},
-    {"max", Opcode::Max, Form::Function, true},
-    {"atan2", Opcode::Atan2, Form::Function},
-    {"and", Opcode::And, Form::Logical, true},
-    {"or", Opcode::Or, Form::Logical, true},
-    {"neg", Opcode::Neg, Form::Unary},
-    {"~", Opcode::Not, Form::Unary},
-    {"abs", Opcode::Abs, Form::Unary},
-    {"isnan", Opcode::IsNan, Form::Unary},
-    {"real", Opcode::Real, Form::Unary},
-    {"imag", Opcode::Imag, Form::Unary},
-    {"conj", Opcode::Conj, Form::Unary},
-    {"sqrt", Opcode::Sqrt, Form::Unary},
-    {"sin", Opcode::Sin, Form::Unary},
-    {"cos", Opcode::Cos, Form::Unary},
-    {"tan", Opcode::Tan, Form::Unary},
-    {"asin", Opcode::Asin, Form::Unary},
-    {"acos", Opcode::Acos, Form::Unary},
-    {"atan", Opcode::Atan, Form::Unary},
-    {"sinh", Opcode::Sinh, Form::Unary},
-    {"cosh", Opcode::Cosh, Form::Unary},
-    {"tanh", Opcode::Tanh, Form::Unary},
-    {"exp", Opcode::Exp, Form::Unary},
-    {"log", Opcode::Log, Form::Unary},
-    {"log10", Opcode::Log10, Form::Unary},
+constexpr auto derivedOperators = std::to_array<DerivedOperator>({
+    {">", Opcode::Lt, true},
+    {">=", Opcode::Le, true},
+    {"and", Opcode::And},
+    {"or", Opcode::Or},
+    {"not", Opcode::Not},
 });
+
+[[noreturn]] void refuseOperator(StringRef name) {
+  Spelling spelling(name, std::array{"const", "at", "reduce", "cast", "if"});
+  for (const DerivedOperator &derived : derivedOperators)
+    spelling.consider(derived.name);
+  for (const rules::OpcodeInfo &row : rules::opcodeTable)
+    if (!row.graphName.empty())
+      spelling.consider(row.graphName);
+  fail("unknown operator '", name, "'", spelling.didYouMean());
+}
 
 void requireCount(StringRef head, ArrayRef<Json> rest, size_t count,
                   bool orMore = false) {
@@ -87,23 +57,8 @@ PythonScalar requireScalar(const Json &value) {
   return *scalar;
 }
 
-/// The opcode that combines elements of `type`, and the type that it works in.
-std::pair<Opcode, DType> resolveReduction(const Json &name, DType type) {
-  StringRef kind = toString(name, "reduce");
-  if (kind == "all" || (kind == "min" && type == DType::Bool))
-    return {Opcode::And, DType::Bool};
-  if (kind == "any" || (kind == "max" && type == DType::Bool))
-    return {Opcode::Or, DType::Bool};
-  if (kind == "min" || kind == "max")
-    return {kind == "min" ? Opcode::Min : Opcode::Max, type};
-  if (kind != "sum" && kind != "prod")
-    failExpected("reduce", "sum, prod, max, min, all or any", name);
-  if (!isInexact(type))
-    type = isUnsigned(type) ? DType::UInt64 : DType::Int64;
-  return {kind == "sum" ? Opcode::Add : Opcode::Mul, type};
-}
-
-/// Recurses on the expression, whose depth appendKey has bounded.
+/// Translates one expression. It recurses, which is safe because `appendKey`
+/// has limited the depth.
 class Translator {
 public:
   Translator(ValueRange operands, int64_t axes)
@@ -135,11 +90,7 @@ private:
     }
     if (head == "if")
       return translateIf(rest);
-    if (head == "not") {
-      requireCount(head, rest, 1);
-      return ufuncs.applyUnary(Opcode::Not, ufuncs.truth(translate(rest[0])));
-    }
-    return translateHead(head, rest);
+    return translateOperator(head, rest);
   }
 
   Term translateIf(ArrayRef<Json> rest) {
@@ -149,35 +100,30 @@ private:
     return ufuncs.where(condition, chosen, translate(rest[2]));
   }
 
-  Term translateHead(StringRef name, ArrayRef<Json> rest) {
-    const Head *head = std::ranges::find(heads, name, &Head::name);
-    if (head == heads.end()) {
-      Spelling spelling(name, llvm::map_range(heads, std::mem_fn(&Head::name)));
-      for (const char *form : {"const", "at", "reduce", "cast", "if", "not"})
-        spelling.consider(form);
-      fail("unknown operator '", name, "'", spelling.didYouMean());
+  Term translateOperator(StringRef name, ArrayRef<Json> rest) {
+    const auto *derived =
+        std::ranges::find(derivedOperators, name, &DerivedOperator::name);
+    bool isDerived = derived != derivedOperators.end();
+    std::optional<Opcode> op =
+        isDerived ? derived->op
+                  : rules::findOpcode(&rules::OpcodeInfo::graphName, name);
+    if (!op)
+      refuseOperator(name);
+    requireCount(name, rest, infoOf(*op).arity, hasTrait(*op, rules::Chains));
+    bool swaps = isDerived && derived->swaps;
+    auto argument = [&](const Json &expr) -> Term {
+      Term term = translate(expr);
+      return isDerived && !swaps ? ufuncs.truth(term) : term;
+    };
+    Term left = argument(rest.front());
+    if (rest.size() == 1)
+      return ufuncs.apply(*op, left);
+    for (const Json &next : rest.drop_front()) {
+      Term right = argument(next);
+      left = swaps ? ufuncs.apply(*op, right, left)
+                   : ufuncs.apply(*op, left, right);
     }
-    requireCount(name, rest, head->form == Form::Unary ? 1 : 2, head->chains);
-    Term left = translate(rest.front());
-    if (head->form == Form::Unary)
-      return ufuncs.applyUnary(head->op, left);
-    for (const Json &next : rest.drop_front())
-      left = combine(*head, left, translate(next));
     return left;
-  }
-
-  Term combine(const Head &head, const Term &left, const Term &right) {
-    switch (head.form) {
-    case Form::Operator:
-      return ufuncs.applyOperator(head.op, left, right);
-    case Form::SwappedOperator:
-      return ufuncs.applyOperator(head.op, right, left);
-    case Form::Logical:
-      return builder.add(head.op, DType::Bool,
-                         {ufuncs.truth(left), ufuncs.truth(right)});
-    default:
-      return ufuncs.applyBinary(head.op, left, right);
-    }
   }
 
   InstrId read(Opcode op, int64_t operand, ArrayRef<InstrId> indices) {
@@ -207,12 +153,12 @@ private:
     requireCount("const", rest, 2);
     DType dtype = toDType(rest[0], "const");
     if (!isComplex(dtype) || !rest[1].is(Json::Kind::List))
-      return builder.add(toConstant(requireScalar(rest[1]), dtype));
+      return ufuncs.convert(requireScalar(rest[1]), dtype);
     ArrayRef<Json> parts = rest[1].asList();
     if (parts.size() != 2)
       failExpected("const", "[real, imaginary]", rest[1]);
-    return builder.inexact(dtype, toDouble(requireScalar(parts[0])),
-                           toDouble(requireScalar(parts[1])));
+    return builder.inexact(dtype, rules::toDouble(requireScalar(parts[0])),
+                           rules::toDouble(requireScalar(parts[1])));
   }
 
   InstrId translateInteger(const Json &expr, StringRef what) {
@@ -230,7 +176,8 @@ private:
     return read(Opcode::At, toInteger(rest[0], "the operand of 'at'"), indices);
   }
 
-  /// The bounds of one reduction see none of its variables.
+  /// Brings the variables of a reduction into scope. Their bounds cannot refer
+  /// to each other.
   void bindVariables(ArrayRef<Json> ranges) {
     if (scope.size() + ranges.size() > dag::maxReductionLevels)
       fail("reductions nest more than ", dag::maxReductionLevels, " variables");
@@ -264,8 +211,12 @@ private:
     size_t outer = scope.size();
     bindVariables(toList(rest[1], "reduce"));
     InstrId value = ufuncs.asArray(translate(rest[2]));
-    auto [op, type] = resolveReduction(rest[0], builder[value].type);
-    value = ufuncs.astype(value, type);
+    std::optional<rules::Loop> loop = rules::chooseReduction(
+        toString(rest[0], "reduce"), builder[value].type);
+    if (!loop)
+      failExpected("reduce", "sum, prod, max, min, all or any", rest[0]);
+    auto [op, termType, type] = *loop;
+    value = ufuncs.astype(value, termType);
     while (scope.size() > outer) {
       auto [name, var] = scope.pop_back_val();
       if ((op == Opcode::Min || op == Opcode::Max) && isAlwaysEmpty(var))
@@ -280,8 +231,8 @@ private:
   ValueRange operands;
   int64_t axes;
   dag::ExprBuilder builder;
-  Ufuncs ufuncs{builder};
-  /// The reduction variables, outermost first.
+  UfuncBuilder ufuncs{builder};
+  /// The reduction variables that are in scope, outermost first.
   SmallVector<std::pair<StringRef, InstrId>> scope;
 };
 
@@ -290,6 +241,7 @@ void appendBytes(std::string &key, T value) {
   key.append(reinterpret_cast<const char *>(&value), sizeof value);
 }
 
+/// Serializes the expression as a key for the cache.
 void appendKey(std::string &key, const Json &expr, int depth) {
   if (depth > maxExprNesting)
     fail("the expression is nested more than ", maxExprNesting, " deep");

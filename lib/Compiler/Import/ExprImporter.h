@@ -1,18 +1,20 @@
+// Translates the `expr` of a map from nested JSON lists into a typed
+// expression.
+
 #pragma once
 
-#include "Json.h"
+#include "JsonTree.h"
 
 #include "dagplan/Dialect/Dag/DagOps.h"
 
 namespace dagplan::importer {
 
-constexpr int maxExprNesting = 2000;
-
-/// Types the expressions of maps. A solver repeats a few hundred of them over
-/// all its nodes, so each is typed once.
+/// A solver repeats a few hundred expressions over all its nodes, so this
+/// caches the translation of each.
 class ExprImporter {
 public:
-  /// The result has `type`'s dtype. Shapes are left to the verifier.
+  /// The expression's result has the dtype of `type`. The operands' shapes are
+  /// left for the verifier to check.
   dag::ExprAttr translate(const Json &expr, mlir::ValueRange operands,
                           mlir::RankedTensorType type);
 

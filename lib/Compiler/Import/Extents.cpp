@@ -1,9 +1,10 @@
+// Evaluates the maps that compute an extent, with Python's exact arithmetic.
+
 #include "Extents.h"
-#include "PythonScalar.h"
 
 #include "dagplan/Dialect/Dag/DagOps.h"
 #include "dagplan/Dialect/Dag/Elements.h"
-#include "dagplan/Dialect/Dag/ExprVerifier.h"
+#include "dagplan/Rules/PythonScalar.h"
 #include "dagplan/Support/Fail.h"
 
 #include <bit>
@@ -15,6 +16,7 @@ namespace dagplan::importer {
 namespace {
 
 using dag::Opcode;
+using rules::Int128, rules::PythonScalar, rules::toDouble, rules::toInt128;
 
 PythonScalar valueOf(DType type, int64_t imm) {
   if (isComplex(type))
@@ -53,9 +55,8 @@ PythonScalar evaluateInstr(const dag::Instr &instr,
   case Opcode::Sqrt:
     return std::sqrt(toDouble(args[0]));
   default:
-    if (instr.op < Opcode::Add || instr.op > Opcode::Le ||
-        instr.op == Opcode::Atan2)
-      fail("it is computed with '", dag::opcodeName(instr.op), "'");
+    if (!hasTrait(instr.op, rules::PythonOperator))
+      fail("it is computed with '", opcodeName(instr.op), "'");
     return applyPython(instr.op, args[0], args[1]);
   }
 }
@@ -71,7 +72,8 @@ int64_t evaluateExpr(const dag::Expr &expr, ArrayRef<int64_t> operands) {
     else if (instr.op == Opcode::Operand || instr.op == Opcode::At)
       values.push_back(operands[instr.imm]);
     else
-      values.push_back(toConstant(evaluateInstr(instr, args), instr.type).imm);
+      values.push_back(
+          rules::encodeScalar(evaluateInstr(instr, args), instr.type));
   }
   return values[expr.results.front()];
 }
@@ -109,8 +111,8 @@ int64_t Extents::evaluate(Value node) {
                          }));
     known[value] = imm;
   }
-  return toConstant(valueOf(dag::dtypeOf(node), known.at(node)), DType::Int64)
-      .imm;
+  return rules::encodeScalar(valueOf(dag::dtypeOf(node), known.at(node)),
+                             DType::Int64);
 }
 
 } // namespace dagplan::importer

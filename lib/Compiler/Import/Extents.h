@@ -1,10 +1,11 @@
+// Computes symbolic extents, which are scalar nodes that a shape names by id.
+
 #pragma once
 
 #include "mlir/IR/Value.h"
 
 namespace dagplan::importer {
 
-/// Computes the scalar nodes that shapes refer to.
 class Extents {
 public:
   /// Throws an Error unless `node` is an integer scalar that maps compute from
@@ -12,7 +13,7 @@ public:
   int64_t evaluate(mlir::Value node);
 
 private:
-  /// The `imm` of each known value's Const.
+  /// Each value computed so far, encoded as the `imm` of a Const.
   llvm::DenseMap<mlir::Value, int64_t> known;
 };
 

@@ -1,3 +1,5 @@
+// Converts JSON values to numbers, dtypes and attributes, and words the errors.
+
 #include "Fields.h"
 
 #include "dagplan/Support/Spelling.h"
@@ -128,6 +130,27 @@ SmallVector<int64_t> toIntegers(const Json &value, StringRef what) {
   for (const Json &item : toList(value, what))
     integers.push_back(toInteger(item, what));
   return integers;
+}
+
+std::optional<rules::PythonScalar> parseScalar(const Json &value) {
+  switch (value.kind) {
+  case Kind::Bool:
+    return value.integer != 0;
+  case Kind::Integer:
+    return rules::Int128{value.integer};
+  case Kind::BigInteger:
+    return rules::parsePythonInt(value.asString());
+  case Kind::Float:
+    return value.real;
+  case Kind::String:
+    if (value.asString() == "nan")
+      return std::numeric_limits<double>::quiet_NaN();
+    if (value.asString() == "inf" || value.asString() == "-inf")
+      return value.asString() == "inf" ? HUGE_VAL : -HUGE_VAL;
+    return std::nullopt;
+  default:
+    return std::nullopt;
+  }
 }
 
 Attribute toAttribute(Builder &builder, const Json &value, StringRef what) {

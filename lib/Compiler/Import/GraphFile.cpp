@@ -1,7 +1,10 @@
+// Reads the top level of a graph file: its format, kernels, functions, states
+// and rank.
+
 #include "GraphFile.h"
 #include "BodyImporter.h"
-#include "Faults.h"
-#include "Text.h"
+#include "LocatedError.h"
+#include "TextFile.h"
 
 #include "dagplan/Dialect/Dag/Inference.h"
 #include "dagplan/Support/TopologicalOrder.h"
@@ -67,7 +70,8 @@ public:
   }
 
 private:
-  /// All files share the module's symbols, and each has two sets of names.
+  /// All ranks share the module's symbols, and a kernel may have the name of a
+  /// function, so a symbol includes the rank and the kind.
   std::string symbolFor(StringRef kind, StringRef name) const {
     return concat(kind, file.rank, ".", name);
   }
@@ -95,8 +99,8 @@ private:
       shape = readShape(param);
     return builder.getAttr<dag::ParamAttr>(
         role, builder.getStringAttr(param.string("name")),
-        orFail(dag::arrayType(builder.getContext(), shape,
-                              toDType(param.get("dtype"), "dtype"))));
+        dag::tensorType(builder.getContext(),
+                        {toDType(param.get("dtype"), "dtype"), shape}));
   }
 
   DictionaryAttr importDictionary(const Json *value, StringRef what) {
@@ -139,7 +143,8 @@ private:
     file.functions[name] = function;
   }
 
-  /// Callees go first, since the type of a result is that of their output.
+  /// Callees are imported before their callers, because the type of a `result`
+  /// is that of the callee's output.
   void importFunctions(ArrayRef<JsonMember> functions) {
     auto nameOf = [&](size_t k) { return functions[k].key.asString(); };
     llvm::DenseMap<StringRef, size_t> positions;

@@ -1,3 +1,5 @@
+// Imports one graph file, and holds the state that its nodes share.
+
 #pragma once
 
 #include "ExprImporter.h"
@@ -15,11 +17,10 @@
 
 namespace dagplan::importer {
 
-/// Computes the field `shape`, whose extents may name nodes.
+/// Reads an object's field `shape`, whose extents may be the ids of nodes.
 using ShapeReader =
     llvm::function_ref<llvm::SmallVector<int64_t>(const Fields &)>;
 
-/// What the nodes of one file share.
 struct GraphFile {
   GraphFile(std::string path, int64_t rank, const Sizes &sizes)
       : path(std::move(path)), rank(rank), sizes(sizes) {}
@@ -28,27 +29,28 @@ struct GraphFile {
   int64_t rank;
   const Sizes &sizes;
   std::optional<NpzReader> data;
-  /// If there is no file.
+  /// This is set if the graph comes from memory.
   const GraphText *text = nullptr;
-  /// Of the rank or function that is being imported.
+  /// The nodes of the rank or function that is being imported.
   llvm::ArrayRef<Json> nodes;
-  /// By their names in the file.
+  /// The ops imported so far, by their names in the file.
   llvm::StringMap<mlir::Operation *> kernels, functions;
-  /// The ids in each kernel's shapes. A kernel that has some is left for its
-  /// first call to import, when their values are known.
+  /// The node ids that each kernel's shapes use as extents. A kernel that has
+  /// any is imported at its first call, when their values are known.
   llvm::StringMap<llvm::SmallVector<const Json *, 0>> kernelExtents;
   std::function<void(llvm::StringRef name, ShapeReader)> importKernel;
   /// The kernel or function of each extern or call.
   llvm::DenseMap<mlir::Value, mlir::Operation *> callees;
-  /// Of the nodes of the functions so far. The rank's come last.
+  /// The node ids of the functions imported so far, which no later node may
+  /// reuse.
   llvm::DenseSet<llvm::CachedHashStringRef> functionIds;
   ExprImporter exprs;
   Extents extents;
 };
 
-/// Adds a file's kernels, functions and rank to `module`, unverified. Throws a
-/// LocatedError. With a `text`, the path only names it. Returns the path of the
-/// graph's archive, which is empty if there is none.
+/// Adds a file's kernels, functions and rank to `module` without verifying
+/// them, or throws a LocatedError. If `text` is given, `path` only names it in
+/// messages. Returns the path of the graph's archive, or an empty path.
 std::filesystem::path importFile(mlir::ModuleOp module, const std::string &path,
                                  const Sizes &sizes, Warnings &warnings,
                                  const GraphText *text = nullptr);

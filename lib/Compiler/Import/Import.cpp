@@ -1,6 +1,9 @@
+// Imports the files of all ranks in parallel, joins them into one module, and
+// turns exceptions into diagnostics.
+
 #include "dagplan/Compiler/Import/Import.h"
-#include "Faults.h"
 #include "GraphFile.h"
+#include "LocatedError.h"
 #include "MlirFile.h"
 
 #include "dagplan/Support/Files.h"
@@ -45,8 +48,8 @@ std::vector<std::string> expandFolders(ArrayRef<std::string> paths) {
   return files;
 }
 
-/// Each once, however many ranks have it.
-void warnOf(ArrayRef<importer::Warnings> ofFiles) {
+/// Emits each warning once, however many ranks have it.
+void emitWarnings(ArrayRef<importer::Warnings> ofFiles) {
   importer::Warnings all;
   for (const importer::Warnings &warnings : ofFiles)
     all.insert(warnings.begin(), warnings.end());
@@ -59,30 +62,31 @@ OwningOpRef<ModuleOp> importJsonFiles(MLIRContext &context,
                                       const Sizes &sizes, Paths &archives) {
   archives.resize(files.size());
   Location unknown = UnknownLoc::get(&context);
-  std::vector<OwningOpRef<ModuleOp>> pieces(files.size());
-  std::vector<std::exception_ptr> faults(files.size());
+  std::vector<OwningOpRef<ModuleOp>> modules(files.size());
+  std::vector<std::exception_ptr> errors(files.size());
   std::vector<importer::Warnings> warnings(files.size());
   parallelFor(&context, 0, files.size(), [&](size_t k) {
-    pieces[k] = ModuleOp::create(unknown);
+    modules[k] = ModuleOp::create(unknown);
     try {
       archives[k] =
-          importer::importFile(*pieces[k], files[k], sizes, warnings[k]);
+          importer::importFile(*modules[k], files[k], sizes, warnings[k]);
     } catch (...) {
-      faults[k] = std::current_exception();
+      errors[k] = std::current_exception();
     }
   });
-  warnOf(warnings);
+  emitWarnings(warnings);
   OwningOpRef<ModuleOp> module = ModuleOp::create(unknown);
   Block::OpListType &ops = module->getBody()->getOperations();
-  for (auto [piece, fault] : llvm::zip(pieces, faults)) {
-    if (fault)
-      std::rethrow_exception(fault);
-    ops.splice(ops.end(), piece->getBody()->getOperations());
+  for (auto [ofFile, error] : llvm::zip(modules, errors)) {
+    if (error)
+      std::rethrow_exception(error);
+    ops.splice(ops.end(), ofFile->getBody()->getOperations());
   }
   return module;
 }
 
-/// Puts the ranks last and in order, and checks that they are of one world.
+/// Puts the ranks last and in order, and checks that they are distinct and
+/// agree on the world's size.
 void orderRanks(ModuleOp module, StringRef firstFile) {
   auto ranks = llvm::to_vector(module.getOps<dag::RankOp>());
   if (ranks.empty())
@@ -102,8 +106,8 @@ void orderRanks(ModuleOp module, StringRef firstFile) {
     rank->moveBefore(module.getBody(), module.getBody()->end());
 }
 
-/// A size that changes nothing is a misspelling, or comes too late for IR whose
-/// shapes are already fixed.
+/// A size that no node uses is misspelt, or was given for IR whose shapes are
+/// already fixed, so it is an error.
 void checkSizesWereUsed(ModuleOp module, Sizes unused) {
   if (unused.empty())
     return;
@@ -119,8 +123,9 @@ void checkSizesWereUsed(ModuleOp module, Sizes unused) {
          "'", didYouMean(name, known));
 }
 
-OwningOpRef<ModuleOp> finish(OwningOpRef<ModuleOp> module, StringRef firstFile,
-                             bool isVerified, const Sizes &sizes) {
+OwningOpRef<ModuleOp> checkModule(OwningOpRef<ModuleOp> module,
+                                  StringRef firstFile, bool isVerified,
+                                  const Sizes &sizes) {
   orderRanks(*module, firstFile);
   if (!isVerified && failed(verify(*module)))
     return nullptr;
@@ -145,11 +150,12 @@ OwningOpRef<ModuleOp> importOrThrow(MLIRContext &context,
   llvm::append_range(filesRead, files);
   if (!module)
     return nullptr;
-  return finish(std::move(module), files.front(), isMlir, sizes);
+  return checkModule(std::move(module), files.front(), isMlir, sizes);
 }
 
-OwningOpRef<ModuleOp> diagnosing(MLIRContext &context,
-                                 function_ref<OwningOpRef<ModuleOp>()> import) {
+OwningOpRef<ModuleOp>
+withDiagnostics(MLIRContext &context,
+                function_ref<OwningOpRef<ModuleOp>()> import) {
   context.loadDialect<dag::DagDialect>();
   try {
     return import();
@@ -167,7 +173,7 @@ OwningOpRef<ModuleOp> importGraph(MLIRContext &context,
                                   ArrayRef<std::string> paths,
                                   const Sizes &sizes, Paths *filesRead) {
   Paths unwanted;
-  return diagnosing(context, [&] {
+  return withDiagnostics(context, [&] {
     return importOrThrow(context, paths, sizes,
                          filesRead ? *filesRead : unwanted);
   });
@@ -175,18 +181,18 @@ OwningOpRef<ModuleOp> importGraph(MLIRContext &context,
 
 OwningOpRef<ModuleOp> importGraph(MLIRContext &context, const GraphText &graph,
                                   const Sizes &sizes) {
-  return diagnosing(context, [&] {
+  return withDiagnostics(context, [&] {
     OwningOpRef<ModuleOp> module = ModuleOp::create(UnknownLoc::get(&context));
     importer::Warnings warnings;
-    llvm::scope_exit warn([&] { warnOf(warnings); });
+    llvm::scope_exit warn([&] { emitWarnings(warnings); });
     importer::importFile(*module, "graph", sizes, warnings, &graph);
-    return finish(std::move(module), "graph", /*isVerified=*/false, sizes);
+    return checkModule(std::move(module), "graph", /*isVerified=*/false, sizes);
   });
 }
 
 OwningOpRef<ModuleOp> readMlir(MLIRContext &context, const std::string &path) {
-  return diagnosing(context,
-                    [&] { return importer::parseMlirFile(context, path); });
+  return withDiagnostics(
+      context, [&] { return importer::parseMlirFile(context, path); });
 }
 
 } // namespace dagplan

@@ -1,12 +1,15 @@
+// Finds the shape and dtype of nested lists as `numpy.array` does.
+
 #include "ListConstant.h"
 #include "Fields.h"
-#include "PythonScalar.h"
 
 #include "dagplan/Dialect/Dag/Elements.h"
-#include "dagplan/Dialect/Dag/Promotion.h"
+#include "dagplan/Rules/Promotion.h"
 
 namespace dagplan::importer {
 namespace {
+
+using rules::PythonScalar;
 
 /// Finds the shape and the elements, one level of nesting at a time.
 std::vector<Json> flatten(const Json &value, std::vector<int64_t> &shape) {
@@ -26,12 +29,8 @@ std::vector<Json> flatten(const Json &value, std::vector<int64_t> &shape) {
 
 DType inferDType(llvm::ArrayRef<PythonScalar> elements) {
   DType dtype = elements.empty() ? DType::Float64 : DType::Bool;
-  for (const PythonScalar &element : elements) {
-    DType own = defaultType(element);
-    if (own == DType::Int64 && toInt128(element) > INT64_MAX)
-      own = DType::UInt64;
-    dtype = dag::promote(dtype, own);
-  }
+  for (const PythonScalar &element : elements)
+    dtype = rules::promote(dtype, rules::asArrayType(element));
   return dtype;
 }
 
@@ -49,7 +48,10 @@ Array readListConstant(const Json &value, std::optional<DType> dtype) {
   array.dtype = dtype ? *dtype : inferDType(elements);
   std::string bytes;
   for (const PythonScalar &element : elements)
-    dag::appendElement(bytes, toConstant(element, array.dtype));
+    dag::appendElement(bytes,
+                       {.op = dag::Opcode::Const,
+                        .type = array.dtype,
+                        .imm = rules::encodeScalar(element, array.dtype)});
   array.bytes.assign(bytes.begin(), bytes.end());
   return array;
 }

@@ -1,13 +1,15 @@
+// Reads a constant that is written in the graph as nested lists.
+
 #pragma once
 
-#include "Json.h"
+#include "JsonTree.h"
 
 #include "dagplan/Support/Array.h"
 
 namespace dagplan::importer {
 
-/// The array of a constant's `value`. Without `dtype` it has NumPy's for those
-/// lists; with one, each element must fit it.
+/// Without `dtype`, the array gets the one that NumPy would infer. With it,
+/// each element must fit that dtype.
 Array readListConstant(const Json &value, std::optional<DType> dtype);
 
 } // namespace dagplan::importer

@@ -1,6 +1,9 @@
+// Guards MLIR's parser against deep nesting, and refuses ops that are no part
+// of a graph.
+
 #include "MlirFile.h"
-#include "Faults.h"
-#include "Text.h"
+#include "LocatedError.h"
+#include "TextFile.h"
 
 #include "dagplan/Dialect/Dag/Groups.h"
 

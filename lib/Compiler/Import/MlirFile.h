@@ -1,15 +1,17 @@
+// Reads a graph that is given as MLIR text or bytecode.
+
 #pragma once
 
 #include "mlir/IR/BuiltinOps.h"
 
 namespace dagplan::importer {
 
-/// Parses and verifies a module that holds nothing but a graph. A fault is a
-/// LocatedError, or a diagnostic and a null result.
+/// Parses and verifies a module that holds nothing but a graph. On failure it
+/// throws a LocatedError, or emits a diagnostic and returns null.
 mlir::OwningOpRef<mlir::ModuleOp> importMlirFile(mlir::MLIRContext &context,
                                                  const std::string &path);
 
-/// As above, with any ops of the loaded dialects.
+/// Does the same, but accepts any op of the loaded dialects.
 mlir::OwningOpRef<mlir::ModuleOp> parseMlirFile(mlir::MLIRContext &context,
                                                 const std::string &path);
 

@@ -1,9 +1,12 @@
+// The table of the kinds of nodes, and for each kind the code that reads its
+// fields.
+
 #include "NodeImporter.h"
-#include "Faults.h"
 #include "ListConstant.h"
-#include "NumpySyntax.h"
 
 #include "dagplan/Dialect/Dag/Inference.h"
+#include "dagplan/Rules/ArrayOps.h"
+#include "dagplan/Rules/EinsumSpec.h"
 #include "dagplan/Support/Npy.h"
 #include "dagplan/Support/Spelling.h"
 
@@ -14,15 +17,14 @@ using namespace mlir;
 namespace dagplan::importer {
 namespace {
 
-constexpr size_t anyNumber = SIZE_MAX;
-
 Array copyConstant(const GraphText &graph, const std::string &key) {
   auto found = graph.constants.find(key);
   if (found == graph.constants.end())
     fail("the constant '", key, "' was not given",
          didYouMean(key, llvm::make_first_range(graph.constants)));
   const auto &[dtype, shape, bytes] = found->second;
-  // A caller's bools may be any byte, as a file's may.
+  // Decoding turns any nonzero byte of a bool into 1, as it does for an
+  // archive.
   return npy::decode({dtype, shape}, {bytes.begin(), bytes.end()});
 }
 
@@ -36,79 +38,54 @@ std::set<std::string> sizesWithoutNode(const GraphFile &file) {
   return names;
 }
 
+rules::Slice readSlice(const Json &slice, int64_t extent) {
+  ArrayRef<Json> parts = slice.asList();
+  if (parts.size() != 2 && parts.size() != 3)
+    failExpected("a slice", "[start, stop, step]", slice);
+  std::array<std::optional<int64_t>, 3> given;
+  for (auto [part, value] : llvm::zip(parts, given))
+    if (!part.is(Json::Kind::Null))
+      value = toInteger(part, "a slice");
+  return rules::normaliseSlice(given[0], given[1], given[2], extent);
+}
+
+/// Has one `build` method for each kind of node. A method may assume the number
+/// of operands that its row of `nodeKinds` allows.
 class NodeBuilder {
 public:
   NodeBuilder(OpBuilder &builder, GraphFile &file, Node &node)
       : builder(builder), file(file), node(node), fields(node.fields),
         operands(node.operands) {}
 
-  Operation *build() {
-    struct Kind {
-      StringRef name;
-      size_t minOperands, maxOperands;
-      Operation *(NodeBuilder::*build)();
-    };
-    static constexpr auto kinds = std::to_array<Kind>({
-        {"map", 0, anyNumber, &NodeBuilder::buildMap},
-        {"index", 1, anyNumber, &NodeBuilder::buildIndex},
-        {"einsum", 1, anyNumber, &NodeBuilder::buildEinsum},
-        {"reshape", 1, 1, &NodeBuilder::buildReshape},
-        {"input", 0, 0, &NodeBuilder::buildInput},
-        {"constant", 0, 0, &NodeBuilder::buildConstant},
-        {"size", 0, 0, &NodeBuilder::buildSize},
-        {"step", 0, 0, &NodeBuilder::buildStep},
-        {"stack", 1, anyNumber, &NodeBuilder::buildStack},
-        {"concatenate", 1, anyNumber, &NodeBuilder::buildConcatenate},
-        {"roll", 1, 1, &NodeBuilder::buildRoll},
-        {"transpose", 1, 1, &NodeBuilder::buildTranspose},
-        {"update", 3, 3, &NodeBuilder::buildUpdate},
-        {"csr_matmul", 4, 4, &NodeBuilder::buildCsrMatmul},
-        {"recv", 0, 0, &NodeBuilder::buildRecv},
-        {"send", 1, 2, &NodeBuilder::buildSend},
-        {"extern", 0, anyNumber, &NodeBuilder::buildExtern},
-        {"call", 0, anyNumber, &NodeBuilder::buildCall},
-        {"result", 1, 1, &NodeBuilder::buildResult},
-    });
-    StringRef name = fields.string("op");
-    const Kind *kind = std::ranges::find(kinds, name, &Kind::name);
-    if (kind == kinds.end())
-      fail("invalid_graph: unknown op '", name, "'",
-           didYouMean(name, llvm::map_range(kinds, std::mem_fn(&Kind::name))));
-    if (operands.size() < kind->minOperands)
-      fail("'", name, "' needs ", kind->minOperands, " args, but has ",
-           operands.size(), fields.misspellingOf("args"));
-    if (operands.size() > kind->maxOperands)
-      fail("'", name, "' takes at most ", kind->maxOperands, " args, but has ",
-           operands.size());
-    return (this->*kind->build)();
-  }
-
-private:
   template <typename Op, typename... Args>
   Operation *create(Args &&...args) {
     return Op::create(builder, node.location, std::forward<Args>(args)...);
   }
 
-  RankedTensorType typeOf(ArrayRef<int64_t> shape, DType dtype) {
+  RankedTensorType tensorOf(rules::TypeRef wanted) {
     // Most nodes have an operand's type, which spares a search of the context.
     for (Value operand : operands)
       if (auto type = dyn_cast<RankedTensorType>(operand.getType());
-          type && type.getShape() == shape && dag::dtypeOf(operand) == dtype)
+          type && llvm::equal(type.getShape(), wanted.shape) &&
+          dag::dtypeOf(operand) == wanted.dtype)
         return type;
-    return orFail(dag::arrayType(builder.getContext(), shape, dtype));
+    return dag::tensorType(builder.getContext(), {wanted.dtype, wanted.shape});
   }
 
   RankedTensorType declaredType() {
     if (!node.shape || !node.dtype)
       fail("'", fields.string("op"), "' needs a shape and a dtype",
            fields.misspellingOf(node.shape ? "dtype" : "shape"));
-    return typeOf(*node.shape, *node.dtype);
+    return tensorOf({*node.dtype, *node.shape});
   }
 
+  rules::TypeRef operandType(size_t k) const {
+    return dag::typeOf(operands[k]);
+  }
   size_t inputAxes() const { return dag::shapeOf(operands.front()).size(); }
 
   int64_t axisAmong(size_t axes) const {
-    return normaliseAxis(fields.integer("axis"), axes);
+    return rules::normaliseAxis(fields.integer("axis"), axes);
   }
 
   Attribute tag() {
@@ -156,7 +133,7 @@ private:
   Operation *buildConstant() {
     Array array = readConstant();
     return create<dag::ConstantOp>(
-        typeOf(array.shape, array.dtype),
+        tensorOf({array.dtype, array.shape}),
         dag::DataAttr::get(builder.getContext(), array.dtype,
                            StringRef(array.bytes.data(), array.bytes.size())));
   }
@@ -174,11 +151,11 @@ private:
     if (given == file.sizes.end())
       fail("the size '", name, "' has no value; give --size ", name, "=VALUE",
            Spelling(name, sizesWithoutNode(file)).didYouMeanItBy());
-    return create<dag::SizeOp>(typeOf({}, DType::Int64), name, given->second);
+    return create<dag::SizeOp>(tensorOf({DType::Int64}), name, given->second);
   }
 
   Operation *buildStep() {
-    return create<dag::StepOp>(typeOf({}, DType::Int64));
+    return create<dag::StepOp>(tensorOf({DType::Int64}));
   }
 
   Operation *buildMap() {
@@ -189,21 +166,24 @@ private:
   }
 
   Operation *buildEinsum() {
-    std::string spec = normaliseEinsumSpec(fields.string("spec"), operands);
-    return create<dag::EinsumOp>(orFail(dag::inferEinsum(operands, spec)),
+    auto types = dag::typesOf(operands);
+    std::string spec = rules::normaliseEinsumSpec(fields.string("spec"), types);
+    return create<dag::EinsumOp>(tensorOf(rules::inferEinsum(types, spec)),
                                  operands, spec);
   }
 
   Operation *buildStack() {
     int64_t axis = axisAmong(inputAxes() + 1);
-    return create<dag::StackOp>(orFail(dag::inferStack(operands, axis)),
-                                operands, axis);
+    return create<dag::StackOp>(
+        tensorOf(rules::inferStack(dag::typesOf(operands), axis)), operands,
+        axis);
   }
 
   Operation *buildConcatenate() {
     int64_t axis = axisAmong(inputAxes());
     return create<dag::ConcatenateOp>(
-        orFail(dag::inferConcatenate(operands, axis)), operands, axis);
+        tensorOf(rules::inferConcatenate(dag::typesOf(operands), axis)),
+        operands, axis);
   }
 
   Operation *buildRoll() {
@@ -217,41 +197,76 @@ private:
   Operation *buildTranspose() {
     SmallVector<int64_t> axes = toIntegers(fields.get("axes"), "axes");
     for (int64_t &axis : axes)
-      axis = normaliseAxis(axis, inputAxes());
+      axis = rules::normaliseAxis(axis, inputAxes());
     return create<dag::TransposeOp>(
-        orFail(dag::inferTranspose(operands[0], axes)), operands[0], axes);
+        tensorOf(rules::inferTranspose(operandType(0), axes)), operands[0],
+        axes);
   }
 
   Operation *buildReshape() {
     if (!node.shape)
       fail("'reshape' needs a shape");
-    resolveUnknownExtent(*node.shape, dag::sizeOf(operands[0]));
+    rules::resolveUnknownExtent(*node.shape, dag::sizeOf(operands[0]));
     StringRef order = fields.string("order", "C");
     if (order != "C" && order != "F")
       failExpected("order", R"("C" or "F")", fields.get("order"));
     return create<dag::ReshapeOp>(
-        orFail(dag::inferReshape(operands[0], *node.shape)), operands[0],
+        tensorOf(rules::inferReshape(operandType(0), *node.shape)), operands[0],
         order == "F");
   }
 
+  /// In the dialect an index array follows the input, so "$0" adds the input as
+  /// a further operand. `given` counts the operands before any such addition.
+  Attribute readIndexEntry(const Json &entry, int64_t extent, size_t given) {
+    if (entry.is(Json::Kind::List)) {
+      auto [start, count, step] = readSlice(entry, extent);
+      return builder.getDenseI64ArrayAttr({start, count, step});
+    }
+    if (!entry.is(Json::Kind::String))
+      return builder.getI64IntegerAttr(
+          rules::normalisePosition(toInteger(entry, "index"), extent));
+    std::optional<unsigned> k =
+        dag::indexOperand(builder.getStringAttr(entry.asString()));
+    if (!k || *k >= given)
+      failExpected("index", concat("\"$k\" with k below ", given), entry);
+    if (*k == 0) {
+      k = operands.size();
+      operands.push_back(operands.front());
+    }
+    return builder.getStringAttr(concat("$", *k));
+  }
+
   Operation *buildIndex() {
-    ArrayAttr index = normaliseIndex(builder, fields.list("index"), operands);
-    return create<dag::IndexOp>(orFail(dag::inferIndex(operands, index)),
-                                operands[0], ValueRange(operands).drop_front(),
-                                index);
+    ArrayRef<Json> written = fields.list("index");
+    ArrayRef<int64_t> shape = dag::shapeOf(operands[0]);
+    if (written.size() > shape.size())
+      fail(written.size(), " indices for an array of shape ",
+           describeShape(shape));
+    size_t given = operands.size();
+    SmallVector<Attribute> entries;
+    for (auto [axis, extent] : llvm::enumerate(shape))
+      entries.push_back(axis < written.size()
+                            ? readIndexEntry(written[axis], extent, given)
+                            : builder.getDenseI64ArrayAttr({0, extent, 1}));
+    ArrayAttr index = builder.getArrayAttr(entries);
+    return create<dag::IndexOp>(
+        tensorOf(rules::inferIndex(dag::typesOf(operands),
+                                   dag::indexEntries(index))),
+        operands[0], ValueRange(operands).drop_front(), index);
   }
 
   Operation *buildUpdate() {
     int64_t axis = axisAmong(inputAxes());
     return create<dag::UpdateOp>(
-        orFail(dag::inferUpdate(operands[0], operands[1], operands[2], axis)),
+        tensorOf(rules::inferUpdate(operandType(0), operandType(1),
+                                    operandType(2), axis)),
         operands[0], operands[1], operands[2], axis);
   }
 
   Operation *buildCsrMatmul() {
     return create<dag::CsrMatmulOp>(
-        orFail(dag::inferCsrMatmul(operands[0], operands[1], operands[2],
-                                   operands[3])),
+        tensorOf(rules::inferCsrMatmul(operandType(0), operandType(1),
+                                       operandType(2), operandType(3))),
         operands[0], operands[1], operands[2], operands[3]);
   }
 
@@ -278,16 +293,68 @@ private:
     if (!callee)
       fail("a result reads an extern or a call");
     StringRef name = fields.string("name");
-    return create<dag::ResultOp>(orFail(dag::inferResult(callee, name)),
-                                 operands[0], name);
+    return create<dag::ResultOp>(dag::inferResult(callee, name), operands[0],
+                                 name);
   }
 
+private:
   OpBuilder &builder;
   GraphFile &file;
   Node &node;
   const Fields &fields;
   SmallVector<Value> &operands;
 };
+
+/// A kind of node, which the field `op` names.
+struct NodeKind {
+  StringRef name;
+  size_t minOperands, maxOperands;
+  /// The fields that it has besides those of every node.
+  std::array<StringRef, 2> fields;
+  Operation *(NodeBuilder::*build)();
+};
+
+constexpr size_t anyNumber = SIZE_MAX;
+
+/// The search is linear, so the commonest kinds come first.
+constexpr auto nodeKinds = std::to_array<NodeKind>({
+    {"map", 0, anyNumber, {"expr"}, &NodeBuilder::buildMap},
+    {"index", 1, anyNumber, {"index"}, &NodeBuilder::buildIndex},
+    {"einsum", 1, anyNumber, {"spec"}, &NodeBuilder::buildEinsum},
+    {"reshape", 1, 1, {"order"}, &NodeBuilder::buildReshape},
+    {"input", 0, 0, {"name", "role"}, &NodeBuilder::buildInput},
+    {"constant", 0, 0, {"key", "value"}, &NodeBuilder::buildConstant},
+    {"size", 0, 0, {"name"}, &NodeBuilder::buildSize},
+    {"step", 0, 0, {}, &NodeBuilder::buildStep},
+    {"stack", 1, anyNumber, {"axis"}, &NodeBuilder::buildStack},
+    {"concatenate", 1, anyNumber, {"axis"}, &NodeBuilder::buildConcatenate},
+    {"roll", 1, 1, {"shift", "axis"}, &NodeBuilder::buildRoll},
+    {"transpose", 1, 1, {"axes"}, &NodeBuilder::buildTranspose},
+    {"update", 3, 3, {"axis"}, &NodeBuilder::buildUpdate},
+    {"csr_matmul", 4, 4, {}, &NodeBuilder::buildCsrMatmul},
+    {"recv", 0, 0, {"source", "tag"}, &NodeBuilder::buildRecv},
+    {"send", 1, 2, {"dest", "tag"}, &NodeBuilder::buildSend},
+    {"extern", 0, anyNumber, {"kernel"}, &NodeBuilder::buildExtern},
+    {"call", 0, anyNumber, {"function"}, &NodeBuilder::buildCall},
+    {"result", 1, 1, {"name"}, &NodeBuilder::buildResult},
+});
+
+const NodeKind &checkedKind(const Node &node) {
+  StringRef name = node.fields.string("op");
+  const NodeKind *kind = std::ranges::find(nodeKinds, name, &NodeKind::name);
+  if (kind == nodeKinds.end())
+    fail("invalid_graph: unknown op '", name, "'",
+         didYouMean(name,
+                    llvm::map_range(nodeKinds, std::mem_fn(&NodeKind::name))));
+  size_t count = node.operands.size();
+  if (count < kind->minOperands)
+    fail("'", name, "' needs ", kind->minOperands, " args, but has ", count,
+         node.fields.misspellingOf("args"));
+  if (count > kind->maxOperands)
+    fail("'", name, "' takes at most ", kind->maxOperands, " args, but has ",
+         count);
+  return *kind;
+}
 
 void checkDeclaredType(Operation *op, const Node &node) {
   if (op->getNumResults() == 0 || dag::hasNamedResults(op))
@@ -316,10 +383,18 @@ void carryOptionalFields(Builder &builder, const Fields &fields,
 } // namespace
 
 Operation *importNode(OpBuilder &builder, GraphFile &file, Node &node) {
-  Operation *op = NodeBuilder(builder, file, node).build();
+  Operation *op =
+      std::invoke(checkedKind(node).build, NodeBuilder(builder, file, node));
   checkDeclaredType(op, node);
   carryOptionalFields(builder, node.fields, op);
   return op;
+}
+
+std::optional<ArrayRef<StringRef>> fieldsOfOp(StringRef op) {
+  const NodeKind *kind = std::ranges::find(nodeKinds, op, &NodeKind::name);
+  if (kind == nodeKinds.end())
+    return std::nullopt;
+  return kind->fields;
 }
 
 } // namespace dagplan::importer

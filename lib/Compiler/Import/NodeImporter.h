@@ -1,3 +1,5 @@
+// Builds the op for one node of a graph.
+
 #pragma once
 
 #include "Fields.h"
@@ -14,9 +16,13 @@ struct Node {
   std::optional<DType> dtype;
 };
 
-/// Builds the op, and checks the shape and dtype that the node declares. Throws
-/// an Error.
+/// Builds the op, and throws an Error if the node is invalid or declares
+/// another shape or dtype than it has.
 mlir::Operation *importNode(mlir::OpBuilder &builder, GraphFile &file,
                             Node &node);
+
+/// Lists the fields that only a node with this `op` has; unused entries are
+/// empty. Returns nothing for an unknown op.
+std::optional<llvm::ArrayRef<llvm::StringRef>> fieldsOfOp(llvm::StringRef op);
 
 } // namespace dagplan::importer

@@ -1,8 +1,14 @@
-#include "UnknownFields.h"
+// Compares each object's keys with the known ones, and tells misspellings from
+// the user's own fields.
 
-#include "Faults.h"
+#include "UnknownFields.h"
+#include "LocatedError.h"
+#include "NodeImporter.h"
+
 #include "dagplan/Dialect/Dag/DagOps.h"
 #include "dagplan/Support/Spelling.h"
+
+#include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 
@@ -11,30 +17,14 @@ namespace {
 
 using Names = ArrayRef<StringRef>;
 
-/// The commonest come first. A misplaced `staging` is an error later on.
+/// The fields of every node, commonest first. A `staging` on the wrong op is
+/// refused later.
 constexpr auto nodeFields = std::to_array<StringRef>(
     {"id", "op", "args", "shape", "dtype", "loc", "stored", "label",
      "placement", "layout", "staging"});
 
-struct OpFields {
-  StringRef op;
-  std::array<StringRef, 2> names;
-};
-
-constexpr auto opFields = std::to_array<OpFields>({
-    {"map", {"expr"}},           {"index", {"index"}},
-    {"einsum", {"spec"}},        {"reshape", {"order"}},
-    {"input", {"name", "role"}}, {"constant", {"key", "value"}},
-    {"size", {"name"}},          {"step", {}},
-    {"stack", {"axis"}},         {"concatenate", {"axis"}},
-    {"roll", {"shift", "axis"}}, {"transpose", {"axes"}},
-    {"update", {"axis"}},        {"csr_matmul", {}},
-    {"recv", {"source", "tag"}}, {"send", {"dest", "tag"}},
-    {"extern", {"kernel"}},      {"call", {"function"}},
-    {"result", {"name"}},
-});
-
-/// The field `key` of `object`, or null unless it is of that kind.
+/// Returns the field `key` of `object`, or a JSON null unless it is of that
+/// kind.
 Json fieldOf(const Json &object, StringRef key, Json::Kind kind) {
   const Json *value =
       object.is(Json::Kind::Object) ? Fields(object, key).find(key) : nullptr;
@@ -69,7 +59,8 @@ bool changesValues(StringRef field, const Json &value, StringRef op) {
          (field == "dtype" && op == "constant" && parseDType(text));
 }
 
-/// A misspelling, or a longer word such as "ordering".
+/// Whether `key` is a misspelling of `name`, or a longer form such as
+/// "ordering".
 bool isNearMiss(StringRef key, StringRef name) {
   return (key.starts_with(name) && llvm::all_of(key, llvm::isLower)) ||
          !didYouMean(key, std::array{name}).empty();
@@ -85,7 +76,7 @@ public:
           {"format", "version", "nodes", "outputs", "rank", "world_size",
            "data", "states", "functions", "kernels", "$schema"});
     checkNodes(graph);
-    // With `contents`, an unknown field is an error.
+    // A later pass refuses unknown fields in a state that has `contents`.
     for (const Json &state : listOf(graph, "states"))
       if (fieldOf(state, "contents", Json::Kind::String).is(Json::Kind::Null))
         check(state, "a state",
@@ -114,13 +105,12 @@ private:
   void checkNodes(const Json &body) {
     for (const Json &node : listOf(body, "nodes")) {
       StringRef op = fieldOf(node, "op", Json::Kind::String).asString();
-      const OpFields *own = std::ranges::find(opFields, op, &OpFields::op);
-      if (own != opFields.end())
-        check(node, op, nodeFields, own->names);
+      if (std::optional<Names> own = fieldsOfOp(op))
+        check(node, op, nodeFields, *own);
     }
   }
 
-  /// `ofOp` is for a node, and `what` is then its op.
+  /// For a node, `what` is its op and `ofOp` lists the fields of that op.
   void check(const Json &object, StringRef what, Names known, Names ofOp = {}) {
     constexpr size_t maxWarnings = 10, maxLength = 60;
     if (!object.is(Json::Kind::Object))

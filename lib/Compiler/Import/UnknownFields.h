@@ -1,3 +1,5 @@
+// Reports the fields of a graph that the importer does not read.
+
 #pragma once
 
 #include "Fields.h"
@@ -6,13 +8,13 @@
 
 namespace dagplan::importer {
 
-/// Warnings by their text, each with the first place that earned it.
+/// Maps the text of each warning to the first place that caused it.
 using Warnings = std::map<std::string, mlir::Location>;
 
-/// Users keep fields of their own in a graph, so one that nothing reads earns
-/// only a warning. But a misspelling that would change values is a
-/// LocatedError. Parts of the graph that are malformed are left for the
-/// importer to refuse.
+/// Users may keep fields of their own in a graph, so an unknown field is only a
+/// warning. A misspelling that would change the computed values throws a
+/// LocatedError. Malformed parts of the graph are left for the importer to
+/// refuse.
 void noteUnknownFields(const Fields &graph, mlir::Location origin,
                        Warnings &warnings);
 

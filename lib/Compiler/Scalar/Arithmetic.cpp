@@ -1,6 +1,10 @@
+// Implements each operation on lists of constants, bit for bit as the generated
+// code does.
+
 #include "dagplan/Compiler/Scalar/Arithmetic.h"
 
 #include "dagplan/Compiler/Scalar/Library.h"
+#include "dagplan/Rules/Promotion.h"
 
 #include "llvm/Support/MathExtras.h"
 
@@ -8,6 +12,7 @@
 #include <cmath>
 
 using namespace dagplan::dag;
+using dagplan::rules::wrapInteger;
 
 namespace dagplan::scalar {
 namespace {
@@ -37,7 +42,8 @@ T floorDivide(T a, T b) {
   return a / b;
 }
 
-/// `each` maps a function of two values over the lists.
+/// Here and below, `each` applies a function of two values to the lists of
+/// arguments. An operation of one argument ignores the second value.
 template <typename Each>
 bool compare(Opcode op, Each each) {
   switch (op) {
@@ -135,7 +141,7 @@ void wrapAll(llvm::MutableArrayRef<int64_t> values, DType type) {
 
 template <typename T>
 int64_t integerToReal(T value, DType type) {
-  // Straight to float: by way of double it would be rounded twice.
+  // Convert directly to float, because going through double would round twice.
   return realBits(type == DType::Float32 ? static_cast<float>(value)
                                          : static_cast<double>(value),
                   type);
@@ -183,7 +189,7 @@ int64_t multiplyAdd(double a, double b, double c, DType type) {
 }
 
 // NOLINTBEGIN(misc-no-recursion): a routine calls no library function.
-/// The values of all instructions of a routine's body, `count` for each.
+/// Computes `count` values for each instruction of a routine's body.
 std::vector<int64_t>
 runBody(const Expr &body, llvm::ArrayRef<const int64_t *> args, size_t count) {
   std::vector<int64_t> values(body.instrs.size() * count);
@@ -199,9 +205,9 @@ runBody(const Expr &body, llvm::ArrayRef<const int64_t *> args, size_t count) {
     else if (instr.op == Opcode::At)
       for (size_t k = 0; k < count; ++k)
         own[k] = realBits(routineTable()[operands[0][k]], instr.type);
-    else
-      (void)apply(instr.op, instr.type, body[instr.args.back()].type, operands,
-                  own);
+    else if (!apply(instr.op, instr.type, body[instr.args.back()].type,
+                    operands, own))
+      llvm_unreachable("a routine uses only what can be computed here");
   }
   return values;
 }
@@ -227,6 +233,7 @@ void runRoutine(const Routine &routine, llvm::ArrayRef<const int64_t *> args,
 bool apply(Opcode op, DType type, DType argType,
            llvm::ArrayRef<const int64_t *> args,
            llvm::MutableArrayRef<int64_t> results) {
+  assert(!args.empty());
   if (isComplex(type) || isComplex(argType))
     return false;
   const int64_t *a = args.front();
@@ -288,6 +295,7 @@ bool sumsProducts(const Expr &expr, const Instr &reduce) {
 }
 
 Instr reductionIdentity(Opcode op, DType type) {
+  assert(hasTrait(op, rules::Reduces));
   Instr identity{Opcode::Const, type};
   bool isExtremum = op == Opcode::Min || op == Opcode::Max;
   if (isInexact(type)) {
@@ -307,25 +315,8 @@ Instr reductionIdentity(Opcode op, DType type) {
 }
 
 int64_t costOf(const Instr &instr) {
-  constexpr int64_t division = 16;
-  constexpr int64_t libraryCall = 48;
-  switch (instr.op) {
-  case Opcode::Const:
-  case Opcode::Index:
-  case Opcode::Var:
-    return 0;
-  case Opcode::Div:
-  case Opcode::Sqrt:
-    return division;
-  case Opcode::FloorDiv:
-  case Opcode::Mod:
-    return isFloat(instr.type) ? libraryCall : 2;
-  case Opcode::Pow:
-  case Opcode::Atan2:
-    return 2 * libraryCall;
-  default:
-    return isLibraryFunction(instr.op) ? libraryCall : 1;
-  }
+  const rules::OpcodeInfo &info = infoOf(instr.op);
+  return isInexact(instr.type) ? info.cost : info.integerCost;
 }
 
 } // namespace dagplan::scalar

@@ -1,3 +1,6 @@
+// An interpreter of expressions, which works on blocks of elements to amortize
+// its dispatch.
+
 #include "dagplan/Compiler/Scalar/Evaluate.h"
 
 #include "dagplan/Compiler/Scalar/Arithmetic.h"
@@ -116,7 +119,8 @@ private:
           instr.op == Opcode::At
               ? row(instr.args[axis])
               : indexRow(axis + shape.size() - array.shape.size());
-      // The clamp broadcasts, and guards elements whose reduction has ended.
+      // Clamping broadcasts an axis of extent 1. It also keeps in bounds the
+      // elements whose reduction has already ended.
       for (size_t k = 0; k < results.size(); ++k)
         results[k] = results[k] * extent +
                      std::clamp<int64_t>(indices[k], 0, extent - 1);
@@ -134,8 +138,9 @@ private:
     llvm::ArrayRef<int64_t> ends = row(expr[var].args[1]);
     llvm::copy(row(expr[var].args[0]), counters.begin());
     llvm::fill(results, reductionIdentity(Opcode(instr.imm), instr.type).imm);
-    // One running float32 would lose far more of a long sum than a kernel's
-    // many do. The two float types are encoded alike.
+    // A kernel spreads a long sum over many accumulators, and a single float32
+    // would lose far more precision, so this one is a double. Both float types
+    // have the same encoding.
     DType running =
         isFloat(instr.type) && mayReorder(instr) ? DType::Float64 : instr.type;
     std::vector<int64_t> combined(count);
@@ -189,13 +194,15 @@ private:
   llvm::ArrayRef<int64_t> shape;
   llvm::ArrayRef<ConstantArray> operands;
   int64_t size, block, workLeft, count = 0;
-  /// One row for each instruction, then one for each axis's index.
+  /// This has a row of `block` values for each instruction, and then one for
+  /// the index of each axis.
   std::vector<int64_t> values;
 };
 
 } // namespace
 
 int64_t ConstantArray::element(int64_t position) const {
+  assert(!isComplex(dtype));
   return withStorageType(
       dtype, [&]<typename T>(T) { return load<T>(bytes, position); });
 }

@@ -1,3 +1,5 @@
+// Bounds the number of terms of each sum, and splits the long ones into blocks.
+
 #include "dagplan/Compiler/Scalar/LongSums.h"
 
 #include "dagplan/Compiler/Scalar/Scopes.h"
@@ -8,16 +10,18 @@
 namespace dagplan::scalar {
 namespace {
 
-/// So many equal terms are off by about 1e-5, and most products have fewer.
+/// A sum of up to this many terms is left alone. Its relative error is about
+/// 1e-5 if the terms are equal, and most matrix products have fewer.
 constexpr double maxPlainTerms = 1024;
-/// Enough to hide the cost of widening a block's sum.
+/// A block of this many terms hides the cost of widening its sum.
 constexpr double termsPerBlock = 64;
 
-/// Integers, each with its factor.
+/// A sum of integer instructions, each mapped to its coefficient.
 using LinearForm = std::map<InstrId, double>;
 
-/// Bounds the sum of `form`. Ranges alone would not see that a window from i to
-/// i + 3 is short, so terms are expanded, latest first, and then cancel.
+/// Returns an upper bound of `form`. Ranges alone would not show that a window
+/// from i to i + 3 is short, so terms are expanded, latest first, until they
+/// cancel.
 // NOLINTNEXTLINE(misc-no-recursion): at most `steps` deep.
 double upperBound(const Simplifier &kernel, LinearForm form, int steps) {
   auto byRange = [&](InstrId id, double factor) {
@@ -62,8 +66,9 @@ double upperBound(const Simplifier &kernel, LinearForm form, int steps) {
   return std::min(plain, rest + upperBound(kernel, form, steps - 1));
 }
 
-/// An estimate, which decides only how a sum is rounded.
-double maxTurns(const Simplifier &kernel, InstrId var) {
+/// Estimates the trip count of a loop. A wrong estimate affects only how the
+/// sum is rounded.
+double maxTrips(const Simplifier &kernel, InstrId var) {
   constexpr int maxSteps = 512;
   LinearForm length{{kernel[var].args[1], 1}};
   length[kernel[var].args[0]] -= 1;
@@ -79,12 +84,13 @@ bool isSingleSumLoop(const Simplifier &kernel, const Instr &instr) {
   return isSingleSum(instr) && kernel[instr.args[0]].imm != laneLevel;
 }
 
-/// Sums that are nested directly may share one running total.
-double termsPerTurn(const Simplifier &kernel, const Instr &sum) {
+/// Counts the terms that one iteration adds. Directly nested sums may share one
+/// accumulator, so their terms count too.
+double termsPerTrip(const Simplifier &kernel, const Instr &sum) {
   double terms = 1;
   for (InstrId id = sum.args[1]; isSingleSumLoop(kernel, kernel[id]);
        id = kernel[id].args[1])
-    terms *= maxTurns(kernel, kernel[id].args[0]);
+    terms *= maxTrips(kernel, kernel[id].args[0]);
   return terms;
 }
 
@@ -95,38 +101,41 @@ InstrId sumInDouble(Simplifier &kernel, InstrId var, InstrId term) {
                      single);
 }
 
-/// `turns` is a power of two. The blocks take the level below the sum's, which
-/// must be free.
-InstrId sumInBlocks(Simplifier &kernel, const Instr &sum, int64_t turns) {
+/// Splits a sum into blocks of `trips` iterations, which is a power of two. The
+/// loop over blocks takes the level below the sum's, which must be free.
+InstrId sumInBlocks(Simplifier &kernel, const Instr &sum, int64_t trips) {
+  assert(std::has_single_bit(uint64_t(trips)));
   Instr var = kernel[sum.args[0]];
   InstrId lo = var.args[0];
   InstrId hi = var.args[1];
   auto sumFrom = [&](InstrId first) {
-    // `first + turns` may overflow.
+    // The obvious `first + trips` could overflow.
     InstrId end = kernel.add(
         first, kernel.binaryWith(Opcode::Min,
-                                 kernel.binary(Opcode::Sub, hi, first), turns));
-    InstrId turn =
+                                 kernel.binary(Opcode::Sub, hi, first), trips));
+    InstrId position =
         kernel.var(var.imm, first, kernel.binary(Opcode::Min, end, hi));
-    return kernel.reduce(Opcode::Add, turn,
-                         kernel.substitute(sum.args[1], sum.args[0], turn));
+    return kernel.reduce(Opcode::Add, position,
+                         kernel.substitute(sum.args[1], sum.args[0], position));
   };
   InstrId length =
       kernel.binary(Opcode::Sub, kernel.binary(Opcode::Max, hi, lo), lo);
-  InstrId padded = kernel.binaryWith(Opcode::Add, length, turns - 1);
-  // A shift is quicker than a signed division, but has no range of its own.
+  InstrId padded = kernel.binaryWith(Opcode::Add, length, trips - 1);
+  // A shift is faster than a signed division, but the simplifier infers no
+  // range for it, so the Min supplies one.
   InstrId blocks = kernel.binaryWith(
       Opcode::Min,
-      kernel.binaryWith(Opcode::Shr, padded, std::countr_zero(uint64_t(turns))),
-      kernel.rangeOf(padded).hi / turns);
-  // A sum of unknown length, as a sparse row's, mostly ends in its first block,
-  // which then stands apart. Copies of nested sums would multiply.
-  bool isFirstApart = !kernel.constantInteger(blocks) &&
-                      !hasReduction(kernel.finish(sum.args[1]));
-  InstrId block = kernel.var(var.imm - 1, kernel.integer(isFirstApart), blocks);
+      kernel.binaryWith(Opcode::Shr, padded, std::countr_zero(uint64_t(trips))),
+      kernel.rangeOf(padded).hi / trips);
+  // A sum of unknown length, such as a sparse row's, mostly ends in its first
+  // block, so that block is peeled off. Nested sums are not peeled, because
+  // their copies would multiply.
+  bool peelsFirst = !kernel.constantInteger(blocks) &&
+                    !hasReduction(kernel.finish(sum.args[1]));
+  InstrId block = kernel.var(var.imm - 1, kernel.integer(peelsFirst), blocks);
   InstrId total =
-      sumInDouble(kernel, block, sumFrom(kernel.scaleAdd(block, turns, lo)));
-  return isFirstApart ? kernel.add(sumFrom(lo), total) : total;
+      sumInDouble(kernel, block, sumFrom(kernel.scaleAdd(block, trips, lo)));
+  return peelsFirst ? kernel.add(sumFrom(lo), total) : total;
 }
 
 } // namespace
@@ -137,8 +146,8 @@ Expr finishWithLongSumsInBlocks(Simplifier &kernel,
   if (llvm::none_of(expr.instrs, isSingleSum))
     return expr;
 
-  // The levels move apart, to leave one for blocks below each. Where too many
-  // are in use for that, a block is one turn.
+  // Level k becomes 2k + 1, which frees the level below each for its blocks. If
+  // too many levels are in use for that, each term is widened separately.
   auto isLoopVar = [](const Instr &instr) {
     return instr.op == Opcode::Var && instr.imm != laneLevel;
   };
@@ -151,13 +160,13 @@ Expr finishWithLongSumsInBlocks(Simplifier &kernel,
       return kernel.var(2 * instr.imm + 1, instr.args[0], instr.args[1]);
     if (!isSingleSumLoop(kernel, instr))
       return std::nullopt;
-    double inner = termsPerTurn(kernel, instr);
-    if (inner * maxTurns(kernel, instr.args[0]) <= maxPlainTerms)
+    double inner = termsPerTrip(kernel, instr);
+    if (inner * maxTrips(kernel, instr.args[0]) <= maxPlainTerms)
       return std::nullopt;
     hasLongSum = true;
-    auto turns = int64_t(std::bit_floor(uint64_t(termsPerBlock / inner)));
-    return hasRoom && turns > 1
-               ? sumInBlocks(kernel, instr, turns)
+    auto trips = int64_t(std::bit_floor(uint64_t(termsPerBlock / inner)));
+    return hasRoom && trips > 1
+               ? sumInBlocks(kernel, instr, trips)
                : sumInDouble(kernel, instr.args[0], instr.args[1]);
   };
   auto ids = kernel.import(expr, translate);

@@ -1,3 +1,6 @@
+// Interval arithmetic, which bounds an integer instruction from the bounds of
+// its arguments.
+
 #include "dagplan/Compiler/Scalar/Simplifier.h"
 
 #include "llvm/Support/MathExtras.h"
@@ -7,7 +10,8 @@ namespace {
 
 using Wide = __int128;
 
-/// The hull of `values`, unless they would wrap around in `type`.
+/// Returns the smallest range that holds `values`, or the whole range of `type`
+/// if they would wrap around in it.
 Range hull(std::initializer_list<Wide> values, DType type) {
   auto [lo, hi] = std::minmax(values);
   Range limits = Range::of(type);
@@ -16,7 +20,8 @@ Range hull(std::initializer_list<Wide> values, DType type) {
   return {static_cast<int64_t>(lo), static_cast<int64_t>(hi)};
 }
 
-Range decided(bool isAlways, bool isNever) { return {isAlways, !isNever}; }
+/// The range of a Bool that is known to be true, known to be false, or neither.
+Range truthRange(bool isAlways, bool isNever) { return {isAlways, !isNever}; }
 
 Range binaryRange(Opcode op, DType type, Range a, Range b) {
   bool isDisjoint = a.hi < b.lo || b.hi < a.lo;
@@ -41,13 +46,13 @@ Range binaryRange(Opcode op, DType type, Range a, Range b) {
   case Opcode::Max:
     return {std::max(a.lo, b.lo), std::max(a.hi, b.hi)};
   case Opcode::Lt:
-    return decided(a.hi < b.lo, a.lo >= b.hi);
+    return truthRange(a.hi < b.lo, a.lo >= b.hi);
   case Opcode::Le:
-    return decided(a.hi <= b.lo, a.lo > b.hi);
+    return truthRange(a.hi <= b.lo, a.lo > b.hi);
   case Opcode::Eq:
-    return decided(false, isDisjoint);
+    return truthRange(false, isDisjoint);
   case Opcode::Ne:
-    return decided(isDisjoint, false);
+    return truthRange(isDisjoint, false);
   default:
     return Range::of(type);
   }

@@ -1,3 +1,6 @@
+// The simplifier's rules: constant folding, identities that keep every bit of a
+// float, and the algebra of indices.
+
 #include "dagplan/Compiler/Scalar/Arithmetic.h"
 #include "dagplan/Compiler/Scalar/Simplifier.h"
 
@@ -15,11 +18,6 @@ bool isNeutralTerm(Opcode op, const Instr &constant) {
   auto zero = std::bit_cast<int64_t>(op == Opcode::Add ? -0.0 : 0.0);
   return constant.op == Opcode::Const && constant.imm == zero &&
          (!isComplex(constant.type) || constant.imag == zero);
-}
-
-bool isCommutative(Opcode op) {
-  return llvm::is_contained(
-      {Opcode::Add, Opcode::Mul, Opcode::And, Opcode::Or, Opcode::Xor}, op);
 }
 
 /// Whether multiplying by the reciprocal gives the same bits as dividing, in
@@ -40,7 +38,8 @@ std::optional<double> realConstant(const Instr &instr) {
 }
 
 std::optional<InstrId> Simplifier::foldConstants(const Instr &instr) {
-  // Another copy of this instruction may get its arguments at run time.
+  // Another copy of this instruction may get its arguments at run time on a
+  // target without FMA, and both copies must give the same bits.
   if (dependsOnFma(instr))
     return std::nullopt;
   llvm::SmallVector<const int64_t *, 3> args;
@@ -71,8 +70,8 @@ std::optional<InstrId> Simplifier::rewrite(const Instr &instr) {
   if (instr.op == Opcode::Cast)
     return builder[first].type == instr.type ? std::optional(first)
                                              : std::nullopt;
-  if (isCommutative(instr.op) && builder[first].op == Opcode::Const &&
-      builder[last].op != Opcode::Const)
+  if (hasTrait(instr.op, rules::Commutes) &&
+      builder[first].op == Opcode::Const && builder[last].op != Opcode::Const)
     return make(instr.op, instr.type, {last, first});
   if (isInexact(instr.type))
     return rewriteInexact(instr);
@@ -111,7 +110,8 @@ std::optional<InstrId> Simplifier::rewriteInexact(const Instr &instr) {
     break;
   case Opcode::Mul:
   case Opcode::Div:
-    // A complex infinity times 1 has a NaN in it.
+    // Multiplying a complex infinity by 1 gives a NaN part, so it is no
+    // identity.
     if (!constant || isComplex(instr.type))
       break;
     if (std::fabs(*constant) == 1)
@@ -198,18 +198,19 @@ std::optional<InstrId> Simplifier::rewriteInteger(const Instr &instr) {
   return std::nullopt;
 }
 
-/// Undoes what reshapes and rolls pile up: terms that the divisor divides leave
-/// the dividend, and what stays may then lie between two of its multiples.
+/// Simplifies the divisions and remainders that reshapes and rolls pile up.
+/// Terms that are multiples of the divisor leave the dividend, and the rest may
+/// then be known to lie between two consecutive multiples.
 std::optional<InstrId> Simplifier::rewriteDivision(Opcode op, InstrId a,
                                                    int64_t divisor) {
-  // Far from overflow, so that the terms may be summed in any order.
-  auto isModest = [&](InstrId id) {
+  // Terms this far from overflow may be summed in any order.
+  auto isSmall = [&](InstrId id) {
     constexpr int64_t limit = int64_t{1} << 56;
     return ranges[id].lo > -limit && ranges[id].hi < limit;
   };
   if (divisor == 1)
     return op == Opcode::Mod ? integer(0) : a;
-  if (!isModest(a))
+  if (!isSmall(a))
     return std::nullopt;
   int64_t quotient = llvm::divideFloorSigned(ranges[a].lo, divisor);
   if (quotient == llvm::divideFloorSigned(ranges[a].hi, divisor))
@@ -225,14 +226,14 @@ std::optional<InstrId> Simplifier::rewriteDivision(Opcode op, InstrId a,
     InstrId term = terms.pop_back_val();
     auto [scaled, factor] = splitConstant(term, Opcode::Mul, 1);
     auto [wrapped, modulus] = splitConstant(term, Opcode::Mod, 0);
-    if (!isModest(term))
+    if (!isSmall(term))
       return std::nullopt;
     if (builder[term].op == Opcode::Add && expansions++ < maxExpansions) {
       llvm::append_range(terms, llvm::reverse(builder[term].args));
-    } else if (factor % divisor == 0 && isModest(scaled)) {
+    } else if (factor % divisor == 0 && isSmall(scaled)) {
       whole = scaleAdd(scaled, factor / divisor, whole);
       isSimpler = true;
-    } else if (op == Opcode::Mod && modulus == divisor && isModest(wrapped)) {
+    } else if (op == Opcode::Mod && modulus == divisor && isSmall(wrapped)) {
       rest = add(rest, wrapped);
       isSimpler = true;
     } else {

@@ -1,3 +1,6 @@
+// Derives loop bodies and trip counts from the loop variables that each
+// instruction depends on.
+
 #include "dagplan/Compiler/Scalar/Scopes.h"
 
 #include "dagplan/Compiler/Scalar/Arithmetic.h"
@@ -12,6 +15,7 @@ using namespace dagplan::dag;
 namespace dagplan::scalar {
 
 std::optional<int64_t> constantExtent(const Expr &expr, InstrId var) {
+  assert(expr[var].op == Opcode::Var);
   const Instr &lo = expr[expr[var].args[0]];
   const Instr &hi = expr[expr[var].args[1]];
   if (lo.op != Opcode::Const || hi.op != Opcode::Const)
@@ -29,8 +33,8 @@ Scopes::Scopes(const Expr &expr) : expr(expr), trips(expr.instrs.size(), 1) {
   for (const Instr &instr : expr.instrs)
     loops.push_back(freeLoops(instr, expr.instrs, loops));
 
-  // From the results down, so that a body inherits its Reduce's trips. A value
-  // of an outer loop that an inner one uses is charged as the inner one is.
+  // Visit users first, so that a body inherits the trips of its Reduce. A value
+  // of an outer loop that an inner loop uses gets the inner loop's trips.
   constexpr int64_t assumedExtent = 16;
   for (InstrId id = expr.instrs.size(); id-- > 0;) {
     const Instr &instr = expr[id];
@@ -49,6 +53,7 @@ int64_t Scopes::levelOf(InstrId id) const {
 }
 
 Scopes::Body Scopes::bodyOf(InstrId var, llvm::ArrayRef<InstrId> roots) const {
+  assert(expr[var].op == Opcode::Var);
   int64_t level = expr[var].imm;
   Body body;
   llvm::SmallDenseSet<InstrId, 32> seen{var};

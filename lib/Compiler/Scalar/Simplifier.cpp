@@ -1,3 +1,6 @@
+// Makes instructions and the arithmetic of indices, and copies expressions with
+// substitutions.
+
 #include "dagplan/Compiler/Scalar/Simplifier.h"
 
 #include "llvm/Support/MathExtras.h"
@@ -31,7 +34,7 @@ InstrId Simplifier::append(Instr instr, Range range) {
 }
 
 InstrId Simplifier::make(Instr instr) {
-  if (instr.op > Opcode::Var)
+  if (instr.op == Opcode::Reduce || isElementwise(instr.op))
     if (std::optional<InstrId> simpler = rewrite(instr))
       return *simpler;
   Range range = isInexact(instr.type) ? Range{} : inferRange(instr);
@@ -48,7 +51,8 @@ InstrId Simplifier::integer(int64_t value, DType type) {
 }
 
 InstrId Simplifier::binary(Opcode op, InstrId a, InstrId b) {
-  return make(op, isComparison(op) ? DType::Bool : builder[a].type, {a, b});
+  assert(builder[a].type == builder[b].type);
+  return make(op, resultOf(op, builder[a].type), {a, b});
 }
 
 InstrId Simplifier::clamp(InstrId value, int64_t extent) {
@@ -57,6 +61,7 @@ InstrId Simplifier::clamp(InstrId value, int64_t extent) {
 
 InstrId Simplifier::flatten(llvm::ArrayRef<InstrId> indices,
                             llvm::ArrayRef<int64_t> shape) {
+  assert(indices.size() == shape.size());
   InstrId position = integer(0);
   for (auto [axis, index] : llvm::enumerate(indices))
     position =
@@ -98,6 +103,7 @@ llvm::SmallVector<InstrId, 16> Simplifier::import(
 
 InstrId Simplifier::substitute(InstrId root, InstrId leaf, InstrId value) {
   const Instr &variable = builder[leaf];
+  assert(variable.op == Opcode::Var || variable.op == Opcode::Index);
   dag::LoopSet bit = variable.op == Opcode::Var ? dag::levelBit(variable.imm)
                                                 : dag::axisBit(variable.imm);
   llvm::SmallDenseMap<InstrId, InstrId, 16> replaced{{leaf, value}};

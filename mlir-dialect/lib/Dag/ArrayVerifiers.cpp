@@ -1,23 +1,38 @@
+// Verifies the ops that stand for a graph's nodes, mostly by inferring the type
+// of the result again.
+
 #include "dagplan/Dialect/Dag/ExprVerifier.h"
 #include "dagplan/Dialect/Dag/Inference.h"
+#include "dagplan/Rules/ArrayOps.h"
+#include "dagplan/Rules/EinsumSpec.h"
+#include "dagplan/Support/Error.h"
 
 using namespace mlir;
 
 namespace dagplan::dag {
 namespace {
 
-LogicalResult verifyResultType(Operation *op, Inferred inferred) {
-  if (!inferred)
-    return op->emitError(llvm::toString(inferred.takeError()));
-  Type declared = op->getResult(0).getType();
-  if (declared != *inferred)
-    return op->emitError() << "the result is " << describeType(*inferred)
-                           << ", but is declared as " << describeType(declared);
-  return success();
+/// Compares the op's result with the type that `infer` gives. An Error must end
+/// here, because MLIR is built without exceptions.
+LogicalResult verifyResultType(Operation *op,
+                               function_ref<rules::ArrayType()> infer) {
+  try {
+    rules::ArrayType inferred = infer();
+    auto [dtype, shape] = typeOf(op->getResult(0));
+    if (dtype == inferred.dtype && llvm::equal(shape, inferred.shape))
+      return success();
+    return op->emitError() << "the result is "
+                           << describeArray(inferred.dtype, inferred.shape)
+                           << ", but is declared as "
+                           << describeArray(dtype, shape);
+  } catch (const Error &error) {
+    return op->emitError(error.what());
+  }
 }
 
 LogicalResult verifyCounter(Operation *op) {
-  return verifyResultType(op, arrayType(op->getContext(), {}, DType::Int64));
+  return verifyResultType(op,
+                          [] { return rules::ArrayType(DType::Int64, {}); });
 }
 
 } // namespace
@@ -59,44 +74,61 @@ LogicalResult MapOp::verify() {
 }
 
 LogicalResult EinsumOp::verify() {
-  return verifyResultType(*this, inferEinsum(getInputs(), getSpec()));
+  return verifyResultType(*this, [&] {
+    return rules::inferEinsum(typesOf(getInputs()), getSpec());
+  });
 }
 
 LogicalResult StackOp::verify() {
-  return verifyResultType(*this,
-                          inferStack(getInputs(), getAxisAttr().getInt()));
+  return verifyResultType(*this, [&] {
+    return rules::inferStack(typesOf(getInputs()), getAxisAttr().getInt());
+  });
 }
 
 LogicalResult ConcatenateOp::verify() {
-  return verifyResultType(
-      *this, inferConcatenate(getInputs(), getAxisAttr().getInt()));
+  return verifyResultType(*this, [&] {
+    return rules::inferConcatenate(typesOf(getInputs()),
+                                   getAxisAttr().getInt());
+  });
 }
 
 LogicalResult RollOp::verify() {
-  return verifyResultType(*this, inferRoll(getInput(), getShiftAttr().getInt(),
-                                           getAxisAttr().getInt()));
+  return verifyResultType(*this, [&] {
+    return rules::inferRoll(typeOf(getInput()), getShiftAttr().getInt(),
+                            getAxisAttr().getInt());
+  });
 }
 
 LogicalResult TransposeOp::verify() {
-  return verifyResultType(*this, inferTranspose(getInput(), getAxes()));
+  return verifyResultType(*this, [&] {
+    return rules::inferTranspose(typeOf(getInput()), getAxes());
+  });
 }
 
 LogicalResult ReshapeOp::verify() {
-  return verifyResultType(*this, inferReshape(getInput(), shapeOf(*this)));
+  return verifyResultType(*this, [&] {
+    return rules::inferReshape(typeOf(getInput()), shapeOf(*this));
+  });
 }
 
 LogicalResult IndexOp::verify() {
-  return verifyResultType(*this, inferIndex(getOperands(), getIndex()));
+  return verifyResultType(*this, [&] {
+    return rules::inferIndex(typesOf(getOperands()), indexEntries(getIndex()));
+  });
 }
 
 LogicalResult UpdateOp::verify() {
-  return verifyResultType(*this, inferUpdate(getInput(), getRows(), getStart(),
-                                             getAxisAttr().getInt()));
+  return verifyResultType(*this, [&] {
+    return rules::inferUpdate(typeOf(getInput()), typeOf(getRows()),
+                              typeOf(getStart()), getAxisAttr().getInt());
+  });
 }
 
 LogicalResult CsrMatmulOp::verify() {
-  return verifyResultType(
-      *this, inferCsrMatmul(getValues(), getColumns(), getRowStarts(), getX()));
+  return verifyResultType(*this, [&] {
+    return rules::inferCsrMatmul(typeOf(getValues()), typeOf(getColumns()),
+                                 typeOf(getRowStarts()), typeOf(getX()));
+  });
 }
 
 LogicalResult CheckOp::verify() {
@@ -124,9 +156,12 @@ LogicalResult ResultOp::verifySymbolUses(SymbolTableCollection &symbols) {
   FlatSymbolRefAttr symbol =
       call ? call.getFunctionAttr()
            : getCall().getDefiningOp<ExternOp>().getKernelAttr();
-  return verifyResultType(
-      *this,
-      inferResult(symbols.lookupNearestSymbolFrom(*this, symbol), getName()));
+  return verifyResultType(*this, [&] {
+    RankedTensorType type =
+        inferResult(symbols.lookupNearestSymbolFrom(*this, symbol), getName());
+    return rules::ArrayType(*dtypeOfElement(type.getElementType()),
+                            type.getShape());
+  });
 }
 
 } // namespace dagplan::dag

@@ -1,21 +1,11 @@
 // Converts between MLIR's tensor types and dagplan's dtypes and shapes.
 
-#include "Fault.h"
-
-#include "dagplan/Dialect/Dag/Inference.h"
+#include "dagplan/Dialect/Dag/DagOps.h"
 
 using namespace mlir;
 
 namespace dagplan::dag {
 namespace {
-
-bool fitsByteLimit(ArrayRef<int64_t> shape, DType dtype) {
-  int64_t bytes = itemSize(dtype);
-  for (int64_t extent : shape)
-    if (llvm::MulOverflow(bytes, std::max<int64_t>(extent, 1), bytes))
-      return false;
-  return bytes <= maxTensorBytes;
-}
 
 std::optional<DType> dtypeOfInteger(IntegerType type) {
   if (type.isSignlessInteger(1))
@@ -68,23 +58,10 @@ std::optional<DType> dtypeOfElement(Type type) {
 
 bool isArrayType(Type type) {
   auto tensor = dyn_cast<RankedTensorType>(type);
-  if (!tensor || tensor.getEncoding() || !tensor.hasStaticShape() ||
-      tensor.getRank() > maxAxes)
+  if (!tensor || tensor.getEncoding())
     return false;
   std::optional<DType> dtype = dtypeOfElement(tensor.getElementType());
-  return dtype && fitsByteLimit(tensor.getShape(), *dtype);
-}
-
-Inferred arrayType(MLIRContext *context, ArrayRef<int64_t> shape, DType dtype) {
-  if (std::ssize(shape) > maxAxes)
-    return fault("an array has at most {0} axes, but this has {1}", maxAxes,
-                 shape.size());
-  if (llvm::any_of(shape, [](int64_t extent) { return extent < 0; }))
-    return fault("the shape {0} has a negative extent", describeShape(shape));
-  if (!fitsByteLimit(shape, dtype))
-    return fault("{0}{1} is too large: an array has at most {2} bytes",
-                 dtypeName(dtype), describeShape(shape), maxTensorBytes);
-  return RankedTensorType::get(shape, elementType(context, dtype));
+  return dtype && rules::isValidShape(*dtype, tensor.getShape());
 }
 
 DType dtypeOf(Value value) {

@@ -1,4 +1,8 @@
+// Widens stored elements to the 64 bits of a Const, and narrows them again.
+
 #include "dagplan/Dialect/Dag/Elements.h"
+
+#include "dagplan/Rules/Promotion.h"
 
 #include <bit>
 #include <cstring>
@@ -14,7 +18,7 @@ int64_t loadPart(DType type, const char *address) {
   if (type == DType::Float32)
     return std::bit_cast<int64_t>(
         static_cast<double>(std::bit_cast<float>(static_cast<int32_t>(bits))));
-  return type == DType::Float64 ? bits : wrapInteger(bits, type);
+  return type == DType::Float64 ? bits : rules::wrapInteger(bits, type);
 }
 
 void appendPart(std::string &bytes, DType type, int64_t bits) {
@@ -27,6 +31,7 @@ void appendPart(std::string &bytes, DType type, int64_t bits) {
 } // namespace
 
 Instr elementAt(DType dtype, llvm::StringRef bytes, int64_t position) {
+  assert(position >= 0 && position < std::ssize(bytes) / itemSize(dtype));
   DType part = realType(dtype);
   const char *address = bytes.data() + (position * itemSize(dtype));
   return {.op = Opcode::Const,
@@ -37,6 +42,7 @@ Instr elementAt(DType dtype, llvm::StringRef bytes, int64_t position) {
 }
 
 void appendElement(std::string &bytes, const Instr &constant) {
+  assert(constant.op == Opcode::Const);
   appendPart(bytes, realType(constant.type), constant.imm);
   if (isComplex(constant.type))
     appendPart(bytes, realType(constant.type), constant.imag);

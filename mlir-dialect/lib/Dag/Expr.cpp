@@ -1,14 +1,17 @@
+// Hashes instructions, shares equal ones, and puts expressions in a canonical
+// order.
+
 #include "dagplan/Dialect/Dag/Expr.h"
 
-#include "llvm/Support/MathExtras.h"
+#include "dagplan/Rules/Promotion.h"
 
 #include <bit>
 
 namespace dagplan::dag {
 
 llvm::hash_code hash_value(const Instr &instr) {
-  // Several times as quick as hash_combine, and every pass spends its time
-  // here.
+  // Every pass hashes many instructions, and this is several times faster than
+  // hash_combine.
   uint64_t hash = 0;
   auto mix = [&](uint64_t word) {
     hash = (hash ^ word) * 0x9e3779b97f4a7c15;
@@ -41,16 +44,8 @@ LoopSet freeLoops(const Instr &instr, llvm::ArrayRef<Instr> earlier,
   return loops;
 }
 
-int64_t wrapInteger(int64_t value, DType type) {
-  if (type == DType::Bool)
-    return value != 0;
-  auto bits = static_cast<unsigned>(8 * itemSize(type));
-  if (isSigned(type))
-    return llvm::SignExtend64(value, bits);
-  return static_cast<int64_t>(value & llvm::maskTrailingOnes<uint64_t>(bits));
-}
-
 InstrId ExprBuilder::add(Instr instr) {
+  assert(llvm::all_of(instr.args, [&](InstrId arg) { return arg < size(); }));
   // The shift keeps clear of DenseMap's reserved keys.
   for (uint64_t key = hash_value(instr) >> 1;; ++key) {
     auto [entry, isNew] = ids.try_emplace(key, instrs.size());
@@ -72,10 +67,11 @@ InstrId ExprBuilder::add(Opcode op, DType type, llvm::ArrayRef<InstrId> args,
 InstrId ExprBuilder::integer(int64_t value, DType type) {
   if (isInexact(type))
     return inexact(type, static_cast<double>(value));
-  return add(Opcode::Const, type, {}, wrapInteger(value, type));
+  return add(Opcode::Const, type, {}, rules::wrapInteger(value, type));
 }
 
 InstrId ExprBuilder::inexact(DType type, double real, double imag) {
+  assert(isInexact(type));
   if (realType(type) == DType::Float32) {
     real = static_cast<float>(real);
     imag = static_cast<float>(imag);

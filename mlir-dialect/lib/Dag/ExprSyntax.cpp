@@ -1,31 +1,17 @@
+// Prints and parses the attribute `#dag.expr`.
+
 #include "ScalarSyntax.h"
 
 #include "dagplan/Dialect/Dag/DagOps.h"
-#include "dagplan/Dialect/Dag/ExprVerifier.h"
 
 using namespace mlir;
 
 namespace dagplan::dag {
 namespace {
 
-constexpr auto opcodeNames = std::to_array<StringRef>(
-    {"const",  "index", "operand", "at",    "var",   "reduce",   "cast",
-     "select", "add",   "sub",     "mul",   "div",   "floordiv", "mod",
-     "pow",    "min",   "max",     "atan2", "shl",   "shr",      "and",
-     "or",     "xor",   "eq",      "ne",    "lt",    "le",       "neg",
-     "not",    "abs",   "isnan",   "real",  "imag",  "conj",     "sqrt",
-     "sin",    "cos",   "tan",     "asin",  "acos",  "atan",     "sinh",
-     "cosh",   "tanh",  "exp",     "log",   "log10", "muladd",   "bitcast"});
-static_assert(opcodeNames.size() == static_cast<size_t>(Opcode::Bitcast) + 1);
-
 std::optional<Opcode> opcodeOfName(StringRef name) {
-  const auto *found = llvm::find(opcodeNames, name);
-  if (found == opcodeNames.end())
-    return std::nullopt;
-  return static_cast<Opcode>(found - opcodeNames.begin());
+  return rules::findOpcode(&rules::OpcodeInfo::name, name);
 }
-
-bool hasImmediate(Opcode op) { return op <= Opcode::Reduce; }
 
 void printIds(AsmPrinter &printer, ArrayRef<InstrId> ids) {
   llvm::interleaveComma(ids, printer,
@@ -34,7 +20,7 @@ void printIds(AsmPrinter &printer, ArrayRef<InstrId> ids) {
 
 void printInstr(AsmPrinter &printer, const Instr &instr) {
   printer << opcodeName(instr.op) << "." << shortName(instr.type);
-  if (hasImmediate(instr.op)) {
+  if (hasTrait(instr.op, rules::HasImmediate)) {
     printer << "[";
     if (instr.op == Opcode::Const)
       printScalar(printer, instr);
@@ -106,8 +92,9 @@ private:
     if (!op || !type)
       return emitError() << "expected opcode.type, found '" << mnemonic << "'";
     Instr instr{.op = *op, .type = *type};
-    if (hasImmediate(*op) && (parser.parseLSquare() || parseImmediate(instr) ||
-                              parser.parseRSquare()))
+    if (hasTrait(*op, rules::HasImmediate) &&
+        (parser.parseLSquare() || parseImmediate(instr) ||
+         parser.parseRSquare()))
       return failure();
     if (parser.parseCommaSeparatedList(AsmParser::Delimiter::OptionalParen,
                                        [&] { return parseUse(instr.args); }))
@@ -124,8 +111,6 @@ private:
 };
 
 } // namespace
-
-StringRef opcodeName(Opcode op) { return opcodeNames[static_cast<size_t>(op)]; }
 
 void ExprAttr::print(AsmPrinter &printer) const {
   const Expr &expr = getValue();

@@ -1,6 +1,10 @@
+// Checks the arguments, types and reads of each instruction, and the nesting of
+// reductions.
+
 #include "dagplan/Dialect/Dag/ExprVerifier.h"
 
 #include "dagplan/Dialect/Dag/DagOps.h"
+#include "dagplan/Rules/Promotion.h"
 
 #include <bit>
 #include <cmath>
@@ -12,74 +16,13 @@ namespace {
 
 using EmitError = function_ref<InFlightDiagnostic()>;
 
-size_t arity(const Instr &instr) {
-  switch (instr.op) {
-  case Opcode::Const:
-  case Opcode::Index:
-  case Opcode::Operand:
-    return 0;
-  case Opcode::At:
-    return instr.args.size();
-  case Opcode::Cast:
-    return 1;
-  case Opcode::Select:
-  case Opcode::MulAdd:
-    return 3;
-  default:
-    return instr.op < Opcode::Neg ? 2 : 1;
-  }
-}
-
-/// The result of an arithmetic opcode on arguments of `type`, if it takes them.
-std::optional<DType> arithmeticResult(Opcode op, DType type) {
-  auto when = [](bool allowed, DType result) {
-    return allowed ? std::optional(result) : std::nullopt;
-  };
-  switch (op) {
-  case Opcode::Add:
-  case Opcode::Sub:
-  case Opcode::Mul:
-  case Opcode::Pow:
-  case Opcode::Min:
-  case Opcode::Max:
-  case Opcode::Neg:
-    return when(type != DType::Bool, type);
-  case Opcode::FloorDiv:
-  case Opcode::Mod:
-    return when(isInteger(type) || isFloat(type), type);
-  case Opcode::Atan2:
-  case Opcode::MulAdd:
-    return when(isFloat(type), type);
-  case Opcode::Shl:
-  case Opcode::Shr:
-    return when(isInteger(type), type);
-  case Opcode::And:
-  case Opcode::Or:
-  case Opcode::Xor:
-  case Opcode::Not:
-    return when(!isInexact(type), type);
-  case Opcode::Eq:
-  case Opcode::Ne:
-  case Opcode::Lt:
-  case Opcode::Le:
-    return DType::Bool;
-  case Opcode::Abs:
-    return when(type != DType::Bool, realType(type));
-  case Opcode::IsNan:
-    return when(isInexact(type), DType::Bool);
-  case Opcode::Real:
-  case Opcode::Imag:
-    return when(isComplex(type), realType(type));
-  case Opcode::Conj:
-    return when(isComplex(type), type);
-  default:
-    return when(isInexact(type), type);
-  }
+bool gives(Opcode function, DType argType, DType result) {
+  return accepts(function, argType) && resultOf(function, argType) == result;
 }
 
 bool isRepresentable(const Instr &constant) {
   if (!isInexact(constant.type))
-    return constant.imm == wrapInteger(constant.imm, constant.type);
+    return constant.imm == rules::wrapInteger(constant.imm, constant.type);
   auto isSingle = [](int64_t bits) {
     auto value = std::bit_cast<double>(bits);
     return std::isnan(value) || static_cast<float>(value) == value;
@@ -88,14 +31,12 @@ bool isRepresentable(const Instr &constant) {
          (isSingle(constant.imm) && isSingle(constant.imag));
 }
 
-bool isCombiner(int64_t op) {
-  return llvm::any_of(
-      std::array{Opcode::Add, Opcode::Mul, Opcode::Min, Opcode::Max,
-                 Opcode::And, Opcode::Or},
-      [&](Opcode combiner) { return op == static_cast<int64_t>(combiner); });
+bool isCombiner(int64_t number) {
+  return number >= 0 && number < std::ssize(rules::opcodeTable) &&
+         hasTrait(static_cast<Opcode>(number), rules::Reduces);
 }
 
-/// For an instruction with the right number of valid arguments.
+/// The instruction must have the right number of arguments, all of them valid.
 bool isWellTyped(const Expr &expr, const Instr &instr) {
   auto argType = [&](size_t k) { return expr[instr.args[k]].type; };
   auto allArgsAre = [&](DType type) {
@@ -115,8 +56,7 @@ bool isWellTyped(const Expr &expr, const Instr &instr) {
     return instr.type == DType::Int64 && allArgsAre(DType::Int64);
   case Opcode::Reduce:
     return expr[instr.args[0]].op == Opcode::Var && isCombiner(instr.imm) &&
-           arithmeticResult(static_cast<Opcode>(instr.imm), argType(1)) ==
-               instr.type;
+           gives(static_cast<Opcode>(instr.imm), argType(1), instr.type);
   case Opcode::Select:
     return argType(0) == DType::Bool && argType(1) == instr.type &&
            argType(2) == instr.type;
@@ -125,15 +65,8 @@ bool isWellTyped(const Expr &expr, const Instr &instr) {
            (isFloat(instr.type) ? isInteger(argType(0))
                                 : isInteger(instr.type) && isFloat(argType(0)));
   default:
-    return allArgsAre(argType(0)) &&
-           arithmeticResult(instr.op, argType(0)) == instr.type;
+    return allArgsAre(argType(0)) && gives(instr.op, argType(0), instr.type);
   }
-}
-
-bool broadcastsTo(ArrayRef<int64_t> from, ArrayRef<int64_t> to) {
-  return from.size() <= to.size() &&
-         llvm::equal(from, to.take_back(from.size()),
-                     [](int64_t a, int64_t b) { return a == 1 || a == b; });
 }
 
 LogicalResult verifyRead(const Instr &read, TypeRange operands,
@@ -151,7 +84,8 @@ LogicalResult verifyRead(const Instr &read, TypeRange operands,
   if (read.op == Opcode::At && type.getRank() != std::ssize(read.args))
     return emitAboutOperand()
            << "but is read with " << read.args.size() << " indices";
-  if (read.op == Opcode::Operand && !broadcastsTo(type.getShape(), shape))
+  if (read.op == Opcode::Operand &&
+      !rules::broadcastsTo(type.getShape(), shape))
     return emitAboutOperand()
            << "which does not broadcast to " << describeShape(shape);
   return success();
@@ -163,14 +97,15 @@ LogicalResult verifyInstr(const Expr &expr, InstrId id, size_t axes,
   auto emitAboutInstr = [&] {
     return emitError() << "t" << id << " (" << opcodeName(instr.op) << ") ";
   };
-  if (instr.args.size() != arity(instr))
-    return emitAboutInstr() << "takes " << arity(instr) << " arguments";
+  if (int arity = infoOf(instr.op).arity;
+      arity != rules::OpcodeInfo::anyArity && arity != std::ssize(instr.args))
+    return emitAboutInstr() << "takes " << arity << " arguments";
   if (llvm::any_of(instr.args, [&](InstrId arg) { return arg >= id; }))
     return emitAboutInstr() << "precedes one of its arguments";
   auto imm = static_cast<uint64_t>(instr.imm);
   if ((instr.op == Opcode::Index && imm >= axes) ||
       (instr.op == Opcode::Var && imm >= maxReductionLevels) ||
-      (instr.op > Opcode::Reduce && imm != 0) ||
+      (!hasTrait(instr.op, rules::HasImmediate) && imm != 0) ||
       (instr.imag != 0 &&
        (instr.op != Opcode::Const || !isComplex(instr.type))))
     return emitAboutInstr() << "has an immediate that is out of range";

@@ -2,7 +2,7 @@
 // and reshapes.
 
 #include "dagplan/Dialect/Dag/DagOps.h"
-#include "dagplan/Dialect/Dag/Einsum.h"
+#include "dagplan/Rules/EinsumSpec.h"
 
 using namespace mlir;
 
@@ -39,7 +39,7 @@ OpFoldResult MapOp::fold(FoldAdaptor /*adaptor*/) {
 }
 
 OpFoldResult EinsumOp::fold(FoldAdaptor /*adaptor*/) {
-  EinsumLabels labels = parseEinsumSpec(getSpec());
+  rules::EinsumLabels labels = rules::parseEinsumSpec(getSpec());
   if (labels.operands.size() != 1 || labels.operands.front() != labels.result)
     return {};
   return foldCopy(*this, getInputs().front());

@@ -1,3 +1,6 @@
+// Prints numbers in the shortest form that reads back with the same bits, and
+// parses them.
+
 #include "ScalarSyntax.h"
 
 #include "llvm/Support/Format.h"
@@ -37,7 +40,7 @@ void printReal(raw_ostream &os, int64_t bits, DType type) {
     if (text.getAsDouble(parsed) || static_cast<float>(parsed) != value)
       text = shortest(value);
   }
-  // MLIR's floats have a point.
+  // MLIR's lexer takes a number for a float only if it has a decimal point.
   StringRef digits = text.take_until([](char c) { return c == 'e'; });
   os << digits << (digits.contains('.') || !std::isfinite(value) ? "" : ".0")
      << text.drop_front(digits.size());

@@ -1,3 +1,5 @@
+// The text of dtypes and numbers, which `#dag.expr` and `#dag.data` share.
+
 #pragma once
 
 #include "dagplan/Dialect/Dag/Expr.h"
@@ -6,11 +8,11 @@
 
 namespace dagplan::dag {
 
-/// "f64", "u8", "c128", "bool" and so on.
+/// The name of a dtype in IR, such as "f64", "u8", "c128" or "bool".
 llvm::StringRef shortName(DType type);
 std::optional<DType> dtypeOfShortName(llvm::StringRef name);
 
-/// The value of a Const, exactly: `true`, `-3`, `0.5`, `-inf` or `(1.0, nan)`.
+/// Prints a Const's exact value, such as `true`, `-3`, `-inf` or `(1.0, nan)`.
 void printScalar(mlir::AsmPrinter &printer, const Instr &constant);
 /// Reads a value of `constant.type` into `constant`.
 mlir::ParseResult parseScalar(mlir::AsmParser &parser, Instr &constant);

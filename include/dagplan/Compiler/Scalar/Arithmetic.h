@@ -1,13 +1,16 @@
+// Computes scalar operations at plan time, and says what they cost and how they
+// may be rearranged.
+
 #pragma once
 
 #include "dagplan/Dialect/Dag/Expr.h"
 
 namespace dagplan::scalar {
 
-/// Applies an operation to lists of values encoded as a Const's `imm`, as a
-/// kernel with FMA would. Fails, and leaves the work to the kernels, where the
-/// plan-time answer is not sure to be theirs: for complex numbers, float
-/// remainders, and floats cast beyond an integer's range.
+/// Applies an operation to lists of values, each encoded as the `imm` of a
+/// Const, with the result that a kernel with FMA would give. It returns false
+/// where the two might differ: for complex numbers, float remainders, and
+/// floats that are cast beyond an integer's range.
 [[nodiscard]] bool apply(dag::Opcode op, DType type, DType argType,
                          llvm::ArrayRef<const int64_t *> args,
                          llvm::MutableArrayRef<int64_t> results);
@@ -22,7 +25,7 @@ bool mayReorder(const dag::Instr &reduce);
 /// Whether a Reduce is a sum whose additions may fuse with a multiplication.
 bool sumsProducts(const dag::Expr &expr, const dag::Instr &reduce);
 
-/// What a reduction with `op` gives for no elements, as a Const.
+/// Returns the Const that a reduction with `op` gives for no elements.
 dag::Instr reductionIdentity(dag::Opcode op, DType type);
 
 /// The cost of an instruction on one element, where an addition costs 1.

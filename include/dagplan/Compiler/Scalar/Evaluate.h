@@ -1,3 +1,5 @@
+// Computes maps whose operands are all constant, at plan time.
+
 #pragma once
 
 #include "dagplan/Dialect/Dag/Expr.h"
@@ -14,13 +16,14 @@ struct ConstantArray {
   llvm::ArrayRef<int64_t> shape;
   llvm::StringRef bytes;
 
-  /// The element at a position in C order, encoded as a Const's `imm`. Not for
-  /// complex numbers.
+  /// Returns the element at a position in C order, encoded as the `imm` of a
+  /// Const. The dtype must not be complex.
   int64_t element(int64_t position) const;
 };
 
-/// Computes a map of constants at plan time, and gives its bytes. Gives nothing
-/// where `apply` declines, or if that takes over `maxWork` instructions.
+/// Returns the bytes of the map's result. Returns nothing if `apply` declines
+/// an operation, or if more than `maxWork` instructions would have to be
+/// executed.
 std::optional<std::string> evaluate(const dag::Expr &expr,
                                     llvm::ArrayRef<int64_t> shape,
                                     llvm::ArrayRef<ConstantArray> operands,

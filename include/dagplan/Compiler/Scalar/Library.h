@@ -12,26 +12,22 @@
 
 namespace dagplan::scalar {
 
-/// Operand k is argument k, and an At reads `routineTable()`.
+/// The code of one function. In its expressions, operand k is argument k, and
+/// an At reads `routineTable()`.
 struct Routine {
   /// The first result is the function's value. If there is a `rare`, a second
   /// result tells for which arguments the value must come from that instead.
   dag::Expr usual;
-  /// Too long to inline, and safe to compute for any arguments.
+  /// This slow path is too long to inline, and is safe for any arguments.
   std::optional<dag::Expr> rare;
 };
 
-/// Whether `op` has a routine for floats.
-constexpr bool isLibraryFunction(dag::Opcode op) {
-  return op == dag::Opcode::Pow || op == dag::Opcode::Atan2 ||
-         (op >= dag::Opcode::Sin && op <= dag::Opcode::Log10);
-}
-
-/// For a library function, or for Abs, which here takes the two parts of a
-/// complex number. `type` is a float type. Without `hasFma` the routine has no
-/// MulAdd, and its last bits differ.
+/// Returns the routine of a library function, or of Abs, which here takes the
+/// two parts of a complex number. `type` is a float type. Without `hasFma` the
+/// routine has no MulAdd, and its last bits differ.
 const Routine &routineFor(dag::Opcode op, DType type, bool hasFma);
 
+/// The constants that routines look up by a computed index.
 llvm::ArrayRef<double> routineTable();
 
 } // namespace dagplan::scalar

@@ -1,3 +1,6 @@
+// Finds the reduction loop in which each instruction of an expression belongs,
+// and how often it runs.
+
 #pragma once
 
 #include "dagplan/Dialect/Dag/Expr.h"
@@ -9,7 +12,6 @@ namespace dagplan::scalar {
 constexpr int64_t laneLevel = dag::maxReductionLevels;
 constexpr dag::LoopSet laneBit = dag::levelBit(laneLevel);
 
-/// Which loops the instructions of an Expr belong in.
 class Scopes {
 public:
   explicit Scopes(const dag::Expr &expr);
@@ -19,17 +21,17 @@ public:
   int64_t levelOf(dag::InstrId id) const;
 
   struct Body {
-    /// What each turn of the loop computes, in order, without the Var itself
-    /// and the insides of deeper reductions.
+    /// What each iteration computes, in order. The Var itself and the bodies of
+    /// deeper reductions are left out.
     llvm::SmallVector<dag::InstrId> inside;
-    /// What the loop takes from outside.
+    /// The instructions that the loop uses but that are computed before it.
     llvm::SmallVector<dag::InstrId> outside;
   };
-  /// For a loop over `var` that computes `roots`.
+  /// Returns the body of a loop over `var` that computes `roots`.
   Body bodyOf(dag::InstrId var, llvm::ArrayRef<dag::InstrId> roots) const;
 
-  /// How often `id` is computed per element, by the constant extents of the
-  /// reductions around it. One with other bounds counts as a short one.
+  /// How often `id` is computed for each element of the result. A reduction
+  /// whose bounds are not constant is assumed to be short.
   double tripsOf(dag::InstrId id) const { return trips[id]; }
   /// The sum of the instructions' costs, each times its trips.
   double cost() const;

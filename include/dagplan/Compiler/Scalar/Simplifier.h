@@ -1,3 +1,6 @@
+// The builder of expressions that the compiler's passes use, which simplifies
+// each instruction as it is made.
+
 #pragma once
 
 #include "dagplan/Dialect/Dag/Expr.h"
@@ -22,13 +25,12 @@ struct Range {
   bool isWhole() const { return lo == INT64_MIN && hi == INT64_MAX; }
 };
 
-/// Builds expressions and simplifies each instruction as it is made. It tracks
-/// integer ranges, which prove indices in bounds and undo wraps and clamps.
-/// Float rewrites keep every bit but a NaN's, so an expression has one value
-/// wherever it is instantiated.
+/// It tracks the ranges of integers, which prove indices to be in bounds and
+/// remove needless wraps and clamps. Rewrites of floats keep every bit of any
+/// result but a NaN, so an expression has the same value wherever it is copied.
 class Simplifier {
 public:
-  /// Ranges are given before the first Index of `axis`, or read of `operand`.
+  /// A range must be set before the first Index of `axis` or read of `operand`.
   void setAxisRange(int64_t axis, Range range);
   void setOperandRange(int64_t operand, Range range);
 
@@ -37,7 +39,7 @@ public:
                int64_t imm = 0) {
     return make(Instr{op, type, llvm::SmallVector<InstrId, 3>(args), imm});
   }
-  /// An operation whose result has the type of `a`, or Bool if it compares.
+  /// Applies a function to two arguments of the same type.
   InstrId binary(Opcode op, InstrId a, InstrId b);
   InstrId binaryWith(Opcode op, InstrId a, int64_t constant) {
     return binary(op, a, integer(constant, (*this)[a].type));
@@ -60,24 +62,24 @@ public:
     return make(Opcode::Select, (*this)[a].type, {condition, a, b});
   }
   InstrId add(InstrId a, InstrId b) { return binary(Opcode::Add, a, b); }
-  /// `a * factor + b`.
+  /// Computes `a * factor + b`.
   InstrId scaleAdd(InstrId a, int64_t factor, InstrId b) {
     return add(binaryWith(Opcode::Mul, a, factor), b);
   }
-  /// `value`, or the nearest index of an axis of this extent.
+  /// Clamps `value` to the valid indices of an axis of this extent.
   InstrId clamp(InstrId value, int64_t extent);
-  /// The position of `indices` in a C-order array, and the reverse.
+  /// These convert between indices and the position in a C-order array.
   InstrId flatten(llvm::ArrayRef<InstrId> indices,
                   llvm::ArrayRef<int64_t> shape);
   llvm::SmallVector<InstrId> unflatten(InstrId position,
                                        llvm::ArrayRef<int64_t> shape);
 
-  /// Makes the instructions of `expr` here and returns their ids. `translate`
-  /// sees each with its arguments renamed, and may give a replacement.
+  /// Copies the instructions of `expr` and returns their new ids. `translate`
+  /// sees each with its arguments renamed, and may return a replacement.
   llvm::SmallVector<InstrId, 16>
   import(const Expr &expr,
          llvm::function_ref<std::optional<InstrId>(const Instr &)> translate);
-  /// `root` with `value` in place of the Index or Var `leaf`.
+  /// Rebuilds `root` with `value` in place of the Index or Var `leaf`.
   InstrId substitute(InstrId root, InstrId leaf, InstrId value);
 
   /// The reference lasts until the next instruction is made.
@@ -100,7 +102,8 @@ private:
   std::optional<InstrId> rewriteInteger(const Instr &instr);
   std::optional<InstrId> rewriteSum(InstrId a, InstrId b);
   std::optional<InstrId> rewriteDivision(Opcode op, InstrId a, int64_t divisor);
-  /// `id` as something plus, or times, a constant; `neutral` if it is not so.
+  /// Splits `id` into x and c if it is `op(x, c)` for a constant c. Otherwise
+  /// it returns `id` and `neutral`.
   std::pair<InstrId, int64_t> splitConstant(InstrId id, Opcode op,
                                             int64_t neutral) const;
 
@@ -111,10 +114,6 @@ private:
 
 /// The value of a float Const, or of a complex one on the real axis.
 std::optional<double> realConstant(const Instr &instr);
-
-inline bool isComparison(Opcode op) {
-  return op >= Opcode::Eq && op <= Opcode::Le;
-}
 
 inline bool isRead(const Instr &instr) {
   return instr.op == Opcode::At || instr.op == Opcode::Operand;

@@ -50,7 +50,7 @@ double countFlops(dag::MapOp map) {
   double trips = 0;
   for (auto [id, instr] : llvm::enumerate(expr.instrs))
     if (instr.op == Opcode::Reduce ||
-        (instr.op >= Opcode::Add && isInexact(instr.type)))
+        (!hasTrait(instr.op, rules::Structural) && isInexact(instr.type)))
       trips += scopes.tripsOf(instr.op == Opcode::Reduce ? instr.args[0] : id) *
                (instr.op == Opcode::MulAdd ? 2 : 1);
   return trips * double(dag::sizeOf(map));

@@ -28,7 +28,7 @@ llvm::SmallVector<int64_t> findBreaks(const Interior &interior, int64_t axis) {
   };
   for (const Instr &instr : expr.instrs) {
     if (instr.op != Opcode::Mod && instr.op != Opcode::Min &&
-        instr.op != Opcode::Max && !scalar::isComparison(instr.op))
+        instr.op != Opcode::Max && !rules::isComparison(instr.op))
       continue;
     for (int side : {0, 1}) {
       std::optional<int64_t> shift = shiftOf(expr, instr.args[side], axis);

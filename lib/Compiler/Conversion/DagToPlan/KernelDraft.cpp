@@ -33,7 +33,7 @@ InstrId KernelDraft::lane(int64_t lanes) {
 }
 
 InstrId KernelDraft::parameter(int64_t number, DType type) {
-  expr.setOperandRange(firstScalar + number, {0, dag::maxTensorBytes});
+  expr.setOperandRange(firstScalar + number, {0, rules::maxTensorBytes});
   return expr.make(Opcode::Operand, type, {}, firstScalar + number);
 }
 

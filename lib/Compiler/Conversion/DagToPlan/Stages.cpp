@@ -62,7 +62,10 @@ SmallVector<dag::MapOp> sortDepthFirst(ArrayRef<dag::MapOp> maps) {
 }
 
 int64_t roomTakenBy(dag::MapOp map, const Positions &positions) {
-  auto isWork = [](const Instr &instr) { return instr.op >= Opcode::At; };
+  auto isWork = [](const Instr &instr) {
+    return !llvm::is_contained({Opcode::Const, Opcode::Index, Opcode::Operand},
+                               instr.op);
+  };
   // A buffer's address takes a register too.
   auto isBuffer = [&](Value input) {
     return input.hasOneUse() && !positions.contains(input.getDefiningOp());

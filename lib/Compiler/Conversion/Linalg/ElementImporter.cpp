@@ -1,3 +1,5 @@
+// Turns the indexing of linalg and tensor ops into reads at computed indices.
+
 #include "ElementImporter.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
@@ -13,34 +15,37 @@ namespace {
 using Element = FailureOr<InstrId>;
 
 // NOLINTNEXTLINE(misc-no-recursion): as deep as MLIR's parser went.
-InstrId importAffine(MapBuilder &draft, AffineExpr expr, ArrayRef<InstrId> at) {
+InstrId importAffine(MapBuilder &scalars, AffineExpr expr,
+                     ArrayRef<InstrId> at) {
   if (auto constant = dyn_cast<AffineConstantExpr>(expr))
-    return draft.integer(constant.getValue());
+    return scalars.integer(constant.getValue());
   if (auto dimension = dyn_cast<AffineDimExpr>(expr))
     return at[dimension.getPosition()];
   auto binary = cast<AffineBinaryOpExpr>(expr);
-  InstrId a = importAffine(draft, binary.getLHS(), at);
-  InstrId b = importAffine(draft, binary.getRHS(), at);
+  InstrId a = importAffine(scalars, binary.getLHS(), at);
+  InstrId b = importAffine(scalars, binary.getRHS(), at);
   switch (expr.getKind()) {
   case AffineExprKind::Add:
-    return draft.add(a, b);
+    return scalars.add(a, b);
   case AffineExprKind::Mul:
-    return draft.binary(Opcode::Mul, a, b);
+    return scalars.binary(Opcode::Mul, a, b);
   case AffineExprKind::Mod:
-    return draft.binary(Opcode::Mod, a, b);
+    return scalars.binary(Opcode::Mod, a, b);
   case AffineExprKind::FloorDiv:
-    return draft.binary(Opcode::FloorDiv, a, b);
+    return scalars.binary(Opcode::FloorDiv, a, b);
   default:
-    return draft.binary(Opcode::FloorDiv,
-                        draft.binaryWith(Opcode::Add, draft.add(a, b), -1), b);
+    return scalars.binary(
+        Opcode::FloorDiv,
+        scalars.binaryWith(Opcode::Add, scalars.add(a, b), -1), b);
   }
 }
 
 class ElementImporter {
 public:
-  ElementImporter(MapBuilder &draft, const DenseMap<Value, Value> &arrays,
+  ElementImporter(MapBuilder &scalars, const DenseMap<Value, Value> &arrays,
                   OpResult result)
-      : draft(draft), arrays(arrays), result(result), at(draft.indices()) {}
+      : scalars(scalars), arrays(arrays), result(result),
+        at(scalars.indices()) {}
 
   Element run() {
     return llvm::TypeSwitch<Operation *, Element>(result.getOwner())
@@ -50,8 +55,9 @@ public:
         .Case<tensor::CollapseShapeOp, tensor::ExpandShapeOp, tensor::ReshapeOp,
               tensor::CastOp, tensor::SplatOp>([&](Operation *op) {
           Value source = op->getOperand(0);
-          return read(source, draft.unflatten(draft.flatten(at, draft.shape()),
-                                              shapeOf(source)));
+          return read(source,
+                      scalars.unflatten(scalars.flatten(at, scalars.shape()),
+                                        shapeOf(source)));
         })
         .Default([&](Operation *op) { return scalar(op); });
   }
@@ -61,9 +67,10 @@ private:
     return dag::shapeOf(arrays.at(value));
   }
   InstrId read(Value value, ArrayRef<InstrId> indices) {
-    return draft.read(arrays.at(value), indices);
+    return scalars.read(arrays.at(value), indices);
   }
-  /// A value of the body, or the element of one from outside it.
+  /// Returns a value that the body defines, or else reads the current element
+  /// of a tensor from outside it.
   InstrId lookup(Value value) {
     auto found = locals.find(value);
     if (found != locals.end())
@@ -87,12 +94,13 @@ private:
       return read(extract.getTensor(), args);
     if (auto apply = dyn_cast<affine::AffineApplyOp>(op);
         apply && apply.getMap().getNumSymbols() == 0)
-      return importAffine(draft, apply.getMap().getResult(0), args);
-    std::optional<InstrId> value = importOperation(draft, op, args);
+      return importAffine(scalars, apply.getMap().getResult(0), args);
+    std::optional<InstrId> value = importOperation(scalars, op, args);
     return value ? Element(*value) : refuse(op);
   }
 
-  /// `yielded` of `body`, whose arguments are in `locals` if it may use them.
+  /// Imports the ops of `body` that `yielded` needs. They may use only the
+  /// block arguments that are in `locals`.
   Element evaluate(Block &body, Value yielded, Operation *owner) {
     DenseSet<Value> needed{yielded};
     for (Operation &op : llvm::reverse(body))
@@ -130,8 +138,8 @@ private:
       std::optional<unsigned> axis =
           written.getResultPosition(getAffineDimExpr(loop, op.getContext()));
       if (!axis)
-        vars.push_back(draft.var(std::ssize(vars), draft.integer(0),
-                                 draft.integer(extent)));
+        vars.push_back(scalars.var(std::ssize(vars), scalars.integer(0),
+                                   scalars.integer(extent)));
       loops.push_back(axis ? at[*axis] : vars.back());
     }
     Block &body = *op.getBlock();
@@ -141,7 +149,7 @@ private:
             operand->get(),
             llvm::map_to_vector(op.getMatchingIndexingMap(operand).getResults(),
                                 [&](AffineExpr index) {
-                                  return importAffine(draft, index, loops);
+                                  return importAffine(scalars, index, loops);
                                 }));
     Value yielded = body.getTerminator()->getOperand(result.getResultNumber());
     if (vars.empty())
@@ -157,25 +165,26 @@ private:
         evaluate(body, step->getOperand(step->getOperand(0) == running), op);
     if (failed(total))
       return failure();
-    return importReduction(draft, step, vars, *total, read(init->get(), at));
+    return importReduction(scalars, step, vars, *total, read(init->get(), at));
   }
 
   Element element(tensor::EmptyOp) {
-    return draft.integer(0, *dtypeOfUpstream(result.getType()));
+    return scalars.integer(0, *dtypeOfUpstream(result.getType()));
   }
 
   Element element(tensor::FromElementsOp op) {
-    InstrId position = draft.flatten(at, draft.shape());
-    InstrId value = draft.integer(0, *dtypeOfUpstream(op.getType()));
+    InstrId position = scalars.flatten(at, scalars.shape());
+    InstrId value = scalars.integer(0, *dtypeOfUpstream(op.getType()));
     for (auto [k, entry] : llvm::enumerate(op.getElements()))
-      value = draft.select(draft.binaryWith(Opcode::Eq, position, int64_t(k)),
-                           lookup(entry), value);
+      value =
+          scalars.select(scalars.binaryWith(Opcode::Eq, position, int64_t(k)),
+                         lookup(entry), value);
     return value;
   }
 
   InstrId offsetOf(OpFoldResult offset) {
     std::optional<int64_t> constant = getConstantIntValue(offset);
-    return constant ? draft.integer(*constant) : lookup(cast<Value>(offset));
+    return constant ? scalars.integer(*constant) : lookup(cast<Value>(offset));
   }
 
   Element element(tensor::ExtractSliceOp op) {
@@ -184,35 +193,37 @@ private:
     llvm::SmallBitVector dropped = op.getDroppedDims();
     for (auto [axis, offset, stride] :
          llvm::enumerate(op.getMixedOffsets(), op.getMixedStrides())) {
-      InstrId own = dropped[axis] ? draft.integer(0) : *next++;
-      InstrId scaled = draft.binary(Opcode::Mul, own, offsetOf(stride));
-      indices.push_back(draft.add(scaled, offsetOf(offset)));
+      InstrId own = dropped[axis] ? scalars.integer(0) : *next++;
+      InstrId scaled = scalars.binary(Opcode::Mul, own, offsetOf(stride));
+      indices.push_back(scalars.add(scaled, offsetOf(offset)));
     }
     return read(op.getSource(), indices);
   }
 
-  /// `inner` at the positions `first + stride * k`, and `outer` elsewhere.
+  /// Selects `inner` at the positions `first + stride * k`, and `outer`
+  /// elsewhere.
   InstrId overlay(Value inner, ArrayRef<int64_t> sizes,
                   ArrayRef<InstrId> firsts, ArrayRef<int64_t> strides,
                   InstrId outer) {
-    InstrId isInside = draft.integer(1, DType::Bool);
+    InstrId isInside = scalars.integer(1, DType::Bool);
     Indices indices;
     for (auto [own, size, first, stride] :
          llvm::zip_equal(at, sizes, firsts, strides)) {
-      InstrId distance = draft.binary(Opcode::Sub, own, first);
-      indices.push_back(draft.clamp(
-          draft.binaryWith(Opcode::FloorDiv, distance, stride), size));
-      isInside = draft.binary(
+      InstrId distance = scalars.binary(Opcode::Sub, own, first);
+      indices.push_back(scalars.clamp(
+          scalars.binaryWith(Opcode::FloorDiv, distance, stride), size));
+      isInside = scalars.binary(
           Opcode::And, isInside,
-          draft.binary(Opcode::Eq, distance,
-                       draft.binaryWith(Opcode::Mul, indices.back(), stride)));
+          scalars.binary(
+              Opcode::Eq, distance,
+              scalars.binaryWith(Opcode::Mul, indices.back(), stride)));
     }
     if (llvm::is_contained(sizes, 0))
       return outer;
     if (sizes != shapeOf(inner))
       indices = Indices(ArrayRef<InstrId>(
-          draft.unflatten(draft.flatten(indices, sizes), shapeOf(inner))));
-    return draft.select(isInside, read(inner, indices), outer);
+          scalars.unflatten(scalars.flatten(indices, sizes), shapeOf(inner))));
+    return scalars.select(isInside, read(inner, indices), outer);
   }
 
   Indices offsetsOf(ArrayRef<OpFoldResult> offsets) {
@@ -241,18 +252,18 @@ private:
   }
 
   Element element(tensor::ConcatOp op) {
-    InstrId value = draft.integer(0, *dtypeOfUpstream(op.getType()));
-    Indices firsts(at.size(), draft.integer(0));
+    InstrId value = scalars.integer(0, *dtypeOfUpstream(op.getType()));
+    Indices firsts(at.size(), scalars.integer(0));
     for (Value input : op.getInputs()) {
       value =
           overlay(input, shapeOf(input), firsts, Shape(at.size(), 1), value);
-      firsts[op.getDim()] = draft.binaryWith(Opcode::Add, firsts[op.getDim()],
-                                             shapeOf(input)[op.getDim()]);
+      firsts[op.getDim()] = scalars.binaryWith(Opcode::Add, firsts[op.getDim()],
+                                               shapeOf(input)[op.getDim()]);
     }
     return value;
   }
 
-  MapBuilder &draft;
+  MapBuilder &scalars;
   const DenseMap<Value, Value> &arrays;
   OpResult result;
   Indices at, loops;
@@ -261,9 +272,9 @@ private:
 
 } // namespace
 
-FailureOr<InstrId> importElement(MapBuilder &draft, OpResult result,
+FailureOr<InstrId> importElement(MapBuilder &scalars, OpResult result,
                                  const DenseMap<Value, Value> &arrays) {
-  return ElementImporter(draft, arrays, result).run();
+  return ElementImporter(scalars, arrays, result).run();
 }
 
 } // namespace dagplan::upstream

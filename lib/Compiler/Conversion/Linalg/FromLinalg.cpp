@@ -1,3 +1,6 @@
+// The pass that turns a function on tensors into a rank, with one map for each
+// result of an op.
+
 #include "ElementImporter.h"
 #include "dagplan/Compiler/Conversion/Linalg/Passes.h"
 #include "dagplan/Compiler/Transforms/Fusion/Constants.h"
@@ -15,7 +18,8 @@ namespace dagplan::upstream {
 
 namespace {
 
-/// A scalar is an array without axes. Null for what can be no array.
+/// A scalar becomes an array without axes. Returns null for a type that no
+/// array can have.
 RankedTensorType arrayTypeOf(Type type) {
   std::optional<DType> dtype = dtypeOfUpstream(type);
   auto tensor = dyn_cast<RankedTensorType>(type);
@@ -92,7 +96,7 @@ private:
   Value importConstantArray(DenseElementsAttr values, DType dtype,
                             Location location) {
     std::string bytes(values.getRawData().data(), values.getRawData().size());
-    // MLIR has a layout of its own for booleans.
+    // MLIR does not store booleans as one byte each.
     if (dtype == DType::Bool)
       bytes.assign(values.value_begin<bool>(), values.value_end<bool>());
     return createConstant(builder, location, dtype, values.getType().getShape(),
@@ -116,13 +120,13 @@ private:
       arrays[result] = importConstantArray(dense, dtype, location);
       return success();
     }
-    MapBuilder draft(type.getShape());
+    MapBuilder scalars(type.getShape());
     FailureOr<InstrId> element =
-        dense ? importConstant(draft, dense.getSplatValue<Attribute>(), dtype)
-              : importElement(draft, result, arrays);
+        dense ? importConstant(scalars, dense.getSplatValue<Attribute>(), dtype)
+              : importElement(scalars, result, arrays);
     if (failed(element))
       return failure();
-    arrays[result] = draft.create(builder, location, *element);
+    arrays[result] = scalars.create(builder, location, *element);
     return success();
   }
 

@@ -1,3 +1,6 @@
+// Chooses the loops and indexing maps of a `linalg.generic`, and emits the
+// map's expression as its body.
+
 #include "MapExporter.h"
 
 #include "dagplan/Compiler/Scalar/Arithmetic.h"
@@ -22,7 +25,7 @@ public:
         extents(dag::shapeOf(map)), values(expr.instrs.size()) {
     for (size_t axis = 0; axis < extents.size(); ++axis)
       loops[dag::axisBit(int64_t(axis))] = axis;
-    while (takeReduction())
+    while (addReductionLoop())
       body = expr[body].args[1];
     if (!areReductionsSpanned()) {
       for (InstrId var : std::exchange(vars, {}))
@@ -60,7 +63,7 @@ public:
                [&](OpBuilder &, Location, ValueRange args) {
                  for (auto [id, arg] : llvm::zip(mapped, args))
                    values[id] = arg;
-                 Value value = require(body);
+                 Value value = emitWithOperands(body);
                  linalg::YieldOp::create(
                      builder,
                      reduces ? combine(root, args.back(), value) : value);
@@ -69,7 +72,7 @@ public:
   }
 
 private:
-  bool takeReduction() {
+  bool addReductionLoop() {
     const Instr &reduce = expr[body];
     if (reduce.op != Opcode::Reduce || reduce.imm != expr.root().imm)
       return false;
@@ -85,7 +88,8 @@ private:
     return true;
   }
 
-  /// Linalg takes the extent of a loop from an operand.
+  /// Linalg takes the extent of a loop from an operand, so each reduction loop
+  /// must index one.
   bool areReductionsSpanned() const {
     dag::LoopSet spanned = 0;
     for (const Read &read : reads.all)
@@ -137,7 +141,7 @@ private:
   }
 
   // NOLINTBEGIN(misc-no-recursion): as deep as the reductions are nested.
-  Value require(InstrId root) {
+  Value emitWithOperands(InstrId root) {
     SmallVector<InstrId> stack{root};
     while (!stack.empty()) {
       InstrId id = stack.back();
@@ -166,7 +170,8 @@ private:
                  size_t mark = defined.size();
                  Value outer = std::exchange(values[var], position);
                  scf::YieldOp::create(
-                     builder, combine(instr, sum[0], require(instr.args[1])));
+                     builder,
+                     combine(instr, sum[0], emitWithOperands(instr.args[1])));
                  while (defined.size() > mark)
                    values[defined.pop_back_val()] = nullptr;
                  values[var] = outer;
@@ -206,7 +211,8 @@ private:
   Reads reads;
   scalar::Scopes scopes;
   InstrId body;
-  /// The op's loops: their extents, their positions by variable, and the Vars.
+  /// These describe the op's loops: their extents, the position of the loop of
+  /// each variable, and the Vars of the reduction loops.
   Shape extents;
   DenseMap<dag::LoopSet, size_t> loops;
   SmallVector<InstrId> vars;

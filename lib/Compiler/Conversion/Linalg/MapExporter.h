@@ -1,3 +1,5 @@
+// Converts a `dag.map` to linalg.
+
 #pragma once
 
 #include "ScalarExporter.h"

@@ -1,7 +1,7 @@
-#include "ScalarExporter.h"
+// Emits the op that the table of opcodes names, or several where MLIR's op is
+// undefined for some arguments or differs from NumPy.
 
-#include "dagplan/Dialect/Dag/ExprVerifier.h"
-#include "dagplan/Support/Fail.h"
+#include "ScalarExporter.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
@@ -32,8 +32,12 @@ public:
                   signlessType(builder.getContext(), type));
     if (op == Opcode::MulAdd)
       return make("math.fma", args);
-    if (isComplex(argType))
-      return complex(op, args);
+    if (isComplex(argType)) {
+      Type result = signlessType(builder.getContext(), type);
+      return op == Opcode::IsNan
+                 ? make("complex.neq", {args[0], args[0]}, result)
+                 : make(infoOf(op).mlir.ofComplex, args, result);
+    }
     return isFloat(argType) ? real(op, args)
                             : integer(op, isSigned(argType), args);
   }
@@ -145,9 +149,9 @@ private:
     Value b = args.back();
     switch (op) {
     case Opcode::Min:
+      return make(isSigned ? "arith.minsi" : "arith.minui", args);
     case Opcode::Max:
-      return make(concat("arith.", dag::opcodeName(op), isSigned ? "si" : "ui"),
-                  args);
+      return make(isSigned ? "arith.maxsi" : "arith.maxui", args);
     case Opcode::FloorDiv:
     case Opcode::Mod:
       return integerDivision(op, isSigned, a, b);
@@ -172,11 +176,11 @@ private:
     case Opcode::Abs:
       return isSigned ? make("math.absi", a) : a;
     default:
-      return make(concat("arith.", dag::opcodeName(op), "i"), args);
+      return make(infoOf(op).mlir.ofSigned, args);
     }
   }
 
-  /// Python's rule: the remainder has the divisor's sign.
+  /// As in Python, the remainder has the divisor's sign.
   Value realDivision(Opcode op, Value a, Value b) {
     Value zero = like(a, 0);
     Value remainder = make("arith.remf", {a, b});
@@ -200,18 +204,6 @@ private:
     Value a = args.front();
     Value b = args.back();
     switch (op) {
-    case Opcode::Add:
-    case Opcode::Sub:
-    case Opcode::Mul:
-    case Opcode::Div:
-    case Opcode::Neg:
-      return make(concat("arith.", dag::opcodeName(op), "f"), args);
-    case Opcode::Min:
-    case Opcode::Max:
-      return make(concat("arith.", dag::opcodeName(op), "imumf"), args);
-    case Opcode::Abs:
-    case Opcode::Pow:
-      return make(concat("math.", dag::opcodeName(op), "f"), args);
     case Opcode::FloorDiv:
     case Opcode::Mod:
       return realDivision(op, a, b);
@@ -226,26 +218,7 @@ private:
     case Opcode::IsNan:
       return test(FloatTest::UNO, a, a);
     default:
-      return make(concat("math.", dag::opcodeName(op)), args);
-    }
-  }
-
-  Value complex(Opcode op, ArrayRef<Value> args) {
-    switch (op) {
-    case Opcode::Real:
-      return part("complex.re", args[0]);
-    case Opcode::Imag:
-      return part("complex.im", args[0]);
-    case Opcode::Abs:
-      return part("complex.abs", args[0]);
-    case Opcode::Eq:
-      return make("complex.eq", args, builder.getI1Type());
-    case Opcode::Ne:
-      return make("complex.neq", args, builder.getI1Type());
-    case Opcode::IsNan:
-      return make("complex.neq", {args[0], args[0]}, builder.getI1Type());
-    default:
-      return make(concat("complex.", dag::opcodeName(op)), args);
+      return make(infoOf(op).mlir.ofFloat, args);
     }
   }
 
@@ -277,15 +250,15 @@ Value exportConstant(ImplicitLocOpBuilder &builder,
 }
 
 bool canExport(Opcode op, DType argType) {
-  return !isComplex(argType) ||
-         !llvm::is_contained({Opcode::Min, Opcode::Max, Opcode::Lt, Opcode::Le,
-                              Opcode::Asin, Opcode::Acos, Opcode::Atan,
-                              Opcode::Sinh, Opcode::Cosh, Opcode::Log10},
-                             op);
+  if (isComplex(argType))
+    return op == Opcode::IsNan || !infoOf(op).mlir.ofComplex.empty();
+  return !isLibraryFunction(op) || !infoOf(op).mlir.ofFloat.empty();
 }
 
 Value exportOperation(ImplicitLocOpBuilder &builder, Opcode op, DType type,
                       DType argType, ArrayRef<Value> args) {
+  assert(isElementwise(op) &&
+         (hasTrait(op, rules::Structural) || canExport(op, argType)));
   return Exporter(builder).apply(op, type, argType, args);
 }
 

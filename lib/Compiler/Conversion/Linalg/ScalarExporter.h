@@ -1,3 +1,5 @@
+// Emits scalar instructions as ops of MLIR's arith, math and complex dialects.
+
 #pragma once
 
 #include "dagplan/Dialect/Dag/DagOps.h"
@@ -6,7 +8,8 @@
 
 namespace dagplan::upstream {
 
-/// As upstream's dialects want it: with no sign on an integer.
+/// Returns the element type as upstream dialects expect it, with signless
+/// integers.
 mlir::Type signlessType(mlir::MLIRContext *context, DType dtype);
 
 mlir::Value exportConstant(mlir::ImplicitLocOpBuilder &builder,
@@ -15,7 +18,7 @@ mlir::Value exportConstant(mlir::ImplicitLocOpBuilder &builder,
 /// Whether arith, math or complex can express the opcode on such arguments.
 bool canExport(dag::Opcode op, DType argType);
 
-/// An opcode from Cast on, with NumPy's meaning.
+/// Emits an elementwise opcode, with NumPy's meaning.
 mlir::Value exportOperation(mlir::ImplicitLocOpBuilder &builder, dag::Opcode op,
                             DType type, DType argType,
                             llvm::ArrayRef<mlir::Value> args);

@@ -1,9 +1,11 @@
+// The pass that turns each rank into a function on tensors, and the pipeline
+// that prepares a graph for it.
+
 #include "MapExporter.h"
 #include "dagplan/Compiler/Conversion/Linalg/Passes.h"
 #include "dagplan/Compiler/Transforms/Fusion/MapBuilder.h"
 #include "dagplan/Compiler/Transforms/Fusion/Passes.h"
 #include "dagplan/Compiler/Transforms/Graph/Passes.h"
-#include "dagplan/Dialect/Dag/ExprVerifier.h"
 #include "dagplan/Support/Fail.h"
 
 #include "mlir/Dialect/Complex/IR/Complex.h"
@@ -28,10 +30,12 @@ LogicalResult checkExportable(dag::MapOp map) {
   const Expr &expr = exprOf(map);
   for (const Instr &instr : expr.instrs) {
     Opcode op = instr.op == Opcode::Reduce ? Opcode(instr.imm) : instr.op;
-    if (instr.op >= Opcode::Reduce &&
-        !canExport(op, expr[instr.args.back()].type))
-      return map.emitError("MLIR's complex dialect has no op for ")
-             << dag::opcodeName(op);
+    if (hasTrait(op, rules::Structural))
+      continue;
+    if (DType type = expr[instr.args.back()].type; !canExport(op, type))
+      return map.emitError("MLIR's ")
+             << (isComplex(type) ? "complex" : "math")
+             << " dialect has no op for " << opcodeName(op);
   }
   return success();
 }
@@ -82,7 +86,7 @@ private:
   void add(dag::ConstantOp op) {
     StringRef bytes = op.getData().getBytes();
     RankedTensorType type = tensorTypeOf(op);
-    // MLIR has a layout of its own for booleans.
+    // MLIR does not store booleans as one byte each.
     auto values =
         dag::dtypeOf(op) == DType::Bool
             ? DenseElementsAttr::get(

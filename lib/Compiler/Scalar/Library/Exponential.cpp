@@ -22,7 +22,7 @@ const Polynomial sinhTail{
      0x1.b41232cf9950fp-41},
     {0x1.555556p-3, 0x1.11111ep-7, 0x1.a009p-13, 0x1.78a70ep-19}};
 
-/// Beyond this size, exp and even half of it are 0 or infinite.
+/// Beyond this magnitude of x, exp(x) and even half of it are 0 or infinite.
 double saturation(Term x) { return x.byType(746, 105); }
 
 Term saturate(Term x) {
@@ -43,12 +43,12 @@ struct BinaryReduction {
   /// Its low bits are n plus twice the bias of an exponent.
   Term biased;
   Term n;
-  /// The remainder, but for n times the low part of log(2).
+  /// The remainder before n times the low part of log(2) is subtracted.
   Term exactPart;
 };
 
-/// In two factors, since 2^n itself need not be a float. Only the second
-/// multiplication can round.
+/// Multiplies by 2^n in two factors, since 2^n itself may be out of range. Only
+/// the second multiplication can round.
 Term timesPowerOfTwo(Term x, Term biased) {
   Term first = toBits(biased) >> 1 << x.fractionBits();
   Term second = (toBits(biased) << x.fractionBits()) - first;
@@ -57,8 +57,8 @@ Term timesPowerOfTwo(Term x, Term biased) {
 
 Term expOfRemainder(Term r) { return mulAdd(mulAdd(expTail(r), r, 1), r, 1); }
 
-/// exp(|x|) / 2, which is finite a little further than exp is.
-Term halfExpOfSize(Term x) {
+/// Computes exp(|x|) / 2, which stays finite a little further than exp does.
+Term halfExpOfAbs(Term x) {
   BinaryReduction reduced(atMost(abs(x), saturation(x)));
   return timesPowerOfTwo(expOfRemainder(reduced.remainder()),
                          reduced.biased - 1);
@@ -88,21 +88,22 @@ Term exp(Pair x) {
 }
 
 Term sinh(Term x) {
-  Term size = abs(x);
+  Term magnitude = abs(x);
   Term square = x * x;
-  Term half = halfExpOfSize(x);
-  Term nearZero = mulAdd(sinhTail(square), square * size, size);
-  return flipSign(select(size < 1, nearZero, half - x.constant(0.25) / half),
-                  signBit(x));
+  Term half = halfExpOfAbs(x);
+  Term nearZero = mulAdd(sinhTail(square), square * magnitude, magnitude);
+  return flipSign(
+      select(magnitude < 1, nearZero, half - x.constant(0.25) / half),
+      signBit(x));
 }
 
 Term cosh(Term x) {
-  Term half = halfExpOfSize(x);
+  Term half = halfExpOfAbs(x);
   return half + x.constant(0.25) / half;
 }
 
-/// With e = exp(2 |x|) - 1, this is e / (e + 2), which has long been 1 where
-/// the argument is cut off.
+/// With e = exp(2 |x|) - 1, tanh is e / (e + 2). That rounds to 1 well before
+/// the point at which the argument is clamped.
 Term tanh(Term x) {
   BinaryReduction reduced(atMost(abs(x) * 2, x.byType(40, 20)));
   Term r = reduced.remainder();

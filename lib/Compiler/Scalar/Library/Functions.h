@@ -1,19 +1,21 @@
-// The formulas of the library functions. They have no branches, so that all
-// lanes of a vector take the same steps.
+// The routines that the formulas in Rules/Opcodes.def call. They have no
+// branches, so that all lanes of a vector take the same steps.
 
 #pragma once
 
 #include "Term.h"
 
+#include <optional>
+
 namespace dagplan::scalar::library {
 
-/// The logarithm of 2 as a part that any exponent multiplies exactly, and the
-/// rest.
+/// Returns log(2) in the type of `like`. The high part is so short that its
+/// product with any exponent is exact.
 Pair logOfTwo(Term like);
 
 Term exp(Term x);
-/// With an error of little over half an ulp, so that a power which is a float
-/// comes out exactly.
+/// The error of this one is little over half an ulp, so that a power which a
+/// float can represent comes out exactly.
 Term exp(Pair x);
 Term sinh(Term x);
 Term cosh(Term x);
@@ -23,20 +25,21 @@ Term log(Term x);
 Term log10(Term x);
 Term pow(Term x, Term y);
 
-/// An angle as a whole number of quarter turns and a remainder.
-struct Angle {
-  /// An integer, of which only the two lowest bits count.
-  Term quarters;
-  /// At most about pi / 4 in size.
-  Term remainder;
+/// A function's value, where some arguments may need a slower formula.
+struct Formula {
+  struct Rare {
+    Term condition, value;
+  };
+  Formula(Term usual, std::optional<Rare> rare = {})
+      : usual(usual), rare(rare) {}
+
+  Term usual;
+  std::optional<Rare> rare;
 };
-/// Whether `reduceAngle` would be inaccurate.
-Term isLargeAngle(Term x);
-/// These reduce the absolute value of `x`. The second takes any double.
-Angle reduceAngle(Term x);
-Angle reduceLargeAngle(Term x);
-/// Sin, Cos or Tan of `x`, given its reduction.
-Term circular(dag::Opcode op, Term x, Angle angle);
+
+Formula sin(Term x);
+Formula cos(Term x);
+Formula tan(Term x);
 
 Term asin(Term x);
 Term acos(Term x);

@@ -35,7 +35,8 @@ struct Normalized {
     Term lowest = toBits(x.constant(std::numbers::sqrt2 / 2));
     Term moved = normal + (one - lowest);
     f = fromBits((moved & (unit - 1)) + lowest) - 1;
-    // AVX2 cannot convert a 64-bit integer, so this one is put into a float.
+    // Some vector units cannot convert a 64-bit integer, so the exponent is
+    // placed in the fraction bits of a float instead.
     double offset = unit + x.exponentBias();
     exponent = fromBits(moved >> bits | toBits(x.constant(unit))) -
                select(isSubnormal, offset + bits, x.constant(offset));
@@ -51,14 +52,16 @@ struct Normalized {
   Term exponent, f;
 };
 
-/// `usual` where x is positive and finite, and else any logarithm of x.
+/// Returns `usual` where x is positive and finite. Elsewhere the logarithms of
+/// all bases agree, and this gives their value.
 Term withSpecialLogs(Term x, Term usual) {
   Term special = select(isEqual(x, 0), -INFINITY, select(x < 0, NAN, x));
   return select((x > 0) & (x < INFINITY), usual, special);
 }
 
-/// With 11 bits more than a float has, because a power's relative error is the
-/// absolute error of y log(x), and that product reaches 745.
+/// Computes log(x) with 11 bits more than a float has, because a power's
+/// relative error is the absolute error of y log(x), and that product reaches
+/// 745.
 Pair preciseLog(Term x) {
   Normalized parts(x);
   Pair divisor = orderedSum(x.constant(2), parts.f);
@@ -87,10 +90,10 @@ Pair preciseLog(Term x) {
   return {withSpecialLogs(x, sum.high), sum.low};
 }
 
-/// For a size, which is not negative.
-Term isWhole(Term size) {
-  double unit = std::ldexp(1, size.fractionBits());
-  return (size >= unit) | isEqual(size + unit - unit, size);
+/// The argument must not be negative.
+Term isWhole(Term magnitude) {
+  double unit = std::ldexp(1, magnitude.fractionBits());
+  return (magnitude >= unit) | isEqual(magnitude + unit - unit, magnitude);
 }
 
 } // namespace
@@ -112,18 +115,19 @@ Term log10(Term x) {
 }
 
 Term pow(Term x, Term y) {
-  // Any larger exponent is even too, and also gives 0, 1 or infinity.
+  // Clamping is harmless: any larger exponent is also even, and also gives 0, 1
+  // or infinity.
   double largest = x.byType(0x1p70, 0x1p40);
   Term bounded = atMost(atLeast(y, -largest), largest);
   Pair logarithm = preciseLog(abs(x));
   Term product = bounded * logarithm.high;
-  Term size = exp(
+  Term magnitude = exp(
       Pair{product, mulAdd(bounded, logarithm.low,
                            productMinus(bounded, logarithm.high, product))});
 
   Term isInteger = isWhole(abs(y));
   Term isOdd = isInteger & ~isWhole(abs(y) * 0.5);
-  Term power = select(isOdd, flipSign(size, signBit(x)), size);
+  Term power = select(isOdd, flipSign(magnitude, signBit(x)), magnitude);
   power = select((x < 0) & (x > -INFINITY) & ~isInteger, NAN, power);
   return select(isEqual(x, 1) | isEqual(y, 0), 1, power);
 }

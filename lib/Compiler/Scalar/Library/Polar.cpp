@@ -31,7 +31,7 @@ const Polynomial atanTail{
 
 constexpr double tanOfThreeEighthsPi = std::numbers::sqrt2 + 1;
 
-/// asin(|x|) up to 1/2, and beyond that half of acos(|x|).
+/// Computes asin(|x|) for |x| below 1/2, and half of acos(|x|) otherwise.
 Term smallArcsine(Term x) {
   Term isSmall = abs(x) < 0.5;
   Term square = select(isSmall, x * x, mulAdd(abs(x), -0.5, 0.5));
@@ -70,7 +70,8 @@ Term acos(Term x) {
   return select(abs(x) < 0.5, -angle + pi / 2, outer);
 }
 
-/// An infinite argument is steep, and its slope from that axis is -1 / x.
+/// An infinite x is allowed here, because it counts as steep and gives the
+/// slope -1 / x, which is zero.
 Term atan(Term x) {
   return flipSign(quadrantAngle(abs(x), x.constant(1)), signBit(x));
 }

@@ -1,3 +1,6 @@
+// Builds the instructions behind the notation, including sums and products
+// without rounding error.
+
 #include "Term.h"
 
 #include <cmath>
@@ -9,10 +12,11 @@ using dag::Opcode;
 namespace {
 
 Term combine(Opcode op, Term a, Operand b) {
-  return a.apply(op, a.type(), {b.beside(a)});
+  return a.apply(op, a.type(), {b.withTypeOf(a)});
 }
 
-/// Veltkamp's split into two halves, whose products with others are exact.
+/// Splits `x` by Veltkamp's method into two halves, whose products with other
+/// such halves are exact.
 Pair splitInHalves(Term x) {
   Term scaled = x * x.byType(0x1p27 + 1, 0x1p12 + 1);
   Term high = scaled - (scaled - x);
@@ -57,22 +61,22 @@ Term operator<<(Term a, int bits) { return combine(Opcode::Shl, a, bits); }
 Term operator>>(Term a, int bits) { return combine(Opcode::Shr, a, bits); }
 
 Term operator<(Term a, Operand b) {
-  return a.apply(Opcode::Lt, DType::Bool, {b.beside(a)});
+  return a.apply(Opcode::Lt, DType::Bool, {b.withTypeOf(a)});
 }
 
-Term operator>(Term a, Operand b) { return b.beside(a) < a; }
+Term operator>(Term a, Operand b) { return b.withTypeOf(a) < a; }
 
 Term operator>=(Term a, Operand b) {
-  return b.beside(a).apply(Opcode::Le, DType::Bool, {a});
+  return b.withTypeOf(a).apply(Opcode::Le, DType::Bool, {a});
 }
 
 Term isEqual(Term a, Operand b) {
-  return a.apply(Opcode::Eq, DType::Bool, {b.beside(a)});
+  return a.apply(Opcode::Eq, DType::Bool, {b.withTypeOf(a)});
 }
 
 Term select(Term condition, Operand chosen, Term otherwise) {
   return condition.apply(Opcode::Select, otherwise.type(),
-                         {chosen.beside(otherwise), otherwise});
+                         {chosen.withTypeOf(otherwise), otherwise});
 }
 
 Term abs(Term x) { return x.apply(Opcode::Abs, x.type()); }
@@ -100,14 +104,14 @@ Term atMost(Term x, double highest) { return select(x > highest, highest, x); }
 Term mulAdd(Term a, Operand b, Operand c) {
   if (!a.program->hasFma)
     return a * b + c;
-  return a.apply(Opcode::MulAdd, a.type(), {b.beside(a), c.beside(a)});
+  return a.apply(Opcode::MulAdd, a.type(), {b.withTypeOf(a), c.withTypeOf(a)});
 }
 
 Term productMinus(Term a, Operand b, Term c) {
   if (a.program->hasFma)
     return mulAdd(a, b, -c);
   Pair x = splitInHalves(a);
-  Pair y = splitInHalves(b.beside(a));
+  Pair y = splitInHalves(b.withTypeOf(a));
   return x.high * y.high - c + x.high * y.low + x.low * y.high + x.low * y.low;
 }
 
@@ -124,8 +128,8 @@ Pair exactSum(Term a, Term b) {
 
 double roundingShift(Term like) { return std::ldexp(1.5, like.fractionBits()); }
 
-/// In a long one, the even and the odd terms make two chains of half the
-/// latency.
+/// A long polynomial is evaluated as two chains, of its even and its odd terms,
+/// which halves the latency.
 Term Polynomial::operator()(Term x) const {
   constexpr size_t maxChain = 6;
   llvm::ArrayRef<double> coefficients = x.byType(forDouble, forSingle);

@@ -27,7 +27,7 @@ struct Term {
   int fractionBits() const { return byType(52, 23); }
   int exponentBias() const { return byType(1023, 127); }
 
-  /// A constant of this term's type.
+  /// Makes a constant of this term's type.
   Term constant(double value) const;
   Term apply(dag::Opcode op, DType result,
              std::initializer_list<Term> others = {}) const;
@@ -39,7 +39,7 @@ public:
   Operand(Term term) : term(term) {}
   Operand(double number) : number(number) {}
 
-  Term beside(Term other) const {
+  Term withTypeOf(Term other) const {
     return term.program ? term : other.constant(number);
   }
 
@@ -68,14 +68,14 @@ Term select(Term condition, Operand chosen, Term otherwise);
 Term abs(Term x);
 Term sqrt(Term x);
 Term convert(Term x, DType type);
-/// A float's bits as an unsigned integer of its size, and the reverse.
+/// These convert between a float and its bits, as an unsigned integer.
 Term toBits(Term x);
 Term fromBits(Term bits);
 /// The bits of `x` with all but the sign cleared.
 Term signBit(Term x);
 /// `x` with its sign reversed where `sign`, a `signBit`, is set.
 Term flipSign(Term x, Term sign);
-/// These leave a NaN as it is.
+/// These clamp `x`, but leave a NaN as it is.
 Term atLeast(Term x, double lowest);
 Term atMost(Term x, double highest);
 
@@ -93,12 +93,14 @@ Pair orderedSum(Term a, Term b);
 /// `a + b` exactly.
 Pair exactSum(Term a, Term b);
 
-/// Adding this to a float of less than a third its size rounds that to a whole
-/// number, which then also stands in the low bits of the sum.
+/// Adding this number to a float of less than a third its magnitude rounds the
+/// float to a whole number, which can then be read from the low bits of the
+/// sum.
 double roundingShift(Term like);
 
-/// Coefficients for each float type, from the constant term on. All of ours
-/// interpolate their function at the Chebyshev nodes of the stated interval.
+/// A polynomial with coefficients for each float type, constant term first.
+/// Each one in this folder interpolates its function at the Chebyshev nodes of
+/// the interval that its comment states.
 struct Polynomial {
   std::initializer_list<double> forDouble, forSingle;
 

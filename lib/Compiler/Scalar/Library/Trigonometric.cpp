@@ -36,8 +36,9 @@ const Polynomial cosTail{{0x1.5555555555555p-5, -0x1.6c16c16c16960p-10,
                           0x1.1eeb66b683028p-29, -0x1.907c0e63adbb6p-37},
                          {0x1.555554p-5, -0x1.6c12cep-10, 0x1.9bd67p-16}};
 
-/// Pieces that add up to pi / 2, for angles below a limit. Without FMA, they
-/// are so short that their products with the count of quarters are exact.
+/// Pieces that add up to pi / 2, precisely enough for angles below `limit`.
+/// Without FMA, they are so short that their products with the count of quarter
+/// turns are exact.
 struct QuarterTurn {
   llvm::SmallVector<double, 5> pieces;
   double limit;
@@ -60,9 +61,10 @@ QuarterTurn quarterTurnFor(Term x) {
 /// A sum of quarter turns that keeps the whole ones apart, so that no digit of
 /// a small remainder is lost.
 struct TurnSum {
-  /// `term` is below 2^`exponent` in size.
+  /// The magnitude of `term` must be below 2^`exponent`.
   void add(Term term, int exponent) {
-    // Each pass takes a multiple of 4 away, and leaves at most the last digit.
+    // Each pass removes whole turns, and leaves at most the last binary digit
+    // of the term.
     double shift = roundingShift(term);
     for (; exponent > 2; exponent -= term.fractionBits())
       term = term - (term + 4 * shift - 4 * shift);
@@ -76,10 +78,15 @@ struct TurnSum {
   Pair fraction;
 };
 
-} // namespace
+/// An angle as a whole number of quarter turns and a remainder.
+struct Angle {
+  /// This is an integer, of which only the two lowest bits count.
+  Term quarters;
+  /// Its magnitude is at most about pi / 4.
+  Term remainder;
+};
 
-Term isLargeAngle(Term x) { return abs(x) > quarterTurnFor(x).limit; }
-
+/// Reduces |x|, which must not exceed the limit of its QuarterTurn.
 Angle reduceAngle(Term x) {
   Term remainder = abs(x);
   Term shifted = mulAdd(remainder, 2 / std::numbers::pi, roundingShift(x));
@@ -89,8 +96,9 @@ Angle reduceAngle(Term x) {
   return {toBits(shifted), remainder};
 }
 
-/// Payne and Hanek's method. The leading digits of 2 / pi only add whole turns
-/// to its product with x, so five pieces of the table are enough for any x.
+/// Reduces |x| for any double, by Payne and Hanek's method. The leading digits
+/// of 2 / pi only add whole turns to its product with x, so five pieces of the
+/// table are enough for any x.
 Angle reduceLargeAngle(Term x) {
   constexpr int pieceBits = 48, pieces = 5;
   // With this biased exponent, the last digit of a double stands for 4.
@@ -121,11 +129,13 @@ Angle reduceLargeAngle(Term x) {
   constexpr double quarter = std::numbers::pi / 2;
   Term remainder =
       mulAdd(high, quarter, mulAdd(high, 0x1.1a62633145c07p-54, low * quarter));
-  // Scaling made a finite number of an infinity, and this gives NaN for that.
+  // Scaling turned an infinite x into a finite number, so x - x restores the
+  // NaN.
   return {toBits(sum.whole + roundingShift(x)), remainder + (x - x)};
 }
 
-Term circular(dag::Opcode op, Term x, Angle angle) {
+/// Computes the Sin, Cos or Tan of `x` from the reduction of |x|.
+Term ofReducedAngle(dag::Opcode op, Term x, Angle angle) {
   Term r = angle.remainder;
   Term square = r * r;
   Term sine = mulAdd(sinTail(square), square * r, r);
@@ -138,6 +148,19 @@ Term circular(dag::Opcode op, Term x, Angle angle) {
   Term sign = quarters >> 1 << x.byType(63, 31);
   return flipSign(value, op == dag::Opcode::Cos ? sign : sign ^ signBit(x));
 }
+
+Formula circular(dag::Opcode op, Term x) {
+  Term wide = convert(x, DType::Float64);
+  Term ofLarge = ofReducedAngle(op, wide, reduceLargeAngle(wide));
+  return {ofReducedAngle(op, x, reduceAngle(x)),
+          {{abs(x) > quarterTurnFor(x).limit, convert(ofLarge, x.type())}}};
+}
+
+} // namespace
+
+Formula sin(Term x) { return circular(dag::Opcode::Sin, x); }
+Formula cos(Term x) { return circular(dag::Opcode::Cos, x); }
+Formula tan(Term x) { return circular(dag::Opcode::Tan, x); }
 
 } // namespace library
 } // namespace dagplan::scalar

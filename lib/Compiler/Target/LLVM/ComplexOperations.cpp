@@ -1,7 +1,5 @@
 #include "Operations.h"
 
-#include "dagplan/Dialect/Dag/ExprVerifier.h"
-
 #include "llvm/IR/Module.h"
 
 #include <bit>
@@ -173,7 +171,8 @@ Number Operations::complex(Opcode op, Number a, Number b) {
   case Opcode::Conj:
     return {a.real, builder.CreateFNeg(a.imag)};
   default:
-    return callComplexLibrary(dag::opcodeName(op), a);
+    return callComplexLibrary(
+        opcodeName(op), ArrayRef<Number>({a, b}).take_front(infoOf(op).arity));
   }
 }
 

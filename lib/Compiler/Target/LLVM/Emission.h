@@ -40,7 +40,7 @@ public:
     // After a sum, a cut separates nothing that could fuse.
     bool isSum = instr.op == dag::Opcode::Add || instr.op == dag::Opcode::Sub;
     constexpr int64_t routineInstrs = 32;
-    count += scalar::isLibraryFunction(instr.op) ? routineInstrs : 1;
+    count += rules::isLibraryFunction(instr.op) ? routineInstrs : 1;
     if (count < (isSum ? blockInstrs : 2 * blockInstrs))
       return;
     count = 0;

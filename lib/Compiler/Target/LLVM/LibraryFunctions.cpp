@@ -2,8 +2,6 @@
 
 #include "Operations.h"
 
-#include "dagplan/Dialect/Dag/ExprVerifier.h"
-
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/Module.h"
 
@@ -112,7 +110,7 @@ Value *Operations::libraryFunction(Opcode op, ArrayRef<Value *> args) {
   bool isSingle = args[0]->getType()->getScalarType()->isFloatTy();
   const scalar::Routine &routine = scalar::routineFor(
       op, isSingle ? DType::Float32 : DType::Float64, hasFma);
-  std::string symbol = ("routine_" + dag::opcodeName(op)).str();
+  std::string symbol = "routine_" + std::string(opcodeName(op));
   auto emit = [&](ArrayRef<Value *> given) {
     SmallVector<Value *, 2> results = expand(routine.usual, given);
     if (!routine.rare)

@@ -199,8 +199,11 @@ Value *Operations::integer(Opcode op, bool isSigned, Value *a, Value *b) {
     return isSigned ? builder.CreateBinaryIntrinsic(Intrinsic::abs, a,
                                                     builder.getFalse())
                     : a;
-  default:
+  case Opcode::FloorDiv:
+  case Opcode::Mod:
     return integerDivision(op, isSigned, a, b);
+  default:
+    llvm_unreachable("the opcode takes no integers");
   }
 }
 
@@ -322,11 +325,9 @@ Value *Operations::real(Opcode op, Value *a, Value *b) {
     return isNan({a});
   case Opcode::Sqrt:
     return builder.CreateUnaryIntrinsic(Intrinsic::sqrt, a);
-  case Opcode::Pow:
-  case Opcode::Atan2:
-    return libraryFunction(op, {a, b});
   default:
-    return libraryFunction(op, a);
+    return libraryFunction(
+        op, ArrayRef<Value *>({a, b}).take_front(infoOf(op).arity));
   }
 }
 

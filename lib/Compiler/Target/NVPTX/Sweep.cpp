@@ -180,7 +180,7 @@ private:
     const Instr &instr = expr[id];
     bool narrow = instr.op != Opcode::Cast && instr.op != Opcode::Shl &&
                   instr.op != Opcode::Shr &&
-                  (isNarrow(id) || scalar::isComparison(instr.op)) &&
+                  (isNarrow(id) || rules::isComparison(instr.op)) &&
                   all_of(instr.args, [&](InstrId arg) {
                     return isNarrow(arg) || expr[arg].type == DType::Bool;
                   });

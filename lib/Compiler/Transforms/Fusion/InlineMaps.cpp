@@ -220,8 +220,9 @@ private:
       isElementwise &=
           scalars.shape() == dag::shapeOf(map) && indices == scalars.indices();
       for (InstrId index : indices)
-        if (scalars[index].op > Opcode::Var ||
-            scalars[index].op == Opcode::At) {
+        if (!llvm::is_contained(
+                {Opcode::Const, Opcode::Index, Opcode::Operand, Opcode::Var},
+                scalars[index].op)) {
           isShifted = true;
           spansGenerations |= site.firstGeneration < site.lastGeneration;
           isGathered |= !scalars.body(index).operands.empty();

@@ -3,7 +3,7 @@
 
 #include "dagplan/Compiler/Transforms/Fusion/MapBuilder.h"
 #include "dagplan/Compiler/Transforms/Fusion/Passes.h"
-#include "dagplan/Dialect/Dag/Einsum.h"
+#include "dagplan/Rules/EinsumSpec.h"
 #include "dagplan/Support/Fail.h"
 
 #include <bit>
@@ -48,12 +48,12 @@ public:
   EinsumLowering(dag::EinsumOp einsum, const PairCounts &pairCounts)
       : einsum(einsum), pairCounts(pairCounts), builder(einsum),
         location(einsum.getLoc()), dtype(dag::dtypeOf(einsum)) {
-    dag::EinsumLabels spec = dag::parseEinsumSpec(einsum.getSpec());
+    rules::EinsumLabels spec = rules::parseEinsumSpec(einsum.getSpec());
     output = spec.result;
     extents.fill(1);
     for (auto [array, labels] :
          llvm::zip_equal(einsum.getInputs(), spec.operands)) {
-      Factor factor{array, labels.str()};
+      Factor factor{array, std::string(labels)};
       for (auto [label, extent] : llvm::zip_equal(labels, dag::shapeOf(array)))
         if (extent != 1) {
           extents[label - 'A'] = extent;

@@ -3,7 +3,7 @@
 
 #include "Maps/SafeReads.h"
 #include "dagplan/Compiler/Transforms/Fusion/Passes.h"
-#include "dagplan/Dialect/Dag/Indexing.h"
+#include "dagplan/Dialect/Dag/Inference.h"
 
 #include "mlir/Transforms/WalkPatternRewriteDriver.h"
 
@@ -79,7 +79,8 @@ InstrId lower(OpBuilder &builder, MapBuilder &scalars, dag::ReshapeOp op) {
 }
 
 InstrId lower(OpBuilder &builder, MapBuilder &scalars, dag::IndexOp op) {
-  dag::AdvancedAxes advanced = dag::advancedAxes(op);
+  rules::AdvancedAxes advanced = rules::advancedAxes(
+      dag::typesOf(op->getOperands()), dag::indexEntries(op.getIndex()));
   Indices sliced = scalars.indices();
   auto *first = sliced.begin() + advanced.position;
   Indices gathered(first, first + advanced.shape.size());

@@ -1,3 +1,5 @@
+// The passes that convert a graph to and from linalg on tensors.
+
 #ifndef DAGPLAN_UPSTREAM_PASSES_TD
 #define DAGPLAN_UPSTREAM_PASSES_TD
 

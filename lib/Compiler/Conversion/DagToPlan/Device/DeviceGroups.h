@@ -30,7 +30,7 @@ mlir::LogicalResult lowerByRows(Piece piece, Buffers &buffers,
 /// The instructions of `expr` that take code.
 inline int64_t countOperations(const fusion::Expr &expr) {
   return llvm::count_if(expr.instrs, [](const fusion::Instr &instr) {
-    return instr.op >= fusion::Opcode::Operand;
+    return instr.op != dag::Opcode::Const && instr.op != dag::Opcode::Index;
   });
 }
 

@@ -24,10 +24,6 @@ SignEffect effectOf(const Expr &expr, const Instr &instr, size_t position) {
   if (!isFloat(instr.type))
     return SignEffect::None;
   switch (instr.op) {
-  case Opcode::Abs:
-  case Opcode::Exp:
-  case Opcode::Log:
-    return SignEffect::None;
   case Opcode::Reduce:
     return Opcode(instr.imm) == Opcode::Add ? SignEffect::None
                                             : SignEffect::PassesOn;
@@ -47,13 +43,11 @@ SignEffect effectOf(const Expr &expr, const Instr &instr, size_t position) {
     return scalar::realConstant(expr[instr.args[1]]) >= 0
                ? SignEffect::PassesOn
                : SignEffect::ChangesValue;
-  case Opcode::Atan2:
-  case Opcode::FloorDiv:
-  case Opcode::Mod:
-  case Opcode::Bitcast:
-    return SignEffect::ChangesValue;
   default:
-    return SignEffect::PassesOn;
+    if (hasTrait(instr.op, rules::IgnoresZeroSign))
+      return SignEffect::None;
+    return hasTrait(instr.op, rules::KeepsZeroSign) ? SignEffect::PassesOn
+                                                    : SignEffect::ChangesValue;
   }
 }
 

@@ -35,9 +35,6 @@ enum class StorageReason : uint8_t {
   Mpms,
 };
 
-/// The largest array. Empty axes count as 1 here, so that no stride overflows.
-constexpr int64_t maxTensorBytes = int64_t{1} << 48;
-
 /// Whether `type` is a static tensor of a DType, within the limits.
 bool isArrayType(mlir::Type type);
 

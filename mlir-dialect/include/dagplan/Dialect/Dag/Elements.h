@@ -1,3 +1,5 @@
+// Converts between the bytes of a constant array and Const instructions.
+
 #pragma once
 
 #include "dagplan/Dialect/Dag/Expr.h"
@@ -8,10 +10,10 @@
 
 namespace dagplan::dag {
 
-/// Element `position` of the data of a constant, as a Const.
+/// Reads element `position` of a constant array's data as a Const.
 Instr elementAt(DType dtype, llvm::StringRef bytes, int64_t position);
 
-/// Adds the value of a Const to the data of a constant of its type.
+/// Appends the value of a Const to the data of a constant array of its type.
 void appendElement(std::string &bytes, const Instr &constant);
 
 } // namespace dagplan::dag

@@ -1,6 +1,10 @@
+// Scalar expressions, which say how a map or a kernel computes one element, and
+// their builder.
+
 #pragma once
 
-#include "dagplan/Support/DType.h"
+#include "dagplan/Rules/Opcodes.h"
+#include "dagplan/Rules/Shapes.h"
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/DenseMap.h"
@@ -11,84 +15,35 @@
 
 namespace dagplan::dag {
 
-/// Promotion is explicit: unless noted, an instruction's arguments all have its
-/// own type, and it means what NumPy's loop for that type means.
-enum class Opcode : uint8_t {
-  // Leaves and reads. Indices are Int64.
-  Const,   ///< `imm` and `imag` hold the value; see Instr.
-  Index,   ///< The element's index along axis `imm`.
-  Operand, ///< Operand `imm`, broadcast to the result's shape.
-  At,      ///< Operand `imm` at `args`, one index per axis.
-  Var,     ///< A reduction variable of level `imm`, in [args[0], args[1]).
-  Reduce,  ///< Combines args[1] over the Var args[0] with `Opcode(imm)`, one of
-           ///< Add, Mul, Min, Max, And, Or.
-  Cast,    ///< As `astype`, from any type.
-  Select,  ///< args[0] is Bool.
-  // Two arguments. None of the arithmetic takes Bool.
-  Add,
-  Sub,
-  Mul,
-  Div,      ///< Float or complex.
-  FloorDiv, ///< Integer or float.
-  Mod,      ///< Integer or float.
-  Pow,
-  Min,
-  Max,
-  Atan2, ///< Float.
-  Shl,   ///< Integer.
-  Shr,   ///< Integer.
-  And,   ///< Bitwise, on Bool or integer; so are Or and Xor.
-  Or,
-  Xor,
-  // Two arguments of any one type; the result is Bool.
-  Eq,
-  Ne,
-  Lt,
-  Le,
-  // One argument.
-  Neg,
-  Not,   ///< Bitwise, on Bool or integer.
-  Abs,   ///< Not Bool. Of a complex number, the result is real.
-  IsNan, ///< Of a float or complex number; the result is Bool.
-  Real,  ///< Of a complex number; so are Imag and Conj.
-  Imag,
-  Conj,
-  // One float or complex argument.
-  Sqrt,
-  Sin,
-  Cos,
-  Tan,
-  Asin,
-  Acos,
-  Atan,
-  Sinh,
-  Cosh,
-  Tanh,
-  Exp,
-  Log,
-  Log10,
-  // Graphs have neither of these. The numbers above are part of their hashes.
-  MulAdd,  ///< args[0] * args[1] + args[2] of floats, rounded once on a target
-           ///< that has FMA.
-  Bitcast, ///< Between a float and an integer of its size.
-};
+using rules::maxAxes;
+using rules::maxReductionLevels;
+using rules::Opcode;
 
 /// The position of an instruction in its list.
 using InstrId = uint32_t;
 
-/// Both the axes of an array and the nesting of reductions, so that the loop
-/// variables of an instruction fit one 64-bit set. Kernels use one more level.
-constexpr int64_t maxAxes = 32;
-constexpr int64_t maxReductionLevels = 31;
-
+/// One operation on scalars, which gives a value of `type`. Conversions are
+/// explicit, so all arguments of a scalar function have one type, and the
+/// function means what NumPy's loop for that type means. Rules/Opcodes.def
+/// lists the functions. The other opcodes, in which indices are Int64, are
+/// these:
+///
+///   Const    The value in `imm` and `imag`.
+///   Index    The index of the result's element along axis `imm`.
+///   Operand  The element of operand `imm`, broadcast to the result's shape.
+///   At       The element of operand `imm` at `args`, one index for each axis.
+///   Var      A reduction variable of level `imm`, in [args[0], args[1]).
+///   Reduce   args[1], combined by `Opcode(imm)` over the Var args[0].
+///   Cast     args[0], of any type, converted as by `astype`.
+///   Select   args[1] where the Bool args[0] is true, and otherwise args[2].
 struct Instr {
   Opcode op;
   DType type;
   llvm::SmallVector<InstrId, 3> args;
-  /// For a Const: an integer, sign- or zero-extended as its type is, or the
-  /// bits of a double (for Float32 too), which is a complex number's real part.
+  /// A Const holds an integer here, sign- or zero-extended as its type is, or
+  /// the bits of its real part as a double, even if its type is narrower.
   int64_t imm = 0;
-  /// For a complex Const, the bits of its imaginary part as a double.
+  /// A complex Const holds the bits of its imaginary part here, as a double.
   int64_t imag = 0;
 
   bool operator==(const Instr &) const = default;
@@ -112,8 +67,8 @@ llvm::hash_code hash_value(const Instr &instr);
 llvm::hash_code hash_value(const Expr &expr);
 // NOLINTEND(readability-identifier-naming)
 
-/// A set of loop variables: bit k for axis k, bit 32 + k for the Var of level
-/// k.
+/// A set of loop variables, in which bit k stands for axis k, and bit 32 + k
+/// for the Var of level k.
 using LoopSet = uint64_t;
 constexpr LoopSet axisBit(int64_t axis) { return LoopSet{1} << axis; }
 constexpr LoopSet levelBit(int64_t level) { return axisBit(maxAxes + level); }
@@ -139,18 +94,15 @@ public:
   LoopSet loopsOf(InstrId id) const { return loops[id]; }
   size_t size() const { return instrs.size(); }
 
-  /// What `results` need, in depth-first order: equal programs give equal Exprs
-  /// however they were built.
+  /// Extracts the instructions that `results` need, in depth-first order, so
+  /// that equal programs give equal Exprs however they were built.
   Expr finish(llvm::ArrayRef<InstrId> results) const;
 
 private:
   llvm::SmallVector<Instr, 16> instrs;
   llvm::SmallVector<LoopSet, 16> loops;
-  /// Keyed by hash; a collision takes the next free key.
+  /// The key is the instruction's hash. A collision takes the next free key.
   llvm::SmallDenseMap<uint64_t, InstrId, 32> ids;
 };
-
-/// `value` truncated to the integer or Bool `type`, and extended as it is.
-int64_t wrapInteger(int64_t value, DType type);
 
 } // namespace dagplan::dag

@@ -1,3 +1,5 @@
+// The check of an expression, which the verifiers of maps and of kernels share.
+
 #pragma once
 
 #include "dagplan/Dialect/Dag/Expr.h"
@@ -13,8 +15,5 @@ mlir::LogicalResult
 verifyExpr(const Expr &expr, mlir::TypeRange operands,
            llvm::ArrayRef<int64_t> shape,
            llvm::function_ref<mlir::InFlightDiagnostic()> emitError);
-
-/// As the syntax of `#dag.expr` spells it, such as "floordiv".
-llvm::StringRef opcodeName(Opcode op);
 
 } // namespace dagplan::dag

@@ -1,32 +1,30 @@
+// Connects MLIR's types and attributes with the rules for the types of arrays,
+// which the importer and the verifiers share.
+
 #pragma once
 
 #include "dagplan/Dialect/Dag/DagOps.h"
+#include "dagplan/Rules/Indexing.h"
 
-#include "llvm/Support/Error.h"
-
-/// The result types of ops, from their operands and attributes. The importer
-/// and the verifiers share these rules, so errors are worded for a graph's
-/// author.
 namespace dagplan::dag {
 
-using Inferred = llvm::Expected<mlir::RankedTensorType>;
+/// The values must be verified arrays.
+rules::TypeRef typeOf(mlir::Value value);
+llvm::SmallVector<rules::TypeRef, 8> typesOf(mlir::ValueRange values);
 
-/// Fails for a negative extent, or past maxAxes or maxTensorBytes.
-Inferred arrayType(mlir::MLIRContext *context, llvm::ArrayRef<int64_t> shape,
-                   DType dtype);
+mlir::RankedTensorType tensorType(mlir::MLIRContext *context,
+                                  const rules::ArrayType &type);
 
-Inferred inferEinsum(mlir::ValueRange inputs, llvm::StringRef spec);
-Inferred inferStack(mlir::ValueRange inputs, int64_t axis);
-Inferred inferConcatenate(mlir::ValueRange inputs, int64_t axis);
-Inferred inferRoll(mlir::Value input, int64_t shift, int64_t axis);
-Inferred inferTranspose(mlir::Value input, llvm::ArrayRef<int64_t> axes);
-Inferred inferReshape(mlir::Value input, llvm::ArrayRef<int64_t> shape);
-Inferred inferIndex(mlir::ValueRange operands, mlir::ArrayAttr index);
-Inferred inferUpdate(mlir::Value input, mlir::Value rows, mlir::Value start,
-                     int64_t axis);
-Inferred inferCsrMatmul(mlir::Value values, mlir::Value columns,
-                        mlir::Value rowStarts, mlir::Value x);
-/// `callee` is a `dag.kernel` or `dag.function`.
-Inferred inferResult(mlir::Operation *callee, llvm::StringRef name);
+/// Returns k for the entry "$k" of a `dag.index`, and nothing for any other.
+std::optional<unsigned> indexOperand(mlir::Attribute entry);
+
+/// Decodes the attribute of a `dag.index`. A malformed entry becomes one that
+/// `rules::inferIndex` refuses.
+llvm::SmallVector<rules::IndexEntry, 8> indexEntries(mlir::ArrayAttr index);
+
+/// Finds the type of a named result of a `dag.kernel` or `dag.function`. Throws
+/// an Error if there is no such result.
+mlir::RankedTensorType inferResult(mlir::Operation *callee,
+                                   llvm::StringRef name);
 
 } // namespace dagplan::dag

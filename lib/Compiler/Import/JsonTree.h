@@ -1,3 +1,5 @@
+// The importer's compact form of JSON, for files of millions of nodes.
+
 #pragma once
 
 #include "llvm/ADT/ArrayRef.h"
@@ -10,15 +12,15 @@ namespace dagplan::importer {
 
 struct JsonMember;
 
-/// A JSON value in 16 bytes. Nodes may refer to what follows them in their
-/// file, so a file is held whole, but in an arena and at a fraction of a DOM's
-/// cost. Each `as` accessor is for its own kind; Fields.h has the checked ones.
+/// A JSON value in 16 bytes. A node may refer to a later one, so the whole file
+/// is held in memory, in an arena that is far cheaper than a general DOM. The
+/// `as` accessors do not check the kind; Fields.h has checked ones.
 struct Json {
   enum class Kind : uint8_t {
     Null,
     Bool,
     Integer,
-    BigInteger, ///< Outside int64; its digits are kept as a string.
+    BigInteger, ///< It is outside int64, and is kept as a string of digits.
     Float,
     String,
     List,
@@ -33,7 +35,7 @@ struct Json {
   Kind kind = Kind::Null;
   uint32_t size = 0;
   union {
-    int64_t integer = 0; ///< Of a Bool too.
+    int64_t integer = 0; ///< A Bool is stored here too.
     double real;
     const char *chars;
     const Json *items;
@@ -42,7 +44,7 @@ struct Json {
 };
 
 struct JsonMember {
-  /// The first letters spare most calls of memcmp.
+  /// Comparing the first letters avoids most calls of memcmp.
   bool hasKey(llvm::StringRef name) const {
     return key.size == name.size() &&
            (name.empty() || key.chars[0] == name[0]) && key.asString() == name;

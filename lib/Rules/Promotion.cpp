@@ -1,8 +1,8 @@
-#include "dagplan/Dialect/Dag/Promotion.h"
+// Promotes pairs of dtypes, which DType lists by kind and then by size.
 
-#include <algorithm>
+#include "dagplan/Rules/Promotion.h"
 
-namespace dagplan::dag {
+namespace dagplan::rules {
 namespace {
 
 bool needsDoublePrecision(DType type) {
@@ -39,13 +39,13 @@ DType promote(DType a, DType b) {
   return high;
 }
 
-DType resultType(llvm::ArrayRef<DType> types) {
-  // Starting from the highest kind keeps int8 and uint16 from meeting as int32,
-  // which would widen a float32 that holds them both.
-  DType result = *std::ranges::max_element(types);
-  for (DType type : types)
-    result = promote(result, type);
-  return result;
+int64_t wrapInteger(int64_t value, DType type) {
+  if (type == DType::Bool)
+    return value != 0;
+  int64_t unusedBits = 64 - (8 * itemSize(type));
+  uint64_t raised = static_cast<uint64_t>(value) << unusedBits;
+  return isSigned(type) ? static_cast<int64_t>(raised) >> unusedBits
+                        : static_cast<int64_t>(raised >> unusedBits);
 }
 
-} // namespace dagplan::dag
+} // namespace dagplan::rules

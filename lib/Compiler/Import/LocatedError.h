@@ -1,14 +1,15 @@
+// Adds to an Error the place in the graph that caused it.
+
 #pragma once
 
 #include "dagplan/Support/Fail.h"
 
 #include "mlir/IR/Location.h"
-#include "llvm/Support/Error.h"
 
 namespace dagplan::importer {
 
-/// An Error that has found its place in the graph. It is no Error itself, so
-/// the places around that one let it pass.
+/// An error with its location. It does not derive from Error, so that an
+/// enclosing `at` or `within` lets it pass unchanged.
 struct LocatedError : std::exception {
   LocatedError(mlir::Location location, std::string message)
       : location(location), message(std::move(message)) {}
@@ -37,14 +38,7 @@ auto within(llvm::StringRef kind, llvm::StringRef name, Action action) {
   }
 }
 
-template <typename T>
-T orFail(llvm::Expected<T> value) {
-  if (!value)
-    fail(llvm::toString(value.takeError()));
-  return std::move(*value);
-}
-
-/// "a -> b -> a", with the middle of a long cycle left out.
+/// Formats a cycle as "a -> b -> a", and leaves out the end of a long one.
 template <typename NameOf>
 std::string describeCycle(llvm::ArrayRef<size_t> cycle, NameOf nameOf) {
   constexpr size_t maxShown = 12;

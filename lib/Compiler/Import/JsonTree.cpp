@@ -1,4 +1,6 @@
-#include "Json.h"
+// Builds the compact tree from the events of nlohmann's SAX parser.
+
+#include "JsonTree.h"
 
 #include "dagplan/Support/Fail.h"
 
@@ -13,7 +15,8 @@ namespace {
 using Kind = Json::Kind;
 using llvm::StringRef;
 
-/// These are checked during the parse, so that a refusal takes little memory.
+/// These limits are checked during the parse, so that refusing a file takes
+/// little memory.
 constexpr size_t maxNesting = 10'000, maxNodes = 5'000'000;
 
 std::string quoteNonFiniteTokens(StringRef text) {
@@ -77,7 +80,8 @@ public:
     return number_integer(static_cast<int64_t>(value));
   }
   bool number_float(double value, const std::string &text) override {
-    // The text has the decimal point of the caller's locale.
+    // The library also reports a huge integer as a float. Test for digits,
+    // because the decimal point depends on the locale.
     if (text.find_first_not_of("-0123456789") == std::string::npos)
       return addText(Kind::BigInteger, text);
     return add({.kind = Kind::Float, .real = value});
@@ -95,7 +99,7 @@ public:
     return true;
   }
   bool start_object(size_t size) override {
-    // No other objects come in such numbers.
+    // Only the list of nodes can hold this many objects.
     if (!starts.empty() && openItems().size() >= maxNodes)
       fail("it has more than ", maxNodes, " nodes");
     return start_array(size);
@@ -148,7 +152,8 @@ private:
   }
 
   llvm::BumpPtrAllocator &arena;
-  /// The items of all open containers, and where those of each start.
+  /// `pending` holds the items of all open containers, and `starts` the
+  /// position at which each container's items begin.
   std::vector<Json> pending;
   std::vector<size_t> starts;
 };

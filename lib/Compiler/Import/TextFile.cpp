@@ -1,4 +1,6 @@
-#include "Text.h"
+// Reads through zlib, which passes uncompressed files on unchanged.
+
+#include "TextFile.h"
 
 #include "dagplan/Support/Fail.h"
 
@@ -21,7 +23,7 @@ void checkLength(size_t bytes) {
          " GiB, the limit for a graph file; keep large constants in an .npz");
 }
 
-/// Keeps the text if it has at most `room` bytes, and gives its length.
+/// Returns the length of the text, and keeps it only if that is at most `room`.
 size_t readUpTo(const std::string &path, size_t room, std::string &text) {
   std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzopen(path.c_str(), "rb"),
                                                   gzclose);
@@ -49,7 +51,8 @@ std::string readText(const std::string &path) {
   if (error)
     fail("cannot read it: ", error.message());
   checkLength(stored);
-  // A file that expands beyond this is measured before it takes more memory.
+  // A file that expands beyond this is measured first and then read again, so
+  // that refusing it takes little memory.
   size_t room = std::max(stored, size_t{64} << 20);
   std::string text;
   text.reserve(stored);

@@ -1,21 +1,22 @@
-#include "PythonScalar.h"
+// Computes with literals as Python does: exactly on ints, and with its own
+// rules for the signs of quotients and remainders.
 
+#include "dagplan/Rules/PythonScalar.h"
+
+#include "dagplan/Rules/Promotion.h"
 #include "dagplan/Support/Fail.h"
-
-#include "llvm/Support/Format.h"
-#include "llvm/Support/FormatVariadic.h"
 
 #include <bit>
 #include <cmath>
+#include <cstdio>
 
-namespace dagplan::importer {
+namespace dagplan::rules {
 namespace {
-
-using dag::Opcode;
 
 constexpr Int128 maxMagnitude = std::numeric_limits<Int128>::max();
 
-/// Keeps clear of the one value whose negation overflows, too.
+/// Also refuses the lowest Int128, so that no later negation can overflow.
+/// `value` is a reference because the call that gives `overflowed` writes it.
 Int128 checked(bool overflowed, const Int128 &value) {
   if (overflowed || value < -maxMagnitude)
     fail("an integer literal, or arithmetic on literals, exceeds 128 bits");
@@ -39,14 +40,6 @@ Int128 power(Int128 base, Int128 exponent) {
       base = multiply(base, base);
   }
   return result;
-}
-
-Int128 parseDigits(llvm::StringRef digits) {
-  bool negative = digits.consume_front("-");
-  Int128 value = 0;
-  for (char digit : digits)
-    value = add(multiply(value, 10), digit - '0');
-  return negative ? -value : value;
 }
 
 double floatModulo(double a, double b) {
@@ -123,7 +116,7 @@ PythonScalar applyToIntegers(Opcode op, Int128 a, Int128 b) {
   }
 }
 
-/// Exact, even between an int and a float.
+/// Compares exactly, even between an int and a float.
 std::partial_ordering compare(const PythonScalar &a, const PythonScalar &b) {
   std::partial_ordering rounded = toDouble(a) <=> toDouble(b);
   if (rounded != 0 ||
@@ -140,31 +133,21 @@ std::partial_ordering compare(const PythonScalar &a, const PythonScalar &b) {
 
 } // namespace
 
-std::optional<PythonScalar> parseScalar(const Json &value) {
-  switch (value.kind) {
-  case Json::Kind::Bool:
-    return value.integer != 0;
-  case Json::Kind::Integer:
-    return Int128{value.integer};
-  case Json::Kind::BigInteger:
-    return parseDigits(value.asString());
-  case Json::Kind::Float:
-    return value.real;
-  case Json::Kind::String:
-    if (value.asString() == "nan")
-      return std::numeric_limits<double>::quiet_NaN();
-    if (value.asString() == "inf")
-      return HUGE_VAL;
-    if (value.asString() == "-inf")
-      return -HUGE_VAL;
-    return std::nullopt;
-  default:
-    return std::nullopt;
-  }
+Int128 parsePythonInt(std::string_view digits) {
+  bool negative = digits.starts_with('-');
+  Int128 value = 0;
+  for (char digit : digits.substr(negative ? 1 : 0))
+    value = add(multiply(value, 10), digit - '0');
+  return negative ? -value : value;
 }
 
 DType defaultType(const PythonScalar &scalar) {
   return std::array{DType::Bool, DType::Int64, DType::Float64}[scalar.index()];
+}
+
+DType asArrayType(const PythonScalar &scalar) {
+  const auto *integer = std::get_if<Int128>(&scalar);
+  return integer && *integer > INT64_MAX ? DType::UInt64 : defaultType(scalar);
 }
 
 double toDouble(const PythonScalar &scalar) {
@@ -178,32 +161,37 @@ Int128 toInt128(const PythonScalar &scalar) {
 }
 
 bool fits(Int128 value, DType dtype) {
-  int64_t wrapped = dag::wrapInteger(static_cast<int64_t>(value), dtype);
+  int64_t wrapped = wrapInteger(static_cast<int64_t>(value), dtype);
   return value == (isSigned(dtype) ? Int128{wrapped}
                                    : Int128{static_cast<uint64_t>(wrapped)});
 }
 
-dag::Instr toConstant(const PythonScalar &scalar, DType dtype) {
-  dag::Instr constant{.op = Opcode::Const, .type = dtype};
+int64_t encodeScalar(const PythonScalar &scalar, DType dtype) {
   double value = toDouble(scalar);
   if (realType(dtype) == DType::Float32)
     value = static_cast<float>(value);
   if (isInexact(dtype))
-    constant.imm = std::bit_cast<int64_t>(value);
-  else if (dtype == DType::Bool)
-    constant.imm = value != 0 ? 1 : 0;
-  else if (std::abs(value) <= 0x1p64 && value == std::trunc(value) &&
-           fits(toInt128(scalar), dtype))
-    constant.imm = static_cast<int64_t>(toInt128(scalar));
-  else
-    fail("the literal ",
-         llvm::formatv("{0}", llvm::format("%.17g", value)).str(),
-         " does not fit ", dtypeName(dtype));
-  return constant;
+    return std::bit_cast<int64_t>(value);
+  if (dtype == DType::Bool)
+    return value != 0 ? 1 : 0;
+  if (std::abs(value) <= 0x1p64 && value == std::trunc(value) &&
+      fits(toInt128(scalar), dtype))
+    return static_cast<int64_t>(toInt128(scalar));
+  std::array<char, 32> text{};
+  std::snprintf(text.data(), text.size(), "%.17g", value);
+  fail("the literal ", text.data(), " does not fit ", dtypeName(dtype));
+}
+
+PythonScalar complexPart(Opcode op, const PythonScalar &scalar) {
+  assert(op == Opcode::Real || op == Opcode::Imag);
+  if (std::holds_alternative<double>(scalar))
+    return op == Opcode::Real ? scalar : 0.0;
+  return op == Opcode::Real ? toInt128(scalar) : 0;
 }
 
 PythonScalar applyPython(Opcode op, const PythonScalar &a,
                          const PythonScalar &b) {
+  assert(hasTrait(op, PythonOperator));
   switch (op) {
   case Opcode::Eq:
     return compare(a, b) == 0;
@@ -229,4 +217,4 @@ PythonScalar applyPython(Opcode op, const PythonScalar &a,
   return result;
 }
 
-} // namespace dagplan::importer
+} // namespace dagplan::rules
