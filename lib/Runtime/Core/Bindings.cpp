@@ -188,7 +188,8 @@ void Bindings::beforeStep(int64_t step) {
       continue;
     std::span<const char> bytes = input.source.subspan(
         input.isStream ? step * input.bytes : 0, input.bytes);
-    // A row of a stream is copied so that it outlasts the stream.
+    // A stream's row is copied, so that an output that is this row stays valid
+    // after the caller frees the stream.
     if (!input.isStream && engine.isMovable(input.buffer) &&
         hasCanonicalBools(plan.buffers[input.buffer].dtype, bytes))
       engine.move(input.buffer, const_cast<char *>(bytes.data()));

@@ -23,7 +23,8 @@ struct Range {
 
 uint64_t pack(Range range) { return range.end << 32 | range.begin; }
 
-/// Takes an eighth of what is left, so the pieces shrink towards the end.
+/// Claims an eighth of the iterations that are left in `share`. The ranges
+/// shrink towards the end, so that the threads finish together.
 std::optional<Range> claim(std::atomic<uint64_t> &share, bool fromFront) {
   uint64_t word = share.load(std::memory_order_relaxed);
   while (true) {
@@ -64,8 +65,9 @@ void ThreadPool::stop() {
 
 void ThreadPool::wake(int thread) {
   Slot &slot = slots[thread];
-  // The worker stores and loads the same two flags the other way round, so at
-  // least one side sees the other's.
+  // This thread sets `hasWork` and reads `sleeping`, while the worker sets
+  // `sleeping` and reads `hasWork`. At least one sees the other's write, so no
+  // wake-up is lost.
   slot.hasWork = true;
   if (slot.sleeping) {
     std::scoped_lock lock(slot.mutex);

@@ -46,11 +46,11 @@ std::unique_ptr<WorkerResources> takeIdle(int threads) {
   return nullptr;
 }
 
-void reserve(Pages &pages, int64_t bytes, std::string_view purpose) {
+void reserve(MappedMemory &pages, int64_t bytes, std::string_view purpose) {
   if (pages.size() >= bytes)
     return;
   pages = {};
-  pages = Pages(bytes, purpose);
+  pages = MappedMemory(bytes, purpose);
 }
 
 } // namespace

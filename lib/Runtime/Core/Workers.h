@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "Pages.h"
+#include "MappedMemory.h"
 #include "ThreadPool.h"
 
 namespace dagplan::runtime {
@@ -16,7 +16,7 @@ struct WorkerResources {
   explicit WorkerResources(int threads) : pool(threads) {}
 
   ThreadPool pool;
-  Pages scratch, arena;
+  MappedMemory scratch, arena;
 };
 
 /// A job's access to threads and scratch memory, which all its ranks share.

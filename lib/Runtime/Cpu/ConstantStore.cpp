@@ -58,7 +58,7 @@ ConstantStore::ConstantStore(const RankPlan &plan,
   size_t bytes = file_size(file);
   // The padding lets kernels load a whole vector at the end of the last array,
   // as they can at the end of any other.
-  whole = Pages(int64_t(bytes) + alignment, "the constants");
+  whole = MappedMemory(int64_t(bytes) + alignment, "the constants");
   readFileInto(file, {whole.data(), bytes});
   if (shares && bytes >= minSharedBytes)
     share(plan);
@@ -85,8 +85,8 @@ void ConstantStore::share(const RankPlan &plan) {
   int64_t ownBytes = alignment;
   for (const auto &[extent, place] : places)
     ownBytes += place ? 0 : alignUp(extent.second, alignment);
-  auto block = std::make_shared<Pages>(
-      hasKnown ? Pages(ownBytes, "the constants") : std::move(whole));
+  auto block = std::make_shared<MappedMemory>(
+      hasKnown ? MappedMemory(ownBytes, "the constants") : std::move(whole));
   char *next = block->data();
   for (auto &[extent, place] : places) {
     if (place)

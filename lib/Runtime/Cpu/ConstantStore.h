@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "Runtime/Core/Pages.h"
+#include "Runtime/Core/MappedMemory.h"
 #include "dagplan/Format/Plan.h"
 
 #include <filesystem>
@@ -28,7 +28,7 @@ private:
   void share(const format::RankPlan &plan);
 
   /// Without sharing, this holds the whole file.
-  Pages whole;
+  MappedMemory whole;
   /// With sharing, each constant has a pointer that keeps its block alive.
   std::map<Extent, std::shared_ptr<char>> places;
 };

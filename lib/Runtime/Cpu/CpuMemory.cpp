@@ -70,8 +70,9 @@ CpuMemory::CpuMemory(const RankPlan &plan, const std::filesystem::path &folder,
   for (size_t k = 0; plan.checkpoint && k < states.size(); ++k)
     if (int64_t pageBytes = plan.checkpoint->states[k].pageBytes)
       for (BufferId id : std::set{states[k].first, states[k].second})
-        paged[id] = Pages::onDemand(byteSize(plan.buffers[id]) + alignment,
-                                    pageBytes, "the paged states");
+        paged[id] =
+            MappedMemory::onDemand(byteSize(plan.buffers[id]) + alignment,
+                                   pageBytes, "the paged states");
 
   RegionCursor cursor;
   int64_t step = cursor.add(sizeof(int64_t));
@@ -88,7 +89,7 @@ CpuMemory::CpuMemory(const RankPlan &plan, const std::filesystem::path &folder,
       offsets[id] = cursor.add(bytes);
   }
 
-  pages = Pages(cursor.total(), "the arrays");
+  pages = MappedMemory(cursor.total(), "the arrays");
   stepNumber = reinterpret_cast<int64_t *>(pages.data() + step);
   for (int64_t offset : offsets)
     addresses.push_back({{pages.data() + offset, pages.data() + offset}});
@@ -110,7 +111,7 @@ CpuMemory::CpuMemory(const RankPlan &plan, const std::filesystem::path &folder,
 void CpuMemory::reclaim(BufferId id) {
   OwnMemory &own = ownMemory.at(id);
   if (!own.data) {
-    own.pages = Pages(byteSize(plan.buffers[id]), "the arrays");
+    own.pages = MappedMemory(byteSize(plan.buffers[id]), "the arrays");
     own.data = own.pages.data();
   }
   lend(id, own.data);

@@ -50,16 +50,16 @@ private:
   /// memory is allocated late, by `reclaim`.
   struct OwnMemory {
     char *data = nullptr;
-    Pages pages;
+    MappedMemory pages;
   };
 
   const format::RankPlan &plan;
   ConstantStore constants;
-  Pages pages;
+  MappedMemory pages;
   std::vector<Address> addresses;
   std::map<format::BufferId, OwnMemory> ownMemory;
   /// The buffers of the states whose storage is paged.
-  std::map<format::BufferId, Pages> paged;
+  std::map<format::BufferId, MappedMemory> paged;
   std::vector<std::pair<format::BufferId, format::BufferId>> states;
   char *arenaStart = nullptr;
   int64_t *stepNumber = nullptr;

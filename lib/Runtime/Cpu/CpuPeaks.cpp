@@ -3,7 +3,7 @@
 
 #include "CpuPeaks.h"
 
-#include "Runtime/Core/Pages.h"
+#include "Runtime/Core/MappedMemory.h"
 #include "Runtime/Core/ThreadPool.h"
 #include "dagplan/Runtime/Core/Host.h"
 #include "dagplan/Support/Clock.h"
@@ -71,7 +71,8 @@ double measureBandwidth(ThreadPool &pool) {
   int64_t arrayBytes =
       std::clamp<int64_t>(sysconf(_SC_LEVEL3_CACHE_SIZE), 64 << 20, 512 << 20);
   int64_t blocks = arrayBytes / (block * vectorBytes), length = blocks * block;
-  Pages pages(3 * length * vectorBytes, "the arrays that measure bandwidth");
+  MappedMemory pages(3 * length * vectorBytes,
+                     "the arrays that measure bandwidth");
   auto *a = reinterpret_cast<Vector<2> *>(pages.data());
   const Vector<2> *b = a + length, *c = b + length;
   return static_cast<double>(3 * length * vectorBytes) /

@@ -64,7 +64,8 @@ private:
   }
 
   void follow(const Uses &uses, int64_t step) {
-    // A needless store would take the line out of the other threads' caches.
+    // Storing an unchanged address would evict its cache line from the other
+    // threads' caches.
     for (auto [position, address] : uses)
       if (auto now = reinterpret_cast<uint64_t>(address->at(step));
           args[position] != now)

@@ -128,7 +128,7 @@ private:
       return addHostGroup(group);
     for (BufferId id : call.reads)
       readOnDevice(id);
-    // A kernel may write only a piece of a buffer.
+    // A kernel may write only part of a buffer, so the rest must be on the GPU.
     for (BufferId id : call.writes) {
       readOnDevice(id);
       writeOnDevice(id);

@@ -56,7 +56,7 @@ refused("is for sm_86, and GPU 0 (test stand-in) is sm_80", plan="plan", capabil
 for plan in "plan", "two":
     refused("is out of memory for the arrays", plan=plan, memory_bytes=4 * PAGE)
 
-# The driver of CUDA 11.4 knows PTX 7.4, and that of 11.8, the first for sm_90, knows 7.8.
+# The driver of CUDA 11.4 knows PTX 7.4. The driver of 11.8, the first for sm_90, knows 7.8.
 refused("CUDA_ERROR_UNSUPPORTED_PTX_VERSION", ptx_version=63)
 with stand_in(ptx_version=74, capability=80):
     job.run("--profile", plans=["two"])

@@ -28,7 +28,7 @@ for shape in (8, 8), (5, 3):
     assert (sender["downloaded"]["count"], sender["converted"]["count"]) == (9, 6), sender
     assert (receiver["uploaded"]["count"], receiver["converted"]["count"]) == (27, 18), receiver
 
-# The conversion alone: one end is a kernel that writes or reads the tiles itself.
+# Test each direction of conversion alone, against a kernel that reads or writes tiles itself.
 random = np.random.default_rng(0)
 job = CudaJob(sys.argv[1], 2)
 for axes, dtype in itertools.product(range(5), ["bool", "int16", "float32", "int64", "complex128"]):

@@ -80,7 +80,7 @@ assert all(
     rank[way]["seconds"] > 0 for rank in report["ranks"] for way in ("uploaded", "downloaded")
 )
 
-# A rank on the processor and a rank on a GPU, which gets the first one.
+# A job can mix a CPU rank and a GPU rank, and the CPU rank does not use up a GPU.
 for rank, target in enumerate(["cpu", "cuda"]):
     graph = job.folder / f"graph/rank{rank}.json"
     call("dagplan", "plan", graph, "-o", job.folder / target, "--apart", "--target", target)

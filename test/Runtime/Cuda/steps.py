@@ -21,7 +21,7 @@ switches = {"cuCtxPushCurrent": 1, "cuCtxPopCurrent": 1}
 assert calls == {"cuGraphLaunch": 1, "cuStreamSynchronize": 1, **switches}, calls
 
 
-# Independent groups fork: two of three wait for the start, and are joined.
+# Three independent groups use three streams. Each extra stream costs a wait to fork and to join.
 def waits(*flags):
     return logged(lambda: job.run(*flags)).count("cuStreamWaitEvent")
 
@@ -33,7 +33,7 @@ assert profile["peak_gflops"] > 0 and profile["peak_gbytes_per_second"] > 0
 assert [action["seconds"] > 0 for action in profile["actions"]] == [True] * 3
 assert all(action["gbytes_per_second"] > 0 for action in profile["actions"])
 
-# Updates of each width, along each axis, by each kind of start.
+# Updates work for each element size, each axis, and each integer type of the start.
 job = CudaJob(folder, 1)
 for dtype, axis, start in [
     ("int8", 0, np.int8(2)),

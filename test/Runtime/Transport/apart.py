@@ -24,7 +24,7 @@ def refusal(job, plans):
     return call(*job.command(plans=plans), status=1).stderr
 
 
-# Stages in a ring need nothing of the peers.
+# Rounds of exchange around a ring can be planned without the peers' message summaries.
 job = Job(sys.argv[1], 3)
 fields = [job.input(rank, np.arange(4.0) * rank) for rank in range(3)]
 for stage in range(3):

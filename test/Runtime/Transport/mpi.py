@@ -16,7 +16,7 @@ if (plugins / "libdagplan-mpi-mpich.so").exists():
     launchers["mpich"] = ["mpiexec.mpich"]
 
 job = Job(sys.argv[1], 3)
-# Too large to leave before its receiver calls MPI.
+# This array is too large for MPI to send before its receiver calls MPI.
 large = job.input(0, np.arange(300_000.0))
 job.output(job.move(job.move(large, 1, "there"), 0, "back"))
 for tag, value in enumerate([np.array(True), np.zeros((0, 2)), np.arange(9, dtype="int8")]):

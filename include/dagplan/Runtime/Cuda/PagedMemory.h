@@ -14,7 +14,8 @@ namespace dagplan::cuda {
 /// lacks virtual memory management.
 int64_t granularityOf(std::span<const Device> gpus);
 
-/// Who may read and write a page, if a peer link leads to its owner.
+/// Whether a page is open to the GPUs that were given, or to all GPUs. In both
+/// cases a GPU needs a peer link to the page's owner.
 enum class Readers : uint8_t { OwnGpus, AllGpus };
 
 /// Pages on several GPUs behind one address. They are not zeroed.

@@ -9,16 +9,16 @@
 namespace dagplan::runtime {
 
 /// Zeroed memory, in huge pages if it is large and the system grants them.
-class Pages {
+class MappedMemory {
 public:
-  Pages() = default;
+  MappedMemory() = default;
   /// Touches every page, so that no step pays for a page fault. `purpose` names
   /// the memory in the Error thrown if there is not enough.
-  Pages(int64_t bytes, std::string_view purpose);
+  MappedMemory(int64_t bytes, std::string_view purpose);
   /// Returns memory that the system supplies only as it is written, in huge
   /// pages if `pageBytes` is at least their size.
-  static Pages onDemand(int64_t bytes, int64_t pageBytes,
-                        std::string_view purpose);
+  static MappedMemory onDemand(int64_t bytes, int64_t pageBytes,
+                               std::string_view purpose);
 
   char *data() const { return start; }
   int64_t size() const { return bytes; }

@@ -1,7 +1,7 @@
 // Maps aligned anonymous memory, and reports a shortage before the system would
 // kill the process.
 
-#include "Pages.h"
+#include "MappedMemory.h"
 
 #include "dagplan/Runtime/Core/Host.h"
 #include "dagplan/Support/Array.h"
@@ -20,12 +20,13 @@ namespace {
 
 constexpr int64_t page = 4096, hugePage = 2 << 20;
 
-/// The total over all Pages in this process, which may hold many ranks.
+/// The total over all MappedMemory in this process, which may hold many ranks.
 std::atomic<int64_t> mappedBytes = 0;
 
 } // namespace
 
-Pages::Pages(int64_t bytes, std::string_view purpose) : bytes(bytes) {
+MappedMemory::MappedMemory(int64_t bytes, std::string_view purpose)
+    : bytes(bytes) {
   requireMemory(bytes, purpose);
   map(bytes >= hugePage / 2, true, purpose);
   // Check again now and then, since other processes may be allocating too.
@@ -39,15 +40,15 @@ Pages::Pages(int64_t bytes, std::string_view purpose) : bytes(bytes) {
 
 int64_t mappedMemoryBytes() { return mappedBytes; }
 
-Pages Pages::onDemand(int64_t bytes, int64_t pageBytes,
-                      std::string_view purpose) {
-  Pages pages;
+MappedMemory MappedMemory::onDemand(int64_t bytes, int64_t pageBytes,
+                                    std::string_view purpose) {
+  MappedMemory pages;
   pages.bytes = bytes;
   pages.map(pageBytes >= hugePage, false, purpose);
   return pages;
 }
 
-void Pages::map(bool huge, bool reserved, std::string_view purpose) {
+void MappedMemory::map(bool huge, bool reserved, std::string_view purpose) {
   int64_t unit = huge ? hugePage : page;
   int64_t used = alignUp(std::max<int64_t>(bytes, 1), unit);
   auto length = static_cast<size_t>(used + unit - page);
@@ -66,7 +67,7 @@ void Pages::map(bool huge, bool reserved, std::string_view purpose) {
     madvise(start, used, huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
 }
 
-void Pages::Unmap::operator()(char *address) const {
+void MappedMemory::Unmap::operator()(char *address) const {
   munmap(address, length);
   mappedBytes -= counted;
 }
