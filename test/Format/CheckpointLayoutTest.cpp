@@ -1,3 +1,6 @@
+// Checks legal steps, the byte ranges of a capture, and stored checkpoint
+// layouts.
+
 #include "Fixtures.h"
 
 #include "dagplan/Format/Captures.h"

@@ -1,3 +1,5 @@
+// Checks tiled layouts, and conversions between them, against their definition.
+
 #include "Fixtures.h"
 
 #include "dagplan/Runtime/Core/LayoutConverter.h"

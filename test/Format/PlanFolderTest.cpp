@@ -1,3 +1,5 @@
+// Writes plans and loads them again, both intact and after damage.
+
 #include "Fixtures.h"
 
 #include "dagplan/Support/Files.h"

@@ -1,4 +1,4 @@
-// The input is an .npy or an .npz file.
+// Fuzzes NumPy's formats. The input is an .npy or an .npz file.
 
 #include "Fuzz.h"
 

@@ -1,6 +1,6 @@
-// The input is a checkpoint's folder. It is read as it is, and then with its
-// hashes made right, and each plan in the folder `resuming` tries to resume
-// from it.
+// Fuzzes resuming. The input is a checkpoint's folder. It is read as it is, and
+// then with its hashes made right, and each plan in the folder `resuming` tries
+// to resume from it.
 
 #include "Fuzz.h"
 #include "Zeros.h"

@@ -1,4 +1,5 @@
-// The input is the fields of one map, whose operands are of several dtypes.
+// Fuzzes scalar expressions. The input is the fields of one map, whose operands
+// are of several dtypes.
 
 #include "Fuzz.h"
 #include "Planning.h"

@@ -1,3 +1,5 @@
+// The entry points that libFuzzer calls, and the scratch files of a target.
+
 #include "Fuzz.h"
 
 #include "dagplan/Support/Error.h"

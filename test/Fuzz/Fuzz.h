@@ -1,3 +1,6 @@
+// What the libFuzzer targets share. An Error is a sound answer to any input;
+// every other exception, like a crash, is a finding.
+
 #pragma once
 
 #include <cstdint>
@@ -5,8 +8,6 @@
 #include <functional>
 #include <string>
 
-/// What the libFuzzer targets share. An Error is a sound answer to any input;
-/// every other exception, like a crash, is a finding.
 namespace dagplan::fuzz {
 
 /// Each target defines this.
@@ -14,10 +15,10 @@ void tryInput(std::string_view input);
 
 /// Returns whether `action` ended without an Error.
 bool succeeds(const std::function<void()> &action);
-/// Aborts unless it holds.
+/// Aborts unless the condition holds.
 void require(bool holds, std::string_view claim);
 
-/// An empty folder, which lasts until the next call with the same name.
+/// Returns an empty folder, which lasts until the next call with the same name.
 std::filesystem::path freshFolder(std::string_view name);
 /// Writes the files of `input`, in which a line "=== PATH" starts each.
 std::filesystem::path unpack(std::string_view input);

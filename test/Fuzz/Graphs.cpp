@@ -1,4 +1,5 @@
-// The input is a graph's folder, or has the one file graph.mlir.
+// Fuzzes the planner. The input is a graph's folder, or the one file
+// graph.mlir.
 
 #include "Fuzz.h"
 #include "Planning.h"

@@ -1,3 +1,6 @@
+// A mutator that knows the tokens of JSON and MLIR, so that most of its inputs
+// get past the parser.
+
 #include "Fuzz.h"
 
 #include <array>
@@ -9,9 +12,9 @@ namespace {
 
 struct Token {
   std::string_view text;
-  /// '0' for a number, 'a' for a word, or else its first character.
+  /// The kind is '0' for a number, 'a' for a word, or else the first character.
   char kind;
-  /// Of the field that it is, or is in.
+  /// This names the field that the token is, or that it lies in.
   std::string_view key;
 };
 
@@ -52,7 +55,7 @@ std::vector<Token> tokensOf(std::string_view text) {
   return tokens;
 }
 
-/// Near zero, near the old value, or near a power of two.
+/// Picks a number near zero, near the old value, or near a power of two.
 std::string awkwardNumber(std::string_view old, std::mt19937 &random) {
   constexpr std::array powers{7, 8, 15, 16, 20, 24, 31, 32, 40, 48, 56, 62, 63};
   constexpr std::array extremes{"18446744073709551615",
@@ -99,7 +102,8 @@ std::string replacedAll(std::string_view text, const std::vector<Token> &tokens,
   return result.append(done, text.end());
 }
 
-/// With the comma and the key before it, or else with the comma after it.
+/// An element goes with the comma and key before it, or else the comma after
+/// it.
 std::string_view elementOf(std::string_view text, const Token &token) {
   size_t start = token.text.data() - text.data();
   size_t end = start + token.text.size();

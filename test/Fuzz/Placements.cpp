@@ -1,5 +1,5 @@
-// The input's lines are a spec, a shape, a grid, and the bytes of an element
-// and of a page.
+// Fuzzes placement. The input's lines are a spec, a shape, a grid, and the
+// bytes of an element and of a page.
 
 #include "Fuzz.h"
 
@@ -12,7 +12,7 @@ using namespace dagplan::placement;
 namespace dagplan::fuzz {
 namespace {
 
-/// Beyond these, an evaluation is only slow.
+/// Larger inputs would make an evaluation slow, and find nothing new.
 constexpr int64_t maxPages = 1 << 9, maxGrid = 64, maxCountedElements = 1 << 10;
 
 void compareWithCounting(const Setup &setup, const Partition &partition,

@@ -1,3 +1,6 @@
+// Runs the pipeline on a fuzzed graph, and tells the user's faults from the
+// planner's own.
+
 #include "Planning.h"
 #include "Fuzz.h"
 
@@ -17,7 +20,8 @@ PlanOptions optionsFor(std::string_view input, bool hasKernels) {
   auto pick = [&]<typename T>(std::initializer_list<T> choices) {
     return choices.begin()[(bits >>= 8) % choices.size()];
   };
-  // Machine code takes most of the time, and a graph's kernels are programs.
+  // No machine code is made, because that takes most of the time, and because a
+  // graph's external kernels could do anything.
   std::string target = pick({"none", "none", "cpu", "cuda"});
   PlanOptions options{.strategy = pick({"auto", "auto", "mpms", "none"}),
                       .partition = pick({"overlap", "pytato"}),
@@ -29,7 +33,7 @@ PlanOptions optionsFor(std::string_view input, bool hasKernels) {
   return options;
 }
 
-/// All that may still be found wrong with a graph after the first phase. Other
+/// Knows all that may still be wrong with a graph after the first phase. Other
 /// errors come from the planner's checks of its own work.
 bool blamesTheGraph(llvm::StringRef error) {
   return error.contains("out of range") || error.contains("row starts must") ||

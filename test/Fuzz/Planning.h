@@ -1,3 +1,5 @@
+// The part that the fuzzers of graphs and of expressions share.
+
 #pragma once
 
 #include "dagplan/Compiler/Pipeline/Compiler.h"

@@ -1,6 +1,7 @@
-// The input is the JSON files of a plan, and perhaps a profile.json. Checksums
-// would stop every mutation, so whatever verifies is written anew, with kernels
-// that do nothing, and then shown and run.
+// Fuzzes loading and running. The input is the JSON files of a plan, and
+// perhaps a profile.json. Checksums would stop every mutation, so whatever
+// verifies is written anew, with kernels that do nothing, and then shown and
+// run.
 
 #include "Fuzz.h"
 #include "Zeros.h"
@@ -37,7 +38,7 @@ Plan parseUnchecked(const fs::path &folder) {
   return plan;
 }
 
-/// Its fingerprints are checksums too.
+/// The fingerprints of a checkpoint layout act as checksums too.
 void dropCheckpointLayout(Plan &plan) {
   plan.checkpoint.reset();
   for (RankPlan &rank : plan.ranks)

@@ -1,4 +1,4 @@
-// The input is a status directory.
+// Fuzzes the reader of run status. The input is a status directory.
 
 #include "Fuzz.h"
 

@@ -1,3 +1,5 @@
+// Gives a fuzzed plan inputs of zeros, so that it can run.
+
 #pragma once
 
 #include "dagplan/Runtime/Core/Job.h"

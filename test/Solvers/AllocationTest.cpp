@@ -1,3 +1,5 @@
+// Checks the allocator's answers and their quality, and trips its checker.
+
 #include "Fixtures.h"
 
 #include "dagplan/Solvers/Allocation/Allocation.h"
@@ -10,7 +12,7 @@ using namespace dagplan::allocation;
 namespace dagplan::test {
 namespace {
 
-/// The solution's bytes over max-live, after checking it.
+/// Checks the solution, and returns its bytes over the most that are live.
 double packingRatio(const std::vector<Request> &requests) {
   Solution solution = solve(requests);
   EXPECT_EQ(check(requests, solution), std::nullopt);

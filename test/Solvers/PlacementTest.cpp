@@ -1,3 +1,5 @@
+// Compares partitions and their page owners with counts made byte by byte.
+
 #include "dagplan/Format/Placement/Mapping.h"
 #include "dagplan/Solvers/Placement/Advice.h"
 #include "dagplan/Support/Array.h"

@@ -1,3 +1,5 @@
+// Solves random placement problems, and trips the checks of placed plans.
+
 #include "Fixtures.h"
 
 #include "dagplan/Format/Placement/Problem.h"
@@ -16,7 +18,8 @@ namespace {
 
 constexpr int64_t page = 256;
 
-/// Tensors of some rows, tasks that sweep and gather them, and a few specs.
+/// Makes tensors of some rows, tasks that sweep and gather them, and a few
+/// specs.
 Problem randomProblem(uint64_t seed) {
   std::mt19937_64 random(seed);
   auto below = [&](size_t bound) { return int64_t(random() % bound); };

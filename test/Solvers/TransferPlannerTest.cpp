@@ -1,3 +1,5 @@
+// Plans the transfers of small jobs, runs them, and checks what arrives.
+
 #include "Network.h"
 
 #include <random>

@@ -1,3 +1,6 @@
+// Checks that staged outputs replace only what they may, and leave nothing
+// behind.
+
 #include "Fixtures.h"
 
 #include "dagplan/Support/Files.h"

@@ -1,3 +1,5 @@
+// Builds the small plans of the unit tests by hand, and writes them to disk.
+
 #include "Fixtures.h"
 
 #include "dagplan/Support/Error.h"

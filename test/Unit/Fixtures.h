@@ -1,3 +1,5 @@
+// Small plans and assertions that the unit tests share.
+
 #pragma once
 
 #include "dagplan/Support/Array.h"
@@ -21,8 +23,8 @@ format::Plan planOf(std::vector<format::RankPlan> ranks);
 /// The buffers of `triplingRank`.
 enum TriplingBuffer : uint8_t { U, Doubled, Tripled, Next };
 
-/// The state "u" of `tiles` * 8 numbers, with next = 2 * u + u by way of a tile
-/// buffer, an arena buffer and a copy.
+/// Returns a rank with a state "u" of `tiles` * 8 numbers. It computes next = 2
+/// * u + u by way of a tile buffer, an arena buffer and a copy.
 format::RankPlan triplingRank(int64_t tiles);
 
 /// A plan on disk beside the test kernels, for as long as this lives.
@@ -50,7 +52,7 @@ std::vector<T> valuesOf(const ArrayView &array) {
   return values;
 }
 
-/// `first`, `first + 1` and so on, in float64.
+/// Returns `first`, `first + 1` and so on, in float64.
 Array counting(std::vector<int64_t> shape, double first = 0);
 
 } // namespace dagplan::test

@@ -1,3 +1,5 @@
+// Turns the sends and receives of a test into plans, and runs them.
+
 #include "Network.h"
 
 #include <random>

@@ -1,3 +1,5 @@
+// A builder of jobs for the tests of transfers.
+
 #pragma once
 
 #include "Fixtures.h"
@@ -17,15 +19,15 @@ public:
 
   explicit Network(int64_t ranks);
 
-  /// An input, copied into the arena in `layout` if one is given.
+  /// Adds an input, which is copied into the arena if a `layout` is given.
   Value source(int64_t rank, DType dtype, std::vector<int64_t> shape,
                const std::optional<format::Layout> &layout);
   void send(Value value, int64_t dst, format::Tag tag,
             std::optional<format::Layout> staging = {});
-  /// Of the array that `sent` is, into the arena.
+  /// Adds a receive, into the arena, of the array that `sent` is.
   Value receive(int64_t rank, Value sent, format::Tag tag,
                 const format::Layout &layout = {});
-  /// A send and its receive.
+  /// Adds a send and its receive.
   Value move(Value value, int64_t dst, const format::Tag &tag,
              const format::Layout &layout = {},
              std::optional<format::Layout> staging = {});
@@ -50,10 +52,10 @@ private:
                             transfers::RankSchedule schedule) const;
   Array valueOf(Value input, int64_t seed) const;
 
-  /// Without the transfers: the copies before them, and those after.
+  /// These are the copies that come before the transfers, and those after them.
   std::vector<format::RankPlan> before;
   std::vector<std::vector<format::Action>> after;
-  /// By rank and id, the input that an array stems from.
+  /// This gives, by rank and id, the input that an array stems from.
   std::map<std::pair<int64_t, format::BufferId>, Value> origins;
 };
 

@@ -1,3 +1,5 @@
+// Checks the levelling of message summaries, and the errors for bad ones.
+
 #include "dagplan/Format/MessageSummary.h"
 #include "dagplan/Support/Error.h"
 #include "dagplan/Verify/Levelling.h"

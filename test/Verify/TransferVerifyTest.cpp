@@ -1,3 +1,5 @@
+// Breaks the transfers of a sound job in one way each, and expects the error.
+
 #include "Network.h"
 
 #include "dagplan/Verify/CrossRank.h"

@@ -1,3 +1,5 @@
+// Trips each check that only CUDA plans get.
+
 #include "Fixtures.h"
 
 #include "dagplan/Verify/Verify.h"

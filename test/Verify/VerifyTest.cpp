@@ -1,3 +1,5 @@
+// Trips each check of a rank's declarations, actions and memory.
+
 #include "Fixtures.h"
 
 #include "dagplan/Verify/Verify.h"

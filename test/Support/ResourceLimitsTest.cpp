@@ -1,7 +1,10 @@
+// Reads limits from made-up /proc and /sys trees, and checks what ranks may
+// take.
+
+#include "dagplan/Support/ResourceLimits.h"
 #include "dagplan/Runtime/Core/HostMemory.h"
 #include "dagplan/Support/Error.h"
 #include "dagplan/Support/Files.h"
-#include "dagplan/Support/ResourceLimits.h"
 #include "dagplan/Support/StagedOutput.h"
 
 #include <gtest/gtest.h>
@@ -31,7 +34,7 @@ struct Machine {
   TemporaryFolder root;
 };
 
-/// Each limit's bytes, and those that are held.
+/// Lists the bytes of each limit, and those that are held.
 using Figures = std::vector<std::pair<int64_t, int64_t>>;
 
 Figures figuresOf(const ControlGroups &groups) {
