@@ -15,7 +15,8 @@ constexpr int64_t maxRankLines = 8;
 /// Holds one rank map for each name. A fact is any value that JSON can hold.
 class RankFacts {
 public:
-  explicit RankFacts(int64_t ranks = 0) : ranks(ranks) {}
+  RankFacts() = default;
+  explicit RankFacts(int64_t ranks) : ranks(ranks) {}
 
   /// Takes constant time if each name gets its ranks in rising order.
   void add(std::string_view name, int64_t rank, const auto &value) {
@@ -42,7 +43,7 @@ public:
 private:
   void addFact(std::string_view name, int64_t rank, const RawJson &fact);
 
-  uint64_t ranks;
+  uint64_t ranks = 0;
   std::vector<std::pair<std::string, RankPatch<RawJson>>> patches;
 };
 

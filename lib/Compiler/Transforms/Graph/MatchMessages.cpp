@@ -4,6 +4,7 @@
 
 #include "dagplan/Compiler/Analysis/Messages.h"
 #include "dagplan/Support/Fail.h"
+#include "dagplan/Verify/Levelling.h"
 
 #include "mlir/IR/Threading.h"
 
@@ -13,7 +14,6 @@ namespace dagplan {
 
 #define GEN_PASS_DEF_MATCHMESSAGESPASS
 #include "dagplan/Compiler/Transforms/Graph/Passes.h.inc"
-#include "dagplan/Verify/Levelling.h"
 
 namespace {
 

@@ -4,13 +4,13 @@
 #include "dagplan/Solvers/Allocation/Allocation.h"
 #include "dagplan/Solvers/Placement/Region.h"
 #include "dagplan/Support/Error.h"
+#include "dagplan/Verify/CheckAllocation.h"
 
 using namespace mlir;
 
 namespace dagplan::memory {
 #define GEN_PASS_DEF_ALLOCATE
 #include "dagplan/Compiler/Transforms/Memory/Passes.h.inc"
-#include "dagplan/Verify/CheckAllocation.h"
 
 namespace {
 

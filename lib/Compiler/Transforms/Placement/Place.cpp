@@ -3,14 +3,14 @@
 #include "Accesses.h"
 #include "dagplan/Dialect/Plan/Placement.h"
 #include "dagplan/Format/Placement/Errors.h"
+#include "dagplan/Solvers/Placement/Solve.h"
+#include "dagplan/Verify/CheckPlacement.h"
 
 using namespace mlir;
 
 namespace dagplan::placement {
 #define GEN_PASS_DEF_PLACE
 #include "dagplan/Compiler/Transforms/Placement/Passes.h.inc"
-#include "dagplan/Solvers/Placement/Solve.h"
-#include "dagplan/Verify/CheckPlacement.h"
 
 namespace {
 

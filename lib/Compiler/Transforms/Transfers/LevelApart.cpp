@@ -1,7 +1,9 @@
 #include "dagplan/Compiler/Transforms/Transfers/Passes.h"
 
 #include "dagplan/Compiler/Analysis/Messages.h"
+#include "dagplan/Solvers/Transfers/GuessBatches.h"
 #include "dagplan/Support/Fail.h"
+#include "dagplan/Verify/Levelling.h"
 #include "dagplan/Verify/LoadPlan.h"
 
 using namespace mlir;
@@ -9,8 +11,6 @@ using namespace mlir;
 namespace dagplan::transfers {
 #define GEN_PASS_DEF_LEVELAPART
 #include "dagplan/Compiler/Transforms/Transfers/Passes.h.inc"
-#include "dagplan/Solvers/Transfers/GuessBatches.h"
-#include "dagplan/Verify/Levelling.h"
 
 namespace {
 
