@@ -3,20 +3,24 @@
 #include "dagplan/Rules/Opcodes.h"
 
 namespace dagplan::rules {
+namespace {
 
-static_assert(std::ranges::all_of(opcodeTable,
-                                  [](const OpcodeInfo &row) {
-                                    return &infoOf(row.op) == &row;
-                                  }),
+constexpr bool isAtItsNumber(const OpcodeInfo &row) {
+  return &infoOf(row.op) == &row;
+}
+
+constexpr bool formulaSuffices(const OpcodeInfo &row) {
+  return !row.hasRoutine || row.op == Opcode::Pow ||
+         (row.arity <= 2 && row.result == Result::Same &&
+          (row.domain == Domain::Floats || row.domain == Domain::Inexact));
+}
+
+static_assert(std::ranges::all_of(opcodeTable, isAtItsNumber),
               "the numbers of the opcodes must have no gap and no repeat");
-static_assert(std::ranges::all_of(opcodeTable,
-                                  [](const OpcodeInfo &row) {
-                                    return !row.hasRoutine ||
-                                           row.op == Opcode::Pow ||
-                                           row.domain == Domain::Floats ||
-                                           row.domain == Domain::Inexact;
-                                  }),
-              "a formula cannot compute a function of integers");
+static_assert(std::ranges::all_of(opcodeTable, formulaSuffices),
+              "a formula takes one or two floats, and gives a float");
+
+} // namespace
 
 std::optional<Opcode> findOpcode(std::string_view OpcodeInfo::*column,
                                  std::string_view name) {

@@ -31,11 +31,8 @@ auto at(mlir::Location location, Action action) {
 /// Runs `action`, and starts any Error that it throws with `kind 'name'`.
 template <typename Action>
 auto within(llvm::StringRef kind, llvm::StringRef name, Action action) {
-  try {
-    return action();
-  } catch (const Error &error) {
-    fail(kind, " '", name, "': ", error.what());
-  }
+  return withErrorContext([&] { return concat(kind, " '", name, "'"); },
+                          action);
 }
 
 /// Formats a cycle as "a -> b -> a", and leaves out the end of a long one.

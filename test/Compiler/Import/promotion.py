@@ -55,7 +55,7 @@ OPERANDS = [sample(dtype) for dtype in DTYPES]
 
 
 class Unsupported(Exception):
-    """NumPy gives a type that graphs do not have."""
+    """Raised where NumPy gives a dtype that graphs do not have."""
 
 
 def as_written(expr):
@@ -80,7 +80,7 @@ def as_written(expr):
 
 
 def as_printed(text):
-    """The value of an expression before its last cast."""
+    """Evaluates a printed expression, and returns its value before the last cast."""
     values = []
     pattern = r"= (\w+)\.(\w+)(?:\[(.*?)\])?(?:\((.*?)\))?"
     for op, short, immediate, names in re.findall(pattern, text):
@@ -129,7 +129,7 @@ def expressions(rng):
 
 
 def numpy_cannot_take(expr):
-    """Faults of NumPy's loops or of the values, which are not the importer's to find."""
+    """Whether a difference is due to NumPy's loops or to the values, and not to the importer."""
     head, *rest = expr
     past_int64 = any(e in (2**63, 2**70) for e in rest)
     compares_bool = head in ("==", "!=", "<", "<=", ">", ">=") and "$0" in rest

@@ -1,5 +1,5 @@
 # RUN: python3 %s %t
-"""Inferred shapes and dtypes are NumPy's: the importer checks those declared here."""
+"""Each node declares NumPy's shape and dtype, which the importer must also infer."""
 
 import itertools
 import random

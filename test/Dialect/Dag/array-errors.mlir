@@ -1,4 +1,5 @@
 // RUN: dagplan-opt %s --split-input-file --verify-diagnostics
+// The verifiers refuse ops whose operands, attributes or result types disagree.
 
 dag.rank 0 of 1 {
   // expected-error @below {{static tensor of a graph dtype}}

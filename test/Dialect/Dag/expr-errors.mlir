@@ -1,4 +1,5 @@
 // RUN: dagplan-opt %s --split-input-file --verify-diagnostics
+// The parser and the verifier refuse each kind of malformed expression.
 
 dag.rank 0 of 1 {
   %x = dag.input "x" : tensor<3xf64>

@@ -1,4 +1,5 @@
 // RUN: dagplan-opt %s --split-input-file --verify-diagnostics --dagplan-convert-from-linalg
+// The conversion from linalg refuses what the dag dialect cannot express.
 
 // expected-error @below {{expected a scalar or a static tensor of a graph dtype, found 'tensor<?xf64>'}}
 func.func @dynamic(%x: tensor<?xf64>) -> tensor<?xf64> {

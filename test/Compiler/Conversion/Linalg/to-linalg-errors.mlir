@@ -1,4 +1,5 @@
 // RUN: dagplan-opt %s --split-input-file --verify-diagnostics --dagplan-to-linalg
+// The conversion to linalg refuses what MLIR's dialects cannot express.
 
 dag.rank 0 of 2 {
   // expected-error @below {{'dag.recv' op has no form in linalg}}
