@@ -56,7 +56,7 @@ public:
     printRunReport({job->stepsDone() - saves.resumedFrom, job->threads(),
                     job->worldSize(), times.summarize(), options.job.profile,
                     run->summary()},
-                   *job, processes, options.json ? jsonReport : textReport);
+                   *job, processes, options.json);
   } catch (...) {
     progress.close();
     if (!monitor.isActive() && !communicator)

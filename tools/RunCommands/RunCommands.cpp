@@ -3,7 +3,6 @@
 
 #include "RunCommands.h"
 
-#include "CheckpointCommand.h"
 #include "RunCommand.h"
 #include "StatusCommand.h"
 #include "Usage/Usage.h"
@@ -40,6 +39,39 @@ void verifyFolders(const std::vector<std::string> &paths) {
   if (plan.apartWorldSize > 1)
     std::cout << "It was planned apart: name the plans of all "
               << plan.apartWorldSize << " ranks to check their messages.\n";
+}
+
+void addCheckpointOptions(CLI::App &run, checkpoint::Options &options) {
+  auto positive = CLI::Range(int64_t{1}, INT64_MAX).description("");
+  auto named = [](const std::string &path) {
+    return path.empty() ? "the path is empty" : "";
+  };
+  auto addPath = [&](const std::string &name, std::filesystem::path &path,
+                     const std::string &help) {
+    return run
+        .add_option_function<std::string>(
+            name, [&path](const std::string &text) { path = text; }, help)
+        ->type_name("DIR")
+        ->check(named);
+  };
+  CLI::Option *folder =
+      addPath("--checkpoint", options.folder,
+              "Save checkpoints here; SIGUSR1 then saves one and stops");
+  folder->needs(run.add_option("--checkpoint-every", options.every,
+                               "The most steps between two checkpoints")
+                    ->check(positive)
+                    ->needs(folder));
+  run.add_option("--checkpoint-keep", options.keep,
+                 "How many checkpoints to keep (default: 2)")
+      ->check(positive)
+      ->needs(folder);
+  CLI::Option *resume =
+      run.add_flag("--resume", options.resume,
+                   "Go on from the newest sound checkpoint, if there is one")
+          ->needs(folder);
+  addPath("--resume-from", options.resumeFrom,
+          "Start from a checkpoint of another run")
+      ->excludes(resume);
 }
 
 } // namespace

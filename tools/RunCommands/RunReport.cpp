@@ -1,4 +1,5 @@
-// Gathers the times and the traffic of all ranks for the report of a run.
+// Gathers the times and the traffic of all ranks for the report of a run, and
+// prints it as JSON or text.
 
 #include "RunReport.h"
 
@@ -20,6 +21,27 @@ std::vector<T> gatherValues(const runtime::ProcessGroup &processes,
   for (const std::string &bytes : processes.gather(std::move(texts)))
     bytes.copy(reinterpret_cast<char *>(&all.emplace_back()), sizeof(T));
   return all;
+}
+
+std::string joinAsJson(const RunReport &run,
+                       const std::vector<std::string> &ranks) {
+  auto writeFields = [&](JsonWriter &json) {
+    json.field("steps",
+               run.steps +
+                   (run.checkpoints ? run.checkpoints->resumedFrom : 0));
+    json.field("threads", run.threads);
+    json.key("step_seconds").object([&] {
+      json.field("min", run.stepSeconds.min);
+      json.field("median", run.stepSeconds.median);
+      json.field("max", run.stepSeconds.max);
+    });
+    if (run.checkpoints)
+      json.field("checkpoints", *run.checkpoints);
+    json.field("facts", factsOf(run));
+    if (run.worldSize <= maxListedRanks || run.profiled)
+      json.key("ranks").array(ranks, [&](const auto &rank) { json.raw(rank); });
+  };
+  return jsonObject(writeFields) + "\n";
 }
 
 } // namespace
@@ -50,8 +72,7 @@ RankFacts factsOf(const RunReport &run) {
 }
 
 void printRunReport(RunReport run, const runtime::Job &job,
-                    const runtime::ProcessGroup &processes,
-                    const ReportFormat &format) {
+                    const runtime::ProcessGroup &processes, bool asJson) {
   // Each time is that of the process where it is highest.
   auto &times = run.stepSeconds;
   for (auto [min, median, max] : gatherValues(processes, std::vector{times}))
@@ -70,13 +91,13 @@ void printRunReport(RunReport run, const runtime::Job &job,
     }
     run.traffic.push_back(report.traffic);
     run.devices.push_back(describeDevices(report));
-    texts.push_back(format.formatRank(run, report));
+    texts.push_back(asJson ? toJson(report) : formatRankAsText(run, report));
   }
   run.traffic = gatherValues(processes, run.traffic);
   run.devices = processes.gather(std::move(run.devices));
   texts = processes.gather(std::move(texts));
   if (processes.isRoot())
-    std::cout << format.join(run, texts) << std::flush;
+    std::cout << (asJson ? joinAsJson : joinAsText)(run, texts) << std::flush;
 }
 
 } // namespace dagplan

@@ -18,7 +18,7 @@ struct RunReport {
   runtime::StepTimes::Summary stepSeconds;
   bool profiled;
   std::optional<checkpoint::Summary> checkpoints;
-  /// These have an entry for every rank by the time that `join` is called.
+  /// These have an entry for every rank once the root has gathered them.
   std::vector<runtime::Traffic> traffic;
   std::vector<std::string> devices;
 };
@@ -29,18 +29,13 @@ std::string describeDevices(const RankReport &rank);
 RankFacts factsOf(const RunReport &run);
 
 /// Each process formats its own ranks, and the root joins the texts.
-struct ReportFormat {
-  std::string (*formatRank)(const RunReport &run, const RankReport &rank);
-  std::string (*join)(const RunReport &run,
-                      const std::vector<std::string> &ranks);
-};
-
-extern const ReportFormat jsonReport, textReport;
+std::string formatRankAsText(const RunReport &run, const RankReport &rank);
+std::string joinAsText(const RunReport &run,
+                       const std::vector<std::string> &ranks);
 
 /// Collects the figures of all processes, and prints the report in the root.
 /// `run` comes with this process's step times, and without traffic or devices.
 void printRunReport(RunReport run, const runtime::Job &job,
-                    const runtime::ProcessGroup &processes,
-                    const ReportFormat &format);
+                    const runtime::ProcessGroup &processes, bool asJson);
 
 } // namespace dagplan

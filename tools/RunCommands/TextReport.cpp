@@ -131,6 +131,8 @@ std::string gpuText(const RankReport &rank) {
                                     describeDevices(rank), "\n");
 }
 
+} // namespace
+
 std::string formatRankAsText(const RunReport &run, const RankReport &rank) {
   std::string usage = gpuText(rank) + trafficText(rank, run.steps);
   if (rank.peaks)
@@ -158,9 +160,5 @@ std::string joinAsText(const RunReport &run,
     text += "over all steps:\n" + factsOf(run).describe();
   return text;
 }
-
-} // namespace
-
-const ReportFormat textReport{formatRankAsText, joinAsText};
 
 } // namespace dagplan

@@ -3,7 +3,6 @@
 
 #include "dagplan/Runtime/Checkpoint/Checkpointer.h"
 
-#include "FirstValues.h"
 #include "Resumption.h"
 #include "SaveSchedule.h"
 #include "Saver.h"

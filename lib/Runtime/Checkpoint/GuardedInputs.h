@@ -1,10 +1,10 @@
-// Declares the hashes by which a resumed run notices that its inputs have
-// changed.
+// Declares the hashes by which a resumed run notices that its inputs, or the
+// first values of its states, have changed.
 
 #pragma once
 
+#include "Participants.h"
 #include "dagplan/Runtime/Checkpoint/StoredCheckpoint.h"
-#include "dagplan/Runtime/Core/Rank.h"
 #include "dagplan/Support/Hash.h"
 
 namespace dagplan::checkpoint {
@@ -41,5 +41,12 @@ private:
 /// Throws an `input_mismatch` Error unless a run may go on with `given`.
 void compareInputs(const Index &saved, std::span<const GuardedInput> given,
                    int64_t step, bool whole);
+
+/// Hashes the states as they are, for a run that begins after `step` steps.
+FirstValues hashFirstValues(const LocalRank &local, int64_t step);
+
+/// Throws an `input_mismatch` Error if a state has been given a value other
+/// than its `saved` first one, which a resumed run would silently ignore.
+void compareFirstValues(const LocalRank &local, const FirstValues &saved);
 
 } // namespace dagplan::checkpoint

@@ -3,7 +3,6 @@
 
 #include "Resumption.h"
 
-#include "FirstValues.h"
 #include "Metadata.h"
 #include "Schema.h"
 #include "StateBytes.h"
