@@ -9,12 +9,13 @@ dagplan_library(Scalar Scalar MLIR LINK DagplanDagDialect)
 dagplan_library(GraphTransforms Transforms/Graph PASSES LINK DagplanAnalysis)
 dagplan_library(Fusion Transforms/Fusion PASSES LINK DagplanMachine DagplanScalar)
 dagplan_library(TransferTransforms Transforms/Transfers PASSES
-  LINK DagplanAnalysis DagplanEmit DagplanFusion DagplanTransfers)
+  LINK DagplanAnalysis DagplanFusion DagplanMachine DagplanPlanDialect DagplanTransfers)
 dagplan_library(PlacementTransforms Transforms/Placement PASSES
   LINK DagplanPlacement DagplanPlanDialect DagplanScalar)
 dagplan_library(MemoryTransforms Transforms/Memory PASSES
   LINK DagplanPlacement DagplanPlanDialect)
-dagplan_library(CheckpointTransforms Transforms/Checkpoint PASSES LINK DagplanAnalysis DagplanEmit)
+dagplan_library(CheckpointTransforms Transforms/Checkpoint PASSES
+  LINK DagplanAnalysis DagplanPlanDialect)
 
 dagplan_library(DagToPlan Conversion/DagToPlan PASSES LINK DagplanAllocation DagplanFusion DagplanPlanDialect)
 dagplan_library(Linalg Conversion/Linalg PASSES LINK DagplanFusion DagplanGraphTransforms)

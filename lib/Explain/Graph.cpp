@@ -4,7 +4,7 @@
 #include "dagplan/Compiler/Pipeline/Planner.h"
 #include "dagplan/Compiler/Pipeline/Storage.h"
 #include "dagplan/Compiler/Transforms/Fusion/Tracing.h"
-#include "dagplan/Dialect/Plan/Notes.h"
+#include "dagplan/Dialect/Plan/LocationNotes.h"
 #include "dagplan/Dialect/Plan/PlanOps.h"
 #include "dagplan/Support/StagedOutput.h"
 
@@ -47,16 +47,16 @@ public:
     int64_t ordinal = 0;
     for (auto group : rank.getOps<plan::GroupOp>()) {
       for (auto launch : group.getOps<plan::LaunchOp>()) {
-        auto entries = launch->getAttrOfType<ArrayAttr>(plan::computesAttrName);
+        ArrayAttr entries = launch.getComputesAttr();
         for (Attribute entry :
              entries ? entries.getValue() : ArrayRef<Attribute>()) {
-          auto fields = cast<ArrayAttr>(entry);
-          auto found = positions.find(fields[0]);
+          auto work = cast<plan::WorkAttr>(entry);
+          auto found = positions.find(work.getNode());
           if (found == positions.end())
             continue;
           int64_t k = found->second;
-          double count = cast<FloatAttr>(fields[2]).getValueAsDouble();
-          double &sum = elements[{k, fields[1]}] += count;
+          double count = work.getElements().getValueAsDouble();
+          double &sum = elements[{k, work.getOp()}] += count;
           isReduction[k] = isReduction[k] || count == 0;
           nodes[k].times =
               isReduction[k] ? 1

@@ -98,6 +98,7 @@ std::vector<Phase> planningPhases(const PlanOptions &options,
       {"allocate",
        [](OpPassManager &passes) {
          passes.addNestedPass<plan::RankOp>(memory::createAllocate());
+         memory::addFinishingPasses(passes.nest<plan::RankOp>());
          passes.addPass(checkpoint::createDeriveCheckpoint());
        }},
   };

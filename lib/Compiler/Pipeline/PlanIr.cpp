@@ -29,7 +29,7 @@ LogicalResult checkRank(plan::RankOp rank, bool isGpu) {
 } // namespace
 
 LogicalResult checkPlanIr(ModuleOp module, const PlanOptions &options) {
-  if (plan::apartWorldSize(module) > 0)
+  if (plan::apartWorldSize(module) > 0 && !plan::summaryMark.of(module))
     return emitError(module.getLoc(),
                      "the IR of a rank planned apart lacks its summary");
   for (Operation &op : module) {

@@ -2,10 +2,10 @@
 
 #include "Limits.h"
 #include "PlanIr.h"
-#include "dagplan/Compiler/Analysis/Messages.h"
 #include "dagplan/Compiler/Emit/Emit.h"
 #include "dagplan/Compiler/Pipeline/Pipeline.h"
 #include "dagplan/Compiler/Target/Compile.h"
+#include "dagplan/Compiler/Transforms/Memory/Passes.h"
 #include "dagplan/Format/PlanFacts.h"
 #include "dagplan/Format/PlanFolder.h"
 #include "dagplan/Support/Error.h"
@@ -59,7 +59,7 @@ std::unique_ptr<codegen::Target> targetFor(const PlanOptions &options) {
   return target;
 }
 
-void compile(emit::Translation &translation, const codegen::Target &target,
+void compile(plan::Translation &translation, const codegen::Target &target,
              const PlanOptions &options, const std::filesystem::path &folder) {
   translation.plan.target = options.target;
   if (options.target != "none")
@@ -67,7 +67,7 @@ void compile(emit::Translation &translation, const codegen::Target &target,
                             folder, translation.plan);
 }
 
-void write(emit::Translation &translation,
+void write(plan::Translation &translation,
            const std::filesystem::path &folder) {
   emit::writeConstants(translation, folder);
   format::verifyPlan(translation.plan);
@@ -117,7 +117,6 @@ FailureOr<PlanReport> planGraph(ModuleOp module, const PlanOptions &options,
   PlanReport report{target->machine().name};
   if (options.noExtern && failed(refuseKernels(module)))
     return failure();
-  MessageSummary summary;
   // To meet a budget, planning starts over with memory priced ever higher.
   constexpr double maxStoreCost = 4096;
   OwningOpRef<ModuleOp> graph = options.memoryBudget ? module.clone() : nullptr;
@@ -130,8 +129,6 @@ FailureOr<PlanReport> planGraph(ModuleOp module, const PlanOptions &options,
         observe(phase.name);
       if (failed(phase.run(module)))
         return failure();
-      if (phase.name == "analyze" && options.apart)
-        summary = summarizeMessages(*module.getOps<dag::RankOp>().begin());
       if (phase.name == "partition")
         for (auto rank : module.getOps<dag::RankOp>())
           report.ranks.emplace_back().parts = partsOf(rank);
@@ -153,8 +150,7 @@ FailureOr<PlanReport> planGraph(ModuleOp module, const PlanOptions &options,
   if (options.maxKernels &&
       failed(checkKernelCount(module, *options.maxKernels)))
     return failure();
-  emit::Translation translation = emit::translate(module);
-  translation.plan.summary = std::move(summary);
+  plan::Translation translation = plan::translate(module);
   compile(translation, *target, options, folder);
   clock.finish("compile");
 
@@ -182,9 +178,10 @@ LogicalResult emitPlan(ModuleOp module, const PlanOptions &options,
                        const std::filesystem::path &folder) {
   std::unique_ptr<codegen::Target> target = targetFor(options);
   if (failed(checkPlanIr(module, options)) ||
-      (options.noExtern && failed(refuseKernels(module))))
+      (options.noExtern && failed(refuseKernels(module))) ||
+      failed(memory::finishIfNeeded(module)))
     return failure();
-  emit::Translation translation = emit::translate(module);
+  plan::Translation translation = plan::translate(module);
   if (!translation.plan.cuda && llvm::product_of(options.devices) > 1)
     throw Error("the IR is for one GPU; give `devices` to the pipeline too");
   if (const auto &placed = translation.plan.cuda;

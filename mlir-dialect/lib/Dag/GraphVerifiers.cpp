@@ -250,7 +250,8 @@ LogicalResult DagDialect::verifyOperationAttribute(Operation *op,
   if (name == rowAxisMark.name && !isa<MapOp>(op))
     return op->emitError() << "only a map can have " << name;
   if (name == extentUsesMark.name || name == batchMark.name ||
-      name == partMark.name || name == rowAxisMark.name) {
+      name == apartWorldSizeMark.name || name == partMark.name ||
+      name == rowAxisMark.name) {
     auto count = dyn_cast<IntegerAttr>(attribute.getValue());
     if (!count || !count.getType().isSignlessInteger(64) ||
         !count.getValue().isIntN(31))

@@ -1,3 +1,6 @@
+// Holds the rules for each kind of kernel, so that IR from a file cannot crash
+// the code generator.
+
 #include "KernelVerifier.h"
 
 #include "dagplan/Dialect/Dag/ExprVerifier.h"
@@ -10,10 +13,10 @@ using dagplan::dag::Opcode;
 namespace dagplan::plan {
 namespace {
 
-/// What the expressions of a kernel may refer to.
+/// The things to which the expressions of a kernel may refer.
 struct Scope {
   LaunchOp launch;
-  /// Its buffers, and then any locals.
+  /// The number of arrays: the launch's buffers, and then any local arrays.
   size_t arrays;
 
   LogicalResult require(bool holds, const char *fault) {
@@ -21,7 +24,9 @@ struct Scope {
                  : launch.emitOpError("has a kernel with ") << fault;
   }
 
-  /// Rewrites what only a kernel has, and then applies the rules of a map.
+  /// Checks `body` by the rules of a map. Parameters, lanes and reductions over
+  /// lanes exist only in kernels, so instructions of the same type replace
+  /// them.
   LogicalResult verify(dag::Expr body, size_t loops) {
     MLIRContext *context = launch.getContext();
     SmallVector<Type> types;
@@ -79,12 +84,12 @@ LogicalResult verifyNest(Scope scope, NestAttr nest) {
           "a wrong number of loops, results or lanes")) ||
       failed(scope.verify(body, loops)))
     return failure();
-  bool isSound = llvm::all_of(results.take_front(loops), [&](InstrId trips) {
+  bool isValid = llvm::all_of(results.take_front(loops), [&](InstrId trips) {
     return body[trips].type == DType::Int64;
   });
   for (size_t k = loops; k < results.size(); k += 2)
-    isSound &= scope.isStore(body, results.drop_front(k));
-  return scope.require(isSound, "a result that is no trip count or store");
+    isValid &= scope.isStore(body, results.drop_front(k));
+  return scope.require(isValid, "a result that is no trip count or store");
 }
 
 LogicalResult verifySweep(Scope scope, SweepAttr sweep) {
@@ -100,14 +105,14 @@ LogicalResult verifySweep(Scope scope, SweepAttr sweep) {
   ArrayRef<InstrId> results = body.results;
   for (char effect : sweep.getEffects()) {
     size_t count = SweepAttr::resultsOf(effect);
-    bool isSound = results.size() >= count && body[results[0]].op == Opcode::At;
+    bool isValid = results.size() >= count && body[results[0]].op == Opcode::At;
     if (effect != SweepAttr::prefetch)
-      isSound = isSound && scope.isStore(body, results) &&
+      isValid = isValid && scope.isStore(body, results) &&
                 (effect == SweepAttr::store ||
                  (effect == SweepAttr::multiply &&
                   body[results[1]].type == DType::Float64 &&
                   body[results[2]].type == DType::Float64));
-    if (!isSound)
+    if (!isValid)
       return scope.require(false, "an effect that its results do not fit");
     results = results.drop_front(count);
   }
@@ -119,18 +124,18 @@ LogicalResult verifyDeviceKernel(LaunchOp launch, DeviceKernelAttr kernel) {
   ArrayRef<int64_t> bytes = kernel.getLocalBytes();
   ArrayRef<int64_t> offsets = kernel.getLocalOffsets();
   Scope scope{launch, launch.getNumOperands() + bytes.size()};
-  bool isSound = bytes.size() == offsets.size() && kernel.getThreads() > 0 &&
+  bool isValid = bytes.size() == offsets.size() && kernel.getThreads() > 0 &&
                  kernel.getThreads() <= maxThreads &&
                  kernel.getThreads() % DeviceKernelAttr::warpSize == 0 &&
                  uint64_t(kernel.getWarpBytes()) <= maxLocalBytes &&
                  uint64_t(kernel.getTiles()) ==
                      launch->getParentOfType<GroupOp>().getTiles();
   for (auto [size, offset] : llvm::zip(bytes, offsets))
-    isSound &=
+    isValid &=
         size > 0 && size <= maxLocalBytes &&
         (offset == DeviceKernelAttr::isPrivate ||
          (offset >= 0 && offset < std::max<int64_t>(kernel.getWarpBytes(), 1)));
-  if (failed(scope.require(isSound, "wrong tiles, threads or locals")))
+  if (failed(scope.require(isValid, "wrong tiles, threads or locals")))
     return failure();
   return success(llvm::all_of(kernel.getSweeps(), [&](SweepAttr sweep) {
     return succeeded(verifySweep(scope, sweep));
@@ -182,9 +187,54 @@ LogicalResult verifyExtern(Scope scope, ExternKernelAttr kernel) {
   return success();
 }
 
+/// The arguments that a kernel takes. `buffers` has a `t` for each buffer in
+/// the tile scratch, and a `g` for any other.
+struct Signature {
+  std::string buffers;
+  int64_t writes = 0, parameters = 0;
+
+  bool operator==(const Signature &) const = default;
+};
+
+Signature signatureOfKernel(LaunchOp launch) {
+  // The counts are not verified yet, so they must not decide an allocation.
+  auto globals = [&](int64_t count) {
+    return std::string(
+        std::clamp<int64_t>(count, 0, launch.getNumOperands() + 1), 'g');
+  };
+  Attribute kernel = launch.getKernel();
+  if (auto loops = dyn_cast<LoopKernelAttr>(kernel))
+    return {loops.getBuffers().str(), loops.getWrites(), loops.getParameters()};
+  if (auto transpose = dyn_cast<TransposeKernelAttr>(kernel))
+    return {transpose.getToTile() ? "gt" : "tg", 1, 1};
+  if (auto prefetch = dyn_cast<PrefetchKernelAttr>(kernel))
+    return {globals(prefetch.getReads() + prefetch.getWrites() - 1) + 't',
+            prefetch.getWrites(),
+            prefetch.getStreams() * PrefetchKernelAttr::parametersPerStream};
+  if (auto device = dyn_cast<DeviceKernelAttr>(kernel))
+    return {globals(device.getReads() + device.getWrites()), device.getWrites(),
+            device.getParameters()};
+  ArrayAttr params = externCodeOf(kernel).getSignature();
+  return {std::string(params.size(), 'g'),
+          llvm::count_if(params, [](Attribute entry) {
+            auto param = dyn_cast<dag::ParamAttr>(entry);
+            return param && param.getRole() == dag::ParamRole::Out;
+          })};
+}
+
 } // namespace
 
 LogicalResult verifyKernel(LaunchOp launch) {
+  Signature given{"", int64_t(launch.getWrites().size()),
+                  std::ssize(launch.getParameters())};
+  for (Value buffer : launch.getOperands())
+    given.buffers += buffer.getDefiningOp<TileOp>() ? 't' : 'g';
+  if (Signature taken = signatureOfKernel(launch); given != taken)
+    return launch.emitOpError("has the buffers \"")
+           << given.buffers << "\", " << given.writes << " written, and "
+           << given.parameters << " parameters; its kernel takes \""
+           << taken.buffers << "\", " << taken.writes << " and "
+           << taken.parameters;
   Scope scope{launch, launch.getNumOperands()};
   if (auto device = dyn_cast<DeviceKernelAttr>(launch.getKernel()))
     return verifyDeviceKernel(launch, device);
@@ -192,10 +242,8 @@ LogicalResult verifyKernel(LaunchOp launch) {
     return verifyLoopKernel(scope, loops);
   if (auto transpose = dyn_cast<TransposeKernelAttr>(launch.getKernel()))
     return verifyTranspose(scope, transpose);
-  if (auto code = dyn_cast<ExternKernelAttr>(launch.getKernel()))
+  if (ExternKernelAttr code = externCodeOf(launch.getKernel()))
     return verifyExtern(scope, code);
-  if (auto cuda = dyn_cast<CudaKernelAttr>(launch.getKernel()))
-    return verifyExtern(scope, cuda.getCode());
   return success();
 }
 

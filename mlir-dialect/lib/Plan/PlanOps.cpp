@@ -1,7 +1,8 @@
-#include "dagplan/Dialect/Plan/PlanOps.h"
+// Builds and verifies a rank, its buffers, and its actions other than messages.
 
 #include "KernelVerifier.h"
-#include "dagplan/Format/Plan.h"
+#include "Upgrade.h"
+#include "dagplan/Verify/CheckPlacement.h"
 #include "dagplan/Support/Error.h"
 
 #define GET_OP_CLASSES
@@ -10,6 +11,66 @@
 using namespace mlir;
 
 namespace dagplan::plan {
+namespace {
+
+LogicalResult verifyStateBuffers(RankOp rank) {
+  DenseMap<Attribute, Value> outputs = rank.getOutputs().getBuffersByName();
+  DenseSet<StringAttr> withoutCopy;
+  for (dag::StateAttr state : rank.getStates()) {
+    if (!outputs.contains(state.getOutput()))
+      return rank.emitOpError("has a state whose output ")
+             << state.getOutput() << " does not exist";
+    withoutCopy.insert(state.getName());
+  }
+  for (auto copy : rank.getOps<StateCopyOp>())
+    if (!withoutCopy.erase(copy.getStateAttr()))
+      return copy.emitOpError("names no state, or one that has a copy already");
+  return success();
+}
+
+/// Constants may share bytes only if they have the same data and offset.
+LogicalResult verifyConstants(RankOp rank, uint64_t size) {
+  auto constants = llvm::to_vector(rank.getOps<ConstantOp>());
+  for (ConstantOp constant : constants)
+    if (uint64_t offset = constant.getOffset().value_or(UINT64_MAX);
+        offset > size || uint64_t(bytesOf(constant)) > size - offset)
+      return constant.emitOpError("needs an offset within the rank's ")
+             << size << " constant_bytes";
+  llvm::erase_if(constants, [](ConstantOp op) { return bytesOf(op) == 0; });
+  std::ranges::sort(constants, {},
+                    [](ConstantOp op) { return op.getOffset(); });
+  for (auto [last, next] :
+       llvm::zip(constants, llvm::drop_begin(constants, !constants.empty())))
+    if (*next.getOffset() - *last.getOffset() < uint64_t(bytesOf(last)) &&
+        (next.getOffset() != last.getOffset() ||
+         next.getData() != last.getData()))
+      return next.emitOpError("overlaps another constant");
+  return success();
+}
+
+LogicalResult verifyPlacement(BufferOpInterface buffer, DevicesAttr devices) {
+  PlacementAttr attr = buffer.getPlacementAttr();
+  if (!attr != !devices)
+    return buffer.emitOpError(
+        "needs a placement if, and only if, its rank has devices");
+  if (!attr)
+    return success();
+  std::vector<format::PageRun> runs = toRecords(attr.getRuns());
+  int64_t pages = llvm::divideCeilSigned(bytesOf(buffer.getBuffer()),
+                                         devices.getPageBytes());
+  // At its offset, a buffer with one owner can reach into one more page.
+  if (attr.getSpec().empty() && buffer.getOffset() && runs.size() == 1 &&
+      runs[0].count == pages + 1)
+    ++pages;
+  try {
+    placement::checkRuns(runs, pages, llvm::product_of(devices.getGrid()));
+  } catch (const Error &error) {
+    return buffer.emitOpError(error.what());
+  }
+  return success();
+}
+
+} // namespace
 
 bool isBufferType(Type type) {
   auto buffer = dyn_cast<MemRefType>(type);
@@ -31,29 +92,50 @@ LogicalResult ArenaOp::verify() {
 
 int64_t bytesOf(Value buffer) {
   if (auto arena = buffer.getDefiningOp<ArenaOp>(); arena && arena.getTile())
-    return format::byteSize({.dtype = dag::dtypeOf(buffer),
-                             .shape = dag::shapeOf(buffer).vec(),
-                             .layout = {arena.getTile()->vec()}});
+    return format::storedBytes(dag::dtypeOf(buffer), dag::shapeOf(buffer),
+                               {arena.getTile()->vec()});
   return dag::sizeOf(buffer) * itemSize(dag::dtypeOf(buffer));
 }
 
+void RankOp::build(OpBuilder &, OperationState &state, dag::RankOp source) {
+  Properties &own = state.getOrAddProperties<Properties>();
+  own.rank = source.getRankAttr();
+  own.states = source.getStatesAttr();
+  state.attributes = source->getDiscardableAttrDictionary();
+  own.checkpoint = cast_if_present<RankCheckpointAttr>(
+      state.attributes.erase(rankCheckpointMark.name));
+  state.addRegion();
+}
+
+OutputsOp RankOp::getOutputs() { return cast<OutputsOp>(getBody()->back()); }
+
 LogicalResult RankOp::verifyRegions() {
-  if (getBody()->empty() || !isa<OutputsOp>(getBody()->back()))
-    return emitOpError("must end with plan.outputs");
-  DenseSet<Attribute> outputs(llvm::from_range,
-                              cast<OutputsOp>(getBody()->back()).getNames());
   if (failed(dag::verifyStates(*this, getStatesAttr())))
     return failure();
-  for (dag::StateAttr state : getStates())
-    if (!outputs.contains(state.getOutput()))
-      return emitOpError("has a state whose output ")
-             << state.getOutput() << " does not exist";
-  for (auto input : getOps<InputOp>())
-    if (StringRef role = input.getRole().value_or("fixed");
-        role != "fixed" && role != "stream" && role != "output_only")
-      return input.emitOpError("has the role '")
-             << role << "'; expected fixed, stream or output_only";
+  if (getBody()->empty() || !isa<OutputsOp>(getBody()->back()))
+    return emitOpError("must end with plan.outputs");
+  for (auto buffer : getOps<BufferOpInterface>())
+    if (failed(verifyPlacement(buffer, getDevicesAttr())))
+      return failure();
+  if (std::optional<uint64_t> size = getConstantBytes();
+      size && failed(verifyConstants(*this, *size)))
+    return failure();
+  return verifyStateBuffers(*this);
+}
+
+LogicalResult InputOp::verify() {
+  if (StringRef role = getRole().value_or("fixed");
+      role != "fixed" && role != "stream" && role != "output_only")
+    return emitOpError("has the role '")
+           << role << "'; expected fixed, stream or output_only";
   return success();
+}
+
+DenseMap<Attribute, Value> OutputsOp::getBuffersByName() {
+  DenseMap<Attribute, Value> buffers;
+  for (auto [name, buffer] : llvm::zip_equal(getNames(), getBuffers()))
+    buffers[name] = buffer;
+  return buffers;
 }
 
 LogicalResult OutputsOp::verify() {
@@ -71,50 +153,28 @@ LogicalResult ConstantOp::verify() {
   return success();
 }
 
+LogicalResult GroupOp::verify() {
+  if (getShares() && !cast<RankOp>((*this)->getParentOp()).getDevices())
+    return emitOpError("has shares, but its rank has no devices");
+  return success();
+}
+
+void LaunchOp::build(OpBuilder &builder, OperationState &state,
+                     Attribute kernel, ValueRange reads, ValueRange writes,
+                     ArrayRef<int64_t> parameters) {
+  state.addOperands(reads);
+  state.addOperands(writes);
+  Properties &own = state.getOrAddProperties<Properties>();
+  own.kernel = kernel;
+  own.parameters = builder.getDenseI64ArrayAttr(parameters);
+  own.operandSegmentSizes = {int32_t(reads.size()), int32_t(writes.size())};
+}
+
 LogicalResult LaunchOp::verify() {
-  std::string expected;
-  size_t writes = 0;
-  size_t parameters = 0;
-  if (auto loops = dyn_cast<LoopKernelAttr>(getKernel())) {
-    expected = loops.getBuffers();
-    writes = loops.getWrites();
-    parameters = loops.getParameters();
-  } else if (auto transpose = dyn_cast<TransposeKernelAttr>(getKernel())) {
-    expected = transpose.getToTile() ? "gt" : "tg";
-    writes = parameters = 1;
-  } else if (auto prefetch = dyn_cast<PrefetchKernelAttr>(getKernel())) {
-    expected.assign(
-        std::clamp<int64_t>(prefetch.getReads() + prefetch.getWrites() - 1, 0,
-                            getNumOperands()),
-        'g');
-    expected += 't';
-    writes = prefetch.getWrites();
-    parameters =
-        prefetch.getStreams() * PrefetchKernelAttr::parametersPerStream;
-  } else if (auto device = dyn_cast<DeviceKernelAttr>(getKernel())) {
-    expected.assign(std::clamp<int64_t>(device.getReads() + device.getWrites(),
-                                        0, getNumOperands() + 1),
-                    'g');
-    writes = device.getWrites();
-    parameters = device.getParameters();
-  } else {
-    auto cuda = dyn_cast<CudaKernelAttr>(getKernel());
-    auto code = cuda ? cuda.getCode() : cast<ExternKernelAttr>(getKernel());
-    for (Attribute entry : code.getSignature()) {
-      auto param = dyn_cast<dag::ParamAttr>(entry);
-      expected += 'g';
-      writes += param && param.getRole() == dag::ParamRole::Out;
-    }
-  }
-  std::string found;
-  for (Value buffer : getOperands())
-    found += buffer.getDefiningOp<TileOp>() ? 't' : 'g';
-  if (found != expected || getWrites().size() != writes ||
-      getParameters().size() != parameters)
-    return emitOpError("has the buffers \"")
-           << found << "\", " << getWrites().size() << " written, and "
-           << getParameters().size() << " parameters; its kernel takes \""
-           << expected << "\", " << writes << " and " << parameters;
+  if ((getRows() || getTileRows() || getFollows()) &&
+      !(getRows() && getTileRows() && getFollows() &&
+        getFollows()->size() == getNumOperands()))
+    return emitOpError("needs rows, tile_rows, and follows for each buffer");
   return verifyKernel(*this);
 }
 

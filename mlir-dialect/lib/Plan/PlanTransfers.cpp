@@ -1,3 +1,5 @@
+// Parses and verifies transfer records and the messages that carry them.
+
 #include "dagplan/Dialect/Plan/PlanOps.h"
 
 #include "dagplan/Support/Error.h"
@@ -23,6 +25,12 @@ format::Transfer makeRecord(int64_t id, int64_t src, int64_t dst, Attribute tag,
           message,
           offset,
           bytes};
+}
+
+LogicalResult verifyHasMessage(Operation *action) {
+  if (!action->getOperand(0).getDefiningOp<MessageOp>())
+    return action->emitOpError("needs the result of a plan.message");
+  return success();
 }
 
 } // namespace
@@ -125,26 +133,7 @@ LogicalResult MessageOp::verify() {
   return success();
 }
 
-int64_t apartWorldSize(ModuleOp module) {
-  auto size = module->getAttrOfType<IntegerAttr>(apartWorldSizeAttrName);
-  return size ? size.getValue().getSExtValue() : 0;
-}
-
-SmallVector<Operation *> actionsUsing(Value buffer) {
-  SmallVector<Operation *> actions;
-  for (OpOperand &use : buffer.getUses()) {
-    auto message = dyn_cast<MessageOp>(use.getOwner());
-    if (!message) {
-      actions.push_back(use.getOwner());
-      continue;
-    }
-    // The value is read as a send starts, and written as a receive ends.
-    bool travels = use.getOperandNumber() >= message.getArrays().size();
-    for (Operation *action : message->getUsers())
-      if (travels || isa<StartOp>(action) == message.sends())
-        actions.push_back(action);
-  }
-  return actions;
-}
+LogicalResult StartOp::verify() { return verifyHasMessage(*this); }
+LogicalResult WaitOp::verify() { return verifyHasMessage(*this); }
 
 } // namespace dagplan::plan

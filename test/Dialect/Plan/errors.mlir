@@ -176,7 +176,7 @@ plan.rank 0 states [] {
 // -----
 
 // expected-error @below {{has a state whose output "next" does not exist}}
-plan.rank 0 states [{name = "u", input = "u", output = "next", init = "input"}] {
+plan.rank 0 states [#dag.state<name = "u", input = "u", output = "next">] {
   %u = plan.input "u" : memref<8xf64>
   plan.outputs ["y"] %u : memref<8xf64>
 }

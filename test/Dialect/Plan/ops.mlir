@@ -1,5 +1,6 @@
 // RUN: dagplan-opt %s | dagplan-opt | FileCheck %s
 // RUN: dagplan-opt %s --mlir-print-op-generic | dagplan-opt | FileCheck %s
+// RUN: dagplan-opt %s --emit-bytecode | dagplan-opt | FileCheck %s
 
 // CHECK-DAG: #[[IN:.*]] = #plan.transpose_kernel<toTile = true, itemBytes = 8, outer = 1, inner = 2, tileRows = 4>
 // CHECK-DAG: #[[LOOP:.*]] = #plan.loop_kernel<"tg", writes = 1, parameters = 0, prefetches = false, [<loops = 1, lanes = 1, body = <{{.*}} at.f64[1]{{.*}}>>]>
@@ -13,9 +14,9 @@
     signature = [#dag.param<out "y" : tensor<4x2xf64>>], source = "int i;">
 !b = memref<4x2xf64>
 
-// CHECK: plan.rank 3 states [{init = "zeros", input = "x", name = "s", output = "y"}]
+// CHECK: plan.rank 3 states [#dag.state<name = "s", input = "x", output = "y", zeros = true>]
 // CHECK-SAME: attributes {arena_bytes = 128 : i64}
-plan.rank 3 states [{name = "s", input = "x", output = "y", init = "zeros"}]
+plan.rank 3 states [#dag.state<name = "s", input = "x", output = "y", zeros = true>]
     attributes {arena_bytes = 128} {
   // CHECK-NEXT: %[[X:.*]] = plan.input "x" : memref<4x2xf64>
   // CHECK-NEXT: %[[ROW:.*]] = plan.input "row" role "stream" : memref<1x2xf64>

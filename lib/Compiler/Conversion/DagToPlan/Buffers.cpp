@@ -1,7 +1,5 @@
 #include "Buffers.h"
 
-#include "dagplan/Dialect/Plan/Placement.h"
-
 #include <cstring>
 
 using namespace mlir;
@@ -28,12 +26,11 @@ void passOnPlacement(Value array, Value buffer) {
   Attribute spec = dag::placementMark.of(array.getDefiningOp());
   if (!spec)
     return;
-  Operation *op = buffer.getDefiningOp();
-  NamedAttrList asked(op->getAttrOfType<DictionaryAttr>(plan::askedAttrName));
+  auto op = buffer.getDefiningOp<plan::BufferOpInterface>();
+  NamedAttrList asked(op.getAskedAttr());
   StringRef id = dag::nodeId(array.getLoc());
   asked.set(id.empty() ? "?" : id, spec);
-  op->setDiscardableAttr(plan::askedAttrName,
-                         asked.getDictionary(op->getContext()));
+  op.setAskedAttr(asked.getDictionary(op->getContext()));
 }
 
 } // namespace
@@ -70,7 +67,7 @@ Value Buffers::dense(Value array) {
     buffer =
         plan::ConstantOp::create(at, array.getLoc(), type, constant.getData());
   else
-    buffer = plan::ArenaOp::create(at, array.getLoc(), type, IntegerAttr());
+    buffer = plan::ArenaOp::create(at, array.getLoc(), type);
   passOnPlacement(array, buffer);
   return buffer;
 }
@@ -121,8 +118,7 @@ Value Buffers::createTiled(Value array, int64_t axis) {
   OpBuilder at = builder();
   return tiledBuffers[{array, axis}] = plan::ArenaOp::create(
              at, array.getLoc(),
-             typeFor(array, tiledShape({dag::shapeOf(array), axis})),
-             IntegerAttr());
+             typeFor(array, tiledShape({dag::shapeOf(array), axis})));
 }
 
 std::vector<std::pair<Value, Value>> Buffers::contents() const {

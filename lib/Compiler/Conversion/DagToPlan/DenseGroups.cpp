@@ -107,8 +107,7 @@ public:
         tiles[result] = plan::TileOp::create(
             builder, result.getLoc(),
             Buffers::typeFor(result,
-                             {tiling.linesPerTile, tiling.longestPiece()}),
-            IntegerAttr());
+                             {tiling.linesPerTile, tiling.longestPiece()}));
 
     MapBuilder draft(stage.shape());
     MapBody body = stage.merge(draft);

@@ -4,7 +4,7 @@
 #include "dagplan/Compiler/Scalar/Scopes.h"
 #include "dagplan/Compiler/Transforms/Fusion/MapBuilder.h"
 #include "dagplan/Compiler/Transforms/Fusion/Tracing.h"
-#include "dagplan/Dialect/Plan/Notes.h"
+#include "dagplan/Dialect/Plan/LocationNotes.h"
 
 using namespace mlir;
 using namespace dagplan::fusion;
@@ -63,8 +63,8 @@ void traceWork(plan::LaunchOp launch, ArrayRef<dag::MapOp> maps) {
   Builder builder(launch);
   SmallVector<Attribute> entries;
   auto add = [&](Attribute id, Attribute kind, double elements) {
-    entries.push_back(
-        builder.getArrayAttr({id, kind, builder.getF64FloatAttr(elements)}));
+    entries.push_back(builder.getAttr<plan::WorkAttr>(
+        cast<StringAttr>(id), kind, builder.getF64FloatAttr(elements)));
   };
   DenseSet<std::pair<Attribute, ArrayRef<int64_t>>> seen;
   for (dag::MapOp map : maps) {
@@ -78,8 +78,7 @@ void traceWork(plan::LaunchOp launch, ArrayRef<dag::MapOp> maps) {
           add(place.getNode(), builder.getUnitAttr(),
               size * place.getTrips().getValueAsDouble());
   }
-  launch->setDiscardableAttr(plan::computesAttrName,
-                             builder.getArrayAttr(entries));
+  launch.setComputesAttr(builder.getArrayAttr(entries));
 }
 
 /// A result can be in memory for a reason that only the lowering knows.

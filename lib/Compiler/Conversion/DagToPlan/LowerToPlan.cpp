@@ -143,8 +143,7 @@ private:
   /// layout.
   Value messageBuffer(Operation *end, Value array) {
     Value buffer = buffers.dense(array);
-    auto whole =
-        end->getAttrOfType<DenseI64ArrayAttr>(plan::wholeShapeAttrName);
+    DenseI64ArrayAttr whole = plan::wholeShapeMark.of(end);
     if (auto arena = buffer.getDefiningOp<plan::ArenaOp>(); whole && arena) {
       arena.setTile(dag::shapeOf(array).take_back(whole.size()));
       buffer.setType(Buffers::typeFor(array, whole));
@@ -227,12 +226,11 @@ private:
           buffer = buffers.dense(user->getResult(0));
       }
       RankedTensorType type = param.getArrayType();
-      writes.push_back(
-          buffer
-              ? buffer
-              : create<plan::ArenaOp>(
-                    op, MemRefType::get(type.getShape(), type.getElementType()),
-                    IntegerAttr()));
+      writes.push_back(buffer
+                           ? buffer
+                           : create<plan::ArenaOp>(
+                                 op, MemRefType::get(type.getShape(),
+                                                     type.getElementType())));
     }
     auto builder =
         OpBuilder::atBlockEnd(buffers.openGroup(op.getLoc(), 1).getBody());
@@ -292,12 +290,8 @@ struct LowerToPlanPass : impl::LowerToPlanBase<LowerToPlanPass> {
       dag::upgradeGroups(rank);
       dag::groupedMark.take(rank);
       OpBuilder builder(rank);
-      ranks.emplace_back(
-          rank, plan::RankOp::create(builder, rank.getLoc(), rank.getRankAttr(),
-                                     rank.getStatesAttr(), IntegerAttr(),
-                                     IntegerAttr(), IntegerAttr()));
-      ranks.back().second->setDiscardableAttrs(
-          rank->getDiscardableAttrDictionary());
+      ranks.emplace_back(rank,
+                         plan::RankOp::create(builder, rank.getLoc(), rank));
     }
     Machine machine = givenMachine.value_or(
         gpuGeneration > 0 ? codegen::typicalGpu(gpuGeneration)

@@ -41,9 +41,8 @@ Prefetcher::Prefetcher(plan::GroupOp group, int64_t rows, int64_t tileRows,
       leadLines(caches.level2Bytes / 8 / lineBytes), lines(maxRunLines) {
   std::iota(lines.begin(), lines.end(), 0);
   auto builder = OpBuilder::atBlockBegin(group.getBody());
-  queueBuffer = plan::TileOp::create(builder, group.getLoc(),
-                                     MemRefType::get({0}, builder.getI64Type()),
-                                     IntegerAttr());
+  queueBuffer = plan::TileOp::create(
+      builder, group.getLoc(), MemRefType::get({0}, builder.getI64Type()));
 }
 
 void Prefetcher::addRun(Value buffer, int64_t offset, int64_t bytes,

@@ -147,8 +147,7 @@ private:
   Value createTile(Value array, int64_t axis) {
     int64_t elements = RowSplit(dag::shapeOf(array), axis).rowElements();
     return plan::TileOp::create(builder, array.getLoc(),
-                                Buffers::typeFor(array, {elements, tileRows}),
-                                IntegerAttr());
+                                Buffers::typeFor(array, {elements, tileRows}));
   }
 
   void transpose(Value array, int64_t axis, bool toTile) {

@@ -1,7 +1,7 @@
 // Checks what the graph declares about its states and kernels, and converts it
 // to the records of a checkpoint layout.
 
-#include "Tracing.h"
+#include "TraceStates.h"
 
 #include "dagplan/Format/CheckpointLayout.h"
 

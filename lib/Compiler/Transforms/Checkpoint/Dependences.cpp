@@ -1,4 +1,7 @@
-#include "Tracing.h"
+// Finds which inputs can influence a state, directly or through messages. A
+// checkpoint is valid only for the same values of those inputs.
+
+#include "TraceStates.h"
 
 #include "dagplan/Compiler/Analysis/Messages.h"
 #include "dagplan/Format/Transfer.h"
@@ -14,11 +17,12 @@ std::string messageName(uint64_t source, uint64_t dest, Attribute tag) {
                 format::describeTag(toTag(tag)));
 }
 
-/// Goes from the outputs back. An op stands for the one vertex that all of its
-/// users stand for, or for a join of theirs. One way to a state is enough.
-class Tracer {
+/// Visits the ops from last to first, and contracts them to a few vertices. An
+/// op gets the vertex that all of its users have, or else a join of their
+/// vertices. If one user leads to a state, the others do not matter.
+class DependenceTracer {
 public:
-  explicit Tracer(uint64_t rank) : rank(rank) {}
+  explicit DependenceTracer(uint64_t rank) : rank(rank) {}
 
   void markState(Operation *op, const std::string &state) {
     Operation *named = op;
@@ -48,7 +52,7 @@ public:
 private:
   struct Target {
     int64_t vertex;
-    /// A user on the way there.
+    /// The user through which the op reaches that vertex.
     Operation *reader;
   };
 
@@ -72,8 +76,8 @@ private:
     }
     if (found.empty())
       return std::nullopt;
-    // The order of uses depends on how the IR was made, and this does not.
-    // The states' vertices come first.
+    // Sort, because the order of uses depends on how the IR was made. The
+    // states' vertices were added first, so they come to the front.
     llvm::sort(found, [](const Target &a, const Target &b) {
       return a.vertex != b.vertex ? a.vertex < b.vertex
                                   : a.reader->isBeforeInBlock(b.reader);
@@ -100,7 +104,7 @@ private:
 std::vector<format::Dependence>
 traceDependences(dag::RankOp rank, ArrayRef<format::StateLayout> states,
                  ArrayRef<StateEnds> ends, const KernelCalls &calls) {
-  Tracer tracer(rank.getRank());
+  DependenceTracer tracer(rank.getRank());
   DenseSet<Operation *> stateInputs;
   for (auto [state, own] : llvm::zip_equal(states, ends)) {
     stateInputs.insert(own.input.getDefiningOp());
@@ -124,8 +128,10 @@ void pruneDependences(std::vector<format::Dependence> &vertices,
         (fromReceives && vertices[k].kind == "receive"))
       isFed[k] = true;
     if (isFed[k])
-      for (int64_t fed : vertices[k].feeds)
+      for (int64_t fed : vertices[k].feeds) {
+        assert(size_t(fed) < k && "a vertex feeds only earlier ones");
         isFed[fed] = true;
+      }
   }
   std::vector<format::Dependence> kept;
   std::vector<int64_t> positions(vertices.size());

@@ -1,4 +1,7 @@
-#include "Tracing.h"
+// Hashes what a rank's graph computes. Checkpoints store this hash, so its
+// value for a given graph must not change between releases.
+
+#include "TraceStates.h"
 
 #include "dagplan/Support/Hash.h"
 
@@ -13,8 +16,8 @@ Hash hashWords(const SmallVectorImpl<T> &words) {
       {reinterpret_cast<const char *>(words.data()), words.size_in_bytes()});
 }
 
-/// A node's hash covers its operands' and none of its marks, so ids, labels,
-/// layouts and the order of nodes do not count.
+/// An op's hash covers its inherent attributes, its types and its operands'
+/// hashes. Ids, labels, layouts and the order of nodes therefore do not count.
 class GraphHasher {
 public:
   explicit GraphHasher(const SymbolTable &symbols) : symbols(symbols) {}
@@ -40,7 +43,8 @@ private:
   Hash hashOp(Operation *op) {
     SmallVector<Hash, 8> words{hashAttr(op->getName().getIdentifier())};
     NamedAttrList attrs;
-    // Most ops are maps, and the general way looks up the attribute's name.
+    // Most ops are maps, for which this is quicker than listing attributes by
+    // name.
     if (auto map = dyn_cast<dag::MapOp>(op))
       words.push_back(hashAttr(map.getExprAttr()));
     else

@@ -1,6 +1,7 @@
-#include "Tracing.h"
+// Finds the nodes that write each state, and the kernel calls that are given
+// one.
 
-#include "llvm/ADT/StringMap.h"
+#include "TraceStates.h"
 
 using namespace mlir;
 
@@ -20,7 +21,7 @@ Value skipReshapes(Value value) {
   return value;
 }
 
-/// The ops that an output or a send needs.
+/// Returns the ops that an output or a send needs.
 DenseSet<Operation *> findNeeded(dag::RankOp rank) {
   DenseSet<Operation *> needed;
   for (Operation &op : llvm::reverse(*rank.getBody()))
@@ -30,6 +31,7 @@ DenseSet<Operation *> findNeeded(dag::RankOp rank) {
   return needed;
 }
 
+/// Finds the parameters through which a kernel call is given a state.
 class BindingFinder {
 public:
   BindingFinder(ArrayRef<format::StateLayout> states, ArrayRef<StateEnds> ends)
@@ -65,6 +67,7 @@ public:
   }
 
 private:
+  /// The graph passes `given`, and the kernel sees it converted to `seen`.
   void bind(dag::ExternOp call, StringRef param, Value given, Value seen,
             std::vector<format::StateBinding> &bindings) const {
     for (size_t k : statesByOrigin.lookup(skipReshapes(given))) {

@@ -1,6 +1,7 @@
+// Gives offsets to the buffers that share memory: temporaries, tile buffers and
+// constants.
+
 #include "dagplan/Compiler/Transforms/Memory/Passes.h"
-#include "dagplan/Dialect/Plan/Placement.h"
-#include "dagplan/Format/Plan.h"
 #include "dagplan/Solvers/Allocation/Allocation.h"
 #include "dagplan/Solvers/Placement/Region.h"
 #include "dagplan/Support/Error.h"
@@ -10,6 +11,7 @@ using namespace mlir;
 
 namespace dagplan::memory {
 #define GEN_PASS_DEF_ALLOCATE
+#define GEN_PASS_DEF_PACKCONSTANTS
 #include "dagplan/Compiler/Transforms/Memory/Passes.h.inc"
 
 namespace {
@@ -18,55 +20,80 @@ struct Sizes {
   int64_t bytes = 0, maxLive = 0;
 };
 
-/// On several devices, a buffer may reuse only pages that have its owners.
-allocation::Solution solve(Block &block,
-                           ArrayRef<allocation::Request> requests) {
-  auto rank = dyn_cast<plan::RankOp>(block.getParentOp());
-  plan::DevicesAttr devices = rank ? plan::devicesOf(rank) : nullptr;
-  if (!devices)
-    return allocation::solve(requests);
+/// Packs one request for each of the `buffers` of a rank with several devices.
+placement::Region packByOwner(ArrayRef<allocation::Request> requests,
+                              auto buffers, plan::DevicesAttr devices) {
   std::vector<format::Placement> placements;
-  for (auto buffer : block.getOps<plan::ArenaOp>())
-    placements.push_back(plan::placementOf(buffer, devices));
-  placement::Region region =
-      placement::packByOwner(requests, placements, devices.getPageBytes());
-  plan::setArenaPages(rank, region.pages);
-  return region.layout;
+  for (auto buffer : buffers) {
+    assert(buffer.getPlacementAttr() && "all of a rank's buffers are placed");
+    // A placement may count the pages at an offset that is about to change.
+    placements.push_back(
+        placement::placedAt(buffer.getPlacementAttr().toRecord(), 0,
+                            plan::bytesOf(buffer), devices.getPageBytes()));
+  }
+  return placement::packByOwner(requests, placements, devices.getPageBytes());
 }
 
-/// Places the buffers that `BufferOp`s define in `block`. Time is the position
-/// in the block, so a buffer is in use for the whole of a group that names it.
+ArrayAttr toPageList(MLIRContext *context, ArrayRef<format::PageRun> pages) {
+  return ArrayAttr::get(
+      context, plan::toAttrs<plan::PagesAttr, Attribute>(context, pages));
+}
+
+/// Returns the size and lifetime of each buffer that a `BufferOp` in `block`
+/// defines. Time is the position in the block, so an arena buffer is live for
+/// the whole of a group that uses it.
 template <typename BufferOp>
-Sizes place(Block &block) {
-  DenseMap<Operation *, int64_t> times;
-  for (Operation &op : block)
-    times.try_emplace(&op, times.size());
+std::vector<allocation::Request> findLifetimes(Block &block) {
   std::vector<allocation::Request> requests;
-  for (BufferOp buffer : block.getOps<BufferOp>()) {
-    allocation::Request request{INT64_MAX, 0, plan::bytesOf(buffer),
-                                format::alignment};
-    for (Operation *user : plan::actionsUsing(buffer)) {
-      int64_t time = times.at(block.findAncestorOpInBlock(*user));
-      request.start = std::min(request.start, time);
-      request.end = std::max(request.end, time + 1);
+  DenseMap<Value, size_t> positions;
+  for (auto [position, op] : llvm::enumerate(block)) {
+    auto time = static_cast<int64_t>(position);
+    if (auto buffer = dyn_cast<BufferOp>(op)) {
+      positions[buffer] = requests.size();
+      requests.push_back({0, 0, plan::bytesOf(buffer), format::alignment});
+    } else if (auto action = dyn_cast<plan::ActionOpInterface>(op)) {
+      action.visitEffects([&](Value buffer, plan::Effect) {
+        auto found = positions.find(buffer);
+        if (found == positions.end())
+          return;
+        allocation::Request &request = requests[found->second];
+        if (request.end == 0)
+          request.start = time;
+        request.end = time + 1;
+      });
     }
-    request.start = std::min(request.start, request.end);
-    requests.push_back(request);
   }
-  allocation::Solution solution = solve(block, requests);
+  return requests;
+}
+
+/// Checks the solver's answer, and gives the buffers their offsets.
+Sizes applySolution(auto buffers, ArrayRef<allocation::Request> requests,
+                    const allocation::Solution &solution) {
   if (std::optional<std::string> fault = allocation::check(requests, solution))
     throw Error("the allocator is at fault: " + *fault);
-  for (auto [buffer, offset] :
-       llvm::zip_equal(block.getOps<BufferOp>(), solution.offsets))
+  for (auto [buffer, offset] : llvm::zip_equal(buffers, solution.offsets))
     buffer.setOffset(offset);
   return {solution.bytes, allocation::maxLive(requests)};
 }
 
+Sizes allocateArena(plan::RankOp rank) {
+  auto buffers = rank.getOps<plan::ArenaOp>();
+  auto requests = findLifetimes<plan::ArenaOp>(*rank.getBody());
+  if (!rank.getDevices())
+    return applySolution(buffers, requests, allocation::solve(requests));
+  placement::Region region =
+      packByOwner(requests, buffers, rank.getDevicesAttr());
+  rank.setArenaPagesAttr(toPageList(rank.getContext(), region.pages));
+  return applySolution(buffers, requests, region.layout);
+}
+
 void allocate(plan::RankOp rank) {
-  Sizes arena = place<plan::ArenaOp>(*rank.getBody());
+  Sizes arena = allocateArena(rank);
   Sizes scratch;
   for (auto group : rank.getOps<plan::GroupOp>()) {
-    Sizes sizes = place<plan::TileOp>(*group.getBody());
+    auto requests = findLifetimes<plan::TileOp>(*group.getBody());
+    Sizes sizes = applySolution(group.getOps<plan::TileOp>(), requests,
+                                allocation::solve(requests));
     scratch = {std::max(scratch.bytes, sizes.bytes),
                std::max(scratch.maxLive, sizes.maxLive)};
   }
@@ -75,14 +102,57 @@ void allocate(plan::RankOp rank) {
   rank.setMaxLiveBytes(arena.maxLive + scratch.maxLive);
 }
 
+void packConstants(plan::RankOp rank) {
+  auto keyOf = [](plan::ConstantOp constant) {
+    return std::pair(constant.getData(), constant.getPlacementAttr());
+  };
+  llvm::MapVector<std::pair<dag::DataAttr, plan::PlacementAttr>,
+                  plan::ConstantOp>
+      distinct;
+  std::vector<allocation::Request> requests;
+  for (auto constant : rank.getOps<plan::ConstantOp>())
+    if (distinct.try_emplace(keyOf(constant), constant).second)
+      requests.push_back({0, 1, plan::bytesOf(constant), format::alignment});
+
+  allocation::Solution layout;
+  if (plan::DevicesAttr devices = rank.getDevicesAttr()) {
+    placement::Region region =
+        packByOwner(requests, distinct.values(), devices);
+    rank.setConstantPagesAttr(toPageList(rank.getContext(), region.pages));
+    layout = std::move(region.layout);
+  } else {
+    // All constants are always live, so they simply follow each other.
+    for (const allocation::Request &request : requests) {
+      layout.offsets.push_back(alignUp(layout.bytes, format::alignment));
+      layout.bytes = layout.offsets.back() + request.size;
+    }
+  }
+  rank.setConstantBytes(
+      applySolution(distinct.values(), requests, layout).bytes);
+  for (auto constant : rank.getOps<plan::ConstantOp>())
+    constant.setOffsetAttr(distinct.lookup(keyOf(constant)).getOffsetAttr());
+}
+
+LogicalResult runOnRank(void (*run)(plan::RankOp), plan::RankOp rank) {
+  try {
+    run(rank);
+  } catch (const Error &error) {
+    return rank.emitError(error.what());
+  }
+  return success();
+}
+
 struct AllocatePass : impl::AllocateBase<AllocatePass> {
   void runOnOperation() override {
-    try {
-      allocate(getOperation());
-    } catch (const Error &error) {
-      getOperation().emitError(error.what());
+    if (failed(runOnRank(allocate, getOperation())))
       signalPassFailure();
-    }
+  }
+};
+
+struct PackConstantsPass : impl::PackConstantsBase<PackConstantsPass> {
+  void runOnOperation() override {
+    if (failed(runOnRank(packConstants, getOperation())))
+      signalPassFailure();
   }
 };
 

@@ -1,7 +1,9 @@
+// States a rank's placement problem, and writes the solver's checked answer
+// into the IR.
+
 #include "dagplan/Compiler/Transforms/Placement/Passes.h"
 
-#include "Accesses.h"
-#include "dagplan/Dialect/Plan/Placement.h"
+#include "DescribeTask.h"
 #include "dagplan/Format/Placement/Errors.h"
 #include "dagplan/Solvers/Placement/Solve.h"
 #include "dagplan/Verify/CheckPlacement.h"
@@ -14,13 +16,7 @@ namespace dagplan::placement {
 
 namespace {
 
-ArrayRef<int64_t> tileOf(Value buffer) {
-  auto arena = buffer.getDefiningOp<plan::ArenaOp>();
-  return arena ? arena.getTile().value_or(ArrayRef<int64_t>())
-               : ArrayRef<int64_t>();
-}
-
-/// A tiled buffer is dealt out in whole tiles.
+/// Restates a spec for a buffer in layout tiles, which are never split.
 Spec overTiles(Spec spec, ArrayRef<int64_t> tile) {
   for (auto [split, extent] : llvm::zip(spec, tile))
     if (split.policy == Policy::BlockCyclic)
@@ -29,15 +25,14 @@ Spec overTiles(Spec spec, ArrayRef<int64_t> tile) {
   return spec;
 }
 
-/// Sorts the buffers into sets that get one placement.
+/// A union-find of the buffers, in which each set gets one placement.
 class BufferSets {
 public:
   explicit BufferSets(plan::RankOp rank) {
-    for (Operation &op : *rank.getBody())
-      if (op.getNumResults() == 1 && plan::isBufferType(op.getResultTypes()[0]))
-        add(op.getResult(0));
+    for (auto buffer : rank.getOps<plan::BufferOpInterface>())
+      add(buffer);
     joinStates(rank);
-    // A copy within one device is the quickest.
+    // A copy is quickest if each page stays on its device.
     for (auto copy : rank.getOps<plan::CopyOp>()) {
       Set &from = setOf(copy.getFrom()), &to = setOf(copy.getTo());
       if (from.tensor.shape == to.tensor.shape && !disagree(from, to))
@@ -45,7 +40,7 @@ public:
     }
   }
 
-  /// Gives the position of each buffer's tensor.
+  /// Adds a tensor for each set, and returns each buffer's position among them.
   DenseMap<Value, size_t> listTensors(Problem &problem) {
     DenseMap<Value, size_t> ids;
     for (Value buffer : positions.keys()) {
@@ -80,13 +75,14 @@ private:
     return a.tensor.asked && b.tensor.asked && a.tensor.asked != b.tensor.asked;
   }
 
-  static void expectAgreement(const Set &a, const Set &b, StringRef bond) {
+  static void expectAgreement(const Set &a, const Set &b, StringRef relation) {
     if (disagree(a, b))
       fail(dag::describeNode(a.location), ": placement: mismatch: the nodes '",
-           a.asker, "' and '", b.asker, "' ", bond, ", but ask for ",
+           a.asker, "' and '", b.asker, "' ", relation, ", but ask for ",
            printSpec(*a.tensor.asked), " and ", printSpec(*b.tensor.asked));
   }
 
+  /// The root of the union is a set that asks for a spec, if either does.
   static void join(Set &a, Set &b) {
     if (a.tensor.asked)
       b.parent = a.parent;
@@ -94,39 +90,37 @@ private:
       a.parent = b.parent;
   }
 
-  void add(Value buffer) {
+  void add(plan::BufferOpInterface op) {
+    Value buffer = op.getBuffer();
+    ArrayRef<int64_t> tile = op.getTile().value_or(ArrayRef<int64_t>());
     positions[buffer] = sets.size();
     Set &set =
         sets.emplace_back(Set{sets.size(),
-                              storedTensor(dag::shapeOf(buffer), tileOf(buffer),
+                              storedTensor(dag::shapeOf(buffer), tile,
                                            itemSize(dag::dtypeOf(buffer))),
                               "", buffer.getLoc()});
-    auto asked = dyn_cast_if_present<DictionaryAttr>(
-        buffer.getDefiningOp()->removeDiscardableAttr(plan::askedAttrName));
+    DictionaryAttr asked = op.getAskedAttr();
+    op.setAskedAttr(nullptr);
     for (NamedAttribute entry :
          asked ? asked.getValue() : ArrayRef<NamedAttribute>()) {
-      auto text = dyn_cast<StringAttr>(entry.getValue());
       Set request = set;
       request.asker = entry.getName();
-      request.tensor.asked =
-          overTiles(parseSpec(text ? text.strref() : ""), tileOf(buffer));
+      request.tensor.asked = overTiles(
+          parseSpec(cast<StringAttr>(entry.getValue()).strref()), tile);
       expectAgreement(set, request, "are one array that is updated in place");
       set = request;
     }
   }
 
   void joinStates(plan::RankOp rank) {
-    DenseMap<Attribute, Value> inputs, outputs;
+    DenseMap<Attribute, Value> inputs;
     for (auto input : rank.getOps<plan::InputOp>())
       inputs[input.getNameAttr()] = input;
-    auto end = cast<plan::OutputsOp>(rank.getBody()->back());
-    for (auto [name, buffer] :
-         llvm::zip_equal(end.getNames(), end.getBuffers()))
-      outputs[name] = buffer;
+    DenseMap<Attribute, Value> outputs = rank.getOutputs().getBuffersByName();
     for (dag::StateAttr state : rank.getStates()) {
       Value input = inputs.lookup(state.getInput());
-      Value output = outputs.lookup(state.getOutput());
-      if (!input || !output || input.getType() != output.getType())
+      Value output = outputs.at(state.getOutput());
+      if (!input || input.getType() != output.getType())
         fail("a state needs an input and an output of one type");
       expectAgreement(
           setOf(input), setOf(output),
@@ -139,26 +133,16 @@ private:
   std::vector<Set> sets;
 };
 
-void setShares(plan::GroupOp group, const Solution::Assignment &assignment) {
-  MLIRContext *context = group.getContext();
-  SmallVector<plan::ShareAttr> shares;
-  for (auto [first, end, device, firstRow, endRow] : assignment.shares)
-    shares.push_back(
-        plan::ShareAttr::get(context, first, end, device, firstRow, endRow));
-  group->setDiscardableAttr(
-      plan::sharesAttrName,
-      plan::SharesAttr::get(context, shares, assignment.remoteBytes));
-}
-
-/// An evaluation can pass a limit, and only here is the node known.
+/// Evaluating a spec can exceed a limit. The solver would fail too, but it
+/// could not name the node.
 void evaluateAsked(const Problem &problem, plan::RankOp rank,
                    const DenseMap<Value, size_t> &ids) {
   DenseSet<size_t> done;
-  for (Operation &op : *rank.getBody()) {
-    auto id = op.getNumResults() == 1 ? ids.find(op.getResult(0)) : ids.end();
-    if (id == ids.end() || !done.insert(id->second).second)
+  for (auto op : rank.getOps<plan::BufferOpInterface>()) {
+    size_t id = ids.at(op.getBuffer());
+    if (!done.insert(id).second)
       continue;
-    const Tensor &tensor = problem.tensors[id->second];
+    const Tensor &tensor = problem.tensors[id];
     try {
       if (tensor.asked && tensor.bytes() > 0)
         evaluate(Partition::fromSpec(tensor.shape, problem.grid, *tensor.asked),
@@ -185,15 +169,17 @@ void place(plan::RankOp rank, Problem problem) {
     fail("the placer is at fault: ", error.what());
   }
 
-  rank->setDiscardableAttr(plan::devicesAttrName,
-                           plan::DevicesAttr::get(rank.getContext(),
-                                                  problem.grid,
-                                                  problem.pageBytes));
-  for (auto [buffer, id] : ids)
-    plan::setPlacement(buffer, solution.placements[id]);
+  MLIRContext *context = rank.getContext();
+  rank.setDevicesAttr(
+      plan::DevicesAttr::get(context, problem.grid, problem.pageBytes));
+  for (auto op : rank.getOps<plan::BufferOpInterface>())
+    op.setPlacementAttr(plan::PlacementAttr::get(
+        context, solution.placements[ids.at(op.getBuffer())]));
   for (auto [group, assignment] :
        llvm::zip_equal(rank.getOps<plan::GroupOp>(), solution.assignments))
-    setShares(group, assignment);
+    group.setSharesAttr(plan::SharesAttr::get(
+        context, plan::toAttrs<plan::ShareAttr>(context, assignment.shares),
+        assignment.remoteBytes));
 }
 
 struct PlacePass : impl::PlaceBase<PlacePass> {
@@ -203,7 +189,7 @@ struct PlacePass : impl::PlaceBase<PlacePass> {
     try {
       place(getOperation(), {{devices.begin(), devices.end()}, pageBytes});
     } catch (const Error &error) {
-      // The text names the nodes itself.
+      // The message names its nodes, so it needs no location.
       emitError(UnknownLoc::get(&getContext()), error.what());
       signalPassFailure();
     }

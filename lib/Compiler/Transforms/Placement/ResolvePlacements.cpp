@@ -1,3 +1,5 @@
+// Checks the placements that a graph asks for, and brings them to one form.
+
 #include "dagplan/Compiler/Transforms/Placement/Passes.h"
 
 #include "dagplan/Format/Placement/Errors.h"
@@ -11,7 +13,7 @@ namespace dagplan::placement {
 
 namespace {
 
-/// The extents of the node's tile, or none unless they are well formed.
+/// Returns the node's layout tile, or nothing if it has no well-formed one.
 SmallVector<int64_t> tileOf(Operation *op) {
   auto layout = op->getAttrOfType<DictionaryAttr>(dag::layoutMark.name);
   auto extents = layout ? layout.getAs<ArrayAttr>("tile") : nullptr;
@@ -26,8 +28,9 @@ SmallVector<int64_t> tileOf(Operation *op) {
   return tile;
 }
 
-/// Restates a spec over the grid of tiles and then the tile as one over the
-/// array, since a tiled node is not always stored in tiles.
+/// A spec for a tiled node can have an entry for each axis of the grid of tiles
+/// and then of the tile. This restates it for the axes of the array, because
+/// the node is not always stored in tiles.
 Spec untile(Spec spec, ArrayRef<int64_t> tile) {
   if (llvm::any_of(ArrayRef(spec).drop_front(tile.size()),
                    [](Split split) { return split.policy != Policy::Whole; }))

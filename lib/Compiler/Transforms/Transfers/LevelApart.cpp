@@ -1,3 +1,6 @@
+// Gives batches to the messages of a rank that is planned without the graphs of
+// the other ranks.
+
 #include "dagplan/Compiler/Transforms/Transfers/Passes.h"
 
 #include "dagplan/Compiler/Analysis/Messages.h"
@@ -54,8 +57,9 @@ struct LevelApartPass : impl::LevelApartBase<LevelApartPass> {
                                  ? guessBatches(own)
                                  : levelWithPeers(own, worldSize, *summaries);
     setBatches(rank, batches);
-    getOperation()->setDiscardableAttr(plan::apartWorldSizeAttrName,
-                                       rank.getWorldSizeAttr());
+    dag::apartWorldSizeMark.set(getOperation(), rank.getWorldSizeAttr());
+    plan::summaryMark.set(
+        getOperation(), plan::SummaryAttr::get(&getContext(), std::move(own)));
   }
 
   void runOnOperation() override {

@@ -1,3 +1,6 @@
+// Replaces sends and receives by the messages, starts and waits that the
+// transfer planner chooses.
+
 #include "dagplan/Compiler/Transforms/Transfers/Passes.h"
 
 #include "dagplan/Compiler/Analysis/Messages.h"
@@ -12,30 +15,13 @@ namespace dagplan::transfers {
 
 namespace {
 
-std::optional<format::Layout> layoutOn(Operation *op, StringRef name) {
-  if (auto tile = op->getAttrOfType<DenseI64ArrayAttr>(name))
+std::optional<format::Layout> toLayout(DenseI64ArrayAttr tile) {
+  if (tile)
     return format::Layout{tile.asArrayRef().vec()};
   return std::nullopt;
 }
 
-/// Keeps track of the buffers whose last writer is a host kernel or a receive.
-void noteWrites(Operation &op, DenseSet<Value> &writtenOnHost) {
-  if (auto recv = dyn_cast<plan::RecvOp>(op))
-    writtenOnHost.insert(recv.getBuffer());
-  if (auto copy = dyn_cast<plan::CopyOp>(op))
-    writtenOnHost.erase(copy.getTo());
-  if (auto update = dyn_cast<plan::UpdateOp>(op))
-    writtenOnHost.erase(update.getArray());
-  op.walk([&](plan::LaunchOp launch) {
-    for (Value buffer : launch.getWrites())
-      if (isa<plan::ExternKernelAttr>(launch.getKernel()))
-        writtenOnHost.insert(buffer);
-      else
-        writtenOnHost.erase(buffer);
-  });
-}
-
-/// Describes one rank to the planner, and rewrites it by the answer.
+/// Describes one rank to the transfer planner, and applies its answer.
 class RankRewriter {
 public:
   explicit RankRewriter(plan::RankOp rank) : rank(rank) {}
@@ -44,38 +30,41 @@ public:
     RankTraffic traffic{rank.getRankAttr().getInt()};
     DenseMap<Value, format::BufferId> ids;
     DenseSet<Value> writtenOnHost;
-    bool worked = false;
+    bool followsWork = false;
     auto add = [&](auto op, format::Direction direction) {
       Value buffer = op.getBuffer();
       auto [id, isNew] = ids.try_emplace(buffer, buffers.size());
       if (isNew) {
         buffers.push_back(buffer);
-        // Of its space, the planner asks only whether it is the arena.
+        auto definition = buffer.getDefiningOp<plan::BufferOpInterface>();
         traffic.buffers.push_back(
-            {buffer.getDefiningOp<plan::ArenaOp>() ? format::Space::Arena
-                                                   : format::Space::Output,
-             dag::dtypeOf(buffer), dag::shapeOf(buffer).vec()});
-        if (auto arena = buffer.getDefiningOp<plan::ArenaOp>();
-            arena && arena.getTile())
-          traffic.buffers.back().layout = {arena.getTile()->vec()};
+            {.space = definition.getSpace(),
+             .dtype = dag::dtypeOf(buffer),
+             .shape = dag::shapeOf(buffer).vec(),
+             .layout = {
+                 definition.getTile().value_or(ArrayRef<int64_t>()).vec()}});
       }
       traffic.endpoints.push_back(
           {direction, op.getPeerAttr().getInt(), toTag(op.getTag()), id->second,
-           std::exchange(worked, false),
-           layoutOn(op, dag::endTileMark.name)
-               .value_or(format::Layout::dense()),
-           layoutOn(op, dag::stagingTileMark.name),
+           std::exchange(followsWork, false),
+           toLayout(dag::endTileMark.of(op)).value_or(format::Layout::dense()),
+           toLayout(dag::stagingTileMark.of(op)),
            dag::describeNode(op.getLoc()), writtenOnHost.contains(buffer)});
       endpoints.push_back(op);
     };
-    for (Operation &op : *rank.getBody()) {
-      if (auto send = dyn_cast<plan::SendOp>(op))
+    for (auto op : rank.getOps<plan::ActionOpInterface>()) {
+      if (auto send = dyn_cast<plan::SendOp>(*op))
         add(send, format::Direction::Send);
-      else if (auto recv = dyn_cast<plan::RecvOp>(op))
+      else if (auto recv = dyn_cast<plan::RecvOp>(*op))
         add(recv, format::Direction::Receive);
-      else if (op.getNumResults() == 0)
-        worked = true;
-      noteWrites(op, writtenOnHost);
+      else
+        followsWork = true;
+      op.visitEffects([&](Value buffer, plan::Effect effect) {
+        if (effect == plan::Effect::HostWrite)
+          writtenOnHost.insert(buffer);
+        else if (effect == plan::Effect::Write)
+          writtenOnHost.erase(buffer);
+      });
     }
     return traffic;
   }
@@ -91,8 +80,7 @@ public:
       buffers.push_back(plan::ArenaOp::create(
           builder, rank.getLoc(),
           MemRefType::get(buffer.shape,
-                          dag::elementType(rank.getContext(), buffer.dtype)),
-          IntegerAttr()));
+                          dag::elementType(rank.getContext(), buffer.dtype))));
     for (const format::Message &message : schedule.messages)
       messages.push_back(declare(builder, schedule, message));
 
@@ -115,6 +103,9 @@ private:
     for (const format::MessagePart &part : message.parts) {
       auto record = std::ranges::lower_bound(schedule.transfers, part.transfer,
                                              {}, &format::Transfer::id);
+      assert(record != schedule.transfers.end() &&
+             record->id == part.transfer &&
+             "the schedule has a record for each part");
       records.push_back(plan::TransferAttr::get(builder.getContext(), *record));
       arrays.push_back(buffers[part.array]);
       staged.push_back(buffers[part.staged]);
@@ -142,7 +133,7 @@ private:
   }
 
   plan::RankOp rank;
-  /// By the planner's ids and positions.
+  /// These are indexed by the planner's numbers.
   SmallVector<Value> buffers, messages;
   SmallVector<Operation *> endpoints;
 };
@@ -175,7 +166,7 @@ struct PlanTransfersPass : impl::PlanTransfersBase<PlanTransfersPass> {
     try {
       planAll();
     } catch (const Error &error) {
-      // The text names the nodes itself.
+      // The message names its nodes, so it needs no location.
       emitError(UnknownLoc::get(&getContext()), error.what());
       signalPassFailure();
     }

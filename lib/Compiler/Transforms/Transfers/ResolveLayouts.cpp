@@ -1,3 +1,6 @@
+// Checks the layouts that a graph asks for, and records them on the sends and
+// receives, which are the only ops that they affect.
+
 #include "dagplan/Compiler/Transforms/Transfers/Passes.h"
 
 #include "dagplan/Solvers/Transfers/Planner.h"
@@ -12,9 +15,9 @@ namespace dagplan::transfers {
 
 namespace {
 
-bool isWord(Attribute attr, StringRef word) {
+bool isString(Attribute attr, StringRef expected) {
   auto text = dyn_cast<StringAttr>(attr);
-  return text && text == word;
+  return text && text == expected;
 }
 
 bool isExtent(Attribute attr) {
@@ -22,9 +25,9 @@ bool isExtent(Attribute attr) {
   return number && number.getType().isSignlessInteger(64);
 }
 
-/// `attr` mirrors the graph's JSON.
+/// Parses an attribute that mirrors a layout in the graph's JSON.
 Layout parseLayout(Attribute attr, Value array) {
-  if (isWord(attr, "dense"))
+  if (isString(attr, "dense"))
     return Layout::dense();
   auto fields = dyn_cast<DictionaryAttr>(attr);
   auto extents =
@@ -39,8 +42,9 @@ Layout parseLayout(Attribute attr, Value array) {
 
 class LayoutResolver {
 public:
-  /// Operands come first.
+  /// An op must be visited after the ops that define its operands.
   void visit(Operation *op) {
+    // Most ops are maps without attributes, for which this saves the look-ups.
     if (isa<dag::MapOp>(op) && op->getRawDictionaryAttrs().empty())
       return;
     if (Attribute layout = dag::layoutMark.take(op)) {
@@ -56,24 +60,21 @@ public:
     if (Attribute staging = dag::stagingMark.take(op)) {
       if (!send)
         fail("invalid_layout: only a send has a staging");
-      if (!isWord(staging, "auto"))
-        setTile(op, dag::stagingTileMark.name,
-                parseLayout(staging, send.getData()));
+      if (!isString(staging, "auto"))
+        setTile(op, dag::stagingTileMark, parseLayout(staging, send.getData()));
     }
-    if (!send && !isa<dag::RecvOp>(op))
-      return;
-    Layout own =
-        layouts.lookup(send ? Value(send.getData()) : op->getResult(0));
+    auto end = dyn_cast<dag::MessageOpInterface>(op);
+    Layout own = end ? layouts.lookup(end.getPayload()) : Layout::dense();
     if (!own.isDense())
-      setTile(op, dag::endTileMark.name, own);
+      setTile(op, dag::endTileMark, own);
   }
 
 private:
-  static void setTile(Operation *op, StringRef name, const Layout &layout) {
-    op->setDiscardableAttr(
-        name, DenseI64ArrayAttr::get(op->getContext(), layout.tile));
+  static void setTile(Operation *op, auto mark, const Layout &layout) {
+    mark.set(op, DenseI64ArrayAttr::get(op->getContext(), layout.tile));
   }
 
+  /// A slice keeps the layout of its array if it cuts no tile.
   void inheritFromWhole(dag::IndexOp op) {
     Value whole = op.getInput();
     if (!layouts.contains(whole))

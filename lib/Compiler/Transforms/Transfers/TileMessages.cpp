@@ -1,3 +1,6 @@
+// Expresses the tiled layout of a message as a map, so that kernels convert it
+// and the runtime needs no copy.
+
 #include "dagplan/Compiler/Analysis/Materialization.h"
 #include "dagplan/Compiler/Transforms/Fusion/MapBuilder.h"
 #include "dagplan/Compiler/Transforms/Transfers/Passes.h"
@@ -11,12 +14,12 @@ namespace dagplan::transfers {
 
 namespace {
 
-/// The grid of tiles and then the tile, whose C order is the tiled layout.
-/// Nothing for an end that has no tile, or if the dialect has no such array.
+/// Returns the extents of the grid of tiles and then of the tile. An array of
+/// that shape in C order has the tiled layout. Returns nothing if the send or
+/// receive has no tile, or if that shape is too large for an array.
 std::optional<Shape> tiledShape(Operation *end, Value array) {
   auto tile = dag::endTileMark.of(end);
-  if (!tile || end->hasAttr(plan::wholeShapeAttrName) ||
-      dag::sizeOf(array) == 0 ||
+  if (!tile || plan::wholeShapeMark.of(end) || dag::sizeOf(array) == 0 ||
       tile.size() != std::ssize(dag::shapeOf(array)) ||
       llvm::any_of(tile.asArrayRef(), [](int64_t size) { return size < 1; }))
     return std::nullopt;
@@ -31,31 +34,32 @@ std::optional<Shape> tiledShape(Operation *end, Value array) {
 }
 
 void recordWholeShape(Operation *end, ArrayRef<int64_t> shape) {
-  end->setDiscardableAttr(plan::wholeShapeAttrName,
-                          DenseI64ArrayAttr::get(end->getContext(), shape));
+  plan::wholeShapeMark.set(end,
+                           DenseI64ArrayAttr::get(end->getContext(), shape));
 }
 
+/// Creates a map that puts the send's array in tiles, padded with zeros.
 Value createTiled(dag::SendOp send, ArrayRef<int64_t> shape) {
   Value array = send.getData();
-  MapBuilder draft(shape);
+  MapBuilder map(shape);
   Indices indices;
-  InstrId isInside = draft.integer(1, DType::Bool);
+  InstrId isInside = map.integer(1, DType::Bool);
   for (auto [axis, extent] : llvm::enumerate(dag::shapeOf(array))) {
     auto inTile = static_cast<int64_t>(axis + shape.size() / 2);
-    InstrId index = draft.scaleAdd(draft.index(int64_t(axis)), shape[inTile],
-                                   draft.index(inTile));
-    isInside = draft.binary(Opcode::And, isInside,
-                            draft.binaryWith(Opcode::Lt, index, extent));
-    indices.push_back(draft.clamp(index, extent));
+    InstrId index = map.scaleAdd(map.index(int64_t(axis)), shape[inTile],
+                                 map.index(inTile));
+    isInside = map.binary(Opcode::And, isInside,
+                          map.binaryWith(Opcode::Lt, index, extent));
+    indices.push_back(map.clamp(index, extent));
   }
-  InstrId value = draft.read(array, indices);
+  InstrId value = map.read(array, indices);
   OpBuilder builder(send);
-  return draft.create(
+  return map.create(
       builder, array.getLoc(),
-      draft.select(isInside, value, draft.integer(0, dag::dtypeOf(array))));
+      map.select(isInside, value, map.integer(0, dag::dtypeOf(array))));
 }
 
-/// The tiled array is now what is in memory for the sake of the sends.
+/// A node need not be stored for the sake of sends that take its tiled form.
 void unmarkIfOnlySent(Operation *producer) {
   auto reasons = dag::materializedMark.of(producer);
   if (reasons && reasons.size() == 1 &&
@@ -66,18 +70,18 @@ void unmarkIfOnlySent(Operation *producer) {
 }
 
 void tileReceive(dag::RecvOp recv, ArrayRef<int64_t> shape) {
-  MapBuilder draft(dag::shapeOf(recv));
-  recordWholeShape(recv, draft.shape());
+  MapBuilder map(dag::shapeOf(recv));
+  recordWholeShape(recv, map.shape());
   recv.getResult().setType(recv.getType().clone(shape));
   Indices indices;
   for (Opcode op : {Opcode::FloorDiv, Opcode::Mod})
     for (auto [index, size] :
-         llvm::zip_equal(draft.indices(), shape.take_back(shape.size() / 2)))
-      indices.push_back(draft.binaryWith(op, index, size));
+         llvm::zip_equal(map.indices(), shape.take_back(shape.size() / 2)))
+      indices.push_back(map.binaryWith(op, index, size));
   OpBuilder builder(recv.getContext());
   builder.setInsertionPointAfter(recv);
   dag::MapOp whole =
-      draft.create(builder, recv.getLoc(), draft.read(recv, indices));
+      map.create(builder, recv.getLoc(), map.read(recv, indices));
   recv.getResult().replaceAllUsesExcept(whole, whole);
 }
 

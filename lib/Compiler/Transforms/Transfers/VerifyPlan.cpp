@@ -1,7 +1,10 @@
+// Runs the checks of the plan loader on a module, without compiling its
+// kernels.
+
 #include "dagplan/Compiler/Transforms/Transfers/Passes.h"
 
-#include "dagplan/Compiler/Emit/Emit.h"
 #include "dagplan/Compiler/Target/Machine.h"
+#include "dagplan/Dialect/Plan/Translate.h"
 #include "dagplan/Support/Error.h"
 #include "dagplan/Verify/Verify.h"
 
@@ -15,15 +18,15 @@ struct VerifyPlanPass : impl::VerifyPlanBase<VerifyPlanPass> {
   void runOnOperation() override {
     markAllAnalysesPreserved();
     try {
-      emit::Translation translation = emit::translate(getOperation());
+      plan::Translation translation = plan::translate(getOperation());
       translation.plan.target = "none";
-      // Without kernels, any architecture will do.
+      // The kernels are not compiled, so any architecture will do.
       if (translation.plan.cuda)
         translation.plan.cuda->arch = codegen::typicalGpu().name;
-      // Where a kernel runs is known before it is compiled.
+      // The checks of staging need to know which kernels run on a GPU.
       for (auto [kernel, code] :
            llvm::zip_equal(translation.plan.kernels, translation.kernels))
-        if (llvm::isa<plan::DeviceKernelAttr, plan::CudaKernelAttr>(code))
+        if (plan::runsOnDevice(code))
           kernel.device.emplace();
       format::verifyPlan(translation.plan);
     } catch (const Error &error) {

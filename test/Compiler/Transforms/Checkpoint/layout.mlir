@@ -8,13 +8,13 @@
 // EDITED: layout_mismatch: the checkpoint layout has "offset": 64, but the plan gives "offset": 0
 
 // The probe reaches no state, so it has no vertex.
-// TRACE: budget = 64
+// TRACE: plan.rank_checkpoint = #plan.rank_checkpoint<{budget = 64
 // TRACE-SAME: dependences = [{kind = "state", name = "cache", node = "grown"},
 // TRACE-SAME: {feeds = [0], kind = "input", name = "row", node = "grown"}]
 // TRACE-SAME: contents = "prefix"
 // TRACE-SAME: writers = ["grown"]
 
-// CHECK: module attributes {plan.checkpoint = {layout = {
+// CHECK: module attributes {plan.checkpoint = #plan.job_checkpoint<{layout = {
 // CHECK-SAME: at_end = true
 // CHECK: plan.rank 0
 // CHECK-SAME: inputs = [{declared = "", name = "row", role = "fixed"},
@@ -32,7 +32,7 @@ dag.rank 0 of 1 states [ {name = "cache", input = "cache", output = "next", init
 
 // -----
 
-// CHECK: module attributes {plan.checkpoint = {reasons = [
+// CHECK: module attributes {plan.checkpoint = #plan.job_checkpoint<{reasons = [
 // CHECK-SAME: {cause = "state_undeclared", message = "rank 0: state 'u'
 // CHECK-SAME: {cause = "state_never_written"
 dag.rank 0 of 1 states [ {name = "u", input = "u", output = "next", init = "input"} ] {

@@ -1,27 +1,27 @@
 // RUN: dagplan-opt %s --split-input-file --verify-diagnostics --pass-pipeline=\
 // RUN:'builtin.module(plan.rank(dagplan-place{devices=2 page-bytes=1024},dagplan-allocate),dagplan-verify-plan)' \
-// RUN:   | FileCheck %s --implicit-check-not=plan.asked
+// RUN:   | FileCheck %s --implicit-check-not=asked
 
 !b = memref<512xf64>
 !small = memref<256xf64>
 
-// All are live one after the other. The third has the first one's owners, and
+// The temporaries are live one after the other. The third has its pages on the same devices as the first, and
 // the last fits across their boundary, but the second needs pages of its own.
 // CHECK-LABEL: plan.rank 0
 // CHECK-SAME: arena_bytes = 8192
-// CHECK-SAME: plan.arena_pages = [#plan.pages<0 + 1 on 0>, #plan.pages<1 + 1 on 1>, #plan.pages<2 + 1 on 0>,
+// CHECK-SAME: arena_pages = [#plan.pages<0 + 1 on 0>, #plan.pages<1 + 1 on 1>, #plan.pages<2 + 1 on 0>,
 // CHECK-SAME: #plan.pages<3 + 1 on 1>, #plan.pages<4 + 2 on 0>, #plan.pages<6 + 2 on 1>]
 // CHECK: plan.arena at 4096
 // CHECK: plan.arena at 0
 // CHECK: plan.arena at 4096
 // CHECK: plan.arena at 0
 plan.rank 0 states [] {
-  %x = plan.input "x" {plan.asked = {x = "blocked(0)"}} : !b
+  %x = plan.input "x" {asked = {x = "blocked(0)"}} : !b
   %y = plan.input "y" : !small
   %a = plan.arena : !b
-  %b = plan.arena {plan.asked = {b = "block_cyclic(0,128)"}} : !b
+  %b = plan.arena {asked = {b = "block_cyclic(0,128)"}} : !b
   %c = plan.arena : !b
-  %d = plan.arena {plan.asked = {d = "blocked(0)"}} : !small
+  %d = plan.arena {asked = {d = "blocked(0)"}} : !small
   plan.copy %x to %a : !b
   plan.copy %x to %b : !b
   plan.copy %x to %c : !b
@@ -37,11 +37,11 @@ plan.rank 0 states [] {
 // CHECK-LABEL: plan.rank 0
 // CHECK: plan.arena tile {{.*}}<"whole,block_cyclic(0,2),whole,whole" over [2], [<0 + 1 on 0>, <1 + 1 on 1>, <2 + 1 on 0>, <3 + 1 on 1>], local 4096>
 // CHECK: plan.input "u" {{.*}}<"cyclic(0)" over [2], [<0 + 4 on 0>], local 2048>
-plan.rank 0 states [{name = "u", input = "u", output = "next", init = "input"}] {
-  %t = plan.arena tile [8, 8] {plan.asked = {t = "whole,block_cyclic(0,16)"}} : memref<15x31xf64>
+plan.rank 0 states [#dag.state<name = "u", input = "u", output = "next">] {
+  %t = plan.arena tile [8, 8] {asked = {t = "whole,block_cyclic(0,16)"}} : memref<15x31xf64>
   %u = plan.input "u" : !b
-  %next = plan.result {plan.asked = {next = "cyclic(0)"}} : !b
-  %other = plan.input "other" {plan.asked = {other = "blocked(0)"}} : !b
+  %next = plan.result {asked = {next = "cyclic(0)"}} : !b
+  %other = plan.input "other" {asked = {other = "blocked(0)"}} : !b
   plan.copy %other to %next : !b
   plan.outputs ["next"] %next : !b
 }

@@ -6,7 +6,7 @@
 
 // Rows and pages split at the same place, so nothing is remote.
 // CHECK-LABEL: plan.rank 0
-// CHECK-SAME: plan.devices = #plan.devices<[2], page_bytes 1024>
+// CHECK-SAME: devices = #plan.devices<[2], page_bytes 1024>
 // CHECK-COUNT-2: #plan.placement<"blocked(0)" over [2], [<0 + 4 on 0>, <4 + 4 on 1>], local 8192>
 // CHECK: #plan.shares<[<tiles 0 to 16 on 0, rows 0 to 512>, <tiles 16 to 32 on 1, rows 512 to 1024>], remote 0>
 dag.rank 0 of 1 {
@@ -37,8 +37,8 @@ dag.rank 0 of 1 {
 
 // A copy with another spec is kept. Half of one array is then remote.
 // CHECK-LABEL: plan.rank 0
-// CHECK-DAG: plan.input "x" {plan.placement = #plan.placement<"blocked(0)"
-// CHECK-DAG: plan.result {plan.placement = #plan.placement<"block_cyclic(0,128)"
+// CHECK-DAG: plan.input "x" {placement = #plan.placement<"blocked(0)"
+// CHECK-DAG: plan.result {placement = #plan.placement<"block_cyclic(0,128)"
 // CHECK: remote 4096>
 dag.rank 0 of 1 {
   %x = dag.input "x" {dag.placement = "blocked(0)"} : !v
@@ -67,8 +67,8 @@ dag.rank 0 of 1 {
 // The rows are the middle axis. The matrix is below a page, so it has one owner,
 // and the other device reads it once.
 // CHECK-LABEL: plan.rank 0
-// CHECK-DAG: plan.input "x" {plan.placement = #plan.placement<"whole,blocked(0),whole"
-// CHECK-DAG: plan.input "m" {plan.placement = #plan.placement<"" over [2], [<0 + 1 on 0>], local 512>
+// CHECK-DAG: plan.input "x" {placement = #plan.placement<"whole,blocked(0),whole"
+// CHECK-DAG: plan.input "m" {placement = #plan.placement<"" over [2], [<0 + 1 on 0>], local 512>
 // CHECK: remote 512>
 dag.rank 0 of 1 {
   %x = dag.input "x" : !stack

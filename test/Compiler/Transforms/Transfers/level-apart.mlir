@@ -1,6 +1,10 @@
-// RUN: dagplan-opt %s --dagplan-level-apart | FileCheck %s
+// RUN: dagplan-opt %s --dagplan-level-apart | dagplan-opt | FileCheck %s
 
 // CHECK: dag.apart_world_size = 4
+// CHECK-SAME: plan.summary = #plan.summary<{joins = {{\[}}[0, 1]], rank = 2
+// CHECK-SAME: tag = "both", waits_for = 2
+// CHECK-SAME: tag = "one", waits_for = 0
+// CHECK-SAME: tag = "none", where =
 !v = tensor<f64>
 dag.rank 2 of 4 {
   %u = dag.input "u" : !v

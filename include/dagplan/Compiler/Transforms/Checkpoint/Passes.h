@@ -1,10 +1,11 @@
+// Declares the passes that derive checkpoint layouts. Passes.td describes them.
+
 #pragma once
 
 #include "dagplan/Dialect/Plan/PlanOps.h"
 
 #include "mlir/Pass/Pass.h"
 
-/// The passes that derive checkpoint layouts. Passes.td describes them.
 namespace dagplan::checkpoint {
 
 #define GEN_PASS_DECL

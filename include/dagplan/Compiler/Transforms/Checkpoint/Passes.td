@@ -1,3 +1,5 @@
+// The passes that work out what a checkpoint must hold.
+
 #ifndef DAGPLAN_CHECKPOINT_PASSES_TD
 #define DAGPLAN_CHECKPOINT_PASSES_TD
 
@@ -8,8 +10,9 @@ def TraceStates : Pass<"dagplan-trace-states", "::mlir::ModuleOp"> {
   let description = [{
     Runs after `dagplan-inline-calls` and before any rewriting. It checks the
     states' declarations and the kernels' contracts, and gives each rank a
-    `plan.checkpoint` with its states and their writers, the kernels that it
-    calls, the dependences from inputs to states, and a hash of the graph.
+    `plan.rank_checkpoint`. That lists the states and the nodes that write them,
+    the kernels that the rank calls, the dependences from inputs to states, and
+    a hash of the graph.
   }];
   let dependentDialects = ["::dagplan::plan::PlanDialect"];
   let options = [
@@ -21,12 +24,12 @@ def TraceStates : Pass<"dagplan-trace-states", "::mlir::ModuleOp"> {
 }
 
 def DeriveCheckpoint : Pass<"dagplan-derive-checkpoint", "::mlir::ModuleOp"> {
-  let summary = "Derives the checkpoint layout, or every reason against one";
+  let summary = "Derives the checkpoint layout, or every reason why there is none";
   let description = [{
-    Runs after `dagplan-allocate`. It completes each rank's `plan.checkpoint`
-    with the states' buffers and the inputs' roles. The module gets a
-    `plan.checkpoint` with either `layout` or `reasons`. The fields are those
-    of plan.json, and `dagplan-verify-plan` derives them again.
+    Runs after `dagplan-allocate`. It completes each rank's `checkpoint` with the
+    states' buffers and the inputs' roles. The module gets a `plan.checkpoint`
+    with either a `layout` or the `reasons` why there is none.
+    `dagplan-verify-plan` derives both again, and compares them.
   }];
 }
 

@@ -1,10 +1,12 @@
+// Declares the passes that spread a rank over its GPUs. Passes.td describes
+// them.
+
 #pragma once
 
 #include "dagplan/Dialect/Plan/PlanOps.h"
 
 #include "mlir/Pass/Pass.h"
 
-/// The passes that spread a rank over its GPUs. Passes.td describes them.
 namespace dagplan::placement {
 
 #define GEN_PASS_DECL

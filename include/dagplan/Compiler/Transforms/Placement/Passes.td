@@ -1,14 +1,16 @@
+// The passes that divide a rank's memory and work among its GPUs.
+
 #ifndef DAGPLAN_PLACEMENT_PASSES_TD
 #define DAGPLAN_PLACEMENT_PASSES_TD
 
 include "mlir/Pass/PassBase.td"
 
 def ResolvePlacements : Pass<"dagplan-resolve-placements", "::mlir::ModuleOp"> {
-  let summary = "Checks the nodes' placements, and has those nodes stored";
+  let summary = "Checks the nodes' placements, and marks those nodes as stored";
   let description = [{
     Runs on the graph as written. With several devices, each `dag.placement`
-    must suit the grid, and its node gets `dag.stored`. With one, a placement
-    need only suit its node's rank, and is dropped.
+    must suit the grid, and its node gets `dag.stored`. With one device, a
+    placement need only have an entry for each axis, and is then dropped.
   }];
   let options = [
     ListOption<"devices", "devices", "int64_t", "The grid of one rank's GPUs">
@@ -16,16 +18,14 @@ def ResolvePlacements : Pass<"dagplan-resolve-placements", "::mlir::ModuleOp"> {
 }
 
 def Place : Pass<"dagplan-place", "::dagplan::plan::RankOp"> {
-  let summary = "Gives each page an owner, and each tile a device";
+  let summary = "Chooses a device for each page and for each tile";
   let description = [{
-    Consumes `plan.asked` on buffers, and chooses the other specs by the bytes
-    that the launches would move between devices. It sets `plan.devices` on the
-    rank, `plan.placement` on each buffer and `plan.shares` on each group.
-    `dagplan-allocate` then reuses pages only for their own device.
+    Consumes the buffers' `asked` specs, and chooses the other specs so that the
+    launches move few bytes between devices. It sets `devices` on the rank,
+    `placement` on each buffer and `shares` on each group.
 
-    A group has one launch. Unless that is of an external kernel, it has the
-    attributes `rows`, `tile_rows` and `follows`: for each buffer, the axis that
-    may rise in proportion to the rows, or -1.
+    Each group must consist of one launch. Unless that is of an external kernel,
+    it needs the attributes `rows`, `tile_rows` and `follows`.
   }];
   let options = [
     ListOption<"devices", "devices", "int64_t", "The grid of one rank's GPUs">,

@@ -1,3 +1,5 @@
+// Declares the passes that plan transfers. Passes.td describes them.
+
 #pragma once
 
 #include "dagplan/Dialect/Plan/PlanOps.h"
@@ -5,14 +7,14 @@
 
 #include "mlir/Pass/Pass.h"
 
-/// The passes that plan transfers. Passes.td describes them and these names.
 namespace dagplan::transfers {
 
 #define GEN_PASS_DECL
 #define GEN_PASS_REGISTRATION
 #include "dagplan/Compiler/Transforms/Transfers/Passes.h.inc"
 
-/// `dagplan-level-apart`, with batches from `level`, which may throw an Error.
+/// Creates a `dagplan-level-apart` that gets its batches from `level`, which
+/// may throw an Error.
 std::unique_ptr<mlir::Pass> createLevelWithPeers(
     std::function<MessageBatches(const MessageSummary &)> level);
 

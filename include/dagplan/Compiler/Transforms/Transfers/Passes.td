@@ -1,3 +1,5 @@
+// The passes that plan how arrays travel between ranks.
+
 #ifndef DAGPLAN_TRANSFER_PASSES_TD
 #define DAGPLAN_TRANSFER_PASSES_TD
 
@@ -7,33 +9,37 @@ def ResolveLayouts : Pass<"dagplan-resolve-layouts", "::mlir::ModuleOp"> {
   let summary = "Checks the nodes' layouts, and moves them to the messages";
   let description = [{
     Runs on the graph as written, and consumes `dag.layout` and `dag.staging`.
-    A send or receive whose array is made of whole tiles gets `dag.end_tile`;
-    that includes a slice of a tiled array that cuts no tile. A send that chose
-    its staging gets `dag.staging_tile`, which is empty for dense.
+    A send or receive whose array has layout tiles gets `dag.end_tile`, and so
+    does one of a slice that cuts no tile of such an array. A send that chooses
+    its staging gets `dag.staging_tile`, which is empty for the dense layout.
   }];
 }
 
 def TileMessages : Pass<"dagplan-tile-messages", "::dagplan::dag::RankOp"> {
   let summary = "Lets kernels write and read a message's tiled layout";
   let description = [{
-    A send of a map with a `dag.end_tile`, or such a receive that only maps read,
-    gets an array whose axes are the grid of tiles and then the tile, and its old
-    shape as `plan.whole_shape`. The maps between the two forms can be inlined.
-    No pass that merges or folds nodes may follow.
+    Applies to a send with a `dag.end_tile` whose array a map computes, and to
+    such a receive if only maps read it. The op gets an array whose axes are the
+    grid of tiles and then the tile, and keeps its old shape as
+    `plan.whole_shape`. A map converts between the two forms, and can later be
+    inlined. No pass that merges or folds nodes may follow.
   }];
+  let dependentDialects = ["::dagplan::plan::PlanDialect"];
 }
 
 def LevelApart : Pass<"dagplan-level-apart", "::mlir::ModuleOp"> {
-  let summary = "Gives batches to the messages of one rank that is alone";
+  let summary = "Gives batches to the messages of a rank that is planned apart";
   let description = [{
     Takes the place of `dagplan-match-messages`, and sets `dag.apart_world_size`
-    on the module. With the summaries of all other ranks it matches the messages,
-    proves them free of cycles and gives the same batches. Without, it orders the
-    sends by how many receives they wait for, and start-up has to prove the rest.
+    and `plan.summary` on the module. Given the summaries of all other ranks, it
+    matches the messages, proves that they have no cycle, and gives the batches
+    that planning the whole job would give. Without them, it orders the sends by
+    how many receives they wait for, and the proof is left to the start of a run.
   }];
+  let dependentDialects = ["::dagplan::plan::PlanDialect"];
   let options = [
     ListOption<"summaries", "summaries", "std::string",
-               "The folders of the other ranks' plans, made apart">
+               "The folders of the other ranks' plans, each planned apart">
   ];
 }
 
@@ -49,7 +55,7 @@ def PlanTransfers : Pass<"dagplan-plan-transfers", "::mlir::ModuleOp"> {
     Option<"relayFanout", "relay-fanout", "int64_t", "0",
            "The most ranks to which one rank sends one array; 0 for no limit">,
     Option<"onGpus", "on-gpus", "bool", "false",
-           "Only what a host kernel wrote or a message brought is staged already">
+           "Arrays lie on GPUs, unless a host kernel or a message wrote them">
   ];
 }
 

@@ -238,10 +238,9 @@ void DeviceDraft::finish(Piece piece, Buffers &buffers) {
       llvm::to_vector(writes.keys()), parameters);
   auto follows = llvm::to_vector(reads.values());
   llvm::append_range(follows, writes.values());
-  launch->setDiscardableAttr("rows", builder.getI64IntegerAttr(rows));
-  launch->setDiscardableAttr("tile_rows",
-                             builder.getI64IntegerAttr(threads / lanes));
-  launch->setDiscardableAttr("follows", builder.getDenseI64ArrayAttr(follows));
+  launch.setRows(rows);
+  launch.setTileRows(threads / lanes);
+  launch.setFollows(follows);
   noteWork(launch, piece);
   buffers.closeGroup();
 }

@@ -4,7 +4,8 @@
 
 namespace dagplan::dag {
 
-/// Of both dialects. It rises when stored IR would be read differently.
+/// The version of the dag dialect. It rises when stored IR would be read
+/// differently.
 constexpr uint64_t dialectVersion = 1;
 
 /// Writes the version into bytecode, and refuses that of a later release.

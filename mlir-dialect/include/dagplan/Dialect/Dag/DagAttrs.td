@@ -29,6 +29,7 @@ def Dag_Dialect : Dialect {
     | `dag.end_tile` | This end of a transfer has a tiled layout with these extents. |
     | `dag.staging_tile` | The transfer must travel in this layout tile, or dense if it is empty. |
     | `dag.batch` | The send or receive belongs to this batch. |
+    | `dag.apart_world_size` | The module holds one rank that is planned apart, of a job with this many ranks. |
     | `dag.part` | The op runs in this part of the step. |
     | `dag.row_axis` | The map's group is tiled by rows, which lie along this axis of the map. |
     | `dag.grouped` | The maps of this rank are in `dag.group` ops. |
@@ -47,6 +48,7 @@ def Dag_Dialect : Dialect {
     "::mlir::DenseI64ArrayAttr":$end_tile,
     "::mlir::DenseI64ArrayAttr":$staging_tile,
     "::mlir::IntegerAttr":$batch,
+    "::mlir::IntegerAttr":$apart_world_size,
     "::mlir::IntegerAttr":$part,
     "::mlir::IntegerAttr":$row_axis,
     "::mlir::UnitAttr":$grouped,

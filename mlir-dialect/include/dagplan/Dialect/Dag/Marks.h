@@ -51,6 +51,7 @@ constexpr Mark<DagDialect::ExtentUsesAttrHelper> extentUsesMark;
 constexpr Mark<DagDialect::EndTileAttrHelper> endTileMark;
 constexpr Mark<DagDialect::StagingTileAttrHelper> stagingTileMark;
 constexpr Mark<DagDialect::BatchAttrHelper> batchMark;
+constexpr Mark<DagDialect::ApartWorldSizeAttrHelper> apartWorldSizeMark;
 constexpr Mark<DagDialect::PartAttrHelper> partMark;
 constexpr Mark<DagDialect::RowAxisAttrHelper> rowAxisMark;
 constexpr Mark<DagDialect::GroupedAttrHelper> groupedMark;

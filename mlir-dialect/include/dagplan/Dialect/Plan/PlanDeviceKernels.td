@@ -1,11 +1,10 @@
-#ifndef DAGPLAN_PLAN_DEVICE_KERNELS_TD
-#define DAGPLAN_PLAN_DEVICE_KERNELS_TD
+// The kernels that run on a GPU. PlanOps.td includes this.
 
 def Plan_SweepAttr : Plan_Attr<"Sweep", "sweep"> {
   let summary = "Perfectly nested loops that one thread of a GPU runs";
   let description = [{
-    `index[k]` counts the loop of `trips[k]`. Each turn has the `effects`, in
-    order, and each of them takes the next results of `body`:
+    `index[k]` counts the loop of `trips[k]`. Each iteration has the `effects`
+    in order, and each of them takes the next results of `body`:
 
     - `s` takes an `at` and a value, and stores it.
     - `m` takes the `at` of two private sums, and an entry of each factor. The
@@ -31,8 +30,8 @@ def Plan_DeviceKernelAttr : Plan_Attr<"DeviceKernel", "device_kernel"> {
   let summary = "A whole group, as the sweeps that each thread runs in order";
   let description = [{
     A tile is a block of `threads`. The kernel's arrays are the launch's reads,
-    its writes, and the locals. A local is private to a thread if its offset is
-    -1, and otherwise lies at that offset in its warp's shared memory.
+    its writes, and the locals. A local array is private to a thread if its
+    offset is -1. Otherwise it lies at that offset in its warp's shared memory.
   }];
   let parameters = (ins "int64_t":$tiles, "int64_t":$threads, "int64_t":$reads,
       "int64_t":$writes, "int64_t":$parameters,
@@ -54,5 +53,3 @@ def Plan_CudaKernelAttr : Plan_Attr<"CudaKernel", "cuda_kernel"> {
   let parameters = (ins "ExternKernelAttr":$code,
       "::mlir::DenseI64ArrayAttr":$grid, "::mlir::DenseI64ArrayAttr":$block);
 }
-
-#endif

@@ -1,11 +1,32 @@
-// The attributes and ops of planned transfers. PlanOps.td includes this.
+// The attributes and ops of communication between ranks. PlanOps.td includes this.
 
-def Plan_StagingAttr : AttrDef<Plan_Dialect, "Staging"> {
-  let mnemonic = "staging";
-  let summary = "The layout of the bytes that travel, and who puts them there";
+def Plan_SummaryAttr
+    : Plan_RecordAttr<"Summary", "summary", "::dagplan::MessageSummary"> {
+  let summary = "The sends and receives of a rank planned apart";
+  let description = "Its fields are those of `summary` in plan.json.";
+}
+
+def Plan_SendOp : Plan_AttributedOp<"send", inRank # acts> {
+  let summary = "Marks the point from which `buffer` is ready to go to `peer`";
+  let description = "`dagplan-plan-transfers` replaces it.";
+  let arguments = (ins Plan_Buffer:$buffer, I64Attr:$peer, Plan_Tag:$tag);
+  let assemblyFormat =
+      "$buffer `:` type($buffer) `to` $peer `tag` $tag attr-dict";
+}
+
+def Plan_RecvOp : Plan_AttributedOp<"recv", inRank # acts> {
+  let summary = "Marks the point by which `buffer` must have come from `peer`";
+  let description = "`dagplan-plan-transfers` replaces it.";
+  let arguments = (ins Plan_Buffer:$buffer, I64Attr:$peer, Plan_Tag:$tag);
+  let assemblyFormat =
+      "$buffer `:` type($buffer) `from` $peer `tag` $tag attr-dict";
+}
+
+def Plan_StagingAttr : Plan_Attr<"Staging", "staging"> {
+  let summary = "The layout of the bytes that travel, and whether they need a copy";
   let description = [{
-    Both halves are always written. With `copy` the sender fills the staging
-    buffer, and with `staged` it is filled already.
+    With `copy` the sender fills the staging buffer, and with `staged` the bytes
+    are there already. Neither the layout nor this choice has a default.
 
     ```mlir
     #plan.staging<dense, copy>
@@ -14,13 +35,14 @@ def Plan_StagingAttr : AttrDef<Plan_Dialect, "Staging"> {
   }];
   let parameters = (ins ArrayRefParameter<"int64_t">:$tile,
                         "::dagplan::format::Fill":$fill);
+  let assemblyFormat = ?;
   let hasCustomAssemblyFormat = 1;
 }
 
 def Plan_TransferAttr : Plan_Attr<"Transfer", "transfer"> {
-  let summary = "The record of one array's way from one rank to another";
+  let summary = "The record of one array that goes from one rank to another";
   let description = [{
-    Both ranks name the same attribute.
+    The sender and the receiver refer to the same attribute.
 
     ```mlir
     #plan.transfer<id = 7, src = 0, dst = 1, tag = "u", array = memref<8x8xf32>,
@@ -36,11 +58,12 @@ def Plan_TransferAttr : Plan_Attr<"Transfer", "transfer"> {
 }
 
 def Plan_MessageOp
-    : Plan_Op<"message", [HasParent<"RankOp">, SameVariadicOperandSize]> {
+    : Plan_AttributedOp<"message", inRank # [SameVariadicOperandSize]> {
   let summary = "Declares one end of a message";
   let description = [{
-    For each record it has the buffer with the value, and after `via` the arena
-    buffer whose bytes travel. It does nothing until it is started.
+    Each record has two operands: the buffer that holds the array, and after
+    `via` the arena buffer whose bytes travel. `reasons` says why each record has
+    its staging. The op does nothing until it is started.
 
     ```mlir
     %m = plan.message "send" channel 0 [#transfer](%u) via (%bytes)
@@ -58,15 +81,16 @@ def Plan_MessageOp
     $direction `channel` $channel $records `` `(` $arrays `)` `via` ` ` `(` $staged `)`
     attr-dict `:` `(` type($arrays) `)` `via` ` ` `(` type($staged) `)`
   }];
-  let extraClassDeclaration = [{
+  let members = [{
     bool sends() { return getDirection() == "send"; }
   }];
   let hasVerifier = 1;
 }
 
-class Plan_MessageActionOp<string mnemonic> : Plan_Op<mnemonic> {
+class Plan_MessageActionOp<string mnemonic> : Plan_Op<mnemonic, inRank # acts> {
   let arguments = (ins NoneType:$message);
   let assemblyFormat = "$message attr-dict";
+  let hasVerifier = 1;
 }
 
 def Plan_StartOp : Plan_MessageActionOp<"start"> {
@@ -74,5 +98,5 @@ def Plan_StartOp : Plan_MessageActionOp<"start"> {
 }
 
 def Plan_WaitOp : Plan_MessageActionOp<"wait"> {
-  let summary = "Waits until a message has gone, or has come and is unpacked";
+  let summary = "Waits until a message has been sent, or has arrived and is unpacked";
 }

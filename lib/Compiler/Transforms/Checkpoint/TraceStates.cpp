@@ -1,9 +1,9 @@
+// Records what the graph as written says about checkpoints, before any
+// rewriting loses it.
+
 #include "dagplan/Compiler/Transforms/Checkpoint/Passes.h"
 
-#include "Tracing.h"
-#include "dagplan/Compiler/Emit/CheckpointAttrs.h"
-#include "dagplan/Compiler/Emit/Emit.h"
-#include "dagplan/Format/CheckpointLayout.h"
+#include "TraceStates.h"
 #include "dagplan/Support/Error.h"
 
 #include "mlir/IR/Threading.h"
@@ -12,12 +12,12 @@ using namespace mlir;
 
 namespace dagplan::checkpoint {
 #define GEN_PASS_DEF_TRACESTATES
-#define GEN_PASS_DEF_DERIVECHECKPOINT
 #include "dagplan/Compiler/Transforms/Checkpoint/Passes.h.inc"
 
 namespace {
 
-bool hasOpenRole(dag::RankOp rank) {
+/// Returns whether some input's role depends on whether it reaches a state.
+bool hasUndecidedRole(dag::RankOp rank) {
   DenseSet<Attribute> ofStates;
   for (dag::StateAttr state : rank.getStates())
     ofStates.insert(state.getInput());
@@ -29,7 +29,8 @@ bool hasOpenRole(dag::RankOp rank) {
 struct TraceStatesPass : impl::TraceStatesBase<TraceStatesPass> {
   using Base::Base;
   using Kernels = DenseMap<Attribute, format::SelectedKernel>;
-  /// Each takes a walk over the whole graph, which many jobs can do without.
+  /// Each of these takes a walk over the whole graph, so it is found only if
+  /// needed.
   struct Needs {
     bool graphHash, dependences;
   };
@@ -93,7 +94,8 @@ struct TraceStatesPass : impl::TraceStatesBase<TraceStatesPass> {
                            return !rank.getStates().empty();
                          });
     Needs needs{mayHaveStates,
-                isApart || (mayHaveStates && llvm::any_of(ranks, hasOpenRole))};
+                isApart ||
+                    (mayHaveStates && llvm::any_of(ranks, hasUndecidedRole))};
     SymbolTable symbols(getOperation());
     Kernels kernels;
     std::vector<format::RankCheckpoint> facts(ranks.size(), {.budget = budget});
@@ -107,33 +109,18 @@ struct TraceStatesPass : impl::TraceStatesBase<TraceStatesPass> {
     bool crossesRanks = isApart || llvm::any_of(facts, hasInputForPeersOnly);
     parallelFor(&getContext(), 0, ranks.size(), [&](size_t k) {
       pruneDependences(facts[k].dependences, crossesRanks);
-      emit::setCheckpoint(ranks[k], facts[k]);
+      plan::rankCheckpointMark.set(
+          ranks[k],
+          plan::RankCheckpointAttr::get(&getContext(), std::move(facts[k])));
     });
   }
 
+  /// Returns whether some input can reach a state only through a message.
   static bool hasInputForPeersOnly(const format::RankCheckpoint &rank) {
     return llvm::any_of(rank.dependences, [&](const format::Dependence &from) {
       return from.kind == "input" &&
              rank.dependences[from.feeds.front()].kind != "state";
     });
-  }
-};
-
-struct DeriveCheckpointPass : impl::DeriveCheckpointBase<DeriveCheckpointPass> {
-  void runOnOperation() override {
-    ModuleOp module = getOperation();
-    try {
-      format::Plan plan = emit::translate(module).plan;
-      std::vector<format::RankCheckpoint> ranks;
-      emit::setCheckpoint(module,
-                          format::deriveFromPlans(plan, plan.ranks, ranks));
-      for (auto [op, rank] :
-           llvm::zip_equal(module.getOps<plan::RankOp>(), ranks))
-        emit::setCheckpoint(op, rank);
-    } catch (const Error &error) {
-      emitError(module.getLoc(), error.what());
-      signalPassFailure();
-    }
   }
 };
 

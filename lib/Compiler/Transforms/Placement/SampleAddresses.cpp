@@ -1,4 +1,7 @@
-#include "Addresses.h"
+// Interprets the index arithmetic of a kernel's sweeps, for many threads at
+// once.
+
+#include "SampleAddresses.h"
 
 #include "dagplan/Compiler/Scalar/Arithmetic.h"
 #include "dagplan/Compiler/Scalar/Evaluate.h"
@@ -10,10 +13,12 @@ using namespace dagplan::dag;
 namespace dagplan::placement {
 namespace {
 
-/// For a loop whose bounds are not known before the run.
+/// The trip count that is assumed for a loop whose bounds only the run can
+/// tell.
 constexpr double guessedTrips = 8;
 
-/// The second half of `threads` are the neighbours of the first.
+/// Evaluates one sweep. The second half of `threads` holds the neighbour of
+/// each thread in the first half.
 class SweepSampler {
 public:
   SweepSampler(plan::LaunchOp launch, plan::SweepAttr sweep,
@@ -21,6 +26,7 @@ public:
       : launch(launch), trips(sweep.getTrips()),
         expr(sweep.getBody().getValue()), scopes(expr), threads(threads),
         values(expr.instrs.size()), isIndirect(expr.instrs.size()) {
+    assert(threads.size() % 2 == 0 && "each thread has a neighbour");
     meanTrips.fill(1);
   }
 
@@ -43,7 +49,7 @@ public:
   }
 
 private:
-  /// One for each thread, or none.
+  /// An instruction's value in each thread, or nothing if it is unknown.
   using Values = std::vector<int64_t>;
 
   Value bufferOf(const Instr &at) { return launch->getOperand(at.imm); }
@@ -80,7 +86,7 @@ private:
     return times;
   }
 
-  /// Threads of a warp that go to one address share one transfer.
+  /// Threads of a warp that use the same address share one memory transaction.
   Address addressOf(InstrId id) {
     const Instr &at = expr[id];
     Address address{size_t(at.imm), timesOf(id), isIndirect[at.args[0]],
@@ -95,7 +101,8 @@ private:
     return address;
   }
 
-  int64_t someTurn(size_t k, InstrId loop, uint64_t count) const {
+  /// A thread and its neighbour get the same iteration, as they do in a warp.
+  int64_t pickIteration(size_t k, InstrId loop, uint64_t count) const {
     return count == 0
                ? 0
                : int64_t(scramble(k % (threads.size() / 2), loop) % count);
@@ -115,7 +122,7 @@ private:
     return forEachThread([&](size_t k) {
       uint64_t count = hi[k] > lo[k] ? uint64_t(hi[k]) - uint64_t(lo[k]) : 0;
       meanTrips[var.imm] += double(count) / double(threads.size());
-      return int64_t(uint64_t(lo[k]) + uint64_t(someTurn(k, id, count)));
+      return int64_t(uint64_t(lo[k]) + uint64_t(pickIteration(k, id, count)));
     });
   }
 
@@ -146,7 +153,7 @@ private:
       if (size_t(instr.imm) >= trips.size())
         return {};
       return forEachThread(
-          [&](size_t k) { return someTurn(k, id, trips[instr.imm]); });
+          [&](size_t k) { return pickIteration(k, id, trips[instr.imm]); });
     case Opcode::Var:
       return computeVar(id);
     case Opcode::At:
@@ -176,7 +183,7 @@ private:
   ArrayRef<int64_t> threads;
   std::vector<Values> values;
   std::vector<bool> isIndirect;
-  /// Of the latest reduction of each level.
+  /// The mean trip count of the latest reduction at each level.
   std::array<double, maxReductionLevels> meanTrips{};
 };
 

@@ -1,3 +1,5 @@
+// Describes a group to the placement solver.
+
 #pragma once
 
 #include "dagplan/Dialect/Plan/PlanOps.h"
@@ -5,9 +7,9 @@
 
 namespace dagplan::placement {
 
-/// What a group reads and writes. `tensorIds` gives each buffer's position
-/// among the problem's tensors. Throws an Error if it is no group of a CUDA
-/// plan.
+/// Returns what a group reads and writes. `tensorIds` gives each buffer's
+/// position among the problem's tensors. Throws an Error unless the group was
+/// lowered for a GPU.
 Task describeTask(plan::GroupOp group, const Problem &problem,
                   const llvm::DenseMap<mlir::Value, size_t> &tensorIds);
 

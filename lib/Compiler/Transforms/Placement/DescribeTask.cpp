@@ -1,6 +1,9 @@
-#include "Accesses.h"
+// Sorts a launch's accesses into those that move through a buffer in step with
+// the rows, and gathers, whose addresses are sampled.
 
-#include "Addresses.h"
+#include "DescribeTask.h"
+
+#include "SampleAddresses.h"
 #include "dagplan/Format/Placement/Errors.h"
 
 using namespace mlir;
@@ -47,6 +50,7 @@ private:
     return problem.tensors[ids[buffer]];
   }
 
+  /// Returns the size of the part of a buffer that the rows pass through once.
   int64_t slabBytes(size_t buffer) const {
     const Tensor &tensor = tensorOf(buffer);
     return tensor.itemBytes *
@@ -54,24 +58,20 @@ private:
   }
 
   void readRows(plan::DeviceKernelAttr kernel) {
-    auto rows = launch->getAttrOfType<IntegerAttr>("rows");
-    auto tileRows = launch->getAttrOfType<IntegerAttr>("tile_rows");
-    auto axes = launch->getAttrOfType<DenseI64ArrayAttr>("follows");
-    if (!rows || !tileRows || !axes || size_t(axes.size()) != ids.size())
+    if (!launch.getRows())
       fail("a launch needs rows, tile_rows, and follows for each buffer");
-    task.rows = rows.getValue().getSExtValue();
-    task.tileRows = tileRows.getValue().getSExtValue();
-    if (task.rows < 1 || task.tileRows < 1 ||
-        kernel.getThreads() < task.tileRows)
+    task.rows = launch.getRowsAttr().getInt();
+    task.tileRows = launch.getTileRowsAttr().getInt();
+    if (kernel.getThreads() < task.tileRows)
       fail("a launch needs rows, and a thread for each row of a tile");
     lanes = kernel.getThreads() / task.tileRows;
-    follows.assign(axes.asArrayRef());
+    follows.assign(*launch.getFollows());
     for (auto [buffer, axis] : llvm::enumerate(follows))
       if (axis >= std::ssize(tensorOf(buffer).shape))
         fail("a launch follows axis ", axis, ", which its buffer lacks");
   }
 
-  /// One from each of some equal stretches of the threads.
+  /// Divides the threads into equal ranges, and picks one thread from each.
   void chooseThreads() {
     int64_t all = checkedProduct(task.rows, lanes, "the number of threads");
     int64_t count = std::min(all, maxThreadsSampled);
@@ -82,8 +82,10 @@ private:
     }
   }
 
-  /// A stencil's reads do, but those of a reversal or a short slice do not.
-  bool keepsPace(const Address &address) const {
+  /// Returns whether the address rises in proportion to the row for nearly all
+  /// threads. A stencil's reads do, but those of a reversal or a short slice do
+  /// not.
+  bool followsRows(const Address &address) const {
     size_t buffer = address.buffer;
     if (follows[buffer] < 0 || address.isIndirect || address.offsets.empty())
       return false;
@@ -91,16 +93,17 @@ private:
     int64_t slab = slabBytes(buffer) / tensor.itemBytes;
     double slack =
         0.01 + 1 / double(std::min(task.rows, tensor.shape[follows[buffer]]));
-    size_t strays = 0;
+    size_t outliers = 0;
     for (auto [thread, offset] : llvm::zip_equal(threads, address.offsets)) {
       int64_t row = thread / lanes;
-      strays += std::abs(double(offset % slab) / double(slab) -
-                         double(row) / double(task.rows)) > slack;
+      outliers += std::abs(double(offset % slab) / double(slab) -
+                           double(row) / double(task.rows)) > slack;
     }
-    return 20 * strays <= threads.size();
+    return 20 * outliers <= threads.size();
   }
 
-  /// Draws from the addresses in proportion to how often each is used.
+  /// Adds a gather whose samples are drawn from the addresses in proportion to
+  /// how often each is used.
   void addGather(size_t buffer, ArrayRef<const Address *> addresses) {
     std::vector<double> timesUpTo;
     double times = 0;
@@ -116,6 +119,7 @@ private:
     if (addresses.front()->offsets.empty() ||
         tensorOf(buffer).bytes() <= problem.pageBytes)
       return;
+    assert(!threads.empty() && "a launch has at least one row");
     size_t rounds = std::min(addresses.size(), maxSamples / threads.size());
     for (size_t k = 0; k < threads.size(); ++k)
       for (size_t round = 0; round < rounds; ++round) {
@@ -132,15 +136,15 @@ private:
 
   void addSampled() {
     chooseThreads();
-    struct Kinds {
+    struct BufferAccesses {
       bool isSwept = false;
       SmallVector<const Address *> known, unknown;
     };
-    std::vector<Kinds> byBuffer(ids.size());
+    std::vector<BufferAccesses> byBuffer(ids.size());
     std::vector<Address> addresses = sampleAddresses(launch, threads);
     for (const Address &address : addresses) {
-      Kinds &kinds = byBuffer[address.buffer];
-      if (keepsPace(address))
+      BufferAccesses &kinds = byBuffer[address.buffer];
+      if (followsRows(address))
         kinds.isSwept = true;
       else
         (address.offsets.empty() ? kinds.unknown : kinds.known)
@@ -157,10 +161,10 @@ private:
   plan::LaunchOp launch;
   const Problem &problem;
   Task &task;
-  /// For each of the launch's buffers.
+  /// These have an entry for each of the launch's buffers.
   SmallVector<size_t> ids;
   SmallVector<int64_t> follows;
-  /// The threads of one row.
+  /// The number of threads that compute one row.
   int64_t lanes = 1;
   std::vector<int64_t> threads;
 };

@@ -1,4 +1,7 @@
-#include "dagplan/Dialect/Plan/Notes.h"
+// Keeps notes as the metadata of a fused location, inside the location that
+// names the node.
+
+#include "dagplan/Dialect/Plan/LocationNotes.h"
 
 #include "llvm/Support/Path.h"
 

@@ -1,25 +1,29 @@
+// The analyses that make up `dagplan-trace-states`. They need a rank whose
+// function calls are inlined.
+
 #pragma once
 
 #include "dagplan/Dialect/Dag/DagOps.h"
 #include "dagplan/Format/Checkpoint.h"
 
-/// The parts of `dagplan-trace-states`, for ranks without function calls.
 namespace dagplan::checkpoint {
 
-/// Each throws an Error for a declaration that contradicts itself.
+/// These throw an Error for a declaration that contradicts itself.
 format::StateLayout parseState(dag::StateAttr attr, mlir::Value input);
 std::optional<format::Contract> parseContract(dag::ContractAttr attr);
 
-/// A state's two ends, without the sends that only pass them on.
+/// A state's input and output, looking through sends that only pass a value on.
 struct StateEnds {
   mlir::Value input, output;
 };
 
-/// In the order of the rank's states.
+/// Returns one entry for each of the rank's states, in order.
 std::vector<StateEnds> findStateEnds(dag::RankOp rank);
+/// Returns the ids of the nodes that write the state's next value, in order.
 std::vector<std::string> findWriters(const StateEnds &state);
 
-/// The calls whose results are needed, each with the states that it is given.
+/// The kernel calls whose results are needed, each with the states that it is
+/// given.
 using KernelCalls =
     llvm::MapVector<mlir::Operation *, std::vector<format::StateBinding>>;
 KernelCalls findKernelCalls(dag::RankOp rank,
@@ -31,11 +35,13 @@ inline bool mayBeOutputOnly(dag::InputOp input) {
   return input.getRole().value_or("output_only") == "output_only";
 }
 
-/// From the inputs that may be output_only, and from the receives.
+/// Returns the paths to states and sends from the receives and from the inputs
+/// that may be output_only. A vertex feeds only vertices that come before it.
 std::vector<format::Dependence>
 traceDependences(dag::RankOp rank, llvm::ArrayRef<format::StateLayout> states,
                  llvm::ArrayRef<StateEnds> ends, const KernelCalls &calls);
-/// Drops the vertices that no input feeds, nor a receive if `fromReceives`.
+/// Keeps the vertices that an input reaches and, if `fromReceives`, those that
+/// a receive reaches.
 void pruneDependences(std::vector<format::Dependence> &vertices,
                       bool fromReceives);
 

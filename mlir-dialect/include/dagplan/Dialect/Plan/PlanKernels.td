@@ -1,26 +1,4 @@
-#ifndef DAGPLAN_PLAN_ATTRS_TD
-#define DAGPLAN_PLAN_ATTRS_TD
-
-include "mlir/IR/AttrTypeBase.td"
-include "mlir/IR/DialectBase.td"
-
-def Plan_Dialect : Dialect {
-  let name = "plan";
-  let cppNamespace = "::dagplan::plan";
-  let summary = "Buffers and the actions on them, as plan.json gives them";
-  let description = [{
-    A buffer is a dense, static `memref`. The ops of a `plan.rank` run in order,
-    once for each step. A kernel is an attribute, so that equal kernels are one
-    kernel, whichever groups and ranks launch them.
-  }];
-  let dependentDialects = ["::dagplan::dag::DagDialect"];
-  let useDefaultAttributePrinterParser = 1;
-}
-
-class Plan_Attr<string name, string keyword> : AttrDef<Plan_Dialect, name> {
-  let mnemonic = keyword;
-  let assemblyFormat = "`<` struct(params) `>`";
-}
+// The kernels that run on a CPU. PlanOps.td includes this.
 
 def Plan_NestAttr : Plan_Attr<"Nest", "nest"> {
   let summary = "Perfectly nested loops around stores";
@@ -40,10 +18,10 @@ def Plan_NestAttr : Plan_Attr<"Nest", "nest"> {
 def Plan_LoopKernelAttr : Plan_Attr<"LoopKernel", "loop_kernel"> {
   let summary = "A kernel that runs its nests in order";
   let description = [{
-    `buffers` has a letter for each buffer, reads first: `t` for one in the tile
-    scratch, and `g` for any other. If it `prefetches`, its last read is a queue
-    of addresses, and its last two parameters are the first and the number of
-    those that it fetches into the cache as it goes.
+    `buffers` has one letter for each buffer, reads first: `t` for one in the tile
+    scratch, and `g` for any other. If the kernel `prefetches`, its last read is
+    a queue of addresses. Its last two parameters then give the start and length
+    of the part of the queue that it fetches into the cache while it runs.
   }];
   let parameters = (ins StringRefParameter<>:$buffers, "int64_t":$writes,
       "int64_t":$parameters, "bool":$prefetches,
@@ -68,16 +46,18 @@ def Plan_TransposeKernelAttr : Plan_Attr<"TransposeKernel", "transpose_kernel"> 
 def Plan_PrefetchKernelAttr : Plan_Attr<"PrefetchKernel", "prefetch_kernel"> {
   let summary = "Fills a queue with the addresses that a tile will soon touch";
   let description = [{
-    The first buffer is a list of line numbers and the last is the queue; of the
-    others it takes only the addresses. A stream has six parameters: a buffer's
-    position, count, offset, stride, first and step. For tile t, its line k is
-    at `offset + t * stride + 64 * list[first + t * step + k]` bytes.
+    The first buffer is a list of cache line numbers, and the last is the queue.
+    The kernel uses only the addresses of the other buffers. Each of its
+    `streams` has six parameters: a buffer's position, count, offset, stride,
+    first and step. For tile t, line k of a stream is at
+    `offset + t * stride + 64 * list[first + t * step + k]` bytes in the buffer.
   }];
   let parameters = (ins "int64_t":$reads, "int64_t":$writes, "int64_t":$streams);
   let extraClassDeclaration = [{
     static constexpr int64_t lineBytes = 64;
     static constexpr int64_t parametersPerStream = 6;
-    /// Entries move this many at a time, so list and queue have as many spare.
+    /// The kernel copies this many entries at a time, so the list and the queue
+    /// each need as many spare entries at the end.
     static constexpr int64_t batch = 8;
   }];
 }
@@ -87,7 +67,3 @@ def Plan_ExternKernelAttr : Plan_Attr<"ExternKernel", "extern_kernel"> {
   let parameters = (ins "::mlir::StringAttr":$name, "::mlir::StringAttr":$entry,
       "::mlir::ArrayAttr":$signature, "::mlir::StringAttr":$source);
 }
-
-include "dagplan/Dialect/Plan/PlanDeviceKernels.td"
-
-#endif
