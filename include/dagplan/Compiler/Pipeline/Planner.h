@@ -52,7 +52,7 @@ struct PlanReport {
   int64_t distinctKernels = 0;
   std::vector<RankReport> ranks;
   /// Those that the plan itself records.
-  RankFacts planFacts;
+  RankFacts planFacts{};
   format::JobCheckpoint checkpoint;
 };
 
