@@ -1,3 +1,6 @@
+// Gives an external C kernel an entry with the plan's ABI, and compiles it with
+// the system's C compiler or finds it in the cache.
+
 #include "ExternKernel.h"
 
 #include "Compiler/Target/Common/ExternArguments.h"
@@ -12,13 +15,14 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Process.h"
-#include "llvm/Support/Program.h"
 
 namespace dagplan::codegen {
 namespace {
 
+/// The symbol holds the kernel's name, so that a report of where a rank is can
+/// show it. The graph's `entry` has been checked to be an identifier.
 std::string cEntrySymbol(plan::ExternKernelAttr kernel) {
-  // The importer puts the rank and a dot before it.
+  // The importer has put the rank and a dot before the name.
   llvm::StringRef name = kernel.getName().getValue().split('.').second;
   bool fits = !name.empty() && llvm::all_of(name, [](char c) {
     return llvm::isAlnum(c) || c == '_';
@@ -27,6 +31,8 @@ std::string cEntrySymbol(plan::ExternKernelAttr kernel) {
                 fits ? name : kernel.getEntry().getValue());
 }
 
+/// Returns the kernel's source, followed by an entry that zeroes the outputs
+/// and calls it.
 std::string withCEntry(plan::ExternKernelAttr kernel) {
   std::string zeroing;
   std::vector<std::string> args;
@@ -48,8 +54,8 @@ std::string withCEntry(plan::ExternKernelAttr kernel) {
                 llvm::join(args, ", "), ");\n}\n");
 }
 
-/// The compiler's first errors.
-std::string summary(llvm::StringRef log) {
+/// Returns the first few errors in a compiler's log.
+std::string firstErrors(llvm::StringRef log) {
   llvm::SmallVector<llvm::StringRef> lines;
   for (llvm::StringRef line : llvm::split(log, '\n'))
     if (lines.size() < 3 &&
@@ -58,7 +64,7 @@ std::string summary(llvm::StringRef log) {
   return llvm::join(lines, "\n  ");
 }
 
-/// The system's C compiler, at work on one source. That comes from standard
+/// Runs the system's C compiler on one source. The source goes through standard
 /// input, so that neither the library nor the key holds a temporary name.
 class CCompiler {
 public:
@@ -72,9 +78,10 @@ public:
     program = *found;
   }
 
-  /// A hash of the compiler's program, of what it says of its version, options
-  /// and search paths, and of the source with its headers and macros. None if
-  /// the assembler may read further files.
+  /// Returns a key for the cache. It hashes the compiler's executable, what the
+  /// compiler says of its version, options and search paths, and the source
+  /// with its headers and macros. There is no key if the assembler may read
+  /// further files.
   std::optional<std::string> key() const {
     auto binary = llvm::MemoryBuffer::getFile(program);
     if (!binary)
@@ -92,9 +99,9 @@ public:
     std::string library = work.path() / "kernel.so";
     llvm::SmallVector<llvm::StringRef> args(linkFlags.begin(), linkFlags.end());
     args.append({"-o", library});
-    if (Outcome outcome = run(args); !outcome.succeeded)
+    if (ProgramResult outcome = run(args); !outcome.succeeded)
       fail("kernel '", kernel, "' does not compile:\n  ",
-           summary(outcome.errors));
+           firstErrors(outcome.errors));
     return readFile(library);
   }
 
@@ -102,7 +109,7 @@ private:
   static constexpr auto linkFlags = std::to_array<llvm::StringRef>(
       {"-shared", "-Wl,-Bsymbolic", "-Wl,--no-undefined", "-lm"});
 
-  Outcome run(llvm::ArrayRef<llvm::StringRef> more) const {
+  ProgramResult run(llvm::ArrayRef<llvm::StringRef> more) const {
     llvm::SmallVector<llvm::StringRef> args{
         name,
         "-O2",
@@ -128,7 +135,7 @@ std::string findOrCompile(const CCompiler &compiler, const ObjectCache &cache) {
   if (std::optional<std::string> known = cache.find(*key))
     return std::move(*known);
   std::string library = compiler.compile();
-  // A header may have been saved meanwhile.
+  // A header may have changed during the compilation.
   if (compiler.key() == key)
     cache.add(*key, library);
   return library;

@@ -1,3 +1,5 @@
+// Declares the compilation of the C kernels that a graph carries.
+
 #pragma once
 
 #include "Compiler/Target/Common/ObjectCache.h"
@@ -6,8 +8,9 @@
 
 namespace dagplan::codegen {
 
-/// Compiles a graph's C function with $CC or `cc`, into a library of its own,
-/// because the functions of two kernels may have one name. Throws an Error.
+/// Compiles a graph's C function with $CC or `cc`. It gets a library of its
+/// own, because the functions of two kernels may have the same name. Throws an
+/// Error.
 CompiledKernel compileExternKernel(plan::ExternKernelAttr kernel,
                                    const ObjectCache &cache);
 

@@ -1,3 +1,6 @@
+// Emits the control flow of a CPU kernel, and threads the position in the
+// prefetch queue through its loops.
+
 #include "KernelFunction.h"
 
 #include "llvm/IR/Module.h"
@@ -7,6 +10,7 @@ using namespace llvm;
 namespace dagplan::codegen {
 namespace {
 
+/// The position in the prefetch queue has this many bits after the point.
 constexpr int fractionBits = 24;
 
 } // namespace
@@ -99,6 +103,7 @@ void KernelFunction::beginPrefetching(Value *addresses, Value *first,
                                       Value *count) {
   queue = addresses;
   cursor = builder.CreateShl(first, fractionBits);
+  // The divisor is the number of prefetches, which `endPrefetching` fills in.
   step = builder.Insert(BinaryOperator::CreateUDiv(
       builder.CreateShl(count, fractionBits), builder.getInt64(1)));
 }
@@ -110,7 +115,7 @@ void KernelFunction::prefetchNext() {
       builder.getPtrTy(),
       builder.CreateGEP(builder.getPtrTy(), queue,
                         builder.CreateLShr(cursor, fractionBits)));
-  // A read of data, into the second level of the cache.
+  // The arguments ask for a read of data into the second level of the cache.
   builder.CreateIntrinsic(
       Intrinsic::prefetch, builder.getPtrTy(),
       {address, builder.getInt32(0), builder.getInt32(2), builder.getInt32(1)});
@@ -119,10 +124,12 @@ void KernelFunction::prefetchNext() {
 }
 
 void KernelFunction::endPrefetching() {
+  assert(step && "beginPrefetching comes first");
   step->setOperand(1, builder.getInt64(std::max<uint64_t>(prefetches, 1)));
 }
 
 void KernelFunction::repeat(int64_t trips, function_ref<void(Value *)> body) {
+  assert(trips > 0 && "a kernel has no empty loop of constant length");
   if (trips == 1)
     return body(builder.getInt64(0));
   loop(builder.getInt64(0), builder.getInt64(trips), {},

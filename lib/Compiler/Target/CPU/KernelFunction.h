@@ -1,3 +1,6 @@
+// Declares the LLVM function that a CPU kernel is emitted into, with its loops,
+// branches and prefetches, and the emitters that fill it.
+
 #pragma once
 
 #include "dagplan/Compiler/Target/Machine.h"
@@ -7,7 +10,8 @@
 
 namespace dagplan::codegen {
 
-/// A function with the kernel ABI, and a builder at its end.
+/// An LLVM function with the kernel ABI, `(args, scratch, tile)`, and a builder
+/// that appends to it.
 class KernelFunction {
 public:
   KernelFunction(llvm::Module &module, const Machine &machine, bool fastMath);
@@ -18,23 +22,27 @@ public:
 
   llvm::Value *arguments() const { return function->getArg(0); }
   llvm::Value *tile() const { return function->getArg(2); }
-  /// The entry of `args` at `position`, which begins with a value of `type`.
+  /// Loads entry `position` of `args`, which begins with a value of `type`.
   llvm::Value *argument(int64_t position, llvm::Type *type);
+  /// Returns a buffer's address. The entry of one in the tile scratch is an
+  /// offset from the scratch's start.
   llvm::Value *buffer(int64_t position, bool isInScratch);
 
   using Values = llvm::SmallVector<llvm::Value *>;
-  /// Runs `body` for each integer in [lo, hi). It gives the next values of what
-  /// the loop carries, and the last of them are returned.
+  /// Emits a loop over [lo, hi). `body` gets the counter and the carried
+  /// values, and gives their next values. Returns the last of those.
   Values loop(llvm::Value *lo, llvm::Value *hi,
               llvm::ArrayRef<llvm::Value *> carried,
               llvm::function_ref<Values(llvm::Value *, Values)> body);
+  /// Emits a loop over [0, trips) that carries nothing.
   void repeat(int64_t trips, llvm::function_ref<void(llvm::Value *)> body);
-  /// What `body` gives if `condition` holds, and else what `otherwise` gives.
+  /// Emits an if and its else, and returns the values of the side that ran.
   Values branch(llvm::Value *condition, llvm::function_ref<Values()> body,
                 llvm::function_ref<Values()> otherwise);
 
-  /// Spreads the `count` addresses from `first` on in `queue` evenly over the
-  /// calls of `prefetchNext`, which does nothing in a loop of unknown trips.
+  /// Spreads the `count` addresses that start at entry `first` of `queue`
+  /// evenly over the executions of `prefetchNext`. That emits nothing inside a
+  /// loop whose number of iterations is not a constant.
   void beginPrefetching(llvm::Value *queue, llvm::Value *first,
                         llvm::Value *count);
   void prefetchNext();
@@ -44,10 +52,12 @@ private:
   llvm::BasicBlock *createBlock();
 
   llvm::Value *queue = nullptr;
-  /// The position in the queue, and its step, in fixed point.
+  /// The position in the queue, and how far each prefetch advances it. Both are
+  /// in fixed point.
   llvm::Value *cursor = nullptr;
   llvm::Instruction *step = nullptr;
-  /// How often the current point runs, and `prefetchNext` has in all.
+  /// How often the code at the insertion point runs in one call of the kernel,
+  /// and how many prefetches one call has run so far.
   uint64_t executions = 1, prefetches = 0;
 };
 

@@ -1,4 +1,7 @@
-#include "Compiler/Target/LLVM/Emission.h"
+// Emits the loop nests of a CPU kernel. It decides in which loop and in which
+// order each instruction is computed.
+
+#include "Compiler/Target/LLVM/EmitterSupport.h"
 #include "NestValues.h"
 #include "dagplan/Compiler/Scalar/Arithmetic.h"
 
@@ -12,13 +15,13 @@ namespace {
 
 using Values = KernelFunction::Values;
 
-/// Up to this many buffers or parameters stay in registers. More would spill,
-/// so they are loaded where they are used.
+/// Up to this many buffer addresses or parameters are loaded once, and stay in
+/// registers. More would be spilled, so they are loaded where they are used.
 constexpr int64_t maxHoisted = 8;
 
-/// Emits one nest as final code: it shares equal values, and hoists each out of
-/// the loops that it does not depend on. LLVM's optimiser would find nothing to
-/// add, and is not run.
+/// Emits one nest in its final form: equal values are shared, and each is
+/// hoisted out of the loops that it does not depend on. LLVM's optimiser would
+/// find nothing to add, so it is not run.
 class NestEmitter {
 public:
   NestEmitter(KernelFunction &function, plan::LoopKernelAttr kernel,
@@ -27,10 +30,10 @@ public:
         operations(builder, function.machine.hasFma), kernel(kernel),
         values(function, operations, kernel, nest), loops(nest.getLoops()) {
     for (auto [id, instr] : enumerate(expr.instrs)) {
-      int generation = 0;
+      int chain = 0;
       for (InstrId arg : instr.args)
-        generation = std::max(generation, generations[arg]);
-      generations.push_back(generation + (instr.op == Opcode::Reduce));
+        chain = std::max(chain, depths[arg]);
+      depths.push_back(chain + (instr.op == Opcode::Reduce));
       if (instr.op == Opcode::Reduce)
         reductionsOver[instr.args[0]].push_back(id);
     }
@@ -45,11 +48,13 @@ public:
   }
 
 private:
-  /// Prefetches about as often as memory can deliver a line.
-  void pace(int64_t cost) {
+  /// Counts `cost` vector operations, and emits prefetches about as often as
+  /// memory can deliver a cache line.
+  void prefetchAfter(int64_t cost) {
     int64_t costPerLine = function.machine.costs.arithmeticBytesPerLine /
                           function.machine.vectorBytes;
-    for (unpaced += cost; unpaced >= costPerLine; unpaced -= costPerLine)
+    for (costSincePrefetch += cost; costSincePrefetch >= costPerLine;
+         costSincePrefetch -= costPerLine)
       function.prefetchNext();
   }
 
@@ -57,11 +62,12 @@ private:
     return instr.op == Opcode::Reduce && !values.isLinear(instr.args[0]);
   }
 
-  /// The reductions that share a loop with `id`: none depends on another.
+  /// Returns the reductions that can share a loop with `id`. They have the same
+  /// depth, so none depends on another.
   SmallVector<InstrId> siblingsOf(InstrId id) const {
     SmallVector<InstrId> siblings;
     for (InstrId other : reductionsOver.at(expr[id].args[0]))
-      if (generations[other] == generations[id] && !values.isDefined(other) &&
+      if (depths[other] == depths[id] && !values.isDefined(other) &&
           (other == id ||
            (scopes.loopsOf(other) == scopes.loopsOf(id) &&
             (scopes.levelOf(id) < 0 || is_contained(insideLoop, other)))))
@@ -76,8 +82,9 @@ private:
                          }));
   }
 
-  /// Whether each body is just a further reduction of its kind, all over one
-  /// Var. The inner loop then carries the outer one's sums.
+  /// Returns whether the body of each reduction is just another reduction of
+  /// the same kind, and all of those run over one variable. The inner loop can
+  /// then carry the outer loop's sums.
   bool areChained(ArrayRef<InstrId> reductions,
                   ArrayRef<InstrId> bodies) const {
     return all_of(zip_equal(reductions, bodies), [&](auto pair) {
@@ -85,30 +92,30 @@ private:
       return isLoop(expr[inner]) && expr[inner].imm == expr[outer].imm &&
              expr[inner].args[0] == expr[bodies[0]].args[0] &&
              scopes.levelOf(inner) == expr[expr[outer].args[0]].imm &&
-             generations[inner] == generations[bodies[0]];
+             depths[inner] == depths[bodies[0]];
     });
   }
 
   // NOLINTBEGIN(misc-no-recursion): as deep as the loops are nested.
   Number addTerm(InstrId reduction, Number sum) {
-    auto valueOf = [&](InstrId id) {
+    auto emitted = [&](InstrId id) {
       require(id);
-      return values.as(values.isVarying(reduction), id);
+      return values.valueAs(values.isVarying(reduction), id);
     };
     const Instr &reduce = expr[reduction];
     if (!scalar::sumsProducts(expr, reduce))
       return operations.apply(Opcode(reduce.imm), reduce.type, reduce.type,
-                              {sum, valueOf(reduce.args[1])});
+                              {sum, emitted(reduce.args[1])});
     ArrayRef<InstrId> factors = expr[reduce.args[1]].args;
-    Number first = valueOf(factors[0]);
-    return operations.multiplyAdd(first, valueOf(factors[1]), sum);
+    Number first = emitted(factors[0]);
+    return operations.multiplyAdd(first, emitted(factors[1]), sum);
   }
 
   void accumulate(ArrayRef<InstrId> reductions, SmallVector<Number> &sums) {
     InstrId var = expr[reductions[0]].args[0];
     auto bodies =
         map_to_vector(reductions, [&](InstrId id) { return expr[id].args[1]; });
-    auto turn = [&](Value *counter, const Values &carried) {
+    auto iteration = [&](Value *counter, const Values &carried) {
       return values.inScope([&] {
         values.define(var, {counter});
         assignFlattened(sums, carried);
@@ -125,9 +132,9 @@ private:
         return flatten(sums);
       });
     };
-    assignFlattened(sums, function.loop(values.own(expr[var].args[0]).real,
-                                        values.own(expr[var].args[1]).real,
-                                        flatten(sums), turn));
+    assignFlattened(sums, function.loop(values.valueOf(expr[var].args[0]).real,
+                                        values.valueOf(expr[var].args[1]).real,
+                                        flatten(sums), iteration));
   }
 
   void emitReductions(InstrId first) {
@@ -144,7 +151,7 @@ private:
       values.define(id, sum);
   }
 
-  SmallVector<InstrId> needsOf(InstrId id) const {
+  SmallVector<InstrId> dependenciesOf(InstrId id) const {
     const Instr &instr = expr[id];
     if (isLoop(instr))
       return bodyOf(id).outside;
@@ -159,20 +166,22 @@ private:
       return emitReductions(id);
     values.define(id, values.compute(id));
     if (values.isVarying(id) && !values.isLinear(id) && scopes.levelOf(id) < 0)
-      pace(scalar::costOf(expr[id]));
-    cutter.after(expr[id]);
+      prefetchAfter(scalar::costOf(expr[id]));
+    splitter.after(expr[id]);
   }
 
   void require(InstrId root) {
-    emitAfterNeeds(
+    emitInPostOrder(
         root, [&](InstrId id) { return values.isDefined(id); },
-        [&](InstrId id) { return needsOf(id); }, [&](InstrId id) { emit(id); });
+        [&](InstrId id) { return dependenciesOf(id); },
+        [&](InstrId id) { emit(id); });
   }
 
   void emitLoop(int64_t depth) {
     if (depth == loops)
       return emitStores();
-    // A vector may reach past its array where a loop has no trips.
+    // A vector is hoisted only out of loops that are sure to run, because
+    // otherwise its load could reach past the end of its array.
     bool isSureToRun = all_of(
         ArrayRef(expr.results).slice(depth, loops - depth), [&](InstrId trips) {
           return expr[trips].op == Opcode::Const && expr[trips].imm > 0;
@@ -184,8 +193,8 @@ private:
           (instr.op != Opcode::Operand || kernel.getParameters() <= maxHoisted))
         require(id);
     require(expr.results[depth]);
-    function.loop(builder.getInt64(0), values.own(expr.results[depth]).real, {},
-                  [&](Value *counter, const Values &) {
+    function.loop(builder.getInt64(0), values.valueOf(expr.results[depth]).real,
+                  {}, [&](Value *counter, const Values &) {
                     return values.inScope([&] {
                       for (auto [id, instr] : enumerate(expr.instrs))
                         if (instr.op == Opcode::Index && instr.imm == depth)
@@ -197,7 +206,8 @@ private:
   }
   // NOLINTEND(misc-no-recursion)
 
-  /// In order, so that a result may overwrite what no later one reads.
+  /// Stores the results in order, each after the loads that it needs. The
+  /// lowering relies on that when it lets a result overwrite an operand.
   void emitStores() {
     for (size_t k = loops; k < expr.results.size(); k += 2) {
       const Instr &destination = expr[expr.results[k]];
@@ -205,9 +215,9 @@ private:
       require(value);
       require(destination.args[0]);
       values.store(destination, value);
-      pace(1);
+      prefetchAfter(1);
     }
-    if (std::exchange(unpaced, 0) > 0)
+    if (std::exchange(costSincePrefetch, 0) > 0)
       function.prefetchNext();
   }
 
@@ -219,20 +229,24 @@ private:
   const Expr &expr = values.expr;
   const scalar::Scopes &scopes = values.scopes;
   int64_t loops;
-  /// The longest chain of reductions that ends in each instruction.
-  std::vector<int> generations;
+  /// For each instruction, the length of the longest chain of reductions that
+  /// ends in it.
+  std::vector<int> depths;
   DenseMap<InstrId, SmallVector<InstrId>> reductionsOver;
-  /// What the innermost open reduction computes on each turn.
+  /// The instructions that the innermost open reduction computes in each
+  /// iteration.
   SmallVector<InstrId> insideLoop;
   /// The cost of the work since the last prefetch.
-  int64_t unpaced = 0;
-  BlockCutter cutter{builder};
+  int64_t costSincePrefetch = 0;
+  BlockSplitter splitter{builder};
 };
 
 } // namespace
 
 void emitLoopKernel(KernelFunction &function, plan::LoopKernelAttr kernel) {
   int64_t buffers = std::ssize(kernel.getBuffers());
+  // The queue is the last of the reads, and the last two parameters give this
+  // launch's range of it.
   if (kernel.getPrefetches()) {
     Value *queue =
         function.buffer(buffers - kernel.getWrites() - 1, /*isInScratch=*/true);

@@ -1,7 +1,10 @@
+// Emits one instruction of a loop nest as a scalar or a vector, and picks
+// between a plain load and a gather.
+
 #include "NestValues.h"
 
-#include "Compiler/Target/LLVM/Emission.h"
-#include "Memory.h"
+#include "Compiler/Target/LLVM/EmitterSupport.h"
+#include "ElementAccess.h"
 
 #include "llvm/Analysis/VectorUtils.h"
 
@@ -45,23 +48,23 @@ Number NestValues::cached(Key key, function_ref<Number()> create) {
     return found->second;
   Number value = create();
   known[key] = value;
-  log.push_back(key);
+  keysInOrder.push_back(key);
   return value;
 }
 
 void NestValues::define(InstrId id, Number value) {
-  cached({Own, id, 0}, [&] { return value; });
+  cached({Defined, id, 0}, [&] { return value; });
 }
 
 bool NestValues::isDefined(InstrId id) const {
-  return known.contains({Own, id, 0});
+  return known.contains({Defined, id, 0});
 }
 
 KernelFunction::Values NestValues::inScope(function_ref<Values()> body) {
-  size_t mark = log.size();
+  size_t mark = keysInOrder.size();
   Values values = body();
-  while (log.size() > mark)
-    known.erase(log.pop_back_val());
+  while (keysInOrder.size() > mark)
+    known.erase(keysInOrder.pop_back_val());
   return values;
 }
 
@@ -90,7 +93,9 @@ bool NestValues::findLinear(const Instr &instr) const {
          (instr.op == Opcode::Add && linear[b] && !isVarying(a));
 }
 
-Number NestValues::own(InstrId id) const { return known.at({Own, id, 0}); }
+Number NestValues::valueOf(InstrId id) const {
+  return known.at({Defined, id, 0});
+}
 
 Number NestValues::splat(Number value) {
   return value.map(
@@ -99,9 +104,9 @@ Number NestValues::splat(Number value) {
 
 Number NestValues::vector(InstrId id) {
   if (isVarying(id) && !linear[id])
-    return own(id);
+    return valueOf(id);
   return cached({Splat, id, 0}, [&] {
-    Number value = splat(own(id));
+    Number value = splat(valueOf(id));
     if (linear[id])
       value.real = builder.CreateAdd(
           value.real, builder.CreateStepVector(value.real->getType()));
@@ -109,8 +114,8 @@ Number NestValues::vector(InstrId id) {
   });
 }
 
-Number NestValues::as(bool isVector, InstrId id) {
-  return isVector ? vector(id) : own(id);
+Number NestValues::valueAs(bool isVector, InstrId id) {
+  return isVector ? vector(id) : valueOf(id);
 }
 
 Value *NestValues::pointer(int64_t buffer) {
@@ -123,26 +128,27 @@ Value *NestValues::pointer(int64_t buffer) {
 }
 
 Value *NestValues::addressOf(const Instr &access) {
-  Memory memory(function, operations, access.type);
+  ElementAccess memory(function, operations, access.type);
   SplitOffset offset(expr, access);
   Number base = cached({Address, offset.base, access.imm}, [&] {
-    return Number{memory.address(pointer(access.imm), own(offset.base).real)};
+    return Number{
+        memory.address(pointer(access.imm), valueOf(offset.base).real)};
   });
   return memory.address(base.real, builder.getInt64(offset.displacement));
 }
 
 Number NestValues::load(const Instr &read) {
-  Memory memory(function, operations, read.type);
+  ElementAccess memory(function, operations, read.type);
   InstrId offset = read.args[0];
   if (!isGather(read))
     return memory.load(addressOf(read), isVarying(offset) ? lanes : 1);
   // Scalar loads beat the gather instructions on most processors in use.
   Values offsets;
   for (int64_t lane = 0; lane < lanes; ++lane)
-    offsets.push_back(
-        cached({Lane, offset, lane}, [&] {
-          return Number{builder.CreateExtractElement(own(offset).real, lane)};
-        }).real);
+    offsets.push_back(cached({Lane, offset, lane}, [&] {
+                        return Number{builder.CreateExtractElement(
+                            valueOf(offset).real, lane)};
+                      }).real);
   return memory.gather(pointer(read.imm), offsets);
 }
 
@@ -167,8 +173,9 @@ Number NestValues::selectGather(const Instr &select) {
   return result;
 }
 
-/// Every fourth division stays, to keep the divider busy beside the
-/// multipliers.
+/// Returns whether a division should use a shared reciprocal. Preparing one
+/// costs a division, so it takes several to repay it. Every fourth stays a real
+/// division, which keeps the divider busy beside the multipliers.
 bool NestValues::sharesDivisor(InstrId id) {
   constexpr int minDivisions = 4;
   const Instr &instr = expr[id];
@@ -211,7 +218,7 @@ Number NestValues::compute(InstrId id) {
     if (sharesDivisor(id))
       return divideByReciprocal(instr);
     auto args = map_to_vector<3>(instr.args, [&](InstrId arg) {
-      return as(isVarying(id) && !linear[id], arg);
+      return valueAs(isVarying(id) && !linear[id], arg);
     });
     return operations.apply(instr.op, instr.type, expr[instr.args[0]].type,
                             args);
@@ -219,6 +226,7 @@ Number NestValues::compute(InstrId id) {
 }
 
 Number NestValues::reduceLanes(const Instr &reduce) {
+  assert(isPowerOf2_64(lanes) && "the lanes are combined by halves");
   Number value = vector(reduce.args[1]);
   for (unsigned half = lanes / 2; half > 0; half /= 2) {
     auto slice = [&](unsigned first) {
@@ -236,8 +244,8 @@ Number NestValues::reduceLanes(const Instr &reduce) {
 }
 
 void NestValues::store(const Instr &destination, InstrId value) {
-  Number stored = as(isVarying(destination.args[0]), value);
-  Memory(function, operations, destination.type)
+  Number stored = valueAs(isVarying(destination.args[0]), value);
+  ElementAccess(function, operations, destination.type)
       .store(addressOf(destination), stored);
 }
 

@@ -1,3 +1,5 @@
+// Declares the emitter of single instructions within a loop nest on a CPU.
+
 #pragma once
 
 #include "Compiler/Target/LLVM/Operations.h"
@@ -7,14 +9,15 @@
 
 namespace dagplan::codegen {
 
-/// The parts of `numbers` as one list, for a loop or a branch to carry.
+/// Returns the real and imaginary parts of `numbers` as one list, which a loop
+/// or a branch can carry. `assignFlattened` is the inverse.
 KernelFunction::Values flatten(llvm::ArrayRef<Number> numbers);
 void assignFlattened(llvm::MutableArrayRef<Number> numbers,
                      llvm::ArrayRef<llvm::Value *> values);
 
-/// The code of a nest's single instructions, and what is known of them at the
-/// point of emission. It picks the form of each access; the caller picks the
-/// order.
+/// Emits the instructions of a nest one by one, and remembers the values that
+/// dominate the insertion point. It chooses how each is computed, and its
+/// caller chooses the order.
 class NestValues {
 public:
   using Instr = dag::Instr;
@@ -26,31 +29,37 @@ public:
   const dag::Expr &expr;
   const scalar::Scopes scopes;
 
-  /// Whether it differs from lane to lane.
+  /// Returns whether the value differs from lane to lane.
   bool isVarying(InstrId id) const;
-  /// A linear value rises by 1 from lane to lane, and only lane 0's is kept.
+  /// A linear value rises by 1 from lane to lane, so only lane 0 is computed.
   bool isLinear(InstrId id) const { return linear[id]; }
+  /// Returns whether `instr` names the place of a store, and so is not loaded.
   bool isDestination(const Instr &instr) const;
-  /// A gather that is only chosen by some lanes, as a boundary's is, is skipped
-  /// where none does. Its Select then needs only its offset.
+  /// Returns whether `instr` is a Select of a gather that is not yet emitted,
+  /// as at the boundary of a mesh. The gather is then skipped when no lane
+  /// chooses it, and the Select depends only on its offset.
   bool skipsGather(const Instr &instr) const;
 
-  /// Emits an instruction that is no loop, and whose arguments are defined.
+  /// Emits an instruction that is not a loop, and whose arguments are defined.
   Number compute(InstrId id);
   void store(const Instr &destination, InstrId value);
   void define(InstrId id, Number value);
   bool isDefined(InstrId id) const;
-  /// Forgets afterwards what `body` emits, which dominates nothing later.
+  /// Calls `body` and then forgets the values that it defined, because they do
+  /// not dominate the code that follows.
   KernelFunction::Values
   inScope(llvm::function_ref<KernelFunction::Values()> body);
 
-  Number own(InstrId id) const;
-  Number as(bool isVector, InstrId id);
+  /// Returns a value as it was defined, or widened to a vector if `isVector`.
+  Number valueOf(InstrId id) const;
+  Number valueAs(bool isVector, InstrId id);
   Number splat(Number value);
   llvm::Value *pointer(int64_t buffer);
 
 private:
-  enum Form : uint8_t { Own, Splat, Pointer, Address, Lane, Divisor };
+  /// The kinds of value that are remembered. A key has one of these, an
+  /// instruction, and a buffer or a lane.
+  enum Form : uint8_t { Defined, Splat, Pointer, Address, Lane, Divisor };
   using Key = std::tuple<unsigned, InstrId, int64_t>;
 
   Number cached(Key key, llvm::function_ref<Number()> create);
@@ -73,7 +82,8 @@ private:
   llvm::DenseMap<InstrId, int> divisionsBy;
   int sharedDivisions = 0;
   llvm::DenseMap<Key, Number> known;
-  llvm::SmallVector<Key> log;
+  /// The keys of `known`, in the order in which they were added.
+  llvm::SmallVector<Key> keysInOrder;
 };
 
 } // namespace dagplan::codegen

@@ -1,3 +1,7 @@
+// Emits the kernel that starts each tile of a group by filling the prefetch
+// queue with the addresses of the cache lines that the other kernels will
+// fetch.
+
 #include "KernelFunction.h"
 
 using namespace llvm;
@@ -22,6 +26,8 @@ void emitPrefetchKernel(KernelFunction &function,
     return builder.CreateAdd(builder.CreateMul(a, factor), b);
   };
 
+  // This appends one stream's addresses at the carried position in the queue.
+  // It writes whole vectors, for which the queue has room to spare at its end.
   auto listStream = [&](Value *stream, const Values &carried) -> Values {
     std::array<Value *, fields> values{};
     for (auto [k, value] : enumerate(values))
@@ -37,17 +43,19 @@ void emitPrefetchKernel(KernelFunction &function,
         builder.CreateAdd(count, builder.getInt64(batch - 1)),
         builder.getInt64(batch));
     function.loop(
-        builder.getInt64(0), batches, {}, [&](Value *turn, const Values &) {
+        builder.getInt64(0), batches, {},
+        [&](Value *iteration, const Values &) {
           Type *type = FixedVectorType::get(lineNumber, batch);
-          Value *some = builder.CreateZExt(
+          Value *lineNumbers = builder.CreateZExt(
               builder.CreateAlignedLoad(
-                  type, builder.CreateGEP(type, numbers, turn), Align(4)),
+                  type, builder.CreateGEP(type, numbers, iteration), Align(4)),
               start->getType());
           Value *lineBytes = ConstantInt::get(
               start->getType(), plan::PrefetchKernelAttr::lineBytes);
-          Value *addresses = scaleAdd(some, lineBytes, start);
+          Value *addresses = scaleAdd(lineNumbers, lineBytes, start);
           builder.CreateAlignedStore(
-              addresses, builder.CreateGEP(start->getType(), carried[0], turn),
+              addresses,
+              builder.CreateGEP(start->getType(), carried[0], iteration),
               Align(8));
           return Values();
         });

@@ -1,3 +1,6 @@
+// Emits the kernels that copy a tile's rows between an array's dense layout and
+// the tiled one, in which the rows lie side by side.
+
 #include "KernelFunction.h"
 
 #include "llvm/Analysis/VectorUtils.h"
@@ -13,20 +16,21 @@ using Values = KernelFunction::Values;
 
 /// Moves blocks of `rows` by `columns` items between the two layouts. A block
 /// is held in `columns` vectors of `rows` items, and each round of shuffles
-/// swaps one bit of the vector's number with one bit of the position in it.
+/// swaps one bit of a vector's number with one bit of the position within it.
 class TransposeEmitter {
 public:
   TransposeEmitter(KernelFunction &function, plan::TransposeKernelAttr kernel)
       : function(function), builder(function.builder), kernel(kernel),
-        itemBytes(kernel.getItemBytes()), words(itemBytes == 16 ? 2 : 1),
+        itemBytes(kernel.getItemBytes()),
+        scalarsPerItem(itemBytes == 16 ? 2 : 1),
         rows(std::min(kernel.getTileRows(),
                       function.machine.vectorBytes / itemBytes)),
         columns(std::min<int64_t>(
             {rows, maxColumns,
              int64_t(std::bit_floor(uint64_t(kernel.getInner())))})) {
-    word = itemBytes >= 8   ? builder.getDoubleTy()
-           : itemBytes == 4 ? builder.getFloatTy()
-                            : builder.getIntNTy(8 * itemBytes);
+    scalarType = itemBytes >= 8   ? builder.getDoubleTy()
+                 : itemBytes == 4 ? builder.getFloatTy()
+                                  : builder.getIntNTy(8 * itemBytes);
   }
 
   void run() {
@@ -42,6 +46,7 @@ public:
   }
 
 private:
+  /// A block of this width takes two rounds of shuffles and few registers.
   static constexpr int64_t maxColumns = 4;
 
   Value *scale(Value *value, int64_t factor) {
@@ -51,8 +56,9 @@ private:
     return builder.CreatePtrAdd(base, scale(offset, itemBytes));
   }
   Value *load(Value *address, int64_t items) {
-    return builder.CreateAlignedLoad(FixedVectorType::get(word, items * words),
-                                     address, Align(1));
+    return builder.CreateAlignedLoad(
+        FixedVectorType::get(scalarType, items * scalarsPerItem), address,
+        Align(1));
   }
 
   void moveRows(Value *outer, Value *rowInTile) {
@@ -73,7 +79,7 @@ private:
     Value *tileStart =
         item(tile, builder.CreateAdd(scale(outer, inner * kernel.getTileRows()),
                                      rowInTile));
-    // The last block overlaps the one before it, and so has no remainder.
+    // The last block overlaps the one before it, so there is no remainder.
     function.repeat(divideCeilSigned(inner, columns), [&](Value *block) {
       Value *column =
           builder.CreateBinaryIntrinsic(Intrinsic::smin, scale(block, columns),
@@ -113,20 +119,22 @@ private:
           builder.CreateAlignedStore(
               builder.CreateShuffleVector(
                   vectors[k],
-                  createSequentialMask((row - k) * words, columns * words, 0)),
+                  createSequentialMask((row - k) * scalarsPerItem,
+                                       columns * scalarsPerItem, 0)),
               inRows[row], Align(1));
     }
   }
 
-  /// Trades the items of `low` that have `bit` for those of `high` that lack
-  /// it.
+  /// Swaps the items of `low` whose position has `bit` set with the items of
+  /// `high` whose position has it clear.
   void exchange(Value *&low, Value *&high, int64_t bit) {
     std::array<SmallVector<int>, 2> masks;
     for (int64_t position = 0; position < rows; ++position) {
       int64_t source = (position & bit ? rows : 0) + (position & ~bit);
-      for (int64_t k = 0; k < words; ++k) {
-        masks[0].push_back(static_cast<int>(source * words + k));
-        masks[1].push_back(static_cast<int>((source + bit) * words + k));
+      for (int64_t k = 0; k < scalarsPerItem; ++k) {
+        masks[0].push_back(static_cast<int>(source * scalarsPerItem + k));
+        masks[1].push_back(
+            static_cast<int>((source + bit) * scalarsPerItem + k));
       }
     }
     Value *newLow = builder.CreateShuffleVector(low, high, masks[0]);
@@ -137,9 +145,9 @@ private:
   KernelFunction &function;
   IRBuilder<> &builder;
   plan::TransposeKernelAttr kernel;
-  /// An item is `words` of the type `word`.
-  int64_t itemBytes, words, rows, columns;
-  Type *word;
+  /// Vectors hold scalars of `scalarType`. A complex128 item takes two of them.
+  int64_t itemBytes, scalarsPerItem, rows, columns;
+  Type *scalarType;
   Value *dense = nullptr, *tile = nullptr, *totalRows = nullptr;
 };
 

@@ -1,3 +1,6 @@
+// Stores each cached object as one file with a checksum, which appears under
+// its name only when it is complete.
+
 #include "ObjectCache.h"
 
 #include "dagplan/Support/Error.h"
@@ -17,10 +20,11 @@ namespace {
 
 constexpr uint64_t maxCacheBytes = uint64_t{256} << 20;
 
-/// pruneCache removes only files with this prefix.
+/// LLVM's pruneCache removes only the files that have this prefix.
 std::string entryName(const std::string &key) { return "llvmcache-" + key; }
 
-/// It covers the key, so that an entry under another's name is damaged too.
+/// The checksum covers the key, so that an entry under the wrong name counts as
+/// damaged too.
 std::string checksum(const std::string &key, llvm::StringRef object) {
   return toHex(hashBytes(object, static_cast<uint64_t>(hashBytes(key))));
 }
@@ -67,7 +71,7 @@ void ObjectCache::add(const std::string &key, const std::string &object) const {
     StagedFile file(*folder / entryName(key));
     writeFile(file.path(), checksum(key, object) + '\n' + object);
     file.publish();
-  } catch (const Error &) { // NOLINT(bugprone-empty-catch): planning needs none
+  } catch (const Error &) { // NOLINT(bugprone-empty-catch): it is a later miss
   }
 }
 

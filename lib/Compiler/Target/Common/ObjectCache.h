@@ -1,3 +1,5 @@
+// Declares the cache on disk that keeps compiled kernels between runs.
+
 #pragma once
 
 #include "llvm/ADT/STLFunctionalExtras.h"
@@ -17,8 +19,9 @@ struct Object {
   std::string symbol, bytes;
 };
 
-/// Compiled objects by key, shared between processes. A cache only saves time:
-/// an entry that is damaged, or cannot be read or written, is a miss.
+/// Holds compiled objects by key, and is shared between processes. The cache
+/// only saves time, so an entry that is damaged, or cannot be read or written,
+/// counts as a miss.
 class ObjectCache {
 public:
   /// A cache that is off keeps nothing, nor does one that can get no folder.
@@ -27,13 +30,13 @@ public:
   bool isOn() const { return folder.has_value(); }
   std::optional<std::string> find(const std::string &key) const;
   void add(const std::string &key, const std::string &object) const;
-  /// What `compile` makes of the kernel's module. The key, which also names the
-  /// kernel, is a hash of the module and of `identity`: whatever else decides
-  /// the code.
+  /// Returns the cached code of the kernel's module, or else that of `compile`.
+  /// The key, which also becomes the kernel's symbol, is a hash of the module
+  /// and of `identity`. That must cover all else that decides the code.
   Object findOrCompile(llvm::Function &kernel, std::string identity,
                        llvm::function_ref<std::string()> compile) const;
-  /// Removes the entries that were used longest ago, down to the size limit,
-  /// if any has been added.
+  /// If any entry has been added, removes the least recently used ones until
+  /// the cache is within its size limit.
   void prune() const;
 
 private:

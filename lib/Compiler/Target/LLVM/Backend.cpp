@@ -1,3 +1,6 @@
+// Sets LLVM's options before a code generator runs, and again after the linker
+// has reset them.
+
 #include "Backend.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -26,7 +29,7 @@ std::shared_lock<std::shared_mutex> holdBackendOptions() {
   return lock;
 }
 
-std::unique_lock<std::shared_mutex> surrenderBackendOptions() {
+std::unique_lock<std::shared_mutex> lockOutBackends() {
   std::unique_lock lock(optionsMutex);
   optionsParsed.emplace();
   return lock;

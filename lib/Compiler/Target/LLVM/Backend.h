@@ -23,7 +23,7 @@ llvm::ArrayRef<const char *> backendOptions();
 /// Sets LLVM's options, which then stay set for as long as the lock is held.
 [[nodiscard]] std::shared_lock<std::shared_mutex> holdBackendOptions();
 /// Locks out every code generator, so that the caller may reset LLVM's options.
-[[nodiscard]] std::unique_lock<std::shared_mutex> surrenderBackendOptions();
+[[nodiscard]] std::unique_lock<std::shared_mutex> lockOutBackends();
 
 /// Returns an object file or assembly text. The caller must hold the options.
 std::string generateCode(llvm::Module &module, llvm::TargetMachine &machine,

@@ -1,3 +1,6 @@
+// Emits the arithmetic of complex numbers, with NumPy's rounding and special
+// cases.
+
 #include "Operations.h"
 
 #include "llvm/IR/Module.h"
@@ -23,7 +26,8 @@ Value *Operations::complexLess(Number a, Number b, bool orEqual) {
   return builder.CreateOr(isLess, builder.CreateAnd(isTied, isLessIfTied));
 }
 
-/// Smith's method, which scales by the divisor's larger part to avoid overflow.
+/// Uses Smith's method, which scales by the divisor's larger part to avoid
+/// overflow.
 Number Operations::complexDivision(Number a, Number b) {
   Type *type = a.real->getType();
   Value *realSize = real(Opcode::Abs, b.real, b.real);
@@ -81,7 +85,8 @@ Number Operations::wholeComplexPower(Number base, Number exponent,
   return select(isWhole, power, otherwise);
 }
 
-/// NumPy fixes the powers 0 and of 0 itself, where C's cpow leaves them open.
+/// NumPy defines a power of 0 and the 0th power itself, where C's cpow leaves
+/// them open.
 Number Operations::complexPower(Number base, Number exponent) {
   Type *type = base.real->getType();
   Value *nan = ConstantFP::getNaN(type);
@@ -95,8 +100,8 @@ Number Operations::complexPower(Number base, Number exponent) {
                 {ConstantFP::get(type, 1), zero.imag}, result);
 }
 
-/// Lane by lane and in double precision, where the System V ABI passes and
-/// returns a complex number as two doubles.
+/// Calls the C library's complex function for each lane, in double precision.
+/// The ABI of every target passes and returns such a number as two doubles.
 Number Operations::callComplexLibrary(StringRef name, ArrayRef<Number> args) {
   Type *type = args[0].real->getType();
   Type *wide = builder.getDoubleTy();

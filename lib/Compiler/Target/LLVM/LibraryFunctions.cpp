@@ -1,4 +1,5 @@
-// Emits the routines of library functions, for scalars and vectors alike.
+// Emits library functions such as sin and exp from their portable routines, for
+// scalars and vectors alike.
 
 #include "Operations.h"
 
@@ -97,12 +98,12 @@ Value *Operations::unlessRare(Value *usual, Value *isRare,
       isRare->getType()->isVectorTy() ? builder.CreateOrReduce(isRare) : isRare,
       rare, after, MDBuilder(context).createUnlikelyBranchWeights());
   builder.SetInsertPoint(rare);
-  Value *mended = builder.CreateSelect(isRare, emitRare(), usual);
+  Value *corrected = builder.CreateSelect(isRare, emitRare(), usual);
   builder.CreateBr(after);
   builder.SetInsertPoint(after);
   PHINode *merged = builder.CreatePHI(usual->getType(), 2);
   merged->addIncoming(usual, before);
-  merged->addIncoming(mended, rare);
+  merged->addIncoming(corrected, rare);
   return merged;
 }
 

@@ -1,3 +1,6 @@
+// Emits casts and the arithmetic of integers and real floats, with NumPy's
+// results in the cases that LLVM leaves undefined.
+
 #include "Operations.h"
 
 #include <bit>
@@ -71,8 +74,9 @@ Value *Operations::cast(DType to, DType from, Value *value) {
                           : builder.CreateUIToFP(value, type);
   if (!isFloat(from))
     return builder.CreateIntCast(value, type, isSigned(from));
-  // As C does it on x86-64: by way of a signed type that holds the whole range.
-  // Beyond it the result is unspecified, but it must not be poison.
+  // The conversion goes by way of a signed type that holds the whole range, as
+  // NumPy's C code does. Out of range the result is unspecified, but it must
+  // not be poison.
   bool isNarrow = itemSize(to) < 4 || to == DType::Int32;
   Value *result = builder.CreateFreeze(builder.CreateFPToSI(
       value, type->getWithNewBitWidth(isNarrow ? 32 : 64)));
@@ -144,8 +148,9 @@ Value *Operations::integerPower(Value *base, Value *exponent) {
 Value *Operations::integer(Opcode op, bool isSigned, Value *a, Value *b) {
   Type *type = a->getType();
   unsigned width = type->getScalarSizeInBits();
-  // By masks, because the NVPTX back end turns a select into a bare shift,
-  // which sees only the low 32 bits of its amount.
+  // A shift by the width or more gives 0. This uses masks, because a GPU's back
+  // end turns a select into a bare shift, which sees only the low 32 bits of
+  // its amount.
   auto shift = [&](Instruction::BinaryOps kind) {
     Value *isNear = builder.CreateICmpULT(b, ConstantInt::get(type, width));
     Value *shifted =
@@ -207,8 +212,8 @@ Value *Operations::integer(Opcode op, bool isSigned, Value *a, Value *b) {
   }
 }
 
-/// Python's rule: the remainder has the divisor's sign, and the quotient is the
-/// integer that goes with it.
+/// Follows Python's rule: the remainder has the divisor's sign, and the
+/// quotient is the integer that goes with it.
 Value *Operations::realDivision(Opcode op, Value *a, Value *b) {
   IRBuilder<>::FastMathFlagGuard guard(builder);
   builder.clearFastMathFlags();
@@ -253,8 +258,8 @@ Number Operations::multiplyAdd(Number a, Number b, Number sum) {
   return result;
 }
 
-/// With both numbers between this size and its inverse, no step of `divide`
-/// overflows or underflows.
+/// If dividend and divisor lie between this size and its inverse, no step of
+/// `divide` overflows or underflows.
 constexpr double largestShared = 0x1p400;
 
 Operations::Divisor Operations::prepareDivisor(Value *value) {
@@ -267,9 +272,11 @@ Operations::Divisor Operations::prepareDivisor(Value *value) {
           builder.CreateSelect(isInRange, number(largestShared), number(-1))};
 }
 
-/// Markstein's step: if the reciprocal is correctly rounded, so is the estimate
-/// after one correction by its residual. Other numbers get a real division.
+/// Uses Markstein's theorem: if the reciprocal is correctly rounded, so is the
+/// estimate after one correction by its residual. Numbers that are out of range
+/// get a real division.
 Value *Operations::divide(Value *dividend, const Divisor &divisor) {
+  assert(hasFma && "the residual is exact only with FMA");
   IRBuilder<>::FastMathFlagGuard guard(builder);
   builder.clearFastMathFlags();
   Type *type = dividend->getType();

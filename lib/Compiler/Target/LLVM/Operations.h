@@ -1,3 +1,5 @@
+// Declares the LLVM code of each scalar operation, which all targets share.
+
 #pragma once
 
 #include "dagplan/Compiler/Scalar/Library.h"
@@ -8,11 +10,11 @@ namespace dagplan::codegen {
 
 using dag::Opcode;
 
-/// A scalar or a vector of numbers; `imag` is null unless they are complex.
+/// A scalar or a vector of numbers. `imag` is null unless they are complex.
 struct Number {
   llvm::Value *real = nullptr, *imag = nullptr;
 
-  /// With `change` applied to the real part, and then to any imaginary one.
+  /// Applies `change` to the real part, and then to any imaginary one.
   Number map(llvm::function_ref<llvm::Value *(llvm::Value *)> change) const {
     return {change(real), imag ? change(imag) : nullptr};
   }
@@ -25,9 +27,10 @@ public:
   Operations(llvm::IRBuilder<> &builder, bool hasFma)
       : builder(builder), hasFma(hasFma) {}
 
-  /// Of one part, in registers.
+  /// Returns the type in registers of a real number, or of one part of a
+  /// complex number.
   llvm::Type *scalarType(DType dtype) const;
-  /// Of one part, in memory, where a Bool is a byte.
+  /// Returns the same type as it is in memory, where a Bool is a byte.
   llvm::Type *storedType(DType dtype) const {
     return scalarType(dtype == DType::Bool ? DType::UInt8 : dtype);
   }
@@ -35,17 +38,19 @@ public:
   Number apply(Opcode op, DType type, DType argType,
                llvm::ArrayRef<Number> args);
   Number select(llvm::Value *condition, Number a, Number b);
-  /// `a * b + sum` of floats or complex numbers, fused if the target can.
+  /// Emits `a * b + sum` for floats or complex numbers, fused if the target
+  /// can.
   Number multiplyAdd(Number a, Number b, Number sum);
 
-  /// What the divisions by one double, or one vector of them, share.
+  /// What all divisions by one double, or by one vector of doubles, share.
   struct Divisor {
     llvm::Value *value, *reciprocal;
-    /// The largest dividend that the reciprocal serves, or a negative number.
+    /// The largest dividend for which the reciprocal gives an exact result, or
+    /// a negative number if there is none.
     llvm::Value *limit;
   };
   Divisor prepareDivisor(llvm::Value *value);
-  /// Gives the very bits of a division. Needs FMA.
+  /// Gives exactly the bits that a division would. The target must have FMA.
   llvm::Value *divide(llvm::Value *dividend, const Divisor &divisor);
 
 private:
@@ -59,15 +64,16 @@ private:
   Value *cast(DType to, DType from, Value *value);
 
   Value *libraryFunction(Opcode op, llvm::ArrayRef<Value *> args);
-  /// Emits the body of a routine here, and gives its results.
+  /// Inlines the body of a library routine, and returns its results.
   llvm::SmallVector<Value *, 2> expand(const dag::Expr &body,
                                        llvm::ArrayRef<Value *> args);
   /// Calls a function of the module, which `body` fills when it is first used.
   Value *
   callOutlined(const llvm::Twine &name, llvm::ArrayRef<Value *> args,
                llvm::function_ref<Value *(llvm::ArrayRef<Value *>)> body);
-  /// `usual`, but in the lanes where `isRare` holds the value of `emitRare`,
-  /// whose code runs only if there are any and must be one block.
+  /// Returns `usual`, except that the lanes where `isRare` holds get the value
+  /// of `emitRare`. Its code runs only if there is such a lane, and must be one
+  /// basic block.
   Value *unlessRare(Value *usual, Value *isRare,
                     llvm::function_ref<Value *()> emitRare);
 

@@ -21,7 +21,7 @@ double __nv_sinh(double);
 static const double ln2 = 0.693147180559945309417;
 static const double ln10 = 2.30258509299404568402;
 static const double infinity = __builtin_inf();
-/// Beyond the one, squares overflow; below the other, they vanish.
+/// Squares overflow above `huge`, and vanish below `tiny`.
 static const double huge = 0x1p500, tiny = 0x1p-500;
 
 static Complex make(double x, double y) { return __builtin_complex(x, y); }
@@ -34,7 +34,7 @@ static double larger(double x, double y) {
 }
 static Complex timesMinusI(Complex z) { return make(__imag__ z, -__real__ z); }
 
-/// `factor * e^x`, also where e^x alone overflows.
+/// Returns `factor * e^x`, even where e^x alone overflows.
 static double timesExp(double factor, double x) {
   if (factor == 0)
     return factor;
@@ -93,7 +93,7 @@ Complex cpow(double x, double y, double u, double v) {
   return cexp(u * __real__ z - v * __imag__ z, u * __imag__ z + v * __real__ z);
 }
 
-/// `factor` times the sinh or the cosh of `x`.
+/// Returns `factor` times the sinh or the cosh of `x`.
 static double timesHyperbolic(double factor, double x, int isSinh) {
   double sign = isSinh ? withSign(1, x) : 1;
   if (factor == 0 || magnitude(x) > 700)

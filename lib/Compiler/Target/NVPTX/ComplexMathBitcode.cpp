@@ -1,6 +1,8 @@
+// Embeds the bitcode that the build makes from ComplexMath.c.
+
 #include "PtxBackend.h"
 
-// Not #embed, whose file a compiler cache would not notice.
+// A compiler cache would not notice a change in a file that #embed reads.
 asm(".pushsection .rodata\n"
     ".balign 8\n"
     "dagplanComplexMathStart: .incbin \"" DAGPLAN_COMPLEX_MATH "\"\n"

@@ -1,3 +1,5 @@
+// Wraps the CUDA source of an external kernel in an entry with the plan's ABI.
+
 #include "Compiler/Target/Common/ExternArguments.h"
 #include "Toolkit.h"
 #include "dagplan/Format/Device.h"
@@ -17,7 +19,8 @@ constexpr const char *prologue = R"(#undef __global__
 #line 1 "source"
 )";
 
-/// A complex scalar, like an array, takes the type that the kernel declares.
+/// These convert to whatever type the kernel declares for an array or a complex
+/// scalar.
 constexpr const char *adapters = R"(
 struct DagplanArray {
   void *address;
@@ -48,7 +51,8 @@ std::string withCudaEntry(plan::CudaKernelAttr version) {
                             " *)", address));
   }
   bool byTable = std::ssize(args) > format::maxInlineWords;
-  // The bounds give a thread all registers that still let one block run.
+  // The launch bounds give a thread as many registers as still let one block
+  // run.
   int64_t threads = llvm::product_of(version.getBlock().asArrayRef());
   return concat(
       prologue, kernel.getSource().getValue(), "\n", adapters,

@@ -1,3 +1,6 @@
+// Emits what surrounds the sweeps of a GPU kernel: its arguments, the thread's
+// number, the local arrays, and the barriers between sweeps.
+
 #include "DeviceFunction.h"
 
 #include "Warp.h"
@@ -15,24 +18,25 @@ namespace {
 using Kernel = plan::DeviceKernelAttr;
 
 constexpr auto firstArgument = int64_t(format::DeviceWord::Arguments);
-/// Of the locals, in bytes.
+/// This is the size of the widest element and of the widest load.
 constexpr uint64_t localAlignment = 16;
-/// 12 warps then fit a multiprocessor, to hide the latency of memory.
+/// With this many registers for each thread, 12 warps fit in a multiprocessor,
+/// which is enough to hide the latency of memory.
 constexpr int64_t maxRegisters = 168;
 
-/// When a local is in use, in sweeps.
-struct Use {
+/// The first and the last sweep that use a local.
+struct Lifetime {
   size_t first = SIZE_MAX, last = 0;
 };
 
-std::vector<Use> findUses(Kernel kernel) {
-  std::vector<Use> uses(kernel.getLocalBytes().size());
+std::vector<Lifetime> findLifetimes(Kernel kernel) {
+  std::vector<Lifetime> uses(kernel.getLocalBytes().size());
   int64_t firstLocal = kernel.getReads() + kernel.getWrites();
   for (auto [time, sweep] : enumerate(kernel.getSweeps())) {
     const dag::Expr &body = sweep.getBody().getValue();
     for (const dag::Instr &instr : body.instrs)
       if (instr.op == dag::Opcode::At && instr.imm >= firstLocal) {
-        Use &use = uses[instr.imm - firstLocal];
+        Lifetime &use = uses[instr.imm - firstLocal];
         use.first = std::min(use.first, time);
         use.last = time;
       }
@@ -169,28 +173,33 @@ Function *emitDeviceKernel(Module &module, Kernel kernel, int computeCapability,
                            bool fastMath) {
   DeviceFunction function(module, kernel, computeCapability);
   IRBuilder<> &builder = function.builder;
-  // Without this flag, the PTX names each rounding, and so ptxas fuses nothing.
+  // Without this flag, the PTX names each rounding, and so ptxas fuses no
+  // multiplication with an addition.
   builder.getFastMathFlags().setAllowContract(fastMath);
-  std::vector<Use> uses = findUses(kernel);
+  std::vector<Lifetime> uses = findLifetimes(kernel);
   auto storageOf = [&](size_t local) {
     return dyn_cast_or_null<AllocaInst>(function.array(
         kernel.getReads() + kernel.getWrites() + int64_t(local)));
   };
   for (auto [time, sweep] : enumerate(kernel.getSweeps())) {
-    // The lifetimes let arrays that stay in memory share their place.
+    // The lifetime markers let private arrays that stay in memory share a
+    // place.
     for (auto [local, use] : enumerate(uses))
       if (use.first == time && storageOf(local))
         builder.CreateLifetimeStart(storageOf(local));
     emitSweep(function, sweep);
-    bool sharesAny = false;
+    // The warp must synchronize after a shared array is written, and after its
+    // last read, since another array may then take its place.
+    bool needsBarrier = false;
     for (auto [local, use] : enumerate(uses)) {
       if (time < use.first || time > use.last)
         continue;
-      sharesAny |= !storageOf(local) && (time == use.first || time == use.last);
+      needsBarrier |=
+          !storageOf(local) && (time == use.first || time == use.last);
       if (storageOf(local) && time == use.last)
         builder.CreateLifetimeEnd(storageOf(local));
     }
-    if (sharesAny)
+    if (needsBarrier)
       warp::synchronize(builder);
   }
   builder.CreateRetVoid();

@@ -1,3 +1,6 @@
+// Declares the LLVM function that a GPU kernel is emitted into, and its
+// emitters.
+
 #pragma once
 
 #include "dagplan/Dialect/Plan/PlanOps.h"
@@ -6,7 +9,8 @@
 
 namespace dagplan::codegen {
 
-/// A function with the device kernel ABI, and a builder at its end.
+/// An LLVM function with the device kernel ABI, and a builder that appends to
+/// it.
 class DeviceFunction {
 public:
   DeviceFunction(llvm::Module &module, plan::DeviceKernelAttr kernel,
@@ -16,17 +20,19 @@ public:
   int computeCapability;
   llvm::Function *function;
   llvm::IRBuilder<> builder;
-  /// Over all tiles, in 64 bits, and within the warp, in 32.
+  /// The thread's number over all tiles, in 64 bits, and within its warp, in
+  /// 32.
   llvm::Value *thread, *lane;
 
   llvm::Value *parameter(int64_t position, llvm::Type *type);
-  /// The start of a read, a write or a local.
+  /// Returns the address of one of the kernel's reads, writes or locals.
   llvm::Value *array(int64_t position);
 
-  /// Runs `body` for each integer in [lo, hi).
+  /// Emits a loop over [lo, hi).
   void loop(llvm::Value *lo, llvm::Value *hi,
             llvm::function_ref<void(llvm::Value *)> body);
-  /// Storage that will become a register.
+  /// Allocates storage in the entry block, which LLVM later turns into
+  /// registers.
   llvm::AllocaInst *createVariable(llvm::Type *type);
 
 private:
@@ -37,7 +43,7 @@ private:
   llvm::SmallVector<llvm::Value *> locals;
 };
 
-/// Gives the module a kernel named "kernel".
+/// Adds the kernel to `module`, under the name "kernel".
 llvm::Function *emitDeviceKernel(llvm::Module &module,
                                  plan::DeviceKernelAttr kernel,
                                  int computeCapability, bool fastMath);

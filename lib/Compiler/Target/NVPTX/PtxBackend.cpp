@@ -1,3 +1,6 @@
+// Links math functions into a GPU kernel's module, and runs LLVM's NVPTX back
+// end on it.
+
 #include "PtxBackend.h"
 
 #include "Compiler/Target/LLVM/Backend.h"
@@ -21,10 +24,11 @@ namespace dagplan::codegen {
 namespace {
 
 constexpr const char *triple = "nvptx64-nvidia-cuda";
-/// The driver's assembler optimises. These only put values into registers.
+/// The driver's assembler optimises the PTX, so these passes only inline calls
+/// and move values into registers.
 constexpr const char *pipeline =
     "nvvm-reflect,always-inline,globaldce,function(sroa,early-cse,dce)";
-/// A function with more calls than this stays a function, to keep code small.
+/// A function with more calls than this is not inlined, to keep the code small.
 constexpr unsigned maxInlinedCalls = 8;
 
 const llvm::Target &nvptx() {
@@ -98,7 +102,7 @@ int computeCapabilityOf(const std::string &arch) {
 }
 
 bool redirectMathCalls(Module &module) {
-  // The back end's own remainder is inexact.
+  // The back end's own remainder is inexact, so libdevice's is called.
   for (Instruction &instr : make_early_inc_range(instructions(*module.begin())))
     if (instr.getOpcode() == Instruction::FRem) {
       Type *type = instr.getType();
@@ -127,7 +131,8 @@ std::string ptxBackendIdentity() {
 std::string compileToPtx(Module &module, const std::string &arch,
                          const std::string &libdevice) {
   auto held = holdBackendOptions();
-  // The oldest PTX with the architecture and its matrix instructions.
+  // Ask for the oldest PTX version that has the architecture and its matrix
+  // instructions, so that older drivers can load the kernel.
   int capability = computeCapabilityOf(arch);
   const char *features = capability == 90   ? "+ptx78"
                          : capability <= 80 ? "+ptx70"

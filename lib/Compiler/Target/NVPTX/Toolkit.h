@@ -1,17 +1,19 @@
+// Declares the uses of the CUDA Toolkit, which lies in $CUDA_HOME or
+// /usr/local/cuda. Each throws an Error if the file that it needs is missing.
+
 #pragma once
 
 #include "dagplan/Dialect/Plan/PlanOps.h"
 
-/// The parts of the CUDA Toolkit, under $CUDA_HOME or /usr/local/cuda. Only
-/// some plans need each, and a part that is missing is an Error.
 namespace dagplan::codegen {
 
-/// The bitcode of the math functions that `%`, `//` and complex numbers need.
+/// Returns the bitcode of the math functions that `%`, `//` and complex numbers
+/// need.
 std::string readLibdevice();
 
 std::string assembleCubin(const std::string &ptx, const std::string &arch);
 
-/// Gives PTX. `kernel` is a name for messages.
+/// Returns the PTX of `source`. `kernel` is its name in error messages.
 std::string compileCudaSource(llvm::StringRef kernel, const std::string &source,
                               const std::string &arch, bool fastMath);
 

@@ -1,3 +1,5 @@
+// Emits the intrinsics for a warp's barrier, shuffles and matrix products.
+
 #include "Warp.h"
 
 #include "llvm/IR/IntrinsicsNVPTX.h"
@@ -9,11 +11,12 @@ using namespace llvm;
 namespace dagplan::codegen::warp {
 namespace {
 
-/// One bit for each thread.
+/// This mask has one bit for each thread of a warp.
 constexpr uint32_t allThreads = UINT32_MAX;
 constexpr unsigned threads = std::popcount(allThreads);
 
-/// `value` as the thread has it whose lane `intrinsic` finds from `lane`.
+/// Returns another thread's `value`. `intrinsic` and `lane` choose that thread.
+/// A shuffle moves 32 bits, so a wider value takes two.
 Value *shuffle(IRBuilder<> &builder, Intrinsic::ID intrinsic, Value *value,
                unsigned lane) {
   Type *type = value->getType();
@@ -51,8 +54,9 @@ Number reduce(IRBuilder<> &builder, Operations &operations, Opcode op,
     });
     value = operations.apply(op, dtype, dtype, {value, other});
   }
-  // All threads take the first one's result, since they all store it, and the
-  // order of a minimum's arguments decides the sign of a zero.
+  // All threads take the first thread's result. They all store it, and their
+  // own could differ, since the order of a minimum's arguments decides the sign
+  // of a zero.
   return value.map([&](Value *part) {
     return shuffle(builder, Intrinsic::nvvm_shfl_sync_idx_i32, part, 0);
   });
@@ -60,6 +64,7 @@ Number reduce(IRBuilder<> &builder, Operations &operations, Opcode op,
 
 void multiply(IRBuilder<> &builder, ArrayRef<Value *> left, Value *right,
               ArrayRef<Value *> sums) {
+  assert(sums.size() == 2 * left.size() && "each left factor has two sums");
   SmallVector<Value *> args(left);
   args.push_back(right);
   for (Value *address : sums)

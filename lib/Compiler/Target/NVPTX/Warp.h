@@ -1,11 +1,13 @@
+// Declares the operations that the threads of a warp do together. All 32
+// threads must reach each of them.
+
 #pragma once
 
 #include "Compiler/Target/LLVM/Operations.h"
 
-/// What the threads of a warp do together. All 32 must reach each of these.
 namespace dagplan::codegen::warp {
 
-/// Orders their accesses to shared memory.
+/// Orders the threads' accesses to shared memory.
 void synchronize(llvm::IRBuilder<> &builder);
 
 /// Combines the `value` of all threads by `op`, and gives each the result.

@@ -1,4 +1,7 @@
-#include "Compiler/Target/LLVM/Emission.h"
+// Emits the loops, loads, stores and matrix products that one GPU thread runs
+// in a sweep.
+
+#include "Compiler/Target/LLVM/EmitterSupport.h"
 #include "DeviceFunction.h"
 #include "Warp.h"
 #include "dagplan/Compiler/Scalar/Arithmetic.h"
@@ -15,11 +18,12 @@ namespace {
 
 using Kernel = plan::DeviceKernelAttr;
 
-/// A division is a long sequence with a branch, so few already repay a shared
-/// reciprocal.
+/// A GPU's division is a long sequence with a branch, so this few by one
+/// divisor already repay a shared reciprocal.
 constexpr int minSharedDivisions = 3;
 
-std::vector<scalar::Range> findRanges(Kernel kernel, plan::SweepAttr sweep) {
+/// Returns the range of each instruction's value.
+SmallVector<scalar::Range> findRanges(Kernel kernel, plan::SweepAttr sweep) {
   constexpr int64_t threadAxis = maxAxes - 1;
   scalar::Simplifier known;
   for (auto [axis, trips] : enumerate(sweep.getTrips().asArrayRef()))
@@ -32,14 +36,12 @@ std::vector<scalar::Range> findRanges(Kernel kernel, plan::SweepAttr sweep) {
                               return known.index(threadAxis);
                             return std::nullopt;
                           });
-  std::vector<scalar::Range> ranges;
-  for (InstrId id : ids)
-    ranges.push_back(known.rangeOf(id));
-  return ranges;
+  return map_to_vector(ids, [&](InstrId id) { return known.rangeOf(id); });
 }
 
 /// Emits one thread's part of a sweep. An Int64 whose range allows it is held
-/// in 32 bits, which are a GPU's own.
+/// in 32 bits, which is the width of a GPU's registers; such a value is
+/// "narrow".
 class SweepEmitter {
 public:
   SweepEmitter(DeviceFunction &function, plan::SweepAttr sweep)
@@ -63,7 +65,7 @@ public:
 
 private:
   Number require(InstrId root) {
-    emitAfterNeeds(
+    emitInPostOrder(
         root, [&](InstrId id) { return values[id].real != nullptr; },
         [&](InstrId id) {
           const Instr &instr = expr[id];
@@ -73,7 +75,7 @@ private:
         },
         [&](InstrId id) {
           define(id, isLoop(expr[id]) ? reduce(expr[id]) : compute(id));
-          cutter.after(expr[id]);
+          splitter.after(expr[id]);
         });
     return values[root];
   }
@@ -140,7 +142,7 @@ private:
     values[id] = value;
     defined.push_back(id);
   }
-  /// In its own type.
+  /// Returns a value in the full width of its dtype.
   Number wide(InstrId id) {
     if (!isNarrow(id))
       return values[id];
@@ -204,7 +206,7 @@ private:
     return {operations.divide(values[division.args[0]].real, entry->second)};
   }
 
-  /// The address of an access's real part, and of any imaginary one.
+  /// Returns the address of an element's real part, and of any imaginary part.
   Number addressOf(const Instr &access) {
     SplitOffset offset(expr, access);
     Type *item = ArrayType::get(builder.getInt8Ty(), itemSize(access.type));
@@ -244,9 +246,12 @@ private:
       builder.CreateStore(value.imag, address.imag);
   }
 
-  /// One step, or two with one right factor, as the halves of 16 rows.
+  /// Emits one step of a matrix product, or two steps with the same right
+  /// factor as one instruction for 16 rows.
   void multiply(ArrayRef<InstrId> steps) {
     constexpr size_t stepResults = 3;
+    assert((steps.size() == stepResults || steps.size() == 2 * stepResults) &&
+           "an instruction does one step or two");
     SmallVector<Value *> left;
     SmallVector<Value *> sums;
     for (size_t first = 0; first < steps.size(); first += stepResults) {
@@ -272,11 +277,11 @@ private:
     ArrayRef<InstrId> results = expr.results;
     for (StringRef effects = sweep.getEffects(); !effects.empty();) {
       char effect = effects.front();
-      bool isDouble = function.computeCapability >= 90 &&
-                      effect == SweepAttr::multiply && effects.size() > 1 &&
-                      effects[1] == effect && results[2] == results[5] &&
-                      results[0] != results[3];
-      size_t count = isDouble ? 2 : 1;
+      bool isPair = function.computeCapability >= 90 &&
+                    effect == SweepAttr::multiply && effects.size() > 1 &&
+                    effects[1] == effect && results[2] == results[5] &&
+                    results[0] != results[3];
+      size_t count = isPair ? 2 : 1;
       ArrayRef<InstrId> own =
           results.take_front(count * SweepAttr::resultsOf(effect));
       if (effect == SweepAttr::multiply)
@@ -296,14 +301,14 @@ private:
   plan::SweepAttr sweep;
   const Expr &expr;
   scalar::Scopes scopes;
-  std::vector<scalar::Range> ranges;
-  /// Of the instructions that have been emitted and dominate this point.
+  SmallVector<scalar::Range> ranges;
+  /// The values of the instructions that dominate the insertion point.
   std::vector<Number> values;
   SmallVector<InstrId> defined;
   SmallVector<Value *> counters;
   DenseMap<InstrId, int> divisionsBy;
   DenseMap<InstrId, Operations::Divisor> divisors;
-  BlockCutter cutter{builder};
+  BlockSplitter splitter{builder};
 };
 
 } // namespace

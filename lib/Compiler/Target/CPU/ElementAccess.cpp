@@ -1,4 +1,7 @@
-#include "Memory.h"
+// Converts between the layout of elements in memory and in registers, where the
+// real and imaginary parts are separate vectors.
+
+#include "ElementAccess.h"
 
 #include "llvm/Analysis/VectorUtils.h"
 
@@ -6,21 +9,21 @@ using namespace llvm;
 
 namespace dagplan::codegen {
 
-Memory::Memory(KernelFunction &kernel, const Operations &operations,
-               DType dtype)
+ElementAccess::ElementAccess(KernelFunction &kernel,
+                             const Operations &operations, DType dtype)
     : builder(kernel.builder), dtype(dtype), part(operations.storedType(dtype)),
       alignment(itemSize(realType(dtype))) {}
 
-Value *Memory::address(Value *base, Value *offset) {
+Value *ElementAccess::address(Value *base, Value *offset) {
   return builder.CreateGEP(isComplex(dtype) ? ArrayType::get(part, 2) : part,
                            base, offset);
 }
 
-Value *Memory::toRegister(Value *stored) {
+Value *ElementAccess::toRegister(Value *stored) {
   return dtype == DType::Bool ? builder.CreateIsNotNull(stored) : stored;
 }
 
-Number Memory::load(Value *address, unsigned lanes) {
+Number ElementAccess::load(Value *address, unsigned lanes) {
   if (!isComplex(dtype))
     return {toRegister(builder.CreateAlignedLoad(
         lanes == 1 ? part : FixedVectorType::get(part, lanes), address,
@@ -35,7 +38,7 @@ Number Memory::load(Value *address, unsigned lanes) {
   return {pick(0), pick(1)};
 }
 
-void Memory::store(Value *address, Number value) {
+void ElementAccess::store(Value *address, Number value) {
   auto *vector = dyn_cast<FixedVectorType>(value.real->getType());
   Value *stored = value.real;
   if (dtype == DType::Bool)
@@ -51,7 +54,7 @@ void Memory::store(Value *address, Number value) {
   builder.CreateAlignedStore(stored, address, alignment);
 }
 
-Number Memory::gather(Value *base, ArrayRef<Value *> offsets) {
+Number ElementAccess::gather(Value *base, ArrayRef<Value *> offsets) {
   auto gatherPart = [&](Value *first) {
     Value *result =
         PoisonValue::get(FixedVectorType::get(part, offsets.size()));

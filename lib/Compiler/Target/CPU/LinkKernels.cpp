@@ -1,3 +1,6 @@
+// Links the object files of CPU kernels into one shared library, with lld in
+// this process.
+
 #include "Compiler/Target/LLVM/Backend.h"
 #include "CpuTarget.h"
 #include "dagplan/Support/Fail.h"
@@ -21,7 +24,7 @@ LLD_HAS_DRIVER(elf)
 namespace dagplan::codegen {
 namespace {
 
-/// Where the dynamic loader finds a library.
+/// Returns the path at which the dynamic loader finds a library.
 std::string systemLibrary(const char *name) {
   void *handle = dlopen(name, RTLD_LAZY);
   link_map *map = nullptr;
@@ -31,7 +34,7 @@ std::string systemLibrary(const char *name) {
   return map->l_name;
 }
 
-/// Collects what is written to its path.
+/// A pipe that has a path, and a thread that collects what is written to it.
 class Pipe {
 public:
   Pipe() {
@@ -91,8 +94,9 @@ void linkKernels(llvm::ArrayRef<CompiledKernel> kernels,
   auto args = llvm::map_to_vector(
       command, [](const std::string &arg) { return arg.c_str(); });
 
-  // lld keeps its state in globals, and resets those of LLVM.
-  auto alone = surrenderBackendOptions();
+  // lld keeps its state in globals and resets LLVM's options, so it must run
+  // alone.
+  auto alone = lockOutBackends();
   std::string messages;
   llvm::raw_string_ostream stream(messages);
   if (lld::lldMain(args, stream, stream, {{lld::Gnu, &lld::elf::link}})

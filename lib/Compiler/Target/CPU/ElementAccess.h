@@ -1,0 +1,35 @@
+// Declares the loads, stores and gathers of CPU kernels.
+
+#pragma once
+
+#include "Compiler/Target/LLVM/Operations.h"
+#include "KernelFunction.h"
+
+namespace dagplan::codegen {
+
+/// Emits accesses to elements of one dtype. In memory a Bool is a byte, and the
+/// two parts of a complex number are adjacent.
+class ElementAccess {
+public:
+  ElementAccess(KernelFunction &kernel, const Operations &operations,
+                DType dtype);
+
+  /// Returns the address of an element. `offset` is a scalar.
+  llvm::Value *address(llvm::Value *base, llvm::Value *offset);
+  /// Loads consecutive elements. With one lane, the result is a scalar.
+  Number load(llvm::Value *address, unsigned lanes);
+  void store(llvm::Value *address, Number value);
+  /// Loads a vector with one element for each of the scalar `offsets`.
+  Number gather(llvm::Value *base, llvm::ArrayRef<llvm::Value *> offsets);
+
+private:
+  llvm::Value *toRegister(llvm::Value *stored);
+
+  llvm::IRBuilder<> &builder;
+  DType dtype;
+  /// The type in memory of a real number, or of one part of a complex number.
+  llvm::Type *part;
+  llvm::Align alignment;
+};
+
+} // namespace dagplan::codegen
