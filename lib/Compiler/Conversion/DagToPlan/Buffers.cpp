@@ -1,3 +1,5 @@
+// Creates the ops of buffers, and converts constants to the tiled layout.
+
 #include "Buffers.h"
 
 #include <cstring>
@@ -7,6 +9,8 @@ using namespace mlir;
 namespace dagplan::conversion {
 namespace {
 
+/// Copies a dense array to the tiled layout. The last tile is padded with
+/// copies of the last row.
 template <size_t ItemBytes>
 void copyToTiles(const char *from, char *to, const RowSplit &split,
                  int64_t tileRows) {
@@ -21,8 +25,10 @@ void copyToTiles(const char *from, char *to, const RowSplit &split,
         }
 }
 
-/// Several nodes, such as a chain of updates, may be in one buffer.
-void passOnPlacement(Value array, Value buffer) {
+/// Records on `buffer` the placement that the graph asks for `array`. The
+/// record is by node, since several nodes can share a buffer, as a chain of
+/// updates does.
+void recordPlacement(Value array, Value buffer) {
   Attribute spec = dag::placementMark.of(array.getDefiningOp());
   if (!spec)
     return;
@@ -53,7 +59,7 @@ plan::GroupOp Buffers::openGroup(Location location, int64_t tiles) {
   OpBuilder at = builder();
   auto group = plan::GroupOp::create(at, location, tiles, /*flops=*/0);
   group.getRegion().emplaceBlock();
-  pending = group;
+  current = group;
   return group;
 }
 
@@ -68,13 +74,13 @@ Value Buffers::dense(Value array) {
         plan::ConstantOp::create(at, array.getLoc(), type, constant.getData());
   else
     buffer = plan::ArenaOp::create(at, array.getLoc(), type);
-  passOnPlacement(array, buffer);
+  recordPlacement(array, buffer);
   return buffer;
 }
 
 void Buffers::setDense(Value array, Value buffer) {
   denseBuffers[array] = buffer;
-  passOnPlacement(array, buffer);
+  recordPlacement(array, buffer);
 }
 
 Value Buffers::createResult(Value like) {

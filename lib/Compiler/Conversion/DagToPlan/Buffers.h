@@ -1,3 +1,6 @@
+// Declares the table that says which buffer of the plan holds each array of a
+// rank, and in which layout.
+
 #pragma once
 
 #include "dagplan/Compiler/Target/Machine.h"
@@ -11,7 +14,13 @@ namespace dagplan::conversion {
 
 using codegen::Machine;
 
-/// An array's shape around its axis of rows.
+/// Returns the axis of the rows of a map in a row group.
+inline int64_t rowAxisOf(mlir::Operation *map) {
+  return dag::rowAxisMark.valueOf(map).value_or(0);
+}
+
+/// An array's shape as three extents: that of the axis of rows, and the
+/// products of the axes before and after it.
 struct RowSplit {
   RowSplit(llvm::ArrayRef<int64_t> shape, int64_t axis)
       : outer(llvm::product_of(shape.take_front(axis))), rows(shape[axis]),
@@ -24,8 +33,8 @@ struct RowSplit {
 /// Returns how many lanes fill a vector with the widest floats of `expr`.
 int64_t lanesPerVector(const Machine &machine, const fusion::Expr &expr);
 
-/// The buffers that outlast a group, for the values of one rank. Each is made
-/// when it is first asked for, before the action that is being built.
+/// The buffers that outlast a group. Each is created when it is first asked
+/// for, and its op goes before the action that is being built.
 class Buffers {
 public:
   Buffers(mlir::Block &plan, const Machine &machine)
@@ -35,15 +44,18 @@ public:
   /// of doubles, so that each element of a matrix serves two products.
   const int64_t tileRows;
 
-  /// Where actions and buffers go.
+  /// Returns a builder at the end of the rank, or before the group that is
+  /// open.
   mlir::OpBuilder builder() const {
-    return pending ? mlir::OpBuilder(pending)
+    return current ? mlir::OpBuilder(current)
                    : mlir::OpBuilder::atBlockEnd(&plan);
   }
-  /// Starts a group, and ends the one before.
+  /// Appends an empty group to the rank, and closes any that was open.
   plan::GroupOp openGroup(mlir::Location location, int64_t tiles);
-  void closeGroup() { pending = nullptr; }
+  void closeGroup() { current = nullptr; }
 
+  /// Returns the buffer that holds `array` in row-major order. Unless
+  /// `setDense` has given it one, that is a new constant or temporary.
   mlir::Value dense(mlir::Value array);
   void setDense(mlir::Value array, mlir::Value buffer);
   mlir::Value createResult(mlir::Value like);
@@ -51,15 +63,16 @@ public:
                              llvm::ArrayRef<int64_t> shape,
                              llvm::StringRef bytes);
 
-  /// In the layout (tile, position in the row, row in the tile). A constant has
-  /// this layout on request, and a temporary if it was created so; else null.
+  /// Returns the buffer that holds `array` in the tiled layout, whose axes are
+  /// the tile, the position in the row, and the row in the tile. A constant is
+  /// converted on request. Any other array has none unless it was given one.
   mlir::Value tiled(mlir::Value array, int64_t axis);
   mlir::Value createTiled(mlir::Value array, int64_t axis);
   void setTiled(mlir::Value array, int64_t axis, mlir::Value buffer) {
     tiledBuffers[{array, axis}] = buffer;
   }
 
-  /// Each array with a buffer that holds it, in the order of their turns.
+  /// Returns each array with each buffer that holds it, in a stable order.
   std::vector<std::pair<mlir::Value, mlir::Value>> contents() const;
 
   static mlir::MemRefType typeFor(mlir::Value array,
@@ -69,7 +82,8 @@ private:
   fusion::Shape tiledShape(const RowSplit &split) const;
 
   mlir::Block &plan;
-  mlir::Operation *pending = nullptr;
+  /// The group that is open, if any.
+  mlir::Operation *current = nullptr;
   llvm::MapVector<mlir::Value, mlir::Value> denseBuffers;
   llvm::MapVector<std::pair<mlir::Value, int64_t>, mlir::Value> tiledBuffers;
 };

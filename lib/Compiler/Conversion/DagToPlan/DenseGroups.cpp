@@ -1,7 +1,10 @@
+// Lowers a group whose maps have one shape to CPU kernels that stream through
+// its elements in the order of memory.
+
+#include "CpuGroups.h"
 #include "GroupNotes.h"
-#include "Groups.h"
-#include "Interior.h"
-#include "KernelDraft.h"
+#include "LoopKernelBuilder.h"
+#include "LoopPeeling.h"
 #include "dagplan/Compiler/Scalar/Arithmetic.h"
 #include "dagplan/Compiler/Scalar/Scopes.h"
 
@@ -13,10 +16,12 @@ using namespace dagplan::fusion;
 namespace dagplan::conversion {
 namespace {
 
-/// The group's elements as `lines` of `length`. A tile is several whole lines,
-/// or a piece of one; the last piece takes the remainder too.
+/// Divides the group's elements into `lines` of `length`, along the last axis.
+/// A tile is several whole lines, or one segment of a line. A line's last
+/// segment also takes the remainder.
 struct Tiling {
   Tiling(ArrayRef<dag::MapOp> group, double costPerTile) {
+    // A tile of this many doubles still fits in the first level of the cache.
     constexpr double maxElements = 2048;
     double cost = 1;
     for (dag::MapOp map : group) {
@@ -29,36 +34,42 @@ struct Tiling {
       shape = shape.drop_back();
     axis = std::ssize(shape) - 1;
     length = isFlat || shape.empty() ? size : shape.back();
+    assert(length > 0 && "an empty group is not lowered to kernels");
     lines = size / length;
+    // A segment of a long line fills the widest vectors that a kernel uses. The
+    // shift bounds the number of tiles, however large the array is.
     double minElements = length >= 512 ? 64 : 8;
-    piece = static_cast<int64_t>(std::bit_ceil(std::max<uint64_t>(
+    segment = static_cast<int64_t>(std::bit_ceil(std::max<uint64_t>(
         uint64_t(std::clamp(costPerTile / cost, minElements, maxElements)),
         size >> 28)));
-    pieces = std::max<int64_t>(length / piece, 1);
-    linesPerTile = std::clamp<int64_t>(piece / length, 1, lines);
+    segments = std::max<int64_t>(length / segment, 1);
+    linesPerTile = std::clamp<int64_t>(segment / length, 1, lines);
   }
 
   int64_t tiles() const {
-    return llvm::divideCeilSigned(lines, linesPerTile) * pieces;
+    return llvm::divideCeilSigned(lines, linesPerTile) * segments;
   }
-  int64_t longestPiece() const { return length - (pieces - 1) * piece; }
+  int64_t longestSegment() const { return length - (segments - 1) * segment; }
 
+  /// Whether no map depends on the shape, so that all elements are one line.
   bool isFlat = true;
-  /// Along which the lines run; -1 for a single element.
+  /// The axis along which the lines run, or -1 for a single element.
   int64_t axis;
-  int64_t lines, length, piece, pieces, linesPerTile;
+  int64_t lines, length, segment, segments, linesPerTile;
 };
 
-/// A read whose consecutive elements a reduction takes one by one.
+/// Returns whether a reduction steps through consecutive elements of the array.
 bool runsAlongReduction(const Read &read) {
+  // A shorter run does not repay combining the lanes at its end.
   constexpr int64_t minExtent = 16;
   return !read.axes.empty() && read.axes.back().isPlain &&
          read.axes.back().loops >= dag::levelBit(0) &&
          dag::shapeOf(read.array).back() >= minExtent;
 }
 
-/// The innermost reduction as whole vectors, their lanes, and a remainder.
-InstrId reduceByVectors(KernelDraft &kernel, const Instr &reduce,
+/// Rewrites a reduction as three: one over whole vectors, one over their lanes,
+/// and one over the remainder.
+InstrId reduceByVectors(LoopKernelBuilder &kernel, const Instr &reduce,
                         int64_t lanes) {
   scalar::Simplifier &nest = kernel.nest();
   Instr var = nest[reduce.args[0]];
@@ -92,8 +103,9 @@ public:
         builder(OpBuilder::atBlockEnd(
             buffers.openGroup(maps[0]->getLoc(), tiling.tiles()).getBody())) {}
 
-  /// Products of one matrix with several vectors then read it once.
-  int64_t batchSize(dag::MapOp map) const {
+  /// Returns how many reductions like `map` may share a stage. Products of one
+  /// matrix with several vectors then read the matrix only once.
+  int64_t maxPerStage(dag::MapOp map) const {
     return leavesVectorsToReductions(Reads(map)) ? machine.vectorRegisters / 4
                                                  : 1;
   }
@@ -107,25 +119,27 @@ public:
         tiles[result] = plan::TileOp::create(
             builder, result.getLoc(),
             Buffers::typeFor(result,
-                             {tiling.linesPerTile, tiling.longestPiece()}));
+                             {tiling.linesPerTile, tiling.longestSegment()}));
 
-    MapBuilder draft(stage.shape());
-    MapBody body = stage.merge(draft);
-    KernelDraft kernel(builder.getContext());
+    MapBuilder merged(stage.shape());
+    MapBody body = stage.merge(merged);
+    LoopKernelBuilder kernel;
     int64_t lanes = chooseLanes(stage, body);
-    Interior interior{0, tiling.length, body};
+    MainRange range{0, tiling.length, body};
     if (lanes > 1 && !tiling.isFlat)
-      interior = findInterior(stage, tiling.axis);
-    if (interior.hi - interior.lo < lanes)
-      interior = {0, tiling.length, body};
-    addNest(kernel, stage, interior.body, interior, lanes, /*isEdges=*/false);
-    if (interior.hi - interior.lo < tiling.length)
-      addNest(kernel, stage, body, interior, lanes, /*isEdges=*/true);
+      range = findMainRange(stage, tiling.axis);
+    if (range.hi - range.lo < lanes)
+      range = {0, tiling.length, body};
+    addNest(kernel, stage, range.body, range, lanes, /*isPeeled=*/false);
+    if (range.hi - range.lo < tiling.length)
+      addNest(kernel, stage, body, range, lanes, /*isPeeled=*/true);
     noteWork(kernel.createLaunch(builder, stage.results.back().getLoc()),
              stage.maps);
   }
 
 private:
+  /// Returns whether vectors should run along a reduction, and not along the
+  /// line.
   bool leavesVectorsToReductions(const Reads &reads) const {
     if (tiling.axis < 0)
       return true;
@@ -139,38 +153,40 @@ private:
   int64_t chooseLanes(const Stage &stage, const MapBody &body) const {
     if (leavesVectorsToReductions({body.expr, body.operands, stage.shape()}))
       return 1;
-    // A short sum down the columns takes several cache lines from each row.
+    // A sum down the columns with a short body is done 8 vectors wide, so that
+    // it takes several whole cache lines from each row.
     constexpr size_t maxWidenedInstrs = 32;
     int64_t registers = scalar::hasReduction(body.expr) &&
                                 body.expr.instrs.size() <= maxWidenedInstrs
                             ? 8
                             : 1;
     return std::min({registers * lanesPerVector(machine, body.expr),
-                     tiling.piece,
+                     tiling.segment,
                      int64_t(std::bit_floor(uint64_t(tiling.length)))});
   }
 
-  /// Opens the loop along a line, whose part in this tile is [lo, hi), and
-  /// gives the position. The last vector overlaps the one before it. What lies
-  /// outside the interior, or is less than a vector, is left to the nest of the
-  /// edges.
-  InstrId loopAlongLine(KernelDraft &kernel, InstrId lo, InstrId hi,
-                        const Interior &interior, int64_t lanes,
-                        bool isEdges) const {
+  /// Opens the loop over [lo, hi), this tile's part of a line, and returns the
+  /// position. The main loop covers the main range with vectors, of which the
+  /// last overlaps the one before it. The peeled loop covers the rest one
+  /// element at a time, and also a part of the range that is shorter than a
+  /// vector.
+  InstrId loopAlongLine(LoopKernelBuilder &kernel, InstrId lo, InstrId hi,
+                        const MainRange &range, int64_t lanes,
+                        bool isPeeled) const {
     scalar::Simplifier &nest = kernel.nest();
     InstrId all = nest.binary(Opcode::Sub, hi, lo);
     InstrId first = lo;
     InstrId covered = all;
-    if (interior.hi - interior.lo < tiling.length) {
-      first = nest.binaryWith(Opcode::Max, lo, interior.lo);
-      covered = nest.binary(
-          Opcode::Sub, nest.binaryWith(Opcode::Min, hi, interior.hi), first);
+    if (range.hi - range.lo < tiling.length) {
+      first = nest.binaryWith(Opcode::Max, lo, range.lo);
+      covered = nest.binary(Opcode::Sub,
+                            nest.binaryWith(Opcode::Min, hi, range.hi), first);
       covered = nest.select(nest.binaryWith(Opcode::Lt, covered, lanes),
                             nest.integer(0), covered);
     }
-    // Loose, because a flat kernel serves every length.
-    int64_t maxTrips = 2 * tiling.piece;
-    if (isEdges) {
+    // This bound is loose, because a flat kernel serves arrays of every length.
+    int64_t maxTrips = 2 * tiling.segment;
+    if (isPeeled) {
       InstrId position = nest.add(
           lo, kernel.loop(nest.binary(Opcode::Sub, all, covered), maxTrips));
       return nest.select(nest.binary(Opcode::Lt, position, first), position,
@@ -189,17 +205,18 @@ private:
     return nest.add(nest.add(first, kernel.lane(lanes)), start);
   }
 
-  void addNest(KernelDraft &kernel, const Stage &stage, const MapBody &body,
-               const Interior &interior, int64_t lanes, bool isEdges) {
+  void addNest(LoopKernelBuilder &kernel, const Stage &stage,
+               const MapBody &body, const MainRange &range, int64_t lanes,
+               bool isPeeled) {
     scalar::Simplifier &nest = kernel.nest();
     InstrId tile = kernel.tile();
     InstrId firstLine = nest.integer(0);
-    InstrId piece = tile;
+    InstrId segment = tile;
     if (tiling.lines > 1) {
       firstLine = nest.binaryWith(
-          Opcode::Mul, nest.binaryWith(Opcode::FloorDiv, tile, tiling.pieces),
+          Opcode::Mul, nest.binaryWith(Opcode::FloorDiv, tile, tiling.segments),
           tiling.linesPerTile);
-      piece = nest.binaryWith(Opcode::Mod, tile, tiling.pieces);
+      segment = nest.binaryWith(Opcode::Mod, tile, tiling.segments);
     }
     InstrId lineInTile = kernel.loop(
         tiling.linesPerTile == 1
@@ -214,11 +231,12 @@ private:
     auto size = [&](int64_t value) {
       return tiling.isFlat ? kernel.size(value) : nest.integer(value);
     };
-    InstrId lo = nest.binaryWith(Opcode::Mul, piece, tiling.piece);
-    InstrId isInner = nest.binary(Opcode::Lt, piece, size(tiling.pieces - 1));
-    InstrId next = nest.binaryWith(Opcode::Add, lo, tiling.piece);
+    InstrId lo = nest.binaryWith(Opcode::Mul, segment, tiling.segment);
+    InstrId isInner =
+        nest.binary(Opcode::Lt, segment, size(tiling.segments - 1));
+    InstrId next = nest.binaryWith(Opcode::Add, lo, tiling.segment);
     InstrId hi = nest.select(isInner, next, size(tiling.length));
-    InstrId position = loopAlongLine(kernel, lo, hi, interior, lanes, isEdges);
+    InstrId position = loopAlongLine(kernel, lo, hi, range, lanes, isPeeled);
 
     Indices indices(stage.shape().size(), nest.integer(0));
     if (!tiling.isFlat && tiling.axis >= 0) {
@@ -226,6 +244,7 @@ private:
                  indices.begin());
       indices[tiling.axis] = position;
     }
+    // This gives the buffer and the offset of the current element in an array.
     auto own = [&](Value array) -> std::pair<Value, InstrId> {
       if (Value buffer = tiles.lookup(array))
         return {buffer, nest.scaleAdd(lineInTile, tiling.length,
@@ -248,10 +267,10 @@ private:
         return kernel.literal(instr);
       const Read &read = *nextRead++;
       if (!read.isElementwise)
-        return kernel.load(buffers.dense(read.array),
+        return kernel.read(buffers.dense(read.array),
                            nest.flatten(instr.args, dag::shapeOf(read.array)));
       auto [buffer, offset] = own(read.array);
-      return kernel.load(buffer, offset);
+      return kernel.read(buffer, offset);
     };
     auto values = nest.import(body.expr, translate);
     for (auto [result, id] :
@@ -262,20 +281,16 @@ private:
     kernel.closeNest();
   }
 
-  /// The bit of the deepest level of reductions if vectors pay there, or 0.
-  /// Bounds that come from an array, as a sparse row's do, are mostly close.
+  /// Returns the bit of the deepest level of reductions if vectors pay there,
+  /// or else 0. They do not if a loop's bounds come from an array, as a sparse
+  /// row's do, because such loops are mostly short.
   static dag::LoopSet vectorisedLevel(const MapBody &body, const Reads &reads) {
-    const Expr &expr = body.expr;
     int64_t deepest = 0;
-    std::vector<bool> isFromArray;
-    for (const Instr &instr : expr.instrs) {
-      isFromArray.push_back(instr.op == Opcode::At ||
-                            llvm::any_of(instr.args, [&](InstrId arg) {
-                              return isFromArray[arg];
-                            }));
+    std::vector<bool> isFromArray = dependsOnArrays(body.expr);
+    for (auto [id, instr] : llvm::enumerate(body.expr.instrs)) {
       if (instr.op != Opcode::Var)
         continue;
-      if (isFromArray.back())
+      if (isFromArray[id])
         return 0;
       deepest = std::max(deepest, instr.imm);
     }
@@ -289,8 +304,10 @@ private:
   Buffers &buffers;
   const Machine &machine;
   Tiling tiling;
+  /// The group that is being lowered.
   dag::GroupOp source;
   OpBuilder builder;
+  /// The buffers in the tile scratch, for values that only this group reads.
   DenseMap<Value, Value> tiles;
 };
 
@@ -299,8 +316,8 @@ private:
 void lowerDenseGroup(ArrayRef<dag::MapOp> group, Buffers &buffers,
                      const Machine &machine) {
   DenseGroupLowering lowering(group, buffers, machine);
-  auto batchSize = [&](dag::MapOp map) { return lowering.batchSize(map); };
-  for (const Stage &stage : cutIntoStages(group, batchSize))
+  auto maxPerStage = [&](dag::MapOp map) { return lowering.maxPerStage(map); };
+  for (const Stage &stage : cutIntoStages(group, maxPerStage))
     lowering.lower(stage);
   buffers.closeGroup();
 }

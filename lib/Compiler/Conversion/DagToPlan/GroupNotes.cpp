@@ -1,3 +1,6 @@
+// Counts the work of each launch, and encodes it and the origins of buffers and
+// messages as the lists that docs/reference/plan-format.md describes.
+
 #include "GroupNotes.h"
 
 #include "dagplan/Compiler/Conversion/DagToPlan/StorageChoice.h"
@@ -39,7 +42,7 @@ private:
   SmallVector<Attribute, 8> notes;
 };
 
-/// So that it is exact as a double.
+/// Limits a count to what a double holds exactly, as JSON's readers need.
 int64_t capped(double flops) {
   return static_cast<int64_t>(std::min(flops, 0x1p52));
 }
@@ -58,7 +61,9 @@ double countFlops(dag::MapOp map) {
 
 int64_t partOf(Operation *op) { return dag::partMark.valueOf(op).value_or(0); }
 
-/// Maps of one shape that read an inlined node at one place share its value.
+/// Records how many elements of each node `launch` computes. Maps of one shape
+/// that read an inlined node at the same place share its value, so it counts
+/// once.
 void traceWork(plan::LaunchOp launch, ArrayRef<dag::MapOp> maps) {
   Builder builder(launch);
   SmallVector<Attribute> entries;
@@ -81,7 +86,8 @@ void traceWork(plan::LaunchOp launch, ArrayRef<dag::MapOp> maps) {
   launch.setComputesAttr(builder.getArrayAttr(entries));
 }
 
-/// A result can be in memory for a reason that only the lowering knows.
+/// A value can also be in memory because the lowering cut its group into
+/// several kernels.
 std::string reasonToStore(Operation &op) {
   StorageChoice choice = storageChoiceFor(op);
   return choice.level == StorageLevel::Global ? choice.reason

@@ -1,18 +1,20 @@
+// Records in the plan's locations what `dagplan explain` needs to know about
+// the `dag` ops, which the lowering erases.
+
 #pragma once
 
 #include "Buffers.h"
 
-/// Leaves in the plan's locations what would be lost with the `dag` ops.
 namespace dagplan::conversion {
 
-/// `launch` computes `maps`. Its group is charged with their flops.
+/// Records that `launch` computes `maps`, and adds their flops to its group's.
 void noteWork(plan::LaunchOp launch, llvm::ArrayRef<dag::MapOp> maps);
 void noteCall(plan::LaunchOp launch, dag::ExternOp call);
 
-/// Which nodes each buffer holds, and why they are stored.
+/// Records which nodes each buffer holds, and why they are stored.
 void noteContents(const Buffers &buffers);
 
-/// The node and the part of each send and receive.
+/// Records the node and the part of each send and receive.
 void noteMessages(plan::RankOp rank);
 
 } // namespace dagplan::conversion

@@ -1,6 +1,10 @@
+// Implements dagplan-lower-to-plan. It gives the inputs, outputs, updates,
+// messages and external calls their buffers, and hands groups to the CPU's or
+// the GPU's lowering.
+
+#include "CpuGroups.h"
 #include "Device/DeviceGroups.h"
 #include "GroupNotes.h"
-#include "Groups.h"
 #include "dagplan/Compiler/Conversion/DagToPlan/Passes.h"
 #include "dagplan/Dialect/Dag/Groups.h"
 
@@ -17,10 +21,11 @@ namespace dagplan::conversion {
 
 namespace {
 
-/// By the symbol of a `dag.kernel`: a C or a CUDA kernel.
+/// Maps the symbol of a `dag.kernel` to the plan's attribute for its code.
 using ExternKernels = DenseMap<Attribute, Attribute>;
 
-/// Each rank brings its own copy of a kernel, and the copies become one.
+/// Each rank's graph brings its own copy of a kernel. Equal copies get one
+/// attribute, so that they are compiled once.
 FailureOr<ExternKernels> findExternKernels(ModuleOp module,
                                            const Machine &machine) {
   ExternKernels bySymbol;
@@ -118,7 +123,7 @@ private:
     return Op::create(builder, from->getLoc(), std::forward<Args>(args)...);
   }
 
-  /// In order, since asking for a buffer may create it.
+  /// Asking for a buffer may create it, so this asks in the operands' order.
   SmallVector<Value> denseOperands(Operation *op) {
     return llvm::map_to_vector(
         op->getOperands(), [&](Value array) { return buffers.dense(array); });
@@ -139,8 +144,9 @@ private:
                           op.getMessageAttr());
   }
 
-  /// Kernels see an array of tiles, and messages the whole array in that
-  /// layout.
+  /// Returns the buffer of a send or receive. If the array was reshaped into
+  /// layout tiles for its kernels, the buffer gets the original shape back,
+  /// with that layout.
   Value messageBuffer(Operation *end, Value array) {
     Value buffer = buffers.dense(array);
     DenseI64ArrayAttr whole = plan::wholeShapeMark.of(end);
@@ -163,6 +169,8 @@ private:
         ->setDiscardableAttrs(op->getDiscardableAttrDictionary());
   }
 
+  /// Returns whether the update may overwrite its input. A send may still be
+  /// reading the input after the update, wherever it stands.
   static bool isLastUse(dag::UpdateOp op) {
     Value old = op.getInput();
     return old != op.getRows() && old != op.getStart() &&
@@ -173,8 +181,9 @@ private:
            });
   }
 
-  /// A chain of updates that ends in an output works in one buffer throughout:
-  /// its state's own if it starts there, and else the output's.
+  /// Gives an output its buffer. A chain of updates that ends in the output
+  /// works in one buffer throughout. That is the state's own if the chain
+  /// starts at the state, and otherwise the output's.
   void placeOutput(Value output) {
     Value first = output;
     for (auto update = output.getDefiningOp<dag::UpdateOp>();
@@ -242,8 +251,9 @@ private:
       create<plan::CopyOp>(op, from, to);
   }
 
-  /// A state's output trades places with its input, so it needs a buffer that
-  /// is that input, or that no other state and no constant has.
+  /// A state's output swaps places with its input after each step. Its buffer
+  /// must therefore be that input, or a result that no other state has. Any
+  /// other value is copied.
   void lower(dag::OutputsOp op) {
     SmallVector<Value> results = denseOperands(op);
     DenseSet<Value> taken;
@@ -269,10 +279,12 @@ private:
   bool fastMath;
   const ExternKernels &kernels;
   Buffers buffers;
-  /// Of the updates on the way to an output.
+  /// Whether each update on the way to an output works in its input's buffer.
   DenseMap<Operation *, bool> isInPlace;
-  /// By the name of an output, and of a state's input.
+  /// The value of each output by its name, and the next value of each state by
+  /// the name of its input.
   DenseMap<Attribute, Value> outputValues, nextValues;
+  /// The names of the inputs that each output feeds.
   DenseMap<Attribute, SmallVector<Attribute, 1>> stateInputs;
 };
 

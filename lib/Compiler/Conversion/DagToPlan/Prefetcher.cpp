@@ -1,3 +1,6 @@
+// Lists the cache lines that each tile of a row group will touch, and divides
+// their prefetches among the group's launches.
+
 #include "Prefetcher.h"
 
 #include "dagplan/Compiler/Transforms/Fusion/Constants.h"
@@ -11,17 +14,21 @@ namespace dagplan::conversion {
 namespace {
 
 constexpr int64_t lineBytes = plan::PrefetchKernelAttr::lineBytes;
-/// Longer runs are left to the hardware, which does well on them.
+/// The rest of a longer run, and a longer gathered row, are left to the
+/// hardware's prefetcher, which does well on consecutive lines.
 constexpr int64_t maxRunLines = 256;
 constexpr int64_t maxGatheredRowBytes = 1024;
-/// For how many tiles a gathered line is taken to stay in the cache.
+/// A gathered line is assumed to stay in the cache for this many tiles. The
+/// model of that cache has a prime number of lines, so that strides spread over
+/// it.
 constexpr int64_t tilesRemembered = 8;
 constexpr int64_t linesRemembered = 32749;
 
 } // namespace
 
-bool Prefetcher::pays(ArrayRef<dag::MapOp> maps, int64_t tiles,
-                      codegen::Caches caches) {
+bool Prefetcher::isWorthwhile(ArrayRef<dag::MapOp> maps, int64_t tiles,
+                              codegen::Caches caches) {
+  // With fewer tiles, each thread has too few to prefetch ahead.
   constexpr int64_t minTiles = 16;
   DenseSet<Value> seen;
   int64_t bytes = 0;
@@ -57,6 +64,7 @@ void Prefetcher::addRun(Value buffer, int64_t offset, int64_t bytes,
 }
 
 void Prefetcher::addRows(Value buffer, const RowSplit &split, bool isWritten) {
+  // Each index of the outer axes is a stream, which takes launch parameters.
   constexpr int64_t maxLayers = 16;
   int64_t rowBytes = split.inner * itemSize(dag::dtypeOf(buffer));
   for (int64_t layer = 0; layer < std::min(split.outer, maxLayers); ++layer)
@@ -67,15 +75,17 @@ void Prefetcher::addTiled(Value buffer, bool isWritten) {
   addRun(buffer, 0, plan::bytesOf(buffer) / dag::shapeOf(buffer)[0], isWritten);
 }
 
-/// Leaves out the tile's own rows and what recent tiles have fetched. Every
-/// tile gets a list of one length, which nine in ten fit.
+/// Appends to `lines` what each tile gathers, without the tile's own rows and
+/// what recent tiles have fetched. All tiles get lists of one length, which is
+/// enough for nine in ten of them.
 Prefetcher::Stream Prefetcher::listLines(Value table,
                                          const RowSplit &tableSplit,
                                          const RowSplit &split,
                                          int64_t rowBytes) {
   auto tiles = static_cast<int64_t>(group.getTiles());
   scalar::ConstantArray entries = *constantArray(table);
-  // Direct-mapped, like a cache: a line, and the last tile that touched it.
+  // This models a direct-mapped cache. An entry has a line, and the last tile
+  // that touched it.
   std::vector<std::pair<int64_t, int64_t>> recent(linesRemembered, {-1, 0});
   std::vector<SmallVector<uint32_t, 0>> lists(tiles + 1);
   for (int64_t tile = 0; tile < tiles; ++tile) {
@@ -165,7 +175,8 @@ void Prefetcher::addGathers(const MapBody &body, const Reads &reads,
 }
 
 void Prefetcher::finish(Buffers &buffers) {
-  // What a tile needs first is fetched during the tile before it, and last.
+  // What a tile needs first must be fetched at the end of the tile before it.
+  // Those streams are therefore advanced by one tile, and moved to the end.
   auto *firstOwn = streams.data();
   for (int64_t lead = 0;
        firstOwn != streams.data() + streams.size() && lead < leadLines;
@@ -176,6 +187,7 @@ void Prefetcher::finish(Buffers &buffers) {
   }
   std::rotate(streams.data(), firstOwn, streams.data() + streams.size());
 
+  // The kernel that fills the queue reads and writes whole vectors.
   constexpr int64_t overrun = plan::PrefetchKernelAttr::batch;
   lines.resize(lines.size() + overrun);
   SmallVector<Value> readList{

@@ -1,3 +1,5 @@
+// Declares the planning of software prefetches for a row group on a CPU.
+
 #pragma once
 
 #include "Buffers.h"
@@ -12,43 +14,49 @@ namespace dagplan::conversion {
 
 /// Overlaps a row group's memory traffic with its arithmetic. A tile's accesses
 /// come in short bursts from dozens of arrays, and gathers jump about, so the
-/// hardware foresees few of them; but all are known at plan time. A first
-/// launch lists the cache lines that are due, and the kernels work through that
-/// queue.
+/// hardware predicts few of them. All are known at plan time, though. The
+/// group's first launch lists the cache lines that are due in a queue, and the
+/// other kernels prefetch from it as they compute.
 class Prefetcher {
 public:
-  /// Whether the group reads more than a core's cache is likely to hold.
-  static bool pays(llvm::ArrayRef<dag::MapOp> maps, int64_t tiles,
-                   codegen::Caches caches);
+  /// Returns whether the group reads more than a core's cache is likely to
+  /// hold.
+  static bool isWorthwhile(llvm::ArrayRef<dag::MapOp> maps, int64_t tiles,
+                           codegen::Caches caches);
 
   Prefetcher(plan::GroupOp group, int64_t rows, int64_t tileRows,
              codegen::Caches caches);
 
   mlir::Value queue() const { return queueBuffer; }
 
-  /// In the order in which a tile first touches them.
+  /// These add the lines of a dense or a tiled buffer. Call them in the order
+  /// in which a tile first touches the buffers.
   void addRows(mlir::Value buffer, const RowSplit &split, bool isWritten);
   void addTiled(mlir::Value buffer, bool isWritten);
-  /// Those of `reads` whose rows come from a constant table.
+  /// Adds the lines of those `reads` whose rows come from a constant table.
   void addGathers(const fusion::MapBody &body, const fusion::Reads &reads,
                   int64_t rowAxis, Buffers &buffers);
-  /// A launch whose last two parameters are its share of the queue.
+  /// Adds a launch whose last two parameters are its range of the queue. The
+  /// range will be in proportion to `cost`.
   void addLaunch(plan::LaunchOp launch, double cost) {
     launches.emplace_back(launch, cost);
   }
 
+  /// Creates the launch that fills the queue, and sets the others' ranges.
   void finish(Buffers &buffers);
 
 private:
-  /// For tile t, `count` lines from `offset + t * stride` bytes on, whose
-  /// numbers stand in `lines` from `first + t * step` on.
+  /// The `count` lines that each tile prefetches from one buffer. For tile t,
+  /// their numbers start at `lines[first + t * step]`, and count from byte
+  /// `offset + t * stride` of the buffer.
   struct Stream {
     mlir::Value buffer;
     int64_t count, offset, stride, first, step;
   };
   void addRun(mlir::Value buffer, int64_t offset, int64_t bytes,
               bool isWritten);
-  /// The rows of layer `outer` that `table`, split at the group's rows, names.
+  /// Adds the rows that `table` names, at index `outer` of the axes before the
+  /// buffer's rows.
   void addGather(mlir::Value buffer, const RowSplit &split, int64_t outer,
                  mlir::Value table, const RowSplit &tableSplit);
   Stream listLines(mlir::Value table, const RowSplit &tableSplit,
@@ -60,10 +68,13 @@ private:
   int64_t leadLines;
   mlir::Value queueBuffer;
   std::vector<Stream> streams;
-  /// Begins with 0, 1, 2 and so on, which serves every contiguous run.
+  /// The table of line numbers. It begins with 0, 1, 2 and so on, which serves
+  /// every contiguous run.
   std::vector<uint32_t> lines;
   llvm::SetVector<mlir::Value> reads, writes;
+  /// The buffer, offset and index table of each stream, to avoid repeats.
   std::set<std::tuple<const void *, int64_t, const void *>> added;
+  /// The results of `listLines`, by index table, rows and bytes in a row.
   std::map<std::tuple<const void *, int64_t, int64_t>, Stream> listed;
   std::vector<std::pair<plan::LaunchOp, double>> launches;
 };

@@ -1,8 +1,12 @@
+// Lowers a group that is tiled by rows to CPU kernels. A tile's rows are
+// transposed to lie side by side, so that each lane of a vector computes one
+// row.
+
+#include "BufferReuse.h"
+#include "CpuGroups.h"
 #include "GroupNotes.h"
-#include "Groups.h"
-#include "KernelDraft.h"
+#include "LoopKernelBuilder.h"
 #include "Prefetcher.h"
-#include "SpentBuffers.h"
 #include "dagplan/Compiler/Scalar/Scopes.h"
 
 using namespace mlir;
@@ -11,17 +15,18 @@ using namespace dagplan::fusion;
 namespace dagplan::conversion {
 namespace {
 
-/// Several positions along one axis, computed in one turn of its loop.
+/// One iteration of the loop along `axis` computes `count` positions.
 struct Unrolling {
   int64_t axis = -1, count = 1;
 };
 
-/// A matrix product keeps as many sums as there are registers, so that a row's
-/// element is loaded once for all of them. A stack is written out whole, which
-/// decides its Selects.
+/// A matrix product is unrolled to as many sums as fit in registers, so that an
+/// element of a row is loaded once for all of them. A stack is unrolled
+/// completely, which makes the conditions of its Selects constant.
 Unrolling chooseUnrolling(const MapBody &body, const Reads &reads,
                           ArrayRef<int64_t> shape, int64_t rowAxis,
                           int64_t maxSums) {
+  // These bound the size of the unrolled code, and so the time to compile it.
   constexpr int64_t maxInstrs = 512;
   constexpr int64_t maxLayers = 8;
   const Expr &expr = body.expr;
@@ -54,7 +59,8 @@ public:
                            llvm::divideCeilSigned(rows, tileRows))
                 .getBody())) {
     auto group = cast<plan::GroupOp>(builder.getBlock()->getParentOp());
-    if (Prefetcher::pays(maps, int64_t(group.getTiles()), machine.caches))
+    if (Prefetcher::isWorthwhile(maps, int64_t(group.getTiles()),
+                                 machine.caches))
       prefetcher.emplace(group, rows, tileRows, machine.caches);
   }
 
@@ -64,10 +70,10 @@ public:
     buffers.closeGroup();
   }
 
-  /// A product with few columns has too few sums to hide the latency of their
-  /// additions. Several share a kernel, if that keeps all of theirs in
-  /// registers.
-  int64_t batchSize(dag::MapOp map) const {
+  /// Returns how many products like `map` may share a stage. One with few
+  /// columns has too few sums to hide the latency of its additions, so several
+  /// share a kernel if all their sums fit in registers.
+  int64_t maxPerStage(dag::MapOp map) const {
     ArrayRef<int64_t> shape = dag::shapeOf(map);
     std::optional<int64_t> axis = Reads(map).reuseAxis(shape, rowAxisOf(map));
     return maxSums(exprOf(map), /*isReused=*/true) / (axis ? shape[*axis] : 1);
@@ -75,15 +81,15 @@ public:
 
   void lower(const Stage &stage) {
     int64_t rowAxis = rowAxisOf(stage.maps[0]);
-    MapBuilder draft(stage.shape());
-    MapBody body = stage.merge(draft);
+    MapBuilder merged(stage.shape());
+    MapBody body = stage.merge(merged);
     Reads reads(body.expr, body.operands, stage.shape());
-    spent.beginStage(stage, body, reads);
+    reuse.beginStage(stage, body, reads);
     SmallVector<size_t> denseResults;
     for (auto [position, result] : llvm::enumerate(stage.results)) {
       Storage storage = storageOf(result, rowAxis);
       if (storage == Storage::Tiled)
-        spent.reuseFor(stage, position, /*isTiled=*/true);
+        reuse.reuseFor(stage, position, /*isTiled=*/true);
       tiles[{result, rowAxis}] = storage == Storage::Tiled
                                      ? tiledResult(result, rowAxis)
                                      : createTile(result, rowAxis);
@@ -93,9 +99,9 @@ public:
         prefetcher->addTiled(tiles[{result, rowAxis}], /*isWritten=*/true);
     }
     launchKernel(stage, body, reads, rowAxis);
-    spent.endStage();
+    reuse.endStage();
     for (size_t position : denseResults) {
-      spent.reuseFor(stage, position, /*isTiled=*/false);
+      reuse.reuseFor(stage, position, /*isTiled=*/false);
       transpose(stage.results[position], rowAxis, /*toTile=*/false);
     }
   }
@@ -103,11 +109,8 @@ public:
 private:
   enum class Storage : uint8_t { Scratch, Tiled, Dense };
 
-  static int64_t rowAxisOf(Operation *map) {
-    return dag::rowAxisMark.valueOf(map).value_or(0);
-  }
-
-  /// Two vectors where a matrix element then serves both.
+  /// A product is two vectors wide, so that each element of the matrix that it
+  /// loads serves both.
   int64_t lanesFor(const Expr &expr, bool isReused) const {
     return std::min(tileRows,
                     (isReused ? 2 : 1) * lanesPerVector(machine, expr));
@@ -118,6 +121,7 @@ private:
         std::max<int64_t>(
             lanesFor(expr, isReused) / lanesPerVector(machine, expr), 1) *
         (isComplex(expr.root().type) ? 2 : 1);
+    // Four registers are left for the factors.
     return (machine.vectorRegisters - 4) / registersPerSum;
   }
 
@@ -164,7 +168,8 @@ private:
         toTile ? dense : tile, toTile ? tile : dense, ArrayRef(rows));
   }
 
-  /// A buffer that holds the tile's rows of `array` side by side.
+  /// Returns a buffer that holds the tile's rows of `array` side by side. If
+  /// there is none yet, it adds a launch that transposes them.
   Value tileOf(Value array, int64_t axis) {
     if (Value known = tiles.lookup({array, axis}))
       return known;
@@ -178,7 +183,7 @@ private:
     return tile;
   }
 
-  InstrId tileOffset(KernelDraft &kernel, Value buffer, Value array,
+  InstrId tileOffset(LoopKernelBuilder &kernel, Value buffer, Value array,
                      int64_t axis, Indices indices, InstrId rowInTile) const {
     scalar::Simplifier &nest = kernel.nest();
     Shape shape(dag::shapeOf(array));
@@ -201,7 +206,7 @@ private:
                                           maxSums(body.expr, isReused) /
                                               std::ssize(stage.results));
 
-    KernelDraft kernel(builder.getContext());
+    LoopKernelBuilder kernel;
     scalar::Simplifier &nest = kernel.nest();
     auto loop = [&](int64_t trips) {
       return kernel.loop(nest.integer(trips), trips);
@@ -215,7 +220,7 @@ private:
         InstrId row = nest.scaleAdd(kernel.tile(), tileRows, rowInTile);
         indices.push_back(nest.binary(Opcode::Min, row, kernel.size(rows - 1)));
       } else if (axis == unrolling.axis) {
-        // The last block overlaps the one before it, and so has no remainder.
+        // The last block overlaps the one before it, so there is no remainder.
         InstrId block = loop(llvm::divideCeilSigned(extent, unrolling.count));
         indices.push_back(nest.binaryWith(
             Opcode::Min, nest.binaryWith(Opcode::Mul, block, unrolling.count),
@@ -239,10 +244,10 @@ private:
         ArrayRef<int64_t> extents = dag::shapeOf(read.array);
         std::optional<int64_t> axis = read.followsRows(rowAxis);
         if (!axis || RowSplit(extents, *axis).rowElements() > maxRowElements)
-          return kernel.load(buffers.dense(read.array),
+          return kernel.read(buffers.dense(read.array),
                              nest.flatten(instr.args, extents));
         Value tile = tileOf(read.array, *axis);
-        return kernel.load(tile, tileOffset(kernel, tile, read.array, *axis,
+        return kernel.read(tile, tileOffset(kernel, tile, read.array, *axis,
                                             Indices(ArrayRef(instr.args)),
                                             rowInTile));
       };
@@ -263,7 +268,8 @@ private:
     if (!prefetcher)
       return;
     prefetcher->addGathers(body, reads, rowAxis, buffers);
-    // A product's loads hide behind its arithmetic, which is fused.
+    // A product takes about a fifth of its nominal cost, because its arithmetic
+    // is fused and hides its loads.
     double cost = scalar::Scopes(body.expr).cost() * (isReused ? 0.2 : 1);
     prefetcher->addLaunch(
         launch, 1 + cost * double(RowSplit(shape, rowAxis).rowElements()));
@@ -272,11 +278,13 @@ private:
   Buffers &buffers;
   const Machine &machine;
   int64_t tileRows, rows;
+  /// The group that is being lowered.
   dag::GroupOp source;
   OpBuilder builder;
+  /// The buffer that holds a tile's rows, by array and axis of rows.
   DenseMap<std::pair<Value, int64_t>, Value> tiles;
   std::optional<Prefetcher> prefetcher;
-  SpentBuffers spent{buffers, source};
+  BufferReuse reuse{buffers, source};
 };
 
 } // namespace
@@ -284,8 +292,8 @@ private:
 void lowerRowGroup(ArrayRef<dag::MapOp> group, Buffers &buffers,
                    const Machine &machine) {
   RowGroupLowering lowering(group, buffers, machine);
-  auto batchSize = [&](dag::MapOp map) { return lowering.batchSize(map); };
-  for (const Stage &stage : cutIntoStages(group, batchSize))
+  auto maxPerStage = [&](dag::MapOp map) { return lowering.maxPerStage(map); };
+  for (const Stage &stage : cutIntoStages(group, maxPerStage))
     lowering.lower(stage);
   lowering.finish();
 }

@@ -1,3 +1,6 @@
+// Assigns each map of a group to a stage, as late as its readers allow, and
+// orders the stages depth first.
+
 #include "Stages.h"
 
 #include "dagplan/Compiler/Scalar/Scopes.h"
@@ -11,18 +14,21 @@ using namespace dagplan::fusion;
 namespace dagplan::conversion {
 namespace {
 
-/// Long stages are best: what they spill is one vector and stays in L1, where a
-/// cut stores a whole tile. But LLVM's time grows faster than a function does.
+/// Long stages are best, because what they spill is one vector and stays in the
+/// nearest cache, whereas a cut stores a whole tile. The limit is there because
+/// LLVM's time grows faster than the length of a function.
 constexpr int64_t maxStageInstrs = 4096;
+/// A buffer counts as this many instructions, since its address takes a
+/// register.
 constexpr int64_t bufferCost = 8;
-/// A longer batch, or one of longer bodies, gains nothing and is one more
-/// kernel.
-constexpr int64_t maxBatch = 4;
-constexpr size_t maxBatchedInstrs = 32;
+/// More reductions in one stage, or longer ones, gain nothing and only add
+/// another kernel to compile.
+constexpr int64_t maxSharedReductions = 4;
+constexpr size_t maxSharedInstrs = 32;
 
 using Positions = DenseMap<Operation *, size_t>;
 
-/// For each map, how many stages must follow its own.
+/// Returns, for each map, how many stages must follow its own.
 std::vector<int64_t> stagesAfter(ArrayRef<dag::MapOp> group,
                                  const Positions &positions) {
   std::vector<int64_t> after(group.size());
@@ -61,12 +67,11 @@ SmallVector<dag::MapOp> sortDepthFirst(ArrayRef<dag::MapOp> maps) {
                              [&](size_t k) { return maps[k]; });
 }
 
-int64_t roomTakenBy(dag::MapOp map, const Positions &positions) {
+int64_t sizeInStage(dag::MapOp map, const Positions &positions) {
   auto isWork = [](const Instr &instr) {
     return !llvm::is_contained({Opcode::Const, Opcode::Index, Opcode::Operand},
                                instr.op);
   };
-  // A buffer's address takes a register too.
   auto isBuffer = [&](Value input) {
     return input.hasOneUse() && !positions.contains(input.getDefiningOp());
   };
@@ -76,23 +81,25 @@ int64_t roomTakenBy(dag::MapOp map, const Positions &positions) {
 
 } // namespace
 
-MapBody Stage::merge(MapBuilder &draft) const {
+MapBody Stage::merge(MapBuilder &builder) const {
   llvm::SmallDenseMap<Value, InstrId, 16> values;
-  Indices indices = draft.indices();
+  Indices indices = builder.indices();
   for (dag::MapOp map : maps) {
-    InstrId value =
-        draft.instantiate(map, indices, [&](Value array, ArrayRef<InstrId> at) {
+    InstrId value = builder.instantiate(
+        map, indices, [&](Value array, ArrayRef<InstrId> at) {
           auto found = values.find(array);
-          return found == values.end() ? draft.read(array, at) : found->second;
+          return found == values.end() ? builder.read(array, at)
+                                       : found->second;
         });
     values[map] = value;
   }
-  return draft.body(llvm::map_to_vector(
+  return builder.body(llvm::map_to_vector(
       results, [&](Value result) { return values.at(result); }));
 }
 
-std::vector<Stage> cutIntoStages(ArrayRef<dag::MapOp> maps,
-                                 function_ref<int64_t(dag::MapOp)> batchSize) {
+std::vector<Stage>
+cutIntoStages(ArrayRef<dag::MapOp> maps,
+              function_ref<int64_t(dag::MapOp)> maxPerStage) {
   SmallVector<dag::MapOp> group = sortDepthFirst(maps);
   Positions positions = positionsOf(group);
   std::vector<int64_t> after = stagesAfter(group, positions);
@@ -101,6 +108,8 @@ std::vector<Stage> cutIntoStages(ArrayRef<dag::MapOp> maps,
     size_t number = 0;
     int64_t room = 0;
   };
+  // Maps can share a stage if they agree in the number of stages after them, in
+  // their axis of rows and shape, and, for reductions, in their expression.
   using Key = std::tuple<int64_t, std::optional<int64_t>, Shape, const Expr *>;
   std::map<Key, OpenStage> open;
   std::vector<Stage> stages;
@@ -114,12 +123,12 @@ std::vector<Stage> cutIntoStages(ArrayRef<dag::MapOp> maps,
     if (stage.room <= 0) {
       stage = {stages.size(), maxStageInstrs};
       if (isReduction)
-        stage.room = batchSize && expr.instrs.size() <= maxBatchedInstrs
-                         ? std::min(batchSize(map), maxBatch)
+        stage.room = maxPerStage && expr.instrs.size() <= maxSharedInstrs
+                         ? std::min(maxPerStage(map), maxSharedReductions)
                          : 1;
       stages.emplace_back();
     }
-    stage.room -= isReduction ? 1 : roomTakenBy(map, positions);
+    stage.room -= isReduction ? 1 : sizeInStage(map, positions);
     stages[stage.number].maps.push_back(map);
     stageOf.push_back(stage.number);
   }
@@ -138,6 +147,9 @@ std::vector<Stage> cutIntoStages(ArrayRef<dag::MapOp> maps,
     if (isResult)
       stages[stageOf[k]].results.push_back(map->getResult(0));
   }
+  assert(
+      llvm::none_of(stages, [](const Stage &s) { return s.results.empty(); }) &&
+      "the last map of a stage is a result");
   std::vector<Stage> ordered;
   for (size_t stage : depthFirstOrder(producers))
     ordered.push_back(std::move(stages[stage]));

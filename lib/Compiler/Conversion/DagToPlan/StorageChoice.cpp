@@ -1,3 +1,6 @@
+// Infers from a value's readers where the lowering will keep it, and words the
+// reason for reports.
+
 #include "dagplan/Compiler/Conversion/DagToPlan/StorageChoice.h"
 
 #include "dagplan/Compiler/Scalar/Scopes.h"
@@ -10,15 +13,16 @@ using namespace dagplan::fusion;
 namespace dagplan {
 namespace {
 
-/// One node can become several maps, as a long sum does.
+/// Names the reader in a reason. It can be the same node as `read`, because one
+/// node can become several maps, as a long sum does.
 std::string nameOf(Operation *reader, Operation *read) {
   if (reader->getLoc() == read->getLoc())
     return "its own next stage";
   return "'" + dag::nodeId(reader->getLoc()).str() + "'";
 }
 
-/// The strongest claim of a reader on a map.
-StorageChoice claimOf(OpOperand &use, dag::MapOp map) {
+/// Returns the cheapest storage of `map` that this use allows.
+StorageChoice storageForUse(OpOperand &use, dag::MapOp map) {
   Operation *user = use.getOwner();
   auto reader = dyn_cast<dag::MapOp>(user);
   if (!reader)
@@ -64,7 +68,8 @@ StorageChoice storageChoiceFor(Operation &op) {
                                       : op.getName().stripDialect().str()};
   StorageChoice choice{StorageLevel::Removed};
   for (OpOperand *use : dag::usesByNodes(map)) {
-    if (StorageChoice claim = claimOf(*use, map); claim.level > choice.level)
+    if (StorageChoice claim = storageForUse(*use, map);
+        claim.level > choice.level)
       choice = claim;
     if (choice.level == StorageLevel::Global)
       break;

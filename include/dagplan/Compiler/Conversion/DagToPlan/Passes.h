@@ -1,3 +1,5 @@
+// Declares the pass that lowers the dag dialect to the plan dialect.
+
 #pragma once
 
 #include "dagplan/Compiler/Target/Machine.h"

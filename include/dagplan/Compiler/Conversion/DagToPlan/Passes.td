@@ -1,3 +1,5 @@
+// Defines the lowering to the plan dialect, and its options.
+
 #ifndef DAGPLAN_CONVERSION_PASSES_TD
 #define DAGPLAN_CONVERSION_PASSES_TD
 

@@ -1,10 +1,12 @@
+// Tells reports where the lowering will keep a value, and why.
+
 #pragma once
 
 #include "mlir/IR/Operation.h"
 
 namespace dagplan {
 
-/// Where planning puts the value of a node, from the cheapest place up.
+/// The places where planning can put a node's value, from the cheapest up.
 enum class StorageLevel : uint8_t { Removed, Inlined, Tile, Global };
 
 struct StorageChoice {
@@ -12,10 +14,11 @@ struct StorageChoice {
   std::string reason;
 };
 
-/// As reports spell it, such as "tile".
+/// Returns the name that reports use, such as "tile".
 llvm::StringRef levelName(StorageLevel level);
 
-/// Of an op with one result, once the groups are formed.
+/// Returns the choice for an op with one result. The groups must have been
+/// formed.
 StorageChoice storageChoiceFor(mlir::Operation &op);
 
 } // namespace dagplan

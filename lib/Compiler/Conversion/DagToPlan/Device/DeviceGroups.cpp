@@ -1,3 +1,5 @@
+// Packs a group's stages into GPU kernels, and chooses the kind of each.
+
 #include "DeviceGroups.h"
 
 #include "Compiler/Conversion/DagToPlan/Stages.h"
@@ -11,21 +13,21 @@ namespace {
 
 /// The driver's time to assemble a kernel grows faster than the kernel does.
 constexpr int64_t maxKernelInstrs = 8192;
-/// Longer rows give too few threads, each with too much to hold.
+/// Longer rows would give too few threads, each with too much to hold.
 constexpr int64_t maxDeviceRowElements = 1024;
 
-bool suitsRows(Piece piece) {
-  return llvm::all_of(piece, [](dag::MapOp map) {
+bool suitsRows(KernelMaps maps) {
+  return llvm::all_of(maps, [](dag::MapOp map) {
     std::optional<int64_t> axis = dag::rowAxisMark.valueOf(map);
     return axis && RowSplit(dag::shapeOf(map), *axis).rowElements() <=
                        maxDeviceRowElements;
   });
 }
 
-bool isElementwise(Piece piece) {
+bool isElementwise(KernelMaps maps) {
   DenseSet<Value> inside;
-  for (dag::MapOp map : piece) {
-    if (dag::shapeOf(map) != dag::shapeOf(piece[0]->getResult(0)))
+  for (dag::MapOp map : maps) {
+    if (dag::shapeOf(map) != dag::shapeOf(maps[0]->getResult(0)))
       return false;
     for (const Read &read : Reads(map).all)
       if (inside.contains(read.array) && !read.isElementwise)
@@ -35,23 +37,24 @@ bool isElementwise(Piece piece) {
   return true;
 }
 
-LogicalResult lowerPiece(Piece piece, Buffers &buffers, DeviceOptions options) {
-  bool canBeRows = suitsRows(piece);
-  bool hasProducts = canBeRows && llvm::any_of(piece, [&](dag::MapOp map) {
+LogicalResult lowerKernel(KernelMaps maps, Buffers &buffers,
+                          DeviceOptions options) {
+  bool canBeRows = suitsRows(maps);
+  bool hasProducts = canBeRows && llvm::any_of(maps, [&](dag::MapOp map) {
                        return matchRowProduct(map, options.gpu).has_value();
                      });
-  if (hasProducts || !isElementwise(piece))
-    return canBeRows ? lowerByRows(piece, buffers, options) : failure();
-  lowerByElements(piece, buffers, options.gpu);
+  if (hasProducts || !isElementwise(maps))
+    return canBeRows ? lowerByRows(maps, buffers, options) : failure();
+  lowerByElements(maps, buffers, options.gpu);
   return success();
 }
 
 } // namespace
 
-DenseSet<Value> findResults(Piece piece) {
-  DenseSet<Operation *> inside(piece.begin(), piece.end());
+DenseSet<Value> findResults(KernelMaps maps) {
+  DenseSet<Operation *> inside(maps.begin(), maps.end());
   DenseSet<Value> results;
-  for (dag::MapOp map : piece)
+  for (dag::MapOp map : maps)
     if (isMaterialized(map) || map->use_empty() ||
         llvm::any_of(map->getUsers(),
                      [&](Operation *user) { return !inside.contains(user); }))
@@ -63,18 +66,21 @@ void lowerDeviceGroup(ArrayRef<dag::MapOp> group, Buffers &buffers,
                       DeviceOptions options) {
   std::vector<Stage> stages = cutIntoStages(group);
   for (ArrayRef<Stage> rest = stages; !rest.empty();) {
-    SmallVector<dag::MapOp> piece;
+    SmallVector<dag::MapOp> maps;
     size_t count = 0;
     for (int64_t room = maxKernelInstrs; count < rest.size() && room > 0;
          ++count)
       for (dag::MapOp map : rest[count].maps) {
-        piece.push_back(map);
+        maps.push_back(map);
         room -= countOperations(exprOf(map));
       }
-    // A stage by itself is elementwise or a product, and cannot fail.
-    if (failed(lowerPiece(piece, buffers, options)))
-      for (const Stage &stage : rest.take_front(count))
-        (void)lowerPiece(stage.maps, buffers, options);
+    // If the stages do not fit in one kernel, each gets its own.
+    if (failed(lowerKernel(maps, buffers, options)))
+      for (const Stage &stage : rest.take_front(count)) {
+        [[maybe_unused]] LogicalResult result =
+            lowerKernel(stage.maps, buffers, options);
+        assert(succeeded(result) && "one stage keeps no values between sweeps");
+      }
     rest = rest.drop_front(count);
   }
 }

@@ -1,3 +1,6 @@
+// Declares the lowering of a group for a GPU, and the two kinds of kernel that
+// it can become.
+
 #pragma once
 
 #include "Compiler/Conversion/DagToPlan/Buffers.h"
@@ -5,36 +8,37 @@
 namespace dagplan::conversion {
 
 /// The maps of one kernel, each after those that it reads.
-using Piece = llvm::ArrayRef<dag::MapOp>;
+using KernelMaps = llvm::ArrayRef<dag::MapOp>;
 
 struct DeviceOptions {
   const codegen::Gpu &gpu;
-  /// Whether products that are only added may share their sums. That saves
-  /// registers, but equal products then no longer cancel.
+  /// Whether products that are only added to each other may share their sums.
+  /// That saves registers, but equal products then no longer cancel exactly.
   bool sharesSums;
 };
 
-/// Makes one kernel of a group, or several of one that is too large for that.
+/// Makes one kernel of a group, or several if it is too large for one.
 void lowerDeviceGroup(llvm::ArrayRef<dag::MapOp> group, Buffers &buffers,
                       DeviceOptions options);
 
-/// Gives each element a thread, or a warp for its sums. The maps have one
-/// shape, and read each other element by element.
-void lowerByElements(Piece piece, Buffers &buffers, const codegen::Gpu &gpu);
+/// Gives each element a thread, or a whole warp if it is a long sum. The maps
+/// must have one shape, and read each other only element by element.
+void lowerByElements(KernelMaps maps, Buffers &buffers,
+                     const codegen::Gpu &gpu);
 
-/// Gives each row a few threads. Fails, and adds no group, if what they pass to
-/// each other does not fit in shared memory.
-mlir::LogicalResult lowerByRows(Piece piece, Buffers &buffers,
+/// Gives each row a few threads. Fails, and adds no group, if the values that
+/// the kernel keeps between sweeps do not fit in shared and private memory.
+mlir::LogicalResult lowerByRows(KernelMaps maps, Buffers &buffers,
                                 DeviceOptions options);
 
-/// The instructions of `expr` that take code.
+/// Returns how many instructions of `expr` need machine code.
 inline int64_t countOperations(const fusion::Expr &expr) {
   return llvm::count_if(expr.instrs, [](const fusion::Instr &instr) {
     return instr.op != dag::Opcode::Const && instr.op != dag::Opcode::Index;
   });
 }
 
-/// The values of a piece that must reach global memory.
-llvm::DenseSet<mlir::Value> findResults(Piece piece);
+/// Returns the maps whose values must be written to global memory.
+llvm::DenseSet<mlir::Value> findResults(KernelMaps maps);
 
 } // namespace dagplan::conversion

@@ -1,4 +1,7 @@
-#include "DeviceDraft.h"
+// Lowers maps that read each other element by element to a GPU kernel with one
+// thread, or one warp, for each element.
+
+#include "DeviceKernelBuilder.h"
 
 #include "dagplan/Compiler/Scalar/Arithmetic.h"
 #include "dagplan/Compiler/Scalar/Scopes.h"
@@ -10,25 +13,25 @@ using namespace dagplan::fusion;
 namespace dagplan::conversion {
 namespace {
 
-/// The level of the reductions that a warp should share among its threads: one
-/// that runs along memory, or with few elements the longest. The loops of one
-/// level never nest, so all threads of the warp reach the end of each together.
-std::optional<int64_t> chooseSharedLevel(Piece piece, const codegen::Gpu &gpu) {
+/// Returns the level of the reductions that a warp should divide among its
+/// threads, if any. It prefers one that runs along memory, and if there are few
+/// elements it takes the longest. Loops of one level never nest, so all threads
+/// of the warp reach the end of each together.
+std::optional<int64_t> chooseSharedLevel(KernelMaps maps,
+                                         const codegen::Gpu &gpu) {
+  // A shorter sum does not repay the shuffles that combine the warp's parts.
   constexpr int64_t minExtent = 2 * warpSize;
-  bool isSmall = dag::sizeOf(piece[0]->getResult(0)) < gpu.enoughThreads;
+  bool isSmall = dag::sizeOf(maps[0]->getResult(0)) < gpu.enoughThreads;
   std::optional<int64_t> level;
   std::pair<bool, int64_t> best;
-  for (dag::MapOp map : piece) {
+  for (dag::MapOp map : maps) {
     const Expr &expr = exprOf(map);
     Reads reads(map);
-    std::vector<bool> isFromArray;
+    std::vector<bool> isFromArray = dependsOnArrays(expr);
     for (auto [id, instr] : llvm::enumerate(expr.instrs)) {
-      isFromArray.push_back(scalar::isRead(instr) ||
-                            llvm::any_of(instr.args, [&](InstrId arg) {
-                              return isFromArray[arg];
-                            }));
-      // Bounds from an array, as a sparse row's, are mostly close.
-      if (instr.op != Opcode::Var || isFromArray.back())
+      // A loop whose bounds come from an array, as a sparse row's do, is mostly
+      // short.
+      if (instr.op != Opcode::Var || isFromArray[id])
         continue;
       int64_t extent = scalar::constantExtent(expr, id).value_or(minExtent);
       dag::LoopSet bit = dag::levelBit(instr.imm);
@@ -50,8 +53,8 @@ std::optional<int64_t> chooseSharedLevel(Piece piece, const codegen::Gpu &gpu) {
 }
 
 /// Thread t takes the terms t, t + 32, ..., and the warp combines its sums.
-InstrId reduceByWarp(DeviceDraft &kernel, const Instr &reduce) {
-  scalar::Simplifier &expr = kernel.sweep();
+InstrId reduceByWarp(DeviceKernelBuilder &kernel, const Instr &reduce) {
+  scalar::Simplifier &expr = kernel.nest();
   Instr var = expr[reduce.args[0]];
   auto op = Opcode(reduce.imm);
   InstrId lane =
@@ -66,10 +69,10 @@ InstrId reduceByWarp(DeviceDraft &kernel, const Instr &reduce) {
   // loop that may have no trips.
   if (expr.rangeOf(count).hi <= 1)
     return expr.make(reduce);
-  InstrId turn = expr.var(var.imm, expr.integer(0), count);
+  InstrId iteration = expr.var(var.imm, expr.integer(0), count);
   InstrId term = expr.substitute(reduce.args[1], reduce.args[0],
-                                 expr.scaleAdd(turn, warpSize, first));
-  return expr.reduce(op, lane, expr.reduce(op, turn, term));
+                                 expr.scaleAdd(iteration, warpSize, first));
+  return expr.reduce(op, lane, expr.reduce(op, iteration, term));
 }
 
 int64_t firstLongAxis(ArrayRef<int64_t> shape) {
@@ -77,8 +80,8 @@ int64_t firstLongAxis(ArrayRef<int64_t> shape) {
   return axis == shape.end() ? -1 : axis - shape.begin();
 }
 
-/// The array's axis that moves with the first axis of the elements, as in a
-/// stencil.
+/// Returns the array's axis whose index moves with the leading axis of the
+/// elements, as in a stencil.
 std::optional<int64_t> followedAxis(const Read &read, int64_t leadingAxis) {
   int64_t axis = firstLongAxis(dag::shapeOf(read.array));
   if (axis < 0 || leadingAxis < 0 ||
@@ -89,18 +92,20 @@ std::optional<int64_t> followedAxis(const Read &read, int64_t leadingAxis) {
 
 } // namespace
 
-void lowerByElements(Piece piece, Buffers &buffers, const codegen::Gpu &gpu) {
-  ArrayRef<int64_t> shape = dag::shapeOf(piece[0]->getResult(0));
+void lowerByElements(KernelMaps maps, Buffers &buffers,
+                     const codegen::Gpu &gpu) {
+  ArrayRef<int64_t> shape = dag::shapeOf(maps[0]->getResult(0));
   int64_t leadingAxis = firstLongAxis(shape);
-  std::optional<int64_t> sharedLevel = chooseSharedLevel(piece, gpu);
-  DeviceDraft kernel(gpu, llvm::product_of(shape), sharedLevel ? warpSize : 1);
-  scalar::Simplifier &expr = kernel.sweep();
+  std::optional<int64_t> sharedLevel = chooseSharedLevel(maps, gpu);
+  DeviceKernelBuilder kernel(gpu, llvm::product_of(shape),
+                             sharedLevel ? warpSize : 1);
+  scalar::Simplifier &expr = kernel.nest();
   InstrId element = kernel.row();
   Indices indices(ArrayRef<InstrId>(expr.unflatten(element, shape)));
 
-  DenseSet<Value> results = findResults(piece);
+  DenseSet<Value> results = findResults(maps);
   DenseMap<Value, InstrId> values;
-  for (dag::MapOp map : piece) {
+  for (dag::MapOp map : maps) {
     Reads reads(map);
     const Read *nextRead = reads.all.begin();
     auto translate = [&](const Instr &instr) -> std::optional<InstrId> {
@@ -131,7 +136,7 @@ void lowerByElements(Piece piece, Buffers &buffers, const codegen::Gpu &gpu) {
                    value);
   }
   kernel.closeSweep();
-  kernel.finish(piece, buffers);
+  kernel.finish(maps, buffers);
 }
 
 } // namespace dagplan::conversion

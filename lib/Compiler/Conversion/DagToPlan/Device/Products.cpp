@@ -1,6 +1,9 @@
+// Recognises the maps that are matrix products, and packs their constant
+// factors in the order in which a warp reads them.
+
 #include "Products.h"
 
-#include "DeviceDraft.h"
+#include "DeviceKernelBuilder.h"
 #include "dagplan/Compiler/Scalar/Scopes.h"
 #include "dagplan/Compiler/Transforms/Fusion/Constants.h"
 
@@ -11,11 +14,12 @@ namespace dagplan::conversion {
 namespace {
 
 constexpr dag::LoopSet allAxes = dag::levelBit(0) - 1;
-/// Limits on a product that goes by columns, whose terms are written out.
+/// A product that goes by columns computes its left factor again for each pair
+/// of them, and its terms are unrolled. These bound that work and that code.
 constexpr int64_t maxRepeatedOperations = 4, maxColumnSteps = 256;
 
-/// The threads should take turns along the axis that lies along memory, so the
-/// terms are ordered as the left factor's first array of rows has them.
+/// Orders the terms as the axes of the left factor's first array of rows, so
+/// that neighbouring threads read neighbouring elements.
 void orderLikeRead(SmallVector<Dimension> &terms, const Reads &left,
                    int64_t rowAxis) {
   for (const Read &read : left.all) {
@@ -69,7 +73,7 @@ std::optional<RowProduct> matchRowProduct(dag::MapOp map,
       arg = ids[arg];
     ids.push_back(factors.add(std::move(instr)));
   }
-  // An Operand depends on axes too, which `loopsOf` cannot know.
+  // An Operand depends on axes too, which `loopsOf` does not know.
   auto axesOf = [&](const Expr &factor, const Reads &reads) {
     dag::LoopSet loops = scalar::Scopes(factor).loopsOf(factor.results.front());
     for (const Read &read : reads.all)
@@ -129,34 +133,35 @@ Value PackedFactors::of(dag::MapOp map, const RowProduct &product,
     return known->second;
   const RowDomain &terms = product.terms;
   RowDomain result = RowDomain::of(map);
-  MapBuilder draft({terms.outerSize(), terms.slots(productLanes),
-                    pairsOf(result, byColumns), warpSize});
-  Indices own = draft.indices();
-  Fragment fragment(draft, result, byColumns, own[3], own[2], own[1]);
+  MapBuilder builder({terms.outerSize(), terms.slots(productLanes),
+                      pairsOf(result, byColumns), warpSize});
+  Indices own = builder.indices();
+  Fragment fragment(builder, result, byColumns, own[3], own[2], own[1]);
   Bindings bindings;
   bindings.bind(result, fragment.outer, fragment.inner);
-  bindings.bind(terms, draft.unflatten(own[0], terms.outerShape()),
-                draft.clamp(fragment.term, terms.inner.extent));
-  Indices indices = bindings.indices(draft, dag::shapeOf(map).size());
-  auto values = draft.import(
+  bindings.bind(terms, builder.unflatten(own[0], terms.outerShape()),
+                builder.clamp(fragment.term, terms.inner.extent));
+  Indices indices = bindings.indices(builder, dag::shapeOf(map).size());
+  auto values = builder.import(
       product.right, [&](const Instr &instr) -> std::optional<InstrId> {
         if (!scalar::isRead(instr))
           return bindings.lookup(instr);
         Value array = map.getInputs()[instr.imm];
-        return draft.read(
-            array, indicesOfRead(draft, instr, dag::shapeOf(array), indices));
+        return builder.read(
+            array, indicesOfRead(builder, instr, dag::shapeOf(array), indices));
       });
-  MapBody body = draft.body(draft.select(
-      draft.binaryWith(Opcode::Lt, fragment.term, terms.inner.extent),
-      values[product.right.results.front()], draft.integer(0, DType::Float64)));
+  MapBody body = builder.body(builder.select(
+      builder.binaryWith(Opcode::Lt, fragment.term, terms.inner.extent),
+      values[product.right.results.front()],
+      builder.integer(0, DType::Float64)));
   std::optional<std::string> bytes =
-      evaluateConstants(body.expr, draft.shape(), body.operands);
+      evaluateConstants(body.expr, builder.shape(), body.operands);
   if (!bytes)
     return nullptr;
-  Value &buffer = byContents[{Shape(draft.shape()), *bytes}];
+  Value &buffer = byContents[{Shape(builder.shape()), *bytes}];
   if (!buffer)
-    buffer = buffers.createConstant(map.getLoc(), DType::Float64, draft.shape(),
-                                    *bytes);
+    buffer = buffers.createConstant(map.getLoc(), DType::Float64,
+                                    builder.shape(), *bytes);
   return known->second = buffer;
 }
 

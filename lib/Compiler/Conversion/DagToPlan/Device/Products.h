@@ -1,6 +1,8 @@
+// Declares how a GPU's matrix units compute the product of each row with a
+// matrix.
+
 #pragma once
 
-#include "Compiler/Conversion/DagToPlan/Buffers.h"
 #include "RowDomain.h"
 
 #include <map>
@@ -10,26 +12,27 @@ namespace dagplan::conversion {
 /// A matrix unit spreads a row over this many threads.
 constexpr int64_t productLanes = 4;
 
-/// The sum over `terms` of `left` times `right`, where `left` is the same for
-/// all of a row and `right` is the same for all rows: work for a matrix unit.
+/// The sum over `terms` of `left` times `right`, which a matrix unit can
+/// compute. `left` depends on the row and the term, and `right` on the term and
+/// the column.
 struct RowProduct {
   fusion::Expr left, right;
   RowDomain terms;
-  /// Whether it is short and its left factor cheap enough to be done anew for
-  /// each pair of sums, which then need not all be held at once.
+  /// Whether the sum is short, and `left` cheap enough to compute again for
+  /// each pair of columns. The sums need then not all be in registers at once.
   bool canGoByColumns = false;
 };
 
 std::optional<RowProduct> matchRowProduct(dag::MapOp map,
                                           const codegen::Gpu &gpu);
 
-/// How many pairs of sums a thread has for a result. They lie as all values of
-/// a row do, so nothing moves between threads. `byColumns`, no pair spans two
-/// outer positions.
+/// Returns how many pairs of sums a thread holds for `result`. They are spread
+/// over the threads as any value of a row is, so nothing moves between threads
+/// afterwards. With `byColumns`, no pair spans two outer positions.
 int64_t pairsOf(const RowDomain &result, bool byColumns = false);
 
-/// Where thread `lane` of a warp takes its entry of the right factor from, for
-/// the sums in `pair` and the terms in `slot`.
+/// The entry of the right factor that thread `lane` of a warp supplies, for the
+/// sums in `pair` and the terms in `slot`.
 struct Fragment {
   Fragment(scalar::Simplifier &expr, const RowDomain &result, bool byColumns,
            fusion::InstrId lane, fusion::InstrId pair, fusion::InstrId slot);
@@ -43,8 +46,9 @@ class PackedFactors {
 public:
   explicit PackedFactors(Buffers &buffers) : buffers(buffers) {}
 
-  /// All fragments, in the shape (outer term, slot, pair, lane), with zeros for
-  /// terms past the last. Null if the right factor is not constant.
+  /// Returns a constant with all fragments, in the shape (outer term, slot,
+  /// pair, lane) and with zeros for terms past the last. Returns null if the
+  /// right factor is not constant.
   mlir::Value of(dag::MapOp map, const RowProduct &product, bool byColumns);
 
 private:

@@ -1,3 +1,6 @@
+// Derives a row's loops from the shape of a map, and substitutes for their
+// variables.
+
 #include "RowDomain.h"
 
 using namespace mlir;
@@ -5,14 +8,10 @@ using namespace dagplan::fusion;
 
 namespace dagplan::conversion {
 
-int64_t rowAxisOf(Value map) {
-  return dag::rowAxisMark.valueOf(map.getDefiningOp()).value_or(0);
-}
-
 RowDomain RowDomain::of(Value map) {
   RowDomain domain;
   for (auto [axis, extent] : llvm::enumerate(dag::shapeOf(map)))
-    if (int64_t(axis) != rowAxisOf(map))
+    if (int64_t(axis) != rowAxisOf(map.getDefiningOp()))
       domain.outer.push_back({dag::axisBit(int64_t(axis)), extent});
   if (!domain.outer.empty())
     domain.inner = domain.outer.pop_back_val();

@@ -1,19 +1,22 @@
+// Declares the loops over which one row of a map is computed on a GPU.
+
 #pragma once
 
-#include "dagplan/Compiler/Transforms/Fusion/MapBuilder.h"
+#include "Compiler/Conversion/DagToPlan/Buffers.h"
 
 namespace dagplan::conversion {
 
-/// A loop variable that runs from 0: an Index or a Var, by its bit.
+/// A loop from 0 to `extent`. Its variable is an Index or a Var, given by its
+/// bit.
 struct Dimension {
   dag::LoopSet variable = 0;
   int64_t extent = 1;
 };
 
-/// What one row is computed over. The threads of a row take turns along
-/// `inner`, and each of them covers all of `outer`.
+/// The loops of one row. The row's threads take the positions along `inner` in
+/// rotation, and each thread covers all of `outer`.
 struct RowDomain {
-  /// The axes of a map of a row group, without the rows.
+  /// Returns the axes of a map in a row group, without its axis of rows.
   static RowDomain of(mlir::Value map);
 
   llvm::SmallVector<Dimension, 3> outer;
@@ -21,15 +24,14 @@ struct RowDomain {
 
   fusion::Shape outerShape() const;
   int64_t outerSize() const { return llvm::product_of(outerShape()); }
-  /// How many positions along `inner` each of `lanes` threads has.
+  /// Returns how many positions along `inner` each of `lanes` threads takes. A
+  /// thread's k-th position is its slot k.
   int64_t slots(int64_t lanes) const {
     return llvm::divideCeilSigned(inner.extent, lanes);
   }
 };
 
-int64_t rowAxisOf(mlir::Value map);
-
-/// What stands for each loop variable of a map, at one point of a kernel.
+/// The value of each loop variable of a map, at one point in a kernel.
 class Bindings {
 public:
   void bind(dag::LoopSet variable, fusion::InstrId value) {
@@ -38,9 +40,9 @@ public:
   void bind(const RowDomain &domain, llvm::ArrayRef<fusion::InstrId> outer,
             fusion::InstrId inner);
 
-  /// For an Index or Var that is bound.
+  /// Returns the value of `instr` if it is an Index or a Var that is bound.
   std::optional<fusion::InstrId> lookup(const fusion::Instr &instr) const;
-  /// The element's index, with 0 on the axes that are not bound.
+  /// Returns the element's indices, with 0 on the axes that are not bound.
   fusion::Indices indices(scalar::Simplifier &expr, size_t axes) const;
 
 private:

@@ -1,4 +1,7 @@
-#include "KeptValues.h"
+// Lowers a RowSchedule to a GPU kernel, in which a few threads take each row
+// through all the sweeps.
+
+#include "LocalArrays.h"
 
 #include "llvm/ADT/Sequence.h"
 
@@ -11,38 +14,38 @@ namespace {
 /// One point of a domain, for one thread.
 struct Point {
   Indices outer;
-  /// `outer` as one number.
+  /// The indices `outer`, flattened to one number.
   InstrId position;
-  /// The thread's count of positions along the inner axis, and the position.
+  /// The thread's slot, and its position along the inner axis.
   InstrId slot, inner;
-  /// False where the thread only repeats a position.
+  /// This is false where the thread only repeats a position, past the row's
+  /// end.
   InstrId isNew;
 };
 
 class RowKernel {
 public:
-  RowKernel(Piece piece, Buffers &buffers, DeviceOptions options)
-      : piece(piece), buffers(buffers), schedule(piece, options),
+  RowKernel(KernelMaps maps, Buffers &buffers, DeviceOptions options)
+      : maps(maps), buffers(buffers), schedule(maps, options),
         lanes(schedule.lanes),
         kernel(options.gpu,
-               dag::shapeOf(
-                   piece[0]->getResult(0))[rowAxisOf(piece[0]->getResult(0))],
-               lanes),
-        expr(kernel.sweep()), kept(schedule, kernel) {}
+               dag::shapeOf(maps[0]->getResult(0))[rowAxisOf(maps[0])], lanes),
+        expr(kernel.nest()), locals(schedule, kernel) {}
 
   LogicalResult lower() {
     for (const Sweep &sweep : schedule.sweeps)
-      if (!sweep.works.empty())
+      if (!sweep.tasks.empty())
         lower(sweep);
     if (kernel.allocateShared() > format::maxSharedBytes ||
         kernel.peakPrivateBytes() > kernel.gpu.maxPrivateBytes)
       return failure();
     kernel.prefetchRows();
-    kernel.finish(piece, buffers);
+    kernel.finish(maps, buffers);
     return success();
   }
 
 private:
+  /// Returns the counter of a new loop, or all its values if it is unrolled.
   SmallVector<InstrId> count(int64_t trips, bool isUnrolled) {
     if (!isUnrolled)
       return {kernel.loop(trips)};
@@ -53,16 +56,16 @@ private:
   void lower(const Sweep &sweep) {
     startSums(sweep);
     int64_t slots = llvm::divideCeilSigned(sweep.inner, lanes);
-    int64_t stride = sweep.has(Work::Columns) ? 2 : 1;
+    int64_t stride = sweep.has(Task::Columns) ? 2 : 1;
     auto outers = count(llvm::product_of(sweep.outer), sweep.unrollsOuter);
-    auto turns =
+    auto iterations =
         count(llvm::divideCeilSigned(slots, stride), sweep.unrollsInner);
     for (InstrId outer : outers)
-      for (InstrId turn : turns) {
+      for (InstrId iteration : iterations) {
         if (stride == 2)
-          multiplyColumns(sweep, outer, turn);
+          multiplyColumns(sweep, outer, iteration);
         for (int64_t half = 0; half < stride; ++half) {
-          InstrId slot = expr.scaleAdd(turn, stride, expr.integer(half));
+          InstrId slot = expr.scaleAdd(iteration, stride, expr.integer(half));
           if (expr.rangeOf(slot).lo < slots)
             lowerSlot(sweep, outer, slot, half);
         }
@@ -70,10 +73,11 @@ private:
     kernel.closeSweep();
   }
 
-  /// The outer positions at which a work is done in one turn of its sweep.
-  SmallVector<InstrId> positionsOf(const Work &work, const Sweep &sweep,
+  /// Returns the outer positions at which a task runs in one iteration of its
+  /// sweep.
+  SmallVector<InstrId> positionsOf(const Task &task, const Sweep &sweep,
                                    InstrId outer) {
-    return sweep.outer.empty() ? count(work.domain.outerSize(), true)
+    return sweep.outer.empty() ? count(task.domain.outerSize(), true)
                                : SmallVector<InstrId>{outer};
   }
 
@@ -94,18 +98,19 @@ private:
   void lowerSlot(const Sweep &sweep, InstrId outer, InstrId slot,
                  int64_t half) {
     inRegisters.clear();
-    for (const Work *work : sweep.works)
-      for (InstrId position : positionsOf(*work, sweep, outer)) {
-        Point point = pointAt(work->domain, position, slot);
-        if (work->kind == Work::Accumulate)
-          accumulate(*work, point, slot != point.slot);
+    for (const Task *task : sweep.tasks)
+      for (InstrId position : positionsOf(*task, sweep, outer)) {
+        Point point = pointAt(task->domain, position, slot);
+        if (task->kind == Task::Accumulate)
+          accumulate(*task, point, slot != point.slot);
         else
-          define(*work, point, half);
+          define(*task, point, half);
       }
     flushSteps();
   }
 
-  /// Steps with the same right factor can be one instruction.
+  /// Emits the collected steps, sorted by right factor, because two neighbours
+  /// with the same one can become one instruction.
   void flushSteps() {
     llvm::sort(steps);
     for (auto [right, order, at, left] : steps)
@@ -113,8 +118,8 @@ private:
     steps.clear();
   }
 
-  DeviceDraft::Local createSums(int64_t count) {
-    DeviceDraft::Local local =
+  DeviceKernelBuilder::Local createSums(int64_t count) {
+    DeviceKernelBuilder::Local local =
         kernel.createLocal(DType::Float64, count, /*isShared=*/false);
     for (int64_t k = 0; k < count; ++k)
       kernel.store(kernel.at(local, expr.integer(k)),
@@ -123,60 +128,60 @@ private:
   }
 
   void startSums(const Sweep &sweep) {
-    for (const Work *work : sweep.works)
-      if (work->kind == Work::Accumulate && !sums.contains(work->total))
+    for (const Task *task : sweep.tasks)
+      if (task->kind == Task::Accumulate && !sums.contains(task->total))
         sums.insert(
-            {work->total, createSums(2 * pairsOf(RowDomain::of(work->total)))});
+            {task->total, createSums(2 * pairsOf(RowDomain::of(task->total)))});
     kernel.closeSweep();
   }
 
-  Bindings bindingsAt(const Work &work, const RowDomain &domain,
+  Bindings bindingsAt(const Task &task, const RowDomain &domain,
                       const Point &point) {
     Bindings bindings;
-    bindings.bind(dag::axisBit(rowAxisOf(work.map->getResult(0))),
-                  kernel.row());
+    bindings.bind(dag::axisBit(rowAxisOf(task.map)), kernel.row());
     bindings.bind(domain, point.outer, point.inner);
     return bindings;
   }
 
-  void define(const Work &work, const Point &point, int64_t half) {
-    Value array = work.map->getResult(0);
-    Bindings bindings = bindingsAt(work, work.domain, point);
+  void define(const Task &task, const Point &point, int64_t half) {
+    Value array = task.map->getResult(0);
+    Bindings bindings = bindingsAt(task, task.domain, point);
     InstrId value = 0;
-    if (work.kind == Work::Collect)
+    if (task.kind == Task::Collect)
       value = kernel.at(
           sums.at(array),
-          expr.scaleAdd(point.position, work.domain.slots(lanes), point.slot));
-    else if (work.kind == Work::Columns)
+          expr.scaleAdd(point.position, task.domain.slots(lanes), point.slot));
+    else if (task.kind == Task::Columns)
       value =
           kernel.at(sums.at(array),
                     expr.integer(2 * std::ssize(inRegisters[array]) + half));
     else
-      value = evaluate(work, work.expr(), bindings, point.slot);
+      value = evaluate(task, task.expr(), bindings, point.slot);
     inRegisters[array].push_back(value);
     Indices indices = bindings.indices(expr, dag::shapeOf(array).size());
-    if (schedule.keeping.contains(array))
-      kernel.store(kept.at(array, indices, point.slot), value);
+    if (schedule.memory.contains(array))
+      kernel.store(locals.at(array, indices, point.slot), value);
     if (schedule.results.contains(array))
       kernel.store(kernel.written(buffers.dense(array),
                                   expr.flatten(indices, dag::shapeOf(array)),
-                                  rowAxisOf(array)),
+                                  rowAxisOf(task.map)),
                    value);
   }
 
   /// Adds the terms at `point` to the `pair` of sums that is kept at `offset`.
-  /// Both factors of a repeated term are zeros, since either may be infinite.
-  void addStep(const Work &work, const Point &point, bool mayRepeatSlot,
+  /// Both factors of a repeated term are made zero, since either may be
+  /// infinite.
+  void addStep(const Task &task, const Point &point, bool mayRepeatSlot,
                InstrId pair, Value total, int64_t offset) {
     auto masked = [&](InstrId value) {
       return expr.select(point.isNew, value, expr.integer(0, DType::Float64));
     };
-    Bindings bindings = bindingsAt(work, work.product->terms, point);
-    InstrId left = evaluate(work, work.expr(), bindings, point.slot);
-    if (work.isNegated)
+    Bindings bindings = bindingsAt(task, task.product->terms, point);
+    InstrId left = evaluate(task, task.expr(), bindings, point.slot);
+    if (task.isNegated)
       left = expr.make(Opcode::Neg, DType::Float64, left);
     Value packed =
-        packedFactors.of(work.map, *work.product, work.kind == Work::Columns);
+        packedFactors.of(task.map, *task.product, task.kind == Task::Columns);
     InstrId right = 0;
     if (packed) {
       right = kernel.read(
@@ -186,46 +191,47 @@ private:
           std::nullopt);
     } else {
       RowDomain result = RowDomain::of(total);
-      Fragment fragment(expr, result, work.kind == Work::Columns,
+      Fragment fragment(expr, result, task.kind == Task::Columns,
                         kernel.laneInWarp(), pair, point.slot);
       bindings.bind(result, fragment.outer, fragment.inner);
-      right = evaluate(work, work.product->right, bindings, point.slot);
+      right = evaluate(task, task.product->right, bindings, point.slot);
     }
     steps.emplace_back(
         packed && !mayRepeatSlot ? right : masked(right), steps.size(),
         kernel.at(sums.at(total), expr.integer(offset)), masked(left));
   }
 
-  void accumulate(const Work &work, const Point &point, bool mayRepeatSlot) {
-    for (int64_t pair = 0; pair < pairsOf(RowDomain::of(work.total)); ++pair)
-      addStep(work, point, mayRepeatSlot, expr.integer(pair), work.total,
+  void accumulate(const Task &task, const Point &point, bool mayRepeatSlot) {
+    for (int64_t pair = 0; pair < pairsOf(RowDomain::of(task.total)); ++pair)
+      addStep(task, point, mayRepeatSlot, expr.integer(pair), task.total,
               2 * pair);
   }
 
-  /// Term by term for all products together, so that they share their factors.
-  void multiplyColumns(const Sweep &sweep, InstrId outer, InstrId turn) {
+  /// Computes one pair of columns of each product. The products advance term by
+  /// term together, so that they share their factors.
+  void multiplyColumns(const Sweep &sweep, InstrId outer, InstrId iteration) {
     inRegisters.clear();
-    auto works = llvm::filter_to_vector(sweep.works, [](const Work *work) {
-      return work->kind == Work::Columns;
+    auto tasks = llvm::filter_to_vector(sweep.tasks, [](const Task *task) {
+      return task->kind == Task::Columns;
     });
-    for (const Work *work : works)
+    for (const Task *task : tasks)
       sums.insert_or_assign(
-          work->map->getResult(0),
-          createSums(2 * std::ssize(positionsOf(*work, sweep, outer))));
+          task->map->getResult(0),
+          createSums(2 * std::ssize(positionsOf(*task, sweep, outer))));
     for (int64_t step = 0;; ++step) {
-      for (const Work *work : works) {
-        const RowDomain &terms = work->product->terms;
+      for (const Task *task : tasks) {
+        const RowDomain &terms = task->product->terms;
         int64_t slots = terms.slots(lanes);
         if (step >= terms.outerSize() * slots)
           continue;
         Point point = pointAt(terms, expr.integer(step / slots),
                               expr.integer(step % slots));
-        int64_t pairs = llvm::divideCeilSigned(work->domain.slots(lanes), 2);
+        int64_t pairs = llvm::divideCeilSigned(task->domain.slots(lanes), 2);
         for (auto [k, position] :
-             llvm::enumerate(positionsOf(*work, sweep, outer)))
-          addStep(*work, point, /*mayRepeatSlot=*/false,
-                  expr.scaleAdd(position, pairs, turn), work->map->getResult(0),
-                  2 * int64_t(k));
+             llvm::enumerate(positionsOf(*task, sweep, outer)))
+          addStep(*task, point, /*mayRepeatSlot=*/false,
+                  expr.scaleAdd(position, pairs, iteration),
+                  task->map->getResult(0), 2 * int64_t(k));
       }
       if (steps.empty())
         return;
@@ -233,10 +239,10 @@ private:
     }
   }
 
-  InstrId evaluate(const Work &work, const Expr &body, const Bindings &bindings,
+  InstrId evaluate(const Task &task, const Expr &body, const Bindings &bindings,
                    InstrId slot) {
-    Value own = work.map->getResult(0);
-    Reads reads(body, work.map->getOperands(), dag::shapeOf(own));
+    Value own = task.map->getResult(0);
+    Reads reads(body, task.map->getOperands(), dag::shapeOf(own));
     const Read *nextRead = reads.all.begin();
     Indices indices = bindings.indices(expr, dag::shapeOf(own).size());
     auto translate = [&](const Instr &instr) -> std::optional<InstrId> {
@@ -251,35 +257,37 @@ private:
         return found
             ->second[found->second.size() == 1
                          ? 0
-                         : expr[kept.outerPosition(read.array, at)].imm];
+                         : expr[locals.outerPosition(read.array, at)].imm];
       if (schedule.producers.contains(read.array))
-        return kept.at(read.array, at, slot);
+        return locals.at(read.array, at, slot);
       return kernel.read(buffers.dense(read.array), expr.flatten(at, shape),
-                         read.followsRows(rowAxisOf(own)));
+                         read.followsRows(rowAxisOf(task.map)));
     };
     return expr.import(body, translate)[body.results.front()];
   }
 
-  Piece piece;
+  KernelMaps maps;
   Buffers &buffers;
   RowSchedule schedule;
   int64_t lanes;
-  DeviceDraft kernel;
+  DeviceKernelBuilder kernel;
   scalar::Simplifier &expr;
-  KeptValues kept;
+  LocalArrays locals;
   PackedFactors packedFactors{buffers};
-  DenseMap<Value, DeviceDraft::Local> sums;
-  /// What the open turn has computed, for each outer position.
+  DenseMap<Value, DeviceKernelBuilder::Local> sums;
+  /// The values that the current iteration has computed, for each outer
+  /// position.
   DenseMap<Value, SmallVector<InstrId, 1>> inRegisters;
-  /// The open turn's steps of products: right factor, order, sums, left factor.
+  /// The current iteration's steps of products. Each has a right factor, its
+  /// order of arrival, the address of its sums, and a left factor.
   SmallVector<std::tuple<InstrId, size_t, InstrId, InstrId>> steps;
 };
 
 } // namespace
 
-LogicalResult lowerByRows(Piece piece, Buffers &buffers,
+LogicalResult lowerByRows(KernelMaps maps, Buffers &buffers,
                           DeviceOptions options) {
-  return RowKernel(piece, buffers, options).lower();
+  return RowKernel(maps, buffers, options).lower();
 }
 
 } // namespace dagplan::conversion

@@ -1,11 +1,14 @@
-#include "Interior.h"
+// Narrows an axis to the longest stretch between the positions where a
+// comparison, a clamp or a remainder changes its behaviour.
+
+#include "LoopPeeling.h"
 
 using namespace dagplan::fusion;
 
 namespace dagplan::conversion {
 namespace {
 
-/// The c for which `id` is the index along `axis` plus c.
+/// Returns c if `id` is the index along `axis` plus the constant c.
 std::optional<int64_t> shiftOf(const Expr &expr, InstrId id, int64_t axis) {
   int64_t shift = 0;
   if (expr[id].op == Opcode::Add &&
@@ -18,12 +21,13 @@ std::optional<int64_t> shiftOf(const Expr &expr, InstrId id, int64_t axis) {
   return std::nullopt;
 }
 
-/// The positions within the interior at which some instruction changes course.
-llvm::SmallVector<int64_t> findBreaks(const Interior &interior, int64_t axis) {
-  const Expr &expr = interior.body.expr;
+/// Returns the positions inside `range` at which some instruction changes its
+/// behaviour.
+llvm::SmallVector<int64_t> findBreaks(const MainRange &range, int64_t axis) {
+  const Expr &expr = range.body.expr;
   llvm::SmallVector<int64_t> breaks;
   auto add = [&](__int128 position) {
-    if (position > interior.lo && position < interior.hi)
+    if (position > range.lo && position < range.hi)
       breaks.push_back(static_cast<int64_t>(position));
   };
   for (const Instr &instr : expr.instrs) {
@@ -40,9 +44,9 @@ llvm::SmallVector<int64_t> findBreaks(const Interior &interior, int64_t axis) {
         add(meeting);
         add(meeting + 1);
       } else if (side == 0 && bound.imm > 0 &&
-                 bound.imm >= interior.hi - interior.lo) {
-        add(interior.lo +
-            ((meeting - interior.lo) % bound.imm + bound.imm) % bound.imm);
+                 bound.imm >= range.hi - range.lo) {
+        add(range.lo +
+            ((meeting - range.lo) % bound.imm + bound.imm) % bound.imm);
       }
     }
   }
@@ -51,24 +55,25 @@ llvm::SmallVector<int64_t> findBreaks(const Interior &interior, int64_t axis) {
 
 } // namespace
 
-Interior findInterior(const Stage &stage, int64_t axis) {
-  // A second round sees what the first laid bare, such as a clamp's other half.
+MainRange findMainRange(const Stage &stage, int64_t axis) {
+  // Each round can find what the one before exposed, such as the other half of
+  // a clamp.
   constexpr int maxRounds = 4;
-  Interior interior{0, stage.shape()[axis], {}};
+  MainRange range{0, stage.shape()[axis], {}};
   for (int round = 1;; ++round) {
-    MapBuilder draft(stage.shape());
-    draft.setAxisRange(axis, {interior.lo, interior.hi - 1});
-    interior.body = stage.merge(draft);
-    llvm::SmallVector<int64_t> breaks = findBreaks(interior, axis);
+    MapBuilder builder(stage.shape());
+    builder.setAxisRange(axis, {range.lo, range.hi - 1});
+    range.body = stage.merge(builder);
+    llvm::SmallVector<int64_t> breaks = findBreaks(range, axis);
     if (breaks.empty() || round == maxRounds)
-      return interior;
-    breaks.append({interior.lo, interior.hi});
+      return range;
+    breaks.append({range.lo, range.hi});
     llvm::sort(breaks);
-    interior.hi = interior.lo;
+    range.hi = range.lo;
     for (auto [lo, hi] : llvm::zip(breaks, llvm::drop_begin(breaks)))
-      if (hi - lo > interior.hi - interior.lo) {
-        interior.lo = lo;
-        interior.hi = hi;
+      if (hi - lo > range.hi - range.lo) {
+        range.lo = lo;
+        range.hi = hi;
       }
   }
 }

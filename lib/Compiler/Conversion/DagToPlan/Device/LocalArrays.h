@@ -1,21 +1,23 @@
+// Lays out the values that a row kernel keeps between sweeps, in each thread's
+// private memory or in its warp's shared memory.
+
 #pragma once
 
-#include "DeviceDraft.h"
-#include "Sweeps.h"
+#include "DeviceKernelBuilder.h"
+#include "RowSchedule.h"
 
 namespace dagplan::conversion {
 
-/// Where the values of a row kernel wait for the later sweeps that read them.
-class KeptValues {
+class LocalArrays {
 public:
-  KeptValues(const RowSchedule &schedule, DeviceDraft &kernel)
-      : schedule(schedule), kernel(kernel), expr(kernel.sweep()) {}
+  LocalArrays(const RowSchedule &schedule, DeviceKernelBuilder &kernel)
+      : schedule(schedule), kernel(kernel), expr(kernel.nest()) {}
 
-  /// The element at `indices`, which is in the thread's own `slot` unless the
-  /// value is shared.
+  /// Returns the element at `indices`. Unless the value is shared, that element
+  /// must be the one in the thread's own `slot`.
   InstrId at(mlir::Value array, llvm::ArrayRef<InstrId> indices, InstrId slot) {
     const RowDomain &domain = schedule.producers.at(array)->domain;
-    DeviceDraft::Local local = localOf(array, domain);
+    DeviceKernelBuilder::Local local = localOf(array, domain);
     InstrId outer = outerPosition(array, indices);
     if (domain.inner.extent == 1)
       return kernel.at(local, outer);
@@ -30,7 +32,7 @@ public:
                              expr.scaleAdd(outer, domain.inner.extent, inner)));
   }
 
-  /// The indices on the outer axes of any value of the kernel, as one number.
+  /// Returns the indices on the outer axes of `array`, flattened to one number.
   InstrId outerPosition(mlir::Value array, llvm::ArrayRef<InstrId> indices) {
     const RowDomain &domain = schedule.producers.at(array)->domain;
     auto outer = llvm::map_to_vector(domain.outer, [&](Dimension dimension) {
@@ -41,17 +43,19 @@ public:
 
 private:
   bool isShared(mlir::Value array) const {
-    return schedule.keeping.at(array) == Keeping::Shared;
+    return schedule.memory.at(array) == LocalMemory::Shared;
   }
 
-  /// An odd multiple of the lanes, so that the rows start in different banks.
+  /// A row's length is padded to an odd multiple of the lanes, so that the rows
+  /// start in different banks of shared memory.
   int64_t sharedRowElements(const RowDomain &domain) const {
     int64_t elements = domain.outerSize() * domain.inner.extent;
     return schedule.lanes *
            (llvm::divideCeilSigned(elements, schedule.lanes) | 1);
   }
 
-  DeviceDraft::Local localOf(mlir::Value array, const RowDomain &domain) {
+  DeviceKernelBuilder::Local localOf(mlir::Value array,
+                                     const RowDomain &domain) {
     auto [entry, isNew] = locals.try_emplace(array);
     if (isNew)
       entry->second = kernel.createLocal(
@@ -64,9 +68,9 @@ private:
   }
 
   const RowSchedule &schedule;
-  DeviceDraft &kernel;
+  DeviceKernelBuilder &kernel;
   scalar::Simplifier &expr;
-  llvm::DenseMap<mlir::Value, DeviceDraft::Local> locals;
+  llvm::DenseMap<mlir::Value, DeviceKernelBuilder::Local> locals;
 };
 
 } // namespace dagplan::conversion

@@ -1,8 +1,9 @@
-#include "DeviceDraft.h"
+// Assembles sweeps into a GPU kernel's attribute, lays out its shared memory,
+// and chooses the size of its blocks.
+
+#include "DeviceKernelBuilder.h"
 
 #include "Compiler/Conversion/DagToPlan/GroupNotes.h"
-#include "Compiler/Conversion/DagToPlan/KernelDraft.h"
-#include "dagplan/Compiler/Scalar/LongSums.h"
 #include "dagplan/Support/Array.h"
 
 using namespace mlir;
@@ -12,14 +13,7 @@ namespace {
 
 using Kernel = plan::DeviceKernelAttr;
 
-/// Until all are counted, the kinds of arrays and the scalars are numbered
-/// apart.
-constexpr int64_t firstDeviceWrite = int64_t{1} << 40;
-constexpr int64_t firstDeviceLocal = 2 * firstDeviceWrite;
-constexpr int64_t firstDeviceScalar = 3 * firstDeviceWrite;
-
-/// Further literals stay in the code, so that they need no table of arguments.
-constexpr size_t maxLiterals = 128;
+/// This is the size of the widest element.
 constexpr int64_t localAlignment = 16;
 
 } // namespace
@@ -35,27 +29,25 @@ Indices indicesOfRead(scalar::Simplifier &expr, const Instr &read,
   return at;
 }
 
-InstrId DeviceDraft::thread() {
-  expr.setOperandRange(firstDeviceScalar,
-                       {0, alignUp(rows * lanes, gpu.blockThreads) - 1});
-  return expr.make(Opcode::Operand, DType::Int64, {}, firstDeviceScalar);
+InstrId DeviceKernelBuilder::thread() {
+  return boundedScalar(0, alignUp(rows * lanes, gpu.blockThreads) - 1);
 }
 
-InstrId DeviceDraft::row() {
+InstrId DeviceKernelBuilder::row() {
   return expr.binaryWith(Opcode::Min,
                          expr.binaryWith(Opcode::FloorDiv, thread(), lanes),
                          rows - 1);
 }
 
-InstrId DeviceDraft::lane() {
+InstrId DeviceKernelBuilder::lane() {
   return expr.binaryWith(Opcode::Mod, thread(), lanes);
 }
 
-InstrId DeviceDraft::laneInWarp() {
+InstrId DeviceKernelBuilder::laneInWarp() {
   return expr.binaryWith(Opcode::Mod, thread(), warpSize);
 }
 
-InstrId DeviceDraft::loop(int64_t trips) {
+InstrId DeviceKernelBuilder::loop(int64_t trips) {
   if (trips == 1)
     return expr.integer(0);
   int64_t depth = std::ssize(current.trips);
@@ -64,73 +56,43 @@ InstrId DeviceDraft::loop(int64_t trips) {
   return expr.index(depth);
 }
 
-std::optional<InstrId> DeviceDraft::literal(const Instr &instr) {
-  std::optional<int64_t> bits = literalBits(instr);
-  if (!bits)
-    return std::nullopt;
-  auto entry = literals.find({*bits, int(instr.type)});
-  if (entry == literals.end()) {
-    if (parameters.size() == maxLiterals)
-      return std::nullopt;
-    parameters.push_back(*bits);
-    entry = literals.insert({{*bits, int(instr.type)}, std::ssize(parameters)})
-                .first;
-  }
-  return expr.make(Opcode::Operand, instr.type, {},
-                   firstDeviceScalar + entry->second);
-}
-
-DeviceDraft::Local DeviceDraft::createLocal(DType dtype, int64_t elements,
-                                            bool isShared) {
+DeviceKernelBuilder::Local
+DeviceKernelBuilder::createLocal(DType dtype, int64_t elements, bool isShared) {
   localBytes.push_back(elements * itemSize(dtype));
   sharedOffsets.push_back(isShared ? 0 : Kernel::isPrivate);
   return {std::ssize(localBytes) - 1, dtype};
 }
 
-InstrId DeviceDraft::at(Local local, InstrId offset) {
+InstrId DeviceKernelBuilder::at(Local local, InstrId offset) {
   return expr.make(Opcode::At, local.dtype, {offset},
-                   firstDeviceLocal + local.number);
+                   firstLocal + local.number);
 }
 
-InstrId DeviceDraft::read(Value buffer, InstrId offset,
-                          std::optional<int64_t> follows) {
-  auto *entry = reads.try_emplace(buffer, -1).first;
-  entry->second = follows.value_or(entry->second);
-  return expr.make(Opcode::At, dag::dtypeOf(buffer), {offset},
-                   entry - reads.begin());
-}
-
-InstrId DeviceDraft::written(Value buffer, InstrId offset, int64_t follows) {
-  auto *entry = writes.try_emplace(buffer, follows).first;
-  return expr.make(Opcode::At, dag::dtypeOf(buffer), {offset},
-                   firstDeviceWrite + (entry - writes.begin()));
-}
-
-void DeviceDraft::store(InstrId at, InstrId value) {
+void DeviceKernelBuilder::store(InstrId at, InstrId value) {
   current.effects += plan::SweepAttr::store;
   results.append({at, value});
 }
 
-void DeviceDraft::multiply(InstrId at, InstrId left, InstrId right) {
+void DeviceKernelBuilder::multiply(InstrId at, InstrId left, InstrId right) {
   current.effects += plan::SweepAttr::multiply;
   results.append({at, left, right});
 }
 
-void DeviceDraft::closeSweep() {
-  current.body = scalar::finishWithLongSumsInBlocks(expr, results);
+void DeviceKernelBuilder::closeSweep() {
+  current.body = takeBody();
   closed.push_back(std::exchange(current, {}));
-  expr = {};
-  results.clear();
 }
 
-void DeviceDraft::prefetchRows() {
+void DeviceKernelBuilder::prefetchRows() {
+  // A buffer that takes each thread more than four prefetches gets none.
   constexpr int64_t maxLines = 4 * warpSize;
   int64_t warpRows = warpSize / lanes;
   InstrId firstRow = expr.binaryWith(
       Opcode::Mul, expr.binaryWith(Opcode::FloorDiv, thread(), warpSize),
       warpRows);
   for (auto [buffer, axis] : reads) {
-    // The type of a tiled message is not that of the array that is read.
+    // The buffer of a message with layout tiles has another shape than the
+    // array that the kernel reads.
     auto arena = buffer.getDefiningOp<plan::ArenaOp>();
     if (axis < 0 || (arena && arena.getTile()))
       continue;
@@ -158,12 +120,13 @@ void DeviceDraft::prefetchRows() {
   std::rotate(closed.begin(), closed.end() - 1, closed.end());
 }
 
-std::vector<allocation::Request> DeviceDraft::requestsFor(bool isShared) const {
+std::vector<allocation::Request>
+DeviceKernelBuilder::requestsFor(bool isShared) const {
   std::vector<allocation::Request> requests(localBytes.size(),
                                             {0, 0, 0, localAlignment});
   for (auto [time, sweep] : llvm::enumerate(closed))
     for (const Instr &instr : sweep.body.instrs) {
-      int64_t local = instr.imm - firstDeviceLocal;
+      int64_t local = instr.imm - firstLocal;
       if (instr.op != Opcode::At || local < 0 ||
           (sharedOffsets[local] != Kernel::isPrivate) != isShared)
         continue;
@@ -175,7 +138,7 @@ std::vector<allocation::Request> DeviceDraft::requestsFor(bool isShared) const {
   return requests;
 }
 
-int64_t DeviceDraft::peakPrivateBytes() const {
+int64_t DeviceKernelBuilder::peakPrivateBytes() const {
   std::vector<int64_t> live(closed.size() + 1);
   for (const allocation::Request &request : requestsFor(/*isShared=*/false))
     for (int64_t time = request.start; time < request.end; ++time)
@@ -183,7 +146,7 @@ int64_t DeviceDraft::peakPrivateBytes() const {
   return *llvm::max_element(live);
 }
 
-int64_t DeviceDraft::allocateShared() {
+int64_t DeviceKernelBuilder::allocateShared() {
   allocation::Solution solution =
       allocation::solve(requestsFor(/*isShared=*/true));
   for (auto [offset, found] : llvm::zip_equal(sharedOffsets, solution.offsets))
@@ -192,37 +155,25 @@ int64_t DeviceDraft::allocateShared() {
   return sharedBytesPerWarp = alignUp(solution.bytes, localAlignment);
 }
 
-int64_t DeviceDraft::threadsPerBlock() const {
+int64_t DeviceKernelBuilder::threadsPerBlock() const {
   // With few threads, only small blocks reach all multiprocessors.
   int64_t threads =
       rows * lanes >= gpu.enoughThreads ? gpu.blockThreads : warpSize;
   while (threads / warpSize * sharedBytesPerWarp > format::maxSharedBytes)
     threads /= 2;
+  assert(threads >= warpSize && "one warp's shared memory fits in a block");
   return threads;
 }
 
-plan::SweepAttr DeviceDraft::renumber(MLIRContext *context,
-                                      Sweep &sweep) const {
-  auto readCount = int64_t(reads.size());
-  for (Instr &instr : sweep.body.instrs)
-    if (instr.op == Opcode::Operand)
-      instr.imm -= firstDeviceScalar;
-    else if (instr.op == Opcode::At && instr.imm >= firstDeviceLocal)
-      instr.imm += readCount + int64_t(writes.size()) - firstDeviceLocal;
-    else if (instr.op == Opcode::At && instr.imm >= firstDeviceWrite)
-      instr.imm += readCount - firstDeviceWrite;
-  return plan::SweepAttr::get(
-      context, DenseI64ArrayAttr::get(context, sweep.trips), sweep.effects,
-      dag::ExprAttr::get(context, sweep.body));
-}
-
-void DeviceDraft::finish(Piece piece, Buffers &buffers) {
-  Location location = piece.back()->getLoc();
+void DeviceKernelBuilder::finish(KernelMaps maps, Buffers &buffers) {
+  Location location = maps.back()->getLoc();
   MLIRContext *context = location.getContext();
   SmallVector<plan::SweepAttr> sweeps;
   for (Sweep &sweep : closed)
     if (!sweep.effects.empty())
-      sweeps.push_back(renumber(context, sweep));
+      sweeps.push_back(plan::SweepAttr::get(
+          context, DenseI64ArrayAttr::get(context, sweep.trips), sweep.effects,
+          renumber(context, std::move(sweep.body))));
   int64_t threads = threadsPerBlock();
   int64_t tiles = llvm::divideCeilSigned(rows * lanes, threads);
   auto kernel = Kernel::get(context, tiles, threads, int64_t(reads.size()),
@@ -232,7 +183,7 @@ void DeviceDraft::finish(Piece piece, Buffers &buffers) {
                             sharedBytesPerWarp, sweeps);
 
   auto builder = OpBuilder::atBlockEnd(
-      buffers.openGroup(piece[0]->getLoc(), tiles).getBody());
+      buffers.openGroup(maps[0]->getLoc(), tiles).getBody());
   auto launch = plan::LaunchOp::create(
       builder, location, kernel, llvm::to_vector(reads.keys()),
       llvm::to_vector(writes.keys()), parameters);
@@ -241,7 +192,7 @@ void DeviceDraft::finish(Piece piece, Buffers &buffers) {
   launch.setRows(rows);
   launch.setTileRows(threads / lanes);
   launch.setFollows(follows);
-  noteWork(launch, piece);
+  noteWork(launch, maps);
   buffers.closeGroup();
 }
 

@@ -1,4 +1,7 @@
-#include "SpentBuffers.h"
+// Finds the point in a row group after which each temporary that it reads may
+// be overwritten.
+
+#include "BufferReuse.h"
 
 #include "dagplan/Compiler/Scalar/Scopes.h"
 
@@ -8,10 +11,10 @@ using namespace dagplan::fusion;
 namespace dagplan::conversion {
 namespace {
 
-/// For each array that `body` reads, the first of its results that may be
+/// Returns, for each array that `body` reads, the first result that may be
 /// stored over it. A kernel stores an element's results in order, each after
-/// the loads that it needs. A product computes some elements twice, and so
-/// allows none.
+/// the loads that it needs. A product computes some elements twice, so none of
+/// its results may overwrite what it reads.
 DenseMap<Value, size_t> firstToOverwrite(const MapBody &body,
                                          const Reads &reads) {
   const Expr &expr = body.expr;
@@ -32,8 +35,8 @@ DenseMap<Value, size_t> firstToOverwrite(const MapBody &body,
 
 } // namespace
 
-void SpentBuffers::beginStage(const Stage &stage, const MapBody &body,
-                              const Reads &reads) {
+void BufferReuse::beginStage(const Stage &stage, const MapBody &body,
+                             const Reads &reads) {
   SmallVector<Value> lastRead;
   for (dag::MapOp map : stage.maps)
     for (Value input : map.getInputs()) {
@@ -54,12 +57,12 @@ void SpentBuffers::beginStage(const Stage &stage, const MapBody &body,
     pending.emplace(first.lookup(input), input);
 }
 
-void SpentBuffers::reuseFor(const Stage &stage, size_t position, bool isTiled) {
+void BufferReuse::reuseFor(const Stage &stage, size_t position, bool isTiled) {
   releaseUpTo(position);
   Value result = stage.results[position];
   Operation *map = result.getDefiningOp();
-  int64_t axis = dag::rowAxisMark.valueOf(map).value_or(0);
-  SmallVector<Value> &free = spent[{result.getType(), axis, isTiled}];
+  int64_t axis = rowAxisOf(map);
+  SmallVector<Value> &free = available[{result.getType(), axis, isTiled}];
   if (free.empty() || isMaterialized(map) ||
       !llvm::all_of(result.getUsers(), llvm::IsaPred<dag::MapOp>))
     return;
@@ -69,8 +72,9 @@ void SpentBuffers::reuseFor(const Stage &stage, size_t position, bool isTiled) {
     buffers.setDense(result, free.pop_back_val());
 }
 
-/// The uses in this group, if they are the last and all by rows; otherwise 0.
-int64_t SpentBuffers::countLastReads(Value input, int64_t axis) const {
+/// Returns the number of uses in this group, if no use comes later and each
+/// reads only its own row. Otherwise returns 0, which never counts down to 0.
+int64_t BufferReuse::countLastReads(Value input, int64_t axis) const {
   int64_t count = 0;
   for (Operation *user : input.getUsers()) {
     dag::GroupOp own = dag::groupOf(user);
@@ -78,21 +82,20 @@ int64_t SpentBuffers::countLastReads(Value input, int64_t axis) const {
       continue;
     if (own != group)
       return 0;
-    int64_t rowAxis = dag::rowAxisMark.valueOf(user).value_or(0);
     for (const Read &read : Reads(cast<dag::MapOp>(user)).all)
-      if (read.array == input && read.followsRows(rowAxis) != axis)
+      if (read.array == input && read.followsRows(rowAxisOf(user)) != axis)
         return 0;
     ++count;
   }
   return count;
 }
 
-void SpentBuffers::releaseUpTo(size_t position) {
+void BufferReuse::releaseUpTo(size_t position) {
   while (!pending.empty() && pending.begin()->first <= position) {
     Value input = pending.extract(pending.begin()).mapped();
-    int64_t axis = dag::rowAxisMark.valueOf(input.getDefiningOp()).value_or(0);
+    int64_t axis = rowAxisOf(input.getDefiningOp());
     Value tiled = buffers.tiled(input, axis);
-    spent[{input.getType(), axis, tiled != nullptr}].push_back(
+    available[{input.getType(), axis, tiled != nullptr}].push_back(
         tiled ? tiled : buffers.dense(input));
   }
 }

@@ -1,0 +1,42 @@
+// Declares the builder of a `#plan.loop_kernel`, the kernel of a stage on a
+// CPU.
+
+#pragma once
+
+#include "KernelBuilder.h"
+#include "dagplan/Dialect/Plan/PlanOps.h"
+
+namespace dagplan::conversion {
+
+class LoopKernelBuilder : public KernelBuilder {
+public:
+  /// Opens a loop inside the others of the nest, and returns its counter.
+  InstrId loop(InstrId trips, int64_t maxTrips);
+  /// Gives the nest vectors of `lanes` elements, and returns the lane's number.
+  InstrId lane(int64_t lanes);
+  /// Returns the number of the tile that the kernel is called for.
+  InstrId tile();
+  /// Returns a new parameter with this value, so that one kernel serves arrays
+  /// of many sizes.
+  InstrId size(int64_t value);
+
+  void store(mlir::Value buffer, InstrId offset, InstrId value) {
+    results.append({written(buffer, offset), value});
+  }
+  void closeNest();
+
+  /// With a `queue` the kernel prefetches. Its last two parameters are then its
+  /// range of the queue, which the caller must set.
+  plan::LaunchOp createLaunch(mlir::OpBuilder &builder, mlir::Location location,
+                              mlir::Value queue = nullptr);
+
+private:
+  struct Nest {
+    int64_t loops = 0, lanes = 1;
+    Expr body;
+  };
+  llvm::SmallVector<Nest, 2> closed;
+  Nest current;
+};
+
+} // namespace dagplan::conversion
