@@ -1,7 +1,7 @@
 #include "dagplan/Explain/Report.h"
 #include "dagplan/Support/Fail.h"
 #include "dagplan/Support/Files.h"
-#include "dagplan/Support/JsonField.h"
+#include "dagplan/Support/Json.h"
 
 #include "llvm/ADT/STLExtras.h"
 

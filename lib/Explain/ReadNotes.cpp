@@ -3,7 +3,7 @@
 #include "dagplan/Format/PlanFolder.h"
 #include "dagplan/Support/Files.h"
 #include "dagplan/Support/Hash.h"
-#include "dagplan/Support/JsonField.h"
+#include "dagplan/Support/Json.h"
 
 #include "llvm/ADT/STLExtras.h"
 

@@ -86,19 +86,21 @@ void JsonField::expect(bool holds, std::string_view expected) const {
     refuse(concat("expected ", expected, ", found ", print().substr(0, 80)));
 }
 
-std::optional<JsonField> JsonField::find(std::string_view key) const {
+const void *JsonField::fieldAt(std::string_view key) const {
   expect(isObject(), "an object");
   auto entry = jsonAt(value).find(key);
-  if (entry == jsonAt(value).end())
-    return std::nullopt;
-  return JsonField(document, &*entry);
+  return entry == jsonAt(value).end() ? nullptr : &*entry;
+}
+
+std::optional<JsonField> JsonField::find(std::string_view key) const {
+  return has(key) ? std::optional((*this)[key]) : std::nullopt;
 }
 
 JsonField JsonField::operator[](std::string_view key) const {
-  std::optional<JsonField> field = find(key);
+  const void *field = fieldAt(key);
   if (!field)
     refuse(concat("the field '", key, "' is missing"));
-  return std::move(*field);
+  return {document, field};
 }
 
 std::vector<std::string> JsonField::keys() const {
@@ -109,10 +111,18 @@ std::vector<std::string> JsonField::keys() const {
   return names;
 }
 
-std::vector<JsonField> JsonField::elements() const {
+size_t JsonField::length() const {
   expect(jsonAt(value).is_array(), "a list");
+  return jsonAt(value).size();
+}
+
+const void *JsonField::elementAt(size_t position) const {
+  return &jsonAt(value)[position];
+}
+
+std::vector<JsonField> JsonField::elements() const {
   std::vector<JsonField> list;
-  list.reserve(jsonAt(value).size());
+  list.reserve(length());
   for (const Json &element : jsonAt(value))
     list.push_back({document, &element});
   return list;
@@ -169,14 +179,18 @@ std::string JsonField::print() const {
   return jsonAt(value).dump();
 }
 
-JsonObjectReader::JsonObjectReader(JsonField field) : object(std::move(field)) {
+JsonObjectReader::JsonObjectReader(const JsonField &object)
+    : object(object), selected(object) {
   object.expect(object.isObject(), "an object");
   knownKeys.reserve(jsonAt(object.value).size());
 }
 
-JsonField JsonObjectReader::operator[](std::string_view key) {
+const JsonField &JsonObjectReader::select(std::string_view key) {
   knownKeys.push_back(key);
-  return object[key];
+  selected.value = object.fieldAt(key);
+  if (!selected.value)
+    object.refuse(concat("the field '", key, "' is missing"));
+  return selected;
 }
 
 void JsonObjectReader::refuseOtherFields() const {

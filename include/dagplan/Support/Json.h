@@ -196,7 +196,7 @@ public:
   /// Makes the cause of later errors depend on the path of the faulty value.
   void setCause(std::string_view (*causeAt)(std::string_view path));
 
-  bool has(std::string_view key) const { return find(key).has_value(); }
+  bool has(std::string_view key) const { return fieldAt(key) != nullptr; }
   std::optional<JsonField> find(std::string_view key) const;
   JsonField operator[](std::string_view key) const;
   /// The keys of an object, in sorted order.
@@ -238,6 +238,13 @@ private:
   JsonField(std::shared_ptr<Document> document, const void *value)
       : document(std::move(document)), value(value) {}
 
+  // These let a reader point one JsonField at value after value. Making a new
+  // one each time would slow the loading of a large plan.
+  size_t length() const;
+  const void *elementAt(size_t position) const;
+  /// Returns null if the field is absent.
+  const void *fieldAt(std::string_view key) const;
+
   std::shared_ptr<Document> document;
   /// This is untyped because the parser's header is slow to compile.
   const void *value;
@@ -247,11 +254,11 @@ private:
 /// field list takes it as its `field`.
 class JsonObjectReader {
 public:
-  explicit JsonObjectReader(JsonField object);
+  explicit JsonObjectReader(const JsonField &object);
 
-  JsonField operator[](std::string_view key);
+  JsonField operator[](std::string_view key) { return select(key); }
   void operator()(std::string_view key, auto &result) {
-    (*this)[key].read(result);
+    select(key).read(result);
   }
   /// Leaves `result` as it is if the field is absent.
   template <typename T>
@@ -268,7 +275,9 @@ public:
   void refuseOtherFields() const;
 
 private:
-  JsonField object;
+  const JsonField &select(std::string_view key);
+
+  JsonField object, selected;
   /// These refer to the callers' keys, which are string literals.
   std::vector<std::string_view> knownKeys;
 };
@@ -291,10 +300,12 @@ void JsonField::read(T &result) const {
   } else if constexpr (IsOptional<T>) {
     result = isNull() ? T() : T(as<typename T::value_type>());
   } else if constexpr (requires { result.begin(); }) {
-    std::vector<JsonField> items = elements();
-    result.resize(items.size());
-    for (size_t k = 0; k < items.size(); ++k)
-      items[k].read(result[k]);
+    result.resize(length());
+    JsonField item = *this;
+    for (size_t k = 0; k < result.size(); ++k) {
+      item.value = elementAt(k);
+      item.read(result[k]);
+    }
   } else {
     JsonObjectReader reader(*this);
     mapFields(reader, result);

@@ -67,9 +67,9 @@ Solution solve(std::span<const Request> requests, int64_t effort) {
   Solution solution{std::vector<int64_t>(requests.size())};
   for (const Problem &problem : problems) {
     int64_t goal = std::max(bound, solution.bytes);
-    Packing packing = packBySweep(problem, 0);
+    Packing packing = packBestFit(problem, 0);
     if (packing.bytes > goal)
-      keepSmaller(packing, packBySweep(problem, goal));
+      keepSmaller(packing, packBestFit(problem, goal));
     improveByFirstFit(problem, goal, packing);
     search(problem, goal, effort, work, packing);
     for (size_t k = 0; k < problem.items.size(); ++k)

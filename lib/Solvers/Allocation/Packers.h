@@ -37,7 +37,7 @@ using Packing = Solution;
 /// later. An item that would lie on top of all others is put just under
 /// `ceiling` instead, if it fits there, so that a chain alternates between the
 /// two ends.
-Packing packBySweep(const Problem &problem, int64_t ceiling);
+Packing packBestFit(const Problem &problem, int64_t ceiling);
 
 /// Gives each item, in `order`, the lowest offset that is free for its whole
 /// lifetime. Gives up after `maxWork` steps.

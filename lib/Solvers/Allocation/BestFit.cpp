@@ -63,7 +63,7 @@ private:
 
 } // namespace
 
-Packing packBySweep(const Problem &problem, int64_t ceiling) {
+Packing packBestFit(const Problem &problem, int64_t ceiling) {
   Packing packing;
   FreeList free;
   using Ending = std::pair<int32_t, size_t>;
