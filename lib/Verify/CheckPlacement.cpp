@@ -24,8 +24,8 @@ public:
 
   int64_t count() const {
     int64_t bytes = 0;
-    for (const Sweep &sweep : task.sweeps)
-      bytes += count(sweep);
+    for (const Traversal &traversal : task.traversals)
+      bytes += count(traversal);
     for (const Gather &gather : task.gathers)
       bytes += count(gather);
     return bytes;
@@ -46,15 +46,15 @@ private:
     return bytes;
   }
 
-  int64_t count(const Sweep &sweep) const {
-    int64_t bytes = 0, total = problem.tensors[sweep.tensor].bytes();
-    for (int64_t slab = 0; slab < total; slab += sweep.slabBytes)
+  int64_t count(const Traversal &traversal) const {
+    int64_t bytes = 0, total = problem.tensors[traversal.tensor].bytes();
+    for (int64_t slab = 0; slab < total; slab += traversal.slabBytes)
       for (const TileShare &share : shares)
-        bytes +=
-            foreign(sweep.tensor,
-                    slab + fraction(sweep.slabBytes, share.firstRow, task.rows),
-                    slab + fraction(sweep.slabBytes, share.endRow, task.rows),
-                    share.device);
+        bytes += foreign(
+            traversal.tensor,
+            slab + fraction(traversal.slabBytes, share.firstRow, task.rows),
+            slab + fraction(traversal.slabBytes, share.endRow, task.rows),
+            share.device);
     return bytes;
   }
 

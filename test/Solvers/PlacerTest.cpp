@@ -18,7 +18,7 @@ namespace {
 
 constexpr int64_t page = 256;
 
-/// Makes tensors of some rows, tasks that sweep and gather them, and a few
+/// Makes tensors of some rows, tasks that traverse and gather them, and a few
 /// specs.
 Problem randomProblem(uint64_t seed) {
   std::mt19937_64 random(seed);
@@ -40,7 +40,7 @@ Problem randomProblem(uint64_t seed) {
       size_t id = below(problem.tensors.size());
       int64_t bytes = problem.tensors[id].bytes();
       if (below(3) > 0) {
-        task.sweeps.push_back(
+        task.traversals.push_back(
             {id, below(2) == 0 ? bytes : bytes / problem.tensors[id].shape[0]});
         continue;
       }
@@ -59,7 +59,7 @@ TEST(Placer, SolutionsPassTheChecker) {
   }
 }
 
-TEST(Placer, SplitsAFlatSweepOfAShortAxisEvenly) {
+TEST(Placer, SplitsAFlatTraversalOfAShortAxisEvenly) {
   Problem problem{{4}, page, {{{3, 1024}, 8}, {{3, 1024}, 8}}};
   problem.tasks.push_back({3072, 32, 0, false, {{0, 24576}, {1, 24576}}});
   auto solution = solve(problem);

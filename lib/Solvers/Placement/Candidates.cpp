@@ -148,14 +148,15 @@ Shares Candidates::evenShares(const Task &task) const {
   return shares;
 }
 
-Shares Candidates::sharesByElements(const Task &task, const Sweep &sweep,
+Shares Candidates::sharesByElements(const Task &task,
+                                    const Traversal &traversal,
                                     const Tensor &tensor,
                                     const Candidate &placed) {
   if (placed.spec.empty())
     return allOn(task, placed.placement.runs.front().device);
   std::unique_ptr<OwnerCounter> counter = makeOwnerCounter(
       Partition::fromSpec(tensor.shape, placed.placement.grid, placed.spec));
-  int64_t elements = sweep.slabBytes / tensor.itemBytes;
+  int64_t elements = traversal.slabBytes / tensor.itemBytes;
   Shares shares;
   for (int64_t at = 0, walked = 0; at < elements; ++walked) {
     if (walked == maxShares)
@@ -167,14 +168,14 @@ Shares Candidates::sharesByElements(const Task &task, const Sweep &sweep,
   return shares;
 }
 
-Shares Candidates::sharesByPages(const Task &task, const Sweep &sweep,
+Shares Candidates::sharesByPages(const Task &task, const Traversal &traversal,
                                  const Candidate &placed) const {
   Shares shares;
   for (const PageRun &run : placed.placement.runs) {
-    if (run.first * pageBytes >= sweep.slabBytes)
+    if (run.first * pageBytes >= traversal.slabBytes)
       break;
-    extend(shares, task, (run.first + run.count) * pageBytes, sweep.slabBytes,
-           run.device);
+    extend(shares, task, (run.first + run.count) * pageBytes,
+           traversal.slabBytes, run.device);
     if (std::ssize(shares) > maxShares)
       return {};
   }

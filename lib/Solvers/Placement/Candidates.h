@@ -45,11 +45,12 @@ public:
 
   /// Gives each device the same number of tiles.
   Shares evenShares(const Task &task) const;
-  /// These put each tile on the owner of the elements, or pages, that it sweeps
-  /// in the first slab. They return nothing if that takes too many shares.
-  static Shares sharesByElements(const Task &task, const Sweep &sweep,
+  /// These put each tile on the owner of the elements, or pages, that it
+  /// traverses in the first slab. They return nothing if that takes too many
+  /// shares.
+  static Shares sharesByElements(const Task &task, const Traversal &traversal,
                                  const Tensor &tensor, const Candidate &placed);
-  Shares sharesByPages(const Task &task, const Sweep &sweep,
+  Shares sharesByPages(const Task &task, const Traversal &traversal,
                        const Candidate &placed) const;
 
 private:

@@ -1,5 +1,5 @@
-// A greedy placement solver. Choices spread along the sweeps, first from the
-// tensors whose spec is given and then from the heaviest task that is left.
+// A greedy placement solver. Choices spread along the traversals, first from
+// the tensors whose spec is given and then from the heaviest task that is left.
 // Each choice is then made again with all others known.
 
 #include "dagplan/Solvers/Placement/Solve.h"
@@ -34,8 +34,8 @@ public:
         candidates(problem.grid, pageBytes), uses(tensors.size()),
         placed(tensors.size()), shares(tasks.size()) {
     for (size_t task = 0; task < tasks.size(); ++task) {
-      for (const Sweep &sweep : tasks[task].sweeps)
-        uses[sweep.tensor].sweeps.emplace_back(task, &sweep);
+      for (const Traversal &traversal : tasks[task].traversals)
+        uses[traversal.tensor].traversals.emplace_back(task, &traversal);
       for (const Gather &gather : tasks[task].gathers)
         uses[gather.tensor].gathers.emplace_back(task, &gather);
     }
@@ -73,14 +73,15 @@ public:
 
 private:
   struct Uses {
-    std::vector<std::pair<size_t, const Sweep *>> sweeps;
+    std::vector<std::pair<size_t, const Traversal *>> traversals;
     std::vector<std::pair<size_t, const Gather *>> gathers;
   };
 
   Traffic trafficOf(const Task &task, const Shares &choice) const {
     Traffic traffic(task, choice, devices, pageBytes);
-    for (const Sweep &sweep : task.sweeps)
-      traffic.add(sweep, tensors[sweep.tensor], placed[sweep.tensor]);
+    for (const Traversal &traversal : task.traversals)
+      traffic.add(traversal, tensors[traversal.tensor],
+                  placed[traversal.tensor]);
     for (const Gather &gather : task.gathers)
       traffic.add(gather, tensors[gather.tensor], placed[gather.tensor]);
     return traffic;
@@ -98,21 +99,22 @@ private:
     return order;
   }
 
-  /// Returns the sweeps of at least a quarter of the largest, which comes
+  /// Returns the traversals of at least a quarter of the largest, which comes
   /// first. A small array then cannot draw a large task onto one device.
-  std::vector<const Sweep *> majorSweeps(const Task &task) const {
-    auto size = [&](const Sweep *sweep) {
-      return tensors[sweep->tensor].bytes();
+  std::vector<const Traversal *> majorTraversals(const Task &task) const {
+    auto size = [&](const Traversal *traversal) {
+      return tensors[traversal->tensor].bytes();
     };
-    std::vector<const Sweep *> sweeps;
-    for (const Sweep &sweep : task.sweeps)
-      sweeps.push_back(&sweep);
-    std::ranges::sort(sweeps, {}, [&](const Sweep *sweep) {
-      return std::pair(-size(sweep), sweep);
+    std::vector<const Traversal *> traversals;
+    for (const Traversal &traversal : task.traversals)
+      traversals.push_back(&traversal);
+    std::ranges::sort(traversals, {}, [&](const Traversal *traversal) {
+      return std::pair(-size(traversal), traversal);
     });
-    while (!sweeps.empty() && size(sweeps.back()) < size(sweeps.front()) / 4)
-      sweeps.pop_back();
-    return sweeps;
+    while (!traversals.empty() &&
+           size(traversals.back()) < size(traversals.front()) / 4)
+      traversals.pop_back();
+    return traversals;
   }
 
   /// Returns the best shares and their time. Shares that follow page boundaries
@@ -124,17 +126,18 @@ private:
     addOnce(choices,
             task.isExternal ? allOn(task, 0) : candidates.evenShares(task));
     std::vector<std::pair<const Candidate *, int64_t>> models;
-    for (const Sweep *sweep : majorSweeps(task)) {
-      const Tensor &tensor = tensors[sweep->tensor];
-      std::pair model{placed[sweep->tensor], sweep->slabBytes};
+    for (const Traversal *traversal : majorTraversals(task)) {
+      const Tensor &tensor = tensors[traversal->tensor];
+      std::pair model{placed[traversal->tensor], traversal->slabBytes};
       if (task.isExternal || !model.first || models.size() == maxModels ||
           std::ranges::count(models, model) > 0)
         continue;
       models.push_back(model);
-      addOnce(choices,
-              Candidates::sharesByElements(task, *sweep, tensor, *model.first));
+      addOnce(choices, Candidates::sharesByElements(task, *traversal, tensor,
+                                                    *model.first));
       if (byPages || tensor.asked)
-        addOnce(choices, candidates.sharesByPages(task, *sweep, *model.first));
+        addOnce(choices,
+                candidates.sharesByPages(task, *traversal, *model.first));
     }
 
     std::pair<Shares, double> best;
@@ -149,7 +152,7 @@ private:
     const Tensor &tensor = tensors[id];
     std::vector<const Candidate *> choices;
     bool canSplit = candidates.canSplit(tensor);
-    if (canSplit && !(uses[id].sweeps.empty() && uses[id].gathers.empty()))
+    if (canSplit && !(uses[id].traversals.empty() && uses[id].gathers.empty()))
       choices = candidates.splits(tensor, !uses[id].gathers.empty());
     addOnce(choices, candidates.onOneDevice(tensor, 0));
     auto addOwnerOf = [&](size_t task) {
@@ -160,21 +163,21 @@ private:
     for (auto [task, gather] : uses[id].gathers)
       addOwnerOf(task);
     size_t models = 0;
-    for (auto [task, sweep] : uses[id].sweeps) {
+    for (auto [task, traversal] : uses[id].traversals) {
       addOwnerOf(task);
       if (!canSplit || shares[task].size() < 2 || ++models > maxModels)
         continue;
-      auto stretch = int64_t(__int128_t(sweep->slabBytes) *
+      auto stretch = int64_t(__int128_t(traversal->slabBytes) *
                              shares[task].front().endRow / tasks[task].rows);
       addOnce(choices,
-              candidates.blockCyclic(tensor, sweep->slabBytes, stretch));
-      auto sameShape =
-          std::ranges::find_if(tasks[task].sweeps, [&](const Sweep &to) {
+              candidates.blockCyclic(tensor, traversal->slabBytes, stretch));
+      auto sameShape = std::ranges::find_if(
+          tasks[task].traversals, [&](const Traversal &to) {
             return to.tensor != id && placed[to.tensor] &&
                    !placed[to.tensor]->spec.empty() &&
                    tensors[to.tensor].shape == tensor.shape;
           });
-      if (sameShape != tasks[task].sweeps.end())
+      if (sameShape != tasks[task].traversals.end())
         addOnce(choices, candidates.like(tensor, *placed[sameShape->tensor]));
     }
     return choices;
@@ -191,7 +194,7 @@ private:
           bytes += double(traffic.remoteBytes());
         }
     };
-    add(uses[id].sweeps);
+    add(uses[id].traversals);
     add(uses[id].gathers);
     return bytes;
   }
@@ -233,7 +236,7 @@ private:
 
   void setPlacement(size_t tensor, const Candidate *choice) {
     placed[tensor] = choice;
-    for (auto [task, sweep] : uses[tensor].sweeps)
+    for (auto [task, traversal] : uses[tensor].traversals)
       if (!tasks[task].isExternal)
         waiting.push_back(task);
   }
@@ -244,19 +247,19 @@ private:
       if (!shares[task].empty())
         continue;
       shares[task] = bestShares(task, false).first;
-      for (const Sweep &sweep : tasks[task].sweeps)
-        if (!placed[sweep.tensor])
-          setPlacement(sweep.tensor, bestPlacement(sweep.tensor));
+      for (const Traversal &traversal : tasks[task].traversals)
+        if (!placed[traversal.tensor])
+          setPlacement(traversal.tensor, bestPlacement(traversal.tensor));
     }
   }
 
   /// Chooses a task's shares together with the split of its largest tensor.
   void seed(size_t task) {
     waiting.push_back(task);
-    std::vector<const Sweep *> sweeps = majorSweeps(tasks[task]);
-    if (sweeps.empty() || placed[sweeps.front()->tensor])
+    std::vector<const Traversal *> traversals = majorTraversals(tasks[task]);
+    if (traversals.empty() || placed[traversals.front()->tensor])
       return;
-    size_t tensor = sweeps.front()->tensor;
+    size_t tensor = traversals.front()->tensor;
     std::pair<const Candidate *, double> best;
     for (const Candidate *choice : candidates.splits(tensors[tensor], false)) {
       placed[tensor] = choice;
@@ -276,7 +279,7 @@ private:
   /// An entry is null or empty until it is chosen.
   std::vector<const Candidate *> placed;
   std::vector<Shares> shares;
-  /// Tasks that sweep a tensor that has just been placed.
+  /// Tasks that traverse a tensor that has just been placed.
   std::deque<size_t> waiting;
 };
 

@@ -1,4 +1,4 @@
-// Estimates the local and remote bytes of sweeps and gathers.
+// Estimates the local and remote bytes of traversals and gathers.
 
 #include "Traffic.h"
 
@@ -29,9 +29,9 @@ Traffic::Traffic(const Task &task, const Shares &shares, int64_t deviceCount,
   }
 }
 
-void Traffic::add(const Sweep &sweep, const Tensor &tensor,
+void Traffic::add(const Traversal &traversal, const Tensor &tensor,
                   const Candidate *placed) {
-  int64_t slab = sweep.slabBytes, total = tensor.bytes();
+  int64_t slab = traversal.slabBytes, total = tensor.bytes();
   for (const TileShare &share : shares) {
     int64_t begin = scaled(slab, share.firstRow, task.rows);
     int64_t width = scaled(slab, share.endRow, task.rows) - begin;

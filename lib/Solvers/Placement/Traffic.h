@@ -13,7 +13,8 @@ public:
           int64_t pageBytes);
 
   /// A tensor that is not `placed` yet is taken to lie where it is needed.
-  void add(const Sweep &sweep, const Tensor &tensor, const Candidate *placed);
+  void add(const Traversal &traversal, const Tensor &tensor,
+           const Candidate *placed);
   void add(const Gather &gather, const Tensor &tensor, const Candidate *placed);
 
   int64_t remoteBytes() const;

@@ -26,13 +26,13 @@ Tensor storedTensor(Extents shape, Extents tile, int64_t itemBytes);
 
 /// An access in which a task goes once through each slab of a tensor, in step
 /// with its rows.
-struct Sweep {
+struct Traversal {
   size_t tensor;
   /// A slab spans the axis that follows the rows, and all faster axes.
   int64_t slabBytes;
 };
 
-/// Any access that is no Sweep. A device's part of it counts only up to the
+/// Any access that is no Traversal. A device's part of it counts only up to the
 /// size of the tensor, since its cache serves the rest.
 struct Gather {
   struct Sample {
@@ -52,7 +52,7 @@ struct Task {
   int64_t rows = 1, tileRows = 1, flops = 0;
   /// An external task must run on device 0.
   bool isExternal = false;
-  std::vector<Sweep> sweeps;
+  std::vector<Traversal> traversals;
   std::vector<Gather> gathers;
 
   int64_t tiles() const { return (rows - 1) / tileRows + 1; }

@@ -38,7 +38,7 @@ public:
       if (tensorOf(buffer).bytes() == 0)
         continue;
       if (follows[buffer] >= 0)
-        task.sweeps.push_back({ids[buffer], slabBytes(buffer)});
+        task.traversals.push_back({ids[buffer], slabBytes(buffer)});
       else
         task.gathers.push_back(
             {ids[buffer], tensorOf(buffer).bytes() * task.tiles()});
@@ -152,7 +152,7 @@ private:
     }
     for (auto [buffer, kinds] : llvm::enumerate(byBuffer)) {
       if (kinds.isSwept)
-        task.sweeps.push_back({ids[buffer], slabBytes(buffer)});
+        task.traversals.push_back({ids[buffer], slabBytes(buffer)});
       addGather(buffer, kinds.known);
       addGather(buffer, kinds.unknown);
     }
