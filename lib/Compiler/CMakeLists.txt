@@ -9,7 +9,7 @@ dagplan_library(Scalar Scalar MLIR LINK DagplanDagDialect)
 dagplan_library(GraphTransforms Transforms/Graph PASSES LINK DagplanAnalysis)
 dagplan_library(Fusion Transforms/Fusion PASSES LINK DagplanMachine DagplanScalar)
 dagplan_library(TransferTransforms Transforms/Transfers PASSES
-  LINK DagplanAnalysis DagplanFusion DagplanMachine DagplanPlanDialect DagplanTransfers)
+  LINK DagplanAnalysis DagplanFusion DagplanMachine DagplanMemoryTransforms DagplanTransfers)
 dagplan_library(PlacementTransforms Transforms/Placement PASSES
   LINK DagplanPlacement DagplanPlanDialect DagplanScalar)
 dagplan_library(MemoryTransforms Transforms/Memory PASSES

@@ -33,6 +33,7 @@ def emit(ir, flags):
 
 def emit_each_form(name, *flags):
     """Text, bytecode, and both as this release writes them again, give one plan."""
+    call("dagplan-opt", SAMPLES / f"{name}.mlir", "--dagplan-verify-plan")
     files = emit(SAMPLES / f"{name}.mlirbc", flags)
     assert emit(SAMPLES / f"{name}.mlir", flags) == files
     for form in "--emit-bytecode", "--mlir-print-debuginfo":

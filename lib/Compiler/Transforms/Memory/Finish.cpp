@@ -75,10 +75,14 @@ void addFinishingPasses(OpPassManager &ranks) {
   ranks.addPass(createCountTraffic());
 }
 
+bool isFinished(ModuleOp module) {
+  return llvm::all_of(module.getOps<plan::RankOp>(), [](plan::RankOp rank) {
+    return rank.getConstantBytes().has_value();
+  });
+}
+
 LogicalResult finishIfNeeded(ModuleOp module) {
-  if (llvm::all_of(module.getOps<plan::RankOp>(), [](plan::RankOp rank) {
-        return rank.getConstantBytes().has_value();
-      }))
+  if (isFinished(module))
     return success();
   PassManager passes(module.getContext());
   addFinishingPasses(passes.nest<plan::RankOp>());

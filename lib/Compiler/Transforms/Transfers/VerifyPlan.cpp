@@ -4,6 +4,7 @@
 #include "dagplan/Compiler/Transforms/Transfers/Passes.h"
 
 #include "dagplan/Compiler/Target/Machine.h"
+#include "dagplan/Compiler/Transforms/Memory/Passes.h"
 #include "dagplan/Dialect/Plan/Translate.h"
 #include "dagplan/Support/Error.h"
 #include "dagplan/Verify/Verify.h"
@@ -17,8 +18,14 @@ namespace {
 struct VerifyPlanPass : impl::VerifyPlanBase<VerifyPlanPass> {
   void runOnOperation() override {
     markAllAnalysesPreserved();
+    // Check what `dagplan emit` would write, and leave the module as it is.
+    mlir::OwningOpRef<mlir::ModuleOp> copy =
+        memory::isFinished(getOperation()) ? nullptr : getOperation().clone();
+    if (copy && failed(memory::finishIfNeeded(*copy)))
+      return signalPassFailure();
     try {
-      plan::Translation translation = plan::translate(getOperation());
+      plan::Translation translation =
+          plan::translate(copy ? *copy : getOperation());
       translation.plan.target = "none";
       // The kernels are not compiled, so any architecture will do.
       if (translation.plan.cuda)

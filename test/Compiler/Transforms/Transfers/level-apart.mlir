@@ -1,5 +1,13 @@
 // RUN: dagplan-opt %s --dagplan-level-apart | dagplan-opt | FileCheck %s
 
+// The summary travels in the IR, so `dagplan emit` can write the plan of a rank planned apart.
+// RUN: dagplan-opt %s --dagplan-level-apart --dagplan-trace-states --dagplan-simplify-phase \
+// RUN:   --dagplan-partition-phase --dagplan-lower-phase --dagplan-allocate-phase -o %t.mlir
+// RUN: rm -rf %t.plan && dagplan emit %t.mlir -o %t.plan --no-cache && dagplan verify %t.plan
+// RUN: FileCheck %s --check-prefix=PLAN < %t.plan/plan.json
+// PLAN: "summary": {"rank": 2
+// PLAN: "tag": "both", {{.*}} "waits_for": 2}
+
 // CHECK: dag.apart_world_size = 4
 // CHECK-SAME: plan.summary = #plan.summary<{joins = {{\[}}[0, 1]], rank = 2
 // CHECK-SAME: tag = "both", waits_for = 2

@@ -15,7 +15,9 @@ namespace dagplan::memory {
 /// Adds the passes that follow `dagplan-allocate`, to a manager of `plan.rank`.
 void addFinishingPasses(mlir::OpPassManager &ranks);
 
-/// Runs those passes if they have not run, as in the IR of release 0.1.
+/// Returns whether those passes have run. In the IR of release 0.1 they have
+/// not.
+bool isFinished(mlir::ModuleOp module);
 mlir::LogicalResult finishIfNeeded(mlir::ModuleOp module);
 
 } // namespace dagplan::memory
