@@ -150,8 +150,13 @@ void writeInspection(JsonWriter &json, const fs::path &checkpoint) {
 }
 
 JsonField parseJson(std::string_view text, const fs::path &file) {
-  return reportAsDamage(
-      [&] { return JsonField::parse(text, file, "damaged"); });
+  return reportAsDamage([&] {
+    JsonField root = JsonField::parse(text, file, "damaged");
+    // Printing refuses a document that is nested absurdly deep, which tells the
+    // user more than a wrong hash does.
+    root.print();
+    return root;
+  });
 }
 
 } // namespace
