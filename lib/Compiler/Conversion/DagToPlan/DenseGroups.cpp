@@ -20,9 +20,10 @@ namespace {
 /// A tile is several whole lines, or one segment of a line. A line's last
 /// segment also takes the remainder.
 struct Tiling {
-  Tiling(ArrayRef<dag::MapOp> group, double costPerTile) {
-    // A tile of this many doubles still fits in the first level of the cache.
-    constexpr double maxElements = 2048;
+  Tiling(ArrayRef<dag::MapOp> group, const Machine &machine) {
+    // A tile of doubles takes at most half of the first level of the cache.
+    double maxElements =
+        double(machine.caches.level1Bytes) / 2 / sizeof(double);
     double cost = 1;
     for (dag::MapOp map : group) {
       cost += scalar::Scopes(exprOf(map)).cost();
@@ -39,9 +40,10 @@ struct Tiling {
     // A segment of a long line fills the widest vectors that a kernel uses. The
     // shift bounds the number of tiles, however large the array is.
     double minElements = length >= 512 ? 64 : 8;
-    segment = static_cast<int64_t>(std::bit_ceil(std::max<uint64_t>(
-        uint64_t(std::clamp(costPerTile / cost, minElements, maxElements)),
-        size >> 28)));
+    segment = static_cast<int64_t>(std::bit_ceil(
+        std::max<uint64_t>(uint64_t(std::clamp(machine.costs.tile / cost,
+                                               minElements, maxElements)),
+                           size >> 28)));
     segments = std::max<int64_t>(length / segment, 1);
     linesPerTile = std::clamp<int64_t>(segment / length, 1, lines);
   }
@@ -98,7 +100,7 @@ class DenseGroupLowering {
 public:
   DenseGroupLowering(ArrayRef<dag::MapOp> maps, Buffers &buffers,
                      const Machine &machine)
-      : buffers(buffers), machine(machine), tiling(maps, machine.costs.tile),
+      : buffers(buffers), machine(machine), tiling(maps, machine),
         source(dag::groupOf(maps[0])),
         builder(OpBuilder::atBlockEnd(
             buffers.openGroup(maps[0]->getLoc(), tiling.tiles()).getBody())) {}

@@ -41,7 +41,7 @@ std::string withCudaEntry(plan::CudaKernelAttr version) {
   plan::ExternKernelAttr kernel = version.getCode();
   std::vector<std::string> args;
   for (const auto &[role, dtype, bytes, address] :
-       argumentsOf(kernel, "dagplan_words.arguments")) {
+       argumentsOf(kernel, "dagplan_launch.arguments")) {
     if (role != dag::ParamRole::Scalar)
       args.push_back(concat("DagplanArray{", address, "}"));
     else if (isComplex(dtype))
@@ -56,10 +56,10 @@ std::string withCudaEntry(plan::CudaKernelAttr version) {
   int64_t threads = llvm::product_of(version.getBlock().asArrayRef());
   return concat(
       prologue, kernel.getSource().getValue(), "\n", adapters,
-      "struct DagplanWords { long first; void *",
+      "struct DagplanLaunch { long first; void *",
       byTable ? "*arguments" : concat("arguments[", args.size(), "]"),
       "; };\nextern \"C\" __attribute__((global, launch_bounds(", threads,
-      ", 1))) void ", cudaEntrySymbol, "(DagplanWords dagplan_words) {\n  ",
+      ", 1))) void ", cudaEntrySymbol, "(DagplanLaunch dagplan_launch) {\n  ",
       kernel.getEntry().getValue(), "(", llvm::join(args, ", "), ");\n}\n");
 }
 

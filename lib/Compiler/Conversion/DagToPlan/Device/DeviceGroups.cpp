@@ -3,7 +3,7 @@
 #include "DeviceGroups.h"
 
 #include "Compiler/Conversion/DagToPlan/Stages.h"
-#include "Products.h"
+#include "RowProducts.h"
 
 using namespace mlir;
 using namespace dagplan::fusion;

@@ -17,7 +17,7 @@ public:
   /// Each of the `rows` is computed by `lanes` consecutive threads.
   DeviceKernelBuilder(const codegen::Gpu &gpu, int64_t rows, int64_t lanes)
       : gpu(gpu), rows(rows), lanes(lanes) {
-    // Few parameters can be passed by value, without a table in memory.
+    // The limit lets a launch pass its arguments by value, and not in a table.
     maxParameters = 128;
   }
 

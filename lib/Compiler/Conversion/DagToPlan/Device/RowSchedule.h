@@ -1,10 +1,10 @@
-// Declares the schedule of a GPU kernel that tasks row by row: its tasks, the
+// Declares the schedule of a GPU kernel that works row by row: its tasks, the
 // sweeps that they run in, and where values stay between sweeps.
 
 #pragma once
 
 #include "DeviceGroups.h"
-#include "Products.h"
+#include "RowProducts.h"
 
 #include <deque>
 

@@ -1,7 +1,7 @@
 // Recognises the maps that are matrix products, and packs their constant
 // factors in the order in which a warp reads them.
 
-#include "Products.h"
+#include "RowProducts.h"
 
 #include "DeviceKernelBuilder.h"
 #include "dagplan/Compiler/Scalar/Scopes.h"
