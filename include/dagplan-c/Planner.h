@@ -1,5 +1,5 @@
-// Compiling graphs into plans. It is libdagplan-planner, which links LLVM.
-// Core.h has the conventions.
+// Compiles graphs into plans. These functions are in libdagplan-planner, which
+// links LLVM. Core.h describes the conventions.
 
 #ifndef DAGPLAN_C_PLANNER_H
 #define DAGPLAN_C_PLANNER_H
@@ -16,21 +16,40 @@ typedef struct DagplanPlanner DagplanPlanner;
 DagplanStatus *dagplanPlannerCreate(DagplanPlanner **out);
 void dagplanPlannerDestroy(DagplanPlanner *planner);
 
-/// A graph file or a folder of them, as `dagplan plan` takes.
+/// Adds a graph file or a folder of them, as `dagplan plan` takes.
 DagplanStatus *dagplanPlannerAddPath(DagplanPlanner *planner, const char *path);
-/// The JSON of one rank, which is copied.
+/// Copies the JSON text of one rank's graph.
 DagplanStatus *dagplanPlannerSetText(DagplanPlanner *planner, const char *json,
                                      size_t length);
-/// For the text's constant nodes with that `key`. The data are not copied, and
-/// must last until the planner has run.
+/// Gives the text's constant nodes with that `key` their array. The data are
+/// not copied, and must last until the planner has run.
 DagplanStatus *dagplanPlannerAddConstant(DagplanPlanner *planner,
                                          const char *key,
                                          const DagplanArray *array);
-/// One word of the options of `dagplan plan`, such as "--target=cuda" or
-/// "--size=n=100". It is checked when the planner runs.
+
+/// These set the option of `dagplan plan` that has this name without its
+/// dashes, such as "memory-budget". A choice, such as "target", is a string.
+/// Options are checked when the planner runs, so that with a communicator a
+/// bad one fails all ranks. A later value replaces an earlier one.
+DagplanStatus *dagplanPlannerSetFlag(DagplanPlanner *planner, const char *name,
+                                     bool value);
+DagplanStatus *dagplanPlannerSetInteger(DagplanPlanner *planner,
+                                        const char *name, int64_t value);
+DagplanStatus *dagplanPlannerSetIntegers(DagplanPlanner *planner,
+                                         const char *name,
+                                         const int64_t *values, size_t count);
+DagplanStatus *dagplanPlannerSetString(DagplanPlanner *planner,
+                                       const char *name, const char *value);
+/// Gives a size parameter of the graph its value.
+DagplanStatus *dagplanPlannerSetSize(DagplanPlanner *planner, const char *name,
+                                     int64_t value);
+/// Adds one word of a command line, such as "--target=cuda" or "--size=n=100",
+/// for a program that passes on its own user's arguments. The words are parsed
+/// when the planner runs, and the calls above take precedence over them.
 DagplanStatus *dagplanPlannerAddOption(DagplanPlanner *planner,
                                        const char *word);
-/// With one, the graph is this process's rank alone. Running is then
+
+/// With a communicator, the graph is this process's rank alone. Running is then
 /// collective, and fails on all ranks or on none.
 DagplanStatus *dagplanPlannerSetCommunicator(DagplanPlanner *planner,
                                              DagplanCommunicator *communicator);
@@ -38,7 +57,8 @@ DagplanStatus *dagplanPlannerSetCommunicator(DagplanPlanner *planner,
 /// Writes the plan. It replaces an older plan or an empty folder, and nothing
 /// else. With a communicator, each rank needs a folder of its own.
 DagplanStatus *dagplanPlannerRun(DagplanPlanner *planner, const char *folder);
-/// What `dagplan plan --json` prints, until the next run or the planner's end.
+/// Gives what `dagplan plan --json` prints. The text lasts until the next run,
+/// or until the planner is destroyed.
 DagplanStatus *dagplanPlannerReport(const DagplanPlanner *planner,
                                     const char **json);
 

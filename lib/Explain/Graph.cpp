@@ -137,9 +137,9 @@ Report reportOnGraph(const GraphOptions &graph, PlanOptions options) {
     dag::tracedMark.set(rank, UnitAttr::get(&compiler.context()));
   }
 
-  std::string target = options.target;
-  if (target == "cpu")
-    options.target = "none";
+  std::string target = targetName(options.target);
+  if (options.target == TargetKind::Cpu)
+    options.target = TargetKind::None;
   StorageReport storage;
   TemporaryFolder folder;
   PhaseClock clock;

@@ -11,7 +11,8 @@ def plan(
     paths: Sequence[bytes],
     text: bytes | None,
     constants: Mapping[str, NDArray[Any]],
-    words: Sequence[str],
+    sizes: Mapping[str, int],
+    options: Mapping[str, bool | int | str | list[int]],
     communicator: Communicator | None,
     folder: bytes,
 ) -> str: ...

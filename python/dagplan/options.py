@@ -3,13 +3,15 @@
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, Literal, TypedDict
+from typing import Any, TypedDict
 
 import numpy as np
 
-from dagplan.errors import ArgumentError, check_options
+from dagplan.errors import ArgumentError, check_name, check_options
+from dagplan.plan_options import PlanOptions
 
 PathLike = str | os.PathLike[str]
+OptionValue = bool | int | str | list[int]
 
 
 class RunOptions(TypedDict, total=False):
@@ -19,26 +21,10 @@ class RunOptions(TypedDict, total=False):
     gpus: Sequence[int] | None
 
 
-class Options(RunOptions, total=False):
-    """Besides `keep`, these are the options of `dagplan plan`, and None is the default."""
+class Options(PlanOptions, RunOptions, total=False):
+    """All options of planning and running. None stands for the default."""
 
     keep: PathLike | None
-    target: Literal["cpu", "cuda"]
-    strategy: Literal["auto", "mpms", "none"]
-    partition: Literal["overlap", "pytato"]
-    cpu: str
-    math: Literal["exact", "fast"]
-    memory_budget: int | None
-    no_cache: bool
-    coalesce_bytes: int
-    checkpoint_budget: int | None
-    gpu_arch: str
-    cubins: bool
-    devices: int | Sequence[int]
-    page_bytes: int
-    relay_fanout: int | None
-    max_kernels: int | None
-    no_extern: bool
 
 
 def encode_path(path: PathLike) -> bytes:
@@ -71,23 +57,38 @@ def run_arguments(options: Mapping[str, Any]) -> tuple[int, bool, float, list[in
     return int(threads or 0), profile, float(timeout or "inf"), list(map(int, gpus or ()))
 
 
-def _word(value: Any) -> str:
+def _as_integer(value: Any) -> int | None:
+    """Accepts a whole float too, as in memory_budget=4e9. Returns None for anything else."""
+    number = plain(value)
+    is_whole = isinstance(number, int) or (isinstance(number, float) and number.is_integer())
+    return int(number) if is_whole and -(1 << 63) <= number < 1 << 63 else None
+
+
+def _as_option(value: Any) -> OptionValue:
+    """A value of any other type becomes a string, which the planner parses or refuses."""
     if isinstance(value, list | tuple):
-        return ",".join(map(_word, value))
-    # As in memory_budget=4e9.
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+        numbers = [number for number in map(_as_integer, value) if number is not None]
+        return numbers if len(numbers) == len(value) else ",".join(map(str, value))
+    number = value if value is True else _as_integer(value)
+    return str(value) if number is None else number
 
 
-def planning_words(options: Mapping[str, Any], sizes: Mapping[str, int]) -> list[str]:
-    """As on the command line, whose parser checks their values."""
+def planner_options(options: Mapping[str, Any]) -> dict[str, OptionValue]:
+    """Returns the planning options under their names in the C API, which checks the values."""
     check_options("dagplan", options, Options.__annotations__)
-    words = [f"--size={name}={_word(value)}" for name, value in sizes.items()]
-    for name, given in options.items():
-        if name == "keep" or name in RunOptions.__annotations__:
-            continue
-        flag, value = "--" + name.replace("_", "-"), plain(given)
-        if value is True:
-            words.append(flag)
-        elif value is not None and value is not False:
-            words.append(f"{flag}={_word(value)}")
-    return words
+    given = {name: plain(options.get(name)) for name in PlanOptions.__annotations__}
+    return {
+        name.replace("_", "-"): _as_option(value)
+        for name, value in given.items()
+        if value is not None and value is not False
+    }
+
+
+def planner_sizes(sizes: Mapping[str, Any]) -> dict[str, int]:
+    checked = {}
+    for name, value in sizes.items():
+        check_name("a size", name)
+        if (number := _as_integer(value)) is None:
+            raise ArgumentError(f"size '{name}' must be an integer, not {value!r}")
+        checked[name] = number
+    return checked

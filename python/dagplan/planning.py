@@ -22,7 +22,8 @@ from dagplan.options import (
     RunOptions,
     as_path,
     encode_path,
-    planning_words,
+    planner_options,
+    planner_sizes,
     run_arguments,
 )
 
@@ -101,14 +102,14 @@ def plan(
         with fail_on_all_ranks(comm):
             source = _source(graph, comm)
             arrays = {key: as_constant(key, value) for key, value in (constants or {}).items()}
-            words = planning_words(options, sizes or {})
+            settings = planner_sizes(sizes or {}), planner_options(options)
             arguments = run_arguments(options)
             if (keep := options.get("keep")) is None:
                 folder = Path(stack.enter_context(TemporaryDirectory(prefix="dagplan-")), "plan")
             else:
                 folder = as_path(keep) / ("" if comm is None else f"rank{comm.Get_rank()}")
         peers = duplicate(comm)
-        report = _planner.plan(*source, arrays, words, peers, os.fsencode(folder))
+        report = _planner.plan(*source, arrays, *settings, peers, os.fsencode(folder))
         job = _core.Job([os.fsencode(folder)], peers, *arguments)
     _totals["plans"] += 1
     _totals["seconds"] += time.perf_counter() - start

@@ -1,20 +1,38 @@
+// Binds the planner's C API as the Python module `dagplan._planner`.
+
 #include "Glue.h"
 #include "dagplan-c/Planner.h"
 
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
 
 using namespace dagplan::python;
 
 namespace {
 
-/// Returns the report.
+using OptionValue =
+    std::variant<bool, int64_t, std::string, std::vector<int64_t>>;
+
+DagplanStatus *setOption(DagplanPlanner *planner, const char *name,
+                         const OptionValue &value) {
+  if (const auto *flag = std::get_if<bool>(&value))
+    return dagplanPlannerSetFlag(planner, name, *flag);
+  if (const auto *number = std::get_if<int64_t>(&value))
+    return dagplanPlannerSetInteger(planner, name, *number);
+  if (const auto *text = std::get_if<std::string>(&value))
+    return dagplanPlannerSetString(planner, name, text->c_str());
+  const auto &list = std::get<std::vector<int64_t>>(value);
+  return dagplanPlannerSetIntegers(planner, name, list.data(), list.size());
+}
+
+/// Plans a graph into `folder`, and returns the report as JSON.
 std::string plan(const std::vector<nb::bytes> &paths,
                  const std::optional<nb::bytes> &text,
                  const std::map<std::string, DenseArray> &constants,
-                 const std::vector<std::string> &words,
+                 const std::map<std::string, int64_t> &sizes, const std::map<std::string, OptionValue> &options,
                  const Communicator *communicator, const nb::bytes &folder) {
   DagplanPlanner *planner = nullptr;
   check(dagplanPlannerCreate(&planner));
@@ -27,8 +45,10 @@ std::string plan(const std::vector<nb::bytes> &paths,
     DagplanArray array = toArray(constant).value();
     check(dagplanPlannerAddConstant(planner, key.c_str(), &array));
   }
-  for (const std::string &word : words)
-    check(dagplanPlannerAddOption(planner, word.c_str()));
+  for (const auto &[name, value] : sizes)
+    check(dagplanPlannerSetSize(planner, name.c_str(), value));
+  for (const auto &[name, value] : options)
+    check(setOption(planner, name.c_str(), value));
   if (communicator)
     check(dagplanPlannerSetCommunicator(planner, communicator->handle.get()));
   const char *target = folder.c_str(), *report = nullptr;
@@ -43,6 +63,6 @@ NB_MODULE(_planner, module) {
   // LLVM's static objects must outlast a daemon thread's planning.
   Py_AtExit([] { forkGate().lock(); });
   module.def("plan", plan, nb::arg("paths"), nb::arg("text").none(),
-             nb::arg("constants"), nb::arg("words"),
+             nb::arg("constants"), nb::arg("sizes"), nb::arg("options"),
              nb::arg("communicator").none(), nb::arg("folder"));
 }

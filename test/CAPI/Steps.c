@@ -24,8 +24,8 @@ static void plan(const char *folder) {
   SUCCEEDS(dagplanPlannerCreate(&planner));
   FAILS(dagplanPlannerRun(planner, folder), DagplanInvalidArgument, "a text");
   SUCCEEDS(dagplanPlannerSetText(planner, graph, strlen(graph)));
-  SUCCEEDS(dagplanPlannerAddOption(planner, "--size=n=3"));
-  SUCCEEDS(dagplanPlannerAddOption(planner, "--no-cache"));
+  SUCCEEDS(dagplanPlannerSetSize(planner, "n", 3));
+  SUCCEEDS(dagplanPlannerSetFlag(planner, "no-cache", true));
   FAILS(dagplanPlannerRun(planner, folder), DagplanFailed,
         "the constant 'table' was not given");
   FAILS(dagplanPlannerReport(planner, &report), DagplanFailed, "no report");
@@ -36,6 +36,37 @@ static void plan(const char *folder) {
   SUCCEEDS(dagplanPlannerRun(planner, folder));
   SUCCEEDS(dagplanPlannerReport(planner, &report));
   EXPECT(strstr(report, "\"output_bytes\":24"));
+
+  SUCCEEDS(dagplanPlannerSetInteger(planner, "max-kernels", 0));
+  FAILS(dagplanPlannerRun(planner, folder), DagplanFailed, "allows 0");
+  SUCCEEDS(dagplanPlannerSetInteger(planner, "max-kernels", -1));
+  FAILS(dagplanPlannerRun(planner, folder), DagplanInvalidArgument, "least 0");
+  SUCCEEDS(dagplanPlannerSetFlag(planner, "max-kernels", true));
+  FAILS(dagplanPlannerRun(planner, folder), DagplanInvalidArgument, "a number");
+  SUCCEEDS(dagplanPlannerSetInteger(planner, "max-kernels", 100));
+  SUCCEEDS(dagplanPlannerSetIntegers(planner, "devices", (int64_t[]){2, 2}, 2));
+  FAILS(dagplanPlannerRun(planner, folder), DagplanFailed, "needs --target");
+  SUCCEEDS(dagplanPlannerSetString(planner, "strategy", "best"));
+  FAILS(dagplanPlannerRun(planner, folder), DagplanInvalidArgument, "best");
+  SUCCEEDS(dagplanPlannerSetString(planner, "mat", "fast"));
+  FAILS(dagplanPlannerRun(planner, folder), DagplanInvalidArgument, "--math");
+  dagplanPlannerDestroy(planner);
+}
+
+static void planWithWords(const char *folder) {
+  const char *words[] = {"--size=n=3", "--no-cache", "--cpu", "x86-64"};
+  double table[] = {10, 20};
+  DagplanArray array = {DagplanFloat64, 1, (int64_t[]){2}, table};
+  DagplanPlanner *planner = NULL;
+  const char *report = NULL;
+  SUCCEEDS(dagplanPlannerCreate(&planner));
+  SUCCEEDS(dagplanPlannerSetText(planner, graph, strlen(graph)));
+  SUCCEEDS(dagplanPlannerAddConstant(planner, "table", &array));
+  for (size_t k = 0; k < 4; ++k)
+    SUCCEEDS(dagplanPlannerAddOption(planner, words[k]));
+  SUCCEEDS(dagplanPlannerRun(planner, folder));
+  SUCCEEDS(dagplanPlannerReport(planner, &report));
+  EXPECT(strstr(report, "\"cpu\":\"x86-64\""));
 
   SUCCEEDS(dagplanPlannerAddOption(planner, "--strategy=best"));
   FAILS(dagplanPlannerRun(planner, folder), DagplanInvalidArgument, "best");
@@ -101,6 +132,7 @@ int main(int argc, const char **argv) {
         "initialised neither");
   DagplanJob *job = NULL;
   FAILS(dagplanJobLoad(argv + 1, 1, NULL, &job), DagplanFailed, "plan.json");
+  planWithWords(argv[1]);
   plan(argv[1]);
 
   DagplanJobOptions *options = NULL;

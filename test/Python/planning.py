@@ -52,6 +52,12 @@ with raises(dagplan.ArgumentError, "constants go with a graph's text"):
 for options, words in [
     ({"stratgy": "mpms"}, "did you mean 'strategy'?"),
     ({"target": "cdua"}, "not 'cdua'; did you mean 'cuda'?"),
+    ({"memory_budget": -1}, "--memory-budget: expected at least 0"),
+    ({"memory_budget": 1.5}, "--memory-budget"),
+    ({"memory_budget": 1 << 70}, "--memory-budget"),
+    ({"devices": [2, None]}, "--devices"),
+    ({"cpu": 3}, "--cpu: expected a text"),
+    ({"sizes": {"n": 0.5}}, "size 'n' must be an integer"),
     ({"threads": 0}, "threads must be"),
     ({"stall_timeout": -1}, "must be positive"),
     ({"stall_timeout": "1"}, "must be positive"),

@@ -1,4 +1,4 @@
-# The help and the flags that the commands share.
+# The help and the usage errors that the commands share.
 
 find_package(CLI11 REQUIRED GLOBAL)
 
@@ -6,7 +6,3 @@ add_library(DagplanUsage STATIC Examples.cpp Usage.cpp)
 target_link_libraries(DagplanUsage PUBLIC CLI11::CLI11 PRIVATE DagplanSupport)
 target_compile_definitions(DagplanUsage PRIVATE DAGPLAN_VERSION="${PROJECT_VERSION}")
 target_compile_options(DagplanUsage PRIVATE -O0)
-
-add_library(DagplanPlanFlags STATIC PlanFlags.cpp)
-target_link_libraries(DagplanPlanFlags PUBLIC DagplanUsage PRIVATE DagplanVerify)
-target_compile_options(DagplanPlanFlags PRIVATE -O0)

@@ -35,7 +35,7 @@ std::string nameOf(Operation &op) {
 
 LogicalResult addBody(Block &body, const AnalyzeOptions &options,
                       RankAnalysis &report) {
-  MaterializeStrategy strategy = options.strategy == "mpms"
+  MaterializeStrategy strategy = options.plan.strategy == Strategy::Mpms
                                      ? MaterializeStrategy::Mpms
                                      : MaterializeStrategy::None;
   ModuleAnalysisManager analyses(body.getParentOp(), nullptr);
@@ -160,8 +160,8 @@ void printStorage(raw_ostream &os, const StorageReport &report, bool asJson) {
 void analyzeCommand(const AnalyzeOptions &options) {
   ExitOnExhaustion guard;
   Compiler compiler(options.graph);
-  if (options.strategy == "auto") {
-    FailureOr<StorageReport> storage = explainStorage(compiler.module(), {});
+  if (options.plan.strategy == Strategy::Auto) {
+    FailureOr<StorageReport> storage = explainStorage(compiler.module(), options.plan);
     compiler.require(storage);
     // A node has this reason only if it has no other.
     if (options.withoutOutputs)

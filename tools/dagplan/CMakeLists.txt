@@ -8,8 +8,8 @@ add_library(DagplanCompilerCommands STATIC
 target_link_libraries(DagplanCompilerCommands PUBLIC DagplanExplain)
 dagplan_use_mlir(DagplanCompilerCommands)
 
-add_executable(dagplan ExplainFlags.cpp Main.cpp)
+add_executable(dagplan ExplainFlags.cpp Main.cpp PlanFlags.cpp)
 target_link_libraries(dagplan
-  PRIVATE DagplanCompilerCommands DagplanPlanFlags DagplanRunCommands)
+  PRIVATE DagplanCompilerCommands DagplanRunCommands DagplanUsage)
 # Optimising CLI11 doubles these files' build time and gains nothing.
 target_compile_options(dagplan PRIVATE -O0)

@@ -17,7 +17,8 @@ void importCommand(const ImportOptions &options);
 
 struct AnalyzeOptions {
   GraphOptions graph;
-  std::string strategy = "none";
+  /// Only the strategy can be chosen.
+  PlanOptions plan{.strategy = Strategy::None};
   bool withoutOutputs = false;
   bool json = false;
 };

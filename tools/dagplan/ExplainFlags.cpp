@@ -17,9 +17,8 @@ void addCommonOptions(CLI::App &command,
       ->check(CLI::Range(int64_t{1}, INT64_MAX).description(""))
       ->capture_default_str();
   auto own = std::ssize(command.get_options());
-  addSizeOption(command, options->graph);
-  addTargetOption(command, options->plan);
-  addPlanningOptions(command, options->plan);
+  addSizeFlag(command, options->graph);
+  addPlanFlags(command, options->plan, OptionScope::Plan);
   std::vector<CLI::Option *> planning = command.get_options();
   planning.erase(planning.begin(), planning.begin() + own);
   for (CLI::Option *option : planning)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "Usage/PlanFlags.h"
+#include "PlanFlags.h"
 
 namespace dagplan {
 

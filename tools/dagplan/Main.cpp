@@ -1,8 +1,8 @@
 #include "Commands.h"
 #include "ExplainFlags.h"
+#include "PlanFlags.h"
 
 #include "RunCommands/RunCommands.h"
-#include "Usage/PlanFlags.h"
 #include "Usage/Usage.h"
 
 #include <CLI/CLI.hpp>
@@ -15,7 +15,7 @@ void addGraphOptions(CLI::App &command, GraphOptions &graph) {
       .add_option("graph", graph.paths,
                   "Graph files (.json, .json.gz), a folder of them, or a .mlir")
       ->required();
-  addSizeOption(command, graph);
+  addSizeFlag(command, graph);
 }
 
 void addImportCommand(CLI::App &app) {
@@ -35,10 +35,11 @@ void addAnalyzeCommand(CLI::App &app) {
       "analyze", "List the nodes that are materialized, and why");
   addGraphOptions(command, options->graph);
   command
-      .add_option("--strategy", options->strategy,
+      .add_option_function<std::string>("--strategy", [options](const std::string &text) {
+        findOption("strategy", OptionScope::Plan).set(options->plan, text); },
                   "What to store beyond the nodes that must be in memory")
       ->check(oneOf({"none", "mpms", "auto"}))
-      ->capture_default_str();
+      ->default_str("none");
   command.add_flag("--no-outputs", options->withoutOutputs,
                    "Leave out nodes that are stored only as outputs");
   command.add_flag("--json", options->json, "Print one JSON object");
@@ -52,16 +53,8 @@ void addPlanCommand(CLI::App &app) {
   addGraphOptions(command, options->graph);
   command.add_option("-o,--output", options->output, "The plan's folder")
       ->required();
-  addTargetOption(command, options->plan);
-  addPlanningOptions(command, options->plan);
-  CLI::Option *apart =
-      command.add_flag("--apart", options->plan.apart,
-                       "Plan one rank without the graphs of its peers");
-  command
-      .add_option("--summaries", options->plan.summaries,
-                  "The other ranks' plans, made apart, to level messages by")
-      ->type_name("PLAN")
-      ->needs(apart);
+  addPlanFlags(command, options->plan, OptionScope::Apart);
+  command.get_option("--summaries")->needs("--apart");
   command.add_flag("--json", options->json, "Print one JSON object");
   command.callback([options] { planCommand(*options); });
 }
@@ -77,17 +70,15 @@ void addEmitCommand(CLI::App &app) {
       ->expected(1);
   command.add_option("-o,--output", options->output, "The plan's folder")
       ->required();
-  addTargetOption(command, options->plan);
-  addCompilingOptions(command, options->plan);
+  addPlanFlags(command, options->plan, OptionScope::Emit);
   command.callback([options] { emitCommand(*options); });
 }
 
 GraphPlanner plannerForRun() {
   auto options = std::make_shared<PlanCommandOptions>();
   return {[options](CLI::App &command) {
-            addSizeOption(command, options->graph);
-            addTargetOption(command, options->plan);
-            addPlanningOptions(command, options->plan);
+            addSizeFlag(command, options->graph);
+addPlanFlags(command, options->plan, OptionScope::Plan);
           },
           [options](const std::vector<std::string> &paths,
                     const std::filesystem::path &folder) {

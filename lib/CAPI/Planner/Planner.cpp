@@ -2,7 +2,6 @@
 
 #include "CAPI/Boundary.h"
 #include "PeerLevelling.h"
-#include "Usage/PlanFlags.h"
 #include "dagplan/Compiler/Pipeline/Compiler.h"
 #include "dagplan/Compiler/Pipeline/Planner.h"
 #include "dagplan/Dialect/Dag/DagOps.h"
@@ -20,6 +19,8 @@ struct DagplanPlanner {
   std::vector<std::string> paths, words;
   std::optional<std::string> text;
   std::map<std::string, ArrayView> constants;
+  std::map<std::string, OptionValue> options;
+  Sizes sizes;
   std::shared_ptr<runtime::Communicator> peers;
   std::string report;
 };
@@ -28,6 +29,31 @@ namespace {
 
 DagplanStatus *change(DagplanPlanner *planner, auto how) {
   return guarded([&] { how(*notNull(planner, "planner")); });
+}
+
+DagplanStatus *setOption(DagplanPlanner *planner, const char *name,
+                         auto makeValue) {
+  return change(planner, [&](DagplanPlanner &own) {
+    own.options[notNull(name, "name")] = makeValue();
+  });
+}
+
+/// Accepts `--flag`, `--name=value`, and `--name` followed by a value.
+void parseWords(llvm::ArrayRef<std::string> words, GraphOptions &graph,
+                PlanOptions &options) {
+  while (!words.empty()) {
+    llvm::StringRef word = words.consume_front();
+    if (!word.consume_front("--"))
+      fail("expected an option, not '", word, "'");
+    auto [name, text] = word.split('=');
+    const PlanOption *option =
+        name == "size" ? nullptr : &findOption(name, OptionScope::Plan);
+    if (name == word && option && option->kind == PlanOption::Kind::Flag)
+      text = "true";
+    else if (name == word && !words.empty())
+      text = words.consume_front();
+    option ? option->set(options, text.str()) : graph.parseSize(text.str());
+  }
 }
 
 void checkOwnRank(mlir::ModuleOp module, const runtime::Communicator &peers) {
@@ -60,8 +86,12 @@ std::string planInto(const DagplanPlanner &planner,
   GraphOptions graph{planner.paths};
   PlanOptions options;
   try {
-    parsePlanFlags(planner.words, graph, options);
-  } catch (const std::runtime_error &error) {
+    parseWords(planner.words, graph, options);
+    for (const auto &[name, value] : planner.options)
+      findOption(name, OptionScope::Plan).set(options, value);
+    for (const auto &[name, value] : planner.sizes)
+      graph.sizes[name] = value;
+  } catch (const Error &error) {
     throw InvalidArgument(error.what());
   }
   PhaseClock clock;
@@ -116,6 +146,38 @@ DagplanStatus *dagplanPlannerAddConstant(DagplanPlanner *planner,
                                          const DagplanArray *array) {
   return change(planner, [&](DagplanPlanner &own) {
     own.constants[notNull(key, "key")] = toView(array);
+  });
+}
+
+DagplanStatus *dagplanPlannerSetFlag(DagplanPlanner *planner, const char *name,
+                                     bool value) {
+  return setOption(planner, name, [&] { return value; });
+}
+
+DagplanStatus *dagplanPlannerSetInteger(DagplanPlanner *planner,
+                                        const char *name, int64_t value) {
+  return setOption(planner, name, [&] { return value; });
+}
+
+DagplanStatus *dagplanPlannerSetIntegers(DagplanPlanner *planner,
+                                         const char *name,
+                                         const int64_t *values, size_t count) {
+  return setOption(planner, name, [&] {
+    const int64_t *first = count > 0 ? notNull(values, "values") : values;
+    return std::vector<int64_t>(first, first + count);
+  });
+}
+
+DagplanStatus *dagplanPlannerSetString(DagplanPlanner *planner,
+                                       const char *name, const char *value) {
+  return setOption(planner, name,
+                   [&] { return std::string(notNull(value, "value")); });
+}
+
+DagplanStatus *dagplanPlannerSetSize(DagplanPlanner *planner, const char *name,
+                                     int64_t value) {
+  return change(planner, [&](DagplanPlanner &own) {
+    own.sizes[notNull(name, "name")] = value;
   });
 }
 

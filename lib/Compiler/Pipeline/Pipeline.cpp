@@ -34,12 +34,12 @@ LogicalResult Phase::run(ModuleOp module) const {
 std::vector<Phase> planningPhases(const PlanOptions &options,
                                   const codegen::Machine &machine,
                                   double storeCost) {
-  MaterializeStrategy strategy = options.strategy == "mpms"
+  MaterializeStrategy strategy = options.strategy == Strategy::Mpms
                                      ? MaterializeStrategy::Mpms
                                      : MaterializeStrategy::None;
-  PartitionMode mode = options.partition == "pytato" ? PartitionMode::Pytato
+  PartitionMode mode = options.partition == Partitioning::Pytato ? PartitionMode::Pytato
                                                      : PartitionMode::Overlap;
-  bool fastMath = options.isMathFast();
+  bool fastMath = options.math == MathMode::Fast;
   SmallVector<int64_t> grid = llvm::to_vector(options.devices);
   return {
       // Stored nodes and message batches are defined on the graph as written.
@@ -51,7 +51,7 @@ std::vector<Phase> planningPhases(const PlanOptions &options,
          passes.addPass(createInlineCallsPass());
          passes.addPass(createLevelling(options));
          passes.addPass(checkpoint::createTraceStates(
-             {options.target, options.checkpointBudget}));
+             {targetName(options.target), options.checkpointBudget.value_or(0)}));
        }},
       {"simplify",
        [=](OpPassManager &passes) {
@@ -86,7 +86,7 @@ std::vector<Phase> planningPhases(const PlanOptions &options,
        [=](OpPassManager &passes) {
          passes.addPass(conversion::createLowerToPlan(machine, fastMath));
          passes.addPass(transfers::createPlanTransfers(
-             {options.coalesceBytes, options.relayFanout,
+             {options.coalesceBytes, options.relayFanout.value_or(0),
               machine.gpu.has_value()}));
        }},
       {"place",

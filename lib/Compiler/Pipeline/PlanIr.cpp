@@ -36,7 +36,7 @@ LogicalResult checkPlanIr(ModuleOp module, const PlanOptions &options) {
     auto rank = dyn_cast<plan::RankOp>(op);
     if (!rank)
       return op.emitOpError("is no plan.rank; run dagplan-pipeline first");
-    if (failed(checkRank(rank, options.target == codegen::gpuTargetName)))
+    if (failed(checkRank(rank, options.target == TargetKind::Gpu)))
       return failure();
   }
   return success();

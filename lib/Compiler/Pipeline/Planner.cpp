@@ -51,18 +51,10 @@ void listTransfers(RankReport &report, plan::RankOp rank) {
         report.transfers.emplace_back(record.toRecord(), reason);
 }
 
-std::unique_ptr<codegen::Target> targetFor(const PlanOptions &options) {
-  auto target = codegen::createTarget(options.targetSpec());
-  if (!target->machine().gpu && llvm::product_of(options.devices) > 1)
-    throw Error(std::string("--devices needs --target ") +
-                codegen::gpuTargetName);
-  return target;
-}
-
 void compile(plan::Translation &translation, const codegen::Target &target,
              const PlanOptions &options, const std::filesystem::path &folder) {
-  translation.plan.target = options.target;
-  if (options.target != "none")
+  translation.plan.target = targetName(options.target);
+  if (options.target != TargetKind::None)
     codegen::compileKernels(translation.kernels, target, !options.noCache,
                             folder, translation.plan);
 }
@@ -113,7 +105,7 @@ void PhaseClock::finish(const std::string &phase) {
 FailureOr<PlanReport> planGraph(ModuleOp module, const PlanOptions &options,
                                 const std::filesystem::path &folder,
                                 PhaseClock &clock, PhaseObserver observe) {
-  std::unique_ptr<codegen::Target> target = targetFor(options);
+  std::unique_ptr<codegen::Target> target = createTarget(options);
   PlanReport report{target->machine().name};
   if (options.noExtern && failed(refuseKernels(module)))
     return failure();
@@ -176,7 +168,7 @@ FailureOr<PlanReport> planGraph(ModuleOp module, const PlanOptions &options,
 
 LogicalResult emitPlan(ModuleOp module, const PlanOptions &options,
                        const std::filesystem::path &folder) {
-  std::unique_ptr<codegen::Target> target = targetFor(options);
+  std::unique_ptr<codegen::Target> target = createTarget(options);
   if (failed(checkPlanIr(module, options)) ||
       (options.noExtern && failed(refuseKernels(module))) ||
       failed(memory::finishIfNeeded(module)))

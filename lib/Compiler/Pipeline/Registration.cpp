@@ -9,9 +9,8 @@
 #include "dagplan/Compiler/Transforms/Placement/Passes.h"
 #include "dagplan/Compiler/Transforms/Transfers/Passes.h"
 #include "dagplan/Support/Fail.h"
-#include "dagplan/Support/Spelling.h"
 
-#include "llvm/ADT/StringExtras.h"
+#include <deque>
 
 using namespace mlir;
 using llvm::cl::desc;
@@ -20,79 +19,57 @@ using llvm::cl::init;
 namespace dagplan {
 namespace {
 
-const PlanOptions defaults;
+/// Declares every row of the table of options to MLIR, and adds two options
+/// that only a registered pipeline has.
+class PipelineOptions : public PassPipelineOptions<PipelineOptions> {
+public:
+  PipelineOptions() {
+    for (const PlanOption &row : optionTable())
+      if (row.kind == PlanOption::Kind::Flag)
+        flags.emplace_back(*this, row.name, desc(row.help));
+      else if (row.kind == PlanOption::Kind::Texts)
+        lists.emplace_back(*this, row.name, desc(row.help));
+      else
+        texts.emplace_back(*this, row.name, desc(row.help));
+  }
 
-void expectOneOf(const char *option, const std::string &value,
-                 std::initializer_list<StringRef> choices) {
-  if (!llvm::is_contained(choices, value))
-    fail(option, " must be one of ", llvm::join(choices, ", "), ", not '",
-         value, "'", didYouMean(value, choices));
-}
+  /// Throws an Error for a bad value.
+  PlanOptions planOptions() const {
+    PlanOptions options;
+    auto set = [&](StringRef name, const OptionValue &value) {
+      findOption(name, OptionScope::Apart).set(options, value);
+    };
+    for (const auto &flag : flags)
+      if (flag.hasValue())
+        set(flag.ArgStr, flag.getValue());
+    for (const auto &text : texts)
+      if (text.hasValue())
+        set(text.ArgStr, text.getValue());
+    for (const auto &list : lists)
+      for (const std::string &text : list)
+        set(list.ArgStr, text);
+    return options;
+  }
 
-/// Those of `dagplan plan` that reach a pass.
-struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
-  Option<std::string> strategy{*this, "strategy", desc("auto, mpms or none"),
-                               init(defaults.strategy)};
-  Option<std::string> partition{*this, "partition", desc("overlap or pytato"),
-                                init(defaults.partition)};
-  Option<std::string> target{*this, "target",
-                             desc("As `dagplan plan --target`, but not none"),
-                             init(defaults.target)};
-  Option<std::string> math{*this, "math", desc("exact or fast"),
-                           init(defaults.math)};
-  Option<std::string> cpu{*this, "cpu",
-                          desc("The processor whose vectors to use")};
+  /// Without the option `cpu`, the result does not depend on this computer.
+  codegen::Machine machine(const PlanOptions &options) const {
+    codegen::Machine machine = createTarget(options)->machine();
+    bool namesCpu = llvm::any_of(texts, [](const auto &text) {
+      return text.ArgStr == "cpu" && text.hasValue();
+    });
+    return namesCpu || machine.gpu ? machine : codegen::typicalCpu(vectorBytes);
+  }
+
   Option<int64_t> vectorBytes{*this, "vector-bytes",
                               desc("Without a cpu: 16, 32 or 64"), init(32)};
-  Option<std::string> gpuArch{*this, "gpu-arch",
-                              desc("The architecture of the GPUs"),
-                              init(defaults.gpuArch)};
-  ListOption<int64_t> devices{*this, "devices",
-                              desc("The grid of a rank's GPUs")};
-  Option<int64_t> pageBytes{*this, "page-bytes", desc("Of a GPU's page"),
-                            init(defaults.pageBytes)};
-  Option<int64_t> coalesceBytes{*this, "coalesce-bytes",
-                                desc("The most bytes of a combined message"),
-                                init(defaults.coalesceBytes)};
-  Option<int64_t> relayFanout{*this, "relay-fanout",
-                              desc("The degree of a tree of relays"), init(0)};
-  Option<int64_t> checkpointBudget{*this, "checkpoint-budget",
-                                   desc("The most snapshot memory"), init(0)};
   Option<bool> statistics{*this, "statistics",
                           desc("Count the ops after each phase"), init(false)};
 
-  /// Throws an Error for a bad value.
-  std::vector<Phase> phases() const {
-    expectOneOf("strategy", strategy, {"auto", "mpms", "none"});
-    expectOneOf("partition", partition, {"overlap", "pytato"});
-    expectOneOf("target", target,
-                {codegen::cpuTargetName, codegen::gpuTargetName});
-    expectOneOf("math", math, {"exact", "fast"});
-    if (std::min({coalesceBytes.getValue(), relayFanout.getValue(),
-                  checkpointBudget.getValue()}) < 0)
-      fail("coalesce-bytes, relay-fanout and checkpoint-budget cannot be "
-           "negative");
-    if (target != codegen::gpuTargetName && llvm::product_of(devices) > 1)
-      fail("devices needs target=", codegen::gpuTargetName);
-    PlanOptions plan{.strategy = strategy,
-                     .partition = partition,
-                     .target = target,
-                     .math = math,
-                     .checkpointBudget = checkpointBudget,
-                     .coalesceBytes = coalesceBytes,
-                     .relayFanout = relayFanout,
-                     .gpuArch = gpuArch,
-                     .pageBytes = pageBytes};
-    if (!devices.empty())
-      plan.devices.assign(devices.begin(), devices.end());
-    if (!cpu.empty())
-      plan.cpu = cpu;
-    codegen::Machine machine =
-        codegen::createTarget(plan.targetSpec())->machine();
-    if (cpu.empty() && !machine.gpu)
-      machine = codegen::typicalCpu(vectorBytes);
-    return planningPhases(plan, machine);
-  }
+private:
+  // MLIR keeps the address of each option, and a deque never moves them.
+  std::deque<Option<bool>> flags;
+  std::deque<Option<std::string>> texts;
+  std::deque<ListOption<std::string>> lists;
 };
 
 /// A pipeline of the phase `only`, or of all if that is empty.
@@ -106,7 +83,8 @@ void registerPhases(const std::string &name, const std::string &description,
         if (failed(options.parseFromString(text)))
           return failure();
         try {
-          for (const Phase &phase : options.phases()) {
+PlanOptions plan = options.planOptions();
+ for (const Phase &phase : planningPhases(plan, options.machine(plan))) {
             if (!only.empty() && phase.name != only)
               continue;
             phase.addPasses(passes);
@@ -134,7 +112,7 @@ void registerPasses() {
   placement::registerPlacementPasses();
   checkpoint::registerCheckpointPasses();
   registerPhases("dagplan-pipeline", "All passes of `dagplan plan`", "");
-  for (const Phase &phase : planningPhases(defaults, codegen::typicalCpu()))
+  for (const Phase &phase : planningPhases({}, codegen::typicalCpu()))
     registerPhases(concat("dagplan-", phase.name, "-phase"),
                    "One phase of `dagplan plan`", phase.name);
 }

@@ -105,7 +105,7 @@ FailureOr<StorageReport> explainStorage(ModuleOp module,
                                         const PlanOptions &options) {
   nameOps(module);
   StorageReport report;
-  auto target = codegen::createTarget(options.targetSpec());
+  auto target = createTarget(options);
   for (const Phase &phase : planningPhases(options, target->machine())) {
     traceStorage(phase.name, module, report);
     if (phase.name == "place")

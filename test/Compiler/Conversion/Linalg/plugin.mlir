@@ -28,7 +28,7 @@
 // LINALG: arith.mulf
 // LINALG-NEXT: arith.addf
 
-// OPTION: strategy must be one of auto, mpms, none, not 'fast'
+// OPTION: strategy: expected one of auto, mpms, none, not 'fast'
 // VERSION: the bytecode has version 2 of the dag dialect, and this dagplan reads version 1
 dag.rank 0 of 1 {
   %x = dag.input "x" : tensor<100x8xf64>
