@@ -24,6 +24,6 @@ add_subdirectory(Target)
 
 dagplan_library(Emit Emit MLIR LINK DagplanPlanDialect)
 
-dagplan_library(Pipeline Pipeline MLIR
+dagplan_library(Pipeline Pipeline PASSES
   LINK DagplanCheckpointTransforms DagplanDagToPlan DagplanEmit DagplanGraphTransforms DagplanImport
     DagplanMemoryTransforms DagplanPlacementTransforms DagplanTarget DagplanTransferTransforms)

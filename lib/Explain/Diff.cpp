@@ -1,5 +1,7 @@
+// Compares two reports for `dagplan diff`, and prints only what differs.
+
 #include "Rankings.h"
-#include "Words.h"
+#include "TextFormat.h"
 #include "dagplan/Explain/Views.h"
 #include "dagplan/Support/Fail.h"
 
@@ -28,7 +30,8 @@ struct Change {
   }
 };
 
-/// Amounts that are added up on both sides, under the cells that name them.
+/// Adds up amounts for both plans. The key of an amount is the cells of its
+/// row.
 class Tally {
 public:
   using Key = std::vector<std::string>;
@@ -37,7 +40,7 @@ public:
     changes[key].side(isAfter) += amount;
   }
 
-  /// The largest changes first.
+  /// Prints the rows that differ, with the largest changes first.
   std::string print(std::string_view title, Key headings, Unit unit,
                     size_t top) const {
     std::vector<std::pair<Key, Change>> rows;
@@ -163,8 +166,9 @@ private:
     return flops.print("Flops by source line", {"source"}, flopsText, top);
   }
 
-  /// Ids and lines shift whenever a program is edited. So a temporary counts as
-  /// kept if any of its names, down to its type alone, finds it a partner.
+  /// Lists the temporaries that only one plan has. Ids and lines shift whenever
+  /// a program is edited, so those left unpaired are compared again without
+  /// their ids, and then without their lines.
   std::string temporaries() const {
     struct Temporary {
       bool isAfter;

@@ -1,5 +1,8 @@
+// Draws a report for Graphviz: the graph's nodes if they are few, and otherwise
+// the plan's actions.
+
 #include "Rankings.h"
-#include "Words.h"
+#include "TextFormat.h"
 #include "dagplan/Explain/Views.h"
 #include "dagplan/Format/Accesses.h"
 #include "dagplan/Support/Fail.h"
@@ -15,10 +18,11 @@ namespace {
 
 using format::Space;
 
-/// Beyond this, Graphviz takes long and draws what nobody can read.
+/// With more vertices, Graphviz is slow and its drawing is unreadable.
 constexpr size_t maxVertices = 800;
 
-/// Of printable lines. Graphviz would expand a backslash, and an HTML entity.
+/// Makes a label of printable lines. It escapes backslashes and HTML entities,
+/// which Graphviz would expand.
 std::string label(std::initializer_list<std::string> lines) {
   std::string text;
   for (const std::string &line : lines) {
@@ -38,7 +42,7 @@ constexpr std::string_view givenStyle = R"(style=filled, fillcolor="#dcdfe4")";
 constexpr std::string_view groupStyle =
     R"(style="filled,rounded", fillcolor="#c7dcf8")";
 
-/// The vertices of one rank, by part. Those of part -1 are outside all parts.
+/// Draws one rank, with a cluster for each part. Part -1 means no cluster.
 class RankDrawing {
 public:
   explicit RankDrawing(const Rank &rank) : rank(rank) {}
@@ -61,12 +65,12 @@ public:
       for (int64_t operand : node.operands)
         addEdge(name("n", operand), name("n", k));
     }
-    for (const End &end : rank.ends)
+    for (const Endpoint &end : rank.ends)
       if (auto found = positions.find(end.source.id); found != positions.end())
         ports[{end.sends, end.peer, end.tag}] = name("n", found->second);
   }
 
-  /// Without `arrays`, an edge stands for all that one action leaves another.
+  /// Without `arrays`, an edge stands for all arrays between two actions.
   void drawActions(bool arrays) {
     std::vector<int64_t> lastWriters(rank.buffers.size(), -1);
     std::map<std::pair<int64_t, int64_t>, std::set<format::BufferId>> passed;
@@ -101,7 +105,7 @@ public:
         drawBuffer(id);
   }
 
-  /// Constants are many, and say little of the flow.
+  /// Constants are left out, because they are many and say little of the flow.
   bool isDrawn(format::BufferId id) const {
     Space space = rank.plan.buffers[id].space;
     return space != Space::Tile && space != Space::Constant;
@@ -120,7 +124,8 @@ public:
     return concat(text, "}\n", edges);
   }
 
-  /// By direction, peer and tag: where an array leaves or arrives.
+  /// The vertex at which each transfer starts or ends, by direction, peer and
+  /// tag.
   std::map<std::tuple<bool, int64_t, Tag>, std::string> ports;
 
 private:
@@ -140,7 +145,7 @@ private:
   /// A node that no group computes is in the first part that reads it.
   std::vector<int64_t> partsOfNodes() const {
     llvm::StringMap<int64_t> ofEnds;
-    for (const End &end : rank.ends)
+    for (const Endpoint &end : rank.ends)
       ofEnds[end.source.id] = end.part;
     std::vector<int64_t> parts(rank.nodes.size(), rank.totals.parts - 1);
     for (size_t k = parts.size(); k-- > 0;) {
@@ -224,7 +229,7 @@ std::string drawMessages(const std::map<int64_t, RankDrawing> &drawings) {
 
 } // namespace
 
-std::string printDot(const Report &report, const Shown &ranks) {
+std::string printDot(const Report &report, const ShownRanks &ranks) {
   std::map<int64_t, RankDrawing> drawings;
   size_t nodes = 0, actionsAndArrays = 0;
   for (const Rank *rank : ranks) {

@@ -1,5 +1,7 @@
-#include "Data.h"
+// Appends a report's data, compressed, to the embedded page.
+
 #include "PageFiles.h"
+#include "ReportJson.h"
 #include "dagplan/Explain/Views.h"
 #include "dagplan/Support/Fail.h"
 
@@ -10,7 +12,8 @@
 namespace dagplan::report {
 namespace {
 
-/// In base64, nothing that the user wrote can be taken for markup.
+/// The data is in base64, so nothing that the user wrote can be taken for
+/// markup.
 std::string dataBlock(const std::string &name, const std::string &json) {
   llvm::SmallVector<uint8_t> packed;
   llvm::compression::zlib::compress(llvm::arrayRefFromStringRef(json), packed);
@@ -20,12 +23,12 @@ std::string dataBlock(const std::string &name, const std::string &json) {
 
 } // namespace
 
-std::string printHtml(const Report &report, const Shown &ranks) {
+std::string printHtml(const Report &report, const ShownRanks &ranks) {
   std::string page =
-      concat(pageWithoutData(), dataBlock("job", jobData(report, ranks)));
+      concat(pageWithoutData(), dataBlock("job", jobJson(report, ranks)));
   for (const Rank *rank : ranks) {
-    page += dataBlock(concat("rank", rank->plan.rank), rankData(*rank));
-    page += dataBlock(concat("nodes", rank->plan.rank), nodeData(*rank));
+    page += dataBlock(concat("rank", rank->plan.rank), rankJson(*rank));
+    page += dataBlock(concat("nodes", rank->plan.rank), nodesJson(*rank));
   }
   return page + "\n";
 }

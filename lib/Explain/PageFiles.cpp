@@ -1,6 +1,8 @@
+// Embeds the files of the folder Page in the program, with the assembler.
+
 #include "PageFiles.h"
 
-// Not #embed, whose files a compiler cache would not notice.
+// This avoids #embed, because a compiler cache misses changes to such files.
 #define PAGE_FILE(name) ".incbin \"" DAGPLAN_PAGE name "\"\n"
 #define PAGE_TEXT(text) ".ascii \"" text "\"\n"
 // clang-format off

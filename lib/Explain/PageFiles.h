@@ -1,10 +1,12 @@
+// Gives access to the HTML, style and scripts of the report's page.
+
 #pragma once
 
 #include <string_view>
 
 namespace dagplan::report {
 
-/// The files of the folder Page as one document, which lacks only its data.
+/// Returns the page as one document, which lacks only its data.
 std::string_view pageWithoutData();
 
 } // namespace dagplan::report

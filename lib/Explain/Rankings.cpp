@@ -1,3 +1,5 @@
+// Adds up work by source line and by kernel.
+
 #include "Rankings.h"
 
 #include "llvm/ADT/MapVector.h"

@@ -1,13 +1,14 @@
+// Finds the costliest source lines, kernels and other items of a report.
+
 #pragma once
 
 #include "dagplan/Explain/Report.h"
 
 #include <algorithm>
 
-/// What costs most.
 namespace dagplan::report {
 
-/// Largest first, and equal ones in the order that they had.
+/// Keeps the `limit` largest items, in falling order. Equal items keep theirs.
 template <typename T>
 void keepLargest(std::vector<T> &items, size_t limit, auto size) {
   std::vector<std::pair<double, size_t>> order;
@@ -21,23 +22,23 @@ void keepLargest(std::vector<T> &items, size_t limit, auto size) {
   items = std::move(kept);
 }
 
-/// Each line once, with the most flops first.
+/// Each returns every source line once, with the most flops first.
 std::vector<LineWork> linesOf(std::span<const LaunchFacts> launches);
 std::vector<LineWork> linesOf(const Rank &rank);
 
-/// All launches of one compiled kernel.
+/// The total of all launches of one compiled kernel.
 struct KernelCost {
   int64_t kernel = 0, launches = 0, flops = 0;
   double seconds = 0;
-  /// Its costliest launch, and the group of that.
+  /// The costliest launch, and the position of the group that has it.
   const LaunchFacts *launch = nullptr;
   int64_t action = 0;
 };
 
-/// By time if that was measured, and else by flops.
+/// Sorts the kernels by falling time if that was measured, and else by flops.
 std::vector<KernelCost> kernelsOf(const Rank &rank);
 
-/// The position of the message that a start or a wait is for.
+/// Returns the position of the message of a start or a wait.
 std::optional<int64_t> messageOf(const format::Action &action);
 
 } // namespace dagplan::report

@@ -1,3 +1,6 @@
+// Parses the notes file of a plan. Each entry is a flat list of numbers, in
+// which a text is an index into one shared list.
+
 #include "ReadNotes.h"
 
 #include "dagplan/Format/PlanFolder.h"
@@ -12,10 +15,10 @@ namespace {
 
 using Texts = std::vector<std::string>;
 
-/// The notes on one op, read from the front.
-class Entry {
+/// Reads the notes on one op in order. They start with its label and line.
+class NoteReader {
 public:
-  Entry(const JsonField &list, const Texts &texts)
+  NoteReader(const JsonField &list, const Texts &texts)
       : list(list), notes(list.elements()), texts(texts), label(text()),
         line(text()) {}
 
@@ -31,7 +34,7 @@ public:
   int64_t part() { return number(0, 1 << 24); }
   const std::string &text() { return texts[number(0, std::ssize(texts) - 1)]; }
   Source source() { return {text(), text(), text()}; }
-  /// With the op's own label and line.
+  /// Returns a source that has the op's own label and line.
   Source ownSource(const std::string &id) const { return {id, label, line}; }
 
 private:
@@ -50,7 +53,7 @@ std::vector<JsonField> elements(const JsonField &list, size_t least,
   return found;
 }
 
-void readEnds(Rank &rank, Entry entry) {
+void readEnds(Rank &rank, NoteReader entry) {
   while (entry.hasMore()) {
     bool sends = entry.number(0, 1) == 1;
     int64_t peer = entry.count();
@@ -60,7 +63,7 @@ void readEnds(Rank &rank, Entry entry) {
   }
 }
 
-void readBuffer(BufferFacts &buffer, Entry entry) {
+void readBuffer(BufferFacts &buffer, NoteReader entry) {
   Content &own = buffer.contents.front();
   own.source = entry.ownSource(own.source.id);
   if (entry.hasMore())
@@ -69,7 +72,7 @@ void readBuffer(BufferFacts &buffer, Entry entry) {
     buffer.contents.push_back({entry.source(), entry.text(), entry.text()});
 }
 
-void readLaunch(ActionFacts &action, LaunchFacts &launch, Entry entry) {
+void readLaunch(ActionFacts &action, LaunchFacts &launch, NoteReader entry) {
   if (!entry.hasMore()) {
     launch.source = entry.ownSource(launch.source.id);
     return;

@@ -32,7 +32,8 @@ DagplanStatus *setOption(DagplanPlanner *planner, const char *name,
 std::string plan(const std::vector<nb::bytes> &paths,
                  const std::optional<nb::bytes> &text,
                  const std::map<std::string, DenseArray> &constants,
-                 const std::map<std::string, int64_t> &sizes, const std::map<std::string, OptionValue> &options,
+                 const std::map<std::string, int64_t> &sizes,
+                 const std::map<std::string, OptionValue> &options,
                  const Communicator *communicator, const nb::bytes &folder) {
   DagplanPlanner *planner = nullptr;
   check(dagplanPlannerCreate(&planner));

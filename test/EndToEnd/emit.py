@@ -1,7 +1,9 @@
 # RUN: python3 %s %t
 """Stock mlir-opt and `dagplan emit` give the plan that `dagplan plan` gives, byte for byte."""
 
+import numpy as np
 import problems
+from graphs import Builder
 from harness import FOLDER, dagplan
 from upstream import opt
 
@@ -45,3 +47,19 @@ ir.write_bytes(opt(graph.read_bytes(), "dagplan-pipeline{target=cuda}", "--emit-
 for target, fault in ("cpu", "--devices needs --target cuda"), ("cuda", "the IR is for one GPU"):
     flags = ["--target", target, "--devices", 2]
     assert fault in dagplan("emit", ir, "-o", FOLDER / "no", *flags, status=1).stderr
+
+# The pipeline also plans a rank apart, and plans again until it meets a memory budget.
+builder = Builder()
+x = builder.input(np.linspace(1, 2, 100_000))
+costly = builder.map(["**", "$0", ["sin", "$0"]], x)
+builder.output(costly + costly.roll(1, 0) + costly.roll(-1, 0) + costly.roll(2, 0))
+builder.save(FOLDER / "costly")
+dagplan("import", FOLDER / "costly/graph", "-o", graph)
+plans = []
+for option in "math=exact", "apart", "memory-budget=100000":
+    pipeline = f"dagplan-pipeline{{cpu=native {option}}}"
+    ir.write_bytes(opt(graph.read_bytes(), pipeline, "--emit-bytecode"))
+    dagplan("emit", ir, "-o", FOLDER / "emitted")
+    dagplan("plan", graph, "-o", FOLDER / "planned", f"--{option}")
+    assert files("emitted") == files("planned") not in plans, option
+    plans.append(files("planned"))

@@ -20,8 +20,8 @@ void tryInput(std::string_view input) {
   {"id": "y", "op": "map", "args": ["a", "b", "c", "d", "e", "f"], )",
                              input, "}]}");
   succeeds([&] {
-    Compiler compiler(GraphText{graph}, {});
-    tryPlanning(compiler, input);
+    LoadedModule loaded(GraphText{graph}, {});
+    tryPlanning(loaded, input);
   });
 }
 

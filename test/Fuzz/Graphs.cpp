@@ -9,8 +9,8 @@ namespace dagplan::fuzz {
 void tryInput(std::string_view input) {
   std::filesystem::path folder = unpack(input), ir = folder / "graph.mlir";
   succeeds([&] {
-    Compiler compiler(GraphOptions{{exists(ir) ? ir : folder}});
-    tryPlanning(compiler, input);
+    LoadedModule loaded(GraphOptions{{exists(ir) ? ir : folder}});
+    tryPlanning(loaded, input);
   });
 }
 

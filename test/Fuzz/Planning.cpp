@@ -22,13 +22,16 @@ PlanOptions optionsFor(std::string_view input, bool hasKernels) {
   };
   // No machine code is made, because that takes most of the time, and because a
   // graph's external kernels could do anything.
-  std::string target = pick({"none", "none", "cpu", "cuda"});
-  PlanOptions options{.strategy = pick({"auto", "auto", "mpms", "none"}),
-                      .partition = pick({"overlap", "pytato"}),
-                      .target = hasKernels ? "none" : target,
-                      .cpu = pick({"x86-64", "x86-64-v3", "x86-64-v4"}),
-                      .noCache = true};
-  if (options.target == "cuda")
+  using enum TargetKind;
+  TargetKind target = pick({None, None, Cpu, Gpu});
+  PlanOptions options;
+  options.strategy =
+      pick({Strategy::Auto, Strategy::Auto, Strategy::Mpms, Strategy::None});
+  options.partition = pick({Partitioning::Overlap, Partitioning::Pytato});
+  options.target = hasKernels ? None : target;
+  options.cpu = pick({"x86-64", "x86-64-v3", "x86-64-v4"});
+  options.noCache = true;
+  if (options.target == Gpu)
     options.devices = {pick({1, 2})};
   return options;
 }
@@ -48,11 +51,11 @@ std::string printed(mlir::ModuleOp module) {
 
 } // namespace
 
-void tryPlanning(Compiler &compiler, std::string_view input) {
-  mlir::ModuleOp module = compiler.module();
+void tryPlanning(LoadedModule &loaded, std::string_view input) {
+  mlir::ModuleOp module = loaded.module();
   std::string text = printed(module);
   auto parsed = mlir::parseSourceString<mlir::ModuleOp>(
-      text, mlir::ParserConfig(&compiler.context()));
+      text, mlir::ParserConfig(&loaded.context()));
   require(parsed && printed(*parsed) == text, "the IR parses as it prints");
 
   PlanOptions options =
@@ -60,7 +63,7 @@ void tryPlanning(Compiler &compiler, std::string_view input) {
   std::filesystem::path folder = freshFolder("plan");
   PhaseClock clock;
   try {
-    compiler.require(planGraph(module, options, folder, clock));
+    loaded.require(planGraph(module, options, folder, clock));
   } catch (const Error &error) {
     require(clock.seconds().empty() || blamesTheGraph(error.what()),
             concat("this is a fault of the graph: ", error.what()));

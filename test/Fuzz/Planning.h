@@ -2,12 +2,12 @@
 
 #pragma once
 
-#include "dagplan/Compiler/Pipeline/Compiler.h"
+#include "dagplan/Compiler/Pipeline/LoadedModule.h"
 
 namespace dagplan::fuzz {
 
 /// Plans an imported graph, with options that follow from `input`. Its IR must
 /// parse again as it prints, and its plan must load.
-void tryPlanning(Compiler &compiler, std::string_view input);
+void tryPlanning(LoadedModule &loaded, std::string_view input);
 
 } // namespace dagplan::fuzz

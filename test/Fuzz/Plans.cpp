@@ -73,7 +73,7 @@ fs::path writeAnew(Plan &plan, const fs::path &original) {
 void explain(const fs::path &folder, const fs::path &profile) {
   report::Report loaded = report::loadReport(folder);
   succeeds([&] { addProfile(loaded, profile); });
-  report::Shown ranks = chooseRanks(loaded, {}, 2);
+  report::ShownRanks ranks = chooseRanks(loaded, {}, 2);
   printSummary(loaded, ranks, 3);
   printDiff(loaded, loaded, 3);
   printDot(loaded, ranks);

@@ -1,3 +1,5 @@
+// Lists the example command lines that end each subcommand's help.
+
 #include "Examples.h"
 
 #include <array>

@@ -1,3 +1,5 @@
+// Declares the table of examples that the commands' help shows.
+
 #pragma once
 
 #include <span>
@@ -6,7 +8,8 @@
 namespace dagplan {
 
 struct Example {
-  /// Whose help shows it: "checkpoint verify", or "" for the program's own.
+  /// The subcommand whose help shows the example, such as "checkpoint verify".
+  /// It is empty for the program's own help.
   std::string_view command;
   std::string_view purpose;
   /// "@" stands for the program.

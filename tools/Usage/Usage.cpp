@@ -1,3 +1,5 @@
+// Adds examples to CLI11's help, and suggests corrections for bad usage.
+
 #include "Usage.h"
 
 #include "Examples.h"

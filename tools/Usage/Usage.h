@@ -1,3 +1,6 @@
+// Declares the help texts and usage errors that `dagplan` and `dagplan-run`
+// share.
+
 #pragma once
 
 #include <string>
@@ -8,7 +11,6 @@ class App;
 class Validator;
 } // namespace CLI
 
-/// What the commands say about their own use.
 namespace dagplan {
 
 /// Adds --version, and the examples that end each command's help. Call it once
@@ -18,14 +20,14 @@ void addVersionAndExamples(CLI::App &app);
 /// Accepts only these words.
 CLI::Validator oneOf(const std::vector<std::string> &choices);
 
-/// The names of the subcommands of `app`.
+/// Returns the names of the subcommands of `app`.
 std::vector<std::string> commandsOf(const CLI::App &app);
 
-/// The commands that parsing has entered, such as "dagplan checkpoint verify".
+/// Returns the subcommand being parsed, such as "dagplan checkpoint verify".
 std::string enteredCommand(const CLI::App &app);
 
-/// After parsing has failed with `message`. An unknown option or command comes
-/// first, because other faults, such as a missing option, follow from it.
+/// Explains why parsing failed with `message`. It prefers to name an unknown
+/// option or command, because other faults often follow from that one.
 std::string describeBadUsage(const CLI::App &app, const std::string &message);
 
 } // namespace dagplan

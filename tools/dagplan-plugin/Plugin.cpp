@@ -1,3 +1,5 @@
+// Lets stock `mlir-opt` load dagplan's dialects, passes and pipelines.
+
 #include "dagplan/Compiler/Conversion/Linalg/Passes.h"
 #include "dagplan/Compiler/Pipeline/Pipeline.h"
 #include "dagplan/Dialect/Plan/PlanOps.h"

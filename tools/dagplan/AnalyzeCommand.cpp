@@ -1,13 +1,14 @@
+// Implements `dagplan analyze`, which lists the nodes that a strategy stores.
+
 #include "Commands.h"
 
 #include "dagplan/Compiler/Analysis/Materialization.h"
-#include "dagplan/Compiler/Pipeline/Compiler.h"
-#include "dagplan/Compiler/Pipeline/Storage.h"
+#include "dagplan/Compiler/Pipeline/LoadedModule.h"
+#include "dagplan/Compiler/Pipeline/StorageTrace.h"
 #include "dagplan/Dialect/Dag/DagOps.h"
 #include "dagplan/Format/RankMap/Facts.h"
 
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/JSON.h"
 
 using namespace mlir;
 
@@ -26,11 +27,11 @@ struct RankAnalysis {
 };
 using Report = std::map<uint64_t, RankAnalysis>;
 
-/// Hand-written IR has no ids, and its nodes go by their place in the file.
+/// Handwritten IR has no ids, so its nodes are named by their place in the
+/// file.
 std::string nameOf(Operation &op) {
   StringRef id = dag::nodeId(op.getLoc());
-  std::string name = id.empty() ? dag::describeNode(op.getLoc()) : id.str();
-  return llvm::json::isUTF8(name) ? name : llvm::json::fixUTF8(name);
+  return id.empty() ? dag::describeNode(op.getLoc()) : id.str();
 }
 
 LogicalResult addBody(Block &body, const AnalyzeOptions &options,
@@ -54,60 +55,45 @@ LogicalResult addBody(Block &body, const AnalyzeOptions &options,
   });
 }
 
-void writeRank(llvm::json::OStream &json, const RankAnalysis &rank) {
-  json.attribute("nodes", rank.nodes);
-  json.attributeArray("materialized", [&] {
-    for (const MaterializedNode &node : rank.materialized)
-      json.value(node.id);
+void writeRank(JsonWriter &json, const RankAnalysis &rank) {
+  json.field("nodes", rank.nodes);
+  json.key("materialized").array(rank.materialized, [&](const auto &node) {
+    json.value(node.id);
   });
-  json.attributeObject("reasons", [&] {
+  json.key("reasons").object([&] {
     for (const MaterializedNode &node : rank.materialized)
-      json.attribute(node.id, llvm::json::Array(
-                                  llvm::map_range(node.reasons, reasonName)));
+      json.field(node.id, llvm::map_range(node.reasons, reasonName));
   });
 }
 
-std::string printed(auto print) {
-  std::string text;
-  llvm::raw_string_ostream stream(text);
-  print(stream);
-  return text;
-}
-
-void printFacts(raw_ostream &os, const auto &report, auto writeFields) {
-  RankFacts facts(report.rbegin()->first + 1);
-  for (const auto &[number, rank] : report)
-    facts.addFields(number, printed([&](raw_ostream &stream) {
-                      llvm::json::OStream json(stream);
-                      json.object([&] { writeFields(json, rank); });
-                    }));
-  os << R"({"facts":)" << facts.toJson() << "}\n";
-}
-
-/// Once for all ranks of which it says the same.
+/// Ranks that have the same text share one entry.
 void printText(raw_ostream &os, const auto &report, auto printRank) {
   RankPatch<std::string> texts;
-  for (const auto &[number, rank] : report)
-    texts.add({uint64_t(number), uint64_t(number) + 1},
-              printed([&](raw_ostream &stream) { printRank(stream, rank); }));
+  for (const auto &[number, rank] : report) {
+    std::string text;
+    llvm::raw_string_ostream stream(text);
+    printRank(stream, rank);
+    texts.add({number, number + 1}, text);
+  }
   for (const auto &[text, ranks] : groupRanks(texts.spans()))
     os << describeRanks(ranks) << ":" << text;
 }
 
 void printJson(raw_ostream &os, const auto &report, auto writeFields) {
-  if (std::ssize(report) > maxListedRanks)
-    return printFacts(os, report, writeFields);
-  llvm::json::OStream json(os);
-  json.object([&] {
-    json.attributeArray("ranks", [&] {
-      for (const auto &[number, rank] : report)
+  os << jsonObject([&](JsonWriter &json) {
+    if (std::ssize(report) <= maxListedRanks)
+      return json.key("ranks").array(report, [&](const auto &entry) {
         json.object([&] {
-          json.attribute("rank", number);
-          writeFields(json, rank);
+          json.field("rank", entry.first);
+          writeFields(json, entry.second);
         });
-    });
-  });
-  os << "\n";
+      });
+    RankFacts facts(report.rbegin()->first + 1);
+    for (const auto &[number, rank] : report)
+      facts.addFields(
+          number, jsonObject([&](JsonWriter &own) { writeFields(own, rank); }));
+    json.field("facts", facts);
+  }) << "\n";
 }
 
 void printSummary(raw_ostream &os, const RankAnalysis &rank) {
@@ -125,22 +111,22 @@ void printSummary(raw_ostream &os, const RankAnalysis &rank) {
   }
 }
 
-void writeChoices(llvm::json::OStream &json,
+void writeChoices(JsonWriter &json,
                   const std::map<std::string, StorageChoice> &choices) {
   auto isGlobal = [](const auto &entry) {
     return entry.second.level == StorageLevel::Global;
   };
-  json.attributeArray("materialized", [&] {
+  json.key("materialized").array([&] {
     for (const auto &[id, choice] : llvm::make_filter_range(choices, isGlobal))
       json.value(id);
   });
-  json.attributeObject("reasons", [&] {
+  json.key("reasons").object([&] {
     for (const auto &[id, choice] : choices)
-      json.attribute(id, llvm::json::Array{choice.reason});
+      json.key(id).tuple(choice.reason);
   });
-  json.attributeObject("storage", [&] {
+  json.key("storage").object([&] {
     for (const auto &[id, choice] : choices)
-      json.attribute(id, levelName(choice.level));
+      json.field(id, levelName(choice.level));
   });
 }
 
@@ -159,10 +145,11 @@ void printStorage(raw_ostream &os, const StorageReport &report, bool asJson) {
 
 void analyzeCommand(const AnalyzeOptions &options) {
   ExitOnExhaustion guard;
-  Compiler compiler(options.graph);
+  LoadedModule loaded(options.graph);
   if (options.plan.strategy == Strategy::Auto) {
-    FailureOr<StorageReport> storage = explainStorage(compiler.module(), options.plan);
-    compiler.require(storage);
+    FailureOr<StorageReport> storage =
+        explainStorage(loaded.module(), options.plan);
+    loaded.require(storage);
     // A node has this reason only if it has no other.
     if (options.withoutOutputs)
       for (auto &[rank, choices] : *storage)
@@ -173,11 +160,11 @@ void analyzeCommand(const AnalyzeOptions &options) {
     return finishOutput();
   }
   Report report;
-  for (auto rank : compiler.module().getOps<dag::RankOp>())
-    compiler.require(addBody(*rank.getBody(), options, report[rank.getRank()]));
-  for (auto function : compiler.module().getOps<dag::FunctionOp>())
+  for (auto rank : loaded.module().getOps<dag::RankOp>())
+    loaded.require(addBody(*rank.getBody(), options, report[rank.getRank()]));
+  for (auto function : loaded.module().getOps<dag::FunctionOp>())
     if (auto rank = report.find(function.getRank()); rank != report.end())
-      compiler.require(addBody(*function.getBody(), options, rank->second));
+      loaded.require(addBody(*function.getBody(), options, rank->second));
   if (options.json)
     printJson(llvm::outs(), report, writeRank);
   else

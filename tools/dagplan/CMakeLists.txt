@@ -3,8 +3,8 @@ add_library(DagplanCompilerCommands STATIC
   Exhaustion.cpp
   ExplainCommand.cpp
   ImportCommand.cpp
-  Output.cpp
-  PlanCommand.cpp)
+  PlanCommand.cpp
+  StandardOutput.cpp)
 target_link_libraries(DagplanCompilerCommands PUBLIC DagplanExplain)
 dagplan_use_mlir(DagplanCompilerCommands)
 

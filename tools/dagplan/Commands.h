@@ -1,11 +1,13 @@
+// Declares the subcommands that need the compiler. They take plain structs, so
+// no source file has to compile both CLI11 and MLIR's headers.
+
 #pragma once
 
 #include "dagplan/Compiler/Pipeline/Options.h"
 
 #include <filesystem>
 
-/// The subcommands that need the compiler. Each throws an Error. They do not
-/// know how options are spelled, which keeps CLI11 apart from MLIR's headers.
+/// Each command throws an Error if it fails.
 namespace dagplan {
 
 struct ImportOptions {
@@ -32,7 +34,7 @@ struct PlanCommandOptions {
 };
 void planCommand(const PlanCommandOptions &options);
 /// Plans into the existing, empty folder `options.output`, and prints nothing.
-/// Gives the files that it has read.
+/// Returns the files that it has read.
 std::vector<std::filesystem::path>
 planQuietly(const PlanCommandOptions &options);
 
@@ -40,10 +42,10 @@ planQuietly(const PlanCommandOptions &options);
 void emitCommand(const PlanCommandOptions &options);
 
 struct ExplainOptions {
-  /// Its paths may name plans instead.
+  /// The paths may name a plan instead of a graph.
   GraphOptions graph;
   PlanOptions plan;
-  /// The name of one that was given, which makes no sense without a graph.
+  /// The name of a planning flag that was given, which is an error for a plan.
   std::string planningOption;
   std::optional<std::string> node, html, dot, profile;
   std::vector<int64_t> ranks;
@@ -51,7 +53,7 @@ struct ExplainOptions {
   bool json = false;
 };
 void explainCommand(const ExplainOptions &options);
-/// Of the two paths.
+/// Compares the two paths of `options.graph`.
 void diffCommand(const ExplainOptions &options);
 
 /// Flushes `llvm::outs()`, and throws an Error if it could not be written.

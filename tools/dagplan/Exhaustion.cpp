@@ -1,3 +1,6 @@
+// Ends a command with a message and without temporary files when LLVM runs out
+// of memory or threads.
+
 #include "Commands.h"
 
 #include "dagplan/Support/StagedOutput.h"
@@ -11,12 +14,13 @@
 namespace dagplan {
 namespace {
 
-/// Given back so that there is memory to clean up with.
+/// This memory is freed on failure, so that the cleanup can allocate.
 std::vector<char> spare;
 
 [[noreturn]] void giveUp(const char *cause) {
   static std::atomic_flag isEnding;
   if (isEnding.test_and_set()) {
+    // Another thread is cleaning up, and will end the process first.
     sleep(2);
   } else {
     spare = std::vector<char>();
@@ -37,7 +41,7 @@ ExitOnExhaustion::ExitOnExhaustion() {
   std::set_new_handler(giveUpForMemory);
   llvm::install_bad_alloc_error_handler(
       [](void *, const char *, bool) { giveUpForMemory(); });
-  // Among these is a thread that cannot be started.
+  // LLVM reports a thread that it cannot start as a fatal error.
   llvm::install_fatal_error_handler(
       [](void *, const char *cause, bool) { giveUp(cause); });
 }

@@ -1,6 +1,9 @@
+// Implements `dagplan explain` and `dagplan diff`: makes the reports, and sends
+// each view to its file or to standard output.
+
 #include "Commands.h"
 
-#include "dagplan/Explain/Graph.h"
+#include "dagplan/Explain/GraphReport.h"
 #include "dagplan/Explain/Views.h"
 #include "dagplan/Format/PlanFolder.h"
 #include "dagplan/Support/Fail.h"
@@ -11,7 +14,7 @@
 namespace dagplan {
 namespace {
 
-/// More than a page or a drawing can show at once.
+/// A page or a drawing of more ranks than this would be unreadable.
 constexpr size_t maxDrawnRanks = 16;
 
 report::Report reportOn(const std::vector<std::string> &paths,

@@ -1,3 +1,6 @@
+// Declares the flags of `dagplan explain` and `dagplan diff`, and checks how
+// they combine.
+
 #include "ExplainFlags.h"
 
 #include "Commands.h"

@@ -1,10 +1,11 @@
+// Adds the subcommands `explain` and `diff` to the command line.
+
 #pragma once
 
 #include "PlanFlags.h"
 
 namespace dagplan {
 
-/// `explain` and `diff`.
 void addExplainCommands(CLI::App &app);
 
 } // namespace dagplan

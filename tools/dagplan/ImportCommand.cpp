@@ -1,6 +1,9 @@
+// Implements `dagplan import`, which writes a graph as text or bytecode of the
+// dag dialect.
+
 #include "Commands.h"
 
-#include "dagplan/Compiler/Pipeline/Compiler.h"
+#include "dagplan/Compiler/Pipeline/LoadedModule.h"
 #include "dagplan/Support/Files.h"
 #include "dagplan/Support/StagedOutput.h"
 
@@ -10,13 +13,13 @@ namespace dagplan {
 
 void importCommand(const ImportOptions &options) {
   ExitOnExhaustion guard;
-  Compiler compiler(options.graph);
+  LoadedModule loaded(options.graph);
   std::string text;
   llvm::raw_string_ostream stream(text);
   if (options.output.ends_with(".mlirbc"))
-    compiler.require(mlir::writeBytecodeToFile(compiler.module(), stream));
+    loaded.require(mlir::writeBytecodeToFile(loaded.module(), stream));
   else
-    compiler.module().print(
+    loaded.module().print(
         stream, mlir::OpPrintingFlags().enableDebugInfo().assumeVerified());
   if (options.output == "-") {
     llvm::outs() << text;
@@ -24,7 +27,7 @@ void importCommand(const ImportOptions &options) {
     return;
   }
   StagedFile file(options.output);
-  file.refuseToReplace(compiler.files());
+  file.refuseToReplace(loaded.files());
   writeFile(file.path(), text);
   file.publish();
 }

@@ -1,3 +1,6 @@
+// Assembles the `dagplan` command line from the compiler's subcommands and the
+// runtime's.
+
 #include "Commands.h"
 #include "ExplainFlags.h"
 #include "PlanFlags.h"
@@ -35,9 +38,12 @@ void addAnalyzeCommand(CLI::App &app) {
       "analyze", "List the nodes that are materialized, and why");
   addGraphOptions(command, options->graph);
   command
-      .add_option_function<std::string>("--strategy", [options](const std::string &text) {
-        findOption("strategy", OptionScope::Plan).set(options->plan, text); },
-                  "What to store beyond the nodes that must be in memory")
+      .add_option_function<std::string>(
+          "--strategy",
+          [options](const std::string &text) {
+            findOption("strategy", OptionScope::Plan).set(options->plan, text);
+          },
+          "What to store beyond the nodes that must be in memory")
       ->check(oneOf({"none", "mpms", "auto"}))
       ->default_str("none");
   command.add_flag("--no-outputs", options->withoutOutputs,
@@ -78,7 +84,7 @@ GraphPlanner plannerForRun() {
   auto options = std::make_shared<PlanCommandOptions>();
   return {[options](CLI::App &command) {
             addSizeFlag(command, options->graph);
-addPlanFlags(command, options->plan, OptionScope::Plan);
+            addPlanFlags(command, options->plan, OptionScope::Plan);
           },
           [options](const std::vector<std::string> &paths,
                     const std::filesystem::path &folder) {

@@ -1,6 +1,9 @@
+// Implements `dagplan plan` and `dagplan emit`, and the planning that `dagplan
+// run` does for a graph.
+
 #include "Commands.h"
 
-#include "dagplan/Compiler/Pipeline/Compiler.h"
+#include "dagplan/Compiler/Pipeline/LoadedModule.h"
 #include "dagplan/Compiler/Pipeline/Planner.h"
 #include "dagplan/Format/CheckpointLayout.h"
 #include "dagplan/Format/PlanFolder.h"
@@ -47,12 +50,12 @@ void printSummary(const PlanReport &report, const PhaseClock &clock,
                  << format::describeReasons(report.checkpoint.reasons) << "\n";
 }
 
-PlanReport planInto(Compiler &compiler, const PlanCommandOptions &options,
+PlanReport planInto(LoadedModule &loaded, const PlanCommandOptions &options,
                     const std::filesystem::path &folder, PhaseClock &clock) {
   clock.finish("import");
   mlir::FailureOr<PlanReport> report =
-      planGraph(compiler.module(), options.plan, folder, clock);
-  compiler.require(report);
+      planGraph(loaded.module(), options.plan, folder, clock);
+  loaded.require(report);
   return std::move(*report);
 }
 
@@ -62,13 +65,13 @@ void planCommand(const PlanCommandOptions &options) {
   ExitOnExhaustion guard;
   PhaseClock clock;
   StagedFolder folder = format::stagePlanFolder(options.output);
-  auto compiler = std::make_unique<Compiler>(options.graph);
-  PlanReport report = planInto(*compiler, options, folder.path(), clock);
+  auto loaded = std::make_unique<LoadedModule>(options.graph);
+  PlanReport report = planInto(*loaded, options, folder.path(), clock);
   // The process is about to end, and freeing a large graph takes a while.
-  llvm::BuryPointer(std::move(compiler));
+  llvm::BuryPointer(std::move(loaded));
   folder.publish();
   if (options.json)
-    printJson(llvm::outs(), report, clock);
+    llvm::outs() << printJson(report, clock);
   else
     printSummary(report, clock, options.output);
   finishOutput();
@@ -77,17 +80,17 @@ void planCommand(const PlanCommandOptions &options) {
 void emitCommand(const PlanCommandOptions &options) {
   ExitOnExhaustion guard;
   StagedFolder folder = format::stagePlanFolder(options.output);
-  Compiler compiler(options.graph.paths.front());
-  compiler.require(emitPlan(compiler.module(), options.plan, folder.path()));
+  LoadedModule loaded(options.graph.paths.front());
+  loaded.require(emitPlan(loaded.module(), options.plan, folder.path()));
   folder.publish();
 }
 
 Paths planQuietly(const PlanCommandOptions &options) {
   ExitOnExhaustion guard;
   PhaseClock clock;
-  Compiler compiler(options.graph);
-  planInto(compiler, options, options.output, clock);
-  return compiler.files();
+  LoadedModule loaded(options.graph);
+  planInto(loaded, options, options.output, clock);
+  return loaded.files();
 }
 
 } // namespace dagplan

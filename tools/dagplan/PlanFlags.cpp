@@ -24,7 +24,10 @@ CLI::Option *addFlag(CLI::App &command, const PlanOption &row,
     asUsage([&] { row.set(options, value); });
   };
   if (row.kind == PlanOption::Kind::Flag)
-    return command.add_flag_function(flag, set, row.help);
+    return command.add_option_function<bool>(flag, set, row.help)
+        ->expected(0)
+        ->take_last()
+        ->type_name("");
   if (row.kind == PlanOption::Kind::Texts)
     return command.add_option_function<Texts>(
         flag, [=](const Texts &texts) { std::ranges::for_each(texts, set); },

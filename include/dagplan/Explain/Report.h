@@ -1,41 +1,46 @@
+// Holds a plan together with all that is known about it, in a form that the
+// views of `dagplan explain` can show.
+
 #pragma once
 
 #include "dagplan/Compiler/Pipeline/StepFigures.h"
 
 #include <filesystem>
 
-/// A plan with all that is known about it, ready to be shown to people.
 namespace dagplan::report {
 
-/// What the user calls a node. Any of these may be empty.
+/// The names by which the user knows a node. Any of them may be empty.
 struct Source {
   std::string id, label, line;
 
   const std::string &name() const { return label.empty() ? id : label; }
 };
 
+/// A node whose value a buffer holds.
 struct Content {
   Source source;
-  /// Of the node, whatever the buffer's layout.
+  /// The node's dtype and shape, whatever the buffer's layout is.
   std::string type;
+  /// Why the node is stored.
   std::string reason;
 };
 
 struct BufferFacts {
-  /// At least one. Several nodes take turns in this order.
+  /// This is never empty. If there are several nodes, they take turns in order.
   std::vector<Content> contents;
   int64_t bytes = 0;
   /// The actions that use it, in order, and those of them that write it.
   std::vector<int64_t> uses, writers;
 };
 
+/// The flops that are due to one line of the user's source.
 struct LineWork {
   std::string line;
   int64_t flops = 0;
 };
 
 struct LaunchFacts {
-  /// Of its last result.
+  /// The node of the launch's last result.
   Source source;
   int64_t nodes = 0, flops = 0;
   std::vector<LineWork> lines;
@@ -44,23 +49,23 @@ struct LaunchFacts {
 
 struct ActionFacts {
   int64_t part = 0;
-  /// The node after which it is called.
+  /// The node that gives the action its name in reports.
   Source source;
   std::vector<LaunchFacts> launches;
-  /// Over all launches, with the most flops first.
+  /// The lines of all launches, with the most flops first.
   std::vector<LineWork> lines;
-  /// Measured seconds, or else an estimate in no unit.
+  /// The measured seconds, or without a profile an estimate that has no unit.
   double cost = 0;
 };
 
 /// A send or a receive, as the graph has it.
-struct End {
+struct Endpoint {
   bool sends;
   int64_t peer;
   Tag tag;
   int64_t part;
   Source source;
-  /// Of the array, wherever it is stored.
+  /// The size of the array that is transferred.
   int64_t bytes = 0;
 };
 
@@ -68,34 +73,35 @@ struct End {
 struct Node {
   Source source;
   std::string op, type;
-  /// As `analyze --strategy auto` gives them; empty for a node without a value.
+  /// These are as in `analyze --strategy auto`, or empty if it has no value.
   std::string level, reason;
-  /// Positions in Rank::nodes, all earlier than this.
+  /// The operands' positions in Rank::nodes, where they precede this node.
   std::vector<int64_t> operands;
   /// The groups that compute it, or else those that compute its readers.
   std::vector<int64_t> groups;
-  /// The elements computed in a step, over the elements that it has.
+  /// How many times a step computes each of its elements, on average.
   double times = 0;
 };
 
 struct Totals : StepFigures {
   int64_t parts = 1;
   int64_t sentMessages = 0, sentBytes = 0;
-  /// The most bytes of the arena in use at once, and the first action then.
+  /// The most bytes of the arena in use at once, and the first action at
+  /// which that happens.
   int64_t liveBytes = 0, fullestAction = 0;
   double cost = 0;
 };
 
 struct Rank {
   format::RankPlan plan;
-  /// One for each of the plan's.
+  /// These two parallel the plan's buffers and actions.
   std::vector<BufferFacts> buffers;
   std::vector<ActionFacts> actions;
-  std::vector<End> ends;
-  /// Empty unless the graph was given.
+  std::vector<Endpoint> ends;
+  /// This is empty unless the report was made from a graph.
   std::vector<Node> nodes;
   Totals totals;
-  /// For each second, if it was measured.
+  /// The machine's flops and bytes per second, or 0 without a profile.
   double peakFlops = 0, peakBytes = 0;
 
   const format::Group *group(int64_t action) const {
@@ -108,9 +114,9 @@ struct Report {
   std::string title;
   /// The files of the graph or the plan, and any profile.
   std::vector<std::filesystem::path> files;
-  /// Without its ranks.
+  /// The plan's header. Its ranks have been moved into `ranks`.
   format::Plan plan;
-  /// For each kernel: "compute", "transpose", "prefetch" or "external NAME".
+  /// Each kernel's kind: "compute", "transpose", "prefetch" or "external NAME".
   std::vector<std::string> kernelKinds;
   std::vector<Rank> ranks;
   bool hasGraph = false, isMeasured = false;
@@ -120,15 +126,18 @@ struct Report {
 /// the time that it moves a byte.
 constexpr double assumedFlopsPerByte = 8;
 
-/// These throw an Error. A plan without notes has no source lines or reasons.
+/// Throws an Error. A plan without notes has no source lines or reasons.
 Report loadReport(const std::filesystem::path &planFolder);
-/// From the output of `run --profile --json`, which must be of the same plan.
+
+/// Adds the times that `run --profile --json` printed. Throws an Error unless
+/// they are of the same plan.
 void addProfile(Report &report, const std::filesystem::path &file);
 
-/// The ranks to show in detail: those asked for, or else the costliest `limit`.
-/// They are in rising order.
-using Shown = std::vector<const Rank *>;
-Shown chooseRanks(const Report &report, std::span<const int64_t> asked,
-                  size_t limit);
+/// The ranks to show in detail, in rising order.
+using ShownRanks = std::vector<const Rank *>;
+
+/// Chooses the ranks that were `asked` for, or else the `limit` costliest.
+ShownRanks chooseRanks(const Report &report, std::span<const int64_t> asked,
+                       size_t limit);
 
 } // namespace dagplan::report

@@ -1,3 +1,5 @@
+// Gathers the message summaries on rank 0, and sends each rank its batches.
+
 #include "PeerLevelling.h"
 
 #include "dagplan/Runtime/Transport/ProcessGroup.h"
@@ -8,7 +10,7 @@
 namespace dagplan::capi {
 namespace {
 
-/// A line for each rank, with the batches of its receives and then its sends.
+/// Returns a line for each rank, with the batches of its receives and sends.
 std::string levelAll(std::span<const std::string> texts) {
   std::vector<MessageSummary> summaries;
   for (const std::string &text : texts)

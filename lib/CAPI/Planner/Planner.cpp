@@ -1,16 +1,15 @@
+// Implements the planner's C API. A handle only collects its arguments, and all
+// of them are checked when it runs.
+
 #include "dagplan-c/Planner.h"
 
 #include "CAPI/Boundary.h"
 #include "PeerLevelling.h"
-#include "dagplan/Compiler/Pipeline/Compiler.h"
+#include "dagplan/Compiler/Pipeline/LoadedModule.h"
 #include "dagplan/Compiler/Pipeline/Planner.h"
 #include "dagplan/Dialect/Dag/DagOps.h"
 #include "dagplan/Format/PlanFolder.h"
 #include "dagplan/Runtime/Transport/ProcessGroup.h"
-
-#include "llvm/ADT/ScopeExit.h"
-
-#include <clocale>
 
 using namespace dagplan;
 using namespace dagplan::capi;
@@ -64,17 +63,6 @@ void checkOwnRank(mlir::ModuleOp module, const runtime::Communicator &peers) {
            ", but this process is rank ", peers.rank(), " of ", peers.size());
 }
 
-/// LLVM writes numbers with printf, and the caller's locale may have commas.
-std::string reportText(const PlanReport &report, const PhaseClock &clock) {
-  static locale_t plain = newlocale(LC_ALL_MASK, "C", nullptr);
-  llvm::scope_exit restore(
-      [callers = uselocale(plain)] { uselocale(callers); });
-  std::string json;
-  llvm::raw_string_ostream stream(json);
-  printJson(stream, report, clock);
-  return json;
-}
-
 std::string planInto(const DagplanPlanner &planner,
                      const std::filesystem::path &folder,
                      runtime::CollectiveWork &work) {
@@ -95,15 +83,16 @@ std::string planInto(const DagplanPlanner &planner,
     throw InvalidArgument(error.what());
   }
   PhaseClock clock;
-  Compiler compiler =
-      planner.text ? Compiler({*planner.text, planner.constants}, graph.sizes)
-                   : Compiler(graph);
+  LoadedModule loaded =
+      planner.text
+          ? LoadedModule({*planner.text, planner.constants}, graph.sizes)
+          : LoadedModule(graph);
   clock.finish("import");
 
   // A rank that starts over to meet its budget must not ask its peers again.
   std::optional<MessageBatches> batches;
   if (planner.peers) {
-    checkOwnRank(compiler.module(), *planner.peers);
+    checkOwnRank(loaded.module(), *planner.peers);
     options.apart = true;
     options.levelWithPeers = [&](const MessageSummary &own) {
       if (!batches) {
@@ -114,9 +103,9 @@ std::string planInto(const DagplanPlanner &planner,
     };
   }
   mlir::FailureOr<PlanReport> report =
-      planGraph(compiler.module(), options, folder, clock);
-  compiler.require(report);
-  return reportText(*report, clock);
+      planGraph(loaded.module(), options, folder, clock);
+  loaded.require(report);
+  return printJson(*report, clock);
 }
 
 } // namespace

@@ -1,24 +1,26 @@
+// Declares the passes behind --no-extern, --max-kernels and --memory-budget.
+// Passes.td describes the first two.
+
 #pragma once
 
 #include "mlir/IR/BuiltinOps.h"
+#include "mlir/Pass/PassManager.h"
 
-#include <optional>
-
-/// What a user's options allow a plan.
 namespace dagplan {
 
-struct Excess {
-  /// What the rank needs.
-  int64_t bytes;
-  /// Says so, and names its largest buffers.
-  std::string message;
-};
+#define GEN_PASS_DECL
+#define GEN_PASS_REGISTRATION
+#include "dagplan/Compiler/Pipeline/Passes.h.inc"
 
-/// For the first rank of an allocated module whose scratch exceeds `budget`.
-std::optional<Excess> findExcess(mlir::ModuleOp module, int64_t budget);
+/// Adds the passes from a graph to an allocated plan. `storeCost` scales what
+/// the cost model charges for memory.
+using PlanningPasses =
+    std::function<void(mlir::OpPassManager &, double storeCost)>;
 
-/// Each gives a diagnostic if it fails.
-mlir::LogicalResult checkKernelCount(mlir::ModuleOp module, int64_t most);
-mlir::LogicalResult refuseKernels(mlir::ModuleOp module);
+/// Makes a pass that runs `addPasses` as a nested pipeline. While a rank needs
+/// more scratch memory than `budget`, the pass starts again from the original
+/// graph with a higher price of memory, and in the end it fails.
+std::unique_ptr<mlir::Pass> createMeetMemoryBudget(int64_t budget,
+                                                   PlanningPasses addPasses);
 
 } // namespace dagplan

@@ -2,9 +2,10 @@
 
 #include "dagplan/Compiler/Pipeline/Options.h"
 
-#include "dagplan/Format/Placement/Problem.h"
+#include "dagplan/Format/Placement/Partition.h"
 #include "dagplan/Support/Fail.h"
 #include "dagplan/Support/Spelling.h"
+#include "dagplan/Verify/CheckPlacement.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -64,13 +65,14 @@ size_t toChoice(const OptionValue &value,
 
 template <typename T>
 constexpr PlanOption::Kind kindOf() {
-  using enum PlanOption::Kind;
-  return std::same_as<T, bool>                       ? Flag
-         : std::constructible_from<T, const char *> ||
-                 std::is_enum_v<T>                   ? Text
-         : std::same_as<T, Integers>                 ? Integers
-         : std::same_as<T, std::vector<std::string>> ? Texts
-                                                     : Integer;
+  using Kind = PlanOption::Kind;
+  if (std::same_as<T, bool>)
+    return Kind::Flag;
+  if (std::same_as<T, std::string> || std::is_enum_v<T>)
+    return Kind::Text;
+  if (std::same_as<T, std::vector<std::string>>)
+    return Kind::Texts;
+  return std::same_as<T, Integers> ? Kind::Integers : Kind::Integer;
 }
 
 template <auto Member>

@@ -1,5 +1,8 @@
+// Says which passes each phase runs, and puts the phases together.
+
 #include "dagplan/Compiler/Pipeline/Pipeline.h"
 
+#include "Limits.h"
 #include "dagplan/Compiler/Conversion/DagToPlan/Passes.h"
 #include "dagplan/Compiler/Transforms/Checkpoint/Passes.h"
 #include "dagplan/Compiler/Transforms/Fusion/Passes.h"
@@ -21,87 +24,130 @@ std::unique_ptr<Pass> createLevelling(const PlanOptions &options) {
   return transfers::createLevelApart({llvm::to_vector(options.summaries)});
 }
 
+class ObservePass : public PassWrapper<ObservePass, OperationPass<ModuleOp>> {
+public:
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(ObservePass)
+
+  ObservePass(PhaseObserver observer, Phase phase)
+      : observer(std::move(observer)), phase(phase) {}
+
+  void runOnOperation() override {
+    observer(getOperation(), phase);
+    markAllAnalysesPreserved();
+  }
+
+private:
+  PhaseObserver observer;
+  Phase phase;
+};
+
 } // namespace
 
-LogicalResult Phase::run(ModuleOp module) const {
-  // The importer has verified the input, and verifyPlan checks the result.
-  PassManager passes(module.getContext());
-  passes.enableVerifier(false);
-  addPasses(passes);
-  return passes.run(module);
+const char *phaseName(Phase phase) {
+  constexpr std::array names{"analyze",   "simplify", "gathers", "inline",
+                             "partition", "lower",    "place",   "allocate"};
+  static_assert(names.size() == size_t(Phase::Allocate) + 1);
+  return names[size_t(phase)];
 }
 
-std::vector<Phase> planningPhases(const PlanOptions &options,
-                                  const codegen::Machine &machine,
-                                  double storeCost) {
-  MaterializeStrategy strategy = options.strategy == Strategy::Mpms
-                                     ? MaterializeStrategy::Mpms
-                                     : MaterializeStrategy::None;
-  PartitionMode mode = options.partition == Partitioning::Pytato ? PartitionMode::Pytato
-                                                     : PartitionMode::Overlap;
+void addPhase(OpPassManager &passes, Phase phase, const PlanOptions &options,
+              const codegen::Machine &machine, double storeCost) {
+  auto addToRanks = [&](std::unique_ptr<Pass> pass) {
+    passes.addNestedPass<dag::RankOp>(std::move(pass));
+  };
   bool fastMath = options.math == MathMode::Fast;
   SmallVector<int64_t> grid = llvm::to_vector(options.devices);
-  return {
-      // Stored nodes and message batches are defined on the graph as written.
-      {"analyze",
-       [=](OpPassManager &passes) {
-         passes.addPass(placement::createResolvePlacements({grid}));
-         passes.addPass(createMaterializePass({strategy}));
-         passes.addPass(transfers::createResolveLayouts());
-         passes.addPass(createInlineCallsPass());
-         passes.addPass(createLevelling(options));
-         passes.addPass(checkpoint::createTraceStates(
-             {targetName(options.target), options.checkpointBudget.value_or(0)}));
-       }},
-      {"simplify",
-       [=](OpPassManager &passes) {
-         OpPassManager &ranks = passes.nest<dag::RankOp>();
-         ranks.addPass(fusion::createLowerEinsums());
-         ranks.addPass(fusion::createLowerToMaps());
-         ranks.addPass(fusion::createSimplify({fastMath, machine.hasFma}));
-         ranks.addPass(fusion::createFoldMatrices());
-       }},
-      {"gathers",
-       [](OpPassManager &passes) {
-         passes.addNestedPass<dag::RankOp>(fusion::createComposeGathers());
-       }},
-      {"inline",
-       [=](OpPassManager &passes) {
-         OpPassManager &ranks = passes.nest<dag::RankOp>();
-         ranks.addPass(transfers::createTileMessages());
-         ranks.addPass(fusion::createSplitMaps());
-         ranks.addPass(fusion::createSkipZeros({fastMath}));
-         ranks.addPass(fusion::createSplitReductions(machine));
-         ranks.addPass(fusion::createInlineMaps(machine, storeCost));
-         if (!machine.gpu)
-           ranks.addPass(fusion::createBlockProducts(machine));
-       }},
-      {"partition",
-       [=](OpPassManager &passes) {
-         passes.addPass(createPartitionPass({mode}));
-         passes.addNestedPass<dag::RankOp>(
-             fusion::createFormGroups(machine, storeCost));
-       }},
-      {"lower",
-       [=](OpPassManager &passes) {
-         passes.addPass(conversion::createLowerToPlan(machine, fastMath));
-         passes.addPass(transfers::createPlanTransfers(
-             {options.coalesceBytes, options.relayFanout.value_or(0),
-              machine.gpu.has_value()}));
-       }},
-      {"place",
-       [=](OpPassManager &passes) {
-         if (llvm::any_of(grid, [](int64_t extent) { return extent > 1; }))
-           passes.addNestedPass<plan::RankOp>(
-               placement::createPlace({grid, options.pageBytes}));
-       }},
-      {"allocate",
-       [](OpPassManager &passes) {
-         passes.addNestedPass<plan::RankOp>(memory::createAllocate());
-         memory::addFinishingPasses(passes.nest<plan::RankOp>());
-         passes.addPass(checkpoint::createDeriveCheckpoint());
-       }},
+  switch (phase) {
+  case Phase::Analyze:
+    // Stored nodes and message batches are defined on the graph as written, so
+    // this phase comes before any rewriting.
+    passes.addPass(placement::createResolvePlacements({grid}));
+    passes.addPass(createMaterializePass({options.strategy == Strategy::Mpms
+                                              ? MaterializeStrategy::Mpms
+                                              : MaterializeStrategy::None}));
+    passes.addPass(transfers::createResolveLayouts());
+    passes.addPass(createInlineCallsPass());
+    passes.addPass(createLevelling(options));
+    passes.addPass(checkpoint::createTraceStates(
+        {targetName(options.target), options.checkpointBudget.value_or(0)}));
+    return;
+  case Phase::Simplify:
+    addToRanks(fusion::createLowerEinsums());
+    addToRanks(fusion::createLowerToMaps());
+    addToRanks(fusion::createSimplify({fastMath, machine.hasFma}));
+    addToRanks(fusion::createFoldMatrices());
+    return;
+  case Phase::Gathers:
+    addToRanks(fusion::createComposeGathers());
+    return;
+  case Phase::Inline:
+    addToRanks(transfers::createTileMessages());
+    addToRanks(fusion::createSplitMaps());
+    addToRanks(fusion::createSkipZeros({fastMath}));
+    addToRanks(fusion::createSplitReductions(machine));
+    addToRanks(fusion::createInlineMaps(machine, storeCost));
+    if (!machine.gpu)
+      addToRanks(fusion::createBlockProducts(machine));
+    return;
+  case Phase::Partition:
+    passes.addPass(createPartitionPass(
+        {options.partition == Partitioning::Pytato ? PartitionMode::Pytato
+                                                   : PartitionMode::Overlap}));
+    addToRanks(fusion::createFormGroups(machine, storeCost));
+    return;
+  case Phase::Lower:
+    passes.addPass(conversion::createLowerToPlan(machine, fastMath));
+    passes.addPass(transfers::createPlanTransfers(
+        {options.coalesceBytes, options.relayFanout.value_or(0),
+         machine.gpu.has_value()}));
+    return;
+  case Phase::Place:
+    if (llvm::product_of(grid) > 1)
+      passes.addNestedPass<plan::RankOp>(
+          placement::createPlace({grid, options.pageBytes}));
+    return;
+  case Phase::Allocate:
+    passes.addNestedPass<plan::RankOp>(memory::createAllocate());
+    memory::addFinishingPasses(passes.nest<plan::RankOp>());
+    passes.addPass(checkpoint::createDeriveCheckpoint());
+    return;
+  }
+}
+
+void addPipeline(OpPassManager &passes, const PlanOptions &options,
+                 const codegen::Machine &machine, const PhaseHook &afterPhase) {
+  // The budget's pass keeps this function, so it captures by value.
+  auto addPhases = [=](OpPassManager &manager, double storeCost) {
+    for (Phase phase : phasesUpTo()) {
+      addPhase(manager, phase, options, machine, storeCost);
+      afterPhase(manager, phase);
+    }
   };
+  if (options.noExtern)
+    passes.addPass(createRefuseExtern());
+  if (options.memoryBudget)
+    passes.addPass(createMeetMemoryBudget(*options.memoryBudget, addPhases));
+  else
+    addPhases(passes, 1);
+  if (options.maxKernels)
+    passes.addPass(createLimitKernels({*options.maxKernels}));
+}
+
+PhaseHook observePhases(const PhaseObserver &observer) {
+  return [observer](OpPassManager &passes, Phase phase) {
+    passes.addPass(std::make_unique<ObservePass>(observer, phase));
+  };
+}
+
+LogicalResult runPasses(ModuleOp module,
+                        function_ref<void(OpPassManager &)> addPasses) {
+  PassManager passes(module.getContext());
+#ifdef NDEBUG
+  // The importer verifies the input, and verifyPlan checks the result.
+  passes.enableVerifier(false);
+#endif
+  addPasses(passes);
+  return passes.run(module);
 }
 
 } // namespace dagplan

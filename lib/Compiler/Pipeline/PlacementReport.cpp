@@ -1,3 +1,6 @@
+// Adds up the memory and rows of each GPU of a rank, and prints them as text
+// and as JSON.
+
 #include "dagplan/Compiler/Pipeline/PlacementReport.h"
 
 #include "dagplan/Support/Array.h"
@@ -16,7 +19,7 @@ double accuracyOf(const format::Buffer &buffer) {
 
 double mebibytes(int64_t bytes) { return double(bytes) / 0x1p20; }
 
-/// Up to `maxLines` of the items, those with the greatest key first.
+/// Returns the `maxLines` items with the greatest keys, in falling order.
 template <typename T, typename Key>
 std::vector<const T *> greatest(const std::vector<T> &items, Key key) {
   std::vector<const T *> order;
@@ -30,28 +33,25 @@ std::vector<const T *> greatest(const std::vector<T> &items, Key key) {
   return {order.begin(), end};
 }
 
-void printBuffer(llvm::json::OStream &json, const format::Buffer &buffer) {
-  json.attribute("node", buffer.node);
-  json.attribute("space", llvm::StringRef(format::spaceName(buffer.space)));
-  json.attribute("shape", buffer.shape);
-  json.attribute("spec", buffer.placement->spec);
-  json.attribute("grid", buffer.placement->grid);
-  json.attribute("accuracy", accuracyOf(buffer));
-  json.attributeArray("runs", [&] {
-    for (auto [first, count, device] : buffer.placement->runs)
-      json.value({first, count, device});
+void writePlacedBuffer(JsonWriter &json, const format::Buffer &buffer) {
+  json.field("node", buffer.node);
+  json.field("space", format::spaceName(buffer.space));
+  json.field("shape", buffer.shape);
+  json.field("spec", buffer.placement->spec);
+  json.field("grid", buffer.placement->grid);
+  json.field("accuracy", accuracyOf(buffer));
+  json.key("runs").array(buffer.placement->runs, [&](const auto &run) {
+    json.tuple(run.first, run.count, run.device);
   });
 }
 
-void printGroup(llvm::json::OStream &json,
-                const PlacementReport::Group &group) {
-  json.attribute("node", group.node);
-  json.attributeArray("rows", [&] {
-    for (const format::TileShare &share : group.shares)
-      json.value({share.firstRow, share.endRow, share.device});
+void writePlacedGroup(JsonWriter &json, const PlacementReport::Group &group) {
+  json.field("node", group.node);
+  json.key("rows").array(group.shares, [&](const format::TileShare &share) {
+    json.tuple(share.firstRow, share.endRow, share.device);
   });
-  json.attribute("traffic_bytes", group.trafficBytes);
-  json.attribute("remote_bytes", group.remoteBytes);
+  json.field("traffic_bytes", group.trafficBytes);
+  json.field("remote_bytes", group.remoteBytes);
 }
 
 std::string describe(const format::Buffer &buffer) {
@@ -117,20 +117,18 @@ PlacementReport::PlacementReport(const format::CudaTarget &target,
   }
 }
 
-void PlacementReport::print(llvm::json::OStream &json) const {
-  json.attributeObject("placement", [&] {
-    json.attribute("grid", target.grid);
-    json.attribute("page_bytes", target.pageBytes);
-    json.attribute("remote_bytes", remoteBytes);
-    json.attribute("bytes_per_device", memoryBytes);
-    json.attribute("rows_per_device", rows);
-    json.attributeArray("buffers", [&] {
-      for (const format::Buffer &buffer : buffers)
-        json.object([&] { printBuffer(json, buffer); });
+void writeJson(JsonWriter &json, const PlacementReport &report) {
+  json.object([&] {
+    json.field("grid", report.target.grid);
+    json.field("page_bytes", report.target.pageBytes);
+    json.field("remote_bytes", report.remoteBytes);
+    json.field("bytes_per_device", report.memoryBytes);
+    json.field("rows_per_device", report.rows);
+    json.key("buffers").array(report.buffers, [&](const auto &buffer) {
+      json.object([&] { writePlacedBuffer(json, buffer); });
     });
-    json.attributeArray("groups", [&] {
-      for (const Group &group : groups)
-        json.object([&] { printGroup(json, group); });
+    json.key("groups").array(report.groups, [&](const auto &group) {
+      json.object([&] { writePlacedGroup(json, group); });
     });
   });
 }

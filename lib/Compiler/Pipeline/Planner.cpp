@@ -1,9 +1,11 @@
+// Runs the pipeline, turns its result into files, and gathers the report.
+
 #include "dagplan/Compiler/Pipeline/Planner.h"
 
+#include "CheckEmittable.h"
 #include "Limits.h"
-#include "PlanIr.h"
+#include "dagplan/Compiler/Analysis/Messages.h"
 #include "dagplan/Compiler/Emit/Emit.h"
-#include "dagplan/Compiler/Pipeline/Pipeline.h"
 #include "dagplan/Compiler/Target/Compile.h"
 #include "dagplan/Compiler/Transforms/Memory/Passes.h"
 #include "dagplan/Format/PlanFacts.h"
@@ -13,6 +15,7 @@
 
 #include "llvm/Support/FormatVariadic.h"
 
+#include <cassert>
 #include <map>
 
 using namespace mlir;
@@ -20,21 +23,16 @@ using namespace mlir;
 namespace dagplan {
 namespace {
 
-llvm::json::Value tagValue(Attribute tag) {
-  if (auto text = dyn_cast<StringAttr>(tag))
-    return text.str();
-  return cast<IntegerAttr>(tag).getInt();
-}
-
+/// Only the dag dialect has parts, so this must run before the rank is lowered.
 std::vector<RankReport::Part> partsOf(dag::RankOp rank) {
   std::map<int64_t, RankReport::Part> parts;
   for (Operation &op : rank.getBody()->without_terminator()) {
     RankReport::Part &part =
         parts[cast<IntegerAttr>(dag::partMark.of(&op)).getInt()];
     if (auto recv = dyn_cast<dag::RecvOp>(op))
-      part.recvs.emplace_back(recv.getSource(), tagValue(recv.getTag()));
+      part.recvs.emplace_back(recv.getSource(), toTag(recv.getTag()));
     if (auto send = dyn_cast<dag::SendOp>(op))
-      part.sends.emplace_back(send.getDest(), tagValue(send.getTag()));
+      part.sends.emplace_back(send.getDest(), toTag(send.getTag()));
   }
   if (parts.empty())
     parts[0] = {};
@@ -69,79 +67,27 @@ void write(plan::Translation &translation,
 
 } // namespace
 
-void StepFigures::measure(const format::RankPlan &rank) {
-  for (const format::Buffer &buffer : rank.buffers) {
-    int64_t bytes = format::byteSize(buffer);
-    if (buffer.space == format::Space::Input)
-      inputBytes += bytes;
-    if (buffer.space == format::Space::Output)
-      outputBytes += bytes;
-    if (buffer.space == format::Space::Constant)
-      constantBytes = std::max(constantBytes, buffer.offset + bytes);
-  }
-  DenseSet<int64_t> kernels;
-  for (const format::Action &action : rank.actions)
-    if (const auto *group = std::get_if<format::Group>(&action)) {
-      ++groups;
-      launches += std::ssize(group->launches);
-      flops += group->flops;
-      trafficBytes += group->trafficBytes;
-      for (const format::Launch &launch : group->launches)
-        kernels.insert(launch.kernel);
-    }
-  distinctKernels = kernels.size();
-}
-
-void PhaseClock::finish(const std::string &phase) {
-  auto now = std::chrono::steady_clock::now();
-  auto entry =
-      std::ranges::find(phases, phase, &decltype(phases)::value_type::first);
-  if (entry == phases.end())
-    entry = phases.emplace(entry, phase, 0);
-  entry->second += std::chrono::duration<double>(now - last).count();
-  last = now;
-}
-
 FailureOr<PlanReport> planGraph(ModuleOp module, const PlanOptions &options,
                                 const std::filesystem::path &folder,
-                                PhaseClock &clock, PhaseObserver observe) {
+                                PhaseClock &clock,
+                                const PhaseObserver &observer) {
   std::unique_ptr<codegen::Target> target = createTarget(options);
   PlanReport report{target->machine().name};
-  if (options.noExtern && failed(refuseKernels(module)))
-    return failure();
-  // To meet a budget, planning starts over with memory priced ever higher.
-  constexpr double maxStoreCost = 4096;
-  OwningOpRef<ModuleOp> graph = options.memoryBudget ? module.clone() : nullptr;
-  Excess least{INT64_MAX};
-  for (double storeCost = 1;; storeCost *= 8) {
-    report.ranks.clear();
-    for (const Phase &phase :
-         planningPhases(options, target->machine(), storeCost)) {
-      if (observe)
-        observe(phase.name);
-      if (failed(phase.run(module)))
-        return failure();
-      if (phase.name == "partition")
-        for (auto rank : module.getOps<dag::RankOp>())
-          report.ranks.emplace_back().parts = partsOf(rank);
-      clock.finish(phase.name);
+  auto observe = [&](ModuleOp current, Phase phase) {
+    if (observer)
+      observer(current, phase);
+    if (phase == Phase::Partition) {
+      report.ranks.clear();
+      for (auto rank : current.getOps<dag::RankOp>())
+        report.ranks.emplace_back().parts = partsOf(rank);
     }
-    std::optional<Excess> excess =
-        findExcess(module, options.memoryBudget.value_or(INT64_MAX));
-    if (!excess)
-      break;
-    // Recomputing a value can keep more of its operands in memory.
-    if (excess->bytes < least.bytes)
-      least = *excess;
-    if (storeCost >= maxStoreCost)
-      throw Error(least.message);
-    module.getBodyRegion().takeBody(
-        OwningOpRef(graph->clone())->getBodyRegion());
-  }
-
-  if (options.maxKernels &&
-      failed(checkKernelCount(module, *options.maxKernels)))
+    clock.finish(phaseName(phase));
+  };
+  if (failed(runPasses(module, [&](OpPassManager &passes) {
+        addPipeline(passes, options, target->machine(), observePhases(observe));
+      })))
     return failure();
+
   plan::Translation translation = plan::translate(module);
   compile(translation, *target, options, folder);
   clock.finish("compile");
@@ -151,6 +97,7 @@ FailureOr<PlanReport> planGraph(ModuleOp module, const PlanOptions &options,
       translation.plan.checkpoint.value_or(format::JobCheckpoint());
   report.planFacts = format::factsOf(translation.plan);
   report.distinctKernels = std::ssize(translation.kernels);
+  assert(report.ranks.size() == translation.plan.ranks.size());
   for (auto [entry, rank, op] : llvm::zip(report.ranks, translation.plan.ranks,
                                           module.getOps<plan::RankOp>())) {
     entry.measure(rank);
@@ -169,8 +116,12 @@ FailureOr<PlanReport> planGraph(ModuleOp module, const PlanOptions &options,
 LogicalResult emitPlan(ModuleOp module, const PlanOptions &options,
                        const std::filesystem::path &folder) {
   std::unique_ptr<codegen::Target> target = createTarget(options);
-  if (failed(checkPlanIr(module, options)) ||
-      (options.noExtern && failed(refuseKernels(module))) ||
+  auto addChecks = [&](OpPassManager &passes) {
+    if (options.noExtern)
+      passes.addPass(createRefuseExtern());
+  };
+  if (failed(checkEmittable(module, options)) ||
+      failed(runPasses(module, addChecks)) ||
       failed(memory::finishIfNeeded(module)))
     return failure();
   plan::Translation translation = plan::translate(module);

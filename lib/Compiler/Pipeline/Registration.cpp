@@ -1,7 +1,9 @@
+// Makes the passes and pipelines available to dagplan-opt and the plugin.
+
 #include "dagplan/Compiler/Pipeline/Pipeline.h"
 
+#include "Limits.h"
 #include "dagplan/Compiler/Conversion/DagToPlan/Passes.h"
-#include "dagplan/Compiler/Target/Target.h"
 #include "dagplan/Compiler/Transforms/Checkpoint/Passes.h"
 #include "dagplan/Compiler/Transforms/Fusion/Passes.h"
 #include "dagplan/Compiler/Transforms/Graph/Passes.h"
@@ -72,9 +74,30 @@ private:
   std::deque<ListOption<std::string>> lists;
 };
 
-/// A pipeline of the phase `only`, or of all if that is empty.
-void registerPhases(const std::string &name, const std::string &description,
-                    const std::string &only) {
+/// Adds the phase `only`, or else the whole pipeline. Throws an Error.
+void addRegistered(OpPassManager &passes, const PipelineOptions &given,
+                   std::optional<Phase> only) {
+  PlanOptions options = given.planOptions();
+  codegen::Machine machine = given.machine(options);
+  auto afterPhase = [counts = given.statistics.getValue()](
+                        OpPassManager &manager, Phase phase) {
+    if (counts)
+      manager.addPass(createPrintStatistics({phaseName(phase)}));
+  };
+  if (!only) {
+    addPipeline(passes, options, machine, afterPhase);
+    // `dagplan plan` makes these checks later, to cover its compiled kernels.
+    passes.addPass(transfers::createVerifyPlan());
+    return;
+  }
+  if (options.memoryBudget || options.maxKernels || options.noExtern)
+    fail("memory-budget, max-kernels and no-extern need dagplan-pipeline");
+  addPhase(passes, *only, options, machine);
+  afterPhase(passes, *only);
+}
+
+void registerPipeline(const std::string &name, const std::string &description,
+                      std::optional<Phase> only) {
   registerPassPipeline(
       name, description,
       [only](OpPassManager &passes, StringRef text,
@@ -83,14 +106,7 @@ void registerPhases(const std::string &name, const std::string &description,
         if (failed(options.parseFromString(text)))
           return failure();
         try {
-PlanOptions plan = options.planOptions();
- for (const Phase &phase : planningPhases(plan, options.machine(plan))) {
-            if (!only.empty() && phase.name != only)
-              continue;
-            phase.addPasses(passes);
-            if (options.statistics)
-              passes.addPass(createPrintStatistics({phase.name}));
-          }
+          addRegistered(passes, options, only);
         } catch (const Error &error) {
           return refuse(error.what());
         }
@@ -111,10 +127,11 @@ void registerPasses() {
   transfers::registerTransfersPasses();
   placement::registerPlacementPasses();
   checkpoint::registerCheckpointPasses();
-  registerPhases("dagplan-pipeline", "All passes of `dagplan plan`", "");
-  for (const Phase &phase : planningPhases({}, codegen::typicalCpu()))
-    registerPhases(concat("dagplan-", phase.name, "-phase"),
-                   "One phase of `dagplan plan`", phase.name);
+  registerPipelinePasses();
+  registerPipeline("dagplan-pipeline", "All passes of `dagplan plan`", {});
+  for (Phase phase : phasesUpTo())
+    registerPipeline(concat("dagplan-", phaseName(phase), "-phase"),
+                     "One phase of `dagplan plan`", phase);
 }
 
 } // namespace dagplan

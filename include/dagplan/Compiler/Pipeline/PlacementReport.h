@@ -1,23 +1,23 @@
+// Summarizes for the user how one rank is spread over its GPUs.
+
 #pragma once
 
 #include "dagplan/Format/Plan.h"
+#include "dagplan/Support/Json.h"
 
-#include "llvm/Support/JSON.h"
+#include "llvm/Support/raw_ostream.h"
 
 namespace dagplan {
 
-/// How one rank is spread over its GPUs.
 struct PlacementReport {
   PlacementReport(const format::CudaTarget &target,
                   const format::RankPlan &rank);
 
-  /// As the field `placement` of `plan --json`.
-  void print(llvm::json::OStream &json) const;
-  /// A few indented lines.
+  /// Prints a few indented lines.
   void print(llvm::raw_ostream &stream) const;
 
   struct Group {
-    /// Of the first buffer that it writes.
+    /// The node of the first buffer that the group writes.
     std::string node;
     std::vector<format::TileShare> shares;
     int64_t trafficBytes, remoteBytes;
@@ -26,11 +26,13 @@ struct PlacementReport {
   format::CudaTarget target;
   std::vector<format::Buffer> buffers;
   std::vector<Group> groups;
-  /// For each device, with the whole pages of the arena and the constants.
+  /// The memory of each device. The arena and the constants count whole pages.
   std::vector<int64_t> memoryBytes;
-  /// For each device, over all groups.
+  /// The rows that each device computes, over all groups.
   std::vector<int64_t> rows;
   int64_t remoteBytes = 0;
 };
+
+void writeJson(JsonWriter &json, const PlacementReport &report);
 
 } // namespace dagplan

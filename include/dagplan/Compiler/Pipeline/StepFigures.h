@@ -1,10 +1,11 @@
+// Holds the figures of a rank's step that both `plan` and `explain` report.
+
 #pragma once
 
 #include "dagplan/Format/Plan.h"
 
 namespace dagplan {
 
-/// What `plan` and `explain` both report of one rank's step.
 struct StepFigures {
   int64_t groups = 0, launches = 0, distinctKernels = 0;
   int64_t flops = 0, trafficBytes = 0;

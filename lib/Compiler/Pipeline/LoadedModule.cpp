@@ -1,4 +1,7 @@
-#include "dagplan/Compiler/Pipeline/Compiler.h"
+// Sets up an MLIR context whose diagnostics name the user's nodes and show no
+// IR.
+
+#include "dagplan/Compiler/Pipeline/LoadedModule.h"
 
 #include "dagplan/Dialect/Plan/PlanOps.h"
 #include "dagplan/Support/Fail.h"
@@ -15,7 +18,7 @@ std::string describe(const Diagnostic &diagnostic) {
 
 } // namespace
 
-Compiler::Compiler() {
+LoadedModule::LoadedModule() {
   mlirContext.loadDialect<plan::PlanDialect>();
   mlirContext.printOpOnDiagnostic(false);
   mlirContext.getDiagEngine().registerHandler([this](Diagnostic &diagnostic) {
@@ -29,22 +32,23 @@ Compiler::Compiler() {
   });
 }
 
-Compiler::Compiler(const GraphOptions &graph) : Compiler() {
+LoadedModule::LoadedModule(const GraphOptions &graph) : LoadedModule() {
   graphModule = importGraph(mlirContext, graph.paths, graph.sizes, &filesRead);
   require(success(static_cast<bool>(graphModule)));
 }
 
-Compiler::Compiler(const GraphText &graph, const Sizes &sizes) : Compiler() {
+LoadedModule::LoadedModule(const GraphText &graph, const Sizes &sizes)
+    : LoadedModule() {
   graphModule = importGraph(mlirContext, graph, sizes);
   require(success(static_cast<bool>(graphModule)));
 }
 
-Compiler::Compiler(const std::string &planIr) : Compiler() {
+LoadedModule::LoadedModule(const std::string &planIr) : LoadedModule() {
   graphModule = readMlir(mlirContext, planIr);
   require(success(static_cast<bool>(graphModule)));
 }
 
-void Compiler::require(LogicalResult result) const {
+void LoadedModule::require(LogicalResult result) const {
   if (failed(result))
     fail(firstError);
 }

@@ -1,4 +1,7 @@
-#include "PlanIr.h"
+// Refuses plan IR from a file if a pass has not run on it, or if it was lowered
+// for another target.
+
+#include "CheckEmittable.h"
 
 #include "dagplan/Dialect/Plan/PlanOps.h"
 
@@ -28,7 +31,7 @@ LogicalResult checkRank(plan::RankOp rank, bool isGpu) {
 
 } // namespace
 
-LogicalResult checkPlanIr(ModuleOp module, const PlanOptions &options) {
+LogicalResult checkEmittable(ModuleOp module, const PlanOptions &options) {
   if (plan::apartWorldSize(module) > 0 && !plan::summaryMark.of(module))
     return emitError(module.getLoc(),
                      "the IR of a rank planned apart lacks its summary");

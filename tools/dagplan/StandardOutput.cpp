@@ -1,3 +1,5 @@
+// Turns a failed write to standard output into an error of the command.
+
 #include "Commands.h"
 
 #include "dagplan/Support/Fail.h"

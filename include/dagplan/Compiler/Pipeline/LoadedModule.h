@@ -1,3 +1,6 @@
+// Loads a graph or plan IR into an MLIR context of its own, and turns that
+// context's diagnostics into exceptions.
+
 #pragma once
 
 #include "dagplan/Compiler/Import/Import.h"
@@ -8,25 +11,25 @@
 
 namespace dagplan {
 
-/// A graph and its context. Errors are kept as they are diagnosed, in a few
-/// lines and without IR, and thrown once control is back from MLIR.
-class Compiler {
+/// An exception must not pass through MLIR, so the first error is kept as text
+/// until `require` throws it. Each constructor throws an Error for a bad input.
+class LoadedModule {
 public:
-  explicit Compiler(const GraphOptions &graph);
-  /// IR of the plan dialect, in place of a graph.
-  explicit Compiler(const std::string &planIr);
-  Compiler(const GraphText &graph, const Sizes &sizes);
+  explicit LoadedModule(const GraphOptions &graph);
+  /// Reads a file of the plan dialect.
+  explicit LoadedModule(const std::string &planIr);
+  LoadedModule(const GraphText &graph, const Sizes &sizes);
 
   mlir::MLIRContext &context() { return mlirContext; }
   mlir::ModuleOp module() { return *graphModule; }
-  /// The files that the graph came from.
+  /// Returns the files that the graph came from.
   const Paths &files() const { return filesRead; }
 
   /// If `result` is a failure, throws the first error that was diagnosed.
   void require(mlir::LogicalResult result) const;
 
 private:
-  Compiler();
+  LoadedModule();
 
   mlir::MLIRContext mlirContext;
   Paths filesRead;

@@ -1,6 +1,9 @@
+// Reads a plan's folder, and derives the lifetimes, parts, names and totals
+// that the views show.
+
 #include "Rankings.h"
 #include "ReadNotes.h"
-#include "Words.h"
+#include "TextFormat.h"
 #include "dagplan/Format/Accesses.h"
 #include "dagplan/Support/Fail.h"
 #include "dagplan/Verify/LoadPlan.h"
@@ -57,17 +60,18 @@ void explainStaging(Rank &rank) {
              "staging for a message"}};
 }
 
-/// The parts of a rank's messages: the first that needs one, or that has it.
+/// Returns the part of each message: the first that needs one of its receives,
+/// or the last that makes one of its sends. It also sets the endpoints' bytes.
 std::vector<int64_t> partsOfMessages(Rank &rank) {
-  std::map<std::tuple<bool, int64_t, Tag>, End *> ends;
-  for (End &end : rank.ends)
+  std::map<std::tuple<bool, int64_t, Tag>, Endpoint *> ends;
+  for (Endpoint &end : rank.ends)
     ends[{end.sends, end.peer, end.tag}] = &end;
   std::vector<int64_t> parts;
   for (const format::Message &message : rank.plan.messages) {
     bool sends = message.direction == format::Direction::Send;
     int64_t &part = parts.emplace_back(-1);
-    for (const format::MessagePart &piece : message.parts) {
-      const format::Transfer &record = format::transferOf(rank.plan, piece);
+    for (const format::MessagePart &carried : message.parts) {
+      const format::Transfer &record = format::transferOf(rank.plan, carried);
       auto end =
           ends.find({sends, sends ? record.dst : record.src, record.tag});
       if (end == ends.end())
@@ -80,7 +84,7 @@ std::vector<int64_t> partsOfMessages(Rank &rank) {
   return parts;
 }
 
-/// An action without a part of its own is in that of the one before it.
+/// An action that has no part of its own takes that of the action before it.
 void assignParts(Rank &rank) {
   std::vector<int64_t> ofMessages = partsOfMessages(rank);
   int64_t part = 0;
@@ -95,11 +99,12 @@ void assignParts(Rank &rank) {
     facts.part = part;
     rank.totals.parts = std::max(rank.totals.parts, part + 1);
   }
-  for (const End &end : rank.ends)
+  for (const Endpoint &end : rank.ends)
     rank.totals.parts = std::max(rank.totals.parts, end.part + 1);
 }
 
-/// An action goes by the largest array that it leaves in memory.
+/// Names each action after one of its arrays. It prefers an array that the
+/// action writes, then one with a label, and then the largest.
 void nameActions(Rank &rank) {
   for (auto [action, facts] : llvm::zip(rank.plan.actions, rank.actions)) {
     std::tuple<bool, bool, int64_t> best;
@@ -110,9 +115,9 @@ void nameActions(Rank &rank) {
               buffer.contents.size() > 1 && !facts.launches.empty()
                   ? facts.launches[k].source
                   : buffer.contents.back().source;
-          std::tuple claim(writes, !source.label.empty(), buffer.bytes);
-          if (rank.plan.buffers[id].space != Space::Tile && claim >= best) {
-            best = claim;
+          std::tuple score(writes, !source.label.empty(), buffer.bytes);
+          if (rank.plan.buffers[id].space != Space::Tile && score >= best) {
+            best = score;
             facts.source = source;
           }
         });
@@ -172,9 +177,9 @@ Report loadReport(const std::filesystem::path &planFolder) {
   return report;
 }
 
-Shown chooseRanks(const Report &report, std::span<const int64_t> asked,
-                  size_t limit) {
-  Shown shown;
+ShownRanks chooseRanks(const Report &report, std::span<const int64_t> asked,
+                       size_t limit) {
+  ShownRanks shown;
   for (const Rank &rank : report.ranks)
     if (asked.empty() || llvm::is_contained(asked, rank.plan.rank))
       shown.push_back(&rank);

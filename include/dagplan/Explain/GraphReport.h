@@ -1,3 +1,5 @@
+// Makes a report from a graph, which tells more than its plan alone does.
+
 #pragma once
 
 #include "dagplan/Compiler/Pipeline/Options.h"

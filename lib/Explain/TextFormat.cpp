@@ -1,4 +1,7 @@
-#include "Words.h"
+// Escapes and shortens the user's names, scales numbers to units, and aligns
+// tables.
+
+#include "TextFormat.h"
 
 #include "dagplan/Support/Array.h"
 #include "dagplan/Support/Fail.h"
@@ -13,8 +16,8 @@
 namespace dagplan::report {
 namespace {
 
-/// Three significant digits, in the largest unit that leaves one before the
-/// point.
+/// Prints three significant digits, in the largest unit that leaves a digit
+/// before the point.
 std::string scaled(double value, double step,
                    std::initializer_list<const char *> units) {
   const char *const *unit = units.begin();
@@ -29,7 +32,7 @@ std::string scaled(double value, double step,
   return text;
 }
 
-/// Takes the first character of `rest`.
+/// Removes the first character of `rest`, and returns it, escaped if need be.
 std::string takeCharacter(llvm::StringRef &rest) {
   const llvm::UTF8 *next = rest.bytes_begin();
   llvm::UTF32 code = 0;

@@ -1,5 +1,8 @@
+// Answers `dagplan explain --node`: finds the nodes that a query names, and
+// says where each is computed and stored.
+
 #include "Rankings.h"
-#include "Words.h"
+#include "TextFormat.h"
 #include "dagplan/Explain/Views.h"
 #include "dagplan/Support/Fail.h"
 #include "dagplan/Support/Spelling.h"
@@ -14,35 +17,35 @@ namespace {
 
 using format::Space;
 
-/// An id is exact, and hides any labels and lines that read the same.
+/// A query is tried as an id first, and only then as a label or a source line.
 enum class Match : uint8_t { Id, LabelOrLine };
 
-/// The end of a path will do, from any slash on.
+/// A query may leave out any leading folders of the line's path.
 bool isLine(llvm::StringRef line, llvm::StringRef query) {
   return line.consume_back(query) && (line.empty() || line.ends_with("/"));
 }
 
-/// All that one rank knows of one id.
-struct Found {
+/// Everything that one rank records about one node id.
+struct NodeMatch {
   const Source *source = nullptr;
   const Node *node = nullptr;
   std::vector<std::pair<size_t, const Content *>> buffers;
-  std::vector<const End *> ends;
-  /// The groups with a kernel that is called after it.
+  std::vector<const Endpoint *> ends;
+  /// The groups that have a launch which is named after the node.
   std::vector<int64_t> launchedIn;
   int64_t bytes = 0;
 };
 
-std::vector<Found> find(const Rank &rank, const std::string &query,
-                        Match match) {
-  llvm::MapVector<std::pair<llvm::StringRef, llvm::StringRef>, Found> byId;
-  Found ignored;
-  auto entryOf = [&](const Source &source) -> Found & {
+std::vector<NodeMatch> find(const Rank &rank, const std::string &query,
+                            Match match) {
+  llvm::MapVector<std::pair<llvm::StringRef, llvm::StringRef>, NodeMatch> byId;
+  NodeMatch ignored;
+  auto entryOf = [&](const Source &source) -> NodeMatch & {
     if (match == Match::Id
             ? source.id != query
             : source.label != query && !isLine(source.line, query))
       return ignored = {};
-    Found &found =
+    NodeMatch &found =
         byId[{source.id, source.id.empty() ? source.line : llvm::StringRef()}];
     found.source = found.source ? found.source : &source;
     return found;
@@ -51,11 +54,11 @@ std::vector<Found> find(const Rank &rank, const std::string &query,
     entryOf(node.source).node = &node;
   for (auto [id, buffer] : llvm::enumerate(rank.buffers))
     for (const Content &content : buffer.contents) {
-      Found &found = entryOf(content.source);
+      NodeMatch &found = entryOf(content.source);
       found.buffers.emplace_back(id, &content);
       found.bytes = std::max(found.bytes, buffer.bytes);
     }
-  for (const End &end : rank.ends)
+  for (const Endpoint &end : rank.ends)
     entryOf(end.source).ends.push_back(&end);
   for (auto [position, action] : llvm::enumerate(rank.actions))
     for (const LaunchFacts &launch : action.launches)
@@ -77,7 +80,7 @@ std::string suggestName(const auto &ranks, const std::string &query) {
     for (const auto &buffer : rank->buffers)
       for (const Content &content : buffer.contents)
         consider(content.source);
-    for (const End &end : rank->ends)
+    for (const Endpoint &end : rank->ends)
       consider(end.source);
   }
   return printable(spelling.didYouMean(), 400);
@@ -96,7 +99,8 @@ std::string listed(const auto &items, auto print) {
 
 class NodeText {
 public:
-  NodeText(const Rank &rank, const Found &found) : rank(rank), found(found) {}
+  NodeText(const Rank &rank, const NodeMatch &found)
+      : rank(rank), found(found) {}
 
   std::string print() {
     const Node *node = found.node;
@@ -113,7 +117,7 @@ public:
     else
       addFromPlan();
     addBuffers();
-    for (const End *end : found.ends)
+    for (const Endpoint *end : found.ends)
       add("message",
           concat(end->sends ? "sent to rank " : "received from rank ",
                  end->peer, " in part ", end->part, ", tag ",
@@ -156,7 +160,7 @@ private:
     add("read by", listed(readers, nameOf));
   }
 
-  /// A plan names only the results of its kernels.
+  /// Without the graph, only the results of kernels are known.
   void addFromPlan() {
     const Content *stored = nullptr;
     for (auto [id, content] : found.buffers)
@@ -225,11 +229,12 @@ private:
   }
 
   const Rank &rank;
-  const Found &found;
+  const NodeMatch &found;
   std::string text;
 };
 
-/// A line can have flops although no node of it is left in the plan.
+/// Prints the flops of the source lines that match. A line can have flops even
+/// if none of its nodes is left in the plan.
 std::string printLines(const Rank &rank, const std::string &query) {
   std::string text;
   for (const LineWork &total : linesOf(rank)) {
@@ -249,18 +254,18 @@ std::string printLines(const Rank &rank, const std::string &query) {
 
 } // namespace
 
-std::string printNodes(const Report &report, const Shown &ranks,
+std::string printNodes(const Report &report, const ShownRanks &ranks,
                        const std::string &query, size_t top) {
   if (query.empty())
     fail("--node needs an id, a label or a source line");
   for (Match match : {Match::Id, Match::LabelOrLine}) {
     std::vector<std::string> blocks;
-    std::vector<std::pair<const Rank *, Found>> all;
+    std::vector<std::pair<const Rank *, NodeMatch>> all;
     for (const Rank *rank : ranks) {
       if (std::string lines = printLines(*rank, query);
           match != Match::Id && !lines.empty() && blocks.size() < top)
         blocks.push_back(lines);
-      for (Found &found : find(*rank, query, match))
+      for (NodeMatch &found : find(*rank, query, match))
         all.emplace_back(rank, std::move(found));
     }
     size_t total = all.size();

@@ -1,5 +1,8 @@
+// Prints the default view of `dagplan explain`: a rank's totals, and its
+// costliest groups, kernels, lines and buffers.
+
 #include "Rankings.h"
-#include "Words.h"
+#include "TextFormat.h"
 #include "dagplan/Explain/Views.h"
 #include "dagplan/Support/Fail.h"
 
@@ -173,7 +176,8 @@ std::string printRanks(const Report &report, size_t top) {
 
 } // namespace
 
-std::string printSummary(const Report &report, const Shown &ranks, size_t top) {
+std::string printSummary(const Report &report, const ShownRanks &ranks,
+                         size_t top) {
   std::string text = concat(
       printable(report.title), ": ", counted(std::ssize(report.ranks), "rank"),
       " and ", counted(std::ssize(report.plan.kernels), "distinct kernel"),

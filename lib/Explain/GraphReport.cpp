@@ -1,8 +1,11 @@
-#include "dagplan/Explain/Graph.h"
+// Plans a graph into a temporary folder, and adds to the plan's report what
+// became of each node.
 
-#include "dagplan/Compiler/Pipeline/Compiler.h"
+#include "dagplan/Explain/GraphReport.h"
+
+#include "dagplan/Compiler/Pipeline/LoadedModule.h"
 #include "dagplan/Compiler/Pipeline/Planner.h"
-#include "dagplan/Compiler/Pipeline/Storage.h"
+#include "dagplan/Compiler/Pipeline/StorageTrace.h"
 #include "dagplan/Compiler/Transforms/Fusion/Tracing.h"
 #include "dagplan/Dialect/Plan/LocationNotes.h"
 #include "dagplan/Dialect/Plan/PlanOps.h"
@@ -15,10 +18,10 @@ namespace {
 
 std::string textOf(StringAttr text) { return text ? text.str() : ""; }
 
-/// What the passes make of the nodes of one rank.
+/// Collects the nodes of one rank before planning, and their fate after it.
 class RankTrace {
 public:
-  /// The nodes of a function come once, however often it is called.
+  /// The nodes of a function are added once, however often it is called.
   void addNodes(Block &body) {
     DenseMap<Operation *, int64_t> positionsOfOps;
     for (Operation &op : body.without_terminator()) {
@@ -40,7 +43,8 @@ public:
     }
   }
 
-  /// Of the ops that a node has become, the one computed most speaks for it.
+  /// Finds the groups that compute each node, and how often they do. If a node
+  /// has become several ops, the one that is computed most often counts.
   void countWork(plan::RankOp rank) {
     DenseMap<std::pair<int64_t, Attribute>, double> elements;
     std::vector<bool> isReduction(nodes.size());
@@ -83,7 +87,8 @@ public:
         node.level = levelName(found->second.level);
         node.reason = found->second.reason;
       }
-      // A GPU's kernels can be cut within a group.
+      // A group for a GPU can be split into several kernels, and a value that
+      // passes between them is stored after all.
       if (const Content *content = stored.lookup(node.source.id);
           content && content->type == node.type &&
           node.level != levelName(StorageLevel::Global)) {
@@ -106,7 +111,8 @@ private:
     return stored;
   }
 
-  /// A gather that was composed into others has no op, and happens in them.
+  /// A gather that was composed into its readers has no op of its own, so it
+  /// takes their groups.
   void inheritGroups() {
     std::string inlined = levelName(StorageLevel::Inlined).str();
     for (Node &node : llvm::reverse(nodes)) {
@@ -126,31 +132,32 @@ private:
 } // namespace
 
 Report reportOnGraph(const GraphOptions &graph, PlanOptions options) {
-  Compiler compiler(graph);
-  ModuleOp module = compiler.module();
-  nameOps(module);
+  LoadedModule loaded(graph);
+  ModuleOp module = loaded.module();
+  StorageReport storage = startStorageTrace(module);
   std::map<uint64_t, RankTrace> traces;
   for (auto function : module.getOps<dag::FunctionOp>())
     traces[function.getRank()].addNodes(*function.getBody());
   for (auto rank : module.getOps<dag::RankOp>()) {
     traces[rank.getRank()].addNodes(*rank.getBody());
-    dag::tracedMark.set(rank, UnitAttr::get(&compiler.context()));
+    dag::tracedMark.set(rank, UnitAttr::get(&loaded.context()));
   }
 
   std::string target = targetName(options.target);
   if (options.target == TargetKind::Cpu)
     options.target = TargetKind::None;
-  StorageReport storage;
   TemporaryFolder folder;
   PhaseClock clock;
   FailureOr<PlanReport> planned =
       planGraph(module, options, folder.path(), clock,
-                [&](StringRef phase) { traceStorage(phase, module, storage); });
-  compiler.require(planned);
+                [&](ModuleOp current, Phase phase) {
+                  traceStorage(current, phase, storage);
+                });
+  loaded.require(planned);
 
   Report report = loadReport(folder.path());
   report.title = graph.paths.front();
-  report.files = compiler.files();
+  report.files = loaded.files();
   report.plan.target = target;
   report.plan.cpu = planned->cpu;
   report.hasGraph = true;

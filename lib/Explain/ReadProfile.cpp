@@ -1,3 +1,6 @@
+// Adds the measured times of a run to a report, once it has checked that they
+// belong to the same plan.
+
 #include "dagplan/Explain/Report.h"
 #include "dagplan/Support/Fail.h"
 #include "dagplan/Support/Files.h"
@@ -8,7 +11,7 @@
 namespace dagplan::report {
 namespace {
 
-/// The bound keeps every sum and quotient of them finite.
+/// Reads a measured value. The bounds keep all sums and quotients finite.
 double measurement(const JsonField &field, double least = 0) {
   double value = field.number();
   if (value < least || value > 1e12)
