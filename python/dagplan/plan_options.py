@@ -1,4 +1,4 @@
-"""The options of `dagplan plan` as keywords. scripts/python-options writes this file."""
+"""The planning options as keywords. scripts/python-options writes this file."""
 
 from collections.abc import Sequence
 from typing import Literal, TypedDict

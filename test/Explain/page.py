@@ -1,6 +1,6 @@
 # UNSUPPORTED: sanitizer
 # RUN: python3 %s %t
-"""The page in Chromium: what it draws, where its links lead, and that names stay text."""
+"""Checks in Chromium what the page draws, where its links lead, and that names stay text."""
 
 import json
 

@@ -1,5 +1,5 @@
 # RUN: python3 %s %t
-"""The summary, --node and diff, on graphs and on plans."""
+"""Checks the text of the summary, of --node and of diff, on graphs and on plans."""
 
 import json
 import re

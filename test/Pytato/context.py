@@ -1,6 +1,6 @@
 # REQUIRES: python-package, lazy-arraycontext
 # RUN: python3 %s
-"""The array context. arraycontext's release on PyPI is too old to have lazy contexts."""
+"""Checks the array context. arraycontext's release on PyPI is too old to have lazy contexts."""
 
 import pickle
 import weakref
@@ -94,12 +94,12 @@ with plans_made(1):
     twice = actx.compile(lambda pair: compiled(1.0, compiled(0.0, pair)))(state)
 np.testing.assert_allclose(actx.to_numpy(twice).u, -expected.u, 1e-13)
 
-# Keywords, unused arguments, scalar results, and a container's settings.
+# It accepts keywords, unused arguments, scalar results, and containers with settings.
 a = actx.from_numpy(x)
 subtract = actx.compile(lambda unused, left, right: Pair(left - right, 7))
 for result in (subtract(a, left=a, right=1), subtract(None, right=1, left=actx.freeze(a))):
     assert actx.to_numpy(result.u).tolist() == (x - 1).tolist() and result.v == 7
-# What to_numpy gives for a scalar is one, and frozen arguments serve within another function too.
+# A scalar from to_numpy is a valid argument, and so is a frozen array within another function.
 nested = actx.compile(lambda self: subtract(None, actx.freeze(a), self).u)
 assert actx.to_numpy(nested(self=actx.to_numpy(a[2]))).tolist() == (x - 2).tolist()
 scale = actx.compile(lambda scaled: scaled.u * scaled.factor)

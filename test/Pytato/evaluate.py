@@ -1,6 +1,6 @@
 # REQUIRES: python-package
 # RUN: python3 %s
-"""What `freeze` does: DAGs that differ only in their data and floats share one plan."""
+"""Under `freeze`, DAGs that differ only in their data and floats share one plan."""
 
 import itertools
 import logging

@@ -40,7 +40,7 @@ def check_works(planner):
     assert planner.evaluate(ring(2.0))["y"][0] == 2 * before
 
 
-# The first calls of different functions.
+# The ranks make their first calls of different functions.
 planner = new_planner()
 with refused("called g"):
     planner.compile(ring(), "", G if rank == 0 else F)
@@ -48,7 +48,7 @@ with refused("out of step"):
     planner.evaluate(ring())
 assert planner.evaluate({"y": data(own) + 1})["y"][0] == rank + 1
 
-# Functions of one name, such as the closures of a factory, before and after their first plans.
+# Functions of one name, such as a factory's closures, are told apart before and after planning.
 for is_planned in False, True:
     planner = new_planner()
     twins = [planner.identities.add("rhs") for _ in range(2)]
@@ -64,7 +64,7 @@ for peer, twin in [(k, planner.identities.add("swap")) for k in (rank - 1, rank 
     plan = planner.compile({"y": exchange(data(own), peer, peer, "halo")}, "swap", twin)
     assert planner.call(plan, [], twin)[0][0] == peer
 
-# Later calls of different functions or plans, and a rank that alone needs a new plan.
+# In a later call, the ranks reach different functions or plans, or only one needs a new plan.
 ODD_CALLS = [
     (lambda planner, other: planner.call(other, [], G), "called g"),
     (lambda planner, other: planner.call(other, [], F), "different plans"),

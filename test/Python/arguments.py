@@ -1,5 +1,5 @@
 # RUN: python3 %s
-"""What a function takes and gives."""
+"""Checks which arguments a function accepts, and what it returns."""
 
 import array as stdlib
 import ctypes
@@ -73,7 +73,7 @@ for value, words in (300, "out of bounds"), (1.5, "found float64"), (np.int64(1)
         byte(x=value)
 assert dagplan.plan(scaled(dtype="float32"))(x=0.1)["y"] == np.float32(0.2)
 
-# Outputs that are inputs, constants or each other, in every dtype.
+# An output may be an input, a constant or another output, in every dtype.
 values = {str(np.dtype(code)): np.arange(3).astype(code) for code in "?bhilBHILfdFD"}
 values |= {"empty": np.zeros((0, 2)), "bool": np.array([0, 2, 255], np.uint8).view(bool)}
 nodes = [array(name, value.shape, value.dtype.name) for name, value in values.items()]
@@ -95,7 +95,7 @@ for _ in range(2):
     for result in results.values():
         result[...] = 7
 
-# A state that is updated in place, from a stream.
+# A state is updated in place from a stream.
 nodes = [
     array("log", [3, 1]),
     array("row", [1, 1], role="stream"),

@@ -1,5 +1,5 @@
 # RUN: python3 %s
-"""Threads, forks, and the end of the process."""
+"""Functions work across threads and forks, and let the process end while they run."""
 
 import faulthandler
 import os
@@ -41,7 +41,7 @@ with ThreadPoolExecutor(4) as pool:
 
 
 def work_in_child():
-    """It has none of the parent's threads."""
+    """The child process has none of the parent's threads."""
     if (child := os.fork()) == 0:
         status = 1
         try:

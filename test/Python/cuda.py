@@ -1,5 +1,5 @@
 # RUN: python3 %s
-"""Functions for a GPU, on the stand-in for the driver."""
+"""Calls functions that were planned for a GPU, on the stand-in for the driver."""
 
 from concurrent.futures import ThreadPoolExecutor
 

@@ -14,7 +14,7 @@ folder = Path(sys.argv[1])
 (folder / "source").write_text(
     'LC_NUMERIC\ndecimal_point ","\nthousands_sep "."\ngrouping 3\nEND LC_NUMERIC\n'
 )
-# It warns of the other categories.
+# localedef warns that the locale's other categories are missing.
 call("localedef", "-cf", folder / "charmap", "-i", folder / "source", folder / "comma", status=1)
 
 contents = scaled(factor=1.25)

@@ -44,7 +44,7 @@ for size in 5, 10_000:
     assert SANITIZED or resident() - before < MIB // 4
 del twice
 
-# Each has 8 MiB of input, output and arena.
+# Each function has 8 MiB of input, output and arena.
 x = np.arange(float(MIB))
 functions = [dagplan.plan(with_temporary(MIB, -1), threads=3)]
 assert functions[0].report["ranks"][0]["arena_bytes"] >= x.nbytes

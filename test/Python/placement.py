@@ -1,5 +1,5 @@
 # RUN: env STAND_IN_PAGE_BYTES=4096 python3 %s
-"""dagplan.placement: partitions, mappings of each kind, memory, and what it refuses."""
+"""Checks the partitions, mappings, memory and errors of dagplan.placement."""
 
 import ctypes
 import itertools

@@ -1,5 +1,5 @@
 # RUN: rm -rf %t && python3 %s %t
-"""The ways to a function, their options, and their errors."""
+"""Checks each way to make a function, with its options and its errors."""
 
 import json
 import sys
@@ -24,7 +24,7 @@ for function in functions:
 assert functions[-1].profile()[0]["seconds"] > 0
 assert repr(functions[0]) == "<dagplan.Function (x: float64[3]) -> (y: float64[3])>"
 
-# Later plans of a process have the bytes of the command's.
+# A process that has planned before still makes the same bytes as the command.
 heat = Path(__file__).parents[2] / "examples/heat/graph"
 call("dagplan", "plan", heat, "--no-cache", "-o", folder / "first")
 dagplan.plan(heat, no_cache=True, keep=folder / "later")
