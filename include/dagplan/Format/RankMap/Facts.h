@@ -20,7 +20,7 @@ public:
 
   /// Takes constant time if each name gets its ranks in rising order.
   void add(std::string_view name, int64_t rank, const auto &value) {
-    addFact(name, rank, {dagplan::toJson(value)});
+    addFact(name, rank, {toJson(value)});
   }
 
   /// Adds each field of a JSON object as a fact.
@@ -31,7 +31,6 @@ public:
   /// Writes an object of maps. A map is dense if no two neighbours agree, and a
   /// fact that only some ranks have is a patch.
   friend void writeJson(JsonWriter &json, const RankFacts &facts);
-  std::string toJson() const { return dagplan::toJson(*this); }
   /// Throws an Error that names the first fact and rank that differ.
   void requireSame(const JsonField &recorded) const;
 
