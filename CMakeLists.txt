@@ -3,7 +3,6 @@ project(dagplan VERSION 0.1.0 LANGUAGES C CXX)
 
 option(DAGPLAN_BUILD_COMPILER "Off builds only the runtime, and needs no LLVM" ON)
 option(DAGPLAN_BUILD_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
-option(DAGPLAN_ASSERTIONS "Check invariants, and verify the IR after every pass" OFF)
 set(DAGPLAN_SANITIZERS "" CACHE STRING "What to give clang's -fsanitize")
 
 set(CMAKE_CXX_STANDARD 20)
@@ -26,9 +25,6 @@ add_compile_options(-fPIC -Wall -Wextra -Wno-unused-parameter
 # A header that is private to its folder is named from lib/ or tools/.
 include_directories(include lib tools)
 include(cmake/Library.cmake)
-if(DAGPLAN_ASSERTIONS)
-  add_compile_options(-UNDEBUG)
-endif()
 if(DAGPLAN_SANITIZERS)
   include(cmake/Sanitizers.cmake)
 endif()

@@ -3,15 +3,28 @@
 import os
 import shlex
 import shutil
+import site
 from pathlib import Path
-
-import lit.formats
 
 build = Path(lit_config.params["build"]).resolve()
 source = Path(__file__).parent
 
+# Any other test that is skipped fails. These need libraries that PyPI lacks, and
+# scripts/test-solvers runs them.
+may_skip = ["Pytato/context.py", "Pytato/grudge-script.py", "Pytato/readme.test"]
+may_skip += ["Pytato/mirgecom-script.py"]
+if lit_config.params.get("solvers"):
+    may_skip = []
+# These measure memory, start a browser or link other programs, which a sanitizer upsets.
+if lit_config.params.get("sanitizer"):
+    may_skip += ["Explain/page.py", "Install/", "Manual/reference.test"]
+    may_skip += ["Pytato/many-plans.py", "Trust/limits.py"]
+
+site.addsitedir(str(source / "Inputs"))
+from strict_format import StrictShTest  # noqa: E402
+
+config.test_format = StrictShTest(may_skip)
 config.name = "dagplan"
-config.test_format = lit.formats.ShTest()
 config.suffixes = [".mlir", ".py", ".test"]
 config.excludes = ["Inputs", "lit.cfg.py"]
 config.test_source_root = str(source)
