@@ -22,20 +22,22 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 # share a precompiled header with the libraries.
 add_compile_options(-fPIC -Wall -Wextra -Wno-unused-parameter
   -Wno-missing-field-initializers)
-# A header that is private to its folder is named from lib/ or tools/.
-include_directories(include lib tools)
+# A header that is private to its layer is named from lib/.
+include_directories(lib)
 include(cmake/Library.cmake)
 if(DAGPLAN_SANITIZERS)
   include(cmake/Sanitizers.cmake)
 endif()
 
 if(DAGPLAN_BUILD_COMPILER)
-  add_compile_options("SHELL:-Xclang -fno-pch-timestamp")
+  add_compile_options("SHELL:-Xclang -fno-pch-timestamp" -fdiagnostics-absolute-paths)
   add_link_options(-fuse-ld=lld)
   include(cmake/Mlir.cmake)
   add_subdirectory(mlir-dialect)
 endif()
 add_subdirectory(lib)
+# What lies above the layers may use any of them.
+include_directories(include tools)
 add_subdirectory(tools)
 if(DAGPLAN_BUILD_COMPILER)
   add_subdirectory(python)

@@ -1,5 +1,6 @@
 # The shared libraries that implement include/dagplan-c.
 
+include_directories(${PROJECT_SOURCE_DIR}/include)
 add_library(DagplanBoundary OBJECT Boundary.cpp)
 
 # dagplan_c_library(<Half>) defines dagplan-<half>, which other

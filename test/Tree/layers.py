@@ -30,6 +30,10 @@ def layer_of(name):
     return max((layer for layer in LAYERS if name.startswith(layer + "/")), key=len, default=None)
 
 
+def is_private(header, own):
+    return header.split("/")[0] not in ("dagplan", own.split("/")[0])
+
+
 def faults_in(name, text):
     """Yields the broken rules of a source, whose name starts with its folder under lib/."""
     own = layer_of(name)
@@ -44,7 +48,7 @@ def faults_in(name, text):
         elif header.startswith(("llvm/", "mlir/", "lld/")):
             if "LLVM" not in LAYERS[own]:
                 yield f"{own} may not use LLVM"
-        elif used not in (None, own) and (used not in LAYERS[own] or public == header):
+        elif used not in (None, own) and (used not in LAYERS[own] or is_private(header, own)):
             yield f"{own} may not include {header}"
         elif name.startswith(("Compiler/Transforms/", "Compiler/Conversion/")) and (
             public.startswith(EMITTERS) and public != MACHINE

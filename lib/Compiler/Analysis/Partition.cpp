@@ -14,7 +14,10 @@ namespace {
 /// average amount before it.
 constexpr double minHiddenShare = 1.0 / 8;
 
-int64_t batchOf(Operation *op) { return dag::batchMark.of(op).getInt(); }
+int64_t batchOf(Operation *op) {
+  assert(dag::batchMark.of(op) && "the messages have been matched");
+  return dag::batchMark.of(op).getInt();
+}
 
 /// Whether the op costs nothing, because it only names what is already in
 /// memory.

@@ -10,6 +10,7 @@ dagplan_library(Target . MLIR LINK DagplanMachine DagplanScalar ${LLD_ELF} ${LLD
 file(GLOB descriptions CONFIGURE_DEPENDS */*Machine.cpp)
 add_library(DagplanMachine STATIC ${descriptions})
 target_link_libraries(DagplanMachine PUBLIC DagplanPlanDialect)
+target_include_directories(DagplanMachine PUBLIC ${PROJECT_BINARY_DIR}/layers/Compiler)
 dagplan_use_mlir(DagplanMachine)
 get_target_property(generators DagplanTarget SOURCES)
 list(FILTER generators EXCLUDE REGEX "Machine\\.cpp$")

@@ -10,6 +10,8 @@ function(dagplan_mpi_plugin name package)
   set(target dagplan-mpi-${name})
   add_library(${target} MODULE DeadlockDetector.cpp MpiCommunicator.cpp MpiTransport.cpp)
   target_include_directories(${target} SYSTEM PRIVATE ${${name}_INCLUDE_DIRS})
+  target_include_directories(${target}
+    PRIVATE $<TARGET_PROPERTY:DagplanRuntime,INTERFACE_INCLUDE_DIRECTORIES>)
   target_compile_definitions(${target} PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
   set_property(GLOBAL APPEND PROPERTY DAGPLAN_MPI_PLUGINS ${target})
   add_dependencies(DagplanMpiPlugins ${target})

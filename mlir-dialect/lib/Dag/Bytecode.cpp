@@ -1,3 +1,5 @@
+// Checks the version of bytecode, and stores constants as raw bytes, which is far quicker than their text.
+
 #include "dagplan/Dialect/Dag/Bytecode.h"
 
 #include "dagplan/Dialect/Dag/DagOps.h"
@@ -15,10 +17,10 @@ BytecodeInterface::readVersion(DialectBytecodeReader &reader) const {
   uint64_t version = 0;
   if (failed(reader.readVarInt(version)))
     return nullptr;
-  if (version != dialectVersion) {
+  if (version < 1 || version > dialectVersion) {
     reader.emitError("the bytecode has version ")
         << version << " of the " << getDialect()->getNamespace()
-        << " dialect, and this dagplan reads version " << dialectVersion;
+        << " dialect, and this dagplan reads versions 1 to " << dialectVersion;
     return nullptr;
   }
   return std::make_unique<DialectVersion>();

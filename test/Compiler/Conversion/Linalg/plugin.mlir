@@ -10,7 +10,7 @@
 // RUN: %stock-opt %s > %t.direct
 // RUN: %stock-opt %s --emit-bytecode | %stock-opt | diff - %t.direct
 // RUN: %stock-opt %S/Inputs/version-1.mlirbc | diff - %t.direct
-// RUN: not %stock-opt %S/Inputs/version-2.mlirbc 2>&1 | FileCheck %s --check-prefix=VERSION
+// RUN: not %stock-opt %S/Inputs/version-99.mlirbc 2>&1 | FileCheck %s --check-prefix=VERSION
 
 // PLAN: plan.rank 0
 // PLAN: plan.launch
@@ -29,7 +29,7 @@
 // LINALG-NEXT: arith.addf
 
 // OPTION: strategy: expected one of auto, mpms, none, not 'fast'
-// VERSION: the bytecode has version 2 of the dag dialect, and this dagplan reads version 1
+// VERSION: the bytecode has version 99 of the dag dialect, and this dagplan reads versions 1 to 2
 dag.rank 0 of 1 {
   %x = dag.input "x" : tensor<100x8xf64>
   %m = dag.constant <f64 [1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0]> : tensor<1x8xf64>

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "dagplan/Dialect/Dag/GraphPass.h"
 #include "dagplan/Dialect/Dag/DagOps.h"
 
 #include "mlir/Pass/Pass.h"

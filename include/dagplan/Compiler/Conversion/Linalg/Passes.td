@@ -3,9 +3,9 @@
 #ifndef DAGPLAN_UPSTREAM_PASSES_TD
 #define DAGPLAN_UPSTREAM_PASSES_TD
 
-include "mlir/Pass/PassBase.td"
+include "dagplan/Dialect/Dag/GraphPass.td"
 
-def ConvertToLinalg : Pass<"dagplan-convert-to-linalg", "::mlir::ModuleOp"> {
+def ConvertToLinalg : GraphPass<"dagplan-convert-to-linalg"> {
   let summary = "Turn each rank of maps into a function of linalg on tensors";
   let description = [{
     Runs after `dagplan-lower-to-maps`; the pipeline `dagplan-to-linalg` has all

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "dagplan/Dialect/Dag/GraphPass.h"
 #include "dagplan/Dialect/Plan/PlanOps.h"
 
 #include "mlir/Pass/Pass.h"

@@ -3,9 +3,9 @@
 #ifndef DAGPLAN_CHECKPOINT_PASSES_TD
 #define DAGPLAN_CHECKPOINT_PASSES_TD
 
-include "mlir/Pass/PassBase.td"
+include "dagplan/Dialect/Dag/GraphPass.td"
 
-def TraceStates : Pass<"dagplan-trace-states", "::mlir::ModuleOp"> {
+def TraceStates : GraphPass<"dagplan-trace-states"> {
   let summary = "Records what the graph as written says about checkpoints";
   let description = [{
     Runs after `dagplan-inline-calls` and before any rewriting. It checks the

@@ -3,9 +3,9 @@
 #ifndef DAGPLAN_PLACEMENT_PASSES_TD
 #define DAGPLAN_PLACEMENT_PASSES_TD
 
-include "mlir/Pass/PassBase.td"
+include "dagplan/Dialect/Dag/GraphPass.td"
 
-def ResolvePlacements : Pass<"dagplan-resolve-placements", "::mlir::ModuleOp"> {
+def ResolvePlacements : GraphPass<"dagplan-resolve-placements"> {
   let summary = "Checks the nodes' placements, and marks those nodes as stored";
   let description = [{
     Runs on the graph as written. With several devices, each `dag.placement`

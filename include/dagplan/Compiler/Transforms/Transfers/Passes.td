@@ -3,9 +3,9 @@
 #ifndef DAGPLAN_TRANSFER_PASSES_TD
 #define DAGPLAN_TRANSFER_PASSES_TD
 
-include "mlir/Pass/PassBase.td"
+include "dagplan/Dialect/Dag/GraphPass.td"
 
-def ResolveLayouts : Pass<"dagplan-resolve-layouts", "::mlir::ModuleOp"> {
+def ResolveLayouts : GraphPass<"dagplan-resolve-layouts"> {
   let summary = "Checks the nodes' layouts, and moves them to the messages";
   let description = [{
     Runs on the graph as written, and consumes `dag.layout` and `dag.staging`.
@@ -15,7 +15,7 @@ def ResolveLayouts : Pass<"dagplan-resolve-layouts", "::mlir::ModuleOp"> {
   }];
 }
 
-def TileMessages : Pass<"dagplan-tile-messages", "::dagplan::dag::RankOp"> {
+def TileMessages : RankPass<"dagplan-tile-messages"> {
   let summary = "Lets kernels write and read a message's tiled layout";
   let description = [{
     Applies to a send with a `dag.end_tile` whose array a map computes, and to
@@ -27,7 +27,7 @@ def TileMessages : Pass<"dagplan-tile-messages", "::dagplan::dag::RankOp"> {
   let dependentDialects = ["::dagplan::plan::PlanDialect"];
 }
 
-def LevelApart : Pass<"dagplan-level-apart", "::mlir::ModuleOp"> {
+def LevelApart : GraphPass<"dagplan-level-apart"> {
   let summary = "Gives batches to the messages of a rank that is planned apart";
   let description = [{
     Takes the place of `dagplan-match-messages`, and sets `dag.apart_world_size`

@@ -1,12 +1,13 @@
+// Stores the dag dialect in MLIR's bytecode, with a version.
+
 #pragma once
 
 #include "mlir/Bytecode/BytecodeImplementation.h"
 
 namespace dagplan::dag {
 
-/// The version of the dag dialect. It rises when stored IR would be read
-/// differently.
-constexpr uint64_t dialectVersion = 1;
+/// Version 2 added groups as ops, and typed states and contracts. Groups.h and Declarations.cpp convert what version 1 had in their place.
+constexpr uint64_t dialectVersion = 2;
 
 /// Writes the version into bytecode, and refuses that of a later release.
 /// Constants are stored as their bytes, and all else as its text.

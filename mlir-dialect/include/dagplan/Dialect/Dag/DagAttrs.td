@@ -64,7 +64,7 @@ def Dag_ExprAttr : AttrDef<Dag_Dialect, "Expr"> {
   let summary = "A scalar program, as a flat list of typed instructions";
   let description = [{
     An instruction is `name = opcode.type[immediate](arguments)`, and the
-    results follow the arrow. `Expr.h` gives each opcode's meaning.
+    results follow the arrow. `Rules/Opcodes.def` lists the opcodes.
 
     ```mlir
     #dag.expr<t0 = operand.f64[0], t1 = const.f64[0.5], t2 = mul.f64(t0, t1) -> t2>
