@@ -1,11 +1,12 @@
 # RUN: python3 %s %t
-"""Plan IR that release 0.1 wrote still loads, and `dagplan emit` makes a right plan of it.
+"""IR that release 0.1 wrote still loads, and `dagplan emit` makes a right plan of it.
 
 That release's dagplan-opt made the samples from graph.mlir:
 
     cpu.*           --dagplan-pipeline=cpu=x86-64
     gpus.*          --dagplan-pipeline='target=cuda devices=2 page-bytes=192'
-    lowered.mlirbc  that pipeline's passes up to dagplan-lower-to-plan
+    grouped.mlirbc  the first pipeline's phases up to partition
+    lowered.mlirbc  the second pipeline's passes up to dagplan-lower-to-plan
 
 Text has --mlir-print-debuginfo, and gpus.mlir also --mlir-print-op-generic.
 """
@@ -55,6 +56,11 @@ first, second = (np.load(FOLDER / "out" / f"rank{rank}.npz") for rank in range(2
 np.testing.assert_array_equal(first["grown"], history)
 np.testing.assert_array_equal(second["square"], a * a)
 np.testing.assert_array_equal([second["few"], second["more"]], [c[:9], c[8::-1]])
+
+# The release gave maps the numbers of their groups, and had states as dictionaries.
+phases = [f"--dagplan-{phase}-phase=cpu=x86-64" for phase in ("lower", "allocate")]
+call("dagplan-opt", SAMPLES / "grouped.mlirbc", *phases, "--emit-bytecode", "-o", FOLDER / "again")
+assert emit(FOLDER / "again", ["--cpu", "x86-64"]) == files
 
 # The release left the state's copy, the constants' offsets and pages, and the traffic to `emit`.
 GPUS = ["--target", "cuda", "--devices", 2, "--page-bytes", 192]
