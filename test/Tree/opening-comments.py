@@ -13,5 +13,6 @@ sources = [
     if path.suffix in OPENINGS
 ]
 assert sources
-silent = [str(path) for path in sources if not path.read_text().startswith(OPENINGS[path.suffix])]
+texts = {path: path.read_text().removeprefix("#!/usr/bin/env python3\n") for path in sources}
+silent = [str(path) for path, text in texts.items() if not text.startswith(OPENINGS[path.suffix])]
 assert not silent, "\n" + "\n".join(silent)

@@ -6,8 +6,8 @@ import shutil
 import sys
 
 from cases import FAULTS, Case, decoder, files_in, pde
-from jobs import OPEN_MPI
 from injection import EVERY, FaultInjector
+from jobs import OPEN_MPI
 
 has_mpich = (FAULTS.parent / "libdagplan-mpi-mpich.so").exists() and shutil.which("mpiexec.mpich")
 exhaustive = len(sys.argv) > 2
