@@ -62,9 +62,8 @@ void JsonWriter::number(double item) {
   std::array<char, 32> digits{};
   std::string_view shortest(
       digits.data(), std::to_chars(digits.begin(), digits.end(), item).ptr);
-  // Readers would take a whole number for an integer, and lose the sign of -0.
-  bool isWhole = shortest.find_first_of(".e") == std::string_view::npos;
-  raw(std::string(shortest) + (isWhole ? ".0" : ""));
+  // Readers would take "-0" for the integer 0.
+  raw(shortest == "-0" ? "-0.0" : shortest);
 }
 
 void JsonWriter::string(std::string_view item) {

@@ -10,7 +10,8 @@ from pathlib import Path
 TOP = Path(__file__).resolve().parents[2]
 PAGES = [TOP / name for name in ("README.md", "CHANGELOG.md", "examples/README.md")]
 PAGES += TOP.glob("docs/**/*.md")
-SOURCES = ["bench", "cmake", "examples", "include", "lib", "mlir-dialect", "python", "scripts", "test", "tools"]
+SOURCES = ["bench", "cmake", "examples", "include", "lib", "mlir-dialect", "python", "scripts"]
+SOURCES += ["test", "tools"]
 
 
 def prose(page):

@@ -40,15 +40,20 @@ def flags(case):
 def plan(case, folder):
     """In this process, which is several times as fast as the command."""
 
-    def attempt(*more):
-        paths, words = [os.fsencode(folder / "graph")], [*flags(case), *more]
-        return _planner.plan(paths, None, {}, words, None, os.fsencode(folder / "plan"))
+    options = dict(case.options)
+    if "devices" in options:
+        options["devices"] = [int(extent) for extent in str(options["devices"]).split(",")]
+    sizes = {"n": case.settings["size"]} if "size" in case.settings else {}
+
+    def attempt(more=()):
+        graph, plan = os.fsencode(folder / "graph"), os.fsencode(folder / "plan")
+        return _planner.plan([graph], None, {}, sizes, options | dict(more), None, plan)
 
     report = json.loads(attempt())
     arena = max(rank["arena_bytes"] for rank in report["ranks"])
     if "squeeze" in case.settings and arena:
         try:
-            attempt(f"--memory-budget={int(arena * case.settings['squeeze'])}")
+            attempt({"memory-budget": int(arena * case.settings["squeeze"])})
         except dagplan.Error as error:
             if "budget" not in str(error):
                 raise
