@@ -3,6 +3,7 @@
 #include "dagplan/Rules/ArrayOps.h"
 
 #include "dagplan/Rules/Promotion.h"
+#include "dagplan/Rules/Ufuncs.h"
 #include "dagplan/Support/Array.h"
 #include "dagplan/Support/Fail.h"
 
@@ -145,6 +146,39 @@ ArrayType inferCsrMatmul(TypeRef values, TypeRef columns, TypeRef rowStarts,
   Shape shape(x.shape);
   shape[0] = rowStarts.shape[0] - 1;
   return {promote(values.dtype, x.dtype), shape};
+}
+
+ArrayType inferCumsum(TypeRef input, int64_t axis) {
+  checkAxis(axis, input.shape.size());
+  return {sumType(input.dtype), input.shape};
+}
+
+ArrayType inferArgExtremum(TypeRef input, int64_t axis) {
+  checkAxis(axis, input.shape.size());
+  if (input.shape[axis] == 0)
+    fail("axis ", axis, " is empty, so it has no extreme element");
+  Shape shape(input.shape.first(axis));
+  shape.insert(axis, input.shape.subspan(axis + 1));
+  return {DType::Int64, shape};
+}
+
+ArrayType inferScatter(TypeRef input, TypeRef indices, TypeRef values) {
+  if (input.shape.empty())
+    fail("cannot scatter into a scalar");
+  if (!isIntegerVector(indices))
+    fail("the indices must be a vector of integers, but are ",
+         describe(indices));
+  Shape expected(input.shape);
+  expected[0] = indices.shape[0];
+  if (!std::ranges::equal(values.shape, expected))
+    fail("the values have shape ", describeShape(values.shape), ", but ",
+         expected[0], " indices into ", describeShape(input.shape), " need ",
+         describeShape(expected));
+  // The compiler sorts by a key that combines an index with its position.
+  if (expected[0] > INT64_MAX / (input.shape[0] + 1))
+    fail(expected[0], " indices into ", input.shape[0],
+         " rows are too many: their product must be below 2^63");
+  return {input.dtype, input.shape};
 }
 
 } // namespace dagplan::rules

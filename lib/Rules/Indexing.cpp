@@ -103,4 +103,19 @@ ArrayType inferIndex(TypeRefs operands, IndexEntries index) {
   return {input.dtype, shape};
 }
 
+ArrayType inferAssign(TypeRef input, TypeRef value, IndexEntries index) {
+  for (size_t axis = 0; axis < index.size(); ++axis)
+    if (std::holds_alternative<IndexArray>(index[axis]))
+      fail("the index of axis ", axis, " is not an integer or a slice");
+  Shape target = inferIndex({&input, 1}, index).shape;
+  // As in NumPy, the value may have further leading axes of extent 1.
+  ShapeRef given = value.shape;
+  while (given.size() > target.size() && given.front() == 1)
+    given = given.subspan(1);
+  if (!broadcastsTo(given, target))
+    fail("a value of shape ", describeShape(value.shape),
+         " does not broadcast to ", describeShape(target));
+  return {input.dtype, input.shape};
+}
+
 } // namespace dagplan::rules

@@ -10,15 +10,16 @@ constexpr bool isAtItsNumber(const OpcodeInfo &row) {
 }
 
 constexpr bool formulaSuffices(const OpcodeInfo &row) {
-  return !row.hasRoutine || row.op == Opcode::Pow ||
-         (row.arity <= 2 && row.result == Result::Same &&
+  return !row.hasRoutine || row.op == Opcode::Pow || row.op == Opcode::Sign ||
+         (row.arity <= 2 &&
+          (row.result == Result::Same || row.result == Result::Truth) &&
           (row.domain == Domain::Floats || row.domain == Domain::Inexact));
 }
 
 static_assert(std::ranges::all_of(opcodeTable, isAtItsNumber),
               "the numbers of the opcodes must have no gap and no repeat");
 static_assert(std::ranges::all_of(opcodeTable, formulaSuffices),
-              "a formula takes one or two floats, and gives a float");
+              "a formula takes one or two floats, and gives a float or a Bool");
 
 } // namespace
 

@@ -23,7 +23,8 @@ Loop loopOn(Opcode op, DType type) { return {op, type, resultOf(op, type)}; }
 
 /// The smallest inexact dtype that holds every value of `type`.
 DType inexactType(Opcode op, DType type) {
-  if (itemSize(type) == 1)
+  // A test gives the same answer in float32 as it would in float16.
+  if (itemSize(type) == 1 && infoOf(op).result != Result::Truth)
     fail("NumPy computes '", opcodeName(op), "' of ", dtypeName(type),
          " in float16, which is not a graph dtype; cast the operand first");
   return promote(type, DType::Float32);
@@ -89,6 +90,12 @@ Loop chooseLoop(Opcode op, const Argument &a, const Argument &b) {
       op, promoteAll(std::array{inexactType(op, wider), typeOf(a), typeOf(b)}));
 }
 
+DType sumType(DType type) {
+  if (isInexact(type))
+    return type;
+  return isUnsigned(type) ? DType::UInt64 : DType::Int64;
+}
+
 std::optional<Loop> chooseReduction(std::string_view name, DType type) {
   if (name == "all" || name == "any")
     return loopOn(name == "all" ? Opcode::And : Opcode::Or, DType::Bool);
@@ -96,9 +103,7 @@ std::optional<Loop> chooseReduction(std::string_view name, DType type) {
     return chooseLoop(name == "min" ? Opcode::Min : Opcode::Max, type);
   if (name != "sum" && name != "prod")
     return std::nullopt;
-  if (!isInexact(type))
-    type = isUnsigned(type) ? DType::UInt64 : DType::Int64;
-  return loopOn(name == "sum" ? Opcode::Add : Opcode::Mul, type);
+  return loopOn(name == "sum" ? Opcode::Add : Opcode::Mul, sumType(type));
 }
 
 void checkExponent(DType type, int64_t exponent) {

@@ -1,5 +1,5 @@
-// The result types of the operations that rearrange arrays, and of sparse
-// products. They take arguments in normal form: no axis or extent is negative.
+// The result types of the operations on whole arrays, other than indexing and
+// einsums. They take arguments in normal form: no axis or extent is negative.
 
 #pragma once
 
@@ -21,5 +21,9 @@ ArrayType inferReshape(TypeRef input, ShapeRef shape);
 ArrayType inferUpdate(TypeRef input, TypeRef rows, TypeRef start, int64_t axis);
 ArrayType inferCsrMatmul(TypeRef values, TypeRef columns, TypeRef rowStarts,
                          TypeRef x);
+ArrayType inferCumsum(TypeRef input, int64_t axis);
+/// Serves both `argmin` and `argmax`.
+ArrayType inferArgExtremum(TypeRef input, int64_t axis);
+ArrayType inferScatter(TypeRef input, TypeRef indices, TypeRef values);
 
 } // namespace dagplan::rules

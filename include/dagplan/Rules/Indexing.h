@@ -46,4 +46,8 @@ AdvancedAxes advancedAxes(TypeRefs operands, IndexEntries index);
 
 ArrayType inferIndex(TypeRefs operands, IndexEntries index);
 
+/// Gives the type of `input` after `input[index] = value`. The index may hold
+/// only integers and slices.
+ArrayType inferAssign(TypeRef input, TypeRef value, IndexEntries index);
+
 } // namespace dagplan::rules

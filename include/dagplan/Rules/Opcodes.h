@@ -44,7 +44,7 @@ enum class Fallback : uint8_t {
 };
 
 /// How the dtype of the result follows from that of the arguments.
-enum class Result : uint8_t { Same, Truth, RealPart };
+enum class Result : uint8_t { Same, Truth, RealPart, ComplexOf };
 
 enum Trait : uint16_t {
   /// It is no scalar function, and has its own typing rule.
@@ -131,6 +131,8 @@ bool accepts(Opcode op, DType type);
 constexpr DType resultOf(Opcode op, DType type) {
   if (infoOf(op).result == Result::Truth)
     return DType::Bool;
+  if (infoOf(op).result == Result::ComplexOf)
+    return type == DType::Float32 ? DType::Complex64 : DType::Complex128;
   return infoOf(op).result == Result::RealPart ? realType(type) : type;
 }
 

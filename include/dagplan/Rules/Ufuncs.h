@@ -27,6 +27,9 @@ struct Loop {
 Loop chooseLoop(Opcode op, DType type);
 Loop chooseLoop(Opcode op, const Argument &a, const Argument &b);
 
+/// The dtype of a sum or product of elements of `type`.
+DType sumType(DType type);
+
 /// Chooses the loop for "sum", "prod", "min", "max", "all" or "any" of elements
 /// of `type`. Returns nothing for any other name.
 std::optional<Loop> chooseReduction(std::string_view name, DType type);

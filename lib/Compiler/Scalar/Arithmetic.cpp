@@ -76,6 +76,12 @@ bool applyInteger(Opcode op, uint64_t width, Each each) {
     return each([](T a, T b) -> U {
       return b == 0 ? 0 : U(a) - U(floorDivide(a, b)) * U(b);
     });
+  case Opcode::Fmod:
+    return each([](T a, T b) -> T {
+      return b == 0 || (std::is_signed_v<T> && b == T(-1)) ? 0 : a % b;
+    });
+  case Opcode::Sign:
+    return each([](T a, T) { return a > 0 ? 1 : -int(a != 0); });
   case Opcode::Pow:
     return each(power);
   case Opcode::Min:
@@ -114,6 +120,8 @@ bool applyReal(Opcode op, Each each) {
     return each(std::multiplies<>());
   case Opcode::Div:
     return each(std::divides<>());
+  case Opcode::Fmod:
+    return each([](double a, double b) { return std::fmod(a, b); });
   case Opcode::Sqrt:
     return each([](double a, double) { return std::sqrt(a); });
   case Opcode::Min:
@@ -254,7 +262,7 @@ bool apply(Opcode op, DType type, DType argType,
     return true;
   }
   if (isFloat(argType) && isLibraryFunction(op)) {
-    runRoutine(routineFor(op, type, /*hasFma=*/true), args, results);
+    runRoutine(routineFor(op, argType, /*hasFma=*/true), args, results);
     return true;
   }
   if (isFloat(argType))

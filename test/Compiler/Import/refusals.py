@@ -81,7 +81,7 @@ NODES = [
     (bad_map("$2"), "reads operand 2, but there are 2"),
     (bad_map("i1"), "'i1' is no operand"),
     (bad_map([]), "expected a literal"),
-    (bad_map(["erf", "$0"]), "unknown operator 'erf'"),
+    (bad_map(["gamma", "$0"]), "unknown operator 'gamma'"),
     (bad_map(["-", 1, 2, 3]), "'-' takes 2 operands, but has 3"),
     (bad_map(["+", "$1", 300]), "300 does not fit int8"),
     (bad_map(["/", 1, 0]), "divided by a literal zero"),

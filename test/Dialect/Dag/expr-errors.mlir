@@ -191,8 +191,8 @@ dag.rank 0 of 1 {
 
 // -----
 
-// expected-error @below {{expected opcode.type, found 'erf.f64'}}
-#e = #dag.expr<y = erf.f64 -> y>
+// expected-error @below {{expected opcode.type, found 'gamma.f64'}}
+#e = #dag.expr<y = gamma.f64 -> y>
 
 // -----
 

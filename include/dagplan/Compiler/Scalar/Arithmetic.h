@@ -9,8 +9,8 @@ namespace dagplan::scalar {
 
 /// Applies an operation to lists of values, each encoded as the `imm` of a
 /// Const, with the result that a kernel with FMA would give. It returns false
-/// where the two might differ: for complex numbers, float remainders, and
-/// floats that are cast beyond an integer's range.
+/// where the two might differ: for complex numbers, Mod and FloorDiv of
+/// floats, and floats that are cast beyond an integer's range.
 [[nodiscard]] bool apply(dag::Opcode op, DType type, DType argType,
                          llvm::ArrayRef<const int64_t *> args,
                          llvm::MutableArrayRef<int64_t> results);

@@ -38,7 +38,7 @@ public:
                  ? make("complex.neq", {args[0], args[0]}, result)
                  : make(infoOf(op).mlir.ofComplex, args, result);
     }
-    return isFloat(argType) ? real(op, args)
+    return isFloat(argType) ? real(op, type, args)
                             : integer(op, isSigned(argType), args);
   }
 
@@ -126,6 +126,16 @@ private:
                : select(isZero, zero, quotient);
   }
 
+  /// A divisor of 1 gives the same 0 as those that would trap.
+  Value truncatedRemainder(bool isSigned, Value a, Value b) {
+    Value one = like(a, 1);
+    b = select(test(IntegerTest::eq, b, like(a, 0)), one, b);
+    if (!isSigned)
+      return make("arith.remui", {a, b});
+    return make("arith.remsi",
+                {a, select(test(IntegerTest::eq, b, like(a, -1)), one, b)});
+  }
+
   /// `math.ipowi` would read a large unsigned exponent as negative.
   Value integerPower(Value base, Value exponent) {
     Value one = like(base, 1);
@@ -155,6 +165,8 @@ private:
     case Opcode::FloorDiv:
     case Opcode::Mod:
       return integerDivision(op, isSigned, a, b);
+    case Opcode::Fmod:
+      return truncatedRemainder(isSigned, a, b);
     case Opcode::Pow:
       return integerPower(a, b);
     case Opcode::Shl:
@@ -200,7 +212,7 @@ private:
                   make("math.copysign", {make("math.roundeven", near), plain}));
   }
 
-  Value real(Opcode op, ArrayRef<Value> args) {
+  Value real(Opcode op, DType type, ArrayRef<Value> args) {
     Value a = args.front();
     Value b = args.back();
     switch (op) {
@@ -218,7 +230,8 @@ private:
     case Opcode::IsNan:
       return test(FloatTest::UNO, a, a);
     default:
-      return make(infoOf(op).mlir.ofFloat, args);
+      return make(infoOf(op).mlir.ofFloat, args,
+                  signlessType(builder.getContext(), type));
     }
   }
 

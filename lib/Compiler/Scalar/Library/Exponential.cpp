@@ -1,4 +1,4 @@
-// The exponential and the hyperbolic functions.
+// Exponentials, and the hyperbolic and error functions that are built on them.
 
 #include "Functions.h"
 
@@ -21,6 +21,26 @@ const Polynomial sinhTail{
      0x1.71de3a4e14f40p-19, 0x1.ae6460fae3728p-26, 0x1.611cb330c1fe8p-33,
      0x1.b41232cf9950fp-41},
     {0x1.555556p-3, 0x1.11111ep-7, 0x1.a009p-13, 0x1.78a70ep-19}};
+
+/// erf(x) / x - 1 as a function of x^2, up to 1.
+const Polynomial erfTail{
+    {0x1.06eba8214db68p-3, -0x1.812746b0379c1p-2, 0x1.ce2f21a040f66p-4,
+     -0x1.b82ce31203772p-6, 0x1.565bccfa44156p-8, -0x1.c02db0665e53dp-11,
+     0x1.f9a2be4f731a1p-14, -0x1.f4ca838adb73bp-17, 0x1.b981d78881a5dp-20,
+     -0x1.5c131500d3f88p-23, 0x1.d76af6ca49787p-27, -0x1.ac9585a44fe29p-31},
+    {0x1.06eba8p-3, -0x1.81273ep-2, 0x1.ce2d1p-4, -0x1.b7fabap-6, 0x1.54127p-8,
+     -0x1.a45088p-11, 0x1.4a569p-14}};
+
+/// (1 - erf(x)) exp(x^2) as a function of (x - 3) / (x + 3), for x from 1 to 6,
+/// or to 4 in single precision.
+const Polynomial scaledErfc{
+    {0x1.6e9827d229d2dp-3, -0x1.4e102b9cf8512p-2, 0x1.f6ff20410599bp-3,
+     -0x1.336ffbef08cbbp-3, 0x1.258b13b0139fep-4, -0x1.8fa58eb5bd68fp-6,
+     0x1.17c838fea5806p-8, 0x1.73101ea8fe252p-11, -0x1.39085a31b18abp-11,
+     0x1.7b9fc8eb630e9p-15, 0x1.0cb1db32e0c9fp-14, -0x1.af2329d757293p-17,
+     -0x1.0cb4611cc29f6p-17, 0x1.0f9a79cee3e31p-19, 0x1.57a5fe2b9b75ep-20},
+    {0x1.6e9826p-3, -0x1.4e1034p-2, 0x1.f70046p-3, -0x1.3366c2p-3,
+     0x1.2549b8p-4, -0x1.9ae7ap-6, 0x1.677f64p-9}};
 
 /// Beyond this magnitude of x, exp(x) and even half of it are 0 or infinite.
 double saturation(Term x) { return x.byType(746, 105); }
@@ -57,6 +77,17 @@ Term timesPowerOfTwo(Term x, Term biased) {
 
 Term expOfRemainder(Term r) { return mulAdd(mulAdd(expTail(r), r, 1), r, 1); }
 
+/// Computes exp(x) - 1, for an x whose 2^n is a normal float.
+Term expMinusOne(const BinaryReduction &x) {
+  Term r = x.remainder();
+  Term power =
+      fromBits(toBits(x.biased - r.exponentBias()) << r.fractionBits());
+  return mulAdd(mulAdd(expTail(r), r * r, r), power, power - 1);
+}
+
+/// From this x on, exp(x) - 1 rounds to exp(x), and exp(-x) - 1 to -1.
+double oneIsNegligible(Term x) { return x.byType(40, 20); }
+
 /// Computes exp(|x|) / 2, which stays finite a little further than exp does.
 Term halfExpOfAbs(Term x) {
   BinaryReduction reduced(atMost(abs(x), saturation(x)));
@@ -87,6 +118,24 @@ Term exp(Pair x) {
   return timesPowerOfTwo(leading.high + rest, reduced.biased);
 }
 
+Term exp2(Term x) {
+  double limit = saturation(x) * std::numbers::log2e;
+  double shift = roundingShift(x) + 2 * x.exponentBias();
+  Term bounded = atMost(atLeast(x, -limit), limit);
+  Term biased = bounded + shift;
+  Term r = (bounded - (biased - shift)) * std::numbers::ln2;
+  return timesPowerOfTwo(expOfRemainder(r), biased);
+}
+
+Term expm1(Term x) {
+  BinaryReduction reduced(
+      atMost(atLeast(x, -oneIsNegligible(x)), saturation(x)));
+  Term large =
+      timesPowerOfTwo(expOfRemainder(reduced.remainder()), reduced.biased);
+  return copySign(select(x > oneIsNegligible(x), large, expMinusOne(reduced)),
+                  x);
+}
+
 Term sinh(Term x) {
   Term magnitude = abs(x);
   Term square = x * x;
@@ -105,12 +154,18 @@ Term cosh(Term x) {
 /// With e = exp(2 |x|) - 1, tanh is e / (e + 2). That rounds to 1 well before
 /// the point at which the argument is clamped.
 Term tanh(Term x) {
-  BinaryReduction reduced(atMost(abs(x) * 2, x.byType(40, 20)));
-  Term r = reduced.remainder();
-  Term power =
-      fromBits(toBits(reduced.biased - x.exponentBias()) << x.fractionBits());
-  Term e = mulAdd(mulAdd(expTail(r), r * r, r), power, power - 1);
+  Term e = expMinusOne(BinaryReduction(atMost(abs(x) * 2, oneIsNegligible(x))));
   return flipSign(e / (e + 2), signBit(x));
+}
+
+/// The result has rounded to 1 where the argument is clamped.
+Term erf(Term x) {
+  Term magnitude = atMost(abs(x), x.byType(6, 4));
+  Term square = magnitude * magnitude;
+  Term nearZero = mulAdd(erfTail(square), magnitude, magnitude);
+  Term nearOne =
+      mulAdd(scaledErfc((magnitude - 3) / (magnitude + 3)), -exp(-square), 1);
+  return flipSign(select(magnitude < 1, nearZero, nearOne), signBit(x));
 }
 
 } // namespace dagplan::scalar::library

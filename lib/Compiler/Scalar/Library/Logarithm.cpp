@@ -1,5 +1,5 @@
-// Logarithms and powers. With s = f / (2 + f), log(1 + f) is 2 atanh(s), whose
-// series has only odd powers of s.
+// Logarithms, inverse hyperbolic functions and powers. With s = f / (2 + f),
+// log(1 + f) is 2 atanh(s), whose series has only odd powers of s.
 
 #include "Functions.h"
 
@@ -90,6 +90,14 @@ Pair preciseLog(Term x) {
   return {withSpecialLogs(x, sum.high), sum.low};
 }
 
+/// Computes log(1 + t), where t is a formula of x that tends to 2 x. For a huge
+/// x that formula overflows, so log(x) + log(2) takes its place.
+Term logOfNearlyTwice(Term x, Term t) {
+  Term isHuge = x > 0x1p60;
+  return log1p(select(isHuge, x, t)) +
+         select(isHuge, std::numbers::ln2, x.constant(0));
+}
+
 /// The argument must not be negative.
 Term isWhole(Term magnitude) {
   double unit = std::ldexp(1, magnitude.fractionBits());
@@ -104,6 +112,12 @@ Term log(Term x) {
   return withSpecialLogs(x, mulAdd(parts.exponent, logOfTwo(x).high, low));
 }
 
+Term log2(Term x) {
+  Normalized parts(x);
+  return withSpecialLogs(
+      x, mulAdd(parts.logOfFraction(), std::numbers::log2e, parts.exponent));
+}
+
 Term log10(Term x) {
   Normalized parts(x);
   // These are the two parts of log10(2).
@@ -112,6 +126,33 @@ Term log10(Term x) {
   Term rest =
       mulAdd(parts.logOfFraction(), std::numbers::log10e, parts.exponent * low);
   return withSpecialLogs(x, mulAdd(parts.exponent, high, rest));
+}
+
+Term log1p(Term x) {
+  // The rounding error of 1 + x counts with the derivative, 1 / (1 + x).
+  Pair sum = exactSum(x.constant(1), x);
+  Normalized parts(sum.high);
+  Term low = mulAdd(parts.exponent, logOfTwo(x).low, sum.low / sum.high);
+  Term usual =
+      mulAdd(parts.exponent, logOfTwo(x).high, parts.logOfFraction() + low);
+  return copySign(withSpecialLogs(sum.high, usual), x);
+}
+
+Term asinh(Term x) {
+  Term t = abs(x) + x * x / (sqrt(mulAdd(x, x, 1)) + 1);
+  return flipSign(logOfNearlyTwice(abs(x), t), signBit(x));
+}
+
+Term acosh(Term x) {
+  Term excess = x - 1;
+  Term t = excess + sqrt(mulAdd(excess, excess, excess * 2));
+  return select(x < 1, NAN, logOfNearlyTwice(x, t));
+}
+
+Term atanh(Term x) {
+  Term twice = abs(x) * 2;
+  Term t = mulAdd(twice, abs(x) / (-abs(x) + 1), twice);
+  return select(abs(x) > 1, NAN, flipSign(log1p(t) * 0.5, signBit(x)));
 }
 
 Term pow(Term x, Term y) {
@@ -130,6 +171,33 @@ Term pow(Term x, Term y) {
   Term power = select(isOdd, flipSign(magnitude, signBit(x)), magnitude);
   power = select((x < 0) & (x > -INFINITY) & ~isInteger, NAN, power);
   return select(isEqual(x, 1) | isEqual(y, 0), 1, power);
+}
+
+/// Writes |x| as 8^n m, and refines a Taylor polynomial for the root of m by a
+/// step of Halley's method and one of Newton's. The residual of the last step
+/// is exact enough for the root of a cube to come out exactly.
+Term cbrt(Term x) {
+  Normalized parts(abs(x));
+  double shift = roundingShift(x) + x.exponentBias();
+  Term biased = mulAdd(parts.exponent, 1.0 / 3, shift);
+  Term leftOver = mulAdd(biased - shift, -3, parts.exponent);
+  auto raised = [&](double base) {
+    return select(leftOver > 0, base,
+                  select(leftOver < 0, 1 / base, x.constant(1)));
+  };
+  Term f = parts.f;
+  Term m = (f + 1) * raised(2);
+  Term y = mulAdd(mulAdd(mulAdd(f, 5.0 / 81, -1.0 / 9), f, 1.0 / 3), f, 1) *
+           raised(0x1.428a2f98d728bp0);
+  Term cube = y * y * y;
+  y = y * mulAdd(m, 2, cube) / mulAdd(cube, 2, m);
+  Term square = y * y;
+  Term residual =
+      mulAdd(productMinus(y, y, square), y, productMinus(square, y, m));
+  Term root = (y - residual / (square * 3)) *
+              fromBits(toBits(biased) << x.fractionBits());
+  return select((abs(x) > 0) & (abs(x) < INFINITY), flipSign(root, signBit(x)),
+                x);
 }
 
 } // namespace dagplan::scalar::library

@@ -3,6 +3,7 @@
 #include "Functions.h"
 #include "dagplan/Compiler/Scalar/Library.h"
 
+#include <cmath>
 #include <map>
 #include <mutex>
 

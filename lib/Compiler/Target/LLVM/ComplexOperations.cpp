@@ -6,6 +6,7 @@
 #include "llvm/IR/Module.h"
 
 #include <bit>
+#include <numbers>
 
 using namespace llvm;
 
@@ -132,11 +133,71 @@ Number Operations::callComplexLibrary(StringRef name, ArrayRef<Number> args) {
   return result;
 }
 
+/// NumPy's sign is z / |z|. It is 0 at 0, and points along an infinite part if
+/// there is only one.
+Number Operations::complexSign(Number z) {
+  Type *type = z.real->getType();
+  Value *zero = ConstantFP::get(type, 0);
+  Value *nan = ConstantFP::getNaN(type);
+  Value *size = libraryFunction(Opcode::Hypot, {z.real, z.imag});
+  Number direction =
+      z.map([&](Value *part) { return builder.CreateFDiv(part, size); });
+  Number isInfinite =
+      z.map([&](Value *part) { return libraryFunction(Opcode::IsInf, part); });
+  Number signs =
+      z.map([&](Value *part) { return libraryFunction(Opcode::Sign, part); });
+  direction = select(isInfinite.imag, {zero, signs.imag}, direction);
+  direction = select(isInfinite.real,
+                     select(isInfinite.imag, {nan, nan}, {signs.real, zero}),
+                     direction);
+  return select(builder.CreateFCmpOEQ(size, zero), {zero, zero}, direction);
+}
+
+/// Near 0 the real part comes from |1 + z|^2 - 1, which keeps the digits of z.
+Number Operations::complexLog1p(Number z) {
+  auto number = [&](double x) { return ConstantFP::get(z.real->getType(), x); };
+  Value *shifted = builder.CreateFAdd(z.real, number(1));
+  Value *length = libraryFunction(Opcode::Hypot, {shifted, z.imag});
+  Value *far = libraryFunction(Opcode::Log, length);
+  Value *square = builder.CreateFMul(z.imag, z.imag);
+  Value *excess = builder.CreateFAdd(
+      builder.CreateFMul(z.real, builder.CreateFAdd(z.real, number(2))),
+      square);
+  Value *near =
+      builder.CreateFMul(libraryFunction(Opcode::Log1p, excess), number(0.5));
+  Value *isNear = builder.CreateFCmpOLT(
+      builder.CreateFAdd(builder.CreateFMul(z.real, z.real), square),
+      number(0.25));
+  return {builder.CreateSelect(isNear, near, far),
+          libraryFunction(Opcode::Atan2, {z.imag, shifted})};
+}
+
+/// As in NumPy, the real part is expm1(x) cos(y) - 2 sin(y / 2)^2.
+Number Operations::complexExpm1(Number z) {
+  auto number = [&](double x) { return ConstantFP::get(z.real->getType(), x); };
+  auto product = [&](Opcode ofReal, Opcode ofImag) {
+    Value *first = libraryFunction(ofReal, z.real);
+    return builder.CreateFMul(first, libraryFunction(ofImag, z.imag));
+  };
+  Value *sine =
+      libraryFunction(Opcode::Sin, builder.CreateFMul(z.imag, number(0.5)));
+  Value *versine =
+      builder.CreateFMul(builder.CreateFMul(sine, number(2)), sine);
+  return {builder.CreateFSub(product(Opcode::Expm1, Opcode::Cos), versine),
+          product(Opcode::Exp, Opcode::Sin)};
+}
+
 Number Operations::complex(Opcode op, Number a, Number b) {
+  auto scaled = [&](Number z, double factor) {
+    return z.map([&](Value *part) {
+      return builder.CreateFMul(part, ConstantFP::get(part->getType(), factor));
+    });
+  };
   switch (op) {
   case Opcode::Add:
   case Opcode::Sub:
   case Opcode::Neg:
+  case Opcode::Round:
     return {real(op, a.real, b.real), real(op, a.imag, b.imag)};
   case Opcode::Mul: {
     std::array<Value *, 4> products{
@@ -156,11 +217,14 @@ Number Operations::complex(Opcode op, Number a, Number b) {
     return select(builder.CreateOr(wins, isNan(a)), a, b);
   }
   case Opcode::Eq:
-  case Opcode::Ne: {
+  case Opcode::Ne:
+  case Opcode::IsInf:
+  case Opcode::IsFinite: {
     Value *first = real(op, a.real, b.real);
     Value *second = real(op, a.imag, b.imag);
-    return {op == Opcode::Eq ? builder.CreateAnd(first, second)
-                             : builder.CreateOr(first, second)};
+    return {op == Opcode::Eq || op == Opcode::IsFinite
+                ? builder.CreateAnd(first, second)
+                : builder.CreateOr(first, second)};
   }
   case Opcode::Lt:
   case Opcode::Le:
@@ -175,6 +239,29 @@ Number Operations::complex(Opcode op, Number a, Number b) {
     return {a.imag};
   case Opcode::Conj:
     return {a.real, builder.CreateFNeg(a.imag)};
+  case Opcode::Sign:
+    return complexSign(a);
+  case Opcode::Log1p:
+    return complexLog1p(a);
+  case Opcode::Expm1:
+    return complexExpm1(a);
+  case Opcode::Log2:
+    return scaled(callComplexLibrary("log", a), std::numbers::log2e);
+  case Opcode::Exp2:
+    return callComplexLibrary("exp", scaled(a, std::numbers::ln2));
+  // The inverse hyperbolic functions are the circular ones with the parts
+  // swapped, so a GPU needs no further code for them.
+  case Opcode::Asinh:
+  case Opcode::Atanh: {
+    Number swapped = callComplexLibrary(op == Opcode::Asinh ? "asin" : "atan",
+                                        Number{a.imag, a.real});
+    return {swapped.imag, swapped.real};
+  }
+  case Opcode::Acosh: {
+    Number angle = callComplexLibrary("acos", a);
+    return {real(Opcode::Abs, angle.imag, angle.imag),
+            real(Opcode::CopySign, angle.real, a.imag)};
+  }
   default:
     return callComplexLibrary(
         opcodeName(op), ArrayRef<Number>({a, b}).take_front(infoOf(op).arity));

@@ -122,6 +122,9 @@ Value *Operations::libraryFunction(Opcode op, ArrayRef<Value *> args) {
       });
     });
   };
+  // A test is shorter than a call, and an outlined routine must give a float.
+  if (infoOf(op).result == rules::Result::Truth)
+    return emit(args);
   inlinedInstrs += routine.usual.instrs.size();
   return inlinedInstrs <= maxInlinedInstrs ? emit(args)
                                            : callOutlined(symbol, args, emit);

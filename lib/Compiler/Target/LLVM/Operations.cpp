@@ -42,6 +42,8 @@ Number Operations::apply(Opcode op, DType type, DType argType,
     return select(a.real, args[1], b);
   if (op == Opcode::MulAdd)
     return multiplyAdd(a, args[1], b);
+  if (op == Opcode::Complex)
+    return {a.real, b.real};
   if (op == Opcode::Bitcast)
     return {builder.CreateBitCast(
         a.real, a.real->getType()->getWithNewType(scalarType(type)))};
@@ -101,6 +103,8 @@ Value *Operations::integerDivision(Opcode op, bool isSigned, Value *a,
   Value *quotient = isSigned ? builder.CreateSDiv(a, divisor)
                              : builder.CreateUDiv(a, divisor);
   Value *remainder = builder.CreateSub(a, builder.CreateMul(quotient, divisor));
+  if (op == Opcode::Fmod)
+    return remainder;
   if (isSigned) {
     Value *isInexact = builder.CreateICmpNE(remainder, zero);
     Value *roundsUp = builder.CreateAnd(
@@ -200,12 +204,20 @@ Value *Operations::integer(Opcode op, bool isSigned, Value *a, Value *b) {
     return builder.CreateNeg(a);
   case Opcode::Not:
     return builder.CreateNot(a);
+  case Opcode::Sign: {
+    Value *atMostOne =
+        integer(Opcode::Min, isSigned, a, ConstantInt::get(type, 1));
+    return isSigned ? integer(Opcode::Max, isSigned, atMostOne,
+                              Constant::getAllOnesValue(type))
+                    : atMostOne;
+  }
   case Opcode::Abs:
     return isSigned ? builder.CreateBinaryIntrinsic(Intrinsic::abs, a,
                                                     builder.getFalse())
                     : a;
   case Opcode::FloorDiv:
   case Opcode::Mod:
+  case Opcode::Fmod:
     return integerDivision(op, isSigned, a, b);
   default:
     llvm_unreachable("the opcode takes no integers");
@@ -309,6 +321,8 @@ Value *Operations::real(Opcode op, Value *a, Value *b) {
   case Opcode::FloorDiv:
   case Opcode::Mod:
     return realDivision(op, a, b);
+  case Opcode::Fmod:
+    return builder.CreateFRem(a, b);
   case Opcode::Min:
   case Opcode::Max: {
     Value *wins = builder.CreateFCmp(

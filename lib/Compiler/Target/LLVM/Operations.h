@@ -81,6 +81,9 @@ private:
   Number complexDivision(Number a, Number b);
   Number complexPower(Number base, Number exponent);
   Number wholeComplexPower(Number base, Number exponent, Number otherwise);
+  Number complexSign(Number z);
+  Number complexLog1p(Number z);
+  Number complexExpm1(Number z);
   Value *complexLess(Number a, Number b, bool orEqual);
   Value *isNan(Number value);
   Number callComplexLibrary(llvm::StringRef name, llvm::ArrayRef<Number> args);

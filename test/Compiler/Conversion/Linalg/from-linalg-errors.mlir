@@ -9,8 +9,8 @@ func.func @dynamic(%x: tensor<?xf64>) -> tensor<?xf64> {
 // -----
 
 func.func @unknown(%x: tensor<4xf64>) -> tensor<4xf64> {
-  // expected-error @below {{'math.erf' op has no form in the dag dialect}}
-  %y = math.erf %x : tensor<4xf64>
+  // expected-error @below {{'math.erfc' op has no form in the dag dialect}}
+  %y = math.erfc %x : tensor<4xf64>
   return %y : tensor<4xf64>
 }
 

@@ -19,7 +19,7 @@ enum class SignEffect : uint8_t {
 };
 
 SignEffect effectOf(const Expr &expr, const Instr &instr, size_t position) {
-  if (isComplex(instr.type))
+  if (isComplex(instr.type) || instr.op == Opcode::SignBit)
     return SignEffect::ChangesValue;
   if (!isFloat(instr.type))
     return SignEffect::None;
