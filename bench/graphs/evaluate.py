@@ -41,6 +41,19 @@ def sparse_product(xp: ModuleType, values: Any, columns: Any, starts: Any, x: An
     return product
 
 
+def written(xp: ModuleType, array: Any, index: Any, value: Any, adds: bool = False) -> Any:
+    """Returns a copy of `array` in which `value` replaces, or is added to, `array[index]`."""
+    value = value.astype(array.dtype)
+    if xp is not np:
+        return array.at[index].add(value) if adds else array.at[index].set(value)
+    array = np.array(array)
+    if adds:
+        np.add.at(array, index, value)
+    else:
+        array[index] = value
+    return array
+
+
 def apply(xp: ModuleType, node: Node, args: Sequence[Any]) -> Any:
     """Computes a node that depends only on its operands."""
     match node["op"]:
@@ -63,6 +76,13 @@ def apply(xp: ModuleType, node: Node, args: Sequence[Any]) -> Any:
             return args[0][tuple(subscript(entry, args) for entry in node["index"])]
         case "update":
             return updated(xp, node["axis"], *args)
+        case "assign":
+            index = (*(subscript(entry, args) for entry in node["index"]), ...)
+            return written(xp, args[0], index, args[1])
+        case "scatter":
+            return written(xp, args[0], args[1], args[2], adds=node["combine"] == "add")
+        case "cumsum" | "argmin" | "argmax":
+            return getattr(xp, node["op"])(args[0], axis=node["axis"])
         case "csr_matmul":
             return sparse_product(xp, *args)
     raise NotImplementedError(f"node {node['id']}: cannot evaluate the op {node['op']}")

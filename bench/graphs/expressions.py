@@ -1,7 +1,8 @@
 """Evaluates a map's expression on whole arrays."""
 
+import math
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from types import ModuleType
 from typing import Any
@@ -17,7 +18,28 @@ OPERATORS = {
 FUNCTIONS = {
     "and": "logical_and", "or": "logical_or", "not": "logical_not", "~": "invert",
     "min": "minimum", "max": "maximum", "neg": "negative", "if": "where",
+    "round": "rint",
 }  # fmt: skip
+
+
+def error_function(x: Any) -> Any:
+    dtype = np.result_type(x, 1.0)
+    if dtype.kind == "c":
+        raise TypeError("erf takes real numbers")
+    return np.vectorize(math.erf, [dtype])(x)
+
+
+def from_parts(real: Any, imag: Any) -> Any:
+    """`real + 1j * imag` would lose infinities and the signs of zeros."""
+    dtype = np.result_type(real, imag)
+    if dtype.kind == "c":
+        raise TypeError("the parts of a complex number are real")
+    result = np.empty(np.broadcast(real, imag).shape, np.result_type(dtype, 1j))
+    result.real, result.imag = real, imag
+    return result
+
+
+NOT_IN_NUMPY: dict[str, Callable[..., Any]] = {"erf": error_function, "complex": from_parts}
 
 
 @dataclass(frozen=True)
@@ -60,6 +82,8 @@ class Scope:
     def apply(self, head: str, values: list[Any]) -> Any:
         if head in OPERATORS:
             function = getattr(operator, OPERATORS[head])
+        elif head in NOT_IN_NUMPY:
+            function = NOT_IN_NUMPY[head]
         else:
             function = getattr(self.xp, FUNCTIONS.get(head, head))
         if head == "if" or len(values) == 1:

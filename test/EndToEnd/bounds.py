@@ -36,6 +36,10 @@ def update(builder, x, table):
     return builder.op("update", x, builder.input(whole((1, 3))), table[-1], axis=0)
 
 
+def scatter(builder, x, table):
+    return builder.op("scatter", x, table, builder.input(whole((*table.shape, 3))), combine="add")
+
+
 def with_bad_index(read, is_constant, index):
     builder, table = Builder(), np.arange(19)
     indices = builder.constant(table) if is_constant else builder.input(table)
@@ -52,6 +56,7 @@ CASES = [
     (element, [ROWS, -1]),
     (reduction, [ROWS]),
     (sparse_product, [ROWS]),
+    (scatter, [ROWS, -ROWS - 1, -(2**63)]),
     (update, [ROWS, -1, 2**63 - 1]),
 ]
 for read, indices in CASES:

@@ -4,12 +4,13 @@
 import numpy as np
 from choices import CPUS
 from graphs import Builder
-from harness import arguments, execute, plan, same_bits
+from harness import arguments, check, execute, plan, same_bits
 
 COUNT = arguments.count or 4001
 random = np.random.default_rng(arguments.seed)
 NUMPY_NAMES = {"asin": "arcsin", "acos": "arccos", "atan": "arctan", "atan2": "arctan2"}
-NUMPY_NAMES |= {"**": "power", "abs": "hypot"}
+NUMPY_NAMES |= {"**": "power", "abs": "hypot", "round": "rint"}
+EXACT = ["floor", "ceil", "trunc", "round", "sign", "copysign", "nextafter", "fmod"]
 # The double that is nearest to a multiple of pi / 2.
 HARDEST_ANGLE = 6381956970095103 * 2.0**797
 
@@ -37,8 +38,15 @@ def single_arguments(head, limits):
     if head in ("sin", "cos", "tan"):
         turns = np.round(2.0 ** between(0, 34))
         parts += [turns * np.pi / 2, 2.0 ** between(0, 70), [HARDEST_ANGLE]]
-    if head in ("exp", "sinh", "cosh"):
+    if head in ("exp", "expm1", "sinh", "cosh"):
         parts += [between(-1.2, 1.05) * largest, largest + between(-1, 1)]
+    if head == "exp2":
+        parts += [between(-1.2, 1.05) * limits.maxexp, limits.maxexp + between(-1, 1)]
+    if head in ("log1p", "expm1", "erf", "asinh", "acosh", "atanh"):
+        parts += [-near_one, between(-1, 1) * 2.0 ** between(-60, 70), between(-6, 6)]
+    if head in EXACT:
+        halves = np.round(between(-1, 1) * 2.0 ** between(0, limits.nmant + 3)) / 2
+        parts += [halves, *(np.nextafter(halves.astype(limits.dtype), to) for to in (0, np.inf))]
     return (np.concatenate(parts),)
 
 
@@ -54,6 +62,21 @@ def paired_arguments(head, limits):
         x = anywhere(limits)
         pairs.append([x, x * between(-4, 4)])
     return np.concatenate(pairs, axis=1)
+
+
+def error_function(x):
+    """Sums a series that has only positive terms. Beyond 7, erf is 1 even in a long double."""
+    x = np.clip(x, -7, 7)
+    term = total = x
+    for n in range(1, 200):
+        term = term * 2 * x * x / (2 * n + 1)
+        total = total + term
+    return total * np.exp(-x * x) / np.sqrt(np.arctan(np.longdouble(1)))
+
+
+def true_values(head, values):
+    function = error_function if head == "erf" else getattr(np, NUMPY_NAMES.get(head, head))
+    return function(*(x if head in EXACT else x.astype(np.longdouble) for x in values))
 
 
 def ulps(found, exact):
@@ -76,8 +99,9 @@ def apply(builder, head, values, give):
 def check_accuracy(dtype, cpu):
     limits, builder, cases = np.finfo(dtype), Builder(), []
     singles = ["sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh"]
-    singles += ["exp", "log", "log10"]
-    for head in [*singles, "**", "atan2", "abs"]:
+    singles += ["exp", "log", "log10", "log1p", "expm1", "log2", "exp2", "cbrt", "erf"]
+    singles += ["asinh", "acosh", "atanh", "floor", "ceil", "trunc", "round", "sign"]
+    for head in [*singles, "**", "atan2", "abs", "hypot", "copysign", "nextafter", "fmod"]:
         draw = single_arguments if head in singles else paired_arguments
         values = [x.astype(dtype) for x in draw(head, limits)]
         few = random.integers(0, len(values[0]), 40)
@@ -89,11 +113,11 @@ def check_accuracy(dtype, cpu):
     plan(builder, "--cpu", cpu)
     outputs = execute()
     for head, values, name, ways in cases:
-        exact = getattr(np, NUMPY_NAMES.get(head, head))(*(x.astype(np.longdouble) for x in values))
-        errors = ulps(outputs[name], exact)
+        errors = ulps(outputs[name], true_values(head, values))
         worst = np.argmax(errors)
         print(f"{cpu} {dtype} {head}: {errors[worst]:.2f} ulp")
-        assert errors[worst] <= 4, (cpu, head, [x[worst] for x in values], outputs[name][worst])
+        limit = 0 if head in EXACT else 4
+        assert errors[worst] <= limit, (cpu, head, [x[worst] for x in values], outputs[name][worst])
         for other, part in ways.items():
             assert same_bits(outputs[other], outputs[name][part]).all(), (cpu, dtype, head, part)
 
@@ -112,6 +136,12 @@ def check_exact_values(dtype, cpu):
         ("**", [twos * 0 + 2, twos], np.ldexp(1.0, twos)),
         ("**", [roots**2, roots * 0 + 1.5], roots**3),
         ("log10", [[float(f"1e{k}") for k in tens]], tens),
+        ("exp2", [twos], np.ldexp(1.0, twos)),
+        ("log2", [np.ldexp(1.0, twos)], twos),
+        ("cbrt", [-(roots**3)], -roots),
+        ("cbrt", [np.ldexp(1.0, twos[twos % 3 == 0])], np.ldexp(1.0, twos[twos % 3 == 0] // 3)),
+        ("erf", [[0, 6, -np.inf]], [0, 1, -1]),
+        ("expm1", [[0, -50, -np.inf]], [0, -1, -1]),
         ("abs", [[3, 5, 8, 7], [4, 12, 15, 0]], [5, 13, 17, 7]),
         ("atan2", [[1, 0, 1, 0], [1, -1, 0, 1]], [np.pi / 4, np.pi, np.pi / 2, 0]),
         ("atan", [[1, np.inf]], [np.pi / 4, np.pi / 2]),
@@ -135,10 +165,19 @@ def check_exact_values(dtype, cpu):
         assert not wrong.any(), (cpu, dtype, head, outputs[name][wrong])
 
 
+def check_signs_of_zero():
+    """An added zero must stay if a function shows the sign that it changes."""
+    builder = Builder()
+    for expr in ["signbit", "$0"], ["copysign", 1.0, "$0"], ["signbit", ["ceil", "$0"]]:
+        builder.output(builder.map(expr, builder.input([-0.0, 0.0, -1.0]) + 0.0))
+    check(builder)
+
+
 def check_long_kernel():
     """So many calls that the later ones are not inlined."""
     builder, x = Builder(), between(0.5, 2)[:37]
     step = ["+", ["**", "$0", 0.3], ["*", ["sin", ["*", "$0", 1e10]], 0.1]]
+    step = ["if", ["isfinite", "$0"], step, 0]
     chain = builder.input(x)
     for _ in range(70):
         last, chain = chain, builder.map(step, chain)
@@ -157,4 +196,5 @@ with np.errstate(all="ignore"):
         for dtype in "float64", "float32":
             check_accuracy(dtype, cpu)
             check_exact_values(dtype, cpu)
+    check_signs_of_zero()
     check_long_kernel()

@@ -39,6 +39,7 @@ for dtype in "int8", "uint8", "int64", "uint64", "float32", "float64", "complex1
     results = [builder.elementwise(head, x, y) for head in heads]
     results += [builder.elementwise("abs", x), builder.elementwise("neg", x)]
     results += [builder.elementwise("**", x, y)] if kind == "u" else []
+    results += [builder.elementwise("fmod", x, y)] if kind != "c" else []
     results += [
         builder.map(["cast", to, "$0"], x) for to in ("bool", "int16", "float32", "complex64")
     ]
@@ -53,6 +54,18 @@ for name, found in run_function(module, builder.inputs, expected).items():
     assert same.all(), (name, found, expected[name])
     if found.dtype.kind == "f" and name.endswith(f"_{ORDERED.index('//')}"):
         assert (np.signbit(found) == np.signbit(expected[name]))[found == 0].all(), name
+
+builder = graphs.Builder()
+x, y = builder.input(whole((60,)) / 10 + 1.5), builder.input(whole((60,), seed=1) / 10)
+for head in "floor ceil trunc round log1p expm1 log2 exp2 cbrt erf asinh isinf isfinite".split():
+    builder.output(builder.elementwise(head, x))
+for head, *args in ("acosh", x + 1), ("atanh", y), ("copysign", x, y), ("complex", x, y):
+    builder.output(builder.elementwise(head, *args))
+builder.output(builder.op("assign", x, y[:30], index=[[None, None, -2]]))
+builder.output(builder.op("cumsum", x, axis=0))
+builder.output(builder.op("argmax", x, axis=0))
+module, expected = export(builder, 1e-14)
+compare(builder.graph, planned(module), expected, 1e-14)
 
 # What another front end would write, against MLIR's own reading of it.
 FOREIGN = """module {

@@ -11,10 +11,13 @@ from graphs import Builder
 from harness import arguments, execute, plan
 
 UNARY = ["neg", "not", "~", "abs", "isnan", "real", "imag", "conj"]
+UNARY += ["floor", "ceil", "trunc", "round", "sign", "signbit", "isinf", "isfinite"]
 LIBRARY = ["sqrt", "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh"]
-LIBRARY += ["exp", "log", "log10"]
+LIBRARY += ["exp", "log", "log10", "log1p", "expm1", "log2", "exp2", "cbrt", "erf"]
+LIBRARY += ["asinh", "acosh", "atanh"]
 BINARY = ["+", "-", "*", "/", "//", "%", "**", "<<", ">>", "&", "|", "^", "and", "or"]
 BINARY += ["==", "!=", "<", "<=", ">", ">=", "min", "max", "atan2"]
+BINARY += ["hypot", "copysign", "nextafter", "fmod", "complex"]
 LITERALS = [0, -0.0, 1, -1, 2, 3, 4, 7, 64, 0.5, -2.0]
 # Which of two zeros NumPy gives depends on its processor.
 EITHER_ZERO = ["min", "max"]
@@ -63,7 +66,7 @@ def are_equal(head, found, expected):
         return found == expected
     limits = np.finfo(expected.dtype)
     # 4 ulp for our library functions, and as many for NumPy's.
-    ulps = 8 if head in [*LIBRARY, "**", "atan2", "abs"] else 0
+    ulps = 8 if head in [*LIBRARY, "**", "atan2", "abs", "hypot"] else 0
     is_close = np.isclose(
         found, expected, ulps * limits.eps, ulps * limits.smallest_subnormal, True
     )

@@ -72,5 +72,8 @@ for example in examples:
 del graph["nodes"][0]["id"]
 assert not graph_schema.is_valid(graph)
 assert not graph_schema.is_valid({**rank(0), "nodes": [{"id": "r", "op": "roll", "axis": 0}]})
+for op, field in ("assign", {"index": [0, [1, None]]}), ("scatter", {"combine": "add"}):
+    assert graph_schema.is_valid({**rank(0), "nodes": [{"id": "r", "op": op, **field}]})
+    assert not graph_schema.is_valid({**rank(0), "nodes": [{"id": "r", "op": op}]})
 plan.get("ranks", [plan])[0]["buffers"][0]["layout"] = "sparse"
 assert not plan_schema.is_valid(plan)

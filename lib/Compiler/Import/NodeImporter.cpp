@@ -236,7 +236,7 @@ public:
     return builder.getStringAttr(concat("$", *k));
   }
 
-  Operation *buildIndex() {
+  ArrayAttr readIndex() {
     ArrayRef<Json> written = fields.list("index");
     ArrayRef<int64_t> shape = dag::shapeOf(operands[0]);
     if (written.size() > shape.size())
@@ -248,7 +248,11 @@ public:
       entries.push_back(axis < written.size()
                             ? readIndexEntry(written[axis], extent, given)
                             : builder.getDenseI64ArrayAttr({0, extent, 1}));
-    ArrayAttr index = builder.getArrayAttr(entries);
+    return builder.getArrayAttr(entries);
+  }
+
+  Operation *buildIndex() {
+    ArrayAttr index = readIndex();
     return create<dag::IndexOp>(
         tensorOf(rules::inferIndex(dag::typesOf(operands),
                                    dag::indexEntries(index))),
@@ -261,6 +265,34 @@ public:
         tensorOf(rules::inferUpdate(operandType(0), operandType(1),
                                     operandType(2), axis)),
         operands[0], operands[1], operands[2], axis);
+  }
+
+  Operation *buildAssign() {
+    ArrayAttr index = readIndex();
+    return create<dag::AssignOp>(
+        tensorOf(rules::inferAssign(operandType(0), operandType(1),
+                                    dag::indexEntries(index))),
+        operands[0], operands[1], index);
+  }
+
+  Operation *buildScatter() {
+    return create<dag::ScatterOp>(
+        tensorOf(rules::inferScatter(operandType(0), operandType(1),
+                                     operandType(2))),
+        operands[0], operands[1], operands[2], fields.string("combine"));
+  }
+
+  Operation *buildCumsum() {
+    int64_t axis = axisAmong(inputAxes());
+    return create<dag::CumsumOp>(
+        tensorOf(rules::inferCumsum(operandType(0), axis)), operands[0], axis);
+  }
+
+  template <typename Op>
+  Operation *buildArgExtremum() {
+    int64_t axis = axisAmong(inputAxes());
+    return create<Op>(tensorOf(rules::inferArgExtremum(operandType(0), axis)),
+                      operands[0], axis);
   }
 
   Operation *buildCsrMatmul() {
@@ -331,6 +363,11 @@ constexpr auto nodeKinds = std::to_array<NodeKind>({
     {"roll", 1, 1, {"shift", "axis"}, &NodeBuilder::buildRoll},
     {"transpose", 1, 1, {"axes"}, &NodeBuilder::buildTranspose},
     {"update", 3, 3, {"axis"}, &NodeBuilder::buildUpdate},
+    {"assign", 2, 2, {"index"}, &NodeBuilder::buildAssign},
+    {"scatter", 3, 3, {"combine"}, &NodeBuilder::buildScatter},
+    {"cumsum", 1, 1, {"axis"}, &NodeBuilder::buildCumsum},
+    {"argmin", 1, 1, {"axis"}, &NodeBuilder::buildArgExtremum<dag::ArgminOp>},
+    {"argmax", 1, 1, {"axis"}, &NodeBuilder::buildArgExtremum<dag::ArgmaxOp>},
     {"csr_matmul", 4, 4, {}, &NodeBuilder::buildCsrMatmul},
     {"recv", 0, 0, {"source", "tag"}, &NodeBuilder::buildRecv},
     {"send", 1, 2, {"dest", "tag"}, &NodeBuilder::buildSend},

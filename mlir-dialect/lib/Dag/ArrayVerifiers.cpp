@@ -124,6 +124,41 @@ LogicalResult UpdateOp::verify() {
   });
 }
 
+LogicalResult AssignOp::verify() {
+  return verifyResultType(*this, [&] {
+    return rules::inferAssign(typeOf(getInput()), typeOf(getValue()),
+                              indexEntries(getIndex()));
+  });
+}
+
+LogicalResult ScatterOp::verify() {
+  if (getCombine() != "add" && getCombine() != "replace")
+    return emitError() << "combine is '" << getCombine()
+                       << "'; expected add or replace";
+  return verifyResultType(*this, [&] {
+    return rules::inferScatter(typeOf(getInput()), typeOf(getIndices()),
+                               typeOf(getValues()));
+  });
+}
+
+LogicalResult CumsumOp::verify() {
+  return verifyResultType(*this, [&] {
+    return rules::inferCumsum(typeOf(getInput()), getAxisAttr().getInt());
+  });
+}
+
+LogicalResult ArgminOp::verify() {
+  return verifyResultType(*this, [&] {
+    return rules::inferArgExtremum(typeOf(getInput()), getAxisAttr().getInt());
+  });
+}
+
+LogicalResult ArgmaxOp::verify() {
+  return verifyResultType(*this, [&] {
+    return rules::inferArgExtremum(typeOf(getInput()), getAxisAttr().getInt());
+  });
+}
+
 LogicalResult CsrMatmulOp::verify() {
   return verifyResultType(*this, [&] {
     return rules::inferCsrMatmul(typeOf(getValues()), typeOf(getColumns()),

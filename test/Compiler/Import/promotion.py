@@ -28,16 +28,19 @@ OPERATORS = {
 FUNCTIONS = {"and": "logical_and", "or": "logical_or", "min": "minimum", "max": "maximum"}
 UNARY = [
     "neg", "not", "~", "abs", "sqrt", "sin", "cos", "tan", "asin", "acos", "atan", "sinh",
-    "cosh", "tanh", "exp", "log", "log10", "isnan", "real", "imag", "conj",
+    "cosh", "tanh", "exp", "log", "log10", "isnan", "real", "imag", "conj", "floor", "ceil",
+    "trunc", "round", "sign", "log1p", "expm1", "log2", "exp2", "cbrt", "asinh", "acosh", "atanh",
+    "signbit", "isinf", "isfinite",
 ]  # fmt: skip
-BINARY = [*OPERATORS, *FUNCTIONS, "atan2"]
+BINARY = [*OPERATORS, *FUNCTIONS, "atan2", "hypot", "copysign", "nextafter", "fmod"]
 WRITTEN = FUNCTIONS | {"neg": "negative", "not": "logical_not", "~": "invert", "if": "where"}
+WRITTEN |= {"round": "rint"}
 PRINTED = {
     "sub": "subtract", "mul": "multiply", "div": "divide", "floordiv": "floor_divide",
     "pow": "power", "min": "minimum", "max": "maximum", "shl": "left_shift",
     "shr": "right_shift", "and": "bitwise_and", "or": "bitwise_or", "xor": "bitwise_xor",
     "eq": "equal", "ne": "not_equal", "lt": "less", "le": "less_equal", "neg": "negative",
-    "not": "invert", "select": "where",
+    "not": "invert", "select": "where", "round": "rint",
 }  # fmt: skip
 
 

@@ -369,3 +369,77 @@ dag.rank 0 of 1 {
   %0 = dag.step {dag.batch = -1} : tensor<i64>
   dag.outputs []
 }
+
+// -----
+
+dag.rank 0 of 1 {
+  %x = dag.input "x" : tensor<3xf64>
+  // expected-error @below {{a value of shape [3] does not broadcast to [2]}}
+  %0 = dag.assign %x, %x [from 0 count 2 step 1] : (tensor<3xf64>, tensor<3xf64>) -> tensor<3xf64>
+  dag.outputs []
+}
+
+// -----
+
+dag.rank 0 of 1 {
+  %x = dag.input "x" : tensor<3xf64>
+  %i = dag.input "i" : tensor<3xi32>
+  // expected-error @below {{the index of axis 0 is not an integer or a slice}}
+  %0 = dag.assign %x, %i ["$1"] : (tensor<3xf64>, tensor<3xi32>) -> tensor<3xf64>
+  dag.outputs []
+}
+
+// -----
+
+dag.rank 0 of 1 {
+  %x = dag.input "x" : tensor<3xf64>
+  // expected-error @below {{the slice is out of range}}
+  %0 = dag.assign %x, %x [from 1 count 3 step 1] : (tensor<3xf64>, tensor<3xf64>) -> tensor<3xf64>
+  dag.outputs []
+}
+
+// -----
+
+dag.rank 0 of 1 {
+  %x = dag.input "x" : tensor<3xf64>
+  %i = dag.input "i" : tensor<3xi32>
+  // expected-error @below {{combine is 'mul'; expected add or replace}}
+  %0 = dag.scatter "mul" %x, %i, %x : (tensor<3xf64>, tensor<3xi32>, tensor<3xf64>) -> tensor<3xf64>
+  dag.outputs []
+}
+
+// -----
+
+dag.rank 0 of 1 {
+  %x = dag.input "x" : tensor<3xf64>
+  // expected-error @below {{the indices must be a vector of integers}}
+  %0 = dag.scatter "add" %x, %x, %x : (tensor<3xf64>, tensor<3xf64>, tensor<3xf64>) -> tensor<3xf64>
+  dag.outputs []
+}
+
+// -----
+
+dag.rank 0 of 1 {
+  %i = dag.input "i" : tensor<3xi32>
+  // expected-error @below {{the result is int64[3], but is declared as int32[3]}}
+  %0 = dag.cumsum %i axis 0 : (tensor<3xi32>) -> tensor<3xi32>
+  dag.outputs []
+}
+
+// -----
+
+dag.rank 0 of 1 {
+  %x = dag.input "x" : tensor<3xf64>
+  // expected-error @below {{axis -1 is out of range}}
+  %0 = dag.argmin %x axis -1 : (tensor<3xf64>) -> tensor<i64>
+  dag.outputs []
+}
+
+// -----
+
+dag.rank 0 of 1 {
+  %x = dag.input "x" : tensor<0xf64>
+  // expected-error @below {{axis 0 is empty}}
+  %0 = dag.argmax %x axis 0 : (tensor<0xf64>) -> tensor<i64>
+  dag.outputs []
+}

@@ -43,6 +43,18 @@ dag.rank 0 of 4 file "a.json" states [{name = "s", input = "u", output = "v", in
       : (tensor<2x4x2xf64>, tensor<4xui8>) -> tensor<4x2xf64>
   // CHECK: dag.update %[[U]], %[[I]] at %[[STEP]] axis 0 :
   %updated = dag.update %u, %i at %step axis 0 : (tensor<4xf64>, tensor<4xui8>, tensor<i64>) -> tensor<4xf64>
+  // CHECK: dag.assign %[[M]], %[[STEP]] [1, from 3 count 2 step -2] :
+  %assigned = dag.assign %m, %step [1, from 3 count 2 step -2]
+      : (tensor<4x4xf64>, tensor<i64>) -> tensor<4x4xf64>
+  // CHECK: dag.scatter "replace" %[[U]], %[[I]], %[[U]] :
+  %scattered = dag.scatter "replace" %u, %i, %u
+      : (tensor<4xf64>, tensor<4xui8>, tensor<4xf64>) -> tensor<4xf64>
+  // CHECK: dag.cumsum %[[I]] axis 0 :
+  %sums = dag.cumsum %i axis 0 : (tensor<4xui8>) -> tensor<4xui64>
+  // CHECK: dag.argmin %[[M]] axis 1 :
+  %lowest = dag.argmin %m axis 1 : (tensor<4x4xf64>) -> tensor<4xi64>
+  // CHECK: dag.argmax %[[U]] axis 0 :
+  %highest = dag.argmax %u axis 0 : (tensor<4xf64>) -> tensor<i64>
   // CHECK: dag.csr_matmul %[[U]], %[[I]], %[[I]], %[[M]] :
   %product = dag.csr_matmul %u, %i, %i, %m
       : (tensor<4xf64>, tensor<4xui8>, tensor<4xui8>, tensor<4x4xf64>) -> tensor<3x4xf64>

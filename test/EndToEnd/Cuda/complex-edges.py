@@ -9,6 +9,7 @@ EDGES = [0.0, -0.0, 1, -1, 0.5, 2, 1 + 1e-15, 1e-310, 1e-200, 1e200, -1e308, 710
 EDGES += [np.inf, -np.inf, np.nan]
 FUNCTIONS = ["sqrt", "exp", "log", "log10", "sinh", "cosh", "tanh"]
 FUNCTIONS += ["sin", "cos", "tan", "asin", "acos", "atan"]
+FUNCTIONS += ["asinh", "acosh", "atanh", "log2", "exp2", "expm1", "sign", "round"]
 
 builder = Builder()
 z = builder.input([complex(x, y) for x in EDGES for y in EDGES])

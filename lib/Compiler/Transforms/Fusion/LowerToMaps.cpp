@@ -2,6 +2,8 @@
 // safe.
 
 #include "Maps/SafeReads.h"
+#include "Maps/Scans.h"
+#include "Maps/Scatter.h"
 #include "dagplan/Compiler/Transforms/Fusion/Passes.h"
 #include "dagplan/Dialect/Dag/Inference.h"
 
@@ -106,6 +108,65 @@ InstrId lower(OpBuilder &builder, MapBuilder &scalars, dag::IndexOp op) {
   return scalars.read(op.getInput(), indices);
 }
 
+InstrId lower(OpBuilder &builder, MapBuilder &scalars, dag::AssignOp op) {
+  InstrId old = scalars.read(op.getInput(), scalars.indices());
+  InstrId isAssigned = scalars.integer(1, DType::Bool);
+  auto require = [&](Opcode relation, InstrId a, InstrId b) {
+    isAssigned =
+        scalars.binary(Opcode::And, isAssigned, scalars.binary(relation, a, b));
+  };
+  // The value may have more axes than are selected, all of extent 1.
+  ArrayRef<int64_t> valueShape = dag::shapeOf(op.getValue());
+  Indices selected(valueShape.size(), scalars.integer(0));
+  for (auto [index, entry] :
+       llvm::zip_equal(scalars.indices(), dag::indexEntries(op.getIndex()))) {
+    if (const auto *position = std::get_if<int64_t>(&entry)) {
+      require(Opcode::Eq, index, scalars.integer(*position));
+      continue;
+    }
+    auto [start, count, step] = std::get<rules::Slice>(entry);
+    if (count == 0)
+      return old;
+    // A single position may come with any step, even one too large to negate.
+    int64_t stride = count == 1 ? 1 : std::abs(step);
+    int64_t lowest = step > 0 ? start : start - (count - 1) * stride;
+    InstrId offset = scalars.binaryWith(Opcode::Sub, index, lowest);
+    require(Opcode::Le, scalars.integer(lowest), index);
+    require(Opcode::Le, index, scalars.integer(lowest + (count - 1) * stride));
+    if (stride > 1)
+      require(Opcode::Eq, scalars.binaryWith(Opcode::Mod, offset, stride),
+              scalars.integer(0));
+    InstrId rank = scalars.clamp(
+        scalars.binaryWith(Opcode::FloorDiv, offset, stride), count);
+    selected.push_back(
+        step > 0 ? rank
+                 : scalars.scaleAdd(rank, -1, scalars.integer(count - 1)));
+  }
+  return scalars.select(isAssigned,
+                        readAs(scalars, dag::dtypeOf(op), op.getValue(),
+                               scalars.broadcast(selected, valueShape)),
+                        old);
+}
+
+InstrId lower(OpBuilder &builder, MapBuilder &scalars, dag::ScatterOp op) {
+  return gatherScattered(builder, scalars, op);
+}
+
+InstrId lower(OpBuilder &builder, MapBuilder &scalars, dag::CumsumOp op) {
+  return cumulativeSum(builder, op.getLoc(), scalars, op.getInput(),
+                       int64_t(op.getAxis()), dag::dtypeOf(op));
+}
+
+InstrId lower(OpBuilder &builder, MapBuilder &scalars, dag::ArgminOp op) {
+  return positionOfExtremum(builder, op.getLoc(), scalars, op.getInput(),
+                            int64_t(op.getAxis()), Opcode::Min);
+}
+
+InstrId lower(OpBuilder &builder, MapBuilder &scalars, dag::ArgmaxOp op) {
+  return positionOfExtremum(builder, op.getLoc(), scalars, op.getInput(),
+                            int64_t(op.getAxis()), Opcode::Max);
+}
+
 InstrId lower(OpBuilder &builder, MapBuilder &scalars, dag::StackOp op) {
   Indices indices = scalars.indices();
   InstrId which = indices[op.getAxis()];
@@ -198,6 +259,28 @@ LogicalResult replaceWithMap(Op op, PatternRewriter &rewriter) {
   return success();
 }
 
+/// The indices are checked even if the result is empty, since no index is valid
+/// for an array without rows.
+LogicalResult lowerScatter(dag::ScatterOp op, PatternRewriter &rewriter) {
+  checkIndexArray(rewriter, op.getLoc(), op.getIndices(), 0,
+                  dag::shapeOf(op).front());
+  return replaceWithMap(op, rewriter);
+}
+
+/// With fast math, two computations of a node can differ in their last bits,
+/// and the search for an extremum would then miss it. So it must search in
+/// memory.
+void storeSearchedArrays(Block &block) {
+  for (Operation &op : block) {
+    if (!isa<dag::ArgminOp, dag::ArgmaxOp>(op))
+      continue;
+    Operation *array = op.getOperand(0).getDefiningOp();
+    if (isInexact(dag::dtypeOf(op.getOperand(0))) && !isMaterialized(array))
+      dag::materializedMark.set(
+          array, Builder(&op).getStrArrayAttr({"searched for an extremum"}));
+  }
+}
+
 /// Converts an operand to this dtype, and gives it a new axis of extent 1 if
 /// one is named. Returns whether it changed.
 bool convertOperand(PatternRewriter &rewriter, OpOperand &operand, DType dtype,
@@ -267,7 +350,11 @@ struct ConvertKernelOperands : OpRewritePattern<dag::ExternOp> {
 };
 
 struct LowerToMapsPass : impl::LowerToMapsBase<LowerToMapsPass> {
+  using Base::Base;
+
   void runOnOperation() override {
+    if (fastMath)
+      storeSearchedArrays(*getOperation().getBody());
     SymbolTableCollection symbols;
     RewritePatternSet patterns(&getContext());
     patterns.add(guardMap);
@@ -275,7 +362,12 @@ struct LowerToMapsPass : impl::LowerToMapsBase<LowerToMapsPass> {
     patterns.add(replaceWithMap<dag::TransposeOp>);
     patterns.add(replaceWithMap<dag::ReshapeOp>);
     patterns.add(replaceWithMap<dag::IndexOp>);
+    patterns.add(replaceWithMap<dag::AssignOp>);
+    patterns.add(replaceWithMap<dag::CumsumOp>);
+    patterns.add(replaceWithMap<dag::ArgminOp>);
+    patterns.add(replaceWithMap<dag::ArgmaxOp>);
     patterns.add(replaceWithMap<dag::CsrMatmulOp>);
+    patterns.add(lowerScatter);
     patterns.add(lowerJoin<dag::StackOp>);
     patterns.add(lowerJoin<dag::ConcatenateOp>);
     patterns.add(convertRows);

@@ -74,3 +74,36 @@ dag.rank 0 of 1 file "sparse" {
       : (tensor<7xf64>, tensor<7xi32>, tensor<3xi32>, tensor<4xf64>) -> tensor<2xf64>
   dag.outputs ["y"] %0 : tensor<2xf64>
 }
+
+// -----
+
+// An assignment is one map, which needs no check.
+// CHECK-LABEL: file "assignment"
+// CHECK: %[[V:.*]] = dag.input "v"
+// CHECK-NEXT: dag.map(%[[V]], {{.*}} select.f64{{.*}} -> tensor<4x6xf64>
+// CHECK-NEXT: dag.outputs
+dag.rank 0 of 1 file "assignment" {
+  %x = dag.input "x" : tensor<4x6xf64>
+  %v = dag.input "v" : tensor<3xf32>
+  %0 = dag.assign %x, %v [from 1 count 2 step 1, from 5 count 3 step -2]
+      : (tensor<4x6xf64>, tensor<3xf32>) -> tensor<4x6xf64>
+  dag.outputs []
+}
+
+// -----
+
+// Indices that a map computes from constants are sorted by the planner, and rows
+// that have at most one entry need no reduction.
+// CHECK-LABEL: file "scatter"
+// CHECK: dag.check "an index is out of range for axis 0, whose extent is 4"
+// CHECK: dag.constant <i32 [1, 5, 9]>
+// CHECK-NEXT: dag.constant <i32 [0, 1, 2, 2, 3]>
+// CHECK-NOT: reduce
+dag.rank 0 of 1 file "scatter" {
+  %x = dag.input "x" : tensor<4xf64>
+  %v = dag.input "v" : tensor<3xf64>
+  %table = dag.constant <i8 [-1, 0, 1]> : tensor<1x3xi8>
+  %i = dag.reshape %table : (tensor<1x3xi8>) -> tensor<3xi8>
+  %0 = dag.scatter "add" %x, %i, %v : (tensor<4xf64>, tensor<3xi8>, tensor<3xf64>) -> tensor<4xf64>
+  dag.outputs []
+}

@@ -43,11 +43,15 @@ def LowerEinsums : RankPass<"dagplan-lower-einsums"> {
 def LowerToMaps : RankPass<"dagplan-lower-to-maps"> {
   let summary = "Turn data movement into maps, and make every read safe";
   let description = [{
-    Rolls, transposes, reshapes, indexing, sparse products and narrow stacks
-    become maps. An index that is not proven in range is clamped, and a
+    Rolls, transposes, reshapes, indexing, assignments, sparse products and narrow
+    stacks become one map each. Cumulative sums, argmin, argmax and scatters become
+    several. An index that is not proven in range is clamped, and a
     `dag.check` beside the map reports it. Maps are then total functions, which
     later passes may move, repeat or compute for elements that nobody reads.
   }];
+  let options = [
+    FastMathOption<"Store the operands of argmin and argmax, which are read twice">
+  ];
 }
 
 def FoldMatrices : RankPass<"dagplan-fold-matrices"> {

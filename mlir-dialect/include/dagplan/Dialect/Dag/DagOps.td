@@ -344,6 +344,70 @@ def Dag_UpdateOp : Dag_ArrayOp<"update"> {
       Dag_Typed<"$input `,` $rows `at` $start `axis` $axis">.format;
 }
 
+def Dag_AssignOp : Dag_ArrayOp<"assign"> {
+  let summary = "A copy of an array after `array[index] = value`";
+  let description = [{
+    `index` is as in `dag.index`, but has only integers and slices. The value
+    broadcasts to the selected elements, and is converted to the array's dtype.
+
+    ```mlir
+    %y = dag.assign %x, %v [2, from 1 count 3 step 2]
+        : (tensor<4x8xf64>, tensor<3xf32>) -> tensor<4x8xf64>
+    ```
+  }];
+  let arguments = (ins Dag_Array:$input, Dag_Array:$value, ArrayAttr:$index);
+  let assemblyFormat = Dag_Typed<"$input `,` $value custom<Index>($index)">.format;
+}
+
+def Dag_ScatterOp : Dag_ArrayOp<"scatter"> {
+  let summary = "A copy of an array with values added to, or put in, the indexed rows";
+  let description = [{
+    Row k of `values` goes to row `indices[k]`, and is converted to the array's
+    dtype. Negative indices wrap. `combine` is `"add"`, or `"replace"`, with which
+    the last value for a row wins.
+
+    ```mlir
+    %y = dag.scatter "add" %x, %indices, %values
+        : (tensor<8x3xf64>, tensor<5xi32>, tensor<5x3xf64>) -> tensor<8x3xf64>
+    ```
+  }];
+  let arguments = (ins Dag_Array:$input, Dag_Array:$indices, Dag_Array:$values,
+                       StrAttr:$combine);
+  let assemblyFormat = Dag_Typed<"$combine $input `,` $indices `,` $values">.format;
+}
+
+class Dag_AlongAxisOp<string mnemonic> : Dag_ArrayOp<mnemonic> {
+  let arguments = (ins Dag_Array:$input, I64Attr:$axis);
+  let assemblyFormat = Dag_Typed<"$input `axis` $axis">.format;
+}
+
+def Dag_CumsumOp : Dag_AlongAxisOp<"cumsum"> {
+  let summary = "The cumulative sums along an axis, as `numpy.cumsum`";
+  let description = [{
+    ```mlir
+    %y = dag.cumsum %x axis 1 : (tensor<2x3xi8>) -> tensor<2x3xi64>
+    ```
+  }];
+}
+
+def Dag_ArgminOp : Dag_AlongAxisOp<"argmin"> {
+  let summary = "The position of the first NaN along an axis, or else of the first minimum";
+  let description = [{
+    ```mlir
+    %y = dag.argmin %x axis 1 : (tensor<2x3xf64>) -> tensor<2xi64>
+    ```
+  }];
+}
+
+def Dag_ArgmaxOp : Dag_AlongAxisOp<"argmax"> {
+  let summary = "The position of the first NaN along an axis, or else of the first maximum";
+  let description = [{
+    ```mlir
+    %y = dag.argmax %x axis 1 : (tensor<2x3xf64>) -> tensor<2xi64>
+    ```
+  }];
+}
+
 def Dag_CsrMatmulOp : Dag_StoredOp<"csr_matmul", "SparseProduct"> {
   let summary = "A sparse matrix times an array, along the array's first axis";
   let description = [{

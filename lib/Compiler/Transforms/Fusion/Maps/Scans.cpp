@@ -1,0 +1,102 @@
+// A cumulative sum is a tree of short sums, and the position of an extremum
+// comes from two reductions.
+
+#include "Scans.h"
+
+#include "dagplan/Rules/Ufuncs.h"
+
+#include <bit>
+
+using namespace mlir;
+
+namespace dagplan::fusion {
+namespace {
+
+/// A longer block would need fewer maps, but more reads for each element.
+constexpr int64_t scanBlock = 4;
+
+/// Adds the elements from the start of a block up to `position`, in order.
+InstrId sumWithinBlock(MapBuilder &scalars, Value input, int64_t axis,
+                       DType dtype, InstrId position) {
+  // Adding -0 changes nothing, not even the sign of a zero.
+  auto minusZero = std::bit_cast<int64_t>(-0.0);
+  InstrId nothing = scalars.make(Instr{Opcode::Const,
+                                       dtype,
+                                       {},
+                                       isInexact(dtype) ? minusZero : 0,
+                                       isComplex(dtype) ? minusZero : 0});
+  InstrId offset = scalars.binaryWith(Opcode::Mod, position, scanBlock);
+  Indices indices = scalars.indices();
+  InstrId sum = nothing;
+  for (int64_t back = scanBlock - 1; back >= 0; --back) {
+    indices[axis] =
+        scalars.clamp(scalars.binaryWith(Opcode::Sub, position, back),
+                      dag::shapeOf(input)[axis]);
+    InstrId term = scalars.cast(scalars.read(input, indices), dtype);
+    sum = scalars.add(
+        sum, scalars.select(scalars.binaryWith(Opcode::Lt, offset, back),
+                            nothing, term));
+  }
+  return sum;
+}
+
+} // namespace
+
+/// An element is the sum within its block, plus the cumulative sum of the
+/// totals of the earlier blocks. The work is therefore linear in the extent.
+// NOLINTNEXTLINE(misc-no-recursion): each call has a quarter of the extent.
+InstrId cumulativeSum(OpBuilder &builder, Location location,
+                      MapBuilder &scalars, Value input, int64_t axis,
+                      DType dtype) {
+  InstrId position = scalars.index(axis);
+  InstrId own = sumWithinBlock(scalars, input, axis, dtype, position);
+  // Nothing needs the total of the last block.
+  Shape shape(scalars.shape());
+  shape[axis] = (shape[axis] - 1) / scanBlock;
+  if (shape[axis] == 0)
+    return own;
+
+  MapBuilder blocks(shape);
+  InstrId end = blocks.scaleAdd(blocks.index(axis), scanBlock,
+                                blocks.integer(scanBlock - 1));
+  Value totals = blocks.create(builder, location,
+                               sumWithinBlock(blocks, input, axis, dtype, end));
+  Value earlier = blocks.create(
+      builder, location,
+      cumulativeSum(builder, location, blocks, totals, axis, dtype));
+
+  Indices indices = scalars.indices();
+  InstrId block = scalars.binaryWith(Opcode::FloorDiv, position, scanBlock);
+  indices[axis] =
+      scalars.clamp(scalars.binaryWith(Opcode::Sub, block, 1), shape[axis]);
+  return scalars.select(scalars.binaryWith(Opcode::Lt, position, scanBlock),
+                        own, scalars.add(scalars.read(earlier, indices), own));
+}
+
+InstrId positionOfExtremum(OpBuilder &builder, Location location,
+                           MapBuilder &scalars, Value input, int64_t axis,
+                           Opcode extremum) {
+  int64_t extent = dag::shapeOf(input)[axis];
+  DType dtype = dag::dtypeOf(input);
+  InstrId position =
+      scalars.var(0, scalars.integer(0), scalars.integer(extent));
+  Indices indices = scalars.indices();
+  indices.insert(indices.begin() + axis, position);
+  InstrId element = scalars.read(input, indices);
+  Value extreme = scalars.create(
+      builder, location,
+      scalars.reduce(rules::chooseLoop(extremum, dtype).op, position, element));
+
+  // If there is a NaN, the extreme is one too, and so equals no element.
+  InstrId isExtreme = scalars.binary(Opcode::Eq, element,
+                                     scalars.read(extreme, scalars.indices()));
+  if (isInexact(dtype))
+    isExtreme =
+        scalars.binary(Opcode::Or, isExtreme,
+                       scalars.make(Opcode::IsNan, DType::Bool, element));
+  return scalars.reduce(
+      Opcode::Min, position,
+      scalars.select(isExtreme, position, scalars.integer(extent - 1)));
+}
+
+} // namespace dagplan::fusion
