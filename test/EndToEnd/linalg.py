@@ -57,8 +57,11 @@ for name, found in run_function(module, builder.inputs, expected).items():
 
 builder = graphs.Builder()
 x, y = builder.input(whole((60,)) / 10 + 1.5), builder.input(whole((60,), seed=1) / 10)
-for head in "floor ceil trunc round log1p expm1 log2 exp2 cbrt erf asinh isinf isfinite".split():
+for head in "floor", "ceil", "trunc", "round", "log1p", "expm1", "log2", "exp2", "cbrt", "erf":
     builder.output(builder.elementwise(head, x))
+for head in "isinf", "isfinite":
+    builder.output(builder.elementwise(head, builder.input([1, -np.inf, np.inf, np.nan])))
+builder.output(builder.elementwise("asinh", x))
 for head, *args in ("acosh", x + 1), ("atanh", y), ("copysign", x, y), ("complex", x, y):
     builder.output(builder.elementwise(head, *args))
 builder.output(builder.op("assign", x, y[:30], index=[[None, None, -2]]))

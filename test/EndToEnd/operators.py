@@ -122,6 +122,19 @@ def check(dtype, cpu):
             yield f"{cpu} {way} {dtype} {expr} of {x[k]}, {y[k]}: {found[k]}, not {expected[k]}"
 
 
+def check_complex_near_zero():
+    """Both parts keep the digits of a tiny argument, although NumPy's `log1p` does not."""
+    builder, z = Builder(), np.array([1e-20 + 3e-20j, -2e-9 - 1e-9j, 1e-9j])
+    for head in "log1p", "expm1":
+        builder.output(builder.elementwise(head, builder.input(z)), head)
+    plan(builder)
+    for head, found in execute().items():
+        series = z + z * z / (2 if head == "expm1" else -2)
+        for part in np.real, np.imag:
+            assert np.allclose(part(found), part(series), 1e-14, 0), (head, found)
+
+
+check_complex_near_zero()
 with np.errstate(all="ignore"):
     faults = [
         fault

@@ -26,7 +26,9 @@ TEST(Rules, OpcodesKeepTheNumbersThatCheckpointsHash) {
       "const index operand at var reduce cast select add sub mul div floordiv "
       "mod pow min max atan2 shl shr and or xor eq ne lt le neg not abs isnan "
       "real imag conj sqrt sin cos tan asin acos atan sinh cosh tanh exp log "
-      "log10 muladd bitcast");
+      "log10 muladd bitcast floor ceil trunc round sign copysign nextafter "
+      "signbit isinf isfinite log1p expm1 log2 exp2 cbrt hypot erf asinh acosh "
+      "atanh fmod complex");
   int number = 0;
   for (std::string name; released >> name; ++number)
     EXPECT_EQ(findOpcode(&OpcodeInfo::name, name), Opcode(number)) << name;

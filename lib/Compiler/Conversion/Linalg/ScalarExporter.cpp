@@ -7,6 +7,7 @@
 #include "mlir/Dialect/Complex/IR/Complex.h"
 
 #include <bit>
+#include <cmath>
 
 using namespace mlir;
 using dagplan::dag::Opcode;
@@ -229,6 +230,13 @@ private:
       return test(FloatTest::OLE, a, b);
     case Opcode::IsNan:
       return test(FloatTest::UNO, a, a);
+    // MLIR's pass convert-math-to-funcs refuses the math dialect's own tests.
+    case Opcode::IsInf:
+    case Opcode::IsFinite: {
+      Value size = make("math.absf", a);
+      return test(op == Opcode::IsInf ? FloatTest::OEQ : FloatTest::OLT, size,
+                  like(a, INFINITY));
+    }
     default:
       return make(infoOf(op).mlir.ofFloat, args,
                   signlessType(builder.getContext(), type));
