@@ -9,6 +9,7 @@ dagplan_library(Support Support
   LINK nlohmann_json::nlohmann_json PkgConfig::XxHash PkgConfig::Zip)
 
 dagplan_library(Rules Rules LINK DagplanSupport)
+dagplan_library(Array Array LINK DagplanRules)
 dagplan_library(Format Format LINK DagplanSupport)
 dagplan_library(Verify Verify LINK DagplanFormat)
 dagplan_library(Allocation Solvers/Allocation LINK DagplanFormat)

@@ -25,10 +25,15 @@ nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS
 nanobind_add_module(_planner NB_SUPPRESS_WARNINGS
   native/Glue.cpp
   native/PlannerModule.cpp)
+nanobind_add_module(_array NOMINSIZE NB_SUPPRESS_WARNINGS
+  native/Array/ArrayModule.cpp
+  native/Array/Handle.cpp
+  native/Array/SourceLines.cpp)
+target_link_libraries(_array PRIVATE DagplanArray)
 target_link_libraries(_core PRIVATE dagplan-runtime)
 target_link_libraries(_planner PRIVATE dagplan-planner)
-set_target_properties(_core _planner PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
-add_custom_target(DagplanPython DEPENDS _core _planner)
+set_target_properties(_array _core _planner PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
+add_custom_target(DagplanPython DEPENDS _array _core _planner)
 
 file(MAKE_DIRECTORY ${package})
 file(GLOB sources CONFIGURE_DEPENDS dagplan/*)

@@ -14,6 +14,8 @@ from dagplan.planning import compile, load, plan, statistics
 
 if TYPE_CHECKING:
     from dagplan.adapters import install as install
+    from dagplan.array.core import Array as Array
+    from dagplan.array.jit import jit as jit
     from dagplan.context.contexts import DagplanArrayContext as DagplanArrayContext
     from dagplan.context.contexts import MPIDagplanArrayContext as MPIDagplanArrayContext
 
@@ -38,10 +40,13 @@ __all__ = [
 # These names are imported on first use, because they need other packages or take time to load.
 # Each maps to the module that defines it, or to itself if it is a module.
 _LAZY = {
+    "Array": "dagplan.array.core",
     "DagplanArrayContext": "dagplan.context.contexts",
     "MPIDagplanArrayContext": "dagplan.context.contexts",
+    "array": "dagplan.array",
     "export": "dagplan.export",
     "install": "dagplan.adapters",
+    "jit": "dagplan.array.jit",
     "placement": "dagplan.placement",
 }
 

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from dagplan import _array
 from dagplan.errors import Error
 
 _LAZY_MPI_CONTEXTS = ("MPIBasePytatoPyOpenCLArrayContext", "MPIPytatoArrayContextBase")
@@ -62,14 +63,28 @@ class _NumPyWithLazyExtremes:
 
     @staticmethod
     def _extreme(name: str, values: Any, *args: Any, **kwargs: Any) -> Any:
-        import pytato as pt
-
-        if isinstance(values, list) and any(isinstance(value, pt.Array) for value in values):
-            return reduce(pt.minimum if name == "min" else pt.maximum, values)
+        if isinstance(values, list) and any(isinstance(each, _array.Handle) for each in values):
+            return reduce(np.minimum if name == "min" else np.maximum, values)
         return getattr(np, name)(values, *args, **kwargs)
 
 
-def make_grudge_extremes_lazy() -> None:
-    """Lets the CEESD fork of grudge take `np.max` of lazy scalars, as it does for a norm."""
+def _is_unevaluated(actx: Any, container: Any) -> bool:
+    import pytato as pt
+    from arraycontext import rec_map_reduce_array_container
+
+    def is_lazy(leaf: Any) -> bool:
+        if isinstance(leaf, _array.Handle):
+            return _array.value(leaf) is None
+        return isinstance(leaf, pt.Array) and not isinstance(leaf, pt.DataWrapper)
+
+    return bool(rec_map_reduce_array_container(any, is_lazy, container))
+
+
+def adapt_solvers() -> None:
+    """Makes grudge and mirgecom, where they are installed, treat dagplan's arrays as lazy."""
+    # The CEESD fork of grudge takes `np.max` of a list of scalars, as for a norm.
     with suppress(ImportError):
         vars(import_module("grudge.reductions"))["np"] = _NumPyWithLazyExtremes()
+    # mirgecom evaluates a state after each step only if it sees that the state is lazy.
+    with suppress(ImportError):
+        vars(import_module("mirgecom.steppers"))["_is_unevaluated"] = _is_unevaluated

@@ -3,5 +3,4 @@
 from dagplan.libraries import require
 
 require("pytato", "trace_call")
-require("arraycontext.impl.pytato", "_BasePytatoArrayContext")
-require("arraycontext.impl.pytato", "_preprocess_array_tags")
+require("arraycontext", "NumpyArrayContext")

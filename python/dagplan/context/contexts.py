@@ -5,39 +5,49 @@ from typing import Any, Self, Unpack
 
 import numpy as np
 import pytato as pt
-from arraycontext import with_array_context
-from arraycontext.impl.pytato import _BasePytatoArrayContext, _preprocess_array_tags
+from arraycontext import ArrayContext, with_array_context
 
-from dagplan.arrays import host_view, read_only
-from dagplan.context.compiled import CompiledFunction
+from dagplan import _array
+from dagplan.array import reductions
+from dagplan.array.core import Array
+from dagplan.array.values import as_array, protected
+from dagplan.context.compiled import CompiledFunction, replace_pytato
 from dagplan.context.containers import builder, flatten
-from dagplan.context.frozen import FrozenArray, untagged_axes, wrap
-from dagplan.lazy.planner import Planner, UnboundPlaceholderError
-from dagplan.libraries import make_grudge_extremes_lazy, register_with_grudge
+from dagplan.context.frozen import FrozenArray
+from dagplan.context.namespace import Namespace
+from dagplan.context.to_pytato import teach_pytato
+from dagplan.errors import Error
+from dagplan.lazy.from_pytato import from_pytato
+from dagplan.lazy.planner import Planner
+from dagplan.libraries import adapt_solvers, register_with_grudge
 from dagplan.options import Options
 
-_ARRAYS = (pt.Array, FrozenArray)
+_ARRAYS = (Array, FrozenArray, pt.Array)
 
 
-def _thawed(array: Any) -> Any:
-    return wrap(array.data, array.axes, array.tags) if isinstance(array, FrozenArray) else array
+def _thawed(array: Any) -> Array:
+    """Returns a new array, so that no write to it reaches what a library has memoized."""
+    return array.copy() if isinstance(array, Array) else as_array(array)
 
 
-def _taggable(array: Any) -> Any:
-    """pytato refuses tags on the result of an outlined call, but not on a copy of it."""
-    if isinstance(array, pt.function.NamedCallResult):
-        return pt.broadcast_to(array, array.shape).copy(axes=array.axes, tags=array.tags)
-    return array
+def _frozen(array: Any) -> FrozenArray:
+    if isinstance(array, FrozenArray):
+        return array
+    value = _array.value(array)
+    assert value is not None
+    return FrozenArray(protected(value), array.axes, array.tags)
 
 
-class DagplanArrayContext(_BasePytatoArrayContext):  # type: ignore[misc]
+class DagplanArrayContext(ArrayContext):  # type: ignore[misc]
     """A lazy array context that runs on dagplan. `options` are those of `dagplan.compile`.
 
     `queue` and `allocator` are ignored, so that it can take the place of an OpenCL context.
     """
 
     array_types = _ARRAYS
-    _frozen_array_types = (FrozenArray,)
+    # The libraries would otherwise write in place through loopy, which is slower than what fuses.
+    permits_inplace_modification = False
+    permits_advanced_indexing = supports_nonscalar_broadcasting = True
 
     def __init__(
         self,
@@ -47,9 +57,23 @@ class DagplanArrayContext(_BasePytatoArrayContext):  # type: ignore[misc]
         compile_trace_callback: Callable[[Any, str, Any], None] | None = None,
         **options: Unpack[Options],
     ) -> None:
-        super().__init__(compile_trace_callback=compile_trace_callback)
-        make_grudge_extremes_lazy()
-        self._planner = Planner(options)
+        if hasattr(self, "transform_dag"):
+            raise Error(
+                f"{type(self).__name__} defines transform_dag, but the context makes no pytato DAG;"
+                " remove the method, or transform a DAG yourself and give it to dagplan.compile"
+            )
+        super().__init__()
+        teach_pytato()
+        adapt_solvers()
+        self._compile_trace_callback = compile_trace_callback or (lambda *_: None)
+        self._planner = self._create_planner(options)
+        self._planner.offer()
+
+    def _create_planner(self, options: Options) -> Planner:
+        return Planner(options)
+
+    def _get_fake_numpy_namespace(self) -> Namespace:
+        return Namespace(self)
 
     def clone(self) -> Self:
         """Returns another context, which shares this one's plans."""
@@ -60,30 +84,31 @@ class DagplanArrayContext(_BasePytatoArrayContext):  # type: ignore[misc]
         return clone
 
     def from_numpy(self, array: Any) -> Any:
-        def convert(data: Any) -> Any:
-            own = np.array(host_view(data, "the array"), data.dtype.newbyteorder("="), order="C")
-            return wrap(read_only(own), untagged_axes(own.ndim), frozenset())
-
-        return with_array_context(self._map("from_numpy", convert, array, (np.ndarray,)), self)
+        return with_array_context(self._map("from_numpy", as_array, array, (np.ndarray,)), self)
 
     def to_numpy(self, array: Any) -> Any:
-        return self._map("to_numpy", FrozenArray.get, self.freeze(array))
+        return with_array_context(
+            self._evaluated("to_numpy", array, lambda a: _frozen(a).get()), None
+        )
 
     def freeze(self, array: Any) -> Any:
-        return with_array_context(self._evaluated("freeze", array, FrozenArray), None)
+        return with_array_context(self._evaluated("freeze", array, _frozen), None)
 
     def thaw(self, array: Any) -> Any:
         return with_array_context(self._map("thaw", _thawed, array), self)
 
     def freeze_thaw(self, array: Any) -> Any:
-        return with_array_context(self._evaluated("freeze_thaw", array, wrap), self)
+        return with_array_context(self._evaluated("freeze_thaw", array, _thawed), self)
 
     def tag(self, tags: Any, array: Any) -> Any:
-        tags = _preprocess_array_tags(tags)
-        return self._map("tag", lambda leaf: _taggable(leaf).tagged(tags), array)
+        return self._map("tag", lambda leaf: leaf.tagged(tags), array)
 
     def tag_axis(self, iaxis: int, tags: Any, array: Any) -> Any:
-        return self._map("tag_axis", lambda a: _taggable(a).with_tagged_axis(iaxis, tags), array)
+        return self._map("tag_axis", lambda leaf: leaf.with_tagged_axis(iaxis, tags), array)
+
+    def outline(self, f: Callable[..., Any], *, id: Any = None, tags: Any = ()) -> Any:
+        """Returns `f`. Tracing it again is cheap, and the planner would inline it anyway."""
+        return f
 
     def compile(self, f: Callable[..., Any]) -> CompiledFunction:
         return CompiledFunction(self, f)
@@ -91,19 +116,27 @@ class DagplanArrayContext(_BasePytatoArrayContext):  # type: ignore[misc]
     def einsum(
         self, spec: str, *args: Any, arg_names: Sequence[str] | None = None, tagged: Any = ()
     ) -> Any:
-        operands = [self._map("einsum", _thawed, arg) for arg in args]
-        return pt.einsum(spec, *operands).tagged(_preprocess_array_tags(tagged))
+        result = reductions.einsum(spec, *args)
+        return result.tagged(tagged) if tagged else result
 
     def call_loopy(self, t_unit: Any, **kwargs: Any) -> Any:
-        bindings = {name: self._map("call_loopy", _thawed, kwargs[name]) for name in sorted(kwargs)}
-        return pt.loopy.call_loopy(t_unit, bindings, t_unit.default_entrypoint.name)
+        bindings = {
+            name: self._map("call_loopy", as_array, kwargs[name]) for name in sorted(kwargs)
+        }
+        call = pt.loopy.call_loopy(t_unit, bindings, t_unit.default_entrypoint.name)
+        return dict(zip(call, from_pytato([call[name] for name in call]), strict=True))
 
     def sparse_matmul(self, x1: Any, x2: Any) -> Any:
-        parts = map(_thawed, (x1.elem_values, x1.elem_col_indices, x1.row_starts))
-        matrix = pt.make_csr_matrix(
-            x1.shape, *parts, tags=_preprocess_array_tags(x1.tags), axes=x1.axes
-        )
-        return self._map("sparse_matmul", lambda leaf: matrix @ _thawed(leaf), x2)
+        parts = list(map(as_array, (x1.elem_values, x1.elem_col_indices, x1.row_starts)))
+
+        def multiply(leaf: Any) -> Array:
+            if leaf.shape[:1] != x1.shape[1:]:
+                raise ValueError(
+                    f"a matrix of shape {x1.shape} cannot multiply one of {leaf.shape}"
+                )
+            return _array.csr_matmul([*parts, as_array(leaf)])
+
+        return self._map("sparse_matmul", multiply, x2)
 
     def _leaves(
         self, caller: str, container: Any, types: tuple[type, ...]
@@ -116,6 +149,7 @@ class DagplanArrayContext(_BasePytatoArrayContext):  # type: ignore[misc]
                     f"{type(self).__name__}.{caller} takes scalars and arrays of type"
                     f" {' or '.join(kind.__name__ for kind in types)}, not {type(leaf).__name__}"
                 )
+        replace_pytato(leaves)
         return leaves, build
 
     def _map(
@@ -125,40 +159,22 @@ class DagplanArrayContext(_BasePytatoArrayContext):  # type: ignore[misc]
         container: Any,
         types: tuple[type, ...] = _ARRAYS,
     ) -> Any:
+        if type(container) in types and getattr(container, "dtype", None) != object:
+            return convert(container)
         leaves, build = self._leaves(caller, container, types)
         return build(convert(leaf) if isinstance(leaf, types) else leaf for leaf in leaves)
 
-    def _evaluated(self, caller: str, container: Any, make: Callable[..., Any]) -> Any:
-        """Evaluates all arrays with one plan, and replaces each by `make(data, axes, tags)`."""
-        lazy = {}
+    def _evaluated(self, caller: str, container: Any, convert: Callable[[Any], Any]) -> Any:
+        """Evaluates all arrays with one plan, and then converts each."""
         try:
             leaves, build = self._leaves(caller, container, _ARRAYS)
-            for k, leaf in enumerate(leaves):
-                if isinstance(leaf, pt.DataWrapper | FrozenArray) and type(leaf.data) is np.ndarray:
-                    leaves[k] = make(leaf.data, leaf.axes, leaf.tags)
-                elif isinstance(leaf, pt.Array):
-                    lazy[str(k)] = leaf
-            lazy = lazy and self._transformed(lazy)
         except BaseException as error:
             given: list[Any] = []
             flatten(container, given)
             self._planner.record_failed_freeze(given, error)
             raise
-        try:
-            values = self._planner.evaluate(lazy) if lazy else {}
-        except UnboundPlaceholderError as error:
-            self._planner.record_failed_freeze(lazy.values(), error)
-            raise
-        for name, data in values.items():
-            leaves[int(name)] = make(read_only(data), lazy[name].axes, lazy[name].tags)
-        return build(iter(leaves))
-
-    def _transformed(self, arrays: dict[str, Any]) -> dict[str, Any]:
-        """Applies a subclass's `transform_dag`, if it has one. dagplan itself needs none."""
-        if type(self).transform_dag is _BasePytatoArrayContext.transform_dag:
-            return arrays
-        dag = self.transform_dag(pt.transform.deduplicate(pt.make_dict_of_named_arrays(arrays)))
-        return {name: dag[name].expr for name in arrays}
+        self._planner.evaluate([leaf for leaf in leaves if isinstance(leaf, Array)])
+        return build(convert(leaf) if isinstance(leaf, _ARRAYS) else leaf for leaf in leaves)
 
 
 class MPIDagplanArrayContext(DagplanArrayContext):
@@ -176,6 +192,8 @@ class MPIDagplanArrayContext(DagplanArrayContext):
     ) -> None:
         # Without this call, grudge would silently reduce over this rank alone.
         register_with_grudge(MPIDagplanArrayContext)
-        super().__init__(compile_trace_callback=compile_trace_callback)
         self.mpi_communicator = mpi_communicator
-        self._planner = Planner(options, mpi_communicator)
+        super().__init__(compile_trace_callback=compile_trace_callback, **options)
+
+    def _create_planner(self, options: Options) -> Planner:
+        return Planner(options, self.mpi_communicator)

@@ -12,6 +12,8 @@ import pytato as pt
 from numpy.typing import NDArray
 from pytools.tag import Taggable
 
+from dagplan import _array
+from dagplan.array.core import Array
 from dagplan.arrays import read_only
 
 
@@ -69,6 +71,13 @@ class FrozenArray(Taggable):  # type: ignore[misc]
     def reshape(self, *shape: Any, order: Any = "C") -> Self:
         return self._untagged(self.data.reshape(*shape, order=order))
 
+    def thawed(self) -> Array:
+        """Returns a lazy array with these data and tags."""
+        array = _array.data(self.data)
+        array._tags = self.axes, self.tags
+        array._is_scalar = self.ndim == 0
+        return array
+
     def get(self) -> NDArray[Any]:
         """Returns a copy of the data."""
         return self.data.copy()
@@ -83,10 +92,3 @@ class FrozenArray(Taggable):  # type: ignore[misc]
 
     def _untagged(self, data: Any) -> Self:
         return type(self)(np.asarray(data, order="C"), untagged_axes(data.ndim))
-
-
-def wrap(data: NDArray[Any], axes: tuple[Any, ...], tags: frozenset[Any]) -> Any:
-    """Makes a lazy array of `data`, without pytato's checks, which are too slow for every step."""
-    if pt.array._ENABLE_TRACEBACK_TAG:
-        return pt.make_data_wrapper(data, axes=axes, tags=tags)
-    return pt.DataWrapper(data, data.shape, axes=axes, tags=tags)

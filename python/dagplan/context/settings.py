@@ -26,11 +26,13 @@ import numpy as np
 import pytato as pt
 from arraycontext import ArrayContext
 
+from dagplan import _array
+from dagplan.array.core import Array
 from dagplan.context.frozen import FrozenArray
 from dagplan.export.exporter import reachable
 
 _SCALARS = (int, float, complex)
-LEAVES = (pt.Array, FrozenArray, *_SCALARS)
+LEAVES = (Array, pt.Array, FrozenArray, *_SCALARS)
 _PLAIN_VALUES = (*_SCALARS, str, Enum, np.generic, np.ndarray, tuple, list, dict, set)
 # Objects of these types are compared by identity, since their insides affect no computation.
 _OPAQUE = (*LEAVES, Enum, logging.Logger)
@@ -131,6 +133,9 @@ class _KeyMaker:
             return kind, repr(setting)
         if id(setting) in self._entries or isinstance(setting, ArrayContext):
             return None
+        if isinstance(setting, Array):
+            # A write changes the array, but not its identity.
+            return _Identity(setting), (setting if setting._base is None else setting._base)._writes
         if isinstance(setting, _OPAQUE) or id(setting) in self._seen:
             return _Identity(setting)
         self._seen[id(setting)] = setting
@@ -181,7 +186,8 @@ def _array_bytes(holder: Any) -> int:
     if isinstance(holder, FunctionType):
         held = [*gc.get_referents(*holder.__closure__ or ()), *(holder.__defaults__ or ())]
     found = (each.data if isinstance(each, FrozenArray) else each for each in reachable(held))
-    return sum(each.nbytes for each in found if isinstance(each, np.ndarray))
+    lazy = _array.Graph([each for each in held if isinstance(each, Array)], False).data()
+    return sum(each.nbytes for each in (*found, *lazy) if isinstance(each, np.ndarray))
 
 
 def key_bytes(key: Any) -> int:

@@ -11,7 +11,7 @@ _LIBRARIES = (
 
 
 @lru_cache(maxsize=4096)
-def _is_library(filename: str) -> bool:
+def is_library(filename: str) -> bool:
     modules = (sys.modules.get(name) for name in _LIBRARIES)
     folders = tuple(f"{path}/" for module in modules for path in getattr(module, "__path__", ()))
     return filename.startswith(("<", *folders))
@@ -21,7 +21,7 @@ def source_line(array: Any) -> str | None:
     """Returns the user's line that made `array`, if pytato was asked to record it."""
     for tag in getattr(array, "non_equality_tags", ()):
         if frames := getattr(getattr(tag, "traceback", None), "frames", None):
-            frame = next((f for f in reversed(frames) if not _is_library(f.filename)), frames[-1])
+            frame = next((f for f in reversed(frames) if not is_library(f.filename)), frames[-1])
             return f"{frame.filename}:{frame.lineno}"
     return None
 

@@ -49,11 +49,6 @@ def reachable(
             pending += value.values() if isinstance(value, Mapping) else value
 
 
-def has_messages(arrays: Iterable[Any]) -> bool:
-    kinds = (getattr(value, "_mapper_method", "") for value in reachable(arrays))
-    return any(kind.startswith("map_distributed_") for kind in kinds)
-
-
 def _visit_all(values: Iterable[Any]) -> Generator[Any, str, list[str]]:
     """Visits operands or extents, and returns their node ids. An integer stands for itself."""
     nodes = []
@@ -269,14 +264,19 @@ class Exporter:
             "csr_matmul", args, type_text((yield from _visit_all(array.shape)), array.dtype)
         )
 
+    def _tag_of(self, message: Any) -> Any:
+        return message.comm_tag
+
     def _recv(self, array: Any) -> Visit:
         type_ = type_text((yield from _visit_all(array.shape)), array.dtype)
-        return self._add("recv", (), type_, Message("source", int(array.src_rank), array.comm_tag))
+        return self._add(
+            "recv", (), type_, Message("source", int(array.src_rank), self._tag_of(array))
+        )
 
     def _send(self, array: Any) -> Visit:
         send = array.send
         args = yield from _visit_all((send.data, array.passthrough_data))
-        return self._add("send", args, "", Message("dest", int(send.dest_rank), send.comm_tag))
+        return self._add("send", args, "", Message("dest", int(send.dest_rank), self._tag_of(send)))
 
     def _named_array(self, array: Any) -> Visit:
         if array._container._mapper_method == "map_dict_of_named_arrays":

@@ -1,1 +1,1 @@
-"""Plans lazy arrays for the contexts: caches the plans, and coordinates the ranks."""
+"""Plans lazy arrays: traces functions, caches the plans, and coordinates the ranks."""

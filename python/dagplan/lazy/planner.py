@@ -1,27 +1,30 @@
-"""Plans the DAGs of an array context, and keeps the plans of those that it freezes."""
+"""Evaluates lazy arrays and plans compiled functions, alone or with the other ranks."""
 
 import hashlib
 import logging
 import secrets
 import time
-from collections.abc import Iterable, Mapping
+import weakref
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
+import numpy as np
 from numpy.typing import NDArray
 
+from dagplan import _array
 from dagplan.communicators import core_share
 from dagplan.errors import Error, check_options
-from dagplan.export.exporter import Exporter, has_messages
 from dagplan.export.graph import ExportedGraph
 from dagplan.export.tags import number_tags, pickle_tags, tag_pattern
 from dagplan.function import Function
 from dagplan.lazy.cache import PlanCache
+from dagplan.lazy.disk import plan_once
+from dagplan.lazy.graphs import LazyGraph, literals_of
 from dagplan.lazy.groups import Group, Groups
-from dagplan.lazy.history import arrays_to_replace, replace_by_value
 from dagplan.lazy.identity import Identities, Identity, Ordinal
+from dagplan.lazy.ordering import restart_counting
 from dagplan.options import Options, as_path
-from dagplan.planning import plan_exported
 
 _FREEZE = "freeze"
 # Each shared plan may have a group of its own, which takes 3 of MPICH's 2,046 communicators.
@@ -35,14 +38,9 @@ _OPTIONS_OF_FREEZE = (
     "stall_timeout",
     "threads",
 )
-# Set-up evaluates few large graphs. If the largest graph so far is exceeded this many times, the
-# program probably has a state that it never evaluates.
-_MANY_NODES, _MANY_GROWTHS = 1000, 10
-_GROWING = (
-    "the graphs that are evaluated keep growing, now to %d nodes, and each needs a new plan; if"
-    " they hold all the steps so far, evaluate the state at each step, as with actx.freeze_thaw"
-)
-
+# A graph with more literals than this keeps them as constants until they are seen to change, since
+# an input costs more than a constant, both to plan and at each call.
+_ALWAYS_VARIABLE_LITERALS = 16
 _log = logging.getLogger("dagplan")
 
 
@@ -61,6 +59,39 @@ class Plan:
     """A random number that identifies the plan on all ranks of its group."""
 
 
+class _Evaluation:
+    """The plan that evaluates the graphs of one key, as long as its constant literals are theirs."""
+
+    def __init__(self, graph: _array.Graph, earlier: "_Evaluation | None") -> None:
+        self._literals = literals_of(graph)
+        if earlier is None:
+            count = len(self._literals)
+            self._is_variable = np.full(count, count <= _ALWAYS_VARIABLE_LITERALS)
+        else:
+            self._is_variable = earlier._is_variable | earlier._differs(self._literals)
+        self.variable = np.flatnonzero(self._is_variable).tolist()
+        self._dtypes = [graph.literal_dtype(k) for k in self.variable]
+        self.outputs = [str(k) for k in range(graph.output_count())]
+        self.plan: Plan
+
+    def _differs(self, literals: NDArray[np.uint8]) -> Any:
+        return (literals != self._literals).any(axis=1)
+
+    def serves(self, graph: _array.Graph) -> bool:
+        if len(self.variable) == len(self._literals):
+            return True
+        return not (self._differs(literals_of(graph)) & ~self._is_variable).any()
+
+    def run(self, graph: _array.Graph) -> None:
+        inputs = {f"data {k}": data for k, data in enumerate(graph.data())}
+        if self.variable:
+            literals = literals_of(graph)
+            for k, dtype in zip(self.variable, self._dtypes, strict=True):
+                inputs[f"literal {k}"] = np.ndarray((), dtype, literals[k])
+        values = self.plan.function(inputs)
+        graph.finish([values[name] for name in self.outputs])
+
+
 def _estimate_bytes(function: Function, *, shares_scratch: bool, is_on_gpu: bool) -> int:
     (rank,) = function.report["ranks"]
     tables_and_code = (48 << 10) + 512 * rank["kernels"] + 4096 * rank["distinct_kernels"]
@@ -72,11 +103,15 @@ def _estimate_bytes(function: Function, *, shares_scratch: bool, is_on_gpu: bool
 class Planner:
     """Plans for one context. With `comm`, construction and graphs with messages are collective."""
 
+    _of_contexts: ClassVar[list[weakref.ref["Planner"]]] = []
+    _default: ClassVar["Planner | None"] = None
+
     def __init__(self, options: Options, comm: Any = None) -> None:
         check_options("dagplan", options, Options.__annotations__)
         self._options: dict[str, Any] = dict(options)
         self._groups: Groups | None = None
         if comm is not None:
+            restart_counting()
             self._groups = Groups(comm, options.get("stall_timeout"))
             # Plans without messages get no communicator, so they could not find this themselves.
             share = core_share(self._groups.everyone.comm)
@@ -84,19 +119,46 @@ class Planner:
         self._freeze_options = {
             name: value for name, value in self._options.items() if name in _OPTIONS_OF_FREEZE
         }
-        self._local: PlanCache[Plan] = PlanCache()
-        self._shared: PlanCache[Plan] = PlanCache(_KEPT_SHARED_PLANS)
+        self._local: PlanCache[_Evaluation] = PlanCache()
+        self._shared: PlanCache[_Evaluation] = PlanCache(_KEPT_SHARED_PLANS)
         self._compiled = 0
-        self._most_nodes, self._growths = _MANY_NODES, 0
         self.identities = Identities()
 
-    def compile(self, outputs: Mapping[str, Any], name: str, identity: Identity) -> Plan:
-        """Makes a plan for many calls, in which wrapped data and literals are constants.
+    def offer(self) -> None:
+        """Lets this planner evaluate the arrays whose value is asked for without a context."""
+        live = [each for each in Planner._of_contexts if each() is not None]
+        Planner._of_contexts = [weakref.ref(self), *live]
+
+    @classmethod
+    def evaluate_anywhere(cls, arrays: Sequence[_array.Handle]) -> list[NDArray[Any]]:
+        """Evaluates with the newest context, which knows its rank's share of the cores.
+
+        An array does not know its context, so one with inexact arithmetic is passed over. It serves
+        only for messages, which need its communicator.
+        """
+        planners = [planner for each in cls._of_contexts if (planner := each()) is not None]
+        connected = [(each, each._groups) for each in planners if each._groups is not None]
+        if connected and _array.Graph(arrays, False).messages():
+            from mpi4py import MPI
+
+            same = MPI.IDENT, MPI.CONGRUENT
+            first = connected[0][1].everyone.comm
+            if any(first.Compare(each.everyone.comm) not in same for _, each in connected):
+                raise Error(
+                    "the array depends on messages, and there are contexts of several"
+                    " communicators; get its value from its own context's to_numpy"
+                )
+            return connected[0][0].evaluate(arrays)
+        exact = (each for each in planners if each._options.get("math") != "fast")
+        cls._default = cls._default or Planner({})
+        return next(exact, cls._default).evaluate(arrays)
+
+    def compile(self, graph: ExportedGraph, nodes: int, name: str, identity: Identity) -> Plan:
+        """Makes a plan for many calls.
 
         Ranks that plan together must give an `identity` of the same name and ordinal.
         """
         start = time.perf_counter()
-        graph = Exporter().export(outputs)
         options = dict(self._options)
         group = None
         if self._groups is not None and graph.messages:
@@ -113,7 +175,7 @@ class Planner:
             "planned '%s' in %.2f s: %d nodes, %d sends",
             name,
             time.perf_counter() - start,
-            len(graph.body.nodes),
+            nodes,
             sum(message.peer_field == "dest" for message in graph.messages.values()),
         )
         return plan
@@ -136,69 +198,61 @@ class Planner:
             self._groups.lockstep.record_failure(function, error)
 
     def record_failed_freeze(self, arrays: Iterable[Any], error: BaseException) -> None:
-        if self._groups is not None and has_messages(arrays):
+        own = [each for each in arrays if isinstance(each, _array.Handle)]
+        if self._groups is not None and _array.Graph(own, False).messages():
             self.record_failure(_FREEZE, error)
 
-    def evaluate(self, outputs: Mapping[str, Any]) -> dict[str, NDArray[Any]]:
-        """Computes `outputs`. DAGs that differ only in data, floats and tags share a plan."""
-        try:
-            graph = self._export(outputs)
-        except BaseException as error:
-            self.record_failed_freeze(outputs.values(), error)
-            raise
-        if unbound := graph.body.inputs.keys() - graph.arguments.keys():
-            raise UnboundPlaceholderError(
-                f"an array that depends on the placeholder '{min(unbound)}' has no value; the"
-                " arguments of a compiled function cannot be frozen or converted to NumPy within it"
-            )
-        self._watch_growth(len(graph.body.nodes))
-        if self._groups is not None and graph.messages:
-            return self._evaluate_together(graph, self._groups)
-        old = {f"joint {k}": a for k, a in enumerate(arrays_to_replace(outputs.values(), graph))}
-        values = self._evaluate_alone(self._export({**outputs, **old}) if old else graph)
-        for name, array in old.items():
-            replace_by_value(array, values.pop(name))
+    def evaluate(self, arrays: Sequence[_array.Handle]) -> list[NDArray[Any]]:
+        """Gives each array its value. Graphs that differ only in data and tags share a plan."""
+        if lazy := [each for each in arrays if _array.value(each) is None]:
+            graph = _array.Graph(lazy, True)
+            if unbound := graph.arguments():
+                error = UnboundPlaceholderError(
+                    f"an array that depends on the placeholder '{unbound[0]}' has no value; within"
+                    " a compiled function, what depends on its arguments cannot be tested, printed,"
+                    " frozen or converted to NumPy"
+                )
+                self.record_failed_freeze(lazy, error)
+                raise error
+            if self._groups is not None and graph.messages():
+                self._evaluate_together(graph, self._groups)
+            else:
+                self._evaluate_alone(graph)
+        values: list[Any] = list(map(_array.value, arrays))
         return values
 
-    def _watch_growth(self, nodes: int) -> None:
-        """Warns of ever larger graphs. `history` cannot cut those with messages or live buffers."""
-        if nodes > self._most_nodes:
-            self._most_nodes = nodes
-            self._growths += 1
-            if self._growths == _MANY_GROWTHS:
-                _log.warning(_GROWING, nodes)
+    def _evaluate_alone(self, graph: _array.Graph) -> None:
+        key = graph.key(), *graph.messages()
+        known = self._local.get(key)
+        if known is None or not known.serves(graph):
+            known = _Evaluation(graph, known)
+            text = LazyGraph(graph, known.outputs, variable=known.variable)
+            known.plan = self._plan(text, None, self._freeze_options)
+            self._local.put(key, known, known.plan.held_bytes + 2 * len(key[0]))
+        known.run(graph)
 
-    def _export(self, outputs: Mapping[str, Any]) -> ExportedGraph:
-        graph = Exporter(lift=True).export(outputs)
-        if len(set(graph.messages.values())) < len(graph.messages):
-            # pytato treats equal sends as one, but lifting their literals has made them differ.
-            return Exporter(lift=True, merge=True).export(outputs)
-        return graph
-
-    def _evaluate_alone(self, graph: ExportedGraph) -> dict[str, NDArray[Any]]:
-        key = graph.digest()
-        if (plan := self._local.get(key)) is None:
-            plan = self._plan(graph, None, self._freeze_options)
-            self._local.put(key, plan, plan.held_bytes)
-        return plan.function(graph.arguments)
-
-    def _evaluate_together(self, graph: ExportedGraph, groups: Groups) -> dict[str, NDArray[Any]]:
-        tags = graph.tags()
-        graph.name_tag = {tag: number for number, tag in enumerate(tags)}.__getitem__
+    def _evaluate_together(self, graph: _array.Graph, groups: Groups) -> None:
+        messages = ExportedGraph(messages={str(k): m for k, m in enumerate(graph.messages())})
+        tags = messages.tags()
+        numbers = {tag: number for number, tag in enumerate(tags)}
+        ends = [(field, peer, numbers[tag]) for field, peer, tag in messages.messages.values()]
+        digest = hashlib.sha256(graph.key() + repr(ends).encode()).digest()
         call = groups.lockstep.call_of(_FREEZE)
-        group, records = groups.join(call, self._peers_of(graph), graph.digest(), pickle_tags(tags))
+        group, records = groups.join(call, self._peers_of(messages), digest, pickle_tags(tags))
         pattern = tag_pattern(record.tags for record in records)
         digests = [record.digest for record in records]
         key = hashlib.sha256(repr((group.members, digests, pattern)).encode()).digest()
-        plan = None if pattern is None else self._shared.get(key)
-        # Each rank evicts plans by itself, and all plan again if any has evicted this one.
-        (is_missing,) = group.largest([plan is None])
-        if plan is None or is_missing:
+        known = None if pattern is None else self._shared.get(key)
+        # Each rank evicts plans by itself, and all plan again if any has no plan that serves.
+        (is_missing,) = group.largest([known is None or not known.serves(graph)])
+        if known is None or is_missing:
             self._shared.discard(key)
-            plan = self._plan(graph, group, self._freeze_options)
-            self._shared.put(key, plan, plan.held_bytes)
+            known = _Evaluation(graph, known)
+            text = LazyGraph(graph, known.outputs, variable=known.variable)
+            known.plan = self._plan(text, group, self._freeze_options)
+            self._shared.put(key, known, known.plan.held_bytes)
         try:
-            return plan.function(graph.arguments)
+            known.run(graph)
         except BaseException:
             # A plan whose step failed cannot go on, even for ranks that did not see it fail.
             self._shared.discard(key)
@@ -212,7 +266,7 @@ class Planner:
         if group is not None:
             number_tags(graph, group.comm)
             graph.renumbered = {rank: number for number, rank in enumerate(group.members)}
-        function = plan_exported(graph, comm=group and group.comm, **options)
+        function = plan_once(graph, group and group.comm, options)
         held = _estimate_bytes(
             function, shares_scratch=not graph.messages, is_on_gpu=options.get("target") == "cuda"
         )

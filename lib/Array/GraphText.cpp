@@ -1,0 +1,187 @@
+// Writes a lazy array's graph in the graph format, so that it reaches the
+// compiler through the same importer as a file does.
+
+#include "dagplan/Array/Graph.h"
+
+#include "dagplan/Support/Fail.h"
+#include "dagplan/Support/Json.h"
+
+#include <cmath>
+#include <cstring>
+#include <map>
+#include <unordered_map>
+
+namespace dagplan::array {
+namespace {
+
+template <typename T>
+T partOf(const Node &literal, int part = 0) {
+  T value;
+  std::memcpy(&value, &literal.literal[part * sizeof(T)], sizeof(T));
+  return value;
+}
+
+void writeFloat(JsonWriter &json, const Node &literal, int part) {
+  double number = realType(literal.dtype) == DType::Float32
+                      ? partOf<float>(literal, part)
+                      : partOf<double>(literal, part);
+  if (std::isnan(number))
+    json.value("nan");
+  else if (std::isinf(number))
+    json.value(number < 0 ? "-inf" : "inf");
+  else if (number == 0)
+    json.value(RawJson{std::signbit(number) ? "-0.0" : "0.0"});
+  else
+    json.value(number);
+}
+
+void writeLiteral(JsonWriter &json, const Node &node) {
+  if (!node.fields.empty())
+    return json.value(RawJson{node.fields});
+  json.array([&] {
+    json.value("const");
+    json.value(node.dtype);
+    int64_t unusedBits = 64 - 8 * itemSize(node.dtype);
+    if (isComplex(node.dtype))
+      json.array(std::array{0, 1},
+                 [&](int part) { writeFloat(json, node, part); });
+    else if (isFloat(node.dtype))
+      writeFloat(json, node, 0);
+    else if (isSigned(node.dtype))
+      json.value(partOf<int64_t>(node) << unusedBits >> unusedBits);
+    else
+      json.value(partOf<uint64_t>(node));
+  });
+}
+
+/// Collects the nodes of the text, each of which may stand for several equal
+/// ones.
+class NodeList {
+public:
+  /// Returns the id of the node with these members.
+  size_t add(std::string members, const Node &node) {
+    auto [known, isNew] = ids.try_emplace(std::move(members), nodes.size());
+    if (isNew)
+      nodes.push_back({&known->first, &node, false});
+    nodes[known->second].isStored |= node.isStored && !node.value;
+    return known->second;
+  }
+
+  void write(JsonWriter &json, const GraphNames &names) const {
+    std::map<std::pair<uint32_t, uint32_t>, std::string> places;
+    for (size_t id = 0; const auto &[members, node, isStored] : nodes) {
+      auto [place, isNew] =
+          places.try_emplace({node->source.function, node->source.offset});
+      if (isNew)
+        place->second = names.describe(node->source);
+      std::string text = jsonObject([&](JsonWriter &own) {
+        own.field("id", concat("n", id++));
+        if (isStored)
+          own.field("stored", true);
+        if (!node->label.empty())
+          own.field("label", node->label);
+        if (!place->second.empty())
+          own.field("loc", place->second);
+      });
+      text.resize(text.rfind('}'));
+      json.value(RawJson{concat(text, ",", *members, "}")});
+    }
+  }
+
+private:
+  struct Written {
+    const std::string *members;
+    const Node *node;
+    bool isStored;
+  };
+
+  std::unordered_map<std::string, size_t> ids;
+  std::vector<Written> nodes;
+};
+
+std::string withoutBraces(const std::string &object) {
+  return object.substr(1, object.rfind('}') - 1);
+}
+
+} // namespace
+
+std::string Graph::text(const GraphNames &names) const {
+  using enum Node::Kind;
+  NodeList list;
+  std::vector<std::optional<size_t>> ids(entries.size());
+  std::map<std::string, std::string> kernels;
+
+  auto writeExpression = [&](JsonWriter &json, const Entry &entry) {
+    json.key("expr").array([&] {
+      json.value(entry.node->op);
+      if (entry.node->op == "cast")
+        json.value(entry.node->dtype);
+      for (int arrays = 0; uint32_t operand : operandsOf(entry))
+        if (ids[operand])
+          json.value(concat("$", arrays++));
+        else
+          writeLiteral(json, *entries[operand].node);
+    });
+  };
+  auto inputNameOf = [&](const Entry &entry) -> std::string {
+    if (entry.kind == Literal)
+      return entry.node->fields.empty() ? names.literals.at(entry.slot) : "";
+    if (entry.kind == Argument)
+      return names.arguments.at(entry.slot);
+    return entry.kind == Data && names.dataAreInputs ? names.data.at(entry.slot)
+                                                     : "";
+  };
+
+  for (size_t k = 0; k < entries.size(); ++k) {
+    const Entry &entry = entries[k];
+    const Node &node = *entry.node;
+    std::string input = inputNameOf(entry);
+    if (entry.kind == Literal && input.empty())
+      continue;
+    std::string members = withoutBraces(jsonObject([&](JsonWriter &json) {
+      if (!input.empty()) {
+        json.field("op", "input");
+        json.field("name", input);
+      } else if (entry.kind == Data) {
+        json.field("op", "constant");
+        json.field("key", names.data.at(entry.slot));
+      } else {
+        json.field("op", entry.kind == Elementwise ? "map" : node.op);
+        json.key("args").array(operandsOf(entry), [&](uint32_t operand) {
+          if (ids[operand])
+            json.value(concat("n", *ids[operand]));
+        });
+      }
+      if (entry.kind == Elementwise)
+        writeExpression(json, entry);
+      if (entry.kind == Extern)
+        return json.field(
+            "kernel", kernels
+                          .try_emplace(node.fields,
+                                       concat(node.label, "_", kernels.size()))
+                          .first->second);
+      // Stating every type lets the importer confirm what the rules gave here.
+      json.field("shape", *node.extents);
+      json.field("dtype", node.dtype);
+    }));
+    if (entry.kind == Message)
+      members += "," + names.messages.at(entry.slot);
+    else if (entry.kind == Operation && !node.fields.empty())
+      members += "," + node.fields;
+    ids[k] = list.add(std::move(members), node);
+  }
+
+  return withoutBraces(jsonObject([&](JsonWriter &json) {
+    json.key("kernels").object([&] {
+      for (const auto &[kernel, name] : kernels)
+        json.field(name, RawJson{kernel});
+    });
+    json.key("nodes").array([&] { list.write(json, names); });
+    json.key("outputs").object([&] {
+      for (size_t k = 0; k < outputEntries.size(); ++k)
+        json.field(names.outputs.at(k), concat("n", *ids[outputEntries[k]]));
+    });
+  }));
+}
+
+} // namespace dagplan::array

@@ -1,0 +1,146 @@
+"""The functions that make new arrays, and convert between dtypes."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from dagplan import _array
+from dagplan._array import Handle
+from dagplan.array.elementwise import where
+from dagplan.array.indexing import positions
+from dagplan.array.shapes import integers
+from dagplan.array.values import NUMBERS, as_array, as_term, holds_lazy_array
+
+if TYPE_CHECKING:
+    from dagplan.array.core import Array
+
+DEVICE = "cpu"
+
+
+def check_device(device: Any) -> None:
+    if device not in (None, DEVICE):
+        raise ValueError(f"an array's device is {DEVICE!r}, not {device!r}")
+
+
+def astype(x: Any, dtype: Any, /, *, copy: bool = True, device: Any = None) -> "Array":
+    check_device(device)
+    x = as_array(x)
+    if x.dtype == dtype and not copy:
+        return x  # type: ignore[no-any-return]
+    is_ready = x.dtype == dtype and not _array.is_weak(x)
+    result = _array.copy(x) if is_ready else _array.convert(x, x.shape, dtype)
+    result._is_scalar = x._is_scalar
+    return result
+
+
+def asarray(
+    obj: Any, /, dtype: Any = None, *, device: Any = None, copy: bool | None = None
+) -> "Array":
+    """Returns a lazy array. It never shares the memory of another kind of array."""
+    check_device(device)
+    if (
+        isinstance(obj, Handle)
+        and not obj._is_scalar
+        and not copy
+        and (dtype is None or obj.dtype == dtype)
+    ):
+        return obj  # type: ignore[return-value]
+    if copy is False:
+        raise ValueError("the array cannot be made without a copy")
+    array = as_array(obj if dtype is None or holds_lazy_array(obj) else np.asarray(obj, dtype))
+    result = astype(array, array.dtype if dtype is None else dtype)
+    result._is_scalar = False
+    return result
+
+
+def array(obj: Any, /, dtype: Any = None, *, copy: bool | None = True) -> "Array":
+    return asarray(obj, dtype, copy=copy)
+
+
+def from_dlpack(x: Any, /, *, device: Any = None, copy: bool | None = None) -> "Array":
+    return asarray(x if isinstance(x, Handle) else np.from_dlpack(x), device=device, copy=copy)
+
+
+def full(shape: Any, fill_value: Any, dtype: Any = None, *, device: Any = None) -> "Array":
+    check_device(device)
+    value = as_term(fill_value)
+    if isinstance(value, NUMBERS):
+        value = np.full((), value, dtype)[()]
+    return _array.convert(value, integers(shape), value.dtype if dtype is None else dtype)
+
+
+def zeros(shape: Any, dtype: Any = None, *, device: Any = None) -> "Array":
+    return full(shape, 0, np.dtype(dtype), device=device)
+
+
+def ones(shape: Any, dtype: Any = None, *, device: Any = None) -> "Array":
+    return full(shape, 1, np.dtype(dtype), device=device)
+
+
+def full_like(
+    x: Any, /, fill_value: Any, dtype: Any = None, *, device: Any = None, shape: Any = None
+) -> "Array":
+    like = x if hasattr(x, "dtype") else as_array(x)
+    shape, dtype = like.shape if shape is None else shape, like.dtype if dtype is None else dtype
+    return full(shape, fill_value, dtype, device=device)
+
+
+def zeros_like(x: Any, /, dtype: Any = None, *, device: Any = None, shape: Any = None) -> "Array":
+    return full_like(x, 0, dtype, device=device, shape=shape)
+
+
+def ones_like(x: Any, /, dtype: Any = None, *, device: Any = None, shape: Any = None) -> "Array":
+    return full_like(x, 1, dtype, device=device, shape=shape)
+
+
+empty, empty_like = zeros, zeros_like
+
+
+def arange(
+    start: Any, /, stop: Any = None, step: Any = 1, dtype: Any = None, *, device: Any = None
+) -> "Array":
+    check_device(device)
+    if stop is None and type(start) is int and step == 1 and type(step) is int and dtype is None:
+        return positions(max(start, 0))
+    return as_array(
+        np.arange(start, stop, step, dtype)
+        if stop is not None
+        else np.arange(0, start, step, dtype)
+    )
+
+
+def linspace(
+    start: Any,
+    stop: Any,
+    /,
+    num: int = 50,
+    endpoint: bool = True,
+    *,
+    dtype: Any = None,
+    device: Any = None,
+) -> "Array":
+    check_device(device)
+    return as_array(np.linspace(start, stop, num, endpoint, dtype=dtype))
+
+
+def _diagonal(rows: int, columns: int) -> "Array":
+    """Returns the number of each element's diagonal, which is positive above the main one."""
+    return _array.operation("map", '"expr":["-","i1","i0"]', (rows, columns), np.int64, [])
+
+
+def eye(
+    n_rows: int, n_cols: int | None = None, /, k: int = 0, dtype: Any = None, *, device: Any = None
+) -> "Array":
+    return astype(
+        _diagonal(n_rows, n_rows if n_cols is None else n_cols) == k, np.dtype(dtype), device=device
+    )
+
+
+def tril(x: Any, /, k: int = 0) -> "Array":
+    x = as_array(x)
+    return where(_diagonal(x.shape[-2:][0], x.shape[-1]) <= k, x, x.dtype.type(0))
+
+
+def triu(x: Any, /, k: int = 0) -> "Array":
+    x = as_array(x)
+    return where(_diagonal(x.shape[-2:][0], x.shape[-1]) >= k, x, x.dtype.type(0))

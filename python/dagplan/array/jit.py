@@ -1,0 +1,213 @@
+"""Implements `dagplan.jit`, which compiles a function of arrays with no other package."""
+
+import copy
+import dataclasses
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
+from functools import partial
+from pathlib import Path
+from types import MethodType
+from typing import Any, Unpack, overload
+
+import numpy as np
+
+from dagplan import _array
+from dagplan.array.core import Array
+from dagplan.arrays import as_constant
+from dagplan.errors import ArgumentError
+from dagplan.lazy.graphs import LazyGraph
+from dagplan.lazy.planner import Planner
+from dagplan.lazy.tracing import SCALARS, Arguments, Builder, Trace, TracedFunction
+from dagplan.options import Options
+
+_TRACED = (Array, np.ndarray, *SCALARS)
+_PYTHON_SCALARS = (bool, int, float, complex)
+
+
+def _entries(value: Any) -> Iterable[tuple[Any, Any]] | None:
+    """Returns the keys and entries of a container, or None for anything else."""
+    if isinstance(value, tuple | list):
+        return enumerate(value)
+    if isinstance(value, dict):
+        return value.items()
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        return ((field.name, getattr(value, field.name)) for field in dataclasses.fields(value))
+    return None
+
+
+def _key_of_constant(value: Any) -> Hashable:
+    """Any other object could change without the plan's knowing, so it is refused."""
+    if value is None or isinstance(value, str | bytes | np.dtype | type) or callable(value):
+        return value  # type: ignore[no-any-return]
+    raise ArgumentError(
+        f"an argument of a jit function is or holds a {type(value).__name__}; it may hold arrays,"
+        " numbers, strings and functions in tuples, lists, dicts and dataclasses"
+    )
+
+
+def _flatten(value: Any, leaves: list[Any]) -> Hashable:
+    if isinstance(value, _TRACED):
+        leaves.append(value)
+        return _TRACED
+    if (entries := _entries(value)) is None:
+        return _key_of_constant(value)
+    return type(value), *((key, _flatten(entry, leaves)) for key, entry in entries)
+
+
+def _rebuilt(template: Any, entries: dict[Any, Any]) -> Any:
+    if isinstance(template, tuple):
+        return tuple.__new__(type(template), entries.values())
+    own = copy.copy(template)
+    for key, entry in entries.items():
+        if isinstance(own, list | dict):
+            own[key] = entry
+        else:
+            object.__setattr__(own, key, entry)
+    return own
+
+
+def _builder(value: Any, leaves: list[Any]) -> Builder:
+    if isinstance(value, _TRACED):
+        leaves.append(value)
+        return next
+    if (entries := _entries(value)) is None:
+        return lambda new: value
+    parts = {key: _builder(entry, leaves) for key, entry in entries}
+    return lambda new: _rebuilt(value, {key: part(new) for key, part in parts.items()})
+
+
+def _paths(value: Any, name: str) -> Iterator[str]:
+    """Yields a name such as "state.u" for each leaf."""
+    if isinstance(value, _TRACED):
+        yield name
+    for key, entry in _entries(value) or ():
+        yield from _paths(entry, f"{name}.{key}")
+
+
+class JitFunction(TracedFunction):
+    """The callable that `dagplan.jit` returns."""
+
+    def __init__(
+        self, function: Callable[..., Any], static: Collection[str], options: Options
+    ) -> None:
+        super().__init__(Planner(options), function)
+        self._static: set[int | str] = {static} if isinstance(static, str) else set(static)
+        if self._static:
+            names = list(self.signature.parameters)
+            if unknown := self._static.difference(names):
+                raise ArgumentError(f"'{self.name}' has no parameter '{unknown.pop()}'")
+            self._static |= {k for k, name in enumerate(names) if name in self._static}
+
+    def __get__(self, instance: Any, owner: type | None = None) -> Any:
+        return self if instance is None else MethodType(self, instance)
+
+    def _traced(self, arguments: Arguments) -> Arguments:
+        return {key: each for key, each in arguments.items() if key not in self._static}
+
+    def flatten(self, arguments: Arguments, leaves: list[Any]) -> list[Hashable]:
+        # The text tells 1 from 1.0 and 0.0 from -0.0, which are equal.
+        fixed = [(key, each, repr(each)) for key, each in arguments.items() if key in self._static]
+        return [*fixed, _flatten(self._traced(arguments), leaves)]
+
+    def argument_builder(self, arguments: Arguments, leaves: list[Any]) -> Builder:
+        build = _builder(self._traced(arguments), leaves)
+        return lambda new: arguments | build(new)
+
+    def run(self, arguments: Arguments) -> Any:
+        before: list[Any] = []
+        after: list[Any] = []
+        structure = _flatten(self._traced(arguments), before)
+        result = super().run(arguments)
+        if _flatten(self._traced(arguments), after) != structure or [*map(id, before)] != [
+            *map(id, after)
+        ]:
+            raise ArgumentError(
+                f"'{self.name}' replaces an entry of a container among its arguments, which its"
+                " caller would not see; return the new value, or write into the array with [...]"
+            )
+        return result
+
+    def result_builder(self, result: Any, leaves: list[Any]) -> Builder:
+        build = _builder(result, leaves)
+        for k, leaf in enumerate(leaves):
+            if isinstance(leaf, np.ndarray):
+                leaves[k] = _array.data(as_constant("a result", leaf.copy()))
+        return build
+
+    def template_builder(self, template: Any) -> Builder:
+        return _builder(template, [])
+
+    def stand_in(self, name: object, leaf: Any) -> Any:
+        like = leaf if isinstance(leaf, Array) else self.data_of(leaf)[0]
+        array = _array.argument(name, like.shape, like.dtype, type(leaf) in _PYTHON_SCALARS)
+        array._is_scalar = leaf._is_scalar if isinstance(leaf, Array) else isinstance(leaf, SCALARS)
+        return array
+
+    def data_of(self, leaf: Any) -> tuple[Any, Hashable]:
+        data = as_constant("an argument", leaf)
+        if type(leaf) in _PYTHON_SCALARS:
+            return data, (type(leaf), data.dtype)
+        return data, (data.shape, data.dtype, isinstance(leaf, SCALARS))
+
+    def inline(self, arguments: Arguments) -> Any:
+        return super().run(arguments)
+
+    def save(
+        self,
+        folder: str | Path,
+        /,
+        *args: Any,
+        states: Mapping[str, str] | None = None,
+        **kwargs: Any,
+    ) -> None:
+        """Writes the graph of a call with such arguments into `folder`, for `dagplan plan`.
+
+        An input has the name of its parameter, and the output is "result". Within a container
+        the keys follow, as in "result.0". `states` gives the output that feeds back to each of
+        some inputs. An argument that the function writes to is a state as well.
+        """
+        arguments = self.bind(args, kwargs)
+        positional = [
+            p.name for p in self.signature.parameters.values() if p.kind < p.VAR_POSITIONAL
+        ]
+        names = [
+            path
+            for key, each in self._traced(arguments).items()
+            for path in _paths(each, dict[Any, str](enumerate(positional)).get(key, str(key)))
+        ]
+        trace = Trace(self, arguments)
+        results = list(_paths(trace.result, "result"))
+        written = {names[k]: f"{names[k]}.next" for k in trace.written}
+        outputs = [*(results[k] for k in trace.arrays), *written.values()]
+        graph = LazyGraph(trace.graph, outputs, [names[k] for k in trace.inputs])
+        for name, output in (written | dict(states or {})).items():
+            if name not in names or output not in outputs:
+                raise ArgumentError(f"a state needs an input of {names} and an output of {outputs}")
+            # An array that each step overwrites whole carries nothing to the next.
+            if names.index(name) in trace.inputs:
+                graph.states.append({"input": name, "output": output, "contents": "value"})
+        graph.save(folder)
+
+
+@overload
+def jit(
+    function: Callable[..., Any], /, *, static: Collection[str] = (), **options: Unpack[Options]
+) -> JitFunction: ...
+@overload
+def jit(
+    *, static: Collection[str] = (), **options: Unpack[Options]
+) -> Callable[[Callable[..., Any]], JitFunction]: ...
+def jit(
+    function: Callable[..., Any] | None = None,
+    /,
+    *,
+    static: Collection[str] = (),
+    **options: Unpack[Options],
+) -> Any:
+    """Compiles a function of arrays, or of tuples, lists, dicts and dataclasses of them.
+
+    It is traced and planned once for each combination of shapes and dtypes. Numbers are passed at
+    run time, except for the parameters named in `static`, which get a plan for each value.
+    `options` are those of `dagplan.compile`.
+    """
+    compile_ = partial(JitFunction, static=static, options=options)
+    return compile_ if function is None else compile_(function)

@@ -1,0 +1,116 @@
+"""Keeps whole plans on disk, so that a second run of a program plans nothing."""
+
+import hashlib
+import json
+import os
+import shutil
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from dagplan import _array, _core
+from dagplan.communicators import duplicate
+from dagplan.errors import Error
+from dagplan.export.graph import ExportedGraph
+from dagplan.function import Function
+from dagplan.options import RunOptions, run_arguments
+from dagplan.planning import plan
+
+_MAX_BYTES = 4 << 30
+# Adding up the cache's size takes a while, so it is done once for this many bytes written.
+_BYTES_BETWEEN_PRUNINGS = 256 << 20
+_bytes_since_pruning = _BYTES_BETWEEN_PRUNINGS
+
+
+def _folder() -> Path | None:
+    """Returns the folder of plans, which lies in the kernel cache."""
+    if own := os.environ.get("DAGPLAN_CACHE"):
+        return Path(own, "plans")
+    if caches := os.environ.get("XDG_CACHE_HOME"):
+        return Path(caches, "dagplan", "plans")
+    return Path(home, ".cache", "dagplan", "plans") if (home := os.environ.get("HOME")) else None
+
+
+@cache
+def _planner_and_processor() -> str:
+    """Identifies what a plan depends on besides its graph and options."""
+    planner = (Path(_core.__file__).parent / "lib" / "libdagplan-planner.so").stat()
+    first = Path("/proc/cpuinfo").read_text().partition("\n\n")[0].splitlines()
+    model = [line for line in first if line.startswith(("model", "cpu family", "flags"))]
+    return repr((_core.version(), planner.st_size, planner.st_mtime_ns, model))
+
+
+def _key(text: str, graph: ExportedGraph, options: dict[str, Any]) -> str:
+    planning = sorted(item for item in options.items() if item[0] not in RunOptions.__annotations__)
+    constants = [(name, _array.hash_bytes(array)) for name, array in graph.constants.items()]
+    described = repr((_planner_and_processor(), planning, constants)) + text
+    return hashlib.sha256(described.encode()).hexdigest()
+
+
+def _bytes_in(folder: Path) -> int:
+    return sum(file.stat().st_size for file in folder.rglob("*"))
+
+
+def _prune(folder: Path) -> None:
+    """Removes the plans that were used longest ago, until the rest fit."""
+    total = 0
+    for entry in sorted(folder.iterdir(), key=lambda entry: -entry.stat().st_mtime):
+        total += _bytes_in(entry)
+        if total > _MAX_BYTES:
+            shutil.rmtree(entry)
+
+
+def _store(made: Path, entry: Path, report: dict[str, Any]) -> None:
+    global _bytes_since_pruning
+    # The cache is only an aid, and other processes change it at the same time.
+    with suppress(OSError):
+        entry.parent.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=entry.parent) as staged:
+            shutil.copytree(made, Path(staged, "entry", "plan"))
+            Path(staged, "entry", "report.json").write_text(json.dumps(report))
+            Path(staged, "entry").rename(entry)
+        _bytes_since_pruning += _bytes_in(entry)
+        if _bytes_since_pruning >= _BYTES_BETWEEN_PRUNINGS:
+            _bytes_since_pruning = 0
+            _prune(entry.parent)
+
+
+def _load(entry: Path, comm: Any, options: dict[str, Any]) -> Function | None:
+    """Returns None on all ranks unless all have a sound plan. Loading verifies its files."""
+    report = None
+    with suppress(OSError, ValueError):
+        report = json.loads((entry / "report.json").read_text())
+        os.utime(entry)
+    if report is not None if comm is None else all(comm.allgather(report is not None)):
+        given: Any = options
+        with suppress(Error):
+            folders = [os.fsencode(entry / "plan")]
+            return Function(_core.Job(folders, duplicate(comm), *run_arguments(given)), report)
+    shutil.rmtree(entry, ignore_errors=True)
+    return None
+
+
+def plan_once(graph: ExportedGraph, comm: Any, options: dict[str, Any]) -> Function:
+    """Plans `graph`, unless some process has done so before. With `comm` it is collective."""
+    text, folder = graph.text(), _folder()
+    # An external kernel depends on the C compiler and its headers, which the key does not cover.
+    is_cacheable = (
+        not options.get("no_cache") and options.get("keep") is None and '"kernels":{}' in text
+    )
+    key = _key(text, graph, options) if is_cacheable and folder is not None else ""
+    if comm is not None:
+        # A rank's plan also depends on the messages of the others.
+        keys = comm.allgather(key)
+        key = hashlib.sha256(repr((comm.rank, keys)).encode()).hexdigest() if all(keys) else ""
+    if not key or folder is None:
+        return plan(text, graph.constants, comm=comm, **options)
+    if (function := _load(folder / key, comm, options)) is not None:
+        return function
+    with TemporaryDirectory(prefix="dagplan-") as temporary:
+        made = Path(temporary, "plan")
+        kept: dict[str, Any] = options | {"keep": made}
+        function = plan(text, graph.constants, comm=comm, **kept)
+        _store(made if comm is None else made / f"rank{comm.rank}", folder / key, function.report)
+    return function

@@ -1,0 +1,83 @@
+// A source is a function's number and an offset into its bytecode. Turning that
+// into a line is slow, and is left until a graph is written.
+
+#include "SourceLines.h"
+
+#include <nanobind/stl/string.h>
+
+#include <unordered_map>
+
+namespace nb = nanobind;
+
+namespace dagplan::python {
+namespace {
+
+nb::handle libraryTest;
+
+/// The code of each of the user's functions, from number 1 on. These references
+/// are never dropped, so no address is reused.
+std::vector<PyCodeObject *> functions{nullptr};
+std::unordered_map<PyCodeObject *, uint32_t> numbers;
+
+/// Returns 0 for a function of a library.
+uint32_t numberOf(PyCodeObject *code) {
+  if (auto known = numbers.find(code); known != numbers.end())
+    return known->second;
+  Py_INCREF(code);
+  bool isLibrary = nb::cast<bool>(libraryTest(nb::handle(code->co_filename)));
+  if (!isLibrary)
+    functions.push_back(code);
+  return numbers[code] = isLibrary ? 0 : functions.size() - 1;
+}
+
+/// Calls `visit(code, offset)` from the innermost frame outwards, until it
+/// returns true.
+void walkFrames(auto visit) {
+  nb::object frame =
+      nb::borrow(reinterpret_cast<PyObject *>(PyEval_GetFrame()));
+  while (frame.is_valid()) {
+    auto *raw = reinterpret_cast<PyFrameObject *>(frame.ptr());
+    PyCodeObject *code = PyFrame_GetCode(raw);
+    // The frame keeps its code alive.
+    Py_DECREF(code);
+    if (visit(code, PyFrame_GetLasti(raw)))
+      return;
+    frame = nb::steal(reinterpret_cast<PyObject *>(PyFrame_GetBack(raw)));
+  }
+}
+
+} // namespace
+
+void setLibraryTest(nb::handle isLibrary) { libraryTest = isLibrary.inc_ref(); }
+
+array::Source currentSource() {
+  array::Source source;
+  walkFrames([&](PyCodeObject *code, int offset) {
+    if (uint32_t function = numberOf(code))
+      source = {function, uint32_t(offset)};
+    return source.function != 0;
+  });
+  return source;
+}
+
+std::string describeSource(array::Source source) {
+  PyCodeObject *code = functions[source.function];
+  if (!code)
+    return "";
+  nb::object file =
+      nb::handle(code->co_filename).attr("encode")("utf-8", "replace");
+  return nb::cast<nb::bytes>(file).c_str() +
+         (":" + std::to_string(PyCode_Addr2Line(code, int(source.offset))));
+}
+
+uint64_t hashCallStack() {
+  uint64_t hash = 0;
+  walkFrames([&](PyCodeObject *code, int offset) {
+    hash = (hash ^ reinterpret_cast<uintptr_t>(code)) * 0x9E3779B97F4A7C15 +
+           offset;
+    return false;
+  });
+  return hash;
+}
+
+} // namespace dagplan::python
