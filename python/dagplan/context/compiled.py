@@ -16,6 +16,8 @@ from dagplan.lazy.from_pytato import from_pytato
 from dagplan.lazy.planner import Planner
 from dagplan.lazy.tracing import SCALARS, Arguments, Builder, TracedFunction
 
+_OWN = frozenset({Array, FrozenArray, float, np.float64})
+
 
 class _Context(Protocol):
     """The members of an array context that a compiled function uses."""
@@ -28,6 +30,8 @@ class _Context(Protocol):
 
 def replace_pytato(leaves: list[Any]) -> None:
     """Replaces pytato's arrays by dagplan's, all together because they may share nodes."""
+    if _OWN.issuperset(map(type, leaves)):
+        return
     if foreign := [k for k, leaf in enumerate(leaves) if isinstance(leaf, pt.Array)]:
         for k, array in zip(foreign, from_pytato([leaves[k] for k in foreign]), strict=True):
             leaves[k] = array

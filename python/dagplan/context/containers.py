@@ -1,11 +1,36 @@
 """Takes array containers apart and puts them together, cheaply enough for every step."""
 
-from collections.abc import Callable, Hashable, Iterator
+import sys
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from itertools import islice
 from typing import Any
 
+import numpy as np
 from arraycontext import NotAnArrayContainerError, deserialize_container, serialize_container
 
+from dagplan.array.core import Array
 from dagplan.context.settings import LEAVES, attribute_names, setting_key, with_own_settings
+
+
+def group_arrays(value: Any) -> tuple[Array, ...] | None:
+    """Returns the arrays of a plain `DOFArray` of dagplan's arrays, or None for anything else.
+
+    Nearly every container ends in these, so it pays to bypass arraycontext's dispatch for them.
+    """
+    kind = getattr(sys.modules.get("meshmode.dof_array"), "DOFArray", None)
+    if type(value) is not kind or len(value.__dict__) != 2:
+        return None
+    for array in value._data:
+        if type(array) is not Array:
+            return None
+    return value._data  # type: ignore[no-any-return]
+
+
+def with_group_arrays(like: Any, arrays: Iterable[Any]) -> Any:
+    """Returns a `DOFArray` of the same context, without the checks of its constructor."""
+    new = object.__new__(type(like))
+    new._array_context, new._data = like._array_context, tuple(arrays)
+    return new
 
 
 def _entries(value: Any) -> Any:
@@ -31,6 +56,11 @@ def _is_only_storage(settings: list[tuple[str, Any]], entries: list[tuple[Any, A
 
 def flatten(value: Any, leaves: list[Any]) -> Hashable:
     """Appends the leaves of `value`, and returns a key for all else that a function can read."""
+    if (arrays := group_arrays(value)) is not None:
+        leaves += arrays
+        return type(value), len(arrays)
+    if type(value) is np.ndarray and value.dtype.hasobject:
+        return np.ndarray, value.shape, *[flatten(entry, leaves) for entry in value.flat]
     entries = _entries(value)
     if entries is None:
         leaves.append(value)
@@ -43,6 +73,9 @@ def flatten(value: Any, leaves: list[Any]) -> Hashable:
         # An entry that is not itself an attribute is nested in one, whose key must skip it.
         within = {id(entry) for key, entry in entries if key not in names}
         return kind, *parts.items(), setting_key(settings, within)
+    if settings and all(part is None for part in parts.values()):
+        # A `DOFArray` has one key, whether its arrays are frozen or not.
+        return kind, len(parts)
     return kind, *parts.items()
 
 
@@ -53,6 +86,9 @@ def builder(
 
     An `isolated` builder shares no mutable setting with `value` or with the containers it builds.
     """
+    if (arrays := group_arrays(value)) is not None:
+        leaves += arrays
+        return lambda new: with_group_arrays(value, islice(new, len(arrays)))
     entries = _entries(value)
     if entries is None:
         leaves.append(value)

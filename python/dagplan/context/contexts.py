@@ -12,7 +12,7 @@ from dagplan.array import reductions
 from dagplan.array.core import Array
 from dagplan.array.values import as_array, protected
 from dagplan.context.compiled import CompiledFunction, replace_pytato
-from dagplan.context.containers import builder, flatten
+from dagplan.context.containers import builder, flatten, group_arrays, with_group_arrays
 from dagplan.context.frozen import FrozenArray
 from dagplan.context.namespace import Namespace
 from dagplan.context.to_pytato import teach_pytato
@@ -161,6 +161,8 @@ class DagplanArrayContext(ArrayContext):  # type: ignore[misc]
     ) -> Any:
         if type(container) in types and getattr(container, "dtype", None) != object:
             return convert(container)
+        if Array in types and (arrays := group_arrays(container)) is not None:
+            return with_group_arrays(container, map(convert, arrays))
         leaves, build = self._leaves(caller, container, types)
         return build(convert(leaf) if isinstance(leaf, types) else leaf for leaf in leaves)
 

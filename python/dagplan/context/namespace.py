@@ -15,20 +15,22 @@ from arraycontext.fake_numpy import BaseFakeNumpyLinalgNamespace, BaseFakeNumpyN
 
 from dagplan.array import creation, dispatch, reductions, shapes
 from dagplan.array.core import Array
-from dagplan.array.elementwise import UFUNCS
+from dagplan.array.elementwise import UFUNCS, where
 from dagplan.array.values import NUMBERS, as_array, as_result, as_term
-from dagplan.context.containers import flatten
+from dagplan.context.containers import flatten, group_arrays, with_group_arrays
+
+_LEAVES = (Array, *NUMBERS)
 
 
 def _on_leaves(name: str) -> Callable[..., Any]:
     """Returns NumPy's function of this name. It gives a number for numbers, and is lazy otherwise."""
     theirs = getattr(np, name)
-    ours = UFUNCS.get(theirs.__name__) if isinstance(theirs, np.ufunc) else None
+    ours = UFUNCS.get(theirs.__name__) or {"where": where}.get(name)
 
     def apply(*args: Any, **kwargs: Any) -> Any:
-        if ours is None or kwargs or all(isinstance(each, NUMBERS) for each in args):
-            return theirs(*(as_term(a) if hasattr(a, "shape") else a for a in args), **kwargs)
-        return ours(*args)
+        if ours is not None and not kwargs and Array in map(type, args):
+            return ours(*args)
+        return theirs(*(as_term(a) if hasattr(a, "shape") else a for a in args), **kwargs)
 
     return apply
 
@@ -36,8 +38,13 @@ def _on_leaves(name: str) -> Callable[..., Any]:
 def _mapped(function: Callable[..., Any]) -> Callable[..., Any]:
     def apply(*args: Any, **kwargs: Any) -> Any:
         bound = partial(function, **kwargs) if kwargs else function
-        if all(isinstance(each, (Array, *NUMBERS)) for each in args):
+        containers = [each for each in args if not isinstance(each, _LEAVES)]
+        if not containers:
             return bound(*args)
+        groups = list(map(group_arrays, containers))
+        if all(each is not None and len(each) == 1 for each in groups):
+            leaves = [each if isinstance(each, _LEAVES) else each._data[0] for each in args]
+            return with_group_arrays(containers[0], [bound(*leaves)])
         return rec_multimap_array_container(bound, *args)
 
     return apply
