@@ -3,6 +3,7 @@
 
 #include "dagplan/Array/Elementwise.h"
 
+#include "dagplan/Array/Operations.h"
 #include "dagplan/Rules/Promotion.h"
 #include "dagplan/Rules/Ufuncs.h"
 #include "dagplan/Support/Array.h"
@@ -68,11 +69,26 @@ NodeRef createElementwise(std::string_view op, DType dtype, Operands operands) {
   return node;
 }
 
+/// Converts a traced Python scalar. NumPy refuses an int that the dtype cannot
+/// hold, and only the run can see that, so such an int is made an index that is
+/// out of range.
+NodeRef convertTraced(const NodeRef &scalar, DType dtype) {
+  NodeRef converted = createElementwise("cast", dtype, {scalar});
+  if (!isInteger(dtype) || !isInteger(scalar->dtype))
+    return converted;
+  NodeRef hasChanged =
+      createElementwise("!=", DType::Bool, {converted, scalar});
+  std::array<rules::IndexEntry, 1> position{rules::IndexArray{1}};
+  return index({reshape(converted, {1}),
+                createElementwise("cast", DType::Int64, {hasChanged})},
+               position);
+}
+
 /// Returns an array as it is, and a Python scalar in `dtype`.
 NodeRef operandOf(const Term &term, DType dtype) {
   if (const auto *node = std::get_if<NodeRef>(&term))
     return (*node)->isWeak && (*node)->dtype != dtype
-               ? createElementwise("cast", dtype, {*node})
+               ? convertTraced(*node, dtype)
                : *node;
   if (const auto *number = std::get_if<Complex>(&term))
     return createInexact(dtype, *number);
@@ -107,7 +123,8 @@ NodeRef exponentOf(const Term &term, DType dtype) {
   else if (node->dtype == DType::Float64 && dtype == DType::Float64)
     exponent = std::bit_cast<std::array<double, 2>>(node->literal)[0];
   if (exponent == 0.5)
-    return createFixedLiteral("0.5");
+    return createFixedLiteral(nodeOf(term) ? R"(["const","float64",0.5])"
+                                           : "0.5");
   if (!exponent || std::abs(*exponent) > 100 ||
       *exponent != std::floor(*exponent))
     return node;
@@ -157,6 +174,11 @@ NodeRef apply(Opcode op, const Term &a) {
 NodeRef apply(Opcode op, const Term &a, const Term &b) {
   rules::Argument left = argumentOf(a, b), right = argumentOf(b, a);
   rules::Loop loop = rules::chooseLoop(op, left, right);
+  // Python counts with its bools, where NumPy's arithmetic on them is logical.
+  if ((nodeOf(a) || nodeOf(b)) && isWeak(a) && isWeak(b) &&
+      itemSize(loop.argType) == 1 && hasTrait(op, rules::PythonOperator) &&
+      !rules::accepts(op, DType::Bool))
+    loop = rules::chooseLoop(op, DType::Int64);
   auto typed = isComparison(op) ? comparedOperandOf : operandOf;
   Operands operands;
   operands.reserve(2);

@@ -82,8 +82,14 @@ void JsonField::refuse(std::string_view fault) const {
 }
 
 void JsonField::expect(bool holds, std::string_view expected) const {
-  if (!holds)
-    refuse(concat("expected ", expected, ", found ", print().substr(0, 80)));
+  if (holds)
+    return;
+  std::string found = print();
+  // The text is cut between two characters of UTF-8, and not within one.
+  size_t length = std::min<size_t>(found.size(), 80);
+  while ((found[length] & 0xC0) == 0x80)
+    --length;
+  refuse(concat("expected ", expected, ", found ", found.substr(0, length)));
 }
 
 const void *JsonField::fieldAt(std::string_view key) const {

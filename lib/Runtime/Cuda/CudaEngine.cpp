@@ -54,6 +54,7 @@ public:
         hostArguments[run->group] = argumentsOf(run->group->launches.front());
   }
 
+  // NOLINTNEXTLINE(bugprone-exception-escape): the driver is loaded by now.
   ~CudaEngine() override {
     // A step that failed may have left work that uses the memory.
     for (cuda::StreamHandle busy : {uploads.get(), stream.get()})

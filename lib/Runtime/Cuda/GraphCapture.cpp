@@ -99,6 +99,7 @@ public:
     driver().streamBeginCapture(streams[0].get(), cuda::CaptureMode::Relaxed);
   }
 
+  // NOLINTNEXTLINE(bugprone-exception-escape): the driver is loaded by now.
   ~Recording() {
     cuda::GraphHandle abandoned = nullptr;
     if (isOpen)

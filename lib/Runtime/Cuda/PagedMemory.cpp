@@ -129,6 +129,7 @@ void PagedMemory::mapRun(const Gpu &owner, const format::PageRun &run,
   pieces.back().isMapped = true;
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): the driver is loaded by now.
 PagedMemory::Fault PagedMemory::undo() noexcept {
   Fault first;
   if (reservedBytes == 0)

@@ -80,7 +80,8 @@ std::vector<double> startingPriorities(const Problem &problem, bool byArea) {
   return priorities;
 }
 
-/// Returns about 30 at a gap of 2%, 500 at 5% and 3,000 at 9%.
+/// Returns how many packings are worth trying when the best so far is this far
+/// above the goal. It is about 30 at a gap of 2%, 500 at 5% and 3,000 at 9%.
 double triesWorthMaking(int64_t bytes, int64_t goal) {
   double percent =
       100 * static_cast<double>(bytes - goal) / static_cast<double>(goal);

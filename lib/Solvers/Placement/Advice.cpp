@@ -19,7 +19,7 @@ constexpr int64_t pagesOfLongStretch = 32;
 struct Cut {
   size_t dimension;
   int64_t extent, parts, block;
-  /// The bytes under one index.
+  /// The stride of this dimension, in bytes.
   int64_t indexBytes;
 
   int64_t stretchBytes() const { return std::min(block, extent) * indexBytes; }

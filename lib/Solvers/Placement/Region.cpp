@@ -52,7 +52,8 @@ struct Slot {
 
   int64_t firstPage;
   Runs runs;
-  /// The start of each lifetime, by its end.
+  /// The times at which these pages are in use. Each entry maps the end of an
+  /// interval to its start.
   std::map<int64_t, int64_t> busy;
 };
 

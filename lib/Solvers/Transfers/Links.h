@@ -61,11 +61,13 @@ struct Bundle {
   int64_t id, bytes = 0, channel = 0;
 };
 
-/// Gives each link its message and its offset in that.
+/// Combines links into messages, and records for each link its message and its
+/// offset within that message.
 std::vector<Bundle> bundleLinks(const JobTraffic &traffic,
                                 int64_t coalesceBytes, std::span<Link> links);
 
-/// Gives each link its fill and its buffers at both ends.
+/// Decides for each link how its bytes get into the message, and which buffer
+/// each end uses.
 void planStaging(const JobTraffic &traffic, bool onGpus, std::span<Link> links,
                  std::span<const Bundle> bundles,
                  std::span<RankSchedule> schedules);

@@ -159,6 +159,15 @@ void dissolveGroups(RankOp rank) {
   }
 }
 
+LogicalResult checkUngrouped(Operation *graph,
+                             function_ref<LogicalResult(Operation *)> check) {
+  if (!groupedMark.of(graph))
+    return check(graph);
+  OwningOpRef<RankOp> copy = cast<RankOp>(graph).clone();
+  dissolveGroups(*copy);
+  return check(*copy);
+}
+
 void upgradeGroups(RankOp rank) {
   if (groupedMark.of(rank))
     return;

@@ -171,9 +171,9 @@ void LaunchOp::build(OpBuilder &builder, OperationState &state,
 }
 
 LogicalResult LaunchOp::verify() {
-  if ((getRows() || getTileRows() || getFollows()) &&
-      !(getRows() && getTileRows() && getFollows() &&
-        getFollows()->size() == getNumOperands()))
+  bool isComplete = getRows() && getTileRows() && getFollows() &&
+                    getFollows()->size() == getNumOperands();
+  if ((getRows() || getTileRows() || getFollows()) && !isComplete)
     return emitOpError("needs rows, tile_rows, and follows for each buffer");
   return verifyKernel(*this);
 }

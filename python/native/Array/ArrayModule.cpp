@@ -44,6 +44,12 @@ Term requireTerm(nb::handle object) {
   return *term;
 }
 
+/// Unlike an operator, a function of NumPy gives no Python scalar.
+nb::object wrapStrong(NodeRef node) {
+  node->isWeak = false;
+  return wrapResult(std::move(node));
+}
+
 NodeRef createData(nb::handle array) {
   Buffer buffer(array);
   rules::ArrayType type(dtypeOf(array.attr("dtype")),
@@ -135,7 +141,7 @@ void bindOperations(nb::module_ &module) {
       "unary",
       [](uint8_t op, nb::handle a) {
         std::optional<Term> term = termOf(a);
-        return term ? wrapResult(
+        return term ? wrapStrong(
                           array::apply(rules::opcodeTable.at(op).op, *term))
                     : nb::none();
       },
@@ -144,7 +150,7 @@ void bindOperations(nb::module_ &module) {
       "binary",
       [](uint8_t op, nb::handle a, nb::handle b) {
         std::optional<Term> left = termOf(a), right = termOf(b);
-        return left && right ? wrapResult(array::apply(
+        return left && right ? wrapStrong(array::apply(
                                    rules::opcodeTable.at(op).op, *left, *right))
                              : nb::none();
       },

@@ -31,6 +31,8 @@ struct Handle {
   uint64_t writes;
   /// The trace in which the array was created, or 0.
   uint64_t trace;
+  /// The last trace that read the array without having created it, or 0.
+  uint64_t capturedIn;
   /// Whether `+=` makes a new array, as it does for NumPy's scalars.
   bool isScalar;
 };
@@ -39,6 +41,10 @@ PyTypeObject *handleType = nullptr, *arrayType = nullptr;
 nb::handle numpyScalarType;
 std::array<nb::handle, size_t(DType::Complex128) + 1> numpyDTypes;
 thread_local uint64_t currentTrace = 0;
+/// The arrays of closures that traces have read. A plan holds their values as
+/// constants, so it must be made again once one of them is written to.
+thread_local std::vector<PyObject *> captured;
+uint64_t capturedWrites = 0;
 
 Handle &handleOf(nb::handle object) {
   return *reinterpret_cast<Handle *>(object.ptr());
@@ -70,7 +76,8 @@ void limitDepth(nb::handle array) {
   static uint64_t quietUntil = 0;
 
   const array::Node &node = *handleOf(array).node;
-  if (node.depth < maxDepth || node.needsArgument || currentTrace != 0 ||
+  if (node.depth < maxDepth || node.needsArgument ||
+      node.kind == array::Node::Kind::Extern || currentTrace != 0 ||
       array::nextNodeNumber() < quietUntil)
     return;
   uint64_t place = hashCallStack();
@@ -110,6 +117,9 @@ void write(Handle &handle, NodeRef node) {
         "a compiled function cannot write to an array that is not its argument "
         "or its own, because later calls would not repeat the write");
   ++handle.writes;
+  capturedWrites += handle.capturedIn != 0;
+  if (node->isWeak)
+    node = array::convert(node, node->type());
   std::swap(handle.node, node);
 }
 
@@ -269,6 +279,10 @@ bool isHandle(nb::handle object) {
 
 const NodeRef &nodeOf(nb::handle object) {
   Handle &handle = handleOf(object);
+  if (Handle &owner = handle.base ? *handle.base : handle;
+      currentTrace != 0 && owner.trace != currentTrace &&
+      std::exchange(owner.capturedIn, currentTrace) != currentTrace)
+    captured.push_back(Py_NewRef(&owner));
   if (handle.base && handle.writes != handle.base->writes) {
     uint64_t writes = handle.base->writes;
     handle.node = nodeOf(nb::handle(handle.view).attr("select")());
@@ -347,6 +361,13 @@ void bindHandle(nb::module_ &module) {
   module.def("swap_trace",
              [](uint64_t trace) { return std::exchange(currentTrace, trace); });
   module.def("current_trace", [] { return currentTrace; });
+  module.def("captured_writes", [] { return capturedWrites; });
+  module.def("take_captured", [] {
+    nb::list arrays;
+    for (PyObject *array : std::exchange(captured, {}))
+      arrays.append(nb::steal(array));
+    return arrays;
+  });
   module.def("copy", [](const NodeRef &node) { return createHandle(node); });
   module.def("write", [](nb::handle array, NodeRef node) {
     const array::Node &old = *nb::cast<NodeRef>(array);

@@ -43,6 +43,7 @@ Term cbrt(Term x);
 
 /// A function's value, where some arguments may need a slower formula.
 struct Formula {
+  /// The slower formula, and the arguments for which it is needed.
   struct Rare {
     Term condition, value;
   };

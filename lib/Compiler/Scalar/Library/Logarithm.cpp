@@ -78,7 +78,8 @@ Pair preciseLog(Term x) {
   double twoThirdsLow = x.byType(0x1p-53 / 3, -0x1p-24 / 3);
   Term cubic = cube * twoThirds;
   Term low = mulAdd(cubeLow, twoThirds, productMinus(cube, twoThirds, cubic));
-  // The low part of s counts with the derivative, 2 / (1 - s^2).
+  // The rounding error of s is added too, multiplied by the logarithm's
+  // derivative in s, which is 2 / (1 - s^2).
   low = mulAdd(sLow, mulAdd(mulAdd(square, 2, 2), square, 2), low);
   low = mulAdd(parts.exponent, logOfTwo(x).low, low);
 

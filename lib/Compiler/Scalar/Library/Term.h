@@ -19,7 +19,8 @@ struct Term {
   dag::InstrId id;
 
   DType type() const { return program->instrs[id].type; }
-  /// Picks whichever of two things is meant for this term's float type.
+  /// Returns `forDouble` if this term is a float64, and `forSingle` if it is a
+  /// float32.
   template <typename T>
   T byType(const T &forDouble, const T &forSingle) const {
     return type() == DType::Float64 ? forDouble : forSingle;

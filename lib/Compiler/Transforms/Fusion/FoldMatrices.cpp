@@ -274,7 +274,8 @@ private:
   std::vector<Application> applications;
   DenseSet<Value> applied;
   llvm::MapVector<Value, Transform> wanted;
-  /// The readers that want an array transformed, each with that array.
+  /// Each pair is a map and one of its operands, where the map expects the
+  /// matrix to have been applied to that operand.
   DenseSet<std::pair<Operation *, Value>> passedUp;
   llvm::EquivalenceClasses<Value> sets;
   SmallVector<Value> blocked;

@@ -287,7 +287,8 @@ private:
       dag::inlinedMark.set(map, ArrayAttr::get(map.getContext(), places));
   }
 
-  /// A smaller array stays in the cache, and costs what a tile does.
+  /// Whether storing the array means a trip to main memory. A smaller one stays
+  /// in the cache, and is as cheap to store as a value in the tile scratch.
   bool isLarge(Value array) const {
     return dag::sizeOf(array) >= machine.caches.residentElements();
   }

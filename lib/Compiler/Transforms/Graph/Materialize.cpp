@@ -68,8 +68,11 @@ struct CheckMaterializedPass
   void runOnOperation() override {
     markAllAnalysesPreserved();
     if (failed(failableParallelForEach(
-            &getContext(), graphsOf(getOperation()),
-            [&](Operation *graph) { return checkMarks(graph, strategy); })))
+            &getContext(), graphsOf(getOperation()), [&](Operation *graph) {
+              return dag::checkUngrouped(graph, [&](Operation *flat) {
+                return checkMarks(flat, strategy);
+              });
+            })))
       signalPassFailure();
   }
 };

@@ -75,7 +75,9 @@ struct CheckPartitionPass : impl::CheckPartitionPassBase<CheckPartitionPass> {
   void runOnOperation() override {
     markAllAnalysesPreserved();
     if (failed(forEachRank(getOperation(), [&](dag::RankOp rank) {
-          return checkPartition(rank, mode);
+          return dag::checkUngrouped(rank, [&](Operation *flat) {
+            return checkPartition(cast<dag::RankOp>(flat), mode);
+          });
         })))
       signalPassFailure();
   }

@@ -1,9 +1,10 @@
 // RUN: dagplan-opt %s --split-input-file --dagplan-lower-einsums --dagplan-lower-to-maps \
 // RUN:   --dagplan-form-groups | dagplan-opt --split-input-file | FileCheck %s
-// RUN: not dagplan-opt %s --split-input-file --dagplan-form-groups --dagplan-simplify 2>&1 \
-// RUN:   | FileCheck %s --check-prefix=LATE
+// RUN: dagplan-opt %s --split-input-file --dagplan-lower-einsums --dagplan-lower-to-maps \
+// RUN:   --dagplan-form-groups --dagplan-simplify | FileCheck %s --check-prefix=LATE
 
-// LATE: dagplan-simplify must run before dagplan-form-groups
+// A pass on single nodes dissolves the groups.
+// LATE-NOT: dag.group
 
 !rows = tensor<1000x10xf64>
 

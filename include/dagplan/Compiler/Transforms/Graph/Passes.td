@@ -25,7 +25,7 @@ def MaterializePass : GraphPass<"dagplan-materialize"> {
 }
 
 def CheckMaterializedPass
-    : GraphPass<"dagplan-check-materialized"> {
+    : Pass<"dagplan-check-materialized", "::mlir::ModuleOp"> {
   let summary = "Checks that exactly a strategy's nodes are marked";
   let options = [MaterializeStrategyOption<>];
 }
@@ -74,7 +74,7 @@ def PartitionPass : GraphPass<"dagplan-partition"> {
   let options = [PartitionModeOption<>];
 }
 
-def CheckPartitionPass : GraphPass<"dagplan-check-partition"> {
+def CheckPartitionPass : Pass<"dagplan-check-partition", "::mlir::ModuleOp"> {
   let summary = "Checks that the parts run in order and cannot deadlock";
   let options = [PartitionModeOption<>];
 }

@@ -247,18 +247,19 @@ private:
 
   /// Puts each task in as late a sweep as its readers allow.
   void formSweeps() {
-    struct Open {
+    struct OpenSweep {
       SmallVector<Task *> tasks;
       DenseSet<Value> totals;
       int64_t sums = 0;
     };
     // The key has the number of sweeps that must follow, whether the sweep
     // collects sums, and the shape of its loops.
-    std::map<std::tuple<int64_t, bool, LoopShape>, Open, std::greater<>> open;
+    std::map<std::tuple<int64_t, bool, LoopShape>, OpenSweep, std::greater<>>
+        open;
     DenseMap<const Task *, int64_t> after;
     for (Task &task : llvm::reverse(schedule.tasks)) {
       int64_t level = after.lookup(&task);
-      auto sweep = [&]() -> Open & {
+      auto sweep = [&]() -> OpenSweep & {
         return open[{level, task.kind == Task::Collect, sweepShapeOf(task)}];
       };
       if (task.kind == Task::Accumulate) {

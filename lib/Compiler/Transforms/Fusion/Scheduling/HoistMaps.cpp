@@ -168,7 +168,7 @@ public:
   std::vector<std::pair<Node *, int64_t>> newParts;
 
 private:
-  struct Tries {
+  struct AttemptCount {
     int count = 0;
     int64_t lastRound = 0;
   };
@@ -190,7 +190,7 @@ private:
   /// Counts a try of `map`, and returns whether it was still allowed one in
   /// this round.
   bool claim(const Node &map) {
-    Tries &own = tries[map.number];
+    AttemptCount &own = tries[map.number];
     return std::exchange(own.lastRound, round) != round &&
            own.count++ < maxTries;
   }
@@ -255,7 +255,7 @@ private:
   int64_t peak;
   codegen::Costs costs;
   double storeCost;
-  std::vector<Tries> tries;
+  std::vector<AttemptCount> tries;
   /// The number of groups of `original` that have been visited.
   int64_t round = 0;
   /// For each group of `original`, the total bytes that the groups before it

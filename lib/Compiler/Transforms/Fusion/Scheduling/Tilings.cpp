@@ -24,7 +24,7 @@ struct Access {
 
 /// What follows from a map's expression and shapes alone. It is cached, since
 /// many maps share it.
-struct Form {
+struct MapTiling {
   std::optional<int64_t> rowAxis;
   size_t tiling = 0;
   bool isShapeless = false;
@@ -36,9 +36,9 @@ void agreeOn(std::optional<int64_t> &axis, bool &isKnown,
   axis = !std::exchange(isKnown, true) || axis == other ? other : std::nullopt;
 }
 
-class Forms {
+class MapTilingCache {
 public:
-  const Form &of(dag::MapOp map, std::optional<int64_t> wantedRows) {
+  const MapTiling &of(dag::MapOp map, std::optional<int64_t> wantedRows) {
     SmallVector<intptr_t, 8> key{wantedRows.value_or(-1),
                                  intptr_t(map.getExpr().getAsOpaquePointer()),
                                  intptr_t(map.getType().getAsOpaquePointer())};
@@ -53,10 +53,10 @@ public:
   }
 
 private:
-  Form describe(dag::MapOp map, std::optional<int64_t> wantedRows) {
+  MapTiling describe(dag::MapOp map, std::optional<int64_t> wantedRows) {
     Reads reads(map);
-    Form form{.rowAxis = chooseRowAxis(map, reads, wantedRows),
-              .isShapeless = reads.isShapeless};
+    MapTiling form{.rowAxis = chooseRowAxis(map, reads, wantedRows),
+                   .isShapeless = reads.isShapeless};
     ArrayRef<int64_t> shape = dag::shapeOf(map);
     Shape tiled(form.rowAxis ? shape.slice(*form.rowAxis, 1) : shape);
     form.tiling =
@@ -75,7 +75,7 @@ private:
     return form;
   }
 
-  llvm::StringMap<Form> known;
+  llvm::StringMap<MapTiling> known;
   std::map<std::pair<bool, Shape>, size_t> tilings;
 };
 
@@ -87,14 +87,15 @@ void chooseTilings(Schedule &schedule) {
   struct State {
     std::optional<int64_t> wantedRows;
     bool hasWish = false;
-    const Form *form = nullptr;
+    const MapTiling *form = nullptr;
   };
   std::vector<State> states(schedule.nodes.size());
-  Forms forms;
+  MapTilingCache forms;
   for (Node &node : llvm::reverse(schedule.nodes)) {
     if (!isa<dag::MapOp>(node.op))
       continue;
-    const Form &form = forms.of(node.map(), states[node.number].wantedRows);
+    const MapTiling &form =
+        forms.of(node.map(), states[node.number].wantedRows);
     states[node.number].form = &form;
     node.rowAxis = form.rowAxis;
     node.tiling = form.tiling;

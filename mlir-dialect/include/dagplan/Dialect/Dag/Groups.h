@@ -27,6 +27,11 @@ void bypassResults(GroupOp group);
 /// Puts the maps of each group back into the rank's own block.
 void dissolveGroups(RankOp rank);
 
+/// Returns `check(graph)`, or the same of a copy without groups if it has any.
+mlir::LogicalResult checkUngrouped(
+    mlir::Operation *graph,
+    llvm::function_ref<mlir::LogicalResult(mlir::Operation *)> check);
+
 /// Version 1 of the dialect had no op for a group, and gave adjacent maps equal
 /// numbers in the attribute `dag.group`. This turns those into ops.
 void upgradeGroups(RankOp rank);
