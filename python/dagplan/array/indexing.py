@@ -7,7 +7,7 @@ import numpy as np
 
 from dagplan import _array
 from dagplan._array import Handle
-from dagplan.array.values import NUMBERS, as_array, as_result, as_term, evaluate
+from dagplan.array.values import NUMBERS, as_array, as_result, as_term, evaluate, holds_lazy_array
 from dagplan.array.views import View, store, view_of
 from dagplan.errors import ArgumentError
 
@@ -35,6 +35,7 @@ def _entry(entry: Any) -> Any:
         array = None
     if array is None or array.dtype.kind not in "biu":
         raise IndexError("an index must be an integer, a slice, None, ..., or integers or bools")
+    array._is_scalar = isinstance(entry, Handle) and entry._is_scalar
     return array
 
 
@@ -53,11 +54,13 @@ class _Index:
         self.given = list(map(_entry, key if type(key) is tuple else (key,)))
         arrays = [entry for entry in self.given if isinstance(entry, Handle)]
         self.has_arrays = bool(arrays)
-        self.is_view = all(entry.ndim == 0 and not _is_mask(entry) for entry in arrays)
+        # An array without axes selects as an integer does, but NumPy then gives a copy.
+        are_integers = all(entry.ndim == 0 and not _is_mask(entry) for entry in arrays)
+        self.is_view = are_integers and all(entry._is_scalar for entry in arrays)
         ellipses = sum(entry is Ellipsis for entry in self.given)
         self._rest = array.ndim - sum(map(_axes_taken, self.given))
         are_positions = all(isinstance(entry, int | Handle) for entry in self.given)
-        self.is_element = self.is_view and are_positions and self._rest == 0
+        self.is_element = are_integers and are_positions and self._rest == 0
         if self._rest < 0 or ellipses > 1:
             raise IndexError(f"too many indices for an array of shape {array.shape}")
         self.given += [] if ellipses else [Ellipsis]
@@ -69,8 +72,9 @@ class _Index:
     def resolve(self) -> None:
         """Fills in `shape` and `entries`. It evaluates masks, since they decide the shape."""
         extents = iter(self._extents)
-        for entry in self.given:
-            if entry is Ellipsis and self._rest == 0 and self.has_arrays:
+        for k, entry in enumerate(self.given):
+            is_inner = 0 < k < len(self.given) - 1
+            if entry is Ellipsis and self._rest == 0 and self.has_arrays and is_inner:
                 # Even an empty ellipsis separates index arrays, so it gets an axis for a while.
                 self._spacer = sum(type(each) is slice for each in self.entries)
                 self._add([1], [_ALL])
@@ -113,7 +117,7 @@ class _Index:
                 _array.assign(_array.reshape(array, self.shape), self.entries, value), array.shape
             )
         value = _fitted(value, self.take(array), broadcasts=True)
-        first, *others = self.entries
+        first, *others = self.entries or [None]
         if isinstance(first, Handle) and all(type(e) is slice and e == _ALL for e in others):
             rows = _array.reshape(value, (first.size, *self.shape[1:]))
             target = _array.reshape(array, self.shape)
@@ -138,6 +142,8 @@ def positions(count: int) -> "Array":
 
 def _fitted(value: Any, like: "Array", *, broadcasts: bool = False) -> "Array":
     """Converts the right side of an assignment to `like`, whose dtype it takes."""
+    if isinstance(value, list | tuple) and not holds_lazy_array(value):
+        value = np.array(value, like.dtype)
     value = as_term(value)
     if isinstance(value, NUMBERS):
         # NumPy refuses a number that the dtype cannot hold, such as a NaN for integers.
@@ -154,14 +160,14 @@ def _fitted(value: Any, like: "Array", *, broadcasts: bool = False) -> "Array":
 def get_item(array: "Array", key: Any) -> "Array":
     index = _Index(array, key)
     index.resolve()
-    if not index.is_view:
-        return index.take(array)
     if index.is_element:
         element = index.take(array)
         # Reading one element of a known array is not worth a plan.
         if not index.has_arrays and (value := _array.value(array)) is not None:
             element = _array.data(np.array(value[tuple(index.entries)]))
         return as_result(element)
+    if not index.is_view:
+        return index.take(array)
     return view_of(View(array, index.take, index.put, index.restride, key))
 
 

@@ -2,8 +2,8 @@
 
 import copy
 import dataclasses
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
-from functools import partial
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, partial
 from pathlib import Path
 from types import MethodType
 from typing import Any, Unpack, overload
@@ -23,6 +23,10 @@ _TRACED = (Array, np.ndarray, *SCALARS)
 _PYTHON_SCALARS = (bool, int, float, complex)
 
 
+def _is_cached(value: Any, name: str) -> bool:
+    return isinstance(getattr(type(value), name, None), cached_property)
+
+
 def _entries(value: Any) -> Iterable[tuple[Any, Any]] | None:
     """Returns the keys and entries of a container, or None for anything else."""
     if isinstance(value, tuple | list):
@@ -30,7 +34,12 @@ def _entries(value: Any) -> Iterable[tuple[Any, Any]] | None:
     if isinstance(value, dict):
         return value.items()
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
-        return ((field.name, getattr(value, field.name)) for field in dataclasses.fields(value))
+        entries = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+        # The function can also read attributes that are no fields, such as `__post_init__` sets.
+        for name, entry in getattr(value, "__dict__", {}).items():
+            if name not in entries and not _is_cached(value, name):
+                entries[name] = entry
+        return entries.items()
     return None
 
 
@@ -39,8 +48,8 @@ def _key_of_constant(value: Any) -> Hashable:
     if value is None or isinstance(value, str | bytes | np.dtype | type) or callable(value):
         return value  # type: ignore[no-any-return]
     raise ArgumentError(
-        f"an argument of a jit function is or holds a {type(value).__name__}; it may hold arrays,"
-        " numbers, strings and functions in tuples, lists, dicts and dataclasses"
+        f"an argument or result of a jit function is or holds a {type(value).__name__}; it may hold"
+        " arrays, numbers, strings and functions in tuples, lists, dicts and dataclasses"
     )
 
 
@@ -57,6 +66,9 @@ def _rebuilt(template: Any, entries: dict[Any, Any]) -> Any:
     if isinstance(template, tuple):
         return tuple.__new__(type(template), entries.values())
     own = copy.copy(template)
+    # What a property has cached was computed from the template's entries.
+    for name in [name for name in getattr(own, "__dict__", ()) if _is_cached(own, name)]:
+        del vars(own)[name]
     for key, entry in entries.items():
         if isinstance(own, list | dict):
             own[key] = entry
@@ -70,6 +82,7 @@ def _builder(value: Any, leaves: list[Any]) -> Builder:
         leaves.append(value)
         return next
     if (entries := _entries(value)) is None:
+        _key_of_constant(value)
         return lambda new: value
     parts = {key: _builder(entry, leaves) for key, entry in entries}
     return lambda new: _rebuilt(value, {key: part(new) for key, part in parts.items()})
@@ -92,10 +105,14 @@ class JitFunction(TracedFunction):
         super().__init__(Planner(options), function)
         self._static: set[int | str] = {static} if isinstance(static, str) else set(static)
         if self._static:
-            names = list(self.signature.parameters)
-            if unknown := self._static.difference(names):
+            if unknown := self._static.difference(self.signature.parameters):
                 raise ArgumentError(f"'{self.name}' has no parameter '{unknown.pop()}'")
-            self._static |= {k for k, name in enumerate(names) if name in self._static}
+            self._static |= {k for k, name in self._positional().items() if name in self._static}
+
+    def _positional(self) -> dict[Any, str]:
+        """Returns the name of each parameter that has a position."""
+        parameters = self.signature.parameters.values()
+        return dict(enumerate(p.name for p in parameters if p.kind < p.VAR_POSITIONAL))
 
     def __get__(self, instance: Any, owner: type | None = None) -> Any:
         return self if instance is None else MethodType(self, instance)
@@ -148,6 +165,10 @@ class JitFunction(TracedFunction):
             return data, (type(leaf), data.dtype)
         return data, (data.shape, data.dtype, isinstance(leaf, SCALARS))
 
+    def evaluate(self, arrays: Sequence[Any]) -> list[Any]:
+        # The function's own options, such as inexact arithmetic, must not reach its arguments.
+        return Planner.evaluate_anywhere(arrays)
+
     def inline(self, arguments: Arguments) -> Any:
         return super().run(arguments)
 
@@ -166,13 +187,10 @@ class JitFunction(TracedFunction):
         some inputs. An argument that the function writes to is a state as well.
         """
         arguments = self.bind(args, kwargs)
-        positional = [
-            p.name for p in self.signature.parameters.values() if p.kind < p.VAR_POSITIONAL
-        ]
         names = [
             path
             for key, each in self._traced(arguments).items()
-            for path in _paths(each, dict[Any, str](enumerate(positional)).get(key, str(key)))
+            for path in _paths(each, self._positional().get(key, str(key)))
         ]
         trace = Trace(self, arguments)
         results = list(_paths(trace.result, "result"))

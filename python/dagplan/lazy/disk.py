@@ -15,7 +15,7 @@ from dagplan.communicators import duplicate
 from dagplan.errors import Error
 from dagplan.export.graph import ExportedGraph
 from dagplan.function import Function
-from dagplan.options import RunOptions, run_arguments
+from dagplan.options import planner_options, run_arguments
 from dagplan.planning import plan
 
 _MAX_BYTES = 4 << 30
@@ -43,10 +43,14 @@ def _planner_and_processor() -> str:
 
 
 def _key(text: str, graph: ExportedGraph, options: dict[str, Any]) -> str:
-    planning = sorted(item for item in options.items() if item[0] not in RunOptions.__annotations__)
+    planning = sorted(planner_options(options).items())
     constants = [(name, _array.hash_bytes(array)) for name, array in graph.constants.items()]
     described = repr((_planner_and_processor(), planning, constants)) + text
     return hashlib.sha256(described.encode()).hexdigest()
+
+
+def _checksum(text: bytes) -> bytes:
+    return hashlib.sha256(text).hexdigest().encode()
 
 
 def _bytes_in(folder: Path) -> int:
@@ -69,7 +73,8 @@ def _store(made: Path, entry: Path, report: dict[str, Any]) -> None:
         entry.parent.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(dir=entry.parent) as staged:
             shutil.copytree(made, Path(staged, "entry", "plan"))
-            Path(staged, "entry", "report.json").write_text(json.dumps(report))
+            text = json.dumps(report).encode()
+            Path(staged, "entry", "report").write_bytes(_checksum(text) + b"\n" + text)
             Path(staged, "entry").rename(entry)
         _bytes_since_pruning += _bytes_in(entry)
         if _bytes_since_pruning >= _BYTES_BETWEEN_PRUNINGS:
@@ -80,8 +85,9 @@ def _store(made: Path, entry: Path, report: dict[str, Any]) -> None:
 def _load(entry: Path, comm: Any, options: dict[str, Any]) -> Function | None:
     """Returns None on all ranks unless all have a sound plan. Loading verifies its files."""
     report = None
-    with suppress(OSError, ValueError):
-        report = json.loads((entry / "report.json").read_text())
+    with suppress(OSError):
+        checksum, _, text = (entry / "report").read_bytes().partition(b"\n")
+        report = json.loads(text) if checksum == _checksum(text) else None
         os.utime(entry)
     if report is not None if comm is None else all(comm.allgather(report is not None)):
         given: Any = options

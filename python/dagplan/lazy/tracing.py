@@ -18,6 +18,7 @@ from dagplan._array import Handle
 from dagplan.array.views import may_share_elements, store
 from dagplan.errors import ArgumentError
 from dagplan.lazy.cache import PlanCache
+from dagplan.lazy.closures import Closure
 from dagplan.lazy.graphs import LazyGraph
 from dagplan.lazy.ordering import counting_apart
 from dagplan.lazy.planner import Planner, UnboundPlaceholderError
@@ -54,9 +55,10 @@ class Trace:
 
     def __init__(self, owner: "TracedFunction", arguments: Arguments) -> None:
         number, first_node = next(_traces), _array.next_node_number()
+        self.closure = Closure()
         enclosing = _array.swap_trace(number)
         try:
-            with counting_apart():
+            with counting_apart(), self.closure.recording():
                 leaves: list[Any] = []
                 build = owner.argument_builder(arguments, leaves)
                 traced = [
@@ -74,7 +76,7 @@ class Trace:
         self.graph = _array.Graph(self.outputs, False)
         # A message from before the trace belongs to the program, and must run only once.
         if earlier := self.graph.older_messages(first_node):
-            owner.planner.evaluate(earlier)
+            owner.evaluate(earlier)
             self.graph = _array.Graph(self.outputs, False)
         for name in self.graph.arguments():
             if not isinstance(name, _Argument) or name.trace != number:
@@ -90,7 +92,7 @@ class _Specialization:
     def __init__(self, owner: "TracedFunction", arguments: Arguments) -> None:
         trace = Trace(owner, arguments)
         owner.on_trace(trace.result)
-        self.plan = None
+        self.plan, self.closure = None, trace.closure
         if trace.outputs:
             outputs = list(map(str, range(len(trace.outputs))))
             graph = LazyGraph(trace.graph, outputs, list(map(str, trace.inputs)))
@@ -98,6 +100,10 @@ class _Specialization:
             self._inputs = list(map(int, self.plan.function.inputs))
             self._outputs = list(map(list(self.plan.function.outputs).index, outputs))
         self._arrays = [(k, trace.leaves[k]._tags) for k in trace.arrays]
+        # A new result without axes is a scalar, unless it is one of these.
+        self._writable = [
+            k for k in trace.arrays if trace.leaves[k].ndim == 0 and not trace.leaves[k]._is_scalar
+        ]
         self._written = trace.written
         # The template of the results must not keep the graph alive.
         self._fixed = [None if isinstance(leaf, Handle) else leaf for leaf in trace.leaves]
@@ -110,14 +116,17 @@ class _Specialization:
 
     def __call__(self, owner: "TracedFunction", leaves: list[Any], data: list[Any]) -> Any:
         results = self._fixed.copy()
+        self.closure.pass_outwards()
         if self.plan is not None:
             for k in self._written:
-                _check_writable(owner.name, leaves, k)
+                _check_writable(owner.name, leaves, k, self.closure)
             given = [data[k] for k in self._inputs]
             computed = _array.results(owner.planner.call(self.plan, given, owner.identity))
             for (k, tags), position in zip(self._arrays, self._outputs, strict=False):
                 results[k] = computed[position]
                 results[k]._tags = tags
+            for k in self._writable:
+                results[k]._is_scalar = False
             for k, position in zip(self._written, self._outputs[len(self._arrays) :], strict=True):
                 _write_back(leaves[k], computed[position])
         return self._build(iter(results))
@@ -129,8 +138,8 @@ def _without_graph(leaf: Any) -> Any:
     return leaf
 
 
-def _check_writable(function: str, leaves: Sequence[Any], k: int) -> None:
-    """A trace treats its arguments as distinct arrays, which is wrong once one of two is written."""
+def _check_writable(function: str, leaves: Sequence[Any], k: int, closure: Closure) -> None:
+    """A trace treats its arguments as distinct, so one that is written may have no alias."""
     target = leaves[k]
     if not isinstance(target, Handle) and not (
         isinstance(target, np.ndarray) and target.flags.writeable
@@ -138,6 +147,8 @@ def _check_writable(function: str, leaves: Sequence[Any], k: int) -> None:
         raise ArgumentError(f"'{function}' writes to an argument that is frozen or read-only")
     if any(may_share_elements(target, other) for j, other in enumerate(leaves) if j != k):
         raise ArgumentError(f"'{function}' writes to an argument that shares elements with another")
+    if isinstance(target, Handle) and closure.has_elements_of(target):
+        raise ArgumentError(f"'{function}' writes to an argument that it also reads from a closure")
 
 
 def _write_back(target: Any, value: Any) -> None:
@@ -187,6 +198,10 @@ class TracedFunction(ABC):
     @abstractmethod
     def inline(self, arguments: Arguments) -> Any:
         """Calls the function as part of another that is being traced."""
+
+    def evaluate(self, arrays: Sequence[Any]) -> list[Any]:
+        """Returns the values of lazy arrays that the function is given."""
+        return self.planner.evaluate(arrays)
 
     def on_trace(self, result: Any) -> None:  # noqa: B027
         """Is told the result of each trace."""
@@ -248,16 +263,16 @@ class TracedFunction(ABC):
         if lazy:
             if any(_array.needs_argument(leaves[k]) for k in lazy):
                 return None
-            for k, value in zip(
-                lazy, self.planner.evaluate([leaves[k] for k in lazy]), strict=True
-            ):
+            for k, value in zip(lazy, self.evaluate([leaves[k] for k in lazy]), strict=True):
                 data[k] = value
         return data
 
     def _specialize(self, arguments: Arguments, key: Hashable) -> _Specialization:
         for cache in self._caches.values():
             if (known := cache.get(key)) is not None:
-                return known
+                if not known.closure.has_changed():
+                    return known
+                cache.discard(key)
         known = _Specialization(self, arguments)
         group = known.plan.group if known.plan else None
         cache = self._caches.setdefault(group.members if group else (), PlanCache())
