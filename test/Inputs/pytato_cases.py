@@ -1,11 +1,14 @@
 """What the tests of the exporter share. They run on pytato's release and on its main branch."""
 
-from contextlib import contextmanager
 from types import SimpleNamespace
 
-import dagplan
 import numpy as np
 import pytato as pt
+from dagplan import _array
+from dagplan.array import core  # noqa: F401
+from dagplan.lazy.from_pytato import from_pytato
+from dagplan.lazy.graphs import LazyGraph
+from dagplan.lazy.ordering import counting_apart
 
 NEW_PYTATO = hasattr(pt, "trace_call")
 if not NEW_PYTATO:
@@ -27,23 +30,19 @@ def exchange(value, dest, source, tag, received_tag=None, shape=(2,)):
     # pytato's release has no messages, so these stand in for the nodes of its main branch.
     return SimpleNamespace(
         _mapper_method="map_distributed_send_ref_holder",
+        tags=frozenset(),
         send=SimpleNamespace(data=value, dest_rank=dest, comm_tag=tag),
         passthrough_data=SimpleNamespace(_mapper_method="map_distributed_recv", **end),
     )
 
 
-@contextmanager
-def refused(words, kind=dagplan.Error):
-    try:
-        yield
-    except kind as error:
-        assert words in str(error), error
-    else:
-        raise AssertionError(f"nothing was refused with {words!r}")
+def evaluate(planner, arrays):
+    """Returns the values of named pytato arrays, as a context's `freeze` gets them."""
+    return dict(zip(arrays, planner.evaluate(from_pytato(list(arrays.values()))), strict=True))
 
 
-@contextmanager
-def plans_made(count):
-    before = dagplan.statistics()["plans"]
-    yield
-    assert dagplan.statistics()["plans"] - before == count, dagplan.statistics()["plans"] - before
+def compile_arrays(planner, arrays, name, identity):
+    """Plans named pytato arrays, as a context's `compile` plans the results of a trace."""
+    with counting_apart():
+        graph = _array.Graph(from_pytato(list(arrays.values())), False)
+    return planner.compile(LazyGraph(graph, list(arrays)), len(graph), name, identity)

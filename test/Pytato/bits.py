@@ -9,7 +9,7 @@ import dagplan
 import numpy as np
 import pytato as pt
 from dagplan.lazy.planner import Planner
-from pytato_cases import NEW_PYTATO, data
+from pytato_cases import NEW_PYTATO, data, evaluate
 
 EDGES = [0.0, -0.0, 1.0, -1.0, 0.1, 3.0, np.inf, np.nan]
 SCALARS = [0, 1, -1, 3, 0.0, -0.0, 1.0, -1.0, 0.1, np.float64(0), np.float32(-0.0), np.float64(0.1)]
@@ -37,8 +37,8 @@ placeholders = {
     k: pt.make_placeholder(name=k, shape=x.shape, dtype=x.dtype) for k, x in ARRAYS.items()
 }
 compiled = dagplan.compile({names[name]: y for name, y in cases(placeholders)})(ARRAYS)
-frozen = Planner({}).evaluate(
-    {names[name]: y for name, y in cases({k: data(x) for k, x in ARRAYS.items()})}
+frozen = evaluate(
+    Planner({}), {names[name]: y for name, y in cases({k: data(x) for k, x in ARRAYS.items()})}
 )
 faults = []
 for way, results in ("compile", compiled), ("freeze", frozen):

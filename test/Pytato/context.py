@@ -1,5 +1,5 @@
 # REQUIRES: python-package, lazy-arraycontext
-# RUN: python3 %s
+# RUN: rm -rf %t.cache && env DAGPLAN_CACHE=%t.cache python3 %s
 """Checks the array context. arraycontext's release on PyPI is too old to have lazy contexts."""
 
 import pickle
@@ -13,6 +13,7 @@ from pathlib import Path
 from types import MappingProxyType, SimpleNamespace
 
 import dagplan
+import loopy as lp
 import numpy as np
 import pytato as pt
 from arraycontext import (
@@ -21,7 +22,7 @@ from arraycontext import (
     serialize_container,
     with_container_arithmetic,
 )
-from pytato_cases import plans_made, refused
+from checks import plans_made, refused
 from pytools.tag import Tag
 
 
@@ -84,7 +85,7 @@ def midpoint(rates, pair, t, dt):
 # A compiled function takes lazy arguments, and a varying step size needs no new plan.
 state, expected, compiled = actx.from_numpy(Pair(x, 2 * x)), Pair(x, 2 * x), actx.compile(rotate)
 for k in range(20):
-    with plans_made(0 if k else 3):
+    with plans_made(0 if k else 2):
         state = actx.freeze_thaw(midpoint(compiled, state, k / 8, 1 / (k + 1)))
     expected = midpoint(rotate, expected, k / 8, 1 / (k + 1))
 np.testing.assert_allclose(actx.to_numpy(state).v, expected.v, 1e-13)
@@ -291,14 +292,16 @@ class Doubling(dagplan.DagplanArrayContext):
         return pt.make_dict_of_named_arrays({name: 2 * dag[name].expr for name in dag})
 
 
-assert Doubling().to_numpy(a + 1).tolist() == (2 * x + 2).tolist()
-
+with refused("Doubling defines transform_dag"):
+    Doubling()
 with refused("from_numpy", TypeError):
     compiled(0.0, Pair(x, x))
 with refused("masked elements"):
     actx.from_numpy(np.ma.masked_less(x, 0))
 guarded = dagplan.DagplanArrayContext(no_extern=True)
+kernel = lp.make_kernel("{[i]: 0 <= i < 3}", "out[i] = 2 * inp[i]", lang_version=(2018, 2))
+assert actx.to_numpy(actx.call_loopy(kernel, inp=a)["out"]).tolist() == (2 * x).tolist()
 with refused("--no-extern"):
-    guarded.to_numpy(guarded.np.fabs(guarded.from_numpy(x)))
-with refused("cannot be frozen"):
+    guarded.to_numpy(guarded.call_loopy(kernel, inp=a)["out"])
+with refused("cannot be tested, printed, frozen"):
     actx.compile(actx.freeze)(a)

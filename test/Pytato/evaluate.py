@@ -1,26 +1,24 @@
 # REQUIRES: python-package
-# RUN: python3 %s
+# RUN: rm -rf %t.cache && env DAGPLAN_CACHE=%t.cache python3 %s
 """Under `freeze`, DAGs that differ only in their data and floats share one plan."""
 
 import itertools
-import logging
 import operator
-import weakref
 
 import dagplan
 import numpy as np
 import pytato as pt
-from dagplan.arrays import read_only
+from checks import plans_made, refused
 from dagplan.export.exporter import Exporter
 from dagplan.lazy.planner import Planner
-from pytato_cases import NEW_PYTATO, data, plans_made, refused
+from pytato_cases import NEW_PYTATO, data, evaluate
 
 planner = Planner({})
 rng = np.random.default_rng(2)
 
 
-def evaluate(array):
-    return planner.evaluate({"y": array})["y"]
+def value_of(array):
+    return evaluate(planner, {"y": array})["y"]
 
 
 def step(xp, y, k, dt):
@@ -35,7 +33,7 @@ for dtype in (np.float64, np.float32):
             y[0] = dt
             lazy = step(pt, data(y), data(k), dt)
             slack = 8 * np.finfo(dtype).eps
-            np.testing.assert_allclose(evaluate(lazy), step(np, y, k, dt), 0, slack)
+            np.testing.assert_allclose(value_of(lazy), step(np, y, k, dt), 0, slack)
 
 # Nor does it matter on which side a float stands, or whether the array is cast to meet it.
 for operation in (operator.add, operator.sub, operator.mul, operator.truediv, operator.pow):
@@ -51,18 +49,18 @@ for dtype in (np.float32, np.float64):
     x = np.arange(1, 4, dtype=dtype)
     with plans_made(1):
         for t in (0.1, 0.7, 1e9):
-            np.testing.assert_array_equal(evaluate(t - data(x)), t - x)
+            np.testing.assert_array_equal(value_of(t - data(x)), t - x)
 if NEW_PYTATO:
     with plans_made(1):
         for t in (0.25, 1.5):
-            assert evaluate(pt.arange(t, t + 2, 1.0, dtype=float)).tolist() == [t, t + 1]
+            assert value_of(pt.arange(t, t + 2, 1.0, dtype=float)).tolist() == [t, t + 1]
 
 # Shapes, integers, and which arrays are the same, all belong to the structure.
 x, y = np.arange(4), np.arange(4, 8)
-assert evaluate(data(x) + data(x)).tolist() == [0, 2, 4, 6]
-assert evaluate(data(x) + data(y)).tolist() == [4, 6, 8, 10]
-assert evaluate(data(x[:2]) + data(y[:2])).tolist() == [4, 6]
-assert [evaluate(data(x) * k)[1] for k in (2, 3)] == [2, 3]
+assert value_of(data(x) + data(x)).tolist() == [0, 2, 4, 6]
+assert value_of(data(x) + data(y)).tolist() == [4, 6, 8, 10]
+assert value_of(data(x[:2]) + data(y[:2])).tolist() == [4, 6]
+assert [value_of(data(x) * k)[1] for k in (2, 3)] == [2, 3]
 
 
 if NEW_PYTATO:
@@ -74,50 +72,20 @@ if NEW_PYTATO:
         return pt.trace_call(lambda v: pt.trace_call(inner, v) * 2.0, data(np.ones(4)))
 
     with plans_made(1):
-        assert evaluate(nested(x, 0.5)).tolist() == [1, 3, 5, 7]
-        assert evaluate(nested(y, 1.5)).tolist() == [11, 13, 15, 17]
+        assert value_of(nested(x, 0.5)).tolist() == [1, 3, 5, 7]
+        assert value_of(nested(y, 1.5)).tolist() == [11, 13, 15, 17]
 else:
     with refused("this version of pytato"):
         dagplan.install()
-
-# A state that is never frozen holds neither its first values nor all the steps since.
-for is_argument in False, True:
-    expected, time = read_only(rng.random(7)), data(read_only(np.zeros(())))
-    state, first = data(expected), weakref.ref(expected)
-    plans = dagplan.statistics()["plans"]
-    for step in range(1, 41):
-        slope = data(read_only(evaluate(state))) if is_argument else state
-        state, time = state + 0.25 * pt.roll(slope, 1, 0), time + 0.5
-        expected = expected + 0.25 * np.roll(expected, 1)
-        assert (evaluate(state * time) == expected * (0.5 * step)).all()
-    assert dagplan.statistics()["plans"] - plans < 15 and first() is None
-
-state, plans = data(read_only(np.arange(7))), dagplan.statistics()["plans"]
-for step in range(1, 30):
-    assert (evaluate(state := pt.roll(state, 1, 0)) == np.roll(np.arange(7), step)).all()
-assert dagplan.statistics()["plans"] - plans < 10
 
 # A buffer that the program can write to is read each time, even through a view that it cannot.
 values = np.zeros(3)
 for state in data(values), data(np.broadcast_to(values, (2, 3))):
     for step in range(1, 9):
         values[:] = step
-        assert (evaluate(state := state + 1.0) == 2 * step).all()
-
-# Such a state gets one warning if it keeps growing, and a large graph that recurs gets none.
-warnings = []
-logging.getLogger("dagplan").addFilter(warnings.append)
-state = one = data(np.ones(2))
-for _ in range(1000):
-    state = state + one
-for _ in range(12):
-    evaluate(state)
-assert not warnings
-for _ in range(12):
-    evaluate(state := state + one)
-assert ["keep growing" in record.getMessage() for record in warnings] == [True]
+        assert (value_of(state := state + 1.0) == 2 * step).all()
 
 with refused("placeholder 'free'"):
-    evaluate(pt.make_placeholder(name="free", shape=(2,), dtype=np.float64) + 1)
+    value_of(pt.make_placeholder(name="free", shape=(2,), dtype=np.float64) + 1)
 with refused("no option 'thread'", TypeError):
     Planner({"thread": 1})

@@ -11,9 +11,10 @@ import loopy as lp
 import numpy as np
 import pymbolic.primitives as p
 import pytato as pt
+from checks import refused
 from dagplan.export import export_graph
 from graphs import call
-from pytato_cases import NEW_PYTATO, data, index_lambda, refused
+from pytato_cases import NEW_PYTATO, data, index_lambda
 
 rng = np.random.default_rng(1)
 values = {

@@ -15,12 +15,12 @@ import dagplan
 import numpy as np
 import pyopencl as cl
 import pyopencl.tools
+from checks import refused
 from grudge import array_context, op, trace_pair
 from grudge.discretization import make_discretization_collection
 from meshmode.mesh.generation import generate_regular_rect_mesh
 from meshmode.mesh.processing import partition_mesh
 from mpi4py import MPI
-from pytato_cases import refused
 
 comm = MPI.COMM_WORLD
 mesh = generate_regular_rect_mesh(a=(0, 0), b=(2, 1), nelements_per_axis=(2, 2))

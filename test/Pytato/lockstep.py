@@ -8,10 +8,12 @@ from contextlib import suppress
 
 import dagplan
 import numpy as np
+import pytato as pt
+from checks import refused
 from dagplan.lazy.identity import Identity
 from dagplan.lazy.planner import Planner
 from jobs import run_under_each_mpi
-from pytato_cases import data, exchange, refused
+from pytato_cases import compile_arrays, data, evaluate, exchange
 
 if "MPI4PY_MPIABI" not in os.environ:
     sys.exit(run_under_each_mpi(__file__, sys.argv[1], 4))
@@ -22,6 +24,7 @@ comm = MPI.COMM_WORLD
 # In a ring of four, rank 2 is no neighbour of rank 0.
 rank, after, before = comm.rank, (comm.rank + 1) % 4, (comm.rank - 1) % 4
 own = np.full(2, float(rank))
+UNBOUND = pt.make_placeholder(name="x", shape=(2,), dtype=np.float64)
 F, G = Identity("f"), Identity("g")
 
 
@@ -36,44 +39,44 @@ def new_planner():
 
 
 def check_works(planner):
-    assert planner.call(planner.compile(ring(), "f", F), [], F)[0][0] == before
-    assert planner.evaluate(ring(2.0))["y"][0] == 2 * before
+    assert planner.call(compile_arrays(planner, ring(), "f", F), [], F)[0][0] == before
+    assert evaluate(planner, ring(2.0))["y"][0] == 2 * before
 
 
 # The ranks make their first calls of different functions.
 planner = new_planner()
 with refused("called g"):
-    planner.compile(ring(), "", G if rank == 0 else F)
+    compile_arrays(planner, ring(), "", G if rank == 0 else F)
 with refused("out of step"):
-    planner.evaluate(ring())
-assert planner.evaluate({"y": data(own) + 1})["y"][0] == rank + 1
+    evaluate(planner, ring())
+assert evaluate(planner, {"y": data(own) + 1})["y"][0] == rank + 1
 
 # Functions of one name, such as a factory's closures, are told apart before and after planning.
 for is_planned in False, True:
     planner = new_planner()
     twins = [planner.identities.add("rhs") for _ in range(2)]
     for twin in twins * is_planned:
-        planner.compile(ring(), "rhs", twin)
+        compile_arrays(planner, ring(), "rhs", twin)
     comm.barrier()
     with refused("different functions named rhs"):
-        planner.compile(ring(), "rhs", twins[rank == 0])
+        compile_arrays(planner, ring(), "rhs", twins[rank == 0])
 
 # Each rank of a chain has one such function for each neighbour, and calls them from left to right.
 planner = new_planner()
 for peer, twin in [(k, planner.identities.add("swap")) for k in (rank - 1, rank + 1) if 0 <= k < 4]:
-    plan = planner.compile({"y": exchange(data(own), peer, peer, "halo")}, "swap", twin)
+    plan = compile_arrays(planner, {"y": exchange(data(own), peer, peer, "halo")}, "swap", twin)
     assert planner.call(plan, [], twin)[0][0] == peer
 
 # In a later call, the ranks reach different functions or plans, or only one needs a new plan.
 ODD_CALLS = [
     (lambda planner, other: planner.call(other, [], G), "called g"),
     (lambda planner, other: planner.call(other, [], F), "different plans"),
-    (lambda planner, _: planner.compile(ring(), "f", F), "different plans"),
-    (lambda planner, _: planner.evaluate(ring()), "called freeze"),
+    (lambda planner, _: compile_arrays(planner, ring(), "f", F), "different plans"),
+    (lambda planner, _: evaluate(planner, ring()), "called freeze"),
 ]
 for odd_one, words in ODD_CALLS:
     planner = new_planner()
-    plan, other = (planner.compile(ring(factor), "f", F) for factor in (1.0, 100.0))
+    plan, other = (compile_arrays(planner, ring(factor), "f", F) for factor in (1.0, 100.0))
     # A rank that is still planning would hear of the fault there.
     comm.barrier()
     with refused(words):
@@ -86,32 +89,32 @@ for odd_one, words in ODD_CALLS:
 for is_planned in False, True:
     for goes_on in False, True:
         planner = new_planner()
-        plan = planner.compile(ring(), "f", F) if is_planned else None
+        plan = compile_arrays(planner, ring(), "f", F) if is_planned else None
         comm.barrier()
         if rank == 0:
             planner.record_failure("f", ValueError("no such boundary"))
         if rank != 0 or goes_on:
             with refused("out of step"):
                 for _ in range(2 if rank == 2 else 1):
-                    planner.call(plan or planner.compile(ring(), "f", F), [], F)
+                    planner.call(plan or compile_arrays(planner, ring(), "f", F), [], F)
 
 planner = new_planner()
 if rank == 0:
-    with refused("float16"):
-        planner.evaluate({"x": data(own.astype("float16"))} | ring())
+    with refused("placeholder"):
+        evaluate(planner, {"x": UNBOUND} | ring())
 with refused("out of step"):
-    planner.evaluate(ring())
+    evaluate(planner, ring())
 
 # A failure on all ranks, or of something without messages, leaves them in step.
 planner = new_planner()
 for _ in range(3):
     planner.record_failure("f", ValueError("a bad argument"))
-    with refused("float16"):
-        planner.evaluate({"x": data(own.astype("float16"))} | ring())
+    with refused("placeholder"):
+        evaluate(planner, {"x": UNBOUND} | ring())
     if rank == 1:
         planner.record_failure("local", ValueError("a bad argument"))
         with suppress(dagplan.Error):
-            planner.evaluate({"x": data(own.astype("float16"))})
+            evaluate(planner, {"x": UNBOUND})
     check_works(planner)
 
 

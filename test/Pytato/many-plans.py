@@ -1,6 +1,6 @@
 # REQUIRES: python-package
 # UNSUPPORTED: sanitizer
-# RUN: python3 %s %t
+# RUN: rm -rf %t.cache && env DAGPLAN_CACHE=%t.cache python3 %s %t
 """However many plans a program makes, it keeps few of them, and holds equal constants once."""
 
 import os
@@ -9,12 +9,13 @@ from pathlib import Path
 
 import numpy as np
 import pytato as pt
+from checks import plans_made, refused
 from dagplan.lazy.cache import PlanCache
 from dagplan.lazy.identity import Identity
 from dagplan.lazy.planner import Planner
 from dagplan.memory import MemoryUse
 from jobs import run_under_each_mpi
-from pytato_cases import data, exchange, plans_made, refused
+from pytato_cases import compile_arrays, data, evaluate, exchange
 
 MIB = 1 << 20
 F = Identity("f")
@@ -51,7 +52,7 @@ def check_alone():
     with plans_made(5000):
         for k in range(5000):
             shape = k // 500 + 1, k // 50 % 10 + 1, k // 10 % 5 + 1, k % 10 + 1
-            result = planner.evaluate({"y": data(np.ones(shape)) + 1.0})["y"]
+            result = evaluate(planner, {"y": data(np.ones(shape)) + 1.0})["y"]
             assert result.shape == shape and (result == 2).all()
             if k == 2000:
                 memory, maps = resident(), mappings()
@@ -65,7 +66,7 @@ def check_constants():
     plans = []
     for k in range(10):
         outputs = {"mesh": data(mesh.copy()), "own": data(np.full(4096, k) + mesh[:4096])}
-        plans.append(planner.compile(outputs, "f", F))
+        plans.append(compile_arrays(planner, outputs, "f", F))
     assert 8 * MIB < use.active_bytes - before < 16 * MIB
     del plans[:5]
     for k, plan in enumerate(plans, 5):
@@ -87,7 +88,7 @@ def check_ranks():
         return {"y": exchange(sent, peer, peer, tag, shape=(size,)), **more}
 
     # More plans are alive at once than MPICH has communicators for, if each takes three.
-    plans = [planner.compile(swap(1, k), "f", F) for k in range(700)]
+    plans = [compile_arrays(planner, swap(1, k), "f", F) for k in range(700)]
     assert all(planner.call(plan, [], F)[0][0] == 2 * (peer + 1) for plan in plans)
     del plans
 
@@ -96,14 +97,14 @@ def check_ranks():
         # A sum that is stored between two passes takes scratch memory.
         total = pt.sum(data(np.ones((size * (1 + 2 * comm.rank), 8))), axis=1)
         extra = {"z": pt.roll(total, 1, 0) * total}
-        assert (planner.evaluate(swap(size, size, **extra))["y"] == 2 * (peer + 1)).all()
+        assert (evaluate(planner, swap(size, size, **extra))["y"] == 2 * (peer + 1)).all()
         assert size > 250_020 or use.active_bytes < 150 * MIB
 
     # Nor do the plans of failed steps stay.
     before = use.active_bytes
     for _ in range(30):
         with refused("negative"):
-            planner.evaluate(swap(250_000, 0, power=data(np.array([2])) ** data(np.array([-1]))))
+            evaluate(planner, swap(250_000, 0, power=data(np.array([2])) ** data(np.array([-1]))))
     assert use.active_bytes - before < 40 * MIB
 
 
