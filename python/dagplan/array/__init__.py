@@ -4,18 +4,18 @@ A name that is not defined here is NumPy's. Its function evaluates any lazy argu
 """
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
-from dagplan.array import dispatch, reductions
+from dagplan.array import creation, shapes
 from dagplan.array.core import Array
-from dagplan.array.dispatch import eager, in_numpy
+from dagplan.array.dispatch import for_namespace, in_numpy
 from dagplan.array.elementwise import UFUNCS
 
-__array_api_version__ = "2024.12"
+__array_api_version__ = "2025.12"
 ndarray = Array
 
 
@@ -25,11 +25,14 @@ class _Inspection:
     def capabilities(self) -> dict[str, Any]:
         return {"boolean indexing": True, "data-dependent shapes": True, "max dimensions": 32}
 
+    def devices(self) -> tuple[str, ...]:
+        return (creation.DEVICE,)
+
     def __getattr__(self, name: str) -> Any:
         return getattr(np.__array_namespace_info__(), name)
 
 
-def __array_namespace_info__() -> _Inspection:  # noqa: N807
+def __array_namespace_info__() -> _Inspection:
     return _Inspection()
 
 
@@ -50,50 +53,56 @@ def _sorted(
     function: Callable[..., Any],
     x: Any,
     /,
-    *,
     axis: int = -1,
+    *,
     descending: bool = False,
     stable: bool = True,
 ) -> Any:
     """Sorts as the standard says. Equal elements keep their order in either direction."""
     if not descending:
         return in_numpy(function, x, axis=axis, kind="stable")
-    flip = dispatch.FUNCTIONS["flip"]
-    result = flip(in_numpy(function, flip(x, axis), axis=axis, kind="stable"), axis)
+    result = shapes.flip(in_numpy(function, shapes.flip(x, axis), axis=axis, kind="stable"), axis)
     return result if function is np.sort else x.shape[axis] - 1 - result
 
 
 sort, argsort = partial(_sorted, np.sort), partial(_sorted, np.argsort)
 
 
-class _Eager:
+def _member(module: Any, name: str) -> Any:
+    """A ufunc is returned as it is, since it hands lazy arrays over by itself."""
+    if name.startswith("_") or not hasattr(module, name):
+        raise AttributeError(f"neither dagplan.array nor {module.__name__} has the name '{name}'")
+    member = getattr(module, name)
+    is_function = callable(member) and not isinstance(member, type | np.ufunc)
+    return for_namespace(member) if is_function else member
+
+
+class _Submodule:
     """One of NumPy's submodules, with functions that give lazy arrays."""
 
-    def __init__(self, name: str, **lazy: Any) -> None:
+    def __init__(self, name: str) -> None:
         self._name = name
-        vars(self).update(lazy)
 
     def __getattr__(self, name: str) -> Any:
-        member = getattr(getattr(np, self._name), name)
-        return eager(member) if callable(member) and not isinstance(member, type) else member
+        return _member(np if name.startswith("_") else getattr(np, self._name), name)
 
 
-fft = _Eager("fft")
-linalg = _Eager(
-    "linalg",
-    matrix_transpose=dispatch.FUNCTIONS["matrix_transpose"],
-    **{name: getattr(reductions, name) for name in ("matmul", "outer", "tensordot", "vecdot")},
-)
+class _Fourier(_Submodule):
+    """The standard gives these two functions a `dtype`, which NumPy's lack."""
+
+    def fftfreq(self, n: int, /, d: float = 1.0, *, dtype: Any = None, device: Any = None) -> Array:
+        return creation.asarray(np.fft.fftfreq(n, d), dtype, device=device)
+
+    def rfftfreq(
+        self, n: int, /, d: float = 1.0, *, dtype: Any = None, device: Any = None
+    ) -> Array:
+        return creation.asarray(np.fft.rfftfreq(n, d), dtype, device=device)
 
 
+fft, linalg = _Fourier("fft"), _Submodule("linalg")
+erf = UFUNCS["erf"]
+
+
+@cache
 def __getattr__(name: str) -> Any:
-    member = np.__dict__.get(name) if name not in UFUNCS else None
-    if name in dispatch.FUNCTIONS and not isinstance(member, np.ufunc):
-        return dispatch.FUNCTIONS[name]
-    if name == "erf":
-        return UFUNCS[name]
-    if name.startswith("_") or not hasattr(np, name):
-        raise AttributeError(f"module 'dagplan.array' has no attribute '{name}'")
-    member = getattr(np, name)
-    is_function = callable(member) and not isinstance(member, type | np.ufunc)
-    return eager(member) if is_function and name not in dispatch.OF_DTYPES else member
+    return _member(np, name)

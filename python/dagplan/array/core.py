@@ -15,7 +15,7 @@ from dagplan.array.values import as_array, evaluate
 from dagplan.export.annotations import is_library
 from dagplan.lazy.planner import Planner
 
-_API_VERSIONS = (None, "2021.12", "2022.12", "2023.12", "2024.12")
+_API_VERSIONS = (None, "2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
 _DLPACK_CPU = (1, 0)
 
 
@@ -91,10 +91,22 @@ class Array(_array.Handle):
             raise ValueError(f"dagplan has no version {api_version!r} of the array API")
         return sys.modules["dagplan.array"]
 
-    def __dlpack__(self, /, **kwargs: Any) -> Any:
-        if kwargs.get("copy") is False:
-            return self._value().__dlpack__(**kwargs)
-        return self._value().copy().__dlpack__(**kwargs)
+    def __dlpack__(
+        self,
+        /,
+        *,
+        stream: Any = None,
+        max_version: Any = None,
+        dl_device: Any = None,
+        copy: bool | None = None,
+    ) -> Any:
+        """Exports a copy unless told not to, since a consumer may ignore that it is read-only."""
+        value = self._value() if copy is False else self._value().copy()
+        # Older versions of the protocol cannot mark data as read-only.
+        if not copy and max_version is not None and max_version >= (1, 0):
+            value.setflags(write=False)
+        given = {"stream": stream, "max_version": max_version, "dl_device": dl_device, "copy": copy}
+        return value.__dlpack__(**{key: each for key, each in given.items() if each is not None})
 
     def __dlpack_device__(self) -> tuple[int, int]:
         return _DLPACK_CPU
@@ -191,6 +203,9 @@ class Array(_array.Handle):
     def fill(self, value: Any) -> None:
         self[...] = value
 
+    def sort(self, *args: Any, **kwargs: Any) -> None:
+        self[...] = dispatch.in_numpy(np.sort, self, *args, **kwargs)
+
     def astype(self, dtype: Any, *, copy: bool = True) -> "Array":
         return creation.astype(self, dtype, copy=copy)
 
@@ -208,7 +223,7 @@ class Array(_array.Handle):
 
     conjugate = conj
     T = property(shapes.permute_dims)
-    mT = property(shapes.matrix_transpose)  # noqa: N815
+    mT = property(shapes.matrix_transpose)
     real = property(elementwise.real, lambda self, value: self.real.fill(value))
     imag = property(elementwise.imag, lambda self, value: self.imag.fill(value))
     all, any, argmax, argmin = map(_method, ("all", "any", "argmax", "argmin"))
@@ -241,11 +256,16 @@ class Array(_array.Handle):
     def tags_of_type(self, kind: type) -> frozenset[Any]:
         return frozenset(tag for tag in self.tags if isinstance(tag, kind))
 
+    def _with_new_tags(self, tags: frozenset[Any]) -> "Array":
+        """Is named as in pytools' `Taggable`, because meshmode calls it when it unpickles."""
+        own = self.copy()
+        own._tags = self._tags and self._tags[0], tags
+        return own
+
     def tagged(self, tags: Any) -> "Array":
         """Returns a copy with more tags. Those of pytato for names and storage reach the plan."""
         added = importlib.import_module("pytools.tag").normalize_tags(tags)
-        own = self.copy()
-        own._tags = self._tags and self._tags[0], self.tags | added
+        own = self._with_new_tags(self.tags | added)
         for tag in added:
             label = getattr(tag, "prefix", None) or getattr(tag, "name", "")
             is_name = type(tag).__name__ in ("Named", "PrefixNamed", "NameHint")

@@ -24,12 +24,12 @@ def check_device(device: Any) -> None:
 
 def astype(x: Any, dtype: Any, /, *, copy: bool = True, device: Any = None) -> "Array":
     check_device(device)
-    x = as_array(x)
-    if x.dtype == dtype and not copy:
-        return x  # type: ignore[no-any-return]
-    is_ready = x.dtype == dtype and not _array.is_weak(x)
-    result = _array.copy(x) if is_ready else _array.convert(x, x.shape, dtype)
-    result._is_scalar = x._is_scalar
+    given = as_array(x)
+    is_ready = given.dtype == dtype and not _array.is_weak(given)
+    if is_ready and not copy:
+        return given
+    result = _array.copy(given) if is_ready else _array.convert(given, given.shape, dtype)
+    result._is_scalar = given._is_scalar
     return result
 
 
@@ -44,7 +44,7 @@ def asarray(
         and not copy
         and (dtype is None or obj.dtype == dtype)
     ):
-        return obj  # type: ignore[return-value]
+        return as_array(obj)
     if copy is False:
         raise ValueError("the array cannot be made without a copy")
     array = as_array(obj if dtype is None or holds_lazy_array(obj) else np.asarray(obj, dtype))
@@ -55,6 +55,13 @@ def asarray(
 
 def array(obj: Any, /, dtype: Any = None, *, copy: bool | None = True) -> "Array":
     return asarray(obj, dtype, copy=copy)
+
+
+def copy(x: Any, /) -> "Array":
+    return array(x)
+
+
+asanyarray = asarray
 
 
 def from_dlpack(x: Any, /, *, device: Any = None, copy: bool | None = None) -> "Array":
@@ -102,11 +109,8 @@ def arange(
     check_device(device)
     if stop is None and type(start) is int and step == 1 and type(step) is int and dtype is None:
         return positions(max(start, 0))
-    return as_array(
-        np.arange(start, stop, step, dtype)
-        if stop is not None
-        else np.arange(0, start, step, dtype)
-    )
+    start, stop = (0, start) if stop is None else (start, stop)
+    return as_array(np.arange(start, stop, step, dtype=dtype))
 
 
 def linspace(
@@ -120,6 +124,8 @@ def linspace(
     device: Any = None,
 ) -> "Array":
     check_device(device)
+    if holds_lazy_array([start, stop]):
+        raise NotImplementedError("the ends must be numbers or NumPy's arrays")
     return as_array(np.linspace(start, stop, num, endpoint, dtype=dtype))
 
 

@@ -8,18 +8,26 @@ import inspect
 import operator
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, partial, update_wrapper
+from functools import cache, partial, wraps
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.lib.stride_tricks import as_strided
 
 from dagplan import _array
 from dagplan._array import Handle
 from dagplan.array import creation, elementwise, reductions, shapes
-from dagplan.array.elementwise import UFUNCS
+from dagplan.array.elementwise import UFUNCS, weak_or_dtype
 from dagplan.array.indexing import add_at
-from dagplan.array.values import NUMBERS, as_array, as_result, evaluate, is_foreign_array
-from dagplan.array.views import store
+from dagplan.array.values import (
+    NUMBERS,
+    as_array,
+    as_result,
+    evaluate,
+    is_foreign_array,
+    protected,
+)
+from dagplan.array.views import View, may_share_elements, store, view_of
 from dagplan.arrays import DTYPES
 from dagplan.lazy.planner import UnboundPlaceholderError
 
@@ -45,17 +53,24 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "amax": reductions.max,
     "around": elementwise.round,
     "concatenate": shapes.concat,
-    "copy": creation.array,
     "fix": UFUNCS["trunc"],
     "transpose": shapes.permute_dims,
     "shape": lambda a: a.shape,
     "ndim": lambda a: a.ndim,
     "size": lambda a, axis=None: a.size if axis is None else a.shape[axis],
 }
-"""The lazy functions other than ufuncs, by NumPy's names."""
+"""The lazy functions, by NumPy's names."""
 
+_LAZY: dict[Any, Any] = {getattr(np, name): function for name, function in FUNCTIONS.items()} | {
+    np.linalg.matmul: reductions.matmul,
+    np.linalg.matrix_transpose: shapes.matrix_transpose,
+    np.linalg.norm: reductions.norm,
+    np.linalg.tensordot: reductions.tensordot,
+    np.linalg.vecdot: reductions.vecdot,
+    np.may_share_memory: may_share_elements,
+}
 # These depend on dtypes alone.
-OF_DTYPES = {"result_type", "can_cast", "iscomplexobj", "isrealobj", "common_type"}
+_OF_DTYPES = {"result_type", "can_cast", "iscomplexobj", "isrealobj", "common_type"}
 
 
 def _replace(value: Any, kind: Any, replacement: Callable[[Any], Any]) -> Any:
@@ -71,11 +86,32 @@ def _replace(value: Any, kind: Any, replacement: Callable[[Any], Any]) -> Any:
     return value
 
 
-def _from_numpy(result: Any) -> Any:
-    """A result must not be a writable copy of what NumPy would return as a view of an argument."""
-    if result.dtype not in DTYPES or not result.flags.writeable and isinstance(result, np.ndarray):
+def _read_only_view(parent: "Array", value: Any, view: Any) -> "Array":
+    """Returns the view of `parent` that has the elements which `view` has of its `value`."""
+    first = (view.ctypes.data - value.ctypes.data) // value.itemsize
+    steps = [stride // value.itemsize for stride in view.strides]
+    axes = np.indices(view.shape, sparse=True)
+    chosen = as_array(first + sum(step * axis for step, axis in zip(steps, axes, strict=True)))
+
+    def take(array: "Array") -> "Array":
+        return _array.index(_array.reshape(array, (array.size,)), [chosen])
+
+    return view_of(View(parent, take, None, partial(as_strided, shape=view.shape, strides=steps)))
+
+
+def _from_numpy(arguments: list[tuple["Array", Any]], result: Any) -> Any:
+    """A view of an argument must not become a copy, which would miss writes and lose its own."""
+    if result.dtype not in DTYPES:
         return result
-    return as_array(result) if isinstance(result, np.ndarray) else as_result(as_array(result))
+    if not isinstance(result, np.ndarray):
+        return as_result(as_array(result))
+    for array, value in arguments:
+        if result is value:
+            return array
+    for array, value in arguments:
+        if np.may_share_memory(result, value):
+            return _read_only_view(array, value, result) if result.dtype == value.dtype else result
+    return as_array(result)
 
 
 def in_numpy(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
@@ -87,16 +123,24 @@ def in_numpy(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
             f"'{function.__name__}' with these arguments needs the values of its arrays, so it"
             " cannot be used within a compiled function"
         )
-    values = iter(evaluate(lazy))
+    # Copies of an array share its value, but NumPy's views must tell which argument they are of.
+    values = evaluate(lazy)
+    for k, value in enumerate(values):
+        if any(np.may_share_memory(value, each) for each in values[:k]):
+            values[k] = protected(value.copy())
+    given = iter(values)
     args, kwargs = _replace(
-        (args, kwargs), Handle, lambda a: next(values)[() if a._is_scalar else ...]
+        (args, kwargs), Handle, lambda a: next(given)[()] if a._is_scalar else next(given)
     )
-    return _replace(function(*args, **kwargs), (np.ndarray, np.generic), _from_numpy)
+    convert = partial(_from_numpy, list(zip(lazy, values, strict=True)))
+    return _replace(function(*args, **kwargs), (np.ndarray, np.generic), convert)
 
 
 def store_result(target: "Array", result: Any, casting: Any = "same_kind") -> None:
     """Writes the result of an operation to its `out`, as NumPy's rules of casting allow."""
-    result = as_array(result)
+    if target._is_scalar:
+        raise TypeError("a scalar cannot be written to")
+    result = creation.asarray(result)
     if not np.can_cast(result.dtype, target.dtype, casting):
         raise TypeError(f"cannot cast {result.dtype} to {target.dtype} by the rule '{casting}'")
     is_ready = result.dtype == target.dtype and result.shape == target.shape
@@ -107,9 +151,7 @@ def _deliver(result: Any, out: Any) -> Any:
     if out is None:
         return result
     if isinstance(out, Handle):
-        if out._is_scalar:
-            raise TypeError("a scalar cannot be written to")
-        store_result(out, result)  # type: ignore[arg-type]
+        store_result(as_array(out), result)
     else:
         np.copyto(out, evaluate([as_array(result)])[0])
     return out
@@ -150,18 +192,36 @@ def apply_ufunc(name: str, *operands: Any) -> Any:
         return NotImplemented
     if any(map(_is_object_array, operands)):
         return _map_over_objects(_OPERATORS.get(name, getattr(np, name)), operands)
-    return _UFUNCS[name](*operands)
+    result = _UFUNCS[name](*operands)
+    # Python's operators give a weak scalar for weak scalars, but NumPy's functions do not.
+    return creation.astype(result, result.dtype) if _array.is_weak(result) else result
+
+
+def _at_in_numpy(ufunc: np.ufunc, target: "Array", *operands: Any) -> None:
+    """NumPy's `at` ignores that an array is read-only, so it must get a copy."""
+
+    def at(value: Any, *others: Any) -> Any:
+        own = np.array(value)
+        ufunc.at(own, *others)
+        return own
+
+    store_result(target, in_numpy(at, target, *operands))
 
 
 def array_ufunc(ufunc: np.ufunc, method: str, *inputs: Any, **kwargs: Any) -> Any:
     name = ufunc.__name__
     if method == "__call__" and not kwargs and name in _UFUNCS:
         return apply_ufunc(name, *inputs)
-    if method == "at" and name == "add" and isinstance(inputs[0], Handle):
-        return add_at(*inputs)
+    if method == "at" and isinstance(inputs[0], Handle):
+        return add_at(*inputs) if ufunc is np.add else _at_in_numpy(ufunc, *inputs)
+    if method == "at":
+        return in_numpy(ufunc.at, *inputs)
     if not all(map(_is_operand, inputs)):
         return NotImplemented
     outs = kwargs.pop("out", (None,) * ufunc.nout)
+    if method == "reduce":
+        arguments = {"axis": 0, **kwargs, "out": outs[0]}
+        return _call(_REDUCTIONS.get(name), ufunc.reduce, inputs, arguments)
     mask = kwargs.pop("where", True) if method == "__call__" else True
     if method == "__call__" and not kwargs and name in _UFUNCS:
         results = apply_ufunc(name, *inputs)
@@ -170,16 +230,8 @@ def array_ufunc(ufunc: np.ufunc, method: str, *inputs: Any, **kwargs: Any) -> An
             return outs[0]
     elif name == "divmod" and method == "__call__" and not kwargs:
         results = apply_ufunc("floor_divide", *inputs), apply_ufunc("remainder", *inputs)
-    elif (
-        method == "reduce"
-        and name in _REDUCTIONS
-        and kwargs.keys() <= {"axis", "dtype", "keepdims"}
-    ):
-        results = _REDUCTIONS[name](inputs[0], **{"axis": 0, **kwargs})
     else:
         results = in_numpy(getattr(ufunc, method), *inputs, **kwargs)
-    if method == "at":
-        return None
     delivered = [
         _deliver(each if mask is True or out is None else elementwise.where(mask, each, out), out)
         for each, out in zip(results if len(outs) > 1 else [results], outs, strict=True)
@@ -192,28 +244,55 @@ def _signature(function: Callable[..., Any]) -> inspect.Signature:
     return inspect.signature(function)
 
 
+def _takes(function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool:
+    try:
+        _signature(function).bind(*args, **kwargs)
+    except TypeError:
+        return False
+    return True
+
+
+def _stand_in(array: "Array") -> Any:
+    return np.empty(0, array.dtype) if not _array.is_weak(array) else weak_or_dtype(array)
+
+
 def array_function(
     function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]
 ) -> Any:
-    name = function.__name__
-    if name in OF_DTYPES:
-        return function(*_replace(args, Handle, lambda a: np.empty(0, a.dtype)), **kwargs)
-    if name == "copyto" and isinstance(args[0], Handle) and len(args) == 2 and not kwargs:
+    if function.__name__ in _OF_DTYPES:
+        return function(*_replace(args, Handle, _stand_in), **kwargs)
+    if function is np.copyto and len(args) == 2 and isinstance(args[0], Handle) and not kwargs:
         return store_result(*args)
+    if function is np.shares_memory:
+        raise TypeError("a lazy array has no memory; may_share_memory tells views from copies")
+    return _call(_LAZY.get(function), function, args, kwargs)
+
+
+def _call(
+    lazy: Callable[..., Any] | None,
+    function: Callable[..., Any],
+    args: tuple[Any, ...],
+    kwargs: dict[str, Any],
+) -> Any:
+    """Calls `lazy` if it can do what `function` of NumPy would, and otherwise `function`."""
     kwargs = dict(kwargs)
     out = kwargs.pop("out", None)
-    own = FUNCTIONS.get(name) if getattr(np, name, None) is function else None
-    if own is not None:
-        try:
-            _signature(own).bind(*args, **kwargs)
-        except TypeError:
-            own = None
-    if own is not None:
+    if lazy is not None and _takes(lazy, args, kwargs):
         with suppress(NotImplementedError):
-            return _deliver(own(*args, **kwargs), out)
+            result = lazy(*args, **kwargs)
+            # With another `out`, NumPy may compute in another dtype, or refuse the shape.
+            if out is None or (out.dtype, out.shape) == (result.dtype, result.shape):
+                return _deliver(result, out)
+    if out is not None:
+        kwargs["out"] = np.empty(out.shape, out.dtype)
     return _deliver(in_numpy(function, *args, **kwargs), out)
 
 
-def eager(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Returns a version of one of NumPy's functions that gives lazy arrays."""
-    return update_wrapper(partial(in_numpy, function), function, updated=())
+def for_namespace(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Returns a version of one of NumPy's functions that gives lazy arrays for any arguments."""
+
+    @wraps(_LAZY.get(function, function), updated=())
+    def call(*args: Any, **kwargs: Any) -> Any:
+        return array_function(function, args, kwargs)
+
+    return call

@@ -1,11 +1,13 @@
 """NumPy's elementwise functions. Those that are not in the graph format are built from the rest."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from dagplan import _array
+from dagplan._array import Handle
 from dagplan.array.values import as_array, as_result, as_term
 from dagplan.array.views import View, view_of
 
@@ -52,15 +54,28 @@ def _in_dtype(dtype: Any, *terms: Any) -> list["Array"]:
     return [_array.convert(each, np.shape(each), dtype) for each in map(as_term, terms)]
 
 
+def weak_or_dtype(term: Any) -> Any:
+    """Returns what stands for a term in `numpy.result_type`. A traced Python scalar is weak."""
+    if isinstance(term, Handle) and _array.is_weak(term):
+        return term.dtype.type(0).item()
+    return getattr(term, "dtype", term)
+
+
 def _common(*terms: Any, at_least: Any = False) -> list["Array"]:
     """Converts the terms to the dtype in which they meet."""
-    kinds = (getattr(each, "dtype", each) for each in map(as_term, terms))
+    kinds = map(weak_or_dtype, map(as_term, terms))
     return _in_dtype(np.result_type(*kinds, at_least), *terms)
 
 
 def _floats(*terms: Any) -> list["Array"]:
-    arrays = _common(*terms)
-    return _in_dtype(UFUNCS["sqrt"](arrays[0]).dtype, *arrays)
+    """Converts one or two terms to the dtype in which a function of real floats takes them."""
+    return _in_dtype(UFUNCS["hypot"](terms[0], terms[-1]).dtype, *terms)
+
+
+def _number(x: Any) -> "Array":
+    """NumPy computes with bools as int8 where a function has no meaning for them."""
+    array = as_array(x)
+    return _in_dtype(np.int8, array)[0] if array.dtype == bool else array
 
 
 def _truth(x: Any) -> "Array":
@@ -107,22 +122,18 @@ def positive(x: Any, /) -> "Array":
 
 @_derived
 def square(x: Any, /) -> "Array":
-    return as_array(x) ** 2
+    return _number(x) ** 2
 
 
 @_derived
 def reciprocal(x: Any, /) -> "Array":
-    (x,) = _common(x, at_least=np.int8)
-    return 1 / x if x.dtype.kind in "fc" else as_result(where(abs(x) == 1, x, 0))  # type: ignore[no-any-return]
+    a = _number(x)
+    return 1 / a if a.dtype.kind in "fc" else as_result(where(abs(a) == 1, a, 0))
 
 
 @_derived
 def fabs(x: Any, /) -> "Array":
-    return (
-        UFUNCS["copysign"](x, 1.0)
-        if np.result_type(getattr(x, "dtype", x)).kind == "f"
-        else abs(*_floats(x))
-    )
+    return abs(_floats(x)[0])
 
 
 @_derived
@@ -175,17 +186,21 @@ UFUNCS |= {"radians": deg2rad, "degrees": rad2deg}
 
 
 def real(x: Any, /) -> "Array":
-    x = as_array(x)
-    if x.dtype.kind != "c":
-        return x
-    put = lambda parent, value: UFUNCS["complex"](value, _imag(parent))  # noqa: E731
-    return _part(View(x, _real, put, _every_other))
+    z = as_array(x)
+    return _part(View(z, _real, _with_real, _every_other)) if z.dtype.kind == "c" else z
 
 
 def imag(x: Any, /) -> "Array":
-    x = as_array(x)
-    put = lambda parent, value: UFUNCS["complex"](_real(parent), value)  # noqa: E731
-    return _part(View(x, _imag, put if x.dtype.kind == "c" else None, _every_other))
+    z = as_array(x)
+    return _part(View(z, _imag, _with_imag if z.dtype.kind == "c" else None, _every_other))
+
+
+def _with_real(z: "Array", part: "Array") -> "Array":
+    return UFUNCS["complex"](part, _imag(z))
+
+
+def _with_imag(z: "Array", part: "Array") -> "Array":
+    return UFUNCS["complex"](_real(z), part)
 
 
 def _part(view: View) -> "Array":
@@ -204,7 +219,10 @@ def angle(z: Any, /, deg: bool = False) -> "Array":
     return rad2deg(radians) if deg else radians
 
 
-def clip(x: Any, /, min: Any = None, max: Any = None) -> "Array":
+def clip(
+    x: Any, /, min: Any = None, max: Any = None, *, a_min: Any = None, a_max: Any = None
+) -> "Array":
+    min, max = a_min if min is None else min, a_max if max is None else max
     result = as_result(_array.copy(as_array(x)))
     if result.dtype.kind in "iu":
         # A bound that the dtype cannot hold has no effect.
@@ -237,7 +255,7 @@ def sinc(x: Any, /) -> "Array":
 
 def nan_to_num(x: Any, /, *, nan: Any = 0.0, posinf: Any = None, neginf: Any = None) -> "Array":
     x = as_array(x)
-    replace = lambda part: nan_to_num(part, nan=nan, posinf=posinf, neginf=neginf)  # noqa: E731
+    replace = partial(nan_to_num, nan=nan, posinf=posinf, neginf=neginf)
     if x.dtype.kind == "c":
         return UFUNCS["complex"](replace(_real(x)), replace(_imag(x)))
     if x.dtype.kind != "f":
@@ -249,7 +267,8 @@ def nan_to_num(x: Any, /, *, nan: Any = 0.0, posinf: Any = None, neginf: Any = N
 
 
 def isclose(a: Any, b: Any, rtol: Any = 1e-5, atol: Any = 1e-8, equal_nan: bool = False) -> "Array":
-    x, y = as_term(a), _common(b, at_least=1.0)[0] if np.ndim(b) or hasattr(b, "dtype") else b
+    x, y = as_term(a), as_term(b)
+    y = _common(y, at_least=1.0)[0] if isinstance(weak_or_dtype(y), np.dtype) else y
     is_near = UFUNCS["less_equal"](abs(UFUNCS["subtract"](x, y)), atol + rtol * abs(y))
     result = (is_near & UFUNCS["isfinite"](y)) | UFUNCS["equal"](x, y)
     return result | (isnan(x) & isnan(y)) if equal_nan else result

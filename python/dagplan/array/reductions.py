@@ -1,14 +1,16 @@
 """The functions that combine the elements along axes: sums, extremes, scans and products."""
 
+import json
 import math
 import string
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from dagplan import _array
-from dagplan.array.elementwise import UFUNCS, real
+from dagplan.array.elementwise import UFUNCS, isclose, real
 from dagplan.array.shapes import (
     Axes,
     along,
@@ -16,13 +18,18 @@ from dagplan.array.shapes import (
     axis_of,
     broadcast_to,
     concat,
+    diagonal,
     moveaxis,
     reshape,
 )
 from dagplan.array.values import as_array, as_result
+from dagplan.array.views import View, view_of
 
 if TYPE_CHECKING:
     from dagplan.array.core import Array
+
+_MAX_CUMPROD_EXTENT = 256
+_Reduction = Callable[..., "Array"]
 
 
 def _converted(x: Any, dtype: Any) -> "Array":
@@ -37,7 +44,7 @@ def _keeping(result: "Array", x: "Array", axes: Sequence[int], keepdims: bool) -
     return as_result(_array.reshape(result, shape) if keepdims else result)
 
 
-def _reduction(name: str) -> Callable[..., "Array"]:
+def _reduction(name: str) -> _Reduction:
     def reduce(
         x: Any, /, axis: Axes | None = None, dtype: Any = None, *, keepdims: bool = False
     ) -> "Array":
@@ -49,7 +56,23 @@ def _reduction(name: str) -> Callable[..., "Array"]:
     return reduce
 
 
-sum, prod, min, max, all, any = map(_reduction, ("sum", "prod", "min", "max", "all", "any"))
+def _reduction_without_dtype(name: str) -> _Reduction:
+    """NumPy's function has `out` for its third parameter, which must not pass for a dtype."""
+    general = _reduction(name)
+
+    def reduce(x: Any, /, axis: Axes | None = None, *, keepdims: bool = False) -> "Array":
+        return general(x, axis, keepdims=keepdims)
+
+    reduce.__name__ = reduce.__qualname__ = name
+    return reduce
+
+
+sum: _Reduction = _reduction("sum")
+prod: _Reduction = _reduction("prod")
+min: _Reduction = _reduction_without_dtype("min")
+max: _Reduction = _reduction_without_dtype("max")
+all: _Reduction = _reduction_without_dtype("all")
+any: _Reduction = _reduction_without_dtype("any")
 
 
 def count_nonzero(x: Any, /, axis: Axes | None = None, *, keepdims: bool = False) -> "Array":
@@ -118,13 +141,18 @@ def cumsum(x: Any, /, axis: int | None = None, dtype: Any = None) -> "Array":
 
 
 def cumprod(x: Any, /, axis: int | None = None, dtype: Any = None) -> "Array":
-    """Doubles the length of the partial products at each step, so its depth is logarithmic."""
+    """Computes each product from its first factor on, as another order could overflow.
+
+    The work grows with the square of the extent, so a long axis is left to NumPy.
+    """
     x = as_array(x) if axis is not None else reshape(x, np.size(x))
-    k, result = axis_of(axis or 0, x.ndim), _array.convert(x, x.shape, prod(x, dtype=dtype).dtype)
-    for doubling in range((x.shape[k] - 1).bit_length()):
-        shift = 1 << doubling
-        result[along(k, slice(shift, None))] *= result[along(k, slice(-shift))]
-    return result
+    k, result_type = axis_of(axis or 0, x.ndim), prod(x, dtype=dtype).dtype
+    if x.shape[k] > _MAX_CUMPROD_EXTENT:
+        raise NotImplementedError(f"the axis has over {_MAX_CUMPROD_EXTENT} elements")
+    factor = ["at", 0, *("r0" if each == k else f"i{each}" for each in range(x.ndim))]
+    product = json.dumps(["reduce", "prod", [["r0", 0, ["+", f"i{k}", 1]]], factor])
+    factors = [_converted(x, result_type)]
+    return _array.operation("map", f'"expr":{product}', x.shape, result_type, factors)
 
 
 def _cumulative(scan: Callable[..., "Array"], first: int) -> Callable[..., "Array"]:
@@ -156,16 +184,26 @@ def diff(x: Any, /, n: int = 1, axis: int = -1, prepend: Any = None, append: Any
         parts = (each for each in (prepend, x, append) if each is not None)
         x = concat([each if np.ndim(each) else broadcast_to(each, edge) for each in parts], k)
     subtract = UFUNCS["not_equal" if x.dtype == bool else "subtract"]
+    result: Array = x
     for _ in range(n):
-        x = subtract(x[along(k, slice(1, None))], x[along(k, slice(-1))])
-    return x  # type: ignore[no-any-return]
+        result = subtract(result[along(k, slice(1, None))], result[along(k, slice(-1))])
+    return result
 
 
 def einsum(subscripts: str, /, *operands: Any, optimize: Any = None) -> "Array":
     """The planner chooses the order of contraction, so `optimize` has no effect."""
     if not isinstance(subscripts, str):
         raise NotImplementedError("the subscripts must be a string")
-    return _array.einsum(subscripts, list(map(as_array, operands)))
+    arrays = list(map(as_array, operands))
+    result = _array.einsum(subscripts, arrays)
+    given, arrow, kept = subscripts.partition("->")
+    letters = [each for each in given if each.isalpha()]
+    sums = set(letters) - set(kept) if arrow else len(set(letters)) < len(letters)
+    if len(arrays) > 1 or sums or result.ndim == 0:
+        return result
+    # NumPy gives a view here. This one is read-only, so that a write to it is not lost.
+    restride = partial(np.einsum, subscripts)
+    return view_of(View(arrays[0], lambda a: _array.einsum(subscripts, [a]), None, restride))
 
 
 def _check_extents(a: Sequence[int], b: Sequence[int]) -> None:
@@ -204,8 +242,7 @@ def dot(a: Any, b: Any) -> "Array":
 
 
 def _conjugated(x: Any) -> "Array":
-    x = as_array(x)
-    return UFUNCS["conjugate"](x) if x.dtype.kind == "c" else x  # type: ignore[no-any-return]
+    return as_array(x).conj()
 
 
 def vdot(a: Any, b: Any, /) -> "Array":
@@ -226,3 +263,25 @@ def array_equal(a1: Any, a2: Any) -> "Array":
     if np.shape(a1) != np.shape(a2):
         return as_result(as_array(False))
     return all(UFUNCS["equal"](a1, a2))
+
+
+def allclose(
+    a: Any, b: Any, rtol: Any = 1e-5, atol: Any = 1e-8, equal_nan: bool = False
+) -> "Array":
+    return all(isclose(a, b, rtol, atol, equal_nan))
+
+
+def trace(x: Any, /, offset: int = 0, axis1: int = 0, axis2: int = 1, dtype: Any = None) -> "Array":
+    return sum(diagonal(x, offset, axis1, axis2), -1, dtype)
+
+
+def norm(x: Any, ord: Any = None, axis: Axes | None = None, keepdims: bool = False) -> "Array":
+    """Has the default norm, and the norms 1, 2 and infinity of vectors."""
+    x = as_array(x)
+    x = x if x.dtype.kind in "fc" else _converted(x, float)
+    count = len(axes_of(axis, x.ndim))
+    if (ord is None and (axis is None or count in (1, 2))) or (ord == 2 and count == 1):
+        return UFUNCS["sqrt"](sum(real(x * x.conj()), axis, keepdims=keepdims))
+    if count != 1 or ord not in (1, np.inf) or x.size == 0:
+        raise NotImplementedError(f"there is no lazy norm {ord} over {count} axes")
+    return (sum if ord == 1 else max)(abs(x), axis, keepdims=keepdims)

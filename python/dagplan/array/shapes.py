@@ -3,13 +3,14 @@
 import operator
 from collections.abc import Sequence
 from functools import partial
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from dagplan import _array
 from dagplan.array.indexing import positions
-from dagplan.array.values import as_array, evaluate
+from dagplan.array.values import as_array, as_result, as_term, evaluate
 from dagplan.array.views import View, is_contiguous, reshapes_in_place, view_of
 from dagplan.errors import ArgumentError
 
@@ -43,6 +44,12 @@ def along(axis: int, index: Any) -> tuple[Any, ...]:
     return (*(slice(None),) * axis, index)
 
 
+def _rearranged(view: View) -> "Array":
+    """A scalar stays one unless it gains an axis."""
+    array = view_of(view)
+    return as_result(array) if view.parent._is_scalar else array
+
+
 def reshape(x: Any, /, shape: Any, order: Any = "C", *, copy: bool | None = None) -> "Array":
     x = as_array(x)
     if order == "F":
@@ -58,7 +65,7 @@ def reshape(x: Any, /, shape: Any, order: Any = "C", *, copy: bool | None = None
             raise ValueError("the array cannot be reshaped without a copy")
         return result
     take, put = (lambda a: _array.reshape(a, new)), (lambda _, value: _array.reshape(value, old))
-    return view_of(View(x, take, put, lambda layout: layout.reshape(new)))
+    return _rearranged(View(x, take, put, lambda layout: layout.reshape(new)))
 
 
 def ravel(x: Any, /, order: str = "C") -> "Array":
@@ -73,7 +80,7 @@ def permute_dims(x: Any, /, axes: Sequence[int] | None = None) -> "Array":
     order = tuple(range(x.ndim))[::-1] if axes is None else axes_of(axes, x.ndim)
     back = sorted(range(len(order)), key=order.__getitem__)
     take, put = (lambda a: _array.transpose(a, order)), (lambda _, v: _array.transpose(v, back))
-    return view_of(View(x, take, put, lambda layout: layout.transpose(order)))
+    return _rearranged(View(x, take, put, lambda layout: layout.transpose(order)))
 
 
 def moveaxis(x: Any, source: Axes, destination: Axes, /) -> "Array":
@@ -112,8 +119,8 @@ def squeeze(x: Any, /, axis: Axes | None = None) -> "Array":
 
 def broadcast_to(x: Any, /, shape: Any) -> "Array":
     x, shape = as_array(x), integers(shape)
-    take = lambda a: _array.convert(a, shape, a.dtype)  # noqa: E731
-    return view_of(View(x, take, None, partial(np.broadcast_to, shape=shape)))
+    restride = partial(np.broadcast_to, shape=shape)
+    return view_of(View(x, lambda a: _array.convert(a, shape, a.dtype), None, restride))
 
 
 def broadcast_arrays(*arrays: Any) -> tuple["Array", ...]:
@@ -131,14 +138,56 @@ def stack(arrays: Sequence[Any], /, axis: int = 0) -> "Array":
     return _array.stack(list(map(as_array, arrays)), axis)
 
 
+def _at_least(ndim: int, x: Any) -> "Array":
+    array = as_array(x)
+    return array if array.ndim >= ndim else expand_dims(array, range(ndim - array.ndim))
+
+
+def atleast_1d(x: Any, /) -> "Array":
+    return _at_least(1, x)
+
+
+def atleast_2d(x: Any, /) -> "Array":
+    return _at_least(2, x)
+
+
+def hstack(arrays: Sequence[Any], /) -> "Array":
+    parts = list(map(atleast_1d, arrays))
+    return concat(parts, 1 if parts and parts[0].ndim > 1 else 0)
+
+
+def vstack(arrays: Sequence[Any], /) -> "Array":
+    return concat(list(map(atleast_2d, arrays)))
+
+
+def split(x: Any, indices_or_sections: Any, /, axis: int = 0) -> list["Array"]:
+    x = as_array(x)
+    k, cuts = axis_of(axis, x.ndim), integers(indices_or_sections)
+    if np.ndim(indices_or_sections) == 0:
+        if cuts[0] <= 0 or x.shape[k] % cuts[0]:
+            raise ValueError(f"an extent of {x.shape[k]} has no {cuts[0]} equal parts")
+        cuts = tuple(x.shape[k] // cuts[0] * part for part in range(1, cuts[0]))
+    return [x[along(k, slice(*ends))] for ends in pairwise((0, *cuts, None))]
+
+
+def diagonal(x: Any, /, offset: int = 0, axis1: int = 0, axis2: int = 1) -> "Array":
+    last = moveaxis(x, (axis1, axis2), (-2, -1))
+    corner = last[..., max(-offset, 0) :, max(offset, 0) :]
+    count = min(corner.shape[-2:])
+    restride = partial(np.diagonal, axis1=-2, axis2=-1)
+    return view_of(
+        View(corner, lambda a: a[..., positions(count), positions(count)], None, restride)
+    )
+
+
 def unstack(x: Any, /, *, axis: int = 0) -> tuple["Array", ...]:
     return tuple(moveaxis(x, axis, 0))
 
 
 def flip(x: Any, /, axis: Axes | None = None) -> "Array":
-    x = as_array(x)
-    flipped = axes_of(axis, x.ndim)
-    return x[tuple(slice(None, None, -1 if k in flipped else 1) for k in range(x.ndim))]
+    array = as_array(x)
+    flipped = axes_of(axis, array.ndim)
+    return array[tuple(slice(None, None, -1 if k in flipped else 1) for k in range(array.ndim))]
 
 
 def roll(x: Any, /, shift: Axes, axis: Axes | None = None) -> "Array":
@@ -153,12 +202,12 @@ def roll(x: Any, /, shift: Axes, axis: Axes | None = None) -> "Array":
 
 
 def repeat(x: Any, repeats: Any, /, axis: int | None = None) -> "Array":
-    x = as_array(x) if axis is not None else reshape(x, -1)
-    k = axis_of(axis or 0, x.ndim)
-    if isinstance(repeats, int | np.integer):
-        return x[along(k, positions(x.shape[k] * int(repeats)) // max(int(repeats), 1))]
+    array = as_array(x) if axis is not None else reshape(x, -1)
+    k = axis_of(axis or 0, array.ndim)
+    if isinstance(repeats, int | np.integer) and repeats >= 0:
+        return array[along(k, positions(array.shape[k] * int(repeats)) // max(int(repeats), 1))]
     counts = evaluate([as_array(repeats)])[0].astype(np.int64)
-    return x[along(k, np.repeat(np.arange(x.shape[k]), counts))]
+    return array[along(k, np.repeat(np.arange(array.shape[k]), counts))]
 
 
 def tile(x: Any, repetitions: Any, /) -> "Array":
@@ -172,16 +221,21 @@ def tile(x: Any, repetitions: Any, /) -> "Array":
 
 def take(x: Any, indices: Any, /, axis: int | None = None) -> "Array":
     x = as_array(x) if axis is not None else reshape(x, -1)
-    return _array.copy(x[along(axis_of(axis or 0, x.ndim), indices)])
+    indices = as_array(indices)
+    # Bools are the positions 0 and 1 here, and not a mask.
+    if indices.dtype == bool or indices.size == 0:
+        indices = indices.astype(np.int64)
+    return as_result(_array.copy(x[along(axis_of(axis or 0, x.ndim), indices)]))
 
 
-def take_along_axis(x: Any, indices: Any, /, axis: int = -1) -> "Array":
-    x = as_array(x)
-    if np.ndim(indices) != x.ndim:
-        raise ArgumentError("the indices must have as many axes as the array")
-    index = [positions(n)[(..., *(None,) * (x.ndim - 1 - k))] for k, n in enumerate(x.shape)]
-    index[axis_of(axis, x.ndim)] = indices
-    return x[tuple(index)]
+def take_along_axis(x: Any, indices: Any, /, axis: int | None = -1) -> "Array":
+    array, indices = as_array(x) if axis is not None else reshape(x, -1), as_array(indices)
+    if indices.ndim != array.ndim or indices.dtype.kind not in "iu":
+        raise ArgumentError("the indices must be integers, with as many axes as the array")
+    last = array.ndim - 1
+    index = [positions(n)[(..., *(None,) * (last - k))] for k, n in enumerate(array.shape)]
+    index[axis_of(axis or 0, array.ndim)] = indices
+    return array[tuple(index)]
 
 
 def meshgrid(*arrays: Any, indexing: str = "xy") -> tuple["Array", ...]:
@@ -204,11 +258,12 @@ def pad(x: Any, /, pad_width: Any, mode: str = "constant", *, constant_values: A
         raise NotImplementedError(f"only one value or the array's own can pad it, not {mode!r}")
     if mode != "constant":
         own: Any = mode
+        result = _array.copy(x)
         for k, width in enumerate(widths):
-            x = x[along(k, np.pad(np.arange(x.shape[k]), width, own))]
-        return x
+            result = result[along(k, np.pad(np.arange(x.shape[k]), width, own))]
+        return result
     if np.min(widths, initial=0) < 0:
         raise ValueError("a width cannot be negative")
     spans = [(before, n, after) for (before, after), n in zip(widths, x.shape, strict=True)]
-    padded = _array.convert(constant_values, [sum(span) for span in spans], x.dtype)
+    padded = _array.convert(as_term(constant_values), [sum(span) for span in spans], x.dtype)
     return _array.assign(padded, [slice(before, before + n) for before, n, _ in spans], x)
