@@ -2,7 +2,7 @@
 
 Shell blocks share one shell. A Python block is saved if its first line is a comment with a file's
 name, and otherwise run. A text block has lines that the block before it prints, in which "..."
-stands for anything.
+stands for anything. With the word "first" among the languages, only the first block is followed.
 """
 
 import os
@@ -26,12 +26,18 @@ MPI = {
 }
 END = "--- end of a block ---"
 script, expected = ["set -e -o pipefail"], []
+is_followed = False
 for language, text in re.findall(r"^```(\w+)\n(.*?)^```", page.read_text(), re.M | re.S):
-    if language not in sys.argv[4:]:
+    if language == "text" and not is_followed:
+        continue
+    is_followed = language in sys.argv[4:]
+    if not is_followed:
         continue
     if language == "text":
         expected[-1] = text.splitlines()
         continue
+    if "first" in sys.argv[4:] and expected:
+        break
     if language == "sh":
         # These are what runs this test.
         script.append(re.sub(r"^scripts/.*", "", text, flags=re.M))

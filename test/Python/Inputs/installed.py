@@ -1,6 +1,7 @@
 """Installs what pip is given into a new environment, and uses it far from the checkout."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -31,7 +32,10 @@ assert len(loaded) == 6 and all(Path(path).is_relative_to(package) for path in l
 """
 
 source = sys.argv[1] if "://" in sys.argv[1] else Path(sys.argv[1]).resolve()
-example = Path(__file__).parents[3] / "examples" / "heat"
+checkout = Path(__file__).parents[3]
+example = checkout / "examples" / "heat"
+readme = (checkout / "README.md").read_text()
+opening, printed = re.search(r"```python\n(.*?)```\s*```text\n(.*?)```", readme, re.S).groups()
 os.environ.pop("PYTHONPATH", None)
 with tempfile.TemporaryDirectory() as folder:
     shutil.copytree(example, Path(folder, "heat"))
@@ -43,3 +47,7 @@ with tempfile.TemporaryDirectory() as folder:
         ("python", "-c", USE),
     ]:
         subprocess.run([Path(folder, "venv", "bin", program), *words], cwd=folder, check=True)
+    os.environ["DAGPLAN_CACHE"] = str(Path(folder, "cache"))
+    python = Path(folder, "venv", "bin", "python")
+    output = subprocess.check_output([python, "-c", opening], cwd=folder, text=True)
+    assert output == printed, output
