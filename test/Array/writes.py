@@ -61,7 +61,8 @@ def repeated_positions(a):
     a[[0, 0]] += 1
     np.add.at(a, ([1, 1], [0, 0]), 5)
     a[a > 9] = -1
-    return [a]
+    a[np.zeros((0, 3), bool)] = 7
+    return a, a[np.zeros(0, bool)]
 
 
 def complex_parts(a):

@@ -84,9 +84,10 @@ class _Index:
                 self._add([1], [_ALL])
             elif _is_mask(entry):
                 own = [next(extents) for _ in entry.shape]
-                if tuple(own) != entry.shape:
+                if any(n not in (0, m) for n, m in zip(entry.shape, own, strict=True)):
                     raise IndexError(f"a mask of shape {entry.shape} cannot index axes of {own}")
-                positions = np.nonzero(np.atleast_1d(evaluate([entry])[0]))
+                mask = evaluate([entry])[0] if entry.size else np.zeros(entry.shape, bool)
+                positions = np.nonzero(np.atleast_1d(mask))
                 self._add(own or [1], list(map(as_array, positions)))
             else:
                 self._add([next(extents)], [entry])
@@ -154,7 +155,7 @@ def _fitted(value: Any, like: "Array", *, broadcasts: bool = False) -> "Array":
     if extra and set(value.shape[:extra]) == {1}:
         value = _array.reshape(value, value.shape[extra:])
     is_ready = value.dtype == like.dtype and value.shape == like.shape
-    return value if is_ready else _array.convert(value, like.shape, like.dtype)  # type: ignore[no-any-return]
+    return value if is_ready else _array.convert(value, like.shape, like.dtype)
 
 
 def get_item(array: "Array", key: Any) -> "Array":
@@ -180,7 +181,7 @@ def set_item(array: "Array", key: Any, value: Any) -> None:
         return
     index = _Index(array, key)
     first = index.given[0]
-    if len(index.given) == 2 and _is_mask(first) and np.size(value) == 1:
+    if len(index.given) == 2 and _is_mask(first) and first.size and np.size(value) == 1:
         # One value for a mask needs no positions, so the mask stays lazy.
         if first.shape != array.shape[: first.ndim]:
             raise IndexError(f"a mask of shape {first.shape} cannot index the shape {array.shape}")

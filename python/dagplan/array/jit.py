@@ -161,8 +161,9 @@ class JitFunction(TracedFunction):
 
     def data_of(self, leaf: Any) -> tuple[Any, Hashable]:
         data = as_constant("an argument", leaf)
-        if type(leaf) in _PYTHON_SCALARS:
-            return data, (type(leaf), data.dtype)
+        kind: type = type(leaf)
+        if kind in _PYTHON_SCALARS:
+            return data, (kind, data.dtype)
         return data, (data.shape, data.dtype, isinstance(leaf, SCALARS))
 
     def evaluate(self, arrays: Sequence[Any]) -> list[Any]:

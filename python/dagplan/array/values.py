@@ -36,7 +36,7 @@ def as_array(value: Any) -> "Array":
     if isinstance(value, NUMBERS):
         return _array.convert(value, (), np.asarray(value).dtype)
     if is_foreign_array(value):
-        return value.thawed() if hasattr(value, "thawed") else from_pytato([value])[0]  # type: ignore[no-any-return]
+        return value.thawed() if hasattr(value, "thawed") else from_pytato([value])[0]
     if holds_lazy_array(value):
         return _array.stack([as_array(each) for each in value], 0)
     return _array.data(as_constant("the array", np.array(host_view(value, "the array"), order="C")))

@@ -15,7 +15,8 @@ _LITERAL_BYTES = 16
 
 def _name_equal_data(arrays: Iterable[NDArray[Any]]) -> tuple[list[str], dict[str, NDArray[Any]]]:
     """Returns a name for each array, which arrays with equal bytes share, and the named arrays."""
-    names, named = [], {}
+    names: list[str] = []
+    named: dict[str, NDArray[Any]] = {}
     candidates: dict[object, list[str]] = {}
     for array in arrays:
         similar = candidates.setdefault((array.shape, array.dtype, _array.hash_bytes(array)), [])

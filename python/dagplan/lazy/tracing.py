@@ -115,7 +115,7 @@ class _Specialization:
         return frozen + (self.plan.held_bytes if self.plan else 0)
 
     def __call__(self, owner: "TracedFunction", leaves: list[Any], data: list[Any]) -> Any:
-        results = self._fixed.copy()
+        results: list[Any] = self._fixed.copy()
         self.closure.pass_outwards()
         if self.plan is not None:
             for k in self._written:
@@ -249,7 +249,8 @@ class TracedFunction(ABC):
 
     def _evaluate(self, leaves: list[Any], signature: list[Hashable]) -> list[Any] | None:
         """Returns the leaves' data, and appends their types. Within a trace there may be none."""
-        data, lazy = [], []
+        data: list[Any] = []
+        lazy = []
         for leaf in leaves:
             if isinstance(leaf, Handle):
                 value = _array.value(leaf)
