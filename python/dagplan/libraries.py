@@ -2,7 +2,7 @@
 
 import sys
 from contextlib import suppress
-from functools import partial, reduce
+from functools import cache, partial, reduce
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
@@ -51,6 +51,21 @@ def register_with_grudge(context: type) -> None:
         raise _unsupported("grudge", "it chooses the lazy exchange in an unknown way")
     for name in ("MPIBasedArrayContext", "MPIPytatoArrayContext", *tested):
         require("grudge.array_context", name).register(context)
+    _allow_untagged_exchanges(context)
+
+
+@cache
+def _allow_untagged_exchanges(context: type) -> None:
+    """Eager programs give no tags, and need none here because messages pair in program order."""
+    exchange = require("grudge.trace_pair", "_RankBoundaryCommunicationLazy")
+    start = exchange.__init__
+
+    def start_with_tag(self: Any, actx: Any, *args: Any, comm_tag: Any = None, **rest: Any) -> None:
+        if comm_tag is None and isinstance(actx, context):
+            comm_tag = "untagged"
+        start(self, actx, *args, comm_tag=comm_tag, **rest)
+
+    exchange.__init__ = start_with_tag
 
 
 class _NumPyWithLazyExtremes:

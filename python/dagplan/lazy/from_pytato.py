@@ -22,12 +22,30 @@ if TYPE_CHECKING:
 ORDERED_TAG, _ARRAY = "_dagplan_tag", "_dagplan_array"
 
 
+def _without_arrays(tag: Any) -> Any:
+    """Makes a tag comparable between ranks, which an array is not.
+
+    A compiled function may put an argument into a tag. That has no value yet, so its name stands
+    for it, as a placeholder's does in pytato.
+    """
+    if type(tag) is tuple:
+        return tuple(map(_without_arrays, tag))
+    array: Any = getattr(tag, "data", None)
+    if not isinstance(array, _array.Handle):
+        return tag
+    if _array.needs_argument(array):
+        return tuple(map(str, _array.Graph([array], False).arguments()))
+    value = np.asarray(array)
+    return tuple(value.ravel().tolist()) if value.ndim else value.item()
+
+
 def order_message(message: Any) -> None:
     """Gives a receive or a send of pytato its place in program order, unless it has one."""
     if ORDERED_TAG not in vars(message):
         is_send = hasattr(message, "dest_rank")
         end = ("dest", message.dest_rank) if is_send else ("source", message.src_rank)
-        vars(message)[ORDERED_TAG] = next_tag(end[0], int(end[1]), message.comm_tag)
+        tag = _without_arrays(message.comm_tag)
+        vars(message)[ORDERED_TAG] = next_tag(end[0], int(end[1]), tag)
 
 
 class _Exporter(Exporter):
