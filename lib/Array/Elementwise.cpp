@@ -79,9 +79,12 @@ NodeRef convertTraced(const NodeRef &scalar, DType dtype) {
   NodeRef hasChanged =
       createElementwise("!=", DType::Bool, {converted, scalar});
   std::array<rules::IndexEntry, 1> position{rules::IndexArray{1}};
-  return index({reshape(converted, {1}),
-                createElementwise("cast", DType::Int64, {hasChanged})},
-               position);
+  NodeRef checked =
+      index({reshape(converted, {1}),
+             createElementwise("cast", DType::Int64, {hasChanged})},
+            position);
+  checked->purpose = "checks that a Python int fits the dtype that it meets";
+  return checked;
 }
 
 /// Returns an array as it is, and a Python scalar in `dtype`.

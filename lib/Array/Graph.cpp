@@ -88,9 +88,16 @@ void Graph::keepHeldNodes() {
       costs(entries.size());
   for (uint32_t operand : edges)
     ++innerReferences[operand];
-  std::vector<bool> isOutput(entries.size());
-  for (uint32_t output : outputEntries)
+  // Each position that is read from an unevaluated array needs its own plan,
+  // and a program that reads one element usually goes on to read others.
+  std::vector<bool> isOutput(entries.size()), isSampled(entries.size());
+  for (uint32_t output : outputEntries) {
     isOutput[output] = true;
+    const Entry &entry = entries[output];
+    if (entry.node->op == "index" && entry.edgeCount == 1 &&
+        entry.node->shape().empty())
+      isSampled[edges[entry.firstEdge]] = true;
+  }
   int64_t budget = 0;
   for (const Node *node : data)
     budget += keptPerByteOfData * node->bytes();
@@ -104,7 +111,7 @@ void Graph::keepHeldNodes() {
     uint32_t cost = costOf(node);
     for (uint32_t operand : operandsOf(entry))
       cost = std::min(cost + costs[operand], minCostToKeep);
-    bool isWorthKeeping = cost >= minCostToKeep &&
+    bool isWorthKeeping = (cost >= minCostToKeep || isSampled[k]) &&
                           node.references > innerReferences[k] &&
                           node.bytes() <= budget;
     // An external call is no array, so it is its results that are kept.

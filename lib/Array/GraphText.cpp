@@ -58,13 +58,20 @@ void writeLiteral(JsonWriter &json, const Node &node) {
 /// ones.
 class NodeList {
 public:
-  /// Returns the id of the node with these members.
+  /// Returns the number of the node with these members.
   size_t add(std::string members, const Node &node) {
     auto [known, isNew] = ids.try_emplace(std::move(members), nodes.size());
     if (isNew)
       nodes.push_back({&known->first, &node, false});
     nodes[known->second].isStored |= node.isStored && !node.value;
     return known->second;
+  }
+
+  /// Errors quote a node's id, so it states the purpose of a check.
+  std::string idOf(size_t number) const {
+    const char *purpose = nodes[number].node->purpose;
+    return purpose ? concat("n", number, ", which ", purpose)
+                   : concat("n", number);
   }
 
   void write(JsonWriter &json, const GraphNames &names) const {
@@ -75,7 +82,7 @@ public:
       if (isNew)
         place->second = names.describe(node->source);
       std::string text = jsonObject([&](JsonWriter &own) {
-        own.field("id", concat("n", id++));
+        own.field("id", idOf(id++));
         if (isStored)
           own.field("stored", true);
         if (!node->label.empty())
@@ -149,7 +156,7 @@ std::string Graph::text(const GraphNames &names) const {
         json.field("op", entry.kind == Elementwise ? "map" : node.op);
         json.key("args").array(operandsOf(entry), [&](uint32_t operand) {
           if (ids[operand])
-            json.value(concat("n", *ids[operand]));
+            json.value(list.idOf(*ids[operand]));
         });
       }
       if (entry.kind == Elementwise)
@@ -179,7 +186,7 @@ std::string Graph::text(const GraphNames &names) const {
     json.key("nodes").array([&] { list.write(json, names); });
     json.key("outputs").object([&] {
       for (size_t k = 0; k < outputEntries.size(); ++k)
-        json.field(names.outputs.at(k), concat("n", *ids[outputEntries[k]]));
+        json.field(names.outputs.at(k), list.idOf(*ids[outputEntries[k]]));
     });
   }));
 }

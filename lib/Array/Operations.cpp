@@ -93,28 +93,28 @@ NodeRef roll(const NodeRef &a, int64_t shift, int64_t axis) {
   return createOperation("roll", fields, a->type(), {a});
 }
 
-NodeRef stack(Operands arrays, int64_t axis) {
+NodeRef stack(const Operands &arrays, int64_t axis) {
   std::vector<rules::TypeRef> types = typesOf(arrays);
   axis = rules::normaliseAxis(axis, types.front().shape.size() + 1);
   return createOperation("stack", member("axis", axis),
                          rules::inferStack(types, axis), arrays);
 }
 
-NodeRef concatenate(Operands arrays, int64_t axis) {
+NodeRef concatenate(const Operands &arrays, int64_t axis) {
   std::vector<rules::TypeRef> types = typesOf(arrays);
   axis = axisOf(arrays.front(), axis);
   return createOperation("concatenate", member("axis", axis),
                          rules::inferConcatenate(types, axis), arrays);
 }
 
-NodeRef einsum(std::string_view spec, Operands arrays) {
+NodeRef einsum(std::string_view spec, const Operands &arrays) {
   std::vector<rules::TypeRef> types = typesOf(arrays);
   std::string normal = rules::normaliseEinsumSpec(spec, types);
   return createOperation("einsum", member("spec", normal),
                          rules::inferEinsum(types, normal), arrays);
 }
 
-NodeRef csrMatmul(Operands operands) {
+NodeRef csrMatmul(const Operands &operands) {
   std::vector<rules::TypeRef> types = typesOf(operands);
   return createOperation(
       "csr_matmul", "",

@@ -36,6 +36,11 @@ assert float((costly * cheap).max()) == 630
 assert is_evaluated(costly) and not is_evaluated(cheap)
 assert costly.tolist() == [1, 3, 8, 18, 35]
 
+# Reading the elements one by one takes one plan, however cheap the array is.
+elements = asarray(np.arange(11.0)) + 1
+with plans_made(1):
+    assert [float(elements[k]) for k in range(11)] == list(range(1, 12))
+
 # A literal may change, and come to equal another or zero.
 for dtype in np.float32, np.float64, np.int16:
     given = x.astype(dtype)

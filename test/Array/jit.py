@@ -34,6 +34,9 @@ single = x.astype("f4")
 with plans_made(2):
     assert [axpy(a, single, single).dtype for a in (0.1, np.float64(0.1))] == ["f4", "f8"]
 
+with refused("a Python int fits the dtype"):
+    axpy(300, x.astype("i1"), x.astype("i1"))
+
 # Within another compiled function, it joins that function's plan.
 with plans_made(1):
     assert dagplan.jit(lambda u: axpy(2.0, axpy(1.0, u, u), u))(x).tolist() == (5 * x).tolist()

@@ -41,6 +41,8 @@ def jump(u):
 compiled = actx.compile(jump)
 np.testing.assert_allclose(actx.to_numpy(compiled(x + comm.rank))[0], 1 - 2 * comm.rank)
 assert compiled.plans[0].report["ranks"][0]["parts"][0]["sends"]
+untagged = [op.cross_rank_trace_pairs(dcoll, 0 * x + k + comm.rank)[0].ext for k in (0, 10)]
+assert [actx.to_numpy(each)[0].max() + comm.rank for each in untagged] == [1, 11]
 np.testing.assert_allclose(actx.to_numpy(op.integral(dcoll, "vol", x)), 2)
 fields = np.empty(2, object)
 fields[0], fields[1] = 0 * x + comm.rank, 0 * x - 3

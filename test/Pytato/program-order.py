@@ -72,6 +72,7 @@ by_number = {k: swap(constant(10 * k + rank), ("halo", wrapped(asarray(k)))) for
 planner.evaluate([by_number[0], by_number[1]])
 assert [float(by_number[k][0]) for k in (0, 1)] == [peer, 10 + peer]
 numbered = dagplan.jit(lambda array, k: swap(array, ("halo", wrapped(k))))
+numbered.planner = planner
 assert numbered(constant(rank), asarray(7)).tolist() == [peer] * 2
 
 # Only rank 0 has a graph deep enough to be evaluated unasked, which its message must prevent.

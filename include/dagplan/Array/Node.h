@@ -104,6 +104,8 @@ struct Node {
   std::shared_ptr<const std::vector<int64_t>> extents;
   Operands operands;
   std::string op, fields, label;
+  /// What the node does, if it is a check that the program did not write.
+  const char *purpose = nullptr;
   /// The bytes of a literal. If it has `fields`, those are its text instead,
   /// and it is part of the graph's structure.
   std::array<char, 16> literal{};

@@ -20,11 +20,11 @@ NodeRef index(Operands operands, rules::IndexEntries entries);
 NodeRef reshape(const NodeRef &a, Extents shape);
 NodeRef transpose(const NodeRef &a, Extents axes);
 NodeRef roll(const NodeRef &a, int64_t shift, int64_t axis);
-NodeRef stack(Operands arrays, int64_t axis);
-NodeRef concatenate(Operands arrays, int64_t axis);
-NodeRef einsum(std::string_view spec, Operands arrays);
+NodeRef stack(const Operands &arrays, int64_t axis);
+NodeRef concatenate(const Operands &arrays, int64_t axis);
+NodeRef einsum(std::string_view spec, const Operands &arrays);
 /// `operands` has the values, the columns, the row starts and the dense factor.
-NodeRef csrMatmul(Operands operands);
+NodeRef csrMatmul(const Operands &operands);
 /// `name` is "sum", "prod", "min", "max", "all" or "any".
 NodeRef reduce(std::string_view name, const NodeRef &a, Extents axes);
 

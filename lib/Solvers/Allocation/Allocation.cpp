@@ -12,8 +12,8 @@ namespace {
 /// Work is counted in inner-loop steps, so that results do not depend on the
 /// clock. A core does some 10^8 or 10^9 a second.
 constexpr int64_t firstFitWorkPerItem = 200, firstFitBaseWork = 20'000'000;
-/// This packs MiniMalloc's hard problems to within 10% of their best known size.
-/// Twenty times the work gains at most three points more.
+/// This packs MiniMalloc's hard problems to within 10% of their best known
+/// size. Twenty times the work gains at most three points more.
 constexpr int64_t searchWork = 400'000'000;
 
 int64_t peakLoad(std::span<const Problem> problems) {

@@ -1,4 +1,5 @@
-// Checks the version of bytecode, and stores constants as raw bytes, which is far quicker than their text.
+// Checks the version of bytecode, and stores constants as raw bytes, which is
+// far quicker than their text.
 
 #include "dagplan/Dialect/Dag/Bytecode.h"
 

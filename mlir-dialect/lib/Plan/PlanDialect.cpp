@@ -2,8 +2,8 @@
 
 #include "FieldAttrs.h"
 #include "Upgrade.h"
-#include "dagplan/Verify/CheckPlacement.h"
 #include "dagplan/Support/Error.h"
+#include "dagplan/Verify/CheckPlacement.h"
 
 #include "mlir/IR/DialectImplementation.h"
 #include "llvm/ADT/TypeSwitch.h"

@@ -2,8 +2,8 @@
 
 #include "KernelVerifier.h"
 #include "Upgrade.h"
-#include "dagplan/Verify/CheckPlacement.h"
 #include "dagplan/Support/Error.h"
+#include "dagplan/Verify/CheckPlacement.h"
 
 #define GET_OP_CLASSES
 #include "dagplan/Dialect/Plan/PlanOps.cpp.inc"

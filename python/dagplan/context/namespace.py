@@ -71,7 +71,8 @@ class Namespace(BaseFakeNumpyNamespace):  # type: ignore[misc]
         if not is_ufunc and name not in (*self._numpy_math_functions, "where", "round"):
             raise AttributeError(f"the array context has no function '{name}'")
         # The result becomes an attribute, so that the next call does not come here.
-        return vars(self).setdefault(name, _mapped(_on_leaves(own)))
+        setattr(self, name, _mapped(_on_leaves(own)))
+        return getattr(self, name)
 
     def zeros(self, shape: Any, dtype: Any) -> Any:
         return creation.zeros(shape, dtype)

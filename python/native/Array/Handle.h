@@ -62,8 +62,10 @@ struct type_caster<dagplan::array::NodeRef> {
       return dagplan::python::wrap(node).release();
     } catch (python_error &error) {
       error.restore();
-      return {};
+    } catch (const std::exception &error) {
+      PyErr_SetString(PyExc_RuntimeError, error.what());
     }
+    return {};
   }
   // NOLINTEND(readability-identifier-naming)
 };

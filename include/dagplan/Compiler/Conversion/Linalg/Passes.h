@@ -2,8 +2,8 @@
 
 #pragma once
 
-#include "dagplan/Dialect/Dag/GraphPass.h"
 #include "dagplan/Dialect/Dag/DagOps.h"
+#include "dagplan/Dialect/Dag/GraphPass.h"
 
 #include "mlir/Pass/Pass.h"
 

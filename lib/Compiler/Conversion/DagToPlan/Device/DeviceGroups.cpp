@@ -77,7 +77,8 @@ void lowerDeviceGroup(ArrayRef<dag::MapOp> group, Buffers &buffers,
     // If the stages do not fit in one kernel, each gets its own.
     if (failed(lowerKernel(maps, buffers, options)))
       for (const Stage &stage : rest.take_front(count))
-        // One stage keeps no values between sweeps, so it always fits. Going on without its kernel would give wrong numbers.
+        // One stage keeps no values between sweeps, so it always fits. Going on
+        // without its kernel would give wrong numbers.
         if (failed(lowerKernel(stage.maps, buffers, options)))
           llvm::reportFatalInternalError("a stage does not fit in a kernel");
     rest = rest.drop_front(count);
