@@ -159,7 +159,7 @@ class DagplanArrayContext(ArrayContext):  # type: ignore[misc]
         container: Any,
         types: tuple[type, ...] = _ARRAYS,
     ) -> Any:
-        if type(container) in types and getattr(container, "dtype", None) != object:
+        if type(container) in types and getattr(container, "dtype", None) != "O":
             return convert(container)
         if Array in types and (arrays := group_arrays(container)) is not None:
             return with_group_arrays(container, map(convert, arrays))

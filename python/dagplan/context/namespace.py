@@ -23,7 +23,7 @@ _LEAVES = (Array, *NUMBERS)
 
 
 def _on_leaves(name: str) -> Callable[..., Any]:
-    """Returns NumPy's function of this name. It gives a number for numbers, and is lazy otherwise."""
+    """Returns NumPy's function `name`. It gives a number for numbers, and is lazy otherwise."""
     theirs = getattr(np, name)
     ours = UFUNCS.get(theirs.__name__) or {"where": where}.get(name)
 

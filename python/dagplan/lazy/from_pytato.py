@@ -71,7 +71,7 @@ class _Exporter(Exporter):
 
 
 def _build(graph: ExportedGraph, body: Body, inputs: Mapping[str, "Array"]) -> dict[str, "Array"]:
-    """Returns the outputs of `body`. Each call of a function is replaced by the function's nodes."""
+    """Returns the outputs of `body`. Each call of a function is replaced by its nodes."""
     sources = {node: source for node, source in body.visited.values() if hasattr(source, "dtype")}
     kernels = {name: text for text, name in graph.kernels.items()}
     built: dict[str, Any] = {}

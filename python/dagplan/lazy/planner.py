@@ -60,7 +60,7 @@ class Plan:
 
 
 class _Evaluation:
-    """The plan that evaluates the graphs of one key, as long as its constant literals are theirs."""
+    """The plan that evaluates the graphs of one key, while its constant literals are theirs."""
 
     def __init__(self, graph: _array.Graph, earlier: "_Evaluation | None") -> None:
         self._literals = literals_of(graph)

@@ -58,8 +58,11 @@ case.plan()
 case.run(1, fault={"folder": case.folder, "log": log})
 calls = re.sub(r"\.dagplan-\w+", "staging", log.read_text()).splitlines()
 synced = ["fsync ./staging/new", "rename ./staging/new", "fsync .", "fsync ./out"]
-assert [call for call in calls if call.startswith(("fsync", "rename ./staging/new"))
-        and "new." not in call] == synced, calls
+assert [
+    call
+    for call in calls
+    if call.startswith(("fsync", "rename ./staging/new")) and "new." not in call
+] == synced, calls
 broken = {"folder": case.folder, "kind": errno.EIO, "match": "fsync", "at": 0}
 assert not case.run(1, fault=broken, status=1).outputs
 late = case.run(1, fault={**broken, "at": 1})
