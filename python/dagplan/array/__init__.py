@@ -101,8 +101,8 @@ class _Fourier(_Submodule):
 
 fft, linalg = _Fourier("fft"), _Submodule("linalg")
 erf = UFUNCS["erf"]
+_numpy_member = cache(partial(_member, np))
 
 
-@cache
 def __getattr__(name: str) -> Any:
-    return _member(np, name)
+    return _numpy_member(name)

@@ -58,7 +58,7 @@ def flatten(value: Any, leaves: list[Any]) -> Hashable:
     """Appends the leaves of `value`, and returns a key for all else that a function can read."""
     if (arrays := group_arrays(value)) is not None:
         leaves += arrays
-        kind: Any = type(value)
+        kind: type = type(value)
         return kind, len(arrays)
     if type(value) is np.ndarray and value.dtype.hasobject:
         return np.ndarray, value.shape, *[flatten(entry, leaves) for entry in value.flat]
@@ -67,7 +67,7 @@ def flatten(value: Any, leaves: list[Any]) -> Hashable:
         leaves.append(value)
         return None
     parts = {key: flatten(entry, leaves) for key, entry in entries}
-    kind: type = type(value)
+    kind = type(value)
     names = attribute_names(value)
     settings = [(name, getattr(value, name, None)) for name in names if name not in parts]
     if settings and not _is_only_storage(settings, entries):

@@ -162,7 +162,10 @@ private:
       }
       for (InstrId arg : instr.args)
         stack.emplace_back(arg, trips);
-      if (instr.op == Opcode::At && costs.contains(scalars.arrayOf(instr)))
+      // Simplification can expose a part of `indices`, which may read a later
+      // map. That read is not this map's, and its array is already decided.
+      if (instr.op == Opcode::At && costs.contains(scalars.arrayOf(instr)) &&
+          scalars.arrayOf(instr).getDefiningOp()->isBeforeInBlock(map))
         addSite(scalars.arrayOf(instr),
                 {&scalars, id, trips, from.depth + 1, from.firstGeneration,
                  from.lastGeneration});
