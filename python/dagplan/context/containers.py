@@ -58,7 +58,7 @@ def flatten(value: Any, leaves: list[Any]) -> Hashable:
     """Appends the leaves of `value`, and returns a key for all else that a function can read."""
     if (arrays := group_arrays(value)) is not None:
         leaves += arrays
-        kind: type = type(value)
+        kind: Any = type(value)
         return kind, len(arrays)
     if type(value) is np.ndarray and value.dtype.hasobject:
         return np.ndarray, value.shape, *[flatten(entry, leaves) for entry in value.flat]
