@@ -176,8 +176,8 @@ void bindOperations(nb::module_ &module) {
              [](std::string_view name, const NodeRef &a, Extents axes) {
                return wrapResult(array::reduce(name, a, std::move(axes)));
              });
-  module.def("einsum", [](std::string_view spec, Operands arrays) {
-    return wrapResult(einsum(spec, std::move(arrays)));
+  module.def("einsum", [](std::string_view spec, const Operands &arrays) {
+    return wrapResult(einsum(spec, arrays));
   });
   module.def("reshape", reshape);
   module.def("transpose", transpose);
