@@ -205,8 +205,17 @@ def test_no_write_is_lost():
     raises(ValueError, "read-only", np.fill_diagonal, a, 0)
 
 
+def test_object_arrays():
+    """One pairs with a lazy array of its shape, and otherwise each entry meets all of that."""
+    fields = np.empty(2, object)
+    fields[0], fields[1] = xp.asarray([1.0, 2.0]), xp.asarray([3.0, 4.0])
+    assert [each.tolist() for each in fields - xp.asarray([10.0, 20.0])] == [[-9, -8], [-17, -16]]
+    assert [each.tolist() for each in xp.ones((1, 2)) * fields] == [[[1, 2]], [[3, 4]]]
+
+
 test_ufuncs()
 test_functions()
 test_traced_scalars()
 test_fallback()
 test_no_write_is_lost()
+test_object_arrays()

@@ -52,6 +52,15 @@ assert actx.to_numpy(op.nodal_min(dcoll, "vol", fields)) == -3
 weights = actx.thaw(dcoll.discr_from_dd("vol").quad_weights())
 np.testing.assert_allclose(actx.to_numpy(weights)[0].sum(axis=1), 2)
 
+# A scaled vector broadcasts over a DOFArray, even if it is as long as an element has nodes.
+vector, nodes = np.arange(6.0), actx.to_numpy(x)[0]
+spread = actx.compile(lambda t, u: t * vector * u)(2.0, x)
+bare = actx.compile(lambda t, u: t * vector + u[0])(2.0, x)
+np.testing.assert_equal(
+    [actx.to_numpy(each)[0] for each in spread], [2 * k * nodes for k in vector]
+)
+np.testing.assert_equal(actx.to_numpy(bare), 2 * vector + nodes)
+
 assert isinstance(array_context.PyOpenCLArrayContext(queue), dagplan.DagplanArrayContext)
 
 trace_pair.cross_rank_trace_pairs = lambda: None

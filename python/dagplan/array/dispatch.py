@@ -8,6 +8,7 @@ import inspect
 import operator
 from collections.abc import Callable
 from contextlib import suppress
+from contextvars import ContextVar
 from functools import cache, partial, wraps
 from typing import TYPE_CHECKING, Any
 
@@ -165,10 +166,29 @@ def _is_object_array(value: Any) -> bool:
     return isinstance(value, np.ndarray) and value.dtype == object
 
 
+def _entries(operand: Any, shape: tuple[int, ...]) -> Any:
+    """Splits an array that broadcasts to `shape` into an object array of its elements."""
+    if not isinstance(operand, Handle | np.ndarray) or _is_object_array(operand):
+        return operand
+    array: Any = operand
+    pairs = zip(reversed(array.shape), reversed(shape), strict=False)
+    if not 0 < array.ndim <= len(shape) or any(own not in (1, other) for own, other in pairs):
+        return array
+    entries = np.empty(array.shape, object)
+    for index in np.ndindex(array.shape):
+        entries[index] = array[index]
+    return entries
+
+
 def _map_over_objects(function: Callable[..., Any], operands: tuple[Any, ...]) -> Any:
-    """Applies `function` to each entry of the object arrays, with the other operands whole."""
+    """Applies `function` to each entry of the object arrays.
+
+    Another array is paired with them element by element if it fits their shape, as in NumPy.
+    Otherwise it is a field, which each entry meets whole.
+    """
     shape = np.broadcast_shapes(*(each.shape for each in operands if _is_object_array(each)))
-    spread = [np.broadcast_to(each, shape) if _is_object_array(each) else each for each in operands]
+    split = [_entries(each, shape) for each in operands]
+    spread = [np.broadcast_to(each, shape) if _is_object_array(each) else each for each in split]
     result = np.empty(shape, object)
     for index in np.ndindex(shape):
         result[index] = function(*(a[index] if _is_object_array(a) else a for a in spread))
@@ -186,10 +206,43 @@ _OPERATORS: dict[str, Callable[..., Any]] = {
 }
 
 
+# In a solver, a small NumPy array is a vector or a tensor, which broadcasts over containers as a
+# lazy array cannot. So `t * velocity` stays a NumPy array while a context traces a function of `t`.
+keeps_tensors = ContextVar("keeps_tensors", default=False)
+_MAX_TENSOR_SIZE = 128
+
+
+def _joined(operand: Any, shape: tuple[int, ...]) -> Any:
+    """Makes one lazy array of an object array of lazy scalars, if it broadcasts with `shape`."""
+    if not _is_object_array(operand) or not operand.size:
+        return operand
+    pairs = zip(reversed(operand.shape), reversed(shape), strict=False)
+    if any(own != other and 1 not in (own, other) for own, other in pairs):
+        return operand
+    if not all(isinstance(each, Handle) and not each.ndim for each in operand.flat):
+        return operand
+    return shapes.reshape(shapes.stack(list(operand.flat)), operand.shape)
+
+
+def _with_tensors_converted(operands: tuple[Any, ...]) -> tuple[Any, ...]:
+    """A tensor is split where it meets a lazy scalar, and joined where it meets a lazy array."""
+    for array in operands:
+        if isinstance(array, Handle) and array.ndim:
+            return tuple(_joined(each, array.shape) for each in operands)
+    return tuple(
+        _entries(each, each.shape)
+        if isinstance(each, np.ndarray) and each.size <= _MAX_TENSOR_SIZE
+        else each
+        for each in operands
+    )
+
+
 def apply_ufunc(name: str, *operands: Any) -> Any:
     """Returns NotImplemented for a container, whose own operator should then be tried."""
     if not all(map(_is_operand, operands)):
         return NotImplemented
+    if name in _OPERATORS and keeps_tensors.get():
+        operands = _with_tensors_converted(operands)
     if any(map(_is_object_array, operands)):
         return _map_over_objects(_OPERATORS.get(name, getattr(np, name)), operands)
     result = _UFUNCS[name](*operands)
