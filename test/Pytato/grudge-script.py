@@ -61,6 +61,10 @@ np.testing.assert_equal(
 )
 np.testing.assert_equal(actx.to_numpy(bare), 2 * vector + nodes)
 
+eager = actx.np.max(0 * x + 2) * vector * x
+np.testing.assert_equal([actx.to_numpy(each)[0] for each in eager], [2 * k * nodes for k in vector])
+assert dagplan.jit(lambda t: t * vector)(2.0).tolist() == (2 * vector).tolist()
+
 assert isinstance(array_context.PyOpenCLArrayContext(queue), dagplan.DagplanArrayContext)
 
 trace_pair.cross_rank_trace_pairs = lambda: None

@@ -206,10 +206,18 @@ _OPERATORS: dict[str, Callable[..., Any]] = {
 }
 
 
-# In a solver, a small NumPy array is a vector or a tensor, which broadcasts over containers as a
-# lazy array cannot. So `t * velocity` stays a NumPy array while a context traces a function of `t`.
-keeps_tensors = ContextVar("keeps_tensors", default=False)
+# A solver keeps vectors and tensors in small NumPy arrays, and `velocity * field` gives one field
+# for each component. A lazy array would instead be broadcast along the field's nodes. So once a
+# program has an array context, `t * velocity` stays a NumPy array for a lazy scalar `t`, except
+# within `jit`, which has no containers with arithmetic.
+_has_context = False
+is_in_jit = ContextVar("is_in_jit", default=False)
 _MAX_TENSOR_SIZE = 128
+
+
+def keep_tensors() -> None:
+    global _has_context
+    _has_context = True
 
 
 def _joined(operand: Any, shape: tuple[int, ...]) -> Any:
@@ -241,7 +249,7 @@ def apply_ufunc(name: str, *operands: Any) -> Any:
     """Returns NotImplemented for a container, whose own operator should then be tried."""
     if not all(map(_is_operand, operands)):
         return NotImplemented
-    if name in _OPERATORS and keeps_tensors.get():
+    if _has_context and name in _OPERATORS and not is_in_jit.get():
         operands = _with_tensors_converted(operands)
     if any(map(_is_object_array, operands)):
         return _map_over_objects(_OPERATORS.get(name, getattr(np, name)), operands)

@@ -12,6 +12,7 @@ import numpy as np
 
 from dagplan import _array
 from dagplan.array.core import Array
+from dagplan.array.dispatch import is_in_jit
 from dagplan.arrays import as_constant
 from dagplan.errors import ArgumentError
 from dagplan.lazy.graphs import LazyGraph
@@ -133,7 +134,11 @@ class JitFunction(TracedFunction):
         before: list[Any] = []
         after: list[Any] = []
         structure = _flatten(self._traced(arguments), before)
-        result = super().run(arguments)
+        token = is_in_jit.set(True)
+        try:
+            result = super().run(arguments)
+        finally:
+            is_in_jit.reset(token)
         if _flatten(self._traced(arguments), after) != structure or [*map(id, before)] != [
             *map(id, after)
         ]:

@@ -9,7 +9,6 @@ from arraycontext import with_array_context
 
 from dagplan import _array
 from dagplan.array.core import Array
-from dagplan.array.dispatch import keeps_tensors
 from dagplan.context.containers import builder, flatten
 from dagplan.context.frozen import FrozenArray
 from dagplan.context.settings import key_bytes
@@ -50,13 +49,6 @@ class CompiledFunction(TracedFunction):
     def __init__(self, actx: _Context, function: Callable[..., Any]) -> None:
         super().__init__(actx._planner, function)
         self.actx = actx
-
-    def run(self, arguments: Arguments) -> Any:
-        token = keeps_tensors.set(True)
-        try:
-            return super().run(arguments)
-        finally:
-            keeps_tensors.reset(token)
 
     def flatten(self, arguments: Arguments, leaves: list[Any]) -> list[Hashable]:
         key: list[Hashable] = [(key, flatten(each, leaves)) for key, each in arguments.items()]

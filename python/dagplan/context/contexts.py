@@ -10,6 +10,7 @@ from arraycontext import ArrayContext, with_array_context
 from dagplan import _array
 from dagplan.array import reductions
 from dagplan.array.core import Array
+from dagplan.array.dispatch import keep_tensors
 from dagplan.array.values import as_array, protected
 from dagplan.context.compiled import CompiledFunction, replace_pytato
 from dagplan.context.containers import builder, flatten, group_arrays, with_group_arrays
@@ -65,6 +66,7 @@ class DagplanArrayContext(ArrayContext):  # type: ignore[misc]
         super().__init__()
         teach_pytato()
         adapt_solvers()
+        keep_tensors()
         self._compile_trace_callback = compile_trace_callback or (lambda *_: None)
         self._planner = self._create_planner(options)
         self._planner.offer()
