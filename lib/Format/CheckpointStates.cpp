@@ -5,9 +5,11 @@
 
 #include "dagplan/Support/Array.h"
 #include "dagplan/Support/Fail.h"
+#include "dagplan/Support/Spelling.h"
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <set>
 
 namespace dagplan::format {
@@ -42,9 +44,57 @@ std::vector<std::string> findUncovered(const RankPlan &rank,
   return uncovered;
 }
 
+/// Checks that each array with global rows names an input that can hold them.
+void verifyRowInputs(const RankPlan &rank, const RankCheckpoint &placed) {
+  std::map<std::string_view, const Input *> inputs;
+  for (const Input &input : rank.inputs)
+    inputs[input.name] = &input;
+  auto verify = [&](const Distribution &distribution, const Buffer &array) {
+    verifyDistribution(distribution, array.shape);
+    if (distribution.sameOnAllRanks)
+      return;
+    const std::string &name = distribution.rows;
+    if (!inputs.contains(name))
+      fail("its rows are in '", name, "', which is no input",
+           didYouMean(name, std::views::keys(inputs)));
+    if (inputs[name]->role == "stream" ||
+        std::ranges::count(rank.states, name, &State::input) > 0)
+      fail("its rows are in '", name, "', which changes from step to step");
+    const Buffer &rows = rank.buffers[inputs[name]->buffer];
+    if ((rows.dtype != DType::Int32 && rows.dtype != DType::Int64) ||
+        rows.shape != std::vector{array.shape[0]})
+      fail("its rows are in '", name, "', which is ",
+           describeArray(rows.dtype, rows.shape), "; expected int32 or int64[",
+           array.shape[0], "]");
+  };
+  for (const StateLayout &state : placed.states)
+    if (state.distribution)
+      withErrorContext(
+          [&] { return concat("invalid_graph: state '", state.name, "'"); },
+          [&] { verify(*state.distribution, rank.buffers[state.buffer]); });
+  for (const InputRole &input : placed.inputs)
+    if (input.distribution)
+      withErrorContext(
+          [&] { return concat("invalid_graph: input '", input.name, "'"); },
+          [&] {
+            verify(*input.distribution,
+                   rank.buffers[inputs[input.name]->buffer]);
+          });
+}
+
 } // namespace
 
+void verifyDistribution(const Distribution &distribution,
+                        std::span<const int64_t> shape) {
+  if (distribution.rows.empty() != distribution.sameOnAllRanks)
+    fail("it either has global rows or is the same on all ranks");
+  if (!distribution.sameOnAllRanks && shape.empty())
+    fail("it has no axes, so it cannot have rows");
+}
+
 void verifyStateLayout(const StateLayout &state) {
+  if (state.distribution)
+    verifyDistribution(*state.distribution, state.shape);
   expectAtLeast("paged", state.pageBytes, 0);
   if (!state.contents.empty())
     expectOneOf("contents", state.contents, {"value", "prefix"});
@@ -53,6 +103,9 @@ void verifyStateLayout(const StateLayout &state) {
   if (state.axis < 0 || state.axis >= std::ssize(state.shape))
     fail("axis ", state.axis, " is no axis of ",
          describeArray(state.dtype, state.shape));
+  if (state.axis == 0 && state.distribution &&
+      !state.distribution->sameOnAllRanks)
+    fail("it has global rows, so it cannot grow along axis 0");
   expectAtLeast("per_step", state.perStep, 1);
   expectAtLeast("length", state.length, 0);
   if (state.length > state.shape[state.axis])
@@ -106,10 +159,15 @@ RankCheckpoint placeStates(const RankPlan &rank) {
     if (kernel.contract)
       verifyContract(*kernel.contract);
 
+  std::map<std::string_view, std::optional<Distribution>> distributions;
+  for (const InputRole &input : rank.checkpoint->inputs)
+    distributions[input.name] = input.distribution;
   placed.inputs.clear();
   for (const Input &input : rank.inputs)
     if (!covered.contains(input.buffer))
-      placed.inputs.push_back({input.name, input.role, input.role});
+      placed.inputs.push_back(
+          {input.name, input.role, input.role, distributions[input.name]});
+  verifyRowInputs(rank, placed);
   placed.uncovered = findUncovered(rank, std::move(covered));
   return placed;
 }

@@ -97,6 +97,9 @@ public:
   void sum(std::span<uint64_t>) override {}
   std::vector<std::string> gather(const std::string &) override { return {}; }
   std::string broadcast(std::string text) override { return text; }
+  std::vector<std::string> exchange(std::span<const std::string>) override {
+    return {};
+  }
   void waitUntilAllFinish() override {}
   std::unique_ptr<runtime::Transport> makeTransport(int64_t) override {
     return nullptr;

@@ -22,6 +22,17 @@ struct StepRule {
   bool atEnd = false;
 };
 
+/// Says how an array is spread over the ranks, so that a checkpoint of it fits
+/// any partition. Exactly one of the two fields is set.
+struct Distribution {
+  /// This input holds the global number of each row, which is a position along
+  /// the first axis.
+  std::string rows;
+  bool sameOnAllRanks = false;
+
+  bool operator==(const Distribution &) const = default;
+};
+
 struct StateLayout {
   std::string name;
   /// This is "value", "prefix", or "" if the graph does not say.
@@ -41,6 +52,9 @@ struct StateLayout {
   std::vector<int64_t> shape;
   int64_t buffer = 0, offset = 0;
   Layout layout;
+
+  /// The graph may declare this.
+  std::optional<Distribution> distribution;
 };
 
 /// What a kernel expects of the state that a parameter is bound to.
@@ -95,6 +109,8 @@ struct InputRole {
   /// The role that the graph gives, or "".
   std::string declared;
   std::string role;
+  /// The graph may declare this.
+  std::optional<Distribution> distribution;
 };
 
 struct RankCheckpoint {
@@ -106,8 +122,9 @@ struct RankCheckpoint {
   std::vector<SelectedKernel> kernels;
   std::vector<Dependence> dependences;
 
-  /// These are derived. `uncovered` describes the buffers that outlive a step
-  /// and are no state, and the fingerprint covers all other fields.
+  /// These are derived, and until then `inputs` lists only those that have a
+  /// distribution. `uncovered` describes the buffers that outlive a step and
+  /// are no state, and the fingerprint covers all other fields.
   std::vector<InputRole> inputs;
   std::vector<std::string> uncovered;
   std::string fingerprint;

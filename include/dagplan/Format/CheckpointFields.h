@@ -23,6 +23,11 @@ void mapFields(auto &field, Is<StepRule> auto &rule) {
   field("at_end", rule.atEnd);
 }
 
+void mapFields(auto &field, Is<Distribution> auto &distribution) {
+  field("rows", distribution.rows);
+  field("same_on_all_ranks", distribution.sameOnAllRanks);
+}
+
 void mapFields(auto &field, Is<StateLayout> auto &state) {
   field("name", state.name);
   field("contents", state.contents);
@@ -39,6 +44,7 @@ void mapFields(auto &field, Is<StateLayout> auto &state) {
   field("buffer", state.buffer);
   field("offset", state.offset);
   field("layout", state.layout);
+  field.unlessEmpty("distribution", state.distribution);
 }
 
 void mapFields(auto &field, Is<StateParam> auto &param) {
@@ -82,6 +88,7 @@ void mapFields(auto &field, Is<InputRole> auto &input) {
   field("name", input.name);
   field("declared", input.declared);
   field("role", input.role);
+  field.unlessEmpty("distribution", input.distribution);
 }
 
 void mapFields(auto &field, Is<RankCheckpoint> auto &rank) {

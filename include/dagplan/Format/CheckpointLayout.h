@@ -9,6 +9,9 @@ namespace dagplan::format {
 
 /// Throws an Error unless the state's declaration suits its dtype and shape.
 void verifyStateLayout(const StateLayout &state);
+/// Throws an Error unless an array of `shape` can be spread in that way.
+void verifyDistribution(const Distribution &distribution,
+                        std::span<const int64_t> shape);
 void verifyContract(const Contract &contract);
 
 /// Returns `rank.checkpoint`, with the states' places, the uncovered buffers

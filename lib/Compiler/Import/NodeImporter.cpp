@@ -142,7 +142,14 @@ public:
     StringAttr role;
     if (fields.find("role"))
       role = builder.getStringAttr(fields.string("role"));
-    return create<dag::InputOp>(declaredType(), fields.string("name"), role);
+    Operation *input =
+        create<dag::InputOp>(declaredType(), fields.string("name"), role);
+    if (fields.find("rows"))
+      dag::rowsMark.set(input, builder.getStringAttr(fields.string("rows")));
+    if (const Json *isSame = fields.find("same_on_all_ranks");
+        isSame && toBool(*isSame, "same_on_all_ranks"))
+      dag::sameOnAllRanksMark.set(input, builder.getUnitAttr());
+    return input;
   }
 
   Operation *buildSize() {
@@ -342,7 +349,7 @@ struct NodeKind {
   StringRef name;
   size_t minOperands, maxOperands;
   /// The fields that it has besides those of every node.
-  std::array<StringRef, 2> fields;
+  std::array<StringRef, 4> fields;
   Operation *(NodeBuilder::*build)();
 };
 
@@ -354,7 +361,11 @@ constexpr auto nodeKinds = std::to_array<NodeKind>({
     {"index", 1, anyNumber, {"index"}, &NodeBuilder::buildIndex},
     {"einsum", 1, anyNumber, {"spec"}, &NodeBuilder::buildEinsum},
     {"reshape", 1, 1, {"order"}, &NodeBuilder::buildReshape},
-    {"input", 0, 0, {"name", "role"}, &NodeBuilder::buildInput},
+    {"input",
+     0,
+     0,
+     {"name", "role", "rows", "same_on_all_ranks"},
+     &NodeBuilder::buildInput},
     {"constant", 0, 0, {"key", "value"}, &NodeBuilder::buildConstant},
     {"size", 0, 0, {"name"}, &NodeBuilder::buildSize},
     {"step", 0, 0, {}, &NodeBuilder::buildStep},

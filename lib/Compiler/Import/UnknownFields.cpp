@@ -81,7 +81,8 @@ public:
       if (fieldOf(state, "contents", Json::Kind::String).is(Json::Kind::Null))
         check(state, "a state",
               {"name", "input", "output", "init", "contents", "axis", "length",
-               "per_step", "storage", "depends", "label", "loc"});
+               "per_step", "storage", "depends", "rows", "same_on_all_ranks",
+               "label", "loc"});
     for (const auto &[name, function] :
          fieldOf(graph, "functions", Json::Kind::Object).asObject()) {
       check(function, "a function", {"params", "nodes", "outputs"});

@@ -112,6 +112,30 @@ public:
     return text;
   }
 
+  std::vector<std::string>
+  exchange(std::span<const std::string> texts) override {
+    std::vector<int> sentLengths, sentStarts, lengths(ranks), starts;
+    std::string sent, received;
+    for (const std::string &text : texts) {
+      sentStarts.push_back(toCount(sent.size()));
+      sentLengths.push_back(toCount(text.size()));
+      sent += text;
+    }
+    complete(MPI_Ialltoall, sentLengths.data(), 1, MPI_INT, lengths.data(), 1,
+             MPI_INT, world);
+    for (int each : lengths) {
+      starts.push_back(toCount(received.size()));
+      received.append(each, 0);
+    }
+    complete(MPI_Ialltoallv, sent.data(), sentLengths.data(), sentStarts.data(),
+             MPI_CHAR, received.data(), lengths.data(), starts.data(), MPI_CHAR,
+             world);
+    std::vector<std::string> results(ranks);
+    for (int k = 0; k < ranks; ++k)
+      results[k] = received.substr(starts[k], lengths[k]);
+    return results;
+  }
+
   void waitUntilAllFinish() override {
     checkMpiUsable();
     MPI_Request request = MPI_REQUEST_NULL;

@@ -112,15 +112,19 @@ ContentsAttr readContents(const Object &state, MLIRContext *context) {
   if (kind.empty())
     return {};
   state.allowOnly({"name", "input", "output", "init", "contents", "axis",
-                   "length", "per_step", "storage", "depends", "label", "loc"});
+                   "length", "per_step", "storage", "depends", "rows",
+                   "same_on_all_ranks", "label", "loc"});
   int64_t pageBytes = readPageBytes(state);
   bool whole = dependsOnWhole(state);
+  StringRef rows = state.word("rows");
+  bool isSame = state.flag("same_on_all_ranks");
   if (kind != "prefix")
-    return ContentsAttr::get(context, kind, pageBytes, whole, 0, 0, 1);
+    return ContentsAttr::get(context, kind, pageBytes, whole, 0, 0, 1, rows,
+                             isSame);
   int64_t axis = state.integer("axis", 0);
   int64_t length = state.integer("length", 0);
   return ContentsAttr::get(context, kind, pageBytes, whole, axis, length,
-                           state.integer("per_step", 1));
+                           state.integer("per_step", 1), rows, isSame);
 }
 
 } // namespace

@@ -38,6 +38,10 @@ LogicalResult verifyBody(Operation *graph, Block &body, Inputs &inputs) {
         first.getRole() != input.getRole())
       return input.emitError() << "another input named '" << input.getName()
                                << "' has a different shape, dtype or role";
+    if (rowsMark.of(first) != rowsMark.of(input) ||
+        sameOnAllRanksMark.of(first) != sameOnAllRanksMark.of(input))
+      return input.emitError() << "another input named '" << input.getName()
+                               << "' is spread over the ranks in another way";
   }
   return success();
 }
@@ -61,6 +65,9 @@ LogicalResult verifyState(RankOp rank, StateAttr state, const Inputs &inputs,
                        << ", but the output is " << describeType(output);
   if (input.getRole() == "stream")
     return emitError() << "its input cannot be a stream";
+  if (rowsMark.of(input) || sameOnAllRanksMark.of(input))
+    return emitError() << "rows and same_on_all_ranks belong to the state, "
+                          "and not to its input";
   return success();
 }
 
@@ -235,8 +242,14 @@ LogicalResult DagDialect::verifyOperationAttribute(Operation *op,
   auto isWrongFor = [&](auto... marks) {
     return (hasOtherType(marks, attribute) || ...);
   };
-  if (isWrongFor(storedMark, symbolicMark, groupedMark, tracedMark))
+  if (isWrongFor(storedMark, symbolicMark, groupedMark, tracedMark,
+                 sameOnAllRanksMark))
     return op->emitError() << name << " cannot have a value";
+  if (isWrongFor(rowsMark))
+    return op->emitError() << name << " must be a string";
+  if ((name == rowsMark.name || name == sameOnAllRanksMark.name) &&
+      !(isa<InputOp>(op) && isa_and_present<RankOp>(op->getParentOp())))
+    return op->emitError() << "only an input of a rank can have " << name;
   if (isWrongFor(endTileMark, stagingTileMark))
     return op->emitError() << name << " must be an array<i64>";
   auto isListOf = [&](auto isEntry) {

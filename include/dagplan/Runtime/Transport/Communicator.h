@@ -25,6 +25,10 @@ public:
   virtual std::vector<std::string> gather(const std::string &text) = 0;
   /// Returns rank 0's text on every rank.
   virtual std::string broadcast(std::string text) = 0;
+  /// Takes a text for each rank, and returns those that the ranks had for this
+  /// one.
+  virtual std::vector<std::string>
+  exchange(std::span<const std::string> texts) = 0;
 
   /// A barrier that never times out, since a rank without messages may finish
   /// long before the rest.

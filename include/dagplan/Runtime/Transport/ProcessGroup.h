@@ -25,6 +25,9 @@ public:
   bool isAlone() const { return !communicator; }
   /// The root is the process that runs rank 0.
   bool isRoot() const { return !communicator || communicator->rank() == 0; }
+  /// These give the number of processes, and this one's position among them.
+  int64_t size() const { return communicator ? communicator->size() : 1; }
+  int64_t position() const { return communicator ? communicator->rank() : 0; }
 
   /// Replaces `values` by their sums over all processes.
   void sum(std::span<uint64_t> values) const {
@@ -49,6 +52,13 @@ public:
   std::string broadcast(std::string text) const {
     communicate([&] { text = communicator->broadcast(std::move(text)); });
     return text;
+  }
+  /// Takes a text for each process, and returns those that the processes had
+  /// for this one.
+  std::vector<std::string> exchange(std::vector<std::string> texts) const {
+    assert(std::ssize(texts) == size() && "each process gets one text");
+    communicate([&] { texts = communicator->exchange(texts); });
+    return texts;
   }
 
   /// Each process passes its error message, or "" if it has not failed. All of

@@ -19,6 +19,9 @@ format::StateLayout parseState(dag::StateAttr attr, Value input) {
   state.contents = contents.getKind();
   state.pageBytes = contents.getPageBytes();
   state.whole = contents.getWhole();
+  if (!contents.getRows().empty() || contents.getSameOnAllRanks())
+    state.distribution = {contents.getRows().str(),
+                          contents.getSameOnAllRanks()};
   if (state.contents == "prefix") {
     state.axis = contents.getAxis();
     if (state.axis < 0 && state.axis >= -std::ssize(state.shape))
@@ -28,6 +31,19 @@ format::StateLayout parseState(dag::StateAttr attr, Value input) {
   }
   format::verifyStateLayout(state);
   return state;
+}
+
+std::vector<format::InputRole> findDistributedInputs(dag::RankOp rank) {
+  std::vector<format::InputRole> inputs;
+  for (dag::InputOp input : rank.getOps<dag::InputOp>()) {
+    StringAttr rows = dag::rowsMark.of(input);
+    bool isSame = dag::sameOnAllRanksMark.of(input) != nullptr;
+    if (rows || isSame)
+      inputs.push_back({.name = input.getName().str(),
+                        .distribution = format::Distribution{
+                            rows ? rows.str() : "", isSame}});
+  }
+  return inputs;
 }
 
 std::optional<format::Contract> parseContract(dag::ContractAttr attr) {

@@ -71,6 +71,7 @@ struct TraceStatesPass : impl::TraceStatesBase<TraceStatesPass> {
                << "invalid_graph: state '" << fields.getName().strref()
                << "': " << error.what();
       }
+    facts.inputs = findDistributedInputs(rank);
     KernelCalls calls = findKernelCalls(rank, facts.states, ends, symbols);
     DenseMap<Attribute, size_t> positions;
     for (const auto &[call, bindings] : calls) {

@@ -12,6 +12,10 @@ namespace dagplan::checkpoint {
 format::StateLayout parseState(dag::StateAttr attr, mlir::Value input);
 std::optional<format::Contract> parseContract(dag::ContractAttr attr);
 
+/// Returns the inputs that say how they are spread over the ranks, without
+/// their roles.
+std::vector<format::InputRole> findDistributedInputs(dag::RankOp rank);
+
 /// A state's input and output, looking through sends that only pass a value on.
 struct StateEnds {
   mlir::Value input, output;

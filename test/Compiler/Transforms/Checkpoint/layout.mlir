@@ -39,3 +39,16 @@ dag.rank 0 of 1 states [ {name = "u", input = "u", output = "next", init = "inpu
   %u = dag.input "u" : tensor<8xf64>
   dag.outputs ["next"] %u : tensor<8xf64>
 }
+
+// -----
+
+// No node reads the numbers of the rows, and the plan still has them as an input.
+// CHECK: inputs = [{declared = "", name = "cells", role = "output_only"},
+// CHECK-SAME: {declared = "", distribution = {rows = "", same_on_all_ranks = true}, name = "rate", role = "fixed"}]
+// CHECK-SAME: distribution = {rows = "cells", same_on_all_ranks = false}
+dag.rank 0 of 1 states [ {name = "u", input = "u", output = "next", init = "input", contents = "value", rows = "cells"} ] {
+  %u = dag.input "u" : tensor<8xf64>
+  %cells = dag.input "cells" : tensor<8xi64>
+  %rate = dag.input "rate" {dag.same_on_all_ranks} : tensor<8xf64>
+  dag.outputs ["next"] %rate : tensor<8xf64>
+}

@@ -24,6 +24,7 @@ def Dag_Dialect : Dialect {
     | `dag.stored` | The graph asks for the value to be in memory. |
     | `dag.materialized` | The value is in memory, for these reasons. |
     | `dag.label`, `dag.layout`, `dag.staging`, `dag.placement` | These are the node's fields of the same names, as the graph gives them. |
+    | `dag.rows`, `dag.same_on_all_ranks` | These say how an input of a rank is spread over the ranks, as the fields of `#dag.contents` do for a state. |
     | `dag.symbolic` | The shape was computed from `size` nodes. |
     | `dag.extent_uses` | The node gave this many extents, which MPMS counts as uses. |
     | `dag.end_tile` | This end of a transfer has a tiled layout with these extents. |
@@ -43,6 +44,8 @@ def Dag_Dialect : Dialect {
     "::mlir::Attribute":$layout,
     "::mlir::Attribute":$staging,
     "::mlir::Attribute":$placement,
+    "::mlir::StringAttr":$rows,
+    "::mlir::UnitAttr":$same_on_all_ranks,
     "::mlir::UnitAttr":$symbolic,
     "::mlir::IntegerAttr":$extent_uses,
     "::mlir::DenseI64ArrayAttr":$end_tile,
@@ -129,11 +132,13 @@ def Dag_ContentsAttr : Dag_Record<"Contents", "contents"> {
   let summary = "What a checkpoint must hold of a state";
   let description = [{
     `kind` is the state's field `contents`, and `whole` says that `depends` is
-    "whole". `page_bytes` is 0 unless the storage is paged. The last three
-    fields describe a prefix.
+    "whole". `page_bytes` is 0 unless the storage is paged. `axis`, `length`
+    and `per_step` describe a prefix. `rows` names the input that holds the
+    global number of each of the state's rows.
   }];
   let parameters = (ins StringRefParameter<>:$kind, Dag_Int<0>:$page_bytes, Dag_Flag:$whole,
-      Dag_Int<0>:$axis, Dag_Int<0>:$length, Dag_Int<1>:$per_step);
+      Dag_Int<0>:$axis, Dag_Int<0>:$length, Dag_Int<1>:$per_step,
+      StringRefParameter<"", "\"\"">:$rows, Dag_Flag:$same_on_all_ranks);
 }
 
 def Dag_StateAttr : Dag_Declaration<"State", "state"> {

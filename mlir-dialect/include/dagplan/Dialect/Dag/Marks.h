@@ -46,6 +46,8 @@ constexpr Mark<DagDialect::LabelAttrHelper> labelMark;
 constexpr Mark<DagDialect::LayoutAttrHelper> layoutMark;
 constexpr Mark<DagDialect::StagingAttrHelper> stagingMark;
 constexpr Mark<DagDialect::PlacementAttrHelper> placementMark;
+constexpr Mark<DagDialect::RowsAttrHelper> rowsMark;
+constexpr Mark<DagDialect::SameOnAllRanksAttrHelper> sameOnAllRanksMark;
 constexpr Mark<DagDialect::SymbolicAttrHelper> symbolicMark;
 constexpr Mark<DagDialect::ExtentUsesAttrHelper> extentUsesMark;
 constexpr Mark<DagDialect::EndTileAttrHelper> endTileMark;
