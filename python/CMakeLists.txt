@@ -20,6 +20,7 @@ nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS
   native/CoreModule.cpp
   native/Glue.cpp
   native/Job.cpp
+  native/Monitor.cpp
   native/Placement.cpp
   native/ResultPool.cpp)
 nanobind_add_module(_planner NB_SUPPRESS_WARNINGS
@@ -27,6 +28,7 @@ nanobind_add_module(_planner NB_SUPPRESS_WARNINGS
   native/PlannerModule.cpp)
 nanobind_add_module(_array NOMINSIZE NB_SUPPRESS_WARNINGS
   native/Array/ArrayModule.cpp
+  native/Array/CallStacks.cpp
   native/Array/Handle.cpp
   native/Array/SourceLines.cpp)
 target_link_libraries(_array PRIVATE DagplanArray)

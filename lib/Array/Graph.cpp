@@ -156,7 +156,7 @@ std::string Graph::key() const {
     }
     // These can fail in a run, and the message must then name the right line.
     if (entry.edgeCount > 1 && (node.op == "index" || node.op == "scatter"))
-      add(node.source);
+      add(std::array{node.source.function, node.source.offset});
   }
   return bytes;
 }

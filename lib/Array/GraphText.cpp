@@ -67,6 +67,8 @@ public:
     return known->second;
   }
 
+  size_t size() const { return nodes.size(); }
+
   /// Errors quote a node's id, so it states the purpose of a check.
   std::string idOf(size_t number) const {
     const char *purpose = nodes[number].node->purpose;
@@ -112,7 +114,8 @@ std::string withoutBraces(const std::string &object) {
 
 } // namespace
 
-std::string Graph::text(const GraphNames &names) const {
+std::string Graph::text(const GraphNames &names,
+                        std::vector<uint32_t> &stacks) const {
   using enum Node::Kind;
   NodeList list;
   std::vector<std::optional<size_t>> ids(entries.size());
@@ -176,6 +179,18 @@ std::string Graph::text(const GraphNames &names) const {
     else if (entry.kind == Operation && !node.fields.empty())
       members += "," + node.fields;
     ids[k] = list.add(std::move(members), node);
+  }
+
+  // A node that the program never held, such as a cast, counts for its reader.
+  stacks.assign(list.size(), 0);
+  for (size_t k = entries.size(); k-- > 0;) {
+    if (!ids[k])
+      continue;
+    if (uint32_t own = entries[k].node->source.stack)
+      stacks[*ids[k]] = own;
+    for (uint32_t operand : operandsOf(entries[k]))
+      if (ids[operand] && stacks[*ids[operand]] == 0)
+        stacks[*ids[operand]] = stacks[*ids[k]];
   }
 
   return withoutBraces(jsonObject([&](JsonWriter &json) {

@@ -9,8 +9,9 @@ from dagplan.arrays import ArraySpec
 from dagplan.communicators import core_share
 from dagplan.errors import ArgumentError, Error, StallError
 from dagplan.function import Function
-from dagplan.options import Options, RunOptions
+from dagplan.options import Options, ProgramOptions, RunOptions
 from dagplan.planning import compile, load, plan, statistics
+from dagplan.watch.activity import report_step
 
 if TYPE_CHECKING:
     from dagplan.adapters import install as install
@@ -27,6 +28,7 @@ __all__ = [
     "Error",
     "Function",
     "Options",
+    "ProgramOptions",
     "RunOptions",
     "StallError",
     "checkpoints",
@@ -34,6 +36,7 @@ __all__ = [
     "core_share",
     "load",
     "plan",
+    "report_step",
     "statistics",
 ]
 

@@ -1,5 +1,5 @@
-"""Lets `python -m dagplan` act as the `dagplan` command."""
+"""Lets `python -m dagplan` run a script, or act as the `dagplan` command."""
 
 from dagplan.command import main
 
-main()
+main(helps_with_scripts=True)

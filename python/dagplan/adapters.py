@@ -6,18 +6,15 @@ names refer to, so it does not matter what a program has imported already.
 
 import json
 import os
-import runpy
-import sys
 import warnings
-from importlib import import_module
 from importlib.util import find_spec
-from pathlib import Path
 from typing import Any, Unpack
 
 from dagplan.errors import Error
+from dagplan.lazy.planner import Planner
 from dagplan.libraries import patch, register_with_grudge, require
 from dagplan.memory import MemoryUse
-from dagplan.options import Options
+from dagplan.options import ProgramOptions
 
 _OPENCL_SET_UP = {
     "pyopencl": ("create_some_context", "CommandQueue"),
@@ -42,14 +39,14 @@ class _MemoryPool(MemoryUse, _NoOpenCL):
     """Replaces pyopencl's memory pools, so that mirgecom logs dagplan's memory use."""
 
 
-def install(**options: Unpack[Options]) -> None:
+def install(**options: Unpack[ProgramOptions]) -> None:
     """Makes the constructors of all OpenCL array contexts return a dagplan one with `options`.
 
     `$DAGPLAN_OPTIONS` may hold more options, as a JSON object.
     """
     from dagplan.context.contexts import DagplanArrayContext, MPIDagplanArrayContext
 
-    merged: Any = {**_environment_options(), **options}
+    merged: Any = {**environment_options(), **Planner.defaults, **options}
 
     def construct(kind: type, *args: Any, **kwargs: Any) -> DagplanArrayContext:
         callback = kwargs.get("compile_trace_callback")
@@ -79,24 +76,9 @@ def install(**options: Unpack[Options]) -> None:
                 patch(module, name, _MemoryPool if name.endswith("Pool") else _NoOpenCL)
 
 
-def _environment_options() -> dict[str, Any]:
+def environment_options() -> dict[str, Any]:
     text = os.environ.get("DAGPLAN_OPTIONS") or "{}"
     try:
         return dict(json.loads(text))
     except (TypeError, ValueError):
         raise Error(f"DAGPLAN_OPTIONS must be a JSON object, but is {text!r}") from None
-
-
-def run_script(argv: list[str]) -> None:
-    """Runs `argv[0]` as `python -m mpi4py` would, after `install()`."""
-    install()
-    sys.argv = list(argv)
-    sys.path[0] = str(Path(argv[0]).resolve().parent)
-    # mirgecom requires mpi4py.run, which ends all ranks when one fails. It does not start MPI.
-    launcher = import_module("mpi4py.run") if find_spec("mpi4py") else None
-    try:
-        runpy.run_path(argv[0], run_name="__main__")
-    except BaseException as error:
-        if launcher is not None:
-            launcher.set_abort_status(error)
-        raise

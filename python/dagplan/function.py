@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from dagplan import _core, checkpoints
 from dagplan.arrays import ArraySpec, as_input
 from dagplan.errors import ArgumentError, did_you_mean, reason_of
+from dagplan.watch.activity import Activity, Kind, observers
 
 # These values come from the C API's DagplanRole.
 _STREAM, _STATE = 1, 2
@@ -44,7 +45,7 @@ class Function:
                 named = self._merge(arrays, named)
             if named.keys() != self.inputs.keys():
                 self._check_names(named)
-            results = self._job.call(list(map(named.get, self.inputs)), self._convert)
+            results = self._step(list(map(named.get, self.inputs)))
         except BaseException as error:
             self._abandon(error)
             raise
@@ -55,7 +56,7 @@ class Function:
         try:
             if len(arguments) != len(self._ports):
                 raise ArgumentError(f"expected {len(self._ports)} inputs, found {len(arguments)}")
-            return self._job.call(arguments, self._convert)
+            return self._step(arguments)
         except BaseException as error:
             self._abandon(error)
             raise
@@ -75,7 +76,8 @@ class Function:
             self._check_names(named)
             return list(map(named.get, self.inputs))
 
-        return checkpoints.run(self._job, arguments, self._convert, steps, options)
+        with Activity(Kind.RUNNING, plan=self, has_own_status=bool(options.get("status_dir"))):
+            return checkpoints.run(self._job, arguments, self._convert, steps, options)
 
     def traffic(self) -> dict[str, dict[str, float]]:
         """Returns the count, bytes and seconds of the messages and copies of all steps so far."""
@@ -96,6 +98,12 @@ class Function:
             for specs in (self.inputs, self.outputs)
         )
         return f"<dagplan.Function ({inputs}) -> ({outputs})>"
+
+    def _step(self, arguments: Sequence[Any]) -> list[NDArray[Any]]:
+        if not observers:
+            return self._job.call(arguments, self._convert)
+        with Activity(Kind.RUNNING, plan=self):
+            return self._job.call(arguments, self._convert)
 
     def _run_report(self) -> Any:
         return json.loads(self._job.report())["ranks"][0]

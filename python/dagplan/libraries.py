@@ -1,8 +1,9 @@
 """Checks what dagplan relies on in the solver libraries, and patches what its contexts need."""
 
 import sys
+from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, partial, reduce
+from functools import cache, partial, reduce, wraps
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
@@ -11,6 +12,7 @@ import numpy as np
 
 from dagplan import _array
 from dagplan.errors import Error
+from dagplan.watch.activity import report_step
 
 _LAZY_MPI_CONTEXTS = ("MPIBasePytatoPyOpenCLArrayContext", "MPIPytatoArrayContextBase")
 
@@ -95,6 +97,28 @@ def _is_unevaluated(actx: Any, container: Any) -> bool:
     return bool(rec_map_reduce_array_container(any, is_lazy, container))
 
 
+def _reporting_steps(advance: Callable[..., Any]) -> Callable[..., Any]:
+    @wraps(advance)
+    def advance_and_report(*args: Any, post_step_callback: Any = None, **rest: Any) -> Any:
+        def after_step(state: Any, step: int, t: Any, dt: Any) -> Any:
+            report_step(step)
+            if post_step_callback is None:
+                return state, dt
+            return post_step_callback(state=state, step=step, t=t, dt=dt)
+
+        report_step(rest.get("istep", 0))
+        return advance(*args, post_step_callback=after_step, **rest)
+
+    return advance_and_report
+
+
+@cache
+def _report_mirgecom_steps() -> None:
+    """Wraps the loop behind `advance_state`, which programs have imported by name already."""
+    name = "_advance_state_stepper_func"
+    patch("mirgecom.steppers", name, _reporting_steps(require("mirgecom.steppers", name)))
+
+
 def adapt_solvers() -> None:
     """Makes grudge and mirgecom, where they are installed, treat dagplan's arrays as lazy."""
     # The CEESD fork of grudge takes `np.max` of a list of scalars, as for a norm.
@@ -103,3 +127,4 @@ def adapt_solvers() -> None:
     # mirgecom evaluates a state after each step only if it sees that the state is lazy.
     with suppress(ImportError):
         vars(import_module("mirgecom.steppers"))["_is_unevaluated"] = _is_unevaluated
+        _report_mirgecom_steps()

@@ -9,22 +9,34 @@ import numpy as np
 
 from dagplan.errors import ArgumentError, check_name, check_options
 from dagplan.plan_options import PlanOptions
+from dagplan.watch.activity import observers
 
 PathLike = str | os.PathLike[str]
 OptionValue = bool | int | str | list[int]
 
 
-class RunOptions(TypedDict, total=False):
+class _JobOptions(TypedDict, total=False):
     threads: int | None
-    profile: bool
     stall_timeout: float | None
     gpus: Sequence[int] | None
+
+
+class RunOptions(_JobOptions, total=False):
+    profile: bool
 
 
 class Options(PlanOptions, RunOptions, total=False):
     """All options of planning and running. None stands for the default."""
 
     keep: PathLike | None
+
+
+class ProgramOptions(PlanOptions, _JobOptions, total=False):
+    """The options of `jit` and of the array contexts, which make many plans."""
+
+    keep: PathLike | None
+    profile: bool | PathLike | None
+    status_dir: PathLike | None
 
 
 def encode_path(path: PathLike) -> bytes:
@@ -53,7 +65,9 @@ def run_arguments(options: Mapping[str, Any]) -> tuple[int, bool, float, list[in
         raise ArgumentError(f"stall_timeout must be positive, not {timeout!r}")
     if gpus is not None and not (isinstance(gpus, Sequence) and set(gpus) <= set(range(1024))):
         raise ArgumentError(f"gpus must be a list of their numbers, not {gpus!r}")
-    profile = bool(options.get("profile"))
+    if isinstance(options.get("profile"), str | os.PathLike):
+        raise ArgumentError("profile must be True or False here; jit and contexts take a path")
+    profile = bool(options.get("profile")) or any(each.times_plans for each in observers)
     return int(threads or 0), profile, float(timeout or "inf"), list(map(int, gpus or ()))
 
 

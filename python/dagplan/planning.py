@@ -26,6 +26,7 @@ from dagplan.options import (
     planner_sizes,
     run_arguments,
 )
+from dagplan.watch.activity import Activity, Kind, Loaded, announce
 
 if TYPE_CHECKING:
     from dagplan.export import ExportedGraph
@@ -38,10 +39,19 @@ def statistics() -> dict[str, float]:
     return dict(_totals)
 
 
-def _function(job: _core.Job, report: dict[str, Any] | None = None) -> Function:
+def function_of(
+    job: _core.Job,
+    folder: Path,
+    comm: Comm | None,
+    report: dict[str, Any] | None = None,
+    is_from_cache: bool = False,
+) -> Function:
+    """Wraps the job that has just been loaded from `folder`."""
     if job.rank_count > 1:
         raise ArgumentError(f"the plan has {job.rank_count} ranks, so it needs comm= of that size")
-    return Function(job, report)
+    function = Function(job, report)
+    announce(Loaded(function, job, folder, comm, is_from_cache))
+    return function
 
 
 def _folder_of_rank(folder: Path, comm: Comm | None) -> Path:
@@ -59,9 +69,12 @@ def load(
     with fail_on_all_ranks(comm):
         check_options("load", options, RunOptions.__annotations__)
         paths = [path] if isinstance(path, str | bytes | os.PathLike) else path
-        folders = [os.fsencode(_folder_of_rank(as_path(each), comm)) for each in paths]
+        folders = [_folder_of_rank(as_path(each), comm) for each in paths]
         arguments = run_arguments(options)
-    return _function(_core.Job(folders, duplicate(comm), *arguments))
+    with Activity(Kind.PLANNING):
+        job = _core.Job(list(map(os.fsencode, folders)), duplicate(comm), *arguments)
+        own = comm.Get_rank() if comm is not None and len(folders) == comm.Get_size() else 0
+        return function_of(job, folders[own], comm)
 
 
 def _to_json(value: object) -> object:
@@ -98,7 +111,7 @@ def plan(
     from dagplan import _planner
 
     start = time.perf_counter()
-    with ExitStack() as stack:
+    with Activity(Kind.PLANNING), ExitStack() as stack:
         with fail_on_all_ranks(comm):
             source = _source(graph, comm)
             arrays = {key: as_constant(key, value) for key, value in (constants or {}).items()}
@@ -111,9 +124,9 @@ def plan(
         peers = duplicate(comm)
         report = _planner.plan(*source, arrays, *settings, peers, os.fsencode(folder))
         job = _core.Job([os.fsencode(folder)], peers, *arguments)
-    _totals["plans"] += 1
-    _totals["seconds"] += time.perf_counter() - start
-    return _function(job, json.loads(report))
+        _totals["plans"] += 1
+        _totals["seconds"] += time.perf_counter() - start
+        return function_of(job, folder, comm, json.loads(report))
 
 
 def compile(

@@ -38,5 +38,6 @@ NB_MODULE(_core, module) {
       .def("core_share", coreShare);
   bindJob(module);
   bindCheckpoints(module);
+  bindMonitor(module);
   bindPlacement(module);
 }

@@ -39,6 +39,8 @@ std::string describeFailuresAndStalls(const Snapshot &snapshot) {
 
 std::string barOf(const Snapshot &snapshot) {
   constexpr size_t width = 20;
+  if (snapshot.steps == 0)
+    return "";
   double fraction = static_cast<double>(stepRange(snapshot).first) /
                     static_cast<double>(std::max<int64_t>(snapshot.steps, 1));
   std::string bar(static_cast<size_t>(std::clamp(fraction, 0.0, 1.0) * width),
@@ -57,12 +59,15 @@ std::string ProgressBar::describeSteps(const Snapshot &snapshot, double now) {
     return concat("starting, ",
                   snapshot.count([](Phase p) { return p >= Phase::Running; }),
                   " of ", snapshot.states.size(), " ranks ready");
-  std::string text = concat("step ", slowest, " of ", snapshot.steps);
+  std::string text =
+      concat("step ", slowest,
+             snapshot.steps > 0 ? concat(" of ", snapshot.steps) : "");
   if (snapshot.states.size() > 1)
     text += concat(", spread ", fastest - slowest);
   auto [then, doneThen] =
       firstSeen ? *firstSeen : firstSeen.emplace(now, slowest);
-  if (slowest > doneThen && snapshot.stalledSeconds == 0) {
+  if (slowest > doneThen && snapshot.steps > 0 &&
+      snapshot.stalledSeconds == 0) {
     double left = (now - then) * static_cast<double>(snapshot.steps - slowest) /
                   static_cast<double>(slowest - doneThen);
     text += concat(", ", std::llround(std::clamp(left, 0.0, 1e15)), " s left");

@@ -73,10 +73,7 @@ private:
     auto show = [this](const auto &snapshot) { progress.show(snapshot); };
     auto exitOnStall = [this](const std::string &report) {
       progress.close();
-      std::fprintf(stderr, "error: timed out: no progress for %s s\n%s\n",
-                   toJson(options.job.stallSeconds).c_str(), report.c_str());
-      abandonTemporaryFolders();
-      std::_Exit(3);
+      status::exitWithReport(options.job.stallSeconds, report);
     };
     monitor.start({options.statusDir, options.run.steps,
                    options.job.stallSeconds, show,

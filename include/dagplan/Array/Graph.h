@@ -44,8 +44,10 @@ public:
   std::string key() const;
 
   /// Returns the members "kernels", "nodes" and "outputs" of the graph's JSON
-  /// object. Equal nodes are written once.
-  std::string text(const GraphNames &names) const;
+  /// object. Equal nodes are written once. `stacks` gets the call stack of the
+  /// node "n<k>" at position k.
+  std::string text(const GraphNames &names,
+                   std::vector<uint32_t> &stacks) const;
 
   size_t size() const { return entries.size(); }
   /// Returns the nodes that are messages or follow one, and that were created

@@ -45,6 +45,8 @@ using Operands = std::vector<NodeRef>;
 /// A place in the user's program, in a form that only the front end can read.
 struct Source {
   uint32_t function = 0, offset = 0;
+  /// The whole call stack, or 0 if it was not recorded.
+  uint32_t stack = 0;
 };
 
 /// An object of the front end, which a node keeps alive.

@@ -18,6 +18,8 @@ struct DagplanRank {
 struct DagplanJob {
   /// The options keep the communicator alive for `job`.
   DagplanJobOptions options;
+  /// A monitor that follows the job has given it this.
+  std::unique_ptr<dagplan::runtime::RankObserver> observer;
   std::unique_ptr<dagplan::runtime::Job> job;
   std::vector<DagplanRank> ranks;
   std::optional<dagplan::runtime::Peaks> peaks;

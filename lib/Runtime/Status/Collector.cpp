@@ -64,8 +64,24 @@ void markSilent(Report &report, double seconds) {
                          .step = state.step,
                          .reason = state.reason,
                          .seconds = std::ceil(seconds),
-                         .silent = true});
+                         .silent = true,
+                         .doing = state.doing});
   report.states.merge(silent);
+}
+
+/// Ranks that wait in a program's own MPI calls name no peer, so no chain of
+/// waits would lead to a host that has stopped writing its file.
+void markProgramsFrozen(Report &report, uint64_t ranks) {
+  RankMap<Location> locations(ranks);
+  locations.merge(report.locations);
+  RankPatch<Location> frozen;
+  for (const auto &[range, state] : report.states.spans())
+    for (uint64_t rank = range.start;
+         !state.doing.empty() && !isFinalReport(state) && rank < range.end;
+         ++rank)
+      if (locations.find(rank)->activity == Activity::None)
+        frozen.add({rank, rank + 1}, {Activity::Frozen, state.step});
+  report.locations.merge(frozen);
 }
 
 } // namespace
@@ -108,8 +124,13 @@ int64_t Collector::visit(int64_t host, int64_t minCounter, double now,
                                        &RankSpan<RankState>::value);
   if (isSilent)
     markSilent(report, age);
-  if (!isSettled && (isGone || age > staleSeconds))
-    visitChildren(host, file.childCounters, now, report);
+  if (!isSettled && (isGone || age > staleSeconds)) {
+    Report below{.stalledSeconds = into.stalledSeconds};
+    visitChildren(host, file.childCounters, now, below);
+    if (below.stalledSeconds > 0 && age > staleSeconds)
+      markProgramsFrozen(report, run.ranks);
+    report.merge(below);
+  }
   into.merge(report);
   return file.counter;
 }

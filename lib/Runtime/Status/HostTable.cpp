@@ -109,13 +109,18 @@ std::span<RankRecord> HostTable::records() const {
 std::vector<RankSample> HostTable::readAll() const {
   std::vector<RankSample> samples;
   for (size_t index = 0; index < rankNumbers.size(); ++index) {
-    PackedLocation &location = samples.emplace_back(read(index)).location;
+    RankSample &sample = samples.emplace_back(read(index));
+    int64_t silence = hostMilliseconds() - records()[index].heartbeat;
     // A frozen rank would seem to wait for a peer that is in fact waiting for
-    // it.
-    if (!owns(index) && location.unpack().awaitsOthers() &&
-        !isFinal(samples.back().phase) &&
-        hostMilliseconds() - records()[index].heartbeat > frozenMilliseconds)
-      location = {location.step, 0, Activity::Frozen};
+    // it, and a frozen program would seem to be stuck in its last line.
+    bool isProgram = !sample.doing.view().empty();
+    if (owns(index) || isFinal(sample.phase) || silence <= frozenMilliseconds ||
+        !(isProgram || sample.location.unpack().awaitsOthers()))
+      continue;
+    sample.location = {sample.location.step, 0, Activity::Frozen};
+    // A start may take any time, so only the time of the freeze counts.
+    if (isProgram && sample.phase == Phase::Starting)
+      sample.idleMilliseconds = silence;
   }
   if (ownCount > 1)
     markRanksAwaitingThread(samples);
@@ -134,7 +139,8 @@ bool isStalled(const RankSample &sample, double seconds) {
 Report toReport(std::span<const RankSample> samples, double stalledSeconds) {
   Report report;
   for (const RankSample &sample : samples) {
-    bool stalled = isStalled(sample, stalledSeconds);
+    bool stalled = isStalled(sample, stalledSeconds) ||
+                   sample.location.activity == Activity::Frozen;
     auto rank = static_cast<uint64_t>(sample.rank);
     report.add({rank, rank + 1}, sample.toState(),
                stalled || isFailure(sample.phase) ? sample.location.unpack()

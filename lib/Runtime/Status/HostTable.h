@@ -63,8 +63,8 @@ private:
 /// A process whose heartbeat is this old is stopped or dead.
 constexpr int64_t frozenMilliseconds = 3000;
 
-/// Only ranks that have failed, or have been idle for `stalledSeconds`, get a
-/// location in the report.
+/// Only ranks that have failed, are frozen, or have been idle for
+/// `stalledSeconds`, get a location in the report.
 Report toReport(std::span<const RankSample> samples, double stalledSeconds);
 bool isStalled(const RankSample &sample, double seconds);
 

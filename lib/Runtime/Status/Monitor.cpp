@@ -7,6 +7,7 @@
 #include "Publisher.h"
 #include "dagplan/Runtime/Status/Diagnosis.h"
 #include "dagplan/Support/Fail.h"
+#include "dagplan/Support/StagedOutput.h"
 
 #include <cassert>
 #include <condition_variable>
@@ -120,7 +121,8 @@ public:
   HostTable table;
   RunFolder run;
   std::deque<ProgressRecorder> recorders;
-  std::span<runtime::Rank *const> observedRanks;
+  /// Each rank gets its earlier observer back when the monitor stops.
+  std::vector<std::pair<runtime::Rank *, runtime::RankObserver *>> observed;
 
 private:
   double stalledSeconds() const {
@@ -163,7 +165,10 @@ private:
   void exitIfStalled(int64_t awakeSince) {
     double limit = options.stallSeconds + 1;
     auto isStuck = [&](const RankSample &sample) {
-      return sample.phase == Phase::Running && isStalled(sample, limit);
+      bool isFrozen = sample.location.activity == Activity::Frozen;
+      return (sample.phase == Phase::Running ||
+              (options.followsProgram && isFrozen)) &&
+             isStalled(sample, limit);
     };
     if (static_cast<double>(hostMilliseconds() - awakeSince) > 1e3 * limit &&
         std::ranges::any_of(table.readAll(), isStuck) &&
@@ -213,10 +218,17 @@ private:
   std::jthread thread;
 };
 
+void exitWithReport(double seconds, const std::string &report) {
+  std::fprintf(stderr, "error: timed out: no progress for %s s\n%s\n",
+               toJson(seconds).c_str(), report.c_str());
+  abandonTemporaryFolders();
+  std::_Exit(3);
+}
+
 Monitor::Monitor() = default;
 
 Monitor::~Monitor() {
-  if (impl && !impl->options.exitOnStall)
+  if (impl && !impl->options.endsWithProcess())
     fail("the run was dropped before its end");
 }
 
@@ -227,20 +239,23 @@ void Monitor::start(MonitorOptions options, runtime::Communicator *communicator,
 }
 
 void Monitor::stopIfProcessGoesOn() {
-  if (impl->options.exitOnStall)
+  if (impl->options.endsWithProcess())
     return;
-  for (runtime::Rank *rank : impl->observedRanks)
-    rank->observer = nullptr;
+  for (auto [rank, observer] : impl->observed)
+    rank->observer = observer;
   impl.reset();
 }
 
 void Monitor::observe(std::span<runtime::Rank *const> ranks) {
   if (!impl)
     return;
-  impl->observedRanks = ranks;
-  for (size_t k = 0; k < ranks.size(); ++k)
+  for (size_t k = 0; k < ranks.size(); ++k) {
+    impl->observed.emplace_back(ranks[k], ranks[k]->observer);
     impl->recorders.at(k).observe(*ranks[k], impl->run.ranks);
+  }
 }
+
+RankRecord &Monitor::record() const { return impl->table.ownRecords()[0]; }
 
 void Monitor::announce(std::string_view what, bool awaitsPeers) {
   if (!impl)
@@ -261,7 +276,8 @@ void Monitor::setPhase(Phase phase, int64_t stepsDone) {
 void Monitor::finish() {
   if (!impl)
     return;
-  impl->options.exitOnStall ? impl->finishTogether() : impl->finishAlone();
+  impl->options.endsWithProcess() ? impl->finishTogether()
+                                  : impl->finishAlone();
   stopIfProcessGoesOn();
 }
 
@@ -272,14 +288,19 @@ void Monitor::fail(std::string_view reason) {
   stopIfProcessGoesOn();
 }
 
+std::string Monitor::timeOut() {
+  std::string report = impl->reportOwnTimeout();
+  stopIfProcessGoesOn();
+  return report;
+}
+
 void Monitor::rethrow() {
   try {
     throw;
   } catch (const TimeoutError &error) {
     if (!impl)
       throw;
-    std::string report = impl->reportOwnTimeout();
-    stopIfProcessGoesOn();
+    std::string report = timeOut();
     throw TimeoutError(
         concat(error.what(), report.empty() ? "" : "\n", report));
   } catch (const std::bad_alloc &) {

@@ -22,7 +22,7 @@ std::optional<RankSample> parseNote(const std::string &line, int64_t ranks) {
   std::istringstream fields(line);
   RankSample note;
   unsigned phase = 0, activity = 0;
-  std::string what, reason;
+  std::string what, reason, doing;
   fields >> note.rank >> phase >> note.location.step >> activity >>
       note.location.peerOffset >> note.idleMilliseconds >>
       note.timeoutMicroseconds >> note.signal;
@@ -34,11 +34,13 @@ std::optional<RankSample> parseNote(const std::string &line, int64_t ranks) {
       std::abs(int64_t{note.location.peerOffset}) > ranks || note.signal < 0 ||
       note.signal >= NSIG)
     return std::nullopt;
-  std::getline(fields, reason);
+  std::getline(fields, reason, '\t');
+  std::getline(fields, doing);
   note.phase = static_cast<Phase>(phase);
   note.location.activity = static_cast<Activity>(activity);
   note.location.what.assign(what);
   note.reason.assign(reason);
+  note.doing.assign(doing);
   return note;
 }
 
@@ -72,6 +74,8 @@ void NoteFile::append(const RankSample &sample) const {
   end = std::ranges::copy(location.what.view(), end).out;
   *end++ = '\t';
   end = std::ranges::copy(sample.reason.view(), end).out;
+  *end++ = '\t';
+  end = std::ranges::copy(sample.doing.view(), end).out;
   *end++ = '\n';
   std::ignore = write(descriptor, line.data(), end - line.data());
 }

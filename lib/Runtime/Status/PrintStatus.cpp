@@ -86,7 +86,7 @@ std::string describeLocation(const LineGroup &group, int64_t ranks) {
   case Activity::Device:
     return ", waiting for its GPU";
   case Activity::Outside:
-    return " while " + location.what;
+    return location.what.empty() ? "" : " while " + location.what;
   case Activity::Frozen:
     return " in a process that is stopped or dead";
   case Activity::Receive:
@@ -105,6 +105,9 @@ std::string describeLocation(const LineGroup &group, int64_t ranks) {
 std::string describeGroup(const LineGroup &group, int64_t ranks) {
   const RankState &state = group.value.state;
   std::string where = describeLocation(group, ranks);
+  if (!state.doing.empty())
+    where = concat(" ", state.doing, where.starts_with(' ') ? "," : "", where);
+  bool isStalled = group.value.location.activity != Activity::None;
   std::string at = state.step < 0 ? "" : concat(" at step ", state.step);
   std::string seconds = toJson(state.seconds);
   if (state.silent)
@@ -115,7 +118,7 @@ std::string describeGroup(const LineGroup &group, int64_t ranks) {
   if (!isFinal(state.phase) && state.signal.empty())
     return concat(phaseName(state.phase),
                   state.step < 0 ? "" : concat(", step ", state.step),
-                  where.empty() ? "" : ", stalled", where);
+                  where.empty() ? "" : ",", isStalled ? " stalled" : "", where);
   return concat(phaseName(state.phase),
                 state.phase == Phase::TimedOut ? " after " + seconds + " s"
                                                : "",
@@ -199,9 +202,9 @@ std::string describe(const Snapshot &snapshot) {
       outcome == "stalled" ? " for " + toJson(snapshot.stalledSeconds) + " s"
                            : "",
       ": run ", snapshot.run, " of ", ranks, ranks == 1 ? " rank" : " ranks",
-      " to step ", snapshot.steps, "; the data is ",
-      toJson(std::round(snapshot.ageSeconds * 10) / 10), " s old\n",
-      describeRankStates(snapshot));
+      snapshot.steps > 0 ? concat(" to step ", snapshot.steps) : "",
+      "; the data is ", toJson(std::round(snapshot.ageSeconds * 10) / 10),
+      " s old\n", describeRankStates(snapshot));
 }
 
 std::string printJson(const Snapshot &snapshot, std::string_view waitResult) {

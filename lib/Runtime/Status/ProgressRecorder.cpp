@@ -35,24 +35,26 @@ std::string kernelName(size_t index, const runtime::ActionProfile &group) {
 }
 
 PackedLocation locationOfWait(const RankPlan &plan, const Message &message,
-                              int64_t worldSize) {
+                              const PeerOffset &offsetOfPeer) {
   const Tag &tag = transferOf(plan, message.parts.front()).tag;
   return locationOf(
       message.direction == Direction::Send ? Activity::Send : Activity::Receive,
       std::visit([](const auto &value) { return concat(value); }, tag),
-      offsetToPeer(plan.rank, peerOf(plan, message), worldSize));
+      offsetOfPeer(peerOf(plan, message)));
 }
 
 } // namespace
 
-void ProgressRecorder::observe(runtime::Rank &rank, int64_t worldSize) {
+std::vector<PackedLocation> locationsOfActions(const runtime::Rank &rank,
+                                               const PeerOffset &offsetOfPeer) {
+  std::vector<PackedLocation> actions;
   const RankPlan &plan = rank.plan();
   std::vector<runtime::ActionProfile> profiles = rank.profile();
   for (const Action &action : plan.actions) {
     size_t index = actions.size();
     if (const auto *wait = std::get_if<Wait>(&action))
       actions.push_back(
-          locationOfWait(plan, plan.messages[wait->message], worldSize));
+          locationOfWait(plan, plan.messages[wait->message], offsetOfPeer));
     else if (std::holds_alternative<Group>(action))
       actions.push_back(
           locationOf(Activity::Kernel, kernelName(index, profiles.at(index))));
@@ -60,6 +62,24 @@ void ProgressRecorder::observe(runtime::Rank &rank, int64_t worldSize) {
       actions.push_back(locationOf(
           Activity::Action, concat(index, " (", actionName(action), ")")));
   }
+  return actions;
+}
+
+PackedLocation locationOfCheckpoint(std::string_view phase, bool awaitsPeers) {
+  if (phase.empty())
+    return locationOf(Activity::Outside, betweenSteps);
+  if (!awaitsPeers)
+    return locationOf(Activity::Checkpoint, phase);
+  std::array<char, sizeof(PackedLocation)> text{};
+  std::snprintf(text.data(), text.size(), "in checkpoint phase %.*s",
+                static_cast<int>(phase.size()), phase.data());
+  return locationOf(Activity::Peers, text.data());
+}
+
+void ProgressRecorder::observe(runtime::Rank &rank, int64_t worldSize) {
+  actions = locationsOfActions(rank, [&](int64_t peer) {
+    return offsetToPeer(rank.plan().rank, peer, worldSize);
+  });
   rank.observer = this;
 }
 
@@ -92,15 +112,10 @@ void ProgressRecorder::onDeviceWait() {
 }
 
 void ProgressRecorder::onCheckpoint(std::string_view phase, bool awaitsPeers) {
-  if (phase.empty())
-    return announce(Activity::Outside,
-                    stepsDone < 0 ? "starting" : betweenSteps);
-  if (!awaitsPeers)
-    return announce(Activity::Checkpoint, phase);
-  std::array<char, sizeof(PackedLocation)> text{};
-  std::snprintf(text.data(), text.size(), "in checkpoint phase %.*s",
-                static_cast<int>(phase.size()), phase.data());
-  announce(Activity::Peers, text.data());
+  if (phase.empty() && stepsDone < 0)
+    return announce(Activity::Outside, "starting");
+  PackedLocation location = locationOfCheckpoint(phase, awaitsPeers);
+  announce(location.activity, location.what.view());
 }
 
 } // namespace dagplan::status

@@ -6,7 +6,16 @@
 #include "RankRecord.h"
 #include "dagplan/Runtime/Core/Rank.h"
 
+#include <functional>
+
 namespace dagplan::status {
+
+/// Gives the offset that a Location has for a rank of the plan.
+using PeerOffset = std::function<int64_t(int64_t peer)>;
+
+std::vector<PackedLocation> locationsOfActions(const runtime::Rank &rank,
+                                               const PeerOffset &offsetOfPeer);
+PackedLocation locationOfCheckpoint(std::string_view phase, bool awaitsPeers);
 
 /// It is called before every action, so each call costs one small copy at most.
 class ProgressRecorder final : public runtime::RankObserver {

@@ -1,20 +1,14 @@
-// Writes and reads a rank's record under a sequence lock.
+// Writes and reads a rank's record, and turns a sample of it into a state.
 
 #include "RankRecord.h"
 
 #include "dagplan/Support/Fail.h"
 
-#include <bit>
 #include <cmath>
 #include <cstring>
 #include <ctime>
 
 namespace dagplan::status {
-
-using LocationWords =
-    std::array<uint64_t, sizeof(PackedLocation) / sizeof(uint64_t)>;
-static_assert(std::atomic<uint64_t>::is_always_lock_free,
-              "other processes and signal handlers read a record");
 
 int64_t hostMilliseconds() {
   timespec now{};
@@ -31,20 +25,23 @@ RankState RankSample::toState() const {
           std::string(reason.view()),
           name ? concat("SIG", name) : "",
           static_cast<double>(timeoutMicroseconds) / 1e6,
-          phase == Phase::TimedOut && timeoutMicroseconds == 0};
+          phase == Phase::TimedOut && timeoutMicroseconds == 0,
+          std::string(doing.view())};
 }
 
-void RankRecord::moveTo(const PackedLocation &next, int64_t step) {
-  uint32_t before = version.load(std::memory_order_relaxed);
-  version.store(before + 1, std::memory_order_relaxed);
-  std::atomic_thread_fence(std::memory_order_release);
+void RankRecord::moveTo(const PackedLocation &next, int64_t step,
+                        bool isProgress) {
   PackedLocation moved = next;
   moved.step = step;
-  auto words = std::bit_cast<LocationWords>(moved);
-  for (size_t k = 0; k < words.size(); ++k)
-    location[k].store(words[k], std::memory_order_relaxed);
-  version.store(before + 2, std::memory_order_release);
-  movedAt.store(hostMilliseconds(), std::memory_order_relaxed);
+  location.store(moved);
+  if (isProgress)
+    movedAt.store(hostMilliseconds(), std::memory_order_relaxed);
+}
+
+void RankRecord::setDoing(std::string_view text) {
+  DoingText fixed;
+  fixed.assign(text);
+  doing.store(fixed);
 }
 
 void RankRecord::setPhase(Phase next) {
@@ -66,19 +63,8 @@ void RankRecord::timeOut(double seconds) {
 }
 
 RankSample RankRecord::read(int64_t rank) const {
-  RankSample sample{rank, phase};
-  // The writer may have been killed or interrupted half-way, so the last try is
-  // taken as it is.
-  for (int tries = 0; tries < 100; ++tries) {
-    uint32_t before = version.load(std::memory_order_acquire);
-    LocationWords words{};
-    for (size_t k = 0; k < words.size(); ++k)
-      words[k] = location[k].load(std::memory_order_relaxed);
-    sample.location = std::bit_cast<PackedLocation>(words);
-    std::atomic_thread_fence(std::memory_order_acquire);
-    if (before % 2 == 0 && version.load(std::memory_order_relaxed) == before)
-      break;
-  }
+  RankSample sample{rank, phase, location.load()};
+  sample.doing = doing.load();
   sample.idleMilliseconds = std::max<int64_t>(hostMilliseconds() - movedAt, 0);
   if (sample.phase == Phase::Failed)
     sample.reason = reason;

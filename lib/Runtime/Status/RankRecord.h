@@ -7,6 +7,7 @@
 
 #include <array>
 #include <atomic>
+#include <bit>
 
 #include <pthread.h>
 
@@ -49,6 +50,49 @@ struct PackedLocation {
   }
 };
 
+using DoingText = FixedText<160>;
+
+/// Keeps a value in atomic words under a sequence lock, so that it may be read
+/// while one thread writes it. All zeros are a valid state.
+template <typename T>
+class SharedValue {
+public:
+  void store(const T &value) {
+    uint32_t before = version.load(std::memory_order_relaxed);
+    version.store(before + 1, std::memory_order_relaxed);
+    std::atomic_thread_fence(std::memory_order_release);
+    auto given = std::bit_cast<Words>(value);
+    for (size_t k = 0; k < given.size(); ++k)
+      words[k].store(given[k], std::memory_order_relaxed);
+    version.store(before + 2, std::memory_order_release);
+  }
+
+  T load() const {
+    Words found{};
+    // The writer may have been killed or interrupted half-way, so the last try
+    // is taken as it is.
+    for (int tries = 0; tries < 100; ++tries) {
+      uint32_t before = version.load(std::memory_order_acquire);
+      for (size_t k = 0; k < found.size(); ++k)
+        found[k] = words[k].load(std::memory_order_relaxed);
+      std::atomic_thread_fence(std::memory_order_acquire);
+      if (before % 2 == 0 && version.load(std::memory_order_relaxed) == before)
+        break;
+    }
+    return std::bit_cast<T>(found);
+  }
+
+private:
+  static constexpr size_t size = sizeof(T) / sizeof(uint64_t);
+  using Words = std::array<uint64_t, size>;
+  static_assert(std::atomic<uint64_t>::is_always_lock_free,
+                "other processes and signal handlers read the value");
+
+  /// This is odd while the words are being written.
+  std::atomic<uint32_t> version;
+  std::array<std::atomic<uint64_t>, size> words;
+};
+
 /// A sample is a copy of a rank's record at one moment.
 struct RankSample {
   int64_t rank = 0;
@@ -61,6 +105,7 @@ struct RankSample {
   /// This is the signal that ended the rank from outside, or 0.
   int signal = 0;
   FixedText<512> reason;
+  DoingText doing;
 
   RankState toState() const;
 };
@@ -69,8 +114,9 @@ struct RankSample {
 /// an absent rank. No method blocks, and all are safe in a signal handler.
 class alignas(64) RankRecord {
 public:
-  /// Only the thread that steps the rank may call these three.
-  void moveTo(const PackedLocation &next, int64_t step);
+  /// Only one thread at a time may call these four.
+  void moveTo(const PackedLocation &next, int64_t step, bool isProgress = true);
+  void setDoing(std::string_view text);
   void setPhase(Phase next);
   void fail(std::string_view why);
 
@@ -83,14 +129,10 @@ public:
   pthread_mutex_t aliveMutex;
 
 private:
-  /// This sequence number is odd while `location` is being written.
-  std::atomic<uint32_t> version;
   std::atomic<Phase> phase;
   std::atomic<int64_t> movedAt, timeoutMicroseconds;
-  /// The PackedLocation is kept in atomic words, so that it may be read while
-  /// it is written.
-  std::array<std::atomic<uint64_t>, sizeof(PackedLocation) / sizeof(uint64_t)>
-      location;
+  SharedValue<PackedLocation> location;
+  SharedValue<DoingText> doing;
   FixedText<512> reason;
 };
 

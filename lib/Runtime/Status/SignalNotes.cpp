@@ -49,8 +49,13 @@ SignalNotes::SignalNotes(const HostTable &table, const NoteFile &notes)
 SignalNotes::~SignalNotes() {
   if (installed != this)
     return;
-  for (auto [signal, crashMessage] : handledSignals)
-    sigaction(signal, &previous[signal], nullptr);
+  // A handler that the program has installed meanwhile stays.
+  for (auto [signal, crashMessage] : handledSignals) {
+    struct sigaction current{};
+    sigaction(signal, nullptr, &current);
+    if (current.sa_sigaction == handle)
+      sigaction(signal, &previous[signal], nullptr);
+  }
   sigaltstack(&previousStack, nullptr);
   installed = nullptr;
 }
@@ -58,7 +63,9 @@ SignalNotes::~SignalNotes() {
 void SignalNotes::handle(int signal, siginfo_t *info, void *) {
   int savedErrno = errno;
   if (const SignalNotes *self = installed) {
-    self->writeNotes(signal);
+    // The child of a fork inherits the handler, but is not the rank.
+    if (getpid() == self->process)
+      self->writeNotes(signal);
     sigaction(signal, &self->previous[signal], nullptr);
   }
   // A bad memory access is repeated on return, which raises its signal again

@@ -7,6 +7,8 @@
 
 #include <csignal>
 
+#include <unistd.h>
+
 namespace dagplan::status {
 
 /// While an instance exists, a crash or a signal to stop leaves notes, and is
@@ -25,6 +27,7 @@ private:
 
   const HostTable &table;
   const NoteFile &notes;
+  pid_t process = getpid();
   std::array<struct sigaction, NSIG> previous{};
   /// The handler has a stack of its own, because a kernel may crash by
   /// overflowing the usual one.

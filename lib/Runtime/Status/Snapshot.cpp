@@ -44,6 +44,7 @@ void writeJson(JsonWriter &json, const RankState &state) {
     writeUnlessDefault(json, "signal", state.signal);
     writeUnlessDefault(json, "seconds", state.seconds);
     writeUnlessDefault(json, "silent", state.silent);
+    writeUnlessDefault(json, "doing", state.doing);
   });
 }
 
@@ -54,6 +55,7 @@ void readJson(const JsonField &field, RankState &state) {
   reader.unlessEmpty("signal", state.signal);
   reader.unlessEmpty("silent", state.silent);
   reader.unlessEmpty("seconds", state.seconds);
+  reader.unlessEmpty("doing", state.doing);
 }
 
 void writeJson(JsonWriter &json, const Location &location) {

@@ -17,6 +17,18 @@ WaitResult checkGoal(Goal goal, const Snapshot &snapshot) {
                                       : WaitResult::Success;
 }
 
+/// A program that is stuck in a loop keeps changing its line.
+bool hasMoved(const Snapshot &before, const Snapshot &after) {
+  auto withoutLine = [](RankState state) {
+    state.doing.clear();
+    return state;
+  };
+  if (after.stalledSeconds == 0)
+    return before.states != after.states;
+  return before.states.transform(withoutLine) !=
+         after.states.transform(withoutLine);
+}
+
 } // namespace
 
 WaitOutcome waitFor(Goal goal, SnapshotSource &source, uint64_t ranks,
@@ -24,7 +36,7 @@ WaitOutcome waitFor(Goal goal, SnapshotSource &source, uint64_t ranks,
   WaitOutcome outcome{WaitResult::Incomplete, Snapshot(ranks)};
   for (double idle = 0;; idle += source.pause()) {
     if (std::optional<Snapshot> snapshot = source.latest()) {
-      if (snapshot->states != outcome.snapshot.states)
+      if (hasMoved(outcome.snapshot, *snapshot))
         idle = 0;
       outcome.result = checkGoal(goal, *snapshot);
       outcome.snapshot = std::move(*snapshot);

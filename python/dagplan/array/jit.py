@@ -17,8 +17,9 @@ from dagplan.arrays import as_constant
 from dagplan.errors import ArgumentError
 from dagplan.lazy.graphs import LazyGraph
 from dagplan.lazy.planner import Planner
+from dagplan.lazy.reasons import Trait
 from dagplan.lazy.tracing import SCALARS, Arguments, Builder, Trace, TracedFunction
-from dagplan.options import Options
+from dagplan.options import ProgramOptions
 
 _TRACED = (Array, np.ndarray, *SCALARS)
 _PYTHON_SCALARS = (bool, int, float, complex)
@@ -101,19 +102,15 @@ class JitFunction(TracedFunction):
     """The callable that `dagplan.jit` returns."""
 
     def __init__(
-        self, function: Callable[..., Any], static: Collection[str], options: Options
+        self, function: Callable[..., Any], static: Collection[str], options: ProgramOptions
     ) -> None:
         super().__init__(Planner(options), function)
         self._static: set[int | str] = {static} if isinstance(static, str) else set(static)
         if self._static:
             if unknown := self._static.difference(self.signature.parameters):
                 raise ArgumentError(f"'{self.name}' has no parameter '{unknown.pop()}'")
-            self._static |= {k for k, name in self._positional().items() if name in self._static}
-
-    def _positional(self) -> dict[Any, str]:
-        """Returns the name of each parameter that has a position."""
-        parameters = self.signature.parameters.values()
-        return dict(enumerate(p.name for p in parameters if p.kind < p.VAR_POSITIONAL))
+            named = self.positional_names().items()
+            self._static |= {k for k, name in named if name in self._static}
 
     def __get__(self, instance: Any, owner: type | None = None) -> Any:
         return self if instance is None else MethodType(self, instance)
@@ -125,6 +122,19 @@ class JitFunction(TracedFunction):
         # The text tells 1 from 1.0 and 0.0 from -0.0, which are equal.
         fixed = [(key, each, repr(each)) for key, each in arguments.items() if key in self._static]
         return [*fixed, _flatten(self._traced(arguments), leaves)]
+
+    def traits(self, key: int | str, path: str, argument: Any) -> Iterator[tuple[str, Trait]]:
+        if key in self._static:
+            yield path, Trait.of_setting(argument, (argument, repr(argument)))
+        elif isinstance(argument, _TRACED):
+            yield path, self.leaf_trait(argument)
+        elif (entries := _entries(argument)) is None:
+            yield path, Trait.of_setting(argument, argument)
+        else:
+            parts = dict(entries)
+            yield path, Trait.of_container(argument, parts)
+            for name, entry in parts.items():
+                yield from self.traits(key, f"{path}.{name}", entry)
 
     def argument_builder(self, arguments: Arguments, leaves: list[Any]) -> Builder:
         build = _builder(self._traced(arguments), leaves)
@@ -196,7 +206,7 @@ class JitFunction(TracedFunction):
         names = [
             path
             for key, each in self._traced(arguments).items()
-            for path in _paths(each, self._positional().get(key, str(key)))
+            for path in _paths(each, self.positional_names().get(key, str(key)))
         ]
         trace = Trace(self, arguments)
         results = list(_paths(trace.result, "result"))
@@ -214,24 +224,28 @@ class JitFunction(TracedFunction):
 
 @overload
 def jit(
-    function: Callable[..., Any], /, *, static: Collection[str] = (), **options: Unpack[Options]
+    function: Callable[..., Any],
+    /,
+    *,
+    static: Collection[str] = (),
+    **options: Unpack[ProgramOptions],
 ) -> JitFunction: ...
 @overload
 def jit(
-    *, static: Collection[str] = (), **options: Unpack[Options]
+    *, static: Collection[str] = (), **options: Unpack[ProgramOptions]
 ) -> Callable[[Callable[..., Any]], JitFunction]: ...
 def jit(
     function: Callable[..., Any] | None = None,
     /,
     *,
     static: Collection[str] = (),
-    **options: Unpack[Options],
+    **options: Unpack[ProgramOptions],
 ) -> Any:
     """Compiles a function of arrays, or of tuples, lists, dicts and dataclasses of them.
 
     It is traced and planned once for each combination of shapes and dtypes. Numbers are passed at
     run time, except for the parameters named in `static`, which get a plan for each value.
-    `options` are those of `dagplan.compile`.
+    `options` are those of the array contexts.
     """
     compile_ = partial(JitFunction, static=static, options=options)
     return compile_ if function is None else compile_(function)

@@ -11,6 +11,7 @@ from dagplan._array import Handle
 from dagplan.arrays import as_constant, host_view
 from dagplan.lazy.from_pytato import from_pytato
 from dagplan.lazy.planner import Planner
+from dagplan.watch.activity import Activity, Kind
 
 if TYPE_CHECKING:
     from dagplan.array.core import Array
@@ -39,7 +40,9 @@ def as_array(value: Any) -> "Array":
         return value.thawed() if hasattr(value, "thawed") else from_pytato([value])[0]
     if holds_lazy_array(value):
         return _array.stack([as_array(each) for each in value], 0)
-    return _array.data(as_constant("the array", np.array(host_view(value, "the array"), order="C")))
+    with Activity(Kind.COPYING):
+        own = as_constant("the array", np.array(host_view(value, "the array"), order="C"))
+    return _array.data(own)
 
 
 def as_term(value: Any) -> Any:

@@ -1,6 +1,6 @@
 """Implements a context's `compile`, whose containers are arraycontext's."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from typing import Any, Protocol
 
 import numpy as np
@@ -9,11 +9,12 @@ from arraycontext import with_array_context
 
 from dagplan import _array
 from dagplan.array.core import Array
-from dagplan.context.containers import builder, flatten
+from dagplan.context.containers import builder, entries_of, flatten
 from dagplan.context.frozen import FrozenArray
-from dagplan.context.settings import key_bytes
+from dagplan.context.settings import attribute_names, key_bytes, setting_key
 from dagplan.lazy.from_pytato import from_pytato
 from dagplan.lazy.planner import Planner
+from dagplan.lazy.reasons import Trait
 from dagplan.lazy.tracing import SCALARS, Arguments, Builder, TracedFunction
 
 _OWN = frozenset({Array, FrozenArray, float, np.float64})
@@ -54,6 +55,24 @@ class CompiledFunction(TracedFunction):
         key: list[Hashable] = [(key, flatten(each, leaves)) for key, each in arguments.items()]
         replace_pytato(leaves)
         return key
+
+    def traits(self, key: int | str, path: str, argument: Any) -> Iterator[tuple[str, Trait]]:
+        if (entries := entries_of(argument)) is None:
+            if isinstance(argument, pt.Array):
+                shape = argument.shape
+                yield path, Trait.of_leaf(argument, (shape, argument.dtype, shape == ()))
+            else:
+                yield path, self.leaf_trait(argument)
+            return
+        parts = dict(entries)
+        yield path, Trait.of_container(argument, parts)
+        for name, entry in parts.items():
+            yield from self.traits(key, f"{path}.{name}", entry)
+        within = set(map(id, parts.values()))
+        for name in attribute_names(argument):
+            if name not in parts:
+                setting = getattr(argument, name, None)
+                yield f"{path}.{name}", Trait.of_setting(setting, setting_key(setting, within))
 
     def argument_builder(self, arguments: Arguments, leaves: list[Any]) -> Builder:
         parts = {key: builder(each, leaves) for key, each in arguments.items()}

@@ -33,7 +33,7 @@ def with_group_arrays(like: Any, arrays: Iterable[Any]) -> Any:
     return new
 
 
-def _entries(value: Any) -> Any:
+def entries_of(value: Any) -> Any:
     """Returns the keys and entries of a container, or None for anything else."""
     if isinstance(value, LEAVES):
         return None
@@ -62,7 +62,7 @@ def flatten(value: Any, leaves: list[Any]) -> Hashable:
         return kind, len(arrays)
     if type(value) is np.ndarray and value.dtype.hasobject:
         return np.ndarray, value.shape, *[flatten(entry, leaves) for entry in value.flat]
-    entries = _entries(value)
+    entries = entries_of(value)
     if entries is None:
         leaves.append(value)
         return None
@@ -90,7 +90,7 @@ def builder(
     if (arrays := group_arrays(value)) is not None:
         leaves += arrays
         return lambda new: with_group_arrays(value, islice(new, len(arrays)))
-    entries = _entries(value)
+    entries = entries_of(value)
     if entries is None:
         leaves.append(value)
         return next

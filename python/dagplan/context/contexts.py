@@ -21,7 +21,7 @@ from dagplan.errors import Error
 from dagplan.lazy.from_pytato import from_pytato
 from dagplan.lazy.planner import Planner
 from dagplan.libraries import adapt_solvers, register_with_grudge
-from dagplan.options import Options
+from dagplan.options import ProgramOptions
 
 _ARRAYS = (Array, FrozenArray, pt.Array)
 
@@ -40,7 +40,7 @@ def _frozen(array: Any) -> FrozenArray:
 
 
 class DagplanArrayContext(ArrayContext):  # type: ignore[misc]
-    """A lazy array context that runs on dagplan. `options` are those of `dagplan.compile`.
+    """A lazy array context that runs on dagplan. The manual lists its `options`.
 
     `queue` and `allocator` are ignored, so that it can take the place of an OpenCL context.
     """
@@ -56,7 +56,7 @@ class DagplanArrayContext(ArrayContext):  # type: ignore[misc]
         allocator: object = None,
         *,
         compile_trace_callback: Callable[[Any, str, Any], None] | None = None,
-        **options: Unpack[Options],
+        **options: Unpack[ProgramOptions],
     ) -> None:
         if hasattr(self, "transform_dag"):
             raise Error(
@@ -71,7 +71,7 @@ class DagplanArrayContext(ArrayContext):  # type: ignore[misc]
         self._planner = self._create_planner(options)
         self._planner.offer()
 
-    def _create_planner(self, options: Options) -> Planner:
+    def _create_planner(self, options: ProgramOptions) -> Planner:
         return Planner(options)
 
     def _get_fake_numpy_namespace(self) -> Namespace:
@@ -192,12 +192,12 @@ class MPIDagplanArrayContext(DagplanArrayContext):
         allocator: object = None,
         mpi_base_tag: object = None,
         compile_trace_callback: Callable[[Any, str, Any], None] | None = None,
-        **options: Unpack[Options],
+        **options: Unpack[ProgramOptions],
     ) -> None:
         # Without this call, grudge would silently reduce over this rank alone.
         register_with_grudge(MPIDagplanArrayContext)
         self.mpi_communicator = mpi_communicator
         super().__init__(compile_trace_callback=compile_trace_callback, **options)
 
-    def _create_planner(self, options: Options) -> Planner:
+    def _create_planner(self, options: ProgramOptions) -> Planner:
         return Planner(options, self.mpi_communicator)

@@ -15,6 +15,7 @@ from pytools.tag import Taggable
 from dagplan import _array
 from dagplan.array.core import Array
 from dagplan.arrays import read_only
+from dagplan.watch.activity import Activity, Kind
 
 
 @cache
@@ -80,7 +81,8 @@ class FrozenArray(Taggable):  # type: ignore[misc]
 
     def get(self) -> NDArray[Any]:
         """Returns a copy of the data."""
-        return self.data.copy()
+        with Activity(Kind.COPYING):
+            return self.data.copy()
 
     def with_tagged_axis(self, iaxis: int, tags: Any) -> Self:
         axes = list(self.axes)

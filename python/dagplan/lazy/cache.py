@@ -14,6 +14,8 @@ _INITIAL_BYTES, _MAX_BYTES = 64 << 20, 8 << 30
 _ALWAYS_KEPT = 4
 _REMEMBERED_KEYS = 4096
 
+EVICTED = "its plan had been dropped from the cache"
+
 
 @dataclass
 class _Entry(Generic[T]):
@@ -49,11 +51,14 @@ class PlanCache(Generic[T]):
         entry.last_use = next(self._clock)
         return entry.value
 
+    def has_evicted(self, key: Hashable) -> bool:
+        return hash(key) in self._evicted
+
     def discard(self, key: Hashable) -> None:
         self._entries.pop(key, None)
 
     def put(self, key: Hashable, value: T, size: int, largest: MaxOverRanks = list) -> None:
-        size, recurs = largest([size, hash(key) in self._evicted])
+        size, recurs = largest([size, self.has_evicted(key)])
         if recurs:
             self._capacity = min(self._capacity + size, _MAX_BYTES)
         self._entries[key] = _Entry(value, size, next(self._clock))

@@ -16,7 +16,7 @@ from dagplan.errors import Error
 from dagplan.export.graph import ExportedGraph
 from dagplan.function import Function
 from dagplan.options import planner_options, run_arguments
-from dagplan.planning import plan
+from dagplan.planning import function_of, plan
 
 _MAX_BYTES = 4 << 30
 # Adding up the cache's size takes a while, so it is done once for this many bytes written.
@@ -92,8 +92,8 @@ def _load(entry: Path, comm: Any, options: dict[str, Any]) -> Function | None:
     if report is not None if comm is None else all(comm.allgather(report is not None)):
         given: Any = options
         with suppress(Error):
-            folders = [os.fsencode(entry / "plan")]
-            return Function(_core.Job(folders, duplicate(comm), *run_arguments(given)), report)
+            job = _core.Job([os.fsencode(entry / "plan")], duplicate(comm), *run_arguments(given))
+            return function_of(job, entry / "plan", comm, report, is_from_cache=True)
     shutil.rmtree(entry, ignore_errors=True)
     return None
 

@@ -54,6 +54,8 @@ class LazyGraph(ExportedGraph):
     ) -> None:
         super().__init__(messages={str(k): each for k, each in enumerate(graph.messages())})
         self.states: list[dict[str, str]] = []
+        self.stacks: list[int] = []
+        """Once `text` has been called, position k has the call stack that made node "n<k>"."""
         self._graph, self._outputs, self._inputs = graph, list(outputs), list(inputs)
         self._literals = [""] * len(literals_of(graph))
         self._data_are_inputs = variable is not None
@@ -66,7 +68,7 @@ class LazyGraph(ExportedGraph):
 
     def text(self) -> str:
         messages = [self._late_fields(node).removeprefix(",") for node in self.messages]
-        body = self._graph.text(
+        body, self.stacks = self._graph.text(
             self._data, self._data_are_inputs, self._inputs, self._literals, messages, self._outputs
         )
         place = {"rank": self.rank, "world_size": self.world_size}

@@ -8,6 +8,8 @@ import itertools
 import weakref
 from typing import NamedTuple
 
+from dagplan.watch.activity import Subject
+
 
 class Ordinal(NamedTuple):
     """Tells apart functions of one name. Two numbers are comparable only within one `scheme`."""
@@ -22,8 +24,8 @@ class Ordinal(NamedTuple):
 class Identity:
     """Stands for one compiled function in what the ranks tell each other."""
 
-    def __init__(self, name: str) -> None:
-        self.name = name
+    def __init__(self, name: str, subject: Subject) -> None:
+        self.name, self.subject = name, subject
         self.first_plan: Ordinal | None = None
         """The ranks and the token of its first plan with messages."""
 
@@ -35,8 +37,8 @@ class Identities:
         self._unplanned = weakref.WeakValueDictionary[int, Identity]()
         self._numbers = itertools.count()
 
-    def add(self, name: str) -> Identity:
-        identity = self._unplanned[next(self._numbers)] = Identity(name)
+    def add(self, name: str, subject: Subject) -> Identity:
+        identity = self._unplanned[next(self._numbers)] = Identity(name, subject)
         return identity
 
     def ordinal_of(self, identity: Identity) -> Ordinal:

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple, NoReturn
 
 from dagplan.errors import Error, StallError, reason_of
 from dagplan.lazy.identity import Ordinal
+from dagplan.watch.activity import Activity, Kind
 
 # All messages about calls share one MPI tag, so that they arrive in order.
 _CALLS, _GIVING_UP = 1, 2
@@ -91,7 +92,8 @@ class Lockstep:
             raise self._fault[0](self._fault[1])
         self._waiting_since, self._has_warned = time.monotonic(), False
         try:
-            yield
+            with Activity(Kind.WAITING):
+                yield
         except BaseException as error:
             if self._fault is None:
                 kind = StallError if isinstance(error, StallError) else Error

@@ -5,8 +5,9 @@ import logging
 import secrets
 import time
 import weakref
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
@@ -18,13 +19,16 @@ from dagplan.errors import Error, check_options
 from dagplan.export.graph import ExportedGraph
 from dagplan.export.tags import number_tags, pickle_tags, tag_pattern
 from dagplan.function import Function
-from dagplan.lazy.cache import PlanCache
+from dagplan.lazy.cache import EVICTED, PlanCache
 from dagplan.lazy.disk import plan_once
 from dagplan.lazy.graphs import LazyGraph, literals_of
 from dagplan.lazy.groups import Group, Groups
 from dagplan.lazy.identity import Identities, Identity, Ordinal
 from dagplan.lazy.ordering import restart_counting
-from dagplan.options import Options, as_path
+from dagplan.lazy.replay import Replay, next_name
+from dagplan.options import ProgramOptions, as_path
+from dagplan.watch import session
+from dagplan.watch.activity import EVALUATION, Activity, Kind, innermost, observers
 
 _FREEZE = "freeze"
 # Each shared plan may have a group of its own, which takes 3 of MPICH's 2,046 communicators.
@@ -57,6 +61,7 @@ class Plan:
     peers: frozenset[int] = frozenset()
     token: int = 0
     """A random number that identifies the plan on all ranks of its group."""
+    replay: Replay | None = None
 
 
 class _Evaluation:
@@ -82,7 +87,15 @@ class _Evaluation:
             return True
         return not (self._differs(literals_of(graph)) & ~self._is_variable).any()
 
+    def _stacks_of(self, graph: _array.Graph) -> list[int]:
+        """The graph has the plan's structure, but other lines may have made it."""
+        text = LazyGraph(graph, self.outputs, variable=self.variable)
+        text.text()
+        return text.stacks
+
     def run(self, graph: _array.Graph) -> None:
+        if observers:
+            innermost().stacks = partial(self._stacks_of, graph)
         inputs = {f"data {k}": data for k, data in enumerate(graph.data())}
         if self.variable:
             literals = literals_of(graph)
@@ -90,6 +103,12 @@ class _Evaluation:
                 inputs[f"literal {k}"] = np.ndarray((), dtype, literals[k])
         values = self.plan.function(inputs)
         graph.finish([values[name] for name in self.outputs])
+
+
+def _why_planned(key: Hashable, known: _Evaluation | None, cache: PlanCache[_Evaluation]) -> str:
+    if known is not None:
+        return "a number in the graph changed, or another rank needed a new plan"
+    return EVICTED if cache.has_evicted(key) else "the graph has a new structure or new shapes"
 
 
 def _estimate_bytes(function: Function, *, shares_scratch: bool, is_on_gpu: bool) -> int:
@@ -103,25 +122,29 @@ def _estimate_bytes(function: Function, *, shares_scratch: bool, is_on_gpu: bool
 class Planner:
     """Plans for one context. With `comm`, construction and graphs with messages are collective."""
 
+    defaults: ClassVar[dict[str, Any]] = {}
+    """The options that the flags of `python -m dagplan` give to all planners."""
     _of_contexts: ClassVar[list[weakref.ref["Planner"]]] = []
     _default: ClassVar["Planner | None"] = None
 
-    def __init__(self, options: Options, comm: Any = None) -> None:
-        check_options("dagplan", options, Options.__annotations__)
-        self._options: dict[str, Any] = dict(options)
+    def __init__(self, options: ProgramOptions, comm: Any = None) -> None:
+        check_options("dagplan", options, ProgramOptions.__annotations__)
+        self._options: dict[str, Any] = self.defaults | dict(options)
+        session.start(self._options, comm)
+        self._options.pop("status_dir", None)
+        self._options["profile"] = bool(self._options.get("profile"))
         self._groups: Groups | None = None
         if comm is not None:
             restart_counting()
-            self._groups = Groups(comm, options.get("stall_timeout"))
+            self._groups = Groups(comm, self._options.get("stall_timeout"))
             # Plans without messages get no communicator, so they could not find this themselves.
             share = core_share(self._groups.everyone.comm)
-            self._options["threads"] = options.get("threads") or share
+            self._options["threads"] = self._options.get("threads") or share
         self._freeze_options = {
             name: value for name, value in self._options.items() if name in _OPTIONS_OF_FREEZE
         }
         self._local: PlanCache[_Evaluation] = PlanCache()
         self._shared: PlanCache[_Evaluation] = PlanCache(_KEPT_SHARED_PLANS)
-        self._compiled = 0
         self.identities = Identities()
 
     def offer(self) -> None:
@@ -153,7 +176,9 @@ class Planner:
         cls._default = cls._default or Planner({})
         return next(exact, cls._default).evaluate(arrays)
 
-    def compile(self, graph: ExportedGraph, nodes: int, name: str, identity: Identity) -> Plan:
+    def compile(
+        self, graph: LazyGraph, nodes: int, name: str, identity: Identity, reason: str
+    ) -> Plan:
         """Makes a plan for many calls.
 
         Ranks that plan together must give an `identity` of the same name and ordinal.
@@ -165,18 +190,21 @@ class Planner:
             call = self._groups.lockstep.call_of(identity.name)
             call = call._replace(ordinal=self.identities.ordinal_of(identity))
             group, _ = self._groups.join(call, self._peers_of(graph))
+        replay = None
         if options.get("keep") is not None:
-            suffix = "" if self._groups is None else f"-rank{self._groups.lockstep.rank}"
-            options["keep"] = as_path(options["keep"]) / f"{self._compiled}-{name}{suffix}"
-        self._compiled += 1
-        plan = self._plan(graph, group, options)
+            folder = as_path(options["keep"])
+            own = next_name(folder, name, self._groups.lockstep.rank if self._groups else None)
+            options["keep"] = folder / own
+            replay = Replay(folder, own, group and group.comm)
+        plan = self._plan(graph, group, options, replay)
         self.identities.record_plan(identity, Ordinal(group.members, plan.token) if group else None)
         _log.info(
-            "planned '%s' in %.2f s: %d nodes, %d sends",
+            "planned '%s' in %.2f s: %d nodes, %d sends; %s",
             name,
             time.perf_counter() - start,
             nodes,
             sum(message.peer_field == "dest" for message in graph.messages.values()),
+            reason,
         )
         return plan
 
@@ -185,11 +213,14 @@ class Planner:
         if plan.peers and self._groups is not None:
             lockstep = self._groups.lockstep
             try:
-                lockstep.confirm(lockstep.call_of(identity.name, plan.token), plan.peers)
+                with Activity(Kind.WAITING, identity.subject):
+                    lockstep.confirm(lockstep.call_of(identity.name, plan.token), plan.peers)
             except BaseException as error:
                 # Ranks further away have seen no fault, and are waiting in the step.
                 plan.function._abandon(error)
                 raise
+        if plan.replay is not None:
+            return plan.replay.call(plan.function, arguments)
         return plan.function.call(arguments)
 
     def record_failure(self, function: str, error: BaseException) -> None:
@@ -214,10 +245,11 @@ class Planner:
                 )
                 self.record_failed_freeze(lazy, error)
                 raise error
-            if self._groups is not None and graph.messages():
-                self._evaluate_together(graph, self._groups)
-            else:
-                self._evaluate_alone(graph)
+            with Activity(Kind.PYTHON, EVALUATION):
+                if self._groups is not None and graph.messages():
+                    self._evaluate_together(graph, self._groups)
+                else:
+                    self._evaluate_alone(graph)
         values: list[Any] = list(map(_array.value, arrays))
         return values
 
@@ -225,9 +257,7 @@ class Planner:
         key = graph.key(), *graph.messages()
         known = self._local.get(key)
         if known is None or not known.serves(graph):
-            known = _Evaluation(graph, known)
-            text = LazyGraph(graph, known.outputs, variable=known.variable)
-            known.plan = self._plan(text, None, self._freeze_options)
+            known = self._plan_evaluation(graph, known, None, _why_planned(key, known, self._local))
             self._local.put(key, known, known.plan.held_bytes + 2 * len(key[0]))
         known.run(graph)
 
@@ -247,9 +277,8 @@ class Planner:
         (is_missing,) = group.largest([known is None or not known.serves(graph)])
         if known is None or is_missing:
             self._shared.discard(key)
-            known = _Evaluation(graph, known)
-            text = LazyGraph(graph, known.outputs, variable=known.variable)
-            known.plan = self._plan(text, group, self._freeze_options)
+            reason = _why_planned(key, known, self._shared)
+            known = self._plan_evaluation(graph, known, group, reason)
             self._shared.put(key, known, known.plan.held_bytes)
         try:
             known.run(graph)
@@ -258,19 +287,36 @@ class Planner:
             self._shared.discard(key)
             raise
 
+    def _plan_evaluation(
+        self, graph: _array.Graph, earlier: _Evaluation | None, group: Group | None, reason: str
+    ) -> _Evaluation:
+        with Activity(Kind.PLANNING, reason=reason):
+            made = _Evaluation(graph, earlier)
+            text = LazyGraph(graph, made.outputs, variable=made.variable)
+            made.plan = self._plan(text, group, self._freeze_options)
+        return made
+
     def _peers_of(self, graph: ExportedGraph) -> frozenset[int]:
         named = (message.peer for message in graph.messages.values())
         return frozenset() if self._groups is None else self._groups.peers_among(named)
 
-    def _plan(self, graph: ExportedGraph, group: Group | None, options: dict[str, Any]) -> Plan:
+    def _plan(
+        self,
+        graph: ExportedGraph,
+        group: Group | None,
+        options: dict[str, Any],
+        replay: Replay | None = None,
+    ) -> Plan:
         if group is not None:
             number_tags(graph, group.comm)
             graph.renumbered = {rank: number for number, rank in enumerate(group.members)}
+        if replay is not None:
+            replay.save_graph(graph)
         function = plan_once(graph, group and group.comm, options)
         held = _estimate_bytes(
             function, shares_scratch=not graph.messages, is_on_gpu=options.get("target") == "cuda"
         )
         if group is None:
-            return Plan(function, held)
+            return Plan(function, held, replay=replay)
         (token,) = group.largest([secrets.randbits(62)])
-        return Plan(function, held, group, self._peers_of(graph), token)
+        return Plan(function, held, group, self._peers_of(graph), token, replay)

@@ -8,7 +8,9 @@ import itertools
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property, partial, update_wrapper
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,11 +19,13 @@ from dagplan import _array
 from dagplan._array import Handle
 from dagplan.array.views import may_share_elements, store
 from dagplan.errors import ArgumentError
-from dagplan.lazy.cache import PlanCache
+from dagplan.lazy.cache import EVICTED, PlanCache
 from dagplan.lazy.closures import Closure
 from dagplan.lazy.graphs import LazyGraph
 from dagplan.lazy.ordering import counting_apart
 from dagplan.lazy.planner import Planner, UnboundPlaceholderError
+from dagplan.lazy.reasons import History, Trait
+from dagplan.watch.activity import Activity, Kind, Subject
 
 SCALARS = (int, float, complex, np.number, np.bool_)
 Arguments = dict[int | str, Any]
@@ -41,11 +45,22 @@ class _Argument(NamedTuple):
         return f"argument {self.leaf}"
 
 
-def _qualified_name(function: Any) -> str:
-    """Names a function by where it is defined, so that all ranks give it the same name."""
+def _definition(function: Any) -> Any:
+    """Returns the function or the class that a callable stands for."""
     while isinstance(function, partial):
         function = function.func
-    named = inspect.unwrap(function) if hasattr(function, "__qualname__") else type(function)
+    return inspect.unwrap(function) if hasattr(function, "__qualname__") else type(function)
+
+
+def _place_of_definition(function: Any) -> str:
+    named = _definition(function)
+    code = getattr(named, "__code__", None)
+    return f"{Path(code.co_filename).name}:{code.co_firstlineno}" if code else str(named.__module__)
+
+
+def _qualified_name(function: Any) -> str:
+    """Names a function by where it is defined, so that all ranks give it the same name."""
+    named = _definition(function)
     name = f"'{named.__module__}.{named.__qualname__}'"
     return f"{name} of line {named.__code__.co_firstlineno}" if "<lambda>'" in name else name
 
@@ -89,14 +104,19 @@ class Trace:
 class _Specialization:
     """The plan for one signature: the structure, shapes, dtypes and settings of the arguments."""
 
-    def __init__(self, owner: "TracedFunction", arguments: Arguments) -> None:
-        trace = Trace(owner, arguments)
-        owner.on_trace(trace.result)
+    def __init__(self, owner: "TracedFunction", arguments: Arguments, reason: str) -> None:
+        subject = owner.identity.subject
+        with Activity(Kind.TRACING, subject):
+            trace = Trace(owner, arguments)
+            owner.on_trace(trace.result)
         self.plan, self.closure = None, trace.closure
         if trace.outputs:
             outputs = list(map(str, range(len(trace.outputs))))
-            graph = LazyGraph(trace.graph, outputs, list(map(str, trace.inputs)))
-            self.plan = owner.planner.compile(graph, len(trace.graph), owner.name, owner.identity)
+            with Activity(Kind.PLANNING, subject, reason, lambda: graph.stacks):
+                graph = LazyGraph(trace.graph, outputs, list(map(str, trace.inputs)))
+                self.plan = owner.planner.compile(
+                    graph, len(trace.graph), owner.name, owner.identity, reason
+                )
             self._inputs = list(map(int, self.plan.function.inputs))
             self._outputs = list(map(list(self.plan.function.outputs).index, outputs))
         self._arrays = [(k, trace.leaves[k]._tags) for k in trace.arrays]
@@ -166,7 +186,9 @@ class TracedFunction(ABC):
         self.planner, self.function = planner, function
         named = getattr(function, "func", function)
         self.name = re.sub(r"\W", "", getattr(named, "__name__", type(named).__name__))
-        self.identity = planner.identities.add(_qualified_name(function))
+        subject = Subject(self.name, _place_of_definition(function))
+        self.identity = planner.identities.add(_qualified_name(function), subject)
+        self._history = History(subject)
         # Ranks evict the same plans only if they make the same calls, which holds only among the
         # ranks that share those plans. So each set of ranks has a cache of its own.
         self._caches: dict[tuple[int, ...], PlanCache[_Specialization]] = {}
@@ -174,6 +196,10 @@ class TracedFunction(ABC):
     @abstractmethod
     def flatten(self, arguments: Arguments, leaves: list[Any]) -> list[Hashable]:
         """Appends the leaves, and returns a key for all else that the function can read."""
+
+    @abstractmethod
+    def traits(self, key: int | str, path: str, argument: Any) -> Iterator[tuple[str, Trait]]:
+        """Yields each part of an argument on which the plan depends, with a path from `path`."""
 
     @abstractmethod
     def argument_builder(self, arguments: Arguments, leaves: list[Any]) -> Builder:
@@ -218,6 +244,11 @@ class TracedFunction(ABC):
     @cached_property
     def signature(self) -> inspect.Signature:
         return inspect.signature(self.function, follow_wrapped=False)
+
+    def positional_names(self) -> dict[Any, str]:
+        """Returns the name of each parameter that has a position."""
+        parameters = self.signature.parameters.values()
+        return dict(enumerate(p.name for p in parameters if p.kind < p.VAR_POSITIONAL))
 
     def bind(self, args: Sequence[Any], kwargs: dict[str, Any]) -> Arguments:
         """Passes arguments by position where it can, so that both ways share a plan."""
@@ -268,13 +299,32 @@ class TracedFunction(ABC):
                 data[k] = value
         return data
 
+    def _traits_of_call(self, arguments: Arguments) -> Iterator[tuple[str, Trait]]:
+        names: dict[int | str, str] = {}
+        with suppress(TypeError, ValueError):
+            names = self.positional_names()
+        for key, value in arguments.items():
+            name = names.get(key, key if isinstance(key, str) else f"argument {key}")
+            yield from self.traits(key, name, value)
+
+    def leaf_trait(self, leaf: Any) -> Trait:
+        kind: Any = leaf._is_scalar if isinstance(leaf, Handle) else self.data_of(leaf)[1]
+        if isinstance(leaf, Handle):
+            kind = leaf.shape, leaf.dtype, kind
+        return Trait.of_leaf(leaf, kind)
+
     def _specialize(self, arguments: Arguments, key: Hashable) -> _Specialization:
+        reason = ""
         for cache in self._caches.values():
             if (known := cache.get(key)) is not None:
                 if not known.closure.has_changed():
                     return known
                 cache.discard(key)
-        known = _Specialization(self, arguments)
+                reason = "an array of its closure was written to"
+        if not reason and any(cache.has_evicted(key) for cache in self._caches.values()):
+            reason = EVICTED
+        change = self._history.compare(dict(self._traits_of_call(arguments)))
+        known = _Specialization(self, arguments, reason or change)
         group = known.plan.group if known.plan else None
         cache = self._caches.setdefault(group.members if group else (), PlanCache())
         size = known.held_bytes() + self.key_bytes(key)

@@ -1,6 +1,7 @@
 // Defines the extension module `_array`, which builds the graphs of lazy
 // arrays.
 
+#include "CallStacks.h"
 #include "Handle.h"
 #include "SourceLines.h"
 #include "dagplan/Array/Graph.h"
@@ -236,10 +237,13 @@ void bindGraph(nb::module_ &module) {
       .def("text",
            [](const Graph &graph, Names data, bool dataAreInputs,
               Names arguments, Names literals, Names messages, Names outputs) {
-             return graph.text({std::move(data), dataAreInputs,
-                                std::move(arguments), std::move(literals),
-                                std::move(messages), std::move(outputs),
-                                describeSource});
+             std::vector<uint32_t> stacks;
+             std::string text = graph.text(
+                 {std::move(data), dataAreInputs, std::move(arguments),
+                  std::move(literals), std::move(messages), std::move(outputs),
+                  describeSource},
+                 stacks);
+             return nb::make_tuple(text, stacks);
            })
       .def("finish", [](const Graph &graph, const nb::list &values) {
         for (size_t k = 0; k < graph.outputs.size(); ++k) {
@@ -269,6 +273,7 @@ NB_MODULE(_array, module) {
   bindSources(module);
   bindOperations(module);
   bindGraph(module);
+  bindCallStacks(module);
 
   module.def("value",
              [](const NodeRef &node) { return objectOf(node->value); });

@@ -243,7 +243,7 @@ PyTypeObject *createType() {
 }
 
 nb::object createHandle(NodeRef node) {
-  if (node->source.function == 0 && !node->value)
+  if (node->source.function == 0 && node->source.stack == 0 && !node->value)
     node->source = currentSource();
   nb::object object = nb::steal(arrayType->tp_alloc(arrayType, 0));
   if (!object.is_valid())

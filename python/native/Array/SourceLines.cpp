@@ -3,6 +3,8 @@
 
 #include "SourceLines.h"
 
+#include "CallStacks.h"
+
 #include <nanobind/stl/string.h>
 
 #include <unordered_map>
@@ -30,33 +32,18 @@ uint32_t numberOf(PyCodeObject *code) {
   return numbers[code] = isLibrary ? 0 : functions.size() - 1;
 }
 
-/// Calls `visit(code, offset)` from the innermost frame outwards, until it
-/// returns true.
-void walkFrames(auto visit) {
-  nb::object frame =
-      nb::borrow(reinterpret_cast<PyObject *>(PyEval_GetFrame()));
-  while (frame.is_valid()) {
-    auto *raw = reinterpret_cast<PyFrameObject *>(frame.ptr());
-    PyCodeObject *code = PyFrame_GetCode(raw);
-    // The frame keeps its code alive.
-    Py_DECREF(code);
-    if (visit(code, PyFrame_GetLasti(raw)))
-      return;
-    frame = nb::steal(reinterpret_cast<PyObject *>(PyFrame_GetBack(raw)));
-  }
-}
-
 } // namespace
 
 void setLibraryTest(nb::handle isLibrary) { libraryTest = isLibrary.inc_ref(); }
 
 array::Source currentSource() {
   array::Source source;
-  walkFrames([&](PyCodeObject *code, int offset) {
+  walkFrames(PyEval_GetFrame(), [&](PyCodeObject *code, int offset) {
     if (uint32_t function = numberOf(code))
       source = {function, uint32_t(offset)};
     return source.function != 0;
   });
+  source.stack = stackForNode();
   return source;
 }
 
@@ -72,7 +59,7 @@ std::string describeSource(array::Source source) {
 
 uint64_t hashCallStack() {
   uint64_t hash = 0;
-  walkFrames([&](PyCodeObject *code, int offset) {
+  walkFrames(PyEval_GetFrame(), [&](PyCodeObject *code, int offset) {
     hash = (hash ^ reinterpret_cast<uintptr_t>(code)) * 0x9E3779B97F4A7C15 +
            offset;
     return false;

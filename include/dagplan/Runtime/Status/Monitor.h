@@ -26,7 +26,17 @@ struct MonitorOptions {
   /// is unset, the process is taken to outlive the run, as a library's caller
   /// does, and the monitor stops when the run ends without waiting for others.
   std::function<void(const std::string &)> exitOnStall;
+  /// A program's monitor never waits for the other processes when it ends, and
+  /// does not know the last step.
+  bool followsProgram = false;
+
+  bool endsWithProcess() const { return exitOnStall && !followsProgram; }
 };
+
+/// Prints the report of a stall, and exits with 3 at once.
+[[noreturn]] void exitWithReport(double seconds, const std::string &report);
+
+class RankRecord;
 
 /// Records what this process's ranks are doing, and publishes it from a thread.
 /// Only the thread that steps the job may call it. A monitor that has not been
@@ -42,16 +52,23 @@ public:
              int64_t ranks);
   bool isActive() const { return impl != nullptr; }
 
-  /// Follows the steps of these ranks. With `exitOnStall` the monitor must
-  /// outlive them, and without it they must outlive the monitor.
+  /// Follows the steps of these ranks. A monitor that `endsWithProcess` must
+  /// outlive them, and they must outlive any other.
   void observe(std::span<runtime::Rank *const> ranks);
   /// Says what the process does outside of steps, such as "reading inputs".
   void announce(std::string_view what, bool awaitsPeers = false);
   void setPhase(Phase phase, int64_t stepsDone);
 
-  /// Records success. This call is collective if `exitOnStall` is set.
+  /// Returns the record of this process's first rank. The monitor must be
+  /// active.
+  RankRecord &record() const;
+
+  /// Records success. This call is collective if the monitor `endsWithProcess`.
   void finish();
   void fail(std::string_view reason);
+  /// Records that this process has waited too long, and returns the report of
+  /// who waits for whom. The monitor must be active.
+  std::string timeOut();
   /// Records the exception that is being handled, and throws it again. The
   /// message of a timeout is extended by a report of who waits for whom.
   [[noreturn]] void rethrow();

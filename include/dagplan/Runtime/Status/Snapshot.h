@@ -40,9 +40,13 @@ struct RankState {
   /// only inferred from a lack of reports.
   double seconds = 0;
   bool silent = false;
+  /// A program with its own time loop says where it is, as in "at driver.py:7".
+  std::string doing;
 
   bool operator==(const RankState &) const = default;
-  size_t hash() const { return HashValue::mix(step, phase, reason, seconds); }
+  size_t hash() const {
+    return HashValue::mix(step, phase, reason, seconds, doing);
+  }
 };
 
 void writeJson(JsonWriter &json, const RankState &state);
@@ -111,7 +115,7 @@ struct Snapshot {
   RankMap<RankState> states;
   RankMap<Location> locations;
   std::string run;
-  /// The run is to end at this step.
+  /// The run is to end at this step. It is 0 if that is not known.
   int64_t steps = 0;
   double ageSeconds = 0, stalledSeconds = 0;
 };

@@ -1,0 +1,74 @@
+"""Saves a compiled function's graph and inputs, so that the command can run it with no solver."""
+
+import shutil
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dagplan.communicators import fail_on_all_ranks
+from dagplan.errors import Error
+from dagplan.export.graph import ExportedGraph
+from dagplan.function import Function
+
+_names_given: Counter[Path] = Counter()
+
+
+def next_name(folder: Path, function: str, rank: int | None) -> str:
+    """Names a plan's folder within `folder`, in which several contexts may keep theirs."""
+    number = _names_given[folder.resolve()]
+    _names_given[folder.resolve()] += 1
+    return f"{number}-{function}" + ("" if rank is None else f"-rank{rank}")
+
+
+class Replay:
+    """The files of one plan. The ranks of `comm` share a folder, named as their first one says."""
+
+    def __init__(self, kept: Path, name: str, comm: Any) -> None:
+        self._comm = comm
+        self._rank = 0 if comm is None else comm.Get_rank()
+        self._folder = kept.resolve() / "replay" / (name if comm is None else comm.bcast(name))
+        self._has_inputs = False
+
+    def save_graph(self, graph: ExportedGraph) -> None:
+        """It is collective. Call it before planning, so that a fault there can be replayed too."""
+        # An earlier run may have had more ranks, whose files would become part of the job.
+        with fail_on_all_ranks(self._comm), self._writing():
+            for name in ("graph", "inputs", "failed-inputs"):
+                if self._rank == 0 and (self._folder / name).exists():
+                    shutil.rmtree(self._folder / name)
+        with fail_on_all_ranks(self._comm), self._writing():
+            graph.save(self._folder / "graph")
+
+    def call(self, function: Function, arguments: Sequence[Any]) -> list[NDArray[Any]]:
+        """Calls the function, and saves the inputs of its first call and of any that fails."""
+        try:
+            if not self._has_inputs:
+                self._save_inputs("inputs", function, arguments)
+                self._has_inputs = True
+        except BaseException as error:
+            function._abandon(error)
+            raise
+        try:
+            return function.call(arguments)
+        except Error as error:
+            self._save_inputs("failed-inputs", function, arguments)
+            error.add_note(f"The graph and the inputs of this call are in {self._folder}.")
+            raise
+
+    def _save_inputs(self, name: str, function: Function, arguments: Sequence[Any]) -> None:
+        arrays: dict[str, Any] = dict(zip(function.inputs, arguments, strict=True))
+        with self._writing():
+            (self._folder / name).mkdir(parents=True, exist_ok=True)
+            np.savez(self._folder / name / f"rank{self._rank}.npz", **arrays)
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise Error(f"keep cannot write in {self._folder}: {error.strerror}") from error

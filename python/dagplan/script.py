@@ -1,0 +1,118 @@
+"""Parses the flags of `python -m dagplan`, and runs the user's script under them."""
+
+import argparse
+import runpy
+import sys
+import traceback
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, get_args
+
+from dagplan.adapters import environment_options, install
+from dagplan.errors import Error, StallError, check_options
+from dagplan.lazy.planner import Planner
+from dagplan.options import ProgramOptions, run_arguments
+from dagplan.plan_options import PLAN_HELP, PlanOptions
+from dagplan.watch import session
+
+_DESCRIPTION = """Runs a Python script with dagplan in place of any OpenCL array context. The flags
+apply to all its contexts, jit functions and lazy arrays, unless the script gives options itself."""
+_EPILOG = """`python -m dagplan COMMAND ...`, as in `python -m dagplan status DIR`, runs a command
+on files instead. `dagplan --help` lists those commands."""
+
+
+def _numbers(text: str) -> list[int]:
+    try:
+        return [int(part) for part in text.split(",")]
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"expected numbers such as 0,1, not '{text}'") from None
+
+
+def _add_planning_flags(group: Any) -> None:
+    for name, kind in PlanOptions.__annotations__.items():
+        how: dict[str, Any] = {"metavar": "NAME"}
+        if kind is bool:
+            how = {"action": "store_true"}
+        elif all(isinstance(choice, str) for choice in get_args(kind) or [None]):
+            how = {"choices": get_args(kind)}
+        elif Sequence[int] in get_args(kind):
+            how = {"type": _numbers, "metavar": "N[,N]"}
+        elif kind is not str:
+            how = {"type": int, "metavar": "N"}
+        group.add_argument(f"--{name.replace('_', '-')}", help=PLAN_HELP[name], **how)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        "python -m dagplan",
+        "%(prog)s [flags] SCRIPT [its arguments]",
+        _DESCRIPTION,
+        _EPILOG,
+        argument_default=argparse.SUPPRESS,
+        allow_abbrev=False,
+    )
+    parser.add_argument("script", nargs=argparse.REMAINDER, default=[], help=argparse.SUPPRESS)
+    add = parser.add_argument_group("watching the run").add_argument
+    add("--profile", metavar="PAGE", help="Write an HTML page that says where the time went")
+    add("--status-dir", metavar="DIR", help="Publish each rank's status, for `dagplan status DIR`")
+    add(
+        "--stall-timeout",
+        type=float,
+        metavar="SECONDS",
+        help="End the job, and say who is at fault, if a rank makes no progress for this long",
+    )
+    add("--keep", metavar="DIR", help="Save each compiled function's plan, graph and first inputs")
+    add = parser.add_argument_group("running").add_argument
+    add("--threads", type=int, metavar="N", help="The threads of each rank (default: its cores)")
+    add("--gpus", type=_numbers, metavar="N[,N]", help="The GPUs that the ranks of a host take")
+    _add_planning_flags(parser.add_argument_group("planning"))
+    return parser
+
+
+def _prepare(arguments: list[str]) -> list[str]:
+    """Acts on the flags, and returns the script's own command line."""
+    parser = _parser()
+    flags = vars(parser.parse_args(arguments))
+    argv: list[str] = flags.pop("script")
+    # `--profile driver.py data.py` would otherwise replace the driver with a page.
+    if flags.get("profile", "").endswith(".py"):
+        parser.error(f"--profile needs the name of a page before '{flags['profile']}'")
+    if argv[:1] == ["--"]:
+        del argv[0]
+    if not argv or not Path(argv[0]).is_file():
+        parser.error(f"there is no script '{argv[0]}'" if argv else "no script was given")
+    try:
+        options = environment_options() | flags
+        check_options("dagplan", options, ProgramOptions.__annotations__)
+        run_arguments(options | {"profile": False})
+        session.start(options, None, is_script=True)
+    except Error as error:
+        parser.error(str(error))
+    # The status and the profile are under way, and the script may change its directory.
+    Planner.defaults = {k: v for k, v in flags.items() if k not in ("status_dir", "profile")}
+    return argv
+
+
+def run_script(arguments: list[str]) -> None:
+    """Runs the script as `python -m mpi4py` would, so that an exception ends all ranks."""
+    sys.argv = _prepare(arguments)
+    if find_spec("arraycontext") is not None:
+        install()
+    sys.path[0] = str(Path(sys.argv[0]).resolve().parent)
+    # mirgecom requires mpi4py.run, which ends all ranks when one fails. It does not start MPI.
+    launcher = import_module("mpi4py.run") if find_spec("mpi4py") else None
+    try:
+        try:
+            runpy.run_path(sys.argv[0], run_name="__main__")
+        except StallError as error:
+            session.record_failure(error)
+            traceback.print_exc()
+            raise SystemExit(3) from None
+    except BaseException as error:
+        if not isinstance(error, SystemExit) or error.code not in (None, 0):
+            session.record_failure(error)
+        if launcher is not None:
+            launcher.set_abort_status(error)
+        raise

@@ -1,0 +1,1 @@
+"""Follows a whole Python program, to publish its status and to profile it."""

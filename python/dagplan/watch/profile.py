@@ -1,0 +1,172 @@
+"""Times what the main thread does for a whole run, and has the result written at its end."""
+
+import json
+import logging
+import os
+import secrets
+import shlex
+import shutil
+import sys
+import threading
+import time
+import weakref
+from pathlib import Path
+from tempfile import mkdtemp
+from typing import Any
+
+from dagplan import _array
+from dagplan.errors import Error
+from dagplan.watch.activity import Activity, Frame, Kind, Loaded, Observer
+from dagplan.watch.frames import describe, mpi_call_at, place_of
+from dagplan.watch.page import plan_page, write_page
+from dagplan.watch.plans import TimedPlan, Use
+from dagplan.watch.table import format_table
+from dagplan.watch.totals import PARTS, PlanRecord, Totals
+
+# These bound the size of the page, and the temporary copies of plans.
+_RANKS_WITH_PLANS, _PLANS_WITH_PAGES = 4, 500
+
+
+def _seconds_since_launch() -> float:
+    ticks = int(Path("/proc/self/stat").read_bytes().rpartition(b")")[2].split()[19])
+    return max(time.clock_gettime(time.CLOCK_BOOTTIME) - ticks / os.sysconf("SC_CLK_TCK"), 0.0)
+
+
+class Profile(Observer):
+    """Each moment of the main thread counts for the innermost activity, or else for Python."""
+
+    times_plans = True
+
+    def __init__(self, from_launch: bool) -> None:
+        _array.record_stacks()
+        self.page: Path | None = None
+        self._totals = Totals()
+        self._parts = dict.fromkeys(PARTS, 0.0)
+        self._since = time.perf_counter() - (_seconds_since_launch() if from_launch else 0)
+        self._thread = threading.get_ident()
+        self._rank, self._size, self._run = 0, 1, ""
+        # Plans are held by their functions' addresses, so that the functions can be freed.
+        self._plans: dict[int, TimedPlan] = {}
+        self._dropped: list[TimedPlan] = []
+        self._copies: Path | None = None
+        self._copied = 0
+
+    def connect(self, comm: Any) -> None:
+        if comm is not None:
+            self._rank, self._size = comm.Get_rank(), comm.Get_size()
+            self._run = comm.bcast(secrets.token_hex(4))
+
+    def enter(self, activity: Activity) -> None:
+        if threading.get_ident() == self._thread:
+            self._charge(activity.enclosing)
+
+    def leave(self, activity: Activity, error: BaseException | None) -> None:
+        if threading.get_ident() == self._thread:
+            self._charge(activity)
+            if activity.kind is Kind.RUNNING:
+                self._use_of(activity).calls += 1
+            while self._dropped:
+                self._settle(self._dropped.pop())
+
+    def on_load(self, loaded: Loaded, activity: Activity) -> None:
+        plan = self._track(loaded.function, activity)
+        plan.reason, plan.is_from_cache = activity.reason, loaded.is_from_cache
+        plan.stacks = activity.stacks() if activity.stacks else []
+        self._totals.plan_counts[plan.subject] += 1
+        if self.page and self._rank < _RANKS_WITH_PLANS and self._copied < _PLANS_WITH_PAGES:
+            self._copies = self._copies or Path(mkdtemp(prefix="dagplan-profile-"))
+            self._copied += 1
+            plan.folder = shutil.copytree(loaded.folder, self._copies / str(self._copied))
+
+    def on_sample(self, frames: list[Frame], is_outside_python: bool, since: float) -> None:
+        is_own_call = is_outside_python and frames and not place_of(frames[-1]).is_plumbing
+        if is_own_call and self._size > 1 and (call := mpi_call_at(frames[-1])):
+            self._totals.waits[f"{call} at {describe(frames)}"] += time.perf_counter() - since
+
+    def end(self, has_failed: bool) -> None:
+        """Ranks meet through files, since a collective could hang a job in which one has failed."""
+        self._charge(None)
+        try:
+            if not has_failed or self._size == 1:
+                self._publish()
+        except (OSError, Error) as error:
+            logging.getLogger("dagplan").error("the profile could not be written: %s", error)
+        finally:
+            if self._copies is not None:
+                shutil.rmtree(self._copies, ignore_errors=True)
+
+    def _charge(self, activity: Activity | None) -> None:
+        now = time.perf_counter()
+        seconds, self._since = now - self._since, now
+        if activity is None:
+            self._parts["python"] += seconds
+        elif activity.kind is Kind.RUNNING:
+            self._use_of(activity).seconds += seconds
+        else:
+            self._parts[activity.kind.value] += seconds
+            if activity.subject.place:
+                self._totals.subjects[activity.subject, activity.kind.value] += seconds
+
+    def _track(self, function: Any, activity: Activity) -> TimedPlan:
+        plan = self._plans[id(function)] = TimedPlan(function._job, activity.subject)
+        weakref.finalize(function, self._drop, id(function)).atexit = False
+        return plan
+
+    def _drop(self, key: int) -> None:
+        # A finalizer can run at any point of any thread, so the work is left for later.
+        if (plan := self._plans.pop(key, None)) is not None:
+            self._dropped.append(plan)
+
+    def _use_of(self, activity: Activity) -> Use:
+        plan = self._plans.get(id(activity.plan)) or self._track(activity.plan, activity)
+        is_evaluation = activity.subject.is_evaluation
+        key = _array.current_stack() if is_evaluation else 0
+        if key not in plan.uses:
+            stacks = activity.stacks() if is_evaluation and activity.stacks else plan.stacks
+            plan.uses[key] = Use(activity.subject, stacks)
+        return plan.uses[key]
+
+    def _settle(self, plan: TimedPlan) -> None:
+        seconds, report = plan.add_to(self._totals, self._parts)
+        if self._rank < _RANKS_WITH_PLANS:
+            calls = sum(use.calls for use in plan.uses.values())
+            page = plan_page(plan.folder, report) if plan.folder else ""
+            facts = plan.reason, plan.is_from_cache, calls, seconds, page
+            self._totals.plans.append(PlanRecord(plan.subject, self._rank, *facts))
+
+    def _publish(self) -> None:
+        for plan in [*self._dropped, *self._plans.values()]:
+            self._settle(plan)
+        in_mpi = min(sum(self._totals.waits.values()), self._parts["python"])
+        self._parts["python"] -= in_mpi
+        self._parts["waiting"] += in_mpi
+        self._totals.ranks[self._rank] = self._parts
+        if self.page is None:
+            totals = self._totals if self._rank == 0 else None
+        else:
+            totals = self._totals if self._size == 1 else self._merge(self.page)
+        if totals is not None:
+            print(format_table(totals), file=sys.stderr)
+            if self.page is not None:
+                write_page(self.page, totals, shlex.join(["python", *sys.orig_argv[1:]]))
+                print(f"The whole profile is in {self.page}.", file=sys.stderr)
+
+    def _merge(self, page: Path) -> Totals | None:
+        """Leaves this rank's totals beside the page. The last rank to do so returns their sum."""
+        folder = page.with_name(f"{page.name}.{self._run}")
+        folder.mkdir(exist_ok=True)
+        staged = folder / f"{self._rank}.new"
+        staged.write_text(json.dumps(self._totals.to_json()))
+        staged.rename(staged.with_suffix(".json"))
+        try:
+            if len(list(folder.glob("*.json"))) < self._size:
+                return None
+            # Several ranks may see all files, but only one can rename the folder.
+            folder = folder.rename(f"{folder}.all")
+        except FileNotFoundError:
+            return None
+        totals = Totals()
+        for rank in range(self._size):
+            totals.add_json(json.loads((folder / f"{rank}.json").read_text()))
+        shutil.rmtree(folder)
+        return totals

@@ -1,0 +1,129 @@
+// Keeps all call stacks in one tree, in which a stack is its innermost frame
+// and the stack of its caller.
+
+#include "CallStacks.h"
+
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/vector.h>
+
+#include <algorithm>
+#include <chrono>
+#include <map>
+#include <thread>
+#include <unordered_map>
+
+namespace nb = nanobind;
+
+namespace dagplan::python {
+namespace {
+
+using RawFrame = std::pair<PyCodeObject *, int>;
+/// Python sees a frame as its function's number and its offset, because a code
+/// object is slow to hash.
+using Frame = std::pair<uint32_t, int>;
+
+struct Stack {
+  uint32_t caller = 0;
+  Frame frame;
+
+  auto operator<=>(const Stack &) const = default;
+};
+
+bool nodesRecordStacks = false;
+
+/// These references are never dropped, so no address is reused.
+std::vector<PyCodeObject *> codes;
+std::unordered_map<PyCodeObject *, uint32_t> numbersOfCodes;
+/// Stack 0 is the empty one.
+std::vector<Stack> stacks(1);
+std::map<Stack, uint32_t> numbersOfStacks;
+
+Frame toFrame(RawFrame raw) {
+  auto [known, isNew] = numbersOfCodes.try_emplace(raw.first, codes.size());
+  if (isNew) {
+    Py_INCREF(raw.first);
+    codes.push_back(raw.first);
+  }
+  return {known->second, raw.second};
+}
+
+/// The outermost frame comes first.
+std::vector<RawFrame> listFrames(PyFrameObject *innermost) {
+  std::vector<RawFrame> frames;
+  frames.reserve(64);
+  walkFrames(innermost, [&](PyCodeObject *code, int offset) {
+    frames.emplace_back(code, offset);
+    return false;
+  });
+  std::ranges::reverse(frames);
+  return frames;
+}
+
+uint32_t currentStack() {
+  // Successive calls share most of their frames, which need no look-up.
+  static std::vector<RawFrame> previous;
+  static std::vector<uint32_t> numbers{0};
+  std::vector<RawFrame> frames = listFrames(PyEval_GetFrame());
+  size_t shared = std::ranges::mismatch(frames, previous).in1 - frames.begin();
+  numbers.resize(shared + 1);
+  for (size_t k = shared; k < frames.size(); ++k) {
+    Stack stack{numbers.back(), toFrame(frames[k])};
+    auto [known, isNew] = numbersOfStacks.try_emplace(stack, stacks.size());
+    if (isNew)
+      stacks.push_back(stack);
+    numbers.push_back(known->second);
+  }
+  previous = std::move(frames);
+  return numbers.back();
+}
+
+std::vector<Frame> framesOf(uint32_t stack) {
+  std::vector<Frame> frames;
+  for (; stack != 0; stack = stacks[stack].caller)
+    frames.push_back(stacks.at(stack).frame);
+  std::ranges::reverse(frames);
+  return frames;
+}
+
+/// Sleeps, and returns the frames of `thread` and whether the GIL was free when
+/// the sleep ended. If it was not, the thread was in Python then, wherever it
+/// has got to since. No Python code runs while a frame is held, since holding
+/// one keeps its arrays alive, which would change what an evaluation keeps.
+std::pair<std::vector<Frame>, bool> sampleThread(nb::handle thread,
+                                                 double seconds) {
+  using Clock = std::chrono::steady_clock;
+  constexpr std::chrono::microseconds uncontendedLock(20);
+  Clock::time_point awake;
+  {
+    nb::gil_scoped_release released;
+    std::this_thread::sleep_for(std::chrono::duration<double>(seconds));
+    awake = Clock::now();
+  }
+  bool wasFree = Clock::now() - awake < uncontendedLock;
+  nb::object innermost =
+      nb::module_::import_("sys").attr("_current_frames")().attr("get")(thread);
+  std::vector<Frame> frames;
+  if (!innermost.is_none())
+    for (RawFrame raw :
+         listFrames(reinterpret_cast<PyFrameObject *>(innermost.ptr())))
+      frames.push_back(toFrame(raw));
+  return {frames, wasFree};
+}
+
+} // namespace
+
+uint32_t stackForNode() { return nodesRecordStacks ? currentStack() : 0; }
+
+void bindCallStacks(nb::module_ &module) {
+  module.def("record_stacks", [] { nodesRecordStacks = true; });
+  module.def("current_stack", currentStack);
+  module.def("frames_of", framesOf);
+  module.def("sample_thread", sampleThread);
+  module.def("code_and_line", [](uint32_t function, int offset) {
+    PyCodeObject *code = codes.at(function);
+    return nb::make_tuple(nb::handle(reinterpret_cast<PyObject *>(code)),
+                          PyCode_Addr2Line(code, offset));
+  });
+}
+
+} // namespace dagplan::python
