@@ -14,6 +14,11 @@ _NAMED_CHANGES = 3
 _planned: set[Subject] = set()
 
 
+def _kind_of(value: object) -> str:
+    name = type(value).__name__
+    return f"{'an' if name.startswith(tuple('aeioAEIO')) else 'a'} {name}"
+
+
 class Trait(NamedTuple):
     """One thing about an argument on which a plan depends. It keeps no argument alive."""
 
@@ -23,19 +28,19 @@ class Trait(NamedTuple):
     @classmethod
     def of_leaf(cls, leaf: Any, kind: Hashable) -> Self:
         if isinstance(leaf, np.generic) or not hasattr(leaf, "shape"):
-            return cls(hash(kind), "None" if leaf is None else f"a {type(leaf).__name__}")
+            return cls(hash(kind), "None" if leaf is None else _kind_of(leaf))
         return cls(hash(kind), f"{leaf.dtype}{list(leaf.shape)}")
 
     @classmethod
     def of_container(cls, container: object, keys: Iterable[Hashable]) -> Self:
         own = tuple(keys)
-        return cls(hash((type(container), own)), f"a {type(container).__name__} of {len(own)}")
+        return cls(hash((type(container), own)), f"{_kind_of(container)} of {len(own)}")
 
     @classmethod
     def of_setting(cls, value: object, key: Hashable) -> Self:
         # The text of any other object might evaluate the arrays that it holds.
         is_plain = value is None or isinstance(value, int | float | complex | str | np.generic)
-        return cls(hash(key), reprlib.repr(value) if is_plain else f"a {type(value).__name__}")
+        return cls(hash(key), reprlib.repr(value) if is_plain else _kind_of(value))
 
 
 def _changes(old: dict[str, Trait], new: dict[str, Trait]) -> list[str]:

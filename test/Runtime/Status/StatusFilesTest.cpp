@@ -74,6 +74,25 @@ TEST(StatusFiles, MergeInATreeAndOutliveALostHost) {
             "ranks 2-259: running, step 4\n");
 }
 
+TEST(StatusFiles, NameAFrozenHostForWhichProgramsWait) {
+  for (int64_t frozen : {0, 1}) {
+    Cluster cluster(2);
+    for (int64_t host : {1, 0}) {
+      HostFile file{1, host == frozen ? 0.0 : 10.0};
+      auto first = static_cast<uint64_t>(2 * host);
+      file.report.add({first, first + 2},
+                      {.phase = Running, .step = 4, .doing = "at a.py:1"},
+                      host == frozen ? Location() : Location{Activity::Peers});
+      file.report.stalledSeconds = host == frozen ? 0 : 9;
+      Collector(cluster.run).mergeChildren(host, file.time, file);
+      cluster.run.write(host, file, 0);
+    }
+    auto first = static_cast<uint64_t>(2 * frozen);
+    EXPECT_EQ(diagnose(Collector(cluster.run).snapshot(10)).causes,
+              (std::vector<RankRange>{{first, first + 2}}));
+  }
+}
+
 TEST(StatusFiles, OlderAndForeignFilesHaveNoEffect) {
   Cluster cluster(2), other(2);
   cluster.publishAll(5, 0);
