@@ -45,4 +45,4 @@ def compile_arrays(planner, arrays, name, identity):
     """Plans named pytato arrays, as a context's `compile` plans the results of a trace."""
     with counting_apart():
         graph = _array.Graph(from_pytato(list(arrays.values())), False)
-    return planner.compile(LazyGraph(graph, list(arrays)), len(graph), name, identity)
+    return planner.compile(LazyGraph(graph, list(arrays)), len(graph), name, identity, "first call")

@@ -8,7 +8,7 @@ import itertools
 import weakref
 from typing import NamedTuple
 
-from dagplan.watch.activity import Subject
+from dagplan.watch.activity import UNKNOWN, Subject
 
 
 class Ordinal(NamedTuple):
@@ -24,7 +24,7 @@ class Ordinal(NamedTuple):
 class Identity:
     """Stands for one compiled function in what the ranks tell each other."""
 
-    def __init__(self, name: str, subject: Subject) -> None:
+    def __init__(self, name: str, subject: Subject = UNKNOWN) -> None:
         self.name, self.subject = name, subject
         self.first_plan: Ordinal | None = None
         """The ranks and the token of its first plan with messages."""
@@ -37,7 +37,7 @@ class Identities:
         self._unplanned = weakref.WeakValueDictionary[int, Identity]()
         self._numbers = itertools.count()
 
-    def add(self, name: str, subject: Subject) -> Identity:
+    def add(self, name: str, subject: Subject = UNKNOWN) -> Identity:
         identity = self._unplanned[next(self._numbers)] = Identity(name, subject)
         return identity
 

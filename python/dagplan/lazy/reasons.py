@@ -50,7 +50,10 @@ def _changes(old: dict[str, Trait], new: dict[str, Trait]) -> list[str]:
             before = old[path].text
             how = "" if before == trait.text else f" from {before} to {trait.text}"
             changes.append(f"{path} changed{how}")
-    return changes or ([] if old.keys() == new.keys() else ["it got other arguments"])
+    # A container that has other entries has changed itself, so only whole arguments count here.
+    if any("." not in path for path in old.keys() ^ new.keys()):
+        changes.append("it got other arguments")
+    return changes
 
 
 class History:

@@ -18,7 +18,7 @@ import json, sys, dagplan, numpy as np
 def threads(**options):
     f = dagplan.jit(lambda x: x + 1, **options)
     f(np.zeros(3))
-    return json.loads(f.plans[0]._job.report(False))["threads"]
+    return json.loads(f.plans[0]._job.report())["threads"]
 print(json.dumps([sys.argv[1:], threads(), threads(threads=2)]))
 """
 Path("script.py").write_text(SCRIPT)
