@@ -50,8 +50,8 @@ DagplanStatus *dagplanRunOptionsSetListener(DagplanRunOptions *options,
 /// or on none.
 typedef struct DagplanRun DagplanRun;
 
-/// Locks the folder, and finds the checkpoint to resume from. The job must
-/// outlive the run, and the options need not.
+/// Locks the folder, and finds whether there is a checkpoint to resume from.
+/// The job must outlive the run, and the options need not.
 DagplanStatus *dagplanRunCreate(DagplanJob *job,
                                 const DagplanRunOptions *options,
                                 DagplanRun **out);

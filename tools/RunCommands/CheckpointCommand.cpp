@@ -22,6 +22,15 @@ namespace {
 
 constexpr int64_t maxRanksShown = 4;
 
+std::string
+describeDistribution(const std::optional<format::Distribution> &distribution) {
+  if (!distribution)
+    return "";
+  return distribution->sameOnAllRanks
+             ? ", the same on all ranks"
+             : concat(", global rows in '", distribution->rows, "'");
+}
+
 std::string describeState(const format::StateLayout &state, uint64_t step) {
   format::SavedPart part = format::savedPart(state, step);
   return concat("    state '", state.name,
@@ -30,7 +39,8 @@ std::string describeState(const format::StateLayout &state, uint64_t step) {
                     ? concat("a prefix of ", part.shape[state.axis],
                              " along axis ", state.axis)
                     : "a value",
-                ", ", part.bytes(), " bytes\n");
+                ", ", part.bytes(), " bytes",
+                describeDistribution(state.distribution), "\n");
 }
 
 std::string describeOtherRanks(int64_t ranks) {
@@ -53,9 +63,10 @@ std::string describeCheckpoint(const fs::path &path) {
     for (const checkpoint::SavedState &saved : index.states)
       details += describeState(saved.state, manifest.step);
     for (const checkpoint::GuardedInput &input : index.inputs)
-      details += concat("    input '", input.name,
-                        "': ", describeArray(input.dtype, input.shape), ", ",
-                        input.role, "\n");
+      details +=
+          concat("    input '", input.name,
+                 "': ", describeArray(input.dtype, input.shape), ", ",
+                 input.role, describeDistribution(input.distribution), "\n");
   }
   return concat(path.string(), ": step ", manifest.step, " (every ",
                 manifest.every, "), ranks: ", ranks, ", ", bytes,
@@ -88,7 +99,8 @@ std::string describeRank(const format::RankPlan &rank,
   for (const format::StateLayout &state : layout.states)
     text += describeState(state, step);
   for (const format::InputRole &input : layout.inputs)
-    text += concat("    input '", input.name, "': ", input.role, "\n");
+    text += concat("    input '", input.name, "': ", input.role,
+                   describeDistribution(input.distribution), "\n");
   return text;
 }
 

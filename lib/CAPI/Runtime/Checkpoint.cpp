@@ -3,17 +3,12 @@
 #include "dagplan-c/Checkpoint.h"
 
 #include "Handles.h"
+#include "RunOptions.h"
 #include "dagplan/Runtime/Checkpoint/StoredCheckpoint.h"
 #include "dagplan/Runtime/Run/Run.h"
 
 using namespace dagplan;
 using namespace dagplan::capi;
-
-struct DagplanRunOptions {
-  checkpoint::Options run;
-  std::filesystem::path statusFolder;
-  bool stopsOnSignal = false;
-};
 
 struct DagplanRun {
   DagplanJob *job;

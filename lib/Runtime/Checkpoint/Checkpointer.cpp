@@ -3,6 +3,9 @@
 
 #include "dagplan/Runtime/Checkpoint/Checkpointer.h"
 
+#include "Distributions.h"
+#include "GlobalRows.h"
+#include "PlanArrays.h"
 #include "Resumption.h"
 #include "SaveSchedule.h"
 #include "Saver.h"
@@ -22,17 +25,21 @@ std::string describeLimit(const format::StepLimit &limit) {
   return concat("at least ", limit.min, " and a multiple of ", limit.multiple);
 }
 
+void requireStepBefore(int64_t stepsDone, int64_t lastStep) {
+  if (stepsDone >= lastStep)
+    fail("illegal_step: the run ends at step ", lastStep, ", and ", stepsDone,
+         " are done");
+}
+
 } // namespace
 
 void requireStepsLeft(const runtime::Job &job, int64_t lastStep) {
-  if (job.stepsDone() >= lastStep)
-    fail("illegal_step: the run ends at step ", lastStep, ", and ",
-         job.stepsDone(), " are done");
+  requireStepBefore(job.stepsDone(), lastStep);
 }
 
 class Checkpointer::Impl {
 public:
-  Impl(runtime::Job &job, runtime::Communicator *communicator, Options given)
+  Impl(JobArrays &job, runtime::Communicator *communicator, Options given)
       : job(job), processes(job, communicator), options(std::move(given)) {
     assert(options.hasCheckpoints() && "the run neither saves nor resumes");
     assert(
@@ -46,31 +53,40 @@ public:
     processes.enterPhase("start");
     shared = agreeOnLayout(processes, job);
     checkSteps();
-    if (std::vector<fs::path> found = findCheckpoints(); !found.empty()) {
-      Resumption &from =
-          resumption.emplace(processes, shared.ranks, job.worldSize(), options);
-      from.choose(found);
-      checkSplit(from.manifest());
-    } else {
-      requireStepsLeft(job, options.steps);
-    }
+    candidates = findCheckpoints();
+    // Which bytes of a checkpoint must be sound depends on the ranks' rows.
+    // They are inputs, so a job that has any chooses only when it starts.
+    if (!resumes())
+      requireStepBefore(job.stepsDone(), options.steps);
+    else if (!shared.hasRows)
+      chooseCheckpoint();
     processes.enterPhase("");
   }
 
-  bool resumes() const { return resumption.has_value(); }
+  bool resumes() const { return !candidates.empty(); }
 
   void start() {
     leave(Stage::Opened);
-    processes.enterPhase(resumption ? "resume" : "start");
+    processes.enterPhase(resumes() ? "resume" : "start");
+    if (shared.hasRows) {
+      processes.runOnAll([&] {
+        for (LocalRank &local : shared.ranks)
+          local.rows = readRowNumbers(local);
+      });
+      if (resumes())
+        chooseCheckpoint();
+    }
     int64_t step = resumption ? resumption->manifest().step : job.stepsDone();
     processes.runOnAll([&] {
       for (const LocalRank &local : shared.ranks) {
-        inputs.emplace_back(*local.rank, local.layout.inputs, step,
-                            options.steps);
-        if (!resumption)
-          inputs.back().firstValues = hashFirstValues(local, step);
+        inputs.emplace_back(local, step, options.steps);
+        inputs.back().firstValues =
+            resumption ? hashGivenValues(local) : hashFirstValues(local, step);
       }
     });
+    Catalog catalog = shared.isDistributed
+                          ? checkDistributions(processes, shared.ranks, inputs)
+                          : Catalog();
     Manifest manifest{.every = options.every,
                       .schema = shared.layout.schemaFingerprint,
                       .graphHash = shared.graphHash,
@@ -79,11 +95,12 @@ public:
                       .whole = shared.layout.whole,
                       .sameSplit = shared.layout.sameSplit};
     if (resumption) {
-      resumption->checkInputs(inputs, shared.layout.whole);
-      resumption->restore(job);
+      resumption->checkInputs(inputs, catalog);
+      resumption->restore();
       resumption->logResumption(manifest,
                                 options.resume ? folder.get() : nullptr);
-      summary.resumedFrom = step;
+      resumption.reset();
+      summary.resumedFrom = lastCapture = step;
     }
     if (!options.folder.empty())
       startSaving(std::move(manifest), step);
@@ -94,11 +111,30 @@ public:
   bool afterStep(bool stopRequested) {
     leave(Stage::Stepping);
     int64_t step = job.stepsDone();
-    if (saver)
-      saveIfDue(step, stopRequested);
+    if (saver && synchronize(step, stopRequested))
+      capture(step);
     bool continues = step < options.steps && !summary.stopped;
     stage = continues ? Stage::Stepping : Stage::StepsDone;
     return continues;
+  }
+
+  bool isSaveDue(bool stopRequested) {
+    assert(options.steps == openEnded && "a plan's run calls afterStep");
+    leave(Stage::Stepping);
+    bool isDue = saver && synchronize(job.stepsDone(), stopRequested);
+    stage = Stage::Stepping;
+    return isDue;
+  }
+
+  void save() {
+    assert(options.steps == openEnded && "contracts limit a plan's saves");
+    leave(Stage::Stepping);
+    int64_t step = job.stepsDone();
+    if (saver && step == lastCapture)
+      timeAsPause([&] { saver->finish(); });
+    if (saver && (step > lastCapture || saver->lastFailure()))
+      capture(step);
+    stage = Stage::Stepping;
   }
 
   void abandon(const std::string &reason) {
@@ -114,13 +150,15 @@ public:
   }
 
   std::optional<std::string> finish() {
-    leave(Stage::StepsDone);
+    bool isOpenEnded = options.steps == openEnded && stage == Stage::Stepping;
+    leave(isOpenEnded ? Stage::Stepping : Stage::StepsDone);
     if (!saver)
       return std::nullopt;
     saver->finish();
     if (summary.stopped && !saver->lastFailure())
-      options.log(concat("stopped after step ", job.stepsDone(), " of ",
-                         options.steps, "; resume to go on"));
+      options.log(concat("stopped after step ", job.stepsDone(),
+                         isOpenEnded ? "" : concat(" of ", options.steps),
+                         "; resume to go on"));
     return saver->lastFailure();
   }
 
@@ -138,21 +176,33 @@ private:
     stage = Stage::Ended;
   }
 
-  void saveIfDue(int64_t step, bool stopRequested) {
+  void chooseCheckpoint() {
+    Resumption &from = resumption.emplace(processes, job, shared, options);
+    from.choose(candidates);
+    checkSplit(from.manifest());
+  }
+
+  /// Returns whether a save is due. If none is, it advances the one under way.
+  bool synchronize(int64_t step, bool stopRequested) {
     for (GuardedInputs &own : inputs)
       own.advanceTo(step);
     SaveSchedule::SyncResult synced =
         schedule->synchronize(processes, step, stopRequested);
     if (synced == SaveSchedule::SyncResult::PeerFailed)
       fail(finishAndShareFailure(""));
-    if (step == schedule->nextCapture()) {
-      timeAsPause([&] { saver->begin(step, inputs); });
-      schedule->captured(step);
-      summary.stopped = schedule->isStopping() && step < options.steps;
-    } else if (synced == SaveSchedule::SyncResult::Succeeded &&
-               !saver->isIdle()) {
+    if (std::optional<int64_t> next = schedule->nextCapture();
+        next && step >= *next)
+      return true;
+    if (synced == SaveSchedule::SyncResult::Succeeded && !saver->isIdle())
       timeAsPause([&] { saver->poll(); });
-    }
+    return false;
+  }
+
+  void capture(int64_t step) {
+    timeAsPause([&] { saver->begin(step, inputs); });
+    schedule->captured(step);
+    lastCapture = step;
+    summary.stopped = schedule->isStopping() && step < options.steps;
   }
 
   /// Completes any save that is under way, and returns the reason of the lowest
@@ -239,13 +289,15 @@ private:
     summary.pauseSeconds += secondsSince(start);
   }
 
-  runtime::Job &job;
+  JobArrays &job;
   ObservedProcesses processes;
   Options options;
   Stage stage = Stage::Opened;
   SharedLayout shared;
   std::unique_ptr<CheckpointFolder> folder;
+  std::vector<fs::path> candidates;
   std::optional<Resumption> resumption;
+  int64_t lastCapture = 0;
   std::vector<GuardedInputs> inputs;
   std::unique_ptr<SaveSchedule> schedule;
   std::unique_ptr<Saver> saver;
@@ -253,7 +305,12 @@ private:
 
 Checkpointer::Checkpointer(runtime::Job &job,
                            runtime::Communicator *communicator, Options options)
-    : impl(std::make_unique<Impl>(job, communicator, std::move(options))) {}
+    : ownArrays(arraysOf(job)),
+      impl(std::make_unique<Impl>(*ownArrays, communicator,
+                                  std::move(options))) {}
+Checkpointer::Checkpointer(JobArrays &arrays,
+                           runtime::Communicator *communicator, Options options)
+    : impl(std::make_unique<Impl>(arrays, communicator, std::move(options))) {}
 Checkpointer::~Checkpointer() = default;
 
 bool Checkpointer::resumes() const { return impl->resumes(); }
@@ -261,6 +318,10 @@ void Checkpointer::start() { impl->start(); }
 bool Checkpointer::afterStep(bool stopRequested) {
   return impl->afterStep(stopRequested);
 }
+bool Checkpointer::isSaveDue(bool stopRequested) {
+  return impl->isSaveDue(stopRequested);
+}
+void Checkpointer::save() { impl->save(); }
 std::optional<std::string> Checkpointer::finish() { return impl->finish(); }
 void Checkpointer::abandon(const std::string &reason) {
   impl->abandon(concat("another rank failed: ", reason));

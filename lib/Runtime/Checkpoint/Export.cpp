@@ -5,6 +5,7 @@
 #include "StateBytes.h"
 
 #include "dagplan/Support/Fail.h"
+#include "dagplan/Support/Files.h"
 #include "dagplan/Support/Npy.h"
 #include "dagplan/Support/StagedOutput.h"
 
@@ -21,8 +22,11 @@ int64_t exportStates(const fs::path &path, const fs::path &target) {
   for (int64_t rank = 0; rank < std::ssize(manifest.indexes); ++rank) {
     fs::path folder = rankFolder(staged.path(), rank);
     makeFolder(folder);
-    for (const SavedState &saved :
-         readIndex(checkpoint, manifest, rank).states) {
+    Index index = readIndex(checkpoint, manifest, rank);
+    for (const auto &[name, rows] : index.rows)
+      writeFile(rowsFile(staged.path(), rank, name),
+                readSoundFile(rowsFile(checkpoint, rank, name), rows.file));
+    for (const SavedState &saved : index.states) {
       const format::StateLayout &state = saved.state;
       OpenFile file = OpenFile::create(folder / npyName(state.input));
       file.write(npy::encodeHeader(state.dtype, state.shape));

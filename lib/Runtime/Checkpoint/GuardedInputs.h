@@ -14,15 +14,14 @@ namespace dagplan::checkpoint {
 class GuardedInputs {
 public:
   /// The rank has done `step` steps, and will run to `lastStep`.
-  GuardedInputs(const runtime::Rank &rank,
-                std::span<const format::InputRole> roles, int64_t step,
-                int64_t lastStep);
+  GuardedInputs(const LocalRank &local, int64_t step, int64_t lastStep);
 
   void advanceTo(int64_t step);
   std::vector<GuardedInput> records() const;
 
   /// These are from the run's very first start, however often it has been
-  /// resumed since.
+  /// resumed since. Until a checkpoint has been checked, they are the given
+  /// ones.
   FirstValues firstValues;
 
 private:
@@ -31,6 +30,11 @@ private:
     std::span<const char> bytes;
     int64_t rowBytes;
     Hasher used;
+    /// A stream with global rows has their numbers, and a row sum.
+    const std::vector<int64_t> *numbers;
+    Hash usedSum = 0;
+
+    Hash sumOfSteps(int64_t begin, int64_t end) const;
   };
 
   std::vector<GuardedInput> inputs;
@@ -44,9 +48,15 @@ void compareInputs(const Index &saved, std::span<const GuardedInput> given,
 
 /// Hashes the states as they are, for a run that begins after `step` steps.
 FirstValues hashFirstValues(const LocalRank &local, int64_t step);
+/// Hashes only the states that have been given a value.
+FirstValues hashGivenValues(const LocalRank &local);
 
 /// Throws an `input_mismatch` Error if a state has been given a value other
 /// than its `saved` first one, which a resumed run would silently ignore.
-void compareFirstValues(const LocalRank &local, const FirstValues &saved);
+void compareFirstValues(const Index &saved, const FirstValues &given,
+                        std::string_view owner);
+/// Throws that Error about `state`, a text such as "state 'u'".
+[[noreturn]] void refuseFirstValue(std::string_view state,
+                                   std::string_view owner);
 
 } // namespace dagplan::checkpoint

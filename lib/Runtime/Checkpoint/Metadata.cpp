@@ -2,11 +2,15 @@
 
 #include "Metadata.h"
 
+#include "GlobalRows.h"
 #include "dagplan/Format/Captures.h"
+#include "dagplan/Format/CheckpointFields.h"
 #include "dagplan/Format/CheckpointLayout.h"
 #include "dagplan/Support/Fail.h"
 #include "dagplan/Support/Hash.h"
 #include "dagplan/Support/Json.h"
+
+#include <set>
 
 namespace fs = std::filesystem;
 
@@ -26,14 +30,18 @@ bool isSealed(std::string_view text) {
   return text.ends_with(sealOf(text.substr(0, body)));
 }
 
-/// Returns whether the manifest's hash would match if it had this format's
-/// version.
+/// Returns whether the manifest's hash would match if it had a version that
+/// this release reads.
 bool onlyVersionIsDamaged(std::string_view text) {
   constexpr std::string_view key = R"("version":)";
   size_t start = text.find(key), end = text.find(',', start);
-  return end != std::string_view::npos &&
-         isSealed(concat(text.substr(0, start), key, " ", formatVersion,
-                         text.substr(end)));
+  if (end == std::string_view::npos)
+    return false;
+  for (int64_t version = 1; version <= formatVersion; ++version)
+    if (isSealed(
+            concat(text.substr(0, start), key, " ", version, text.substr(end))))
+      return true;
+  return false;
 }
 
 int64_t readCount(const JsonField &field) {
@@ -60,6 +68,7 @@ SavedState readState(const JsonField &json, int64_t step) {
   format::StateLayout state;
   JsonObjectReader reader(json);
   mapStoredFields(reader, state);
+  reader.unlessEmpty("distribution", state.distribution);
   FileRecord file = readRecord(json);
   try {
     format::verifyStateLayout(state);
@@ -75,12 +84,42 @@ GuardedInput readInput(const JsonField &json) {
   GuardedInput input{
       json["name"].text(), json["role"].text(), json["dtype"].as<DType>(),
       json["shape"].as<std::vector<int64_t>>(), json["xxh3"].text()};
+  JsonObjectReader reader(json);
+  reader.unlessEmpty("distribution", input.distribution);
+  reader.unlessEmpty("row_sum", input.rowSum);
+  reader.unlessEmpty("used_row_sum", input.usedRowSum);
   if (input.role != "stream")
     return input;
   if (input.shape.empty())
     json["shape"].refuse("a stream has rows");
   input.usedXxh3 = json["used_xxh3"].text();
   return input;
+}
+
+/// Reads the records of the rows and their blocks, and checks that they suit
+/// the states, so that no read of a row is out of bounds.
+void readRowRecords(const JsonField &json, int64_t step, Index &index) {
+  if (json.has("rows")) {
+    for (const JsonField &rows : json["rows"].elements()) {
+      SavedRows saved{readCount(rows["count"]), readRecord(rows)};
+      if (saved.file.bytes / 8 <= saved.count)
+        rows.refuse("the rows do not fit in their file");
+      index.rows[rows["name"].text()] = std::move(saved);
+    }
+    index.blocks = readRecord(json["blocks"]);
+  }
+  int64_t bytesLeft = index.blocks.bytes;
+  for (const auto &[state, file] : index.states) {
+    if (!hasRows(state))
+      continue;
+    auto rows = index.rows.find(rowsName(state));
+    if (rows == index.rows.end() || rows->second.count != state.shape[0])
+      json.refuse(
+          concat("the rows of state '", state.name, "' are not listed"));
+    bytesLeft -= RowBlocks(state, step).count * blockHashBytes;
+    if (bytesLeft < 0)
+      json.refuse("the hashes of the blocks do not fit in their file");
+  }
 }
 
 void writeRecord(JsonWriter &json, const FileRecord &record) {
@@ -91,7 +130,7 @@ void writeRecord(JsonWriter &json, const FileRecord &record) {
 /// Writes all fields but the records of the indexes.
 void writeManifestFields(JsonWriter &json, const Manifest &manifest) {
   json.field("format", formatName);
-  json.field("version", formatVersion);
+  json.field("version", manifest.version);
   json.field("step", manifest.step);
   json.field("every", manifest.every);
   json.field("world_size", manifest.indexes.size());
@@ -111,8 +150,13 @@ void writeIndexFields(JsonWriter &json, const Index &index) {
       mapStoredFields(field, saved.state);
       field("file", npyName(saved.state.name));
       writeRecord(json, saved.file);
-      if (index.firstValues.contains(saved.state.name))
-        field("first_xxh3", index.firstValues.at(saved.state.name));
+      if (saved.state.distribution)
+        field("distribution", saved.state.distribution);
+      const auto &[hashes, rowSums] = index.firstValues;
+      if (hashes.contains(saved.state.name))
+        field("first_xxh3", hashes.at(saved.state.name));
+      if (rowSums.contains(saved.state.name))
+        field("first_row_sum", rowSums.at(saved.state.name));
     });
   });
   json.key("inputs").array(index.inputs, [&](const GuardedInput &input) {
@@ -124,8 +168,25 @@ void writeIndexFields(JsonWriter &json, const Index &index) {
       field("xxh3", input.xxh3);
       if (input.role == "stream")
         field("used_xxh3", input.usedXxh3);
+      if (input.distribution)
+        field("distribution", input.distribution);
+      if (!input.rowSum.empty())
+        field("row_sum", input.rowSum);
+      if (!input.usedRowSum.empty())
+        field("used_row_sum", input.usedRowSum);
     });
   });
+  if (index.rows.empty())
+    return;
+  json.key("rows").array(index.rows, [&](const auto &named) {
+    json.object([&] {
+      field("name", named.first);
+      field("count", named.second.count);
+      field("file", rowsFile("", 0, named.first).filename().string());
+      writeRecord(json, named.second.file);
+    });
+  });
+  json.key("blocks").object([&] { writeRecord(json, index.blocks); });
 }
 
 void writeInspection(JsonWriter &json, const fs::path &checkpoint) {
@@ -198,7 +259,8 @@ Manifest parseManifest(std::string_view text, const fs::path &file) {
   return reportAsDamage([&] {
     if (!isSealed(text))
       json.refuse("it does not have the hash that it states");
-    Manifest manifest{.step = json["step"].integer(1, INT64_MAX),
+    Manifest manifest{.version = version,
+                      .step = json["step"].integer(1, INT64_MAX),
                       .every = readCount(json["every"]),
                       .schema = json["schema"].text(),
                       .graphHash = json["graph_hash"].text(),
@@ -223,13 +285,20 @@ Index parseIndex(std::string_view text, int64_t step, const fs::path &file) {
   JsonField json = parseJson(text, file);
   return reportAsDamage([&] {
     Index index{readCount(json["rank"])};
+    std::set<std::string> names;
     for (const JsonField &state : json["states"].elements()) {
       index.states.push_back(readState(state, step));
+      const std::string &name = index.states.back().state.name;
+      if (!names.insert(name).second)
+        state.refuse("another state has its name");
       if (state.has("first_xxh3"))
-        index.firstValues[state["name"].text()] = state["first_xxh3"].text();
+        state["first_xxh3"].read(index.firstValues.hashes[name]);
+      if (state.has("first_row_sum"))
+        state["first_row_sum"].read(index.firstValues.rowSums[name]);
     }
     for (const JsonField &input : json["inputs"].elements())
       index.inputs.push_back(readInput(input));
+    readRowRecords(json, step, index);
     return index;
   });
 }

@@ -51,6 +51,11 @@ void OpenFile::failWithErrno(std::string_view action) const {
   fail(path.string(), ": cannot ", action, " it: ", cause);
 }
 
+void OpenFile::seek(int64_t offset) {
+  if (lseek(descriptor, offset, SEEK_SET) < 0)
+    failWithErrno("read");
+}
+
 void OpenFile::read(std::span<char> bytes) {
   while (!bytes.empty()) {
     ssize_t done =

@@ -19,6 +19,8 @@ public:
   OpenFile(OpenFile &&other) noexcept;
   ~OpenFile();
 
+  /// The next read starts `offset` bytes into the file.
+  void seek(int64_t offset);
   /// Fails unless the file has enough bytes left to fill `bytes`.
   void read(std::span<char> bytes);
   /// Also starts writing back to the disk, so that `sync` has little left to

@@ -5,7 +5,8 @@
 
 #include "CheckpointFolder.h"
 #include "GuardedInputs.h"
-#include "Participants.h"
+#include "Repartition.h"
+#include "SharedLayout.h"
 #include "dagplan/Runtime/Checkpoint/Checkpointer.h"
 
 namespace dagplan::checkpoint {
@@ -13,22 +14,23 @@ namespace dagplan::checkpoint {
 /// Every method that is not a query is collective.
 class Resumption {
 public:
-  Resumption(const ObservedProcesses &processes,
-             std::span<const LocalRank> ranks, int64_t worldSize,
-             const Options &options)
-      : processes(processes), ranks(ranks), worldSize(worldSize),
+  Resumption(const ObservedProcesses &processes, JobArrays &job,
+             const SharedLayout &shared, const Options &options)
+      : processes(processes), job(job), shared(shared), ranks(shared.ranks),
         options(options) {}
 
   /// Picks the newest of `candidates` that is before the run's end and sound on
-  /// all ranks. Throws unless there is one, and it has the job's schema.
+  /// all ranks. Throws unless there is one, and it has the job's schema. The
+  /// ranks must have their rows by now.
   void choose(std::span<const std::filesystem::path> candidates);
 
   const Manifest &manifest() const { return chosen; }
 
   /// Throws unless the inputs are those that the checkpoint was made with.
   /// Copies the checkpoint's first values into `inputs`, for later saves.
-  void checkInputs(std::span<GuardedInputs> inputs, bool whole) const;
-  void restore(runtime::Job &job) const;
+  /// `current` is the result of `checkDistributions`, if the job has any.
+  void checkInputs(std::span<GuardedInputs> inputs, const Catalog &current);
+  void restore();
   /// Logs the checkpoints that were skipped, and how the chosen one differs
   /// from `current`. The damaged ones are renamed in `folder`, unless that is
   /// null.
@@ -38,16 +40,24 @@ public:
 private:
   std::optional<std::string> loadManifest(const std::filesystem::path &path);
   std::optional<std::string> verifyRanks(const std::filesystem::path &path);
+  [[noreturn]] void refuseAllCandidates() const;
+  void checkOnOtherPartition(std::span<GuardedInputs> inputs,
+                             const Catalog &current, bool whole);
+  void restoreRank(size_t local);
 
   const ObservedProcesses &processes;
+  JobArrays &job;
+  const SharedLayout &shared;
   std::span<const LocalRank> ranks;
-  int64_t worldSize;
   const Options &options;
 
   std::filesystem::path source;
   Manifest chosen;
-  /// Each local rank has its index here.
+  /// On the checkpoint's own partition, each local rank has its index here.
   std::vector<Index> indexes;
+  std::optional<Repartition> repartition;
+  /// The root knows which inputs another partition keeps it from comparing.
+  std::vector<std::string> uncompared;
   /// These checkpoints were skipped, each for the error beside it.
   std::vector<std::pair<std::filesystem::path, std::string>> damaged;
 };

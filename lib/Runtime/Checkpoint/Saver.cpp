@@ -3,16 +3,58 @@
 
 #include "Saver.h"
 
+#include "Catalog.h"
+#include "GlobalRows.h"
 #include "dagplan/Support/Fail.h"
 
 #include <numeric>
 #include <random>
-#include <sstream>
 
 namespace dagplan::checkpoint {
 namespace {
 
 constexpr std::string_view succeeded = "+", failed = "-";
+
+/// A rank tells the root this about the files that it has written.
+struct Written {
+  struct Copy {
+    std::string state, xxh3;
+  };
+  FileRecord index;
+  /// These states are declared the same on all ranks.
+  std::vector<Copy> copies;
+};
+
+void mapFields(auto &field, Is<Written::Copy> auto &copy) {
+  field("state", copy.state);
+  field("xxh3", copy.xxh3);
+}
+
+void mapFields(auto &field, Is<Written> auto &written) {
+  field("bytes", written.index.bytes);
+  field("xxh3", written.index.xxh3);
+  field("copies", written.copies);
+}
+
+/// Returns the record of each rank's index. It throws if a rank has failed, or
+/// if the copies of a state differ, since another partition restores only one.
+std::vector<FileRecord> collectIndexes(std::span<const std::string> results) {
+  std::vector<FileRecord> indexes;
+  std::map<std::string, std::pair<int64_t, std::string>> firstCopies;
+  for (std::string_view result : results) {
+    int64_t rank = std::ssize(indexes);
+    if (result.starts_with(failed))
+      fail("rank ", rank, ": ", result.substr(1));
+    auto written = JsonField::parse(result.substr(1), "").as<Written>();
+    indexes.push_back(written.index);
+    for (const auto &[state, xxh3] : written.copies)
+      if (const auto &[firstRank, firstXxh3] =
+              firstCopies.try_emplace(state, rank, xxh3).first->second;
+          xxh3 != firstXxh3)
+        refuseDifferentValues({false, state}, firstRank, rank);
+  }
+  return indexes;
+}
 
 std::string captureOutcome(const std::function<std::string()> &action) {
   try {
@@ -49,10 +91,13 @@ Saver::Saver(const ObservedProcesses &processes,
 std::string Saver::write(const LocalRank &local, const char *snapshot,
                          Index index) const {
   return captureOutcome([&] {
-    FileRecord record = writeRank(
-        partialFolder(options.folder, runId, manifest.step), manifest.step,
-        *local.rank, local.layout.states, snapshot, std::move(index));
-    return concat(record.bytes, " ", record.xxh3);
+    Written written{
+        writeRank(partialFolder(options.folder, runId, manifest.step),
+                  manifest.step, local, snapshot, index)};
+    for (const auto &[state, file] : index.states)
+      if (isSameOnAllRanks(state))
+        written.copies.push_back({state.name, file.xxh3});
+    return toJson(written);
   });
 }
 
@@ -64,12 +109,7 @@ std::string Saver::commit(std::span<const std::string> all) {
       partialFolder(options.folder, runId, manifest.step);
   std::string result = captureOutcome([&] {
     Manifest complete = manifest;
-    for (const std::string &each : all) {
-      if (each.starts_with(failed))
-        fail("rank ", complete.indexes.size(), ": ", each.substr(1));
-      FileRecord &index = complete.indexes.emplace_back();
-      std::istringstream(each.substr(1)) >> index.bytes >> index.xxh3;
-    }
+    complete.indexes = collectIndexes(all);
     folder->commit(partial, complete);
     return "";
   });
@@ -103,10 +143,10 @@ void Saver::begin(int64_t step, std::span<const GuardedInputs> inputs) {
   std::vector<Deferred> deferred;
   for (size_t k = 0; k < ranks.size(); ++k) {
     Index index{
-        ranks[k].number(), {}, inputs[k].records(), inputs[k].firstValues};
+        ranks[k].number, {}, inputs[k].records(), inputs[k].firstValues};
     processes.enterPhase(snapshots[k].capacity() > 0 ? "snapshot" : "write");
     if (const char *snapshot =
-            snapshots[k].take(*ranks[k].rank, ranks[k].layout.states, step))
+            snapshots[k].take(*ranks[k].arrays, ranks[k].layout.states, step))
       deferred.push_back({k, snapshot, std::move(index)});
     else
       results[k] = write(ranks[k], nullptr, std::move(index));

@@ -1,4 +1,4 @@
-// Compares a checkpoint's states and input roles with a plan's, field by field.
+// Compares a checkpoint's states and input roles with a rank's, field by field.
 
 #include "Schema.h"
 
@@ -8,14 +8,16 @@
 namespace dagplan::checkpoint {
 namespace {
 
-void compareField(const std::string &owner, std::string_view field,
-                  const auto &saved, const auto &planned) {
+void compareField(const std::string &array, std::string_view owner,
+                  std::string_view field, const auto &saved,
+                  const auto &planned) {
   if (saved != planned)
-    fail("schema_mismatch: ", owner, ": its ", field, " is ", planned,
-         " in the plan, and ", saved, " in the checkpoint");
+    fail("schema_mismatch: ", array, ": its ", field, " is ", planned,
+         " in the ", owner, ", and ", saved, " in the checkpoint");
 }
 
-void compareStates(const Index &index, const format::RankCheckpoint &layout) {
+void compareStates(const Index &index, const format::RankCheckpoint &layout,
+                   std::string_view owner) {
   auto describe = [&](std::string_view name) {
     return concat("rank ", index.rank, ", state '", name, "'");
   };
@@ -23,27 +25,28 @@ void compareStates(const Index &index, const format::RankCheckpoint &layout) {
   for (const SavedState &saved : index.states)
     unmatched[saved.state.name] = &saved.state;
   for (const format::StateLayout &state : layout.states) {
-    std::string owner = describe(state.name);
+    std::string array = describe(state.name);
     auto entry = unmatched.extract(state.name);
     if (!entry)
-      fail("schema_mismatch: ", owner, ": the checkpoint has no such name");
+      fail("schema_mismatch: ", array, ": the checkpoint has no such name");
     const format::StateLayout &saved = *entry.mapped();
-    compareField(owner, "dtype", dtypeName(saved.dtype),
+    compareField(array, owner, "dtype", dtypeName(saved.dtype),
                  dtypeName(state.dtype));
-    compareField(owner, "shape", describeShape(saved.shape),
+    compareField(array, owner, "shape", describeShape(saved.shape),
                  describeShape(state.shape));
-    compareField(owner, "contents", saved.contents, state.contents);
-    compareField(owner, "axis", saved.axis, state.axis);
-    compareField(owner, "per_step", saved.perStep, state.perStep);
+    compareField(array, owner, "contents", saved.contents, state.contents);
+    compareField(array, owner, "axis", saved.axis, state.axis);
+    compareField(array, owner, "per_step", saved.perStep, state.perStep);
     // With another length, the next step would not continue the saved prefix.
-    compareField(owner, "length", saved.length, state.length);
+    compareField(array, owner, "length", saved.length, state.length);
   }
   if (!unmatched.empty())
-    fail("schema_mismatch: ", describe(unmatched.begin()->first),
-         ": the plan has no such name");
+    fail("schema_mismatch: ", describe(unmatched.begin()->first), ": the ",
+         owner, " has no such name");
 }
 
-void compareRoles(const Index &index, const format::RankCheckpoint &layout) {
+void compareRoles(const Index &index, const format::RankCheckpoint &layout,
+                  std::string_view owner) {
   auto describe = [&](std::string_view name) {
     return concat("rank ", index.rank, ", input '", name, "'");
   };
@@ -52,21 +55,23 @@ void compareRoles(const Index &index, const format::RankCheckpoint &layout) {
     unmatched[input.name] = input.role;
   for (const format::InputRole &input : layout.inputs) {
     if (auto entry = unmatched.extract(input.name))
-      compareField(describe(input.name), "role", entry.mapped(), input.role);
+      compareField(describe(input.name), owner, "role", entry.mapped(),
+                   input.role);
     else if (input.role != "output_only")
       fail("input_mismatch: ", describe(input.name), ": its role is ",
            input.role, ", but it is unknown to the checkpoint");
   }
   if (!unmatched.empty())
     fail("input_mismatch: ", describe(unmatched.begin()->first),
-         ": the checkpoint depends on it, but it is missing from the plan");
+         ": the checkpoint depends on it, but it is missing from the ", owner);
 }
 
 } // namespace
 
-void compareSchema(const Index &saved, const format::RankCheckpoint &layout) {
-  compareStates(saved, layout);
-  compareRoles(saved, layout);
+void compareSchema(const Index &saved, const format::RankCheckpoint &layout,
+                   std::string_view owner) {
+  compareStates(saved, layout, owner);
+  compareRoles(saved, layout, owner);
 }
 
 } // namespace dagplan::checkpoint

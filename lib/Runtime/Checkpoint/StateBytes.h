@@ -3,8 +3,8 @@
 #pragma once
 
 #include "dagplan/Format/Captures.h"
+#include "dagplan/Runtime/Checkpoint/JobArrays.h"
 #include "dagplan/Runtime/Checkpoint/StoredCheckpoint.h"
-#include "dagplan/Runtime/Core/Rank.h"
 
 #include <functional>
 
@@ -15,14 +15,22 @@ namespace dagplan::checkpoint {
 constexpr int64_t pieceBytes = 128 << 10;
 
 /// Fills `to` with a state's saved bytes, starting at `offset` among them.
-void readSavedPart(const runtime::Rank &rank, const std::string &state,
+void readSavedPart(const RankArrays &rank, const std::string &state,
                    const format::SavedPart &part, int64_t offset,
                    std::span<char> to);
 
+using TakePiece = std::function<void(int64_t offset, std::span<const char>)>;
+
 /// Reads a state's file, and passes on its whole array in order, with zeros
 /// after a prefix. At the end it throws Damage if the file was not sound.
-void expandState(
-    const std::filesystem::path &file, const SavedState &saved, int64_t step,
-    const std::function<void(int64_t offset, std::span<const char>)> &take);
+void expandState(const std::filesystem::path &file, const SavedState &saved,
+                 int64_t step, const TakePiece &take);
+
+/// These set a state to its saved bytes, with zeros after a prefix.
+void restoreFromFile(RankArrays &rank, const format::StateLayout &state,
+                     const std::filesystem::path &file, const SavedState &saved,
+                     int64_t step);
+void restoreFromMemory(RankArrays &rank, const format::StateLayout &state,
+                       std::span<const char> bytes, int64_t step);
 
 } // namespace dagplan::checkpoint

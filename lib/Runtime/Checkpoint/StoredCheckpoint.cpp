@@ -45,6 +45,16 @@ fs::path stateFile(const fs::path &checkpoint, int64_t rank,
   return rankFolder(checkpoint, rank) / npyName(state.name);
 }
 
+fs::path rowsFile(const fs::path &checkpoint, int64_t rank,
+                  std::string_view name) {
+  // No state's file has this name, because `npyName` escapes the equals sign.
+  return rankFolder(checkpoint, rank) / ("rows=" + npyName(name));
+}
+
+fs::path blocksFile(const fs::path &checkpoint, int64_t rank) {
+  return rankFolder(checkpoint, rank) / "blocks.xxh3";
+}
+
 std::map<int64_t, fs::path> listCheckpoints(const fs::path &folder) {
   constexpr std::string_view prefix = "step-";
   std::error_code error;
@@ -74,6 +84,20 @@ std::vector<fs::path> checkpointsAt(const fs::path &path) {
   return {path};
 }
 
+void verifyFile(const fs::path &file, const FileRecord &expected) {
+  FileRecord found = reportAsDamage([&] {
+    std::string hash = toHex(hashFile(file));
+    return FileRecord{static_cast<int64_t>(file_size(file)), hash};
+  });
+  expectRecord(file, found, expected);
+}
+
+std::string readSoundFile(const fs::path &file, const FileRecord &expected) {
+  std::string bytes = reportAsDamage([&] { return readFile(file); });
+  expectRecord(file, recordOf(bytes), expected);
+  return bytes;
+}
+
 Manifest readManifest(const fs::path &checkpoint) {
   fs::path file = checkpoint / manifestFile;
   return parseManifest(reportAsDamage([&] { return readFile(file); }), file);
@@ -82,25 +106,28 @@ Manifest readManifest(const fs::path &checkpoint) {
 Index readIndex(const fs::path &checkpoint, const Manifest &manifest,
                 int64_t rank) {
   fs::path file = rankFolder(checkpoint, rank) / indexFile;
-  std::string text = reportAsDamage([&] { return readFile(file); });
-  expectRecord(file, recordOf(text), manifest.indexes.at(rank));
-  Index index = parseIndex(text, manifest.step, file);
+  Index index = parseIndex(readSoundFile(file, manifest.indexes.at(rank)),
+                           manifest.step, file);
   index.rank = rank;
   return index;
 }
 
-std::vector<std::string> verifyStates(const fs::path &checkpoint,
-                                      const Index &index) {
+std::vector<std::string> verifyFiles(const fs::path &checkpoint,
+                                     const Index &index) {
   std::vector<std::string> failures;
-  for (const auto &[state, expected] : index.states)
+  auto verify = [&](const fs::path &file, const FileRecord &expected) {
     try {
-      fs::path file = stateFile(checkpoint, index.rank, state);
-      std::string hash = toHex(hashFile(file));
-      expectRecord(file, {static_cast<int64_t>(file_size(file)), hash},
-                   expected);
-    } catch (const std::runtime_error &error) {
-      failures.emplace_back(error.what());
+      verifyFile(file, expected);
+    } catch (const Damage &damage) {
+      failures.emplace_back(damage.what());
     }
+  };
+  for (const auto &[state, expected] : index.states)
+    verify(stateFile(checkpoint, index.rank, state), expected);
+  for (const auto &[name, rows] : index.rows)
+    verify(rowsFile(checkpoint, index.rank, name), rows.file);
+  if (!index.rows.empty())
+    verify(blocksFile(checkpoint, index.rank), index.blocks);
   return failures;
 }
 
@@ -121,7 +148,7 @@ void verifyCheckpoints(const fs::path &path,
     for (int64_t rank = 0; rank < std::ssize(manifest.indexes); ++rank)
       collectingDamage([&] {
         for (const std::string &failure :
-             verifyStates(checkpoint, readIndex(checkpoint, manifest, rank)))
+             verifyFiles(checkpoint, readIndex(checkpoint, manifest, rank)))
           failures += "\n  " + failure;
       });
     if (failures.size() == before)

@@ -2,6 +2,7 @@
 
 #include "WriteRank.h"
 
+#include "GlobalRows.h"
 #include "Metadata.h"
 #include "OpenFile.h"
 #include "dagplan/Support/Files.h"
@@ -27,6 +28,37 @@ void syncAndClose(std::vector<OpenFile> &files) {
     file.close();
   }
   files.clear();
+}
+
+/// Writes a state from `whole`, which has its saved bytes, or else from `rank`.
+/// The hashes of its blocks, if it has rows, are appended to `blockHashes`.
+FileRecord writeStateFile(OpenFile &file, const RankArrays &rank,
+                          const format::StateLayout &state, int64_t step,
+                          const char *whole, std::string &blockHashes) {
+  format::SavedPart part = format::savedPart(state, step);
+  std::string header = npy::encodeHeader(state.dtype, part.shape);
+  Hasher hasher;
+  hasher.add(header);
+  file.write(header);
+  std::optional<BlockHasher> blocks;
+  if (hasRows(state))
+    blocks.emplace(RowBlocks(state, step).blockBytes(), blockHashes);
+  std::array<char, pieceBytes> buffer;
+  // The chunks are aligned in the file, so that no page is written twice.
+  for (int64_t at = 0, size = 0; at < part.bytes(); at += size) {
+    size = std::min(pieceBytes - (std::ssize(header) + at) % pieceBytes,
+                    part.bytes() - at);
+    if (!whole)
+      readSavedPart(rank, state.name, part, at, std::span(buffer).first(size));
+    std::span<const char> piece(whole ? whole + at : buffer.data(), size);
+    hasher.add(piece);
+    if (blocks)
+      blocks->add(piece);
+    file.write(piece);
+  }
+  if (blocks)
+    blocks->flush();
+  return {std::ssize(header) + part.bytes(), toHex(hasher.digest())};
 }
 
 } // namespace
@@ -58,7 +90,7 @@ Snapshot::Snapshot(int64_t bytes) {
   }
 }
 
-const char *Snapshot::take(const runtime::Rank &rank,
+const char *Snapshot::take(const RankArrays &rank,
                            std::span<const format::StateLayout> states,
                            int64_t step) {
   if (memory.empty() || packedBytes(states, step) > capacity())
@@ -73,9 +105,8 @@ const char *Snapshot::take(const runtime::Rank &rank,
 }
 
 FileRecord writeRank(const std::filesystem::path &partial, int64_t step,
-                     runtime::Rank &rank,
-                     std::span<const format::StateLayout> states,
-                     const char *snapshot, Index index) {
+                     const LocalRank &local, const char *snapshot,
+                     Index &index) {
   constexpr size_t maxOpenFiles = 64;
   std::filesystem::path folder = rankFolder(partial, index.rank);
   makeFolder(partial);
@@ -83,43 +114,39 @@ FileRecord writeRank(const std::filesystem::path &partial, int64_t step,
   // Files are synced late, so that the disk works on one while the next is
   // written.
   std::vector<OpenFile> files;
-  std::array<char, pieceBytes> buffer;
-  for (const format::StateLayout &state : states) {
+  auto create = [&](const std::filesystem::path &path) -> OpenFile & {
     if (files.size() == maxOpenFiles)
       syncAndClose(files);
-    files.push_back(OpenFile::create(stateFile(partial, index.rank, state)));
-    Hasher hasher;
-    auto append = [&](std::span<const char> bytes) {
-      hasher.add(bytes);
-      files.back().write(bytes);
-    };
+    return files.emplace_back(OpenFile::create(path));
+  };
+  auto writeWhole = [&](const std::filesystem::path &path,
+                        std::string_view bytes) {
+    create(path).write(bytes);
+    return recordOf(bytes);
+  };
+  std::string blockHashes;
+  for (const format::StateLayout &state : local.layout.states) {
     format::SavedPart part = format::savedPart(state, step);
-    std::string header = npy::encodeHeader(state.dtype, part.shape);
-    append(header);
     const char *whole = snapshot;
-    if (!snapshot && part.blocks == 1 && rank.gpus().empty())
-      whole = rank.state(state.name).bytes.data();
-    // The chunks are aligned in the file, so that no page is written twice.
-    for (int64_t at = 0, size = 0; at < part.bytes(); at += size) {
-      size = std::min(pieceBytes - (std::ssize(header) + at) % pieceBytes,
-                      part.bytes() - at);
-      if (!whole)
-        readSavedPart(rank, state.name, part, at,
-                      std::span(buffer).first(size));
-      append({whole ? whole + at : buffer.data(), size_t(size)});
-    }
     if (snapshot)
       snapshot += part.bytes();
-    index.states.push_back(
-        {state, {std::ssize(header) + part.bytes(), toHex(hasher.digest())}});
+    else if (part.blocks == 1)
+      whole = local.arrays->hostBytes(state.name);
+    OpenFile &file = create(stateFile(partial, index.rank, state));
+    index.states.push_back({state, writeStateFile(file, *local.arrays, state,
+                                                  step, whole, blockHashes)});
   }
-  std::string text = printIndex(index);
-  files.push_back(OpenFile::create(folder / indexFile));
-  files.back().write(text);
+  for (const auto &[name, numbers] : local.rows)
+    index.rows[name] = {
+        std::ssize(numbers),
+        writeWhole(rowsFile(partial, index.rank, name), encodeRows(numbers))};
+  if (!index.rows.empty())
+    index.blocks = writeWhole(blocksFile(partial, index.rank), blockHashes);
+  FileRecord record = writeWhole(folder / indexFile, printIndex(index));
   syncAndClose(files);
   syncToDisk(folder);
   syncToDisk(partial);
-  return recordOf(text);
+  return record;
 }
 
 } // namespace dagplan::checkpoint

@@ -21,18 +21,18 @@ public:
   int64_t capacity() const { return std::ssize(memory); }
   /// Copies the states' saved bytes end to end and returns the copy, or null if
   /// they do not fit.
-  const char *take(const runtime::Rank &rank,
+  const char *take(const RankArrays &rank,
                    std::span<const format::StateLayout> states, int64_t step);
 
 private:
   std::vector<char> memory;
 };
 
-/// Writes and syncs a rank's folder, and returns the record of its index. The
-/// bytes come from `snapshot`, or from `rank` if that is null.
+/// Writes and syncs a rank's folder, adds the records of its files to `index`,
+/// and returns the record of that. The states' bytes come from `snapshot`, or
+/// from the rank if that is null.
 FileRecord writeRank(const std::filesystem::path &partial, int64_t step,
-                     runtime::Rank &rank,
-                     std::span<const format::StateLayout> states,
-                     const char *snapshot, Index index);
+                     const LocalRank &local, const char *snapshot,
+                     Index &index);
 
 } // namespace dagplan::checkpoint

@@ -139,6 +139,7 @@ add_random_graphs()
 add_troubled_status()
 add_graph("halo", ROOT / "examples/halo/graph")
 add_run("release", ROOT / "test/Trust/Inputs/release-0.1/graph", {"u": np.zeros((2, 3))})
+add("checkpoints", "rows", bundle(ROOT / "test/Runtime/Checkpoint/Inputs/version-2"))
 shapes = {"embedding": (256, 16), "weights": (3, 16, 16)}
 tables = {name: np.zeros(shape, np.float32) for name, shape in shapes.items()}
 add_run("decoder", ROOT / "examples/decoder/graph", tables | {"text": np.zeros(4, np.uint8)})

@@ -29,7 +29,7 @@ for make, ranks, flags in [
     injector.damage_everything(stride)
 
     manifest = (injector.start / "step-6/manifest.json").read_bytes()
-    injector.damage("manifest.json", manifest.index(b"1,"), flipped=8)
+    injector.damage("manifest.json", manifest.index(b"2,"), flipped=8)
 
     # A file system may have no way to sync a folder, but must sync files.
     injector.attempt({"kind": errno.EINVAL, "match": "fsync .\n", "at": "0+"}, status=0)

@@ -143,10 +143,10 @@ for start, cause in [
 ]:
     manifest.write_text(start + sound[1:])
     assert cause in tool("verify", cache.saved, status=1).stderr
-manifest.write_text(sound.replace('"version": 1', '"version": 1e308'))
+manifest.write_text(sound.replace('"version": 2', '"version": 1e308'))
 assert "version: expected an integer" in tool("verify", cache.saved, status=1).stderr
 manifest.write_text(sound)
-manifest.write_text(manifest.read_text().replace('"version": 1', '"version": 2, "novelty": 1'))
+manifest.write_text(manifest.read_text().replace('"version": 2', '"version": 3, "novelty": 1'))
 cache.refuses(6, 2, "unknown_version")
 assert "unknown_version" in tool("verify", cache.saved, status=1).stderr
 assert "no checkpoint" in cache.run(6, "--resume-from", cache.folder / "in", status=1).stderr

@@ -3,11 +3,15 @@
 
 #pragma once
 
+#include "dagplan/Runtime/Checkpoint/JobArrays.h"
 #include "dagplan/Runtime/Core/Job.h"
 
 #include <functional>
 
 namespace dagplan::checkpoint {
+
+/// This is the last step of a program that decides by itself when it ends.
+constexpr int64_t openEnded = INT64_MAX;
 
 struct Options {
   /// The run ends at this step. Restored steps count towards it.
@@ -59,9 +63,12 @@ void mapFields(auto &field, const Summary &summary) {
 class Checkpointer {
 public:
   /// Refuses a plan that cannot be checkpointed and steps that its contracts
-  /// forbid, locks the folder, and finds the checkpoint to resume from. It does
-  /// not change the job.
+  /// forbid, locks the folder, and finds whether there is a checkpoint to
+  /// resume from. It does not change the job.
   Checkpointer(runtime::Job &job, runtime::Communicator *communicator,
+               Options options);
+  /// Does the same for any other arrays, which must outlive it.
+  Checkpointer(JobArrays &arrays, runtime::Communicator *communicator,
                Options options);
   ~Checkpointer();
 
@@ -75,6 +82,12 @@ public:
   /// whether the run continues. Once any process has asked to stop, the run
   /// ends at the next step that may be saved.
   bool afterStep(bool stopRequested);
+  /// An open-ended run calls this in place of `afterStep`, and then `save` if
+  /// it returns true. So its states need values only when they are saved.
+  bool isSaveDue(bool stopRequested);
+  /// Saves the states of an open-ended run, unless this step has a checkpoint
+  /// or is step 0.
+  void save();
   /// Waits for a save in the background. Returns why the last save failed, if
   /// it did.
   std::optional<std::string> finish();
@@ -86,6 +99,7 @@ public:
 
 private:
   class Impl;
+  std::unique_ptr<JobArrays> ownArrays;
   std::unique_ptr<Impl> impl;
 };
 
