@@ -17,6 +17,7 @@ set(package ${CMAKE_CURRENT_BINARY_DIR}/dagplan)
 # The second loads LLVM, so it is imported only to plan.
 nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS
   native/CheckpointedRun.cpp
+  native/Checkpointer.cpp
   native/CoreModule.cpp
   native/Glue.cpp
   native/Job.cpp

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from dagplan.array.jit import jit as jit
     from dagplan.context.contexts import DagplanArrayContext as DagplanArrayContext
     from dagplan.context.contexts import MPIDagplanArrayContext as MPIDagplanArrayContext
+    from dagplan.saving.callbacks import Stopped as Stopped
+    from dagplan.saving.checkpointer import Checkpointer as Checkpointer
 
 __version__ = _version()
 
@@ -44,8 +46,10 @@ __all__ = [
 # Each maps to the module that defines it, or to itself if it is a module.
 _LAZY = {
     "Array": "dagplan.array.core",
+    "Checkpointer": "dagplan.saving.checkpointer",
     "DagplanArrayContext": "dagplan.context.contexts",
     "MPIDagplanArrayContext": "dagplan.context.contexts",
+    "Stopped": "dagplan.saving.callbacks",
     "array": "dagplan.array",
     "export": "dagplan.export",
     "install": "dagplan.adapters",

@@ -14,7 +14,7 @@ from dagplan.errors import Error
 from dagplan.lazy.planner import Planner
 from dagplan.libraries import patch, register_with_grudge, require
 from dagplan.memory import MemoryUse
-from dagplan.options import ProgramOptions
+from dagplan.saving import defaults
 
 _OPENCL_SET_UP = {
     "pyopencl": ("create_some_context", "CommandQueue"),
@@ -39,14 +39,15 @@ class _MemoryPool(MemoryUse, _NoOpenCL):
     """Replaces pyopencl's memory pools, so that mirgecom logs dagplan's memory use."""
 
 
-def install(**options: Unpack[ProgramOptions]) -> None:
+def install(**options: Unpack[defaults.ContextOptions]) -> None:
     """Makes the constructors of all OpenCL array contexts return a dagplan one with `options`.
 
     `$DAGPLAN_OPTIONS` may hold more options, as a JSON object.
     """
     from dagplan.context.contexts import DagplanArrayContext, MPIDagplanArrayContext
 
-    merged: Any = {**environment_options(), **Planner.defaults, **options}
+    merged: Any = {**environment_options(), **Planner.defaults, **defaults.of_process, **options}
+    merged |= defaults.set_for_process(merged)
 
     def construct(kind: type, *args: Any, **kwargs: Any) -> DagplanArrayContext:
         callback = kwargs.get("compile_trace_callback")

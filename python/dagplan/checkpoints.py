@@ -82,16 +82,16 @@ def run(
     native = _open(job, steps, options)
     try:
         native.start(arguments(), convert)
-        _log_messages(native)
+        log_messages(native)
         while native.advance(bool(stop())):
-            _log_messages(native)
+            log_messages(native)
         return _finish(native, [name for name, *_ in job.outputs()])
     except BaseException as error:
         native.abandon(reason_of(error))
         raise
     finally:
         native.close()
-        _log_messages(native)
+        log_messages(native)
 
 
 def _open(job: _core.Job, steps: int, options: CheckpointOptions) -> _core.CheckpointedRun:
@@ -132,7 +132,8 @@ def _finish(native: _core.CheckpointedRun, names: list[str]) -> Run:
     return result()
 
 
-def _log_messages(native: _core.CheckpointedRun) -> None:
+def log_messages(native: _core.CheckpointedRun | _core.Checkpointer) -> None:
+    """Passes the notes and warnings of the runtime to the logger."""
     for line in map(os.fsdecode, native.take_lines()):
         is_info = not line.startswith(("warning: ", "note: "))
         _log.log(logging.INFO if is_info else logging.WARNING, "%s", line)

@@ -13,8 +13,9 @@ from typing import Any, get_args
 from dagplan.adapters import environment_options, install
 from dagplan.errors import Error, StallError, check_options
 from dagplan.lazy.planner import Planner
-from dagplan.options import ProgramOptions, run_arguments
+from dagplan.options import run_arguments
 from dagplan.plan_options import PLAN_HELP, PlanOptions
+from dagplan.saving import defaults
 from dagplan.watch import session
 
 _DESCRIPTION = """Runs a Python script with dagplan in place of any OpenCL array context. The flags
@@ -44,6 +45,20 @@ def _add_planning_flags(group: Any) -> None:
         group.add_argument(f"--{name.replace('_', '-')}", help=PLAN_HELP[name], **how)
 
 
+def _add_checkpoint_flags(group: Any) -> None:
+    add = group.add_argument
+    add("--checkpoint", metavar="DIR", help="Save the solver's state here, and stop on SIGUSR1")
+    add("--checkpoint-every", type=int, metavar="K", help="The steps between saves (default: 1000)")
+    add("--checkpoint-keep", type=int, metavar="N", help="The checkpoints to keep (default: 2)")
+    add("--resume", action="store_true", help="Continue from the newest sound checkpoint in DIR")
+    add("--resume-from", metavar="PATH", help="Start from a checkpoint of another run")
+    add(
+        "--ignore-first-values",
+        action="store_true",
+        help="Resume even if the script's initial state is not that of the saved run",
+    )
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         "python -m dagplan",
@@ -64,6 +79,7 @@ def _parser() -> argparse.ArgumentParser:
         help="End the job, and say who is at fault, if a rank makes no progress for this long",
     )
     add("--keep", metavar="DIR", help="Save each compiled function's plan, graph and first inputs")
+    _add_checkpoint_flags(parser.add_argument_group("checkpoints"))
     add = parser.add_argument_group("running").add_argument
     add("--threads", type=int, metavar="N", help="The threads of each rank (default: its cores)")
     add("--gpus", type=_numbers, metavar="N[,N]", help="The GPUs that the ranks of a host take")
@@ -85,13 +101,15 @@ def _prepare(arguments: list[str]) -> list[str]:
         parser.error(f"there is no script '{argv[0]}'" if argv else "no script was given")
     try:
         options = environment_options() | flags
-        check_options("dagplan", options, ProgramOptions.__annotations__)
+        check_options("dagplan", options, defaults.ContextOptions.__annotations__)
         run_arguments(options | {"profile": False})
+        defaults.set_for_process(options)
         session.start(options, None, is_script=True)
     except Error as error:
         parser.error(str(error))
     # The status and the profile are under way, and the script may change its directory.
-    Planner.defaults = {k: v for k, v in flags.items() if k not in ("status_dir", "profile")}
+    others = {k: v for k, v in flags.items() if k not in ("status_dir", "profile")}
+    Planner.defaults = defaults.without_own(others)
     return argv
 
 

@@ -38,6 +38,7 @@ NB_MODULE(_core, module) {
       .def("core_share", coreShare);
   bindJob(module);
   bindCheckpoints(module);
+  bindCheckpointer(module);
   bindMonitor(module);
   bindPlacement(module);
 }

@@ -8,6 +8,7 @@ namespace dagplan::python {
 
 void bindJob(nb::module_ &module);
 void bindCheckpoints(nb::module_ &module);
+void bindCheckpointer(nb::module_ &module);
 void bindMonitor(nb::module_ &module);
 void bindPlacement(nb::module_ &module);
 

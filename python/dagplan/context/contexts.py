@@ -22,6 +22,9 @@ from dagplan.lazy.from_pytato import from_pytato
 from dagplan.lazy.planner import Planner
 from dagplan.libraries import adapt_solvers, register_with_grudge
 from dagplan.options import ProgramOptions
+from dagplan.saving import defaults
+from dagplan.saving.checkpointer import Checkpointer
+from dagplan.saving.unchanged import wrap_advance_state
 
 _ARRAYS = (Array, FrozenArray, pt.Array)
 
@@ -56,7 +59,7 @@ class DagplanArrayContext(ArrayContext):  # type: ignore[misc]
         allocator: object = None,
         *,
         compile_trace_callback: Callable[[Any, str, Any], None] | None = None,
-        **options: Unpack[ProgramOptions],
+        **options: Unpack[defaults.ContextOptions],
     ) -> None:
         if hasattr(self, "transform_dag"):
             raise Error(
@@ -68,8 +71,12 @@ class DagplanArrayContext(ArrayContext):  # type: ignore[misc]
         adapt_solvers()
         keep_tensors()
         self._compile_trace_callback = compile_trace_callback or (lambda *_: None)
-        self._planner = self._create_planner(options)
+        self._planner = self._create_planner(defaults.without_own(options))
         self._planner.offer()
+        self._checkpoint_options = defaults.of_process | defaults.checked(options)
+        if defaults.names_checkpoints(self._checkpoint_options):
+            wrap_advance_state()
+        defaults.request.make(self._checkpoint_options, getattr(self, "mpi_communicator", None))
 
     def _create_planner(self, options: ProgramOptions) -> Planner:
         return Planner(options)
@@ -84,6 +91,11 @@ class DagplanArrayContext(ArrayContext):  # type: ignore[misc]
         clone.__dict__ = {key: item for key, item in vars(self).items() if "_memoize" not in key}
         clone.np = clone._get_fake_numpy_namespace()
         return clone
+
+    def checkpointer(self, folder: Any = None, **options: Any) -> Checkpointer:
+        """Returns a `Checkpointer` that has the communicator and the options of this context."""
+        saver = Checkpointer(folder, comm=getattr(self, "mpi_communicator", None), **options)
+        return saver._inherit(self._checkpoint_options, self._planner.evaluate)
 
     def from_numpy(self, array: Any) -> Any:
         return with_array_context(self._map("from_numpy", as_array, array, (np.ndarray,)), self)
@@ -192,7 +204,7 @@ class MPIDagplanArrayContext(DagplanArrayContext):
         allocator: object = None,
         mpi_base_tag: object = None,
         compile_trace_callback: Callable[[Any, str, Any], None] | None = None,
-        **options: Unpack[ProgramOptions],
+        **options: Unpack[defaults.ContextOptions],
     ) -> None:
         # Without this call, grudge would silently reduce over this rank alone.
         register_with_grudge(MPIDagplanArrayContext)
