@@ -60,6 +60,9 @@ DagplanStatus *dagplanJobAbandon(DagplanJob *job, const char *reason);
 /// Gives a JSON object with the steps, the threads, and each rank's traffic and
 /// profile. The text lasts until the next report or the job's destruction.
 DagplanStatus *dagplanJobReport(DagplanJob *job, const char **json);
+/// The first report of a job that profiles measures the machine's peaks. This
+/// one leaves out the peaks and the rooflines, and so takes next to no time.
+DagplanStatus *dagplanJobReportWithoutPeaks(DagplanJob *job, const char **json);
 
 /// Returns the host memory that all jobs of the process hold for constants,
 /// scratch memory and states that are not paged. It needs API version 2.

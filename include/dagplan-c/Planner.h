@@ -62,6 +62,12 @@ DagplanStatus *dagplanPlannerRun(DagplanPlanner *planner, const char *folder);
 DagplanStatus *dagplanPlannerReport(const DagplanPlanner *planner,
                                     const char **json);
 
+/// Writes the page of `dagplan explain --html` for the plan in `folder`, which
+/// replaces the file `page`. `profile` is null, or the text of a report of a
+/// job that profiled the plan.
+DagplanStatus *dagplanExplainPlan(const char *folder, const char *profile,
+                                  const char *page);
+
 #ifdef __cplusplus
 }
 #endif

@@ -26,7 +26,7 @@ public:
     DenseMap<Operation *, int64_t> positionsOfOps;
     for (Operation &op : body.without_terminator()) {
       plan::Source source = plan::sourceOf(op.getLoc());
-      auto label = op.getAttrOfType<StringAttr>(dag::labelMark.name);
+      StringAttr label = dag::labelMark.of(&op);
       positions[source.id] = positionsOfOps[&op] = std::ssize(nodes);
       Node &node = nodes.emplace_back(
           Node{{textOf(source.id), textOf(label), textOf(source.line)},

@@ -160,7 +160,6 @@ Report loadReport(const std::filesystem::path &planFolder) {
   Report report{planFolder, {}, format::loadPlan(planFolder)};
   for (const std::string &name : format::listPlanFiles(planFolder))
     report.files.push_back(planFolder / name);
-  report.kernelKinds.resize(report.plan.kernels.size());
   for (format::RankPlan &plan : std::exchange(report.plan.ranks, {})) {
     Rank &rank = report.ranks.emplace_back(Rank{std::move(plan)});
     listBuffers(rank);

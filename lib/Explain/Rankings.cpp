@@ -33,8 +33,13 @@ std::vector<LineWork> linesOf(const Rank &rank) {
 }
 
 std::vector<KernelCost> kernelsOf(const Rank &rank) {
+  bool isMeasured = llvm::any_of(rank.actions, [](const ActionFacts &action) {
+    return llvm::any_of(action.launches, [](const LaunchFacts &launch) {
+      return launch.seconds > 0;
+    });
+  });
   auto costOf = [&](const auto &work) {
-    return rank.peakFlops > 0 ? work.seconds : double(work.flops);
+    return isMeasured ? work.seconds : double(work.flops);
   };
   llvm::MapVector<int64_t, KernelCost> byKernel;
   for (int64_t action = 0; action < std::ssize(rank.actions); ++action)

@@ -119,10 +119,6 @@ void readNotes(Report &report, const std::filesystem::path &folder) {
   Texts texts;
   for (const JsonField &text : notes["texts"].elements())
     texts.push_back(text.text());
-  size_t kernels = report.kernelKinds.size();
-  for (auto [entry, kind] : llvm::zip(
-           elements(notes["kernels"], kernels, kernels), report.kernelKinds))
-    kind = entry.text();
   size_t ranks = report.ranks.size();
   for (auto [entry, rank] :
        llvm::zip(elements(notes["ranks"], ranks, ranks), report.ranks))

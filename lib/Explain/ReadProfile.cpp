@@ -44,31 +44,35 @@ void addAction(const format::Action &action, ActionFacts &facts,
   for (auto [name, value] : {std::pair("flops", group->flops),
                              {"traffic_bytes", group->trafficBytes}})
     requireSame(entry[name], entry[name].print(), concat(value));
+  if (entry.has("roofline"))
+    facts.roofline = measurement(entry["roofline"]);
   for (auto [times, launch] : llvm::zip(
            elements(entry["launches"], facts.launches.size()), facts.launches))
     launch.seconds = measurement(times["seconds"]);
+}
+
+void addActions(Rank &rank, const JsonField &list) {
+  rank.totals.cost = 0;
+  for (auto [times, action, facts] :
+       llvm::zip(elements(list, rank.actions.size()), rank.plan.actions,
+                 rank.actions)) {
+    addAction(action, facts, times);
+    rank.totals.cost += facts.cost;
+  }
 }
 
 void addRank(Rank &rank, const JsonField &entry) {
   if (!entry.has("actions"))
     entry.refuse("it has no times: write it with `run --profile --json`");
   requireSame(entry["rank"], entry["rank"].print(), concat(rank.plan.rank));
-  rank.peakFlops = 1e9 * measurement(entry["peak_gflops"], 1e-9);
-  rank.peakBytes = 1e9 * measurement(entry["peak_gbytes_per_second"], 1e-9);
-  rank.totals.cost = 0;
-  for (auto [times, action, facts] :
-       llvm::zip(elements(entry["actions"], rank.actions.size()),
-                 rank.plan.actions, rank.actions)) {
-    addAction(action, facts, times);
-    rank.totals.cost += facts.cost;
+  if (entry.has("peak_gflops")) {
+    rank.peakFlops = 1e9 * measurement(entry["peak_gflops"], 1e-9);
+    rank.peakBytes = 1e9 * measurement(entry["peak_gbytes_per_second"], 1e-9);
   }
+  addActions(rank, entry["actions"]);
 }
 
-} // namespace
-
-void addProfile(Report &report, const std::filesystem::path &file) {
-  JsonField profile = JsonField::parse(readFile(file), file, "invalid_profile");
-  report.files.push_back(file);
+void addRanks(Report &report, const JsonField &profile) {
   std::vector<JsonField> entries = profile["ranks"].elements();
   // A rank that was planned apart has run with its peers.
   if (auto own = size_t(report.ranks.front().plan.rank);
@@ -78,7 +82,23 @@ void addProfile(Report &report, const std::filesystem::path &file) {
     entries = elements(profile["ranks"], report.ranks.size());
   for (auto [entry, rank] : llvm::zip(entries, report.ranks))
     addRank(rank, entry);
+}
+
+} // namespace
+
+void addProfile(Report &report, std::string_view json,
+                const std::string &name) {
+  JsonField profile = JsonField::parse(json, name, "invalid_profile");
+  if (!profile.isObject() && report.ranks.size() == 1)
+    addActions(report.ranks.front(), profile);
+  else
+    addRanks(report, profile);
   report.isMeasured = true;
+}
+
+void addProfile(Report &report, const std::filesystem::path &file) {
+  addProfile(report, readFile(file), file);
+  report.files.push_back(file);
 }
 
 } // namespace dagplan::report

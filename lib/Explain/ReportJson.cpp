@@ -112,6 +112,7 @@ void writeAction(JsonWriter &json, const format::Action &action,
   json.field("tiles", group->tiles);
   json.field("flops", group->flops);
   json.field("traffic_bytes", group->trafficBytes);
+  json.field("roofline", facts.roofline);
   json.field("remote_bytes", group->remoteBytes);
   writeLines(json, facts.lines);
   json.key("shares").array(group->shares, [&](const format::TileShare &share) {
@@ -174,9 +175,9 @@ std::string jobJson(const Report &report, const ShownRanks &ranks) {
     json.field("has_graph", report.hasGraph);
     json.field("measured", report.isMeasured);
     json.field("assumed_flops_per_byte", assumedFlopsPerByte);
-    json.field("devices", plan.cuda ? format::deviceCount(*plan.cuda) : 0);
-    json.field("page_bytes", plan.cuda ? plan.cuda->pageBytes : 0);
-    json.field("kernels", report.kernelKinds);
+    json.field("devices", plan.gpu ? format::deviceCount(*plan.gpu) : 0);
+    json.field("page_bytes", plan.gpu ? plan.gpu->pageBytes : 0);
+    json.field("kernels", llvm::map_range(plan.kernels, format::nameOf));
     writeObjects(json, "ranks", report.ranks, [&](const Rank &rank) {
       writeTotals(json, rank, std::ranges::binary_search(ranks, &rank));
     });

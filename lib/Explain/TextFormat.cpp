@@ -3,6 +3,7 @@
 
 #include "TextFormat.h"
 
+#include "dagplan/Compiler/Target/Registry.h"
 #include "dagplan/Support/Array.h"
 #include "dagplan/Support/Fail.h"
 
@@ -123,11 +124,11 @@ std::string linesText(std::span<const LineWork> lines,
 }
 
 std::string targetText(const format::Plan &plan) {
-  if (!plan.cuda)
+  if (!plan.gpu)
     return plan.target +
            (plan.cpu.empty() ? "" : concat(" (", printable(plan.cpu), ")"));
-  return concat("cuda (", printable(plan.cuda->arch), ", ",
-                counted(format::deviceCount(*plan.cuda), "GPU"), " a rank)");
+  return concat(codegen::gpuTargetName, " (", printable(plan.gpu->arch), ", ",
+                counted(format::deviceCount(*plan.gpu), "GPU"), " a rank)");
 }
 
 std::string checkpointText(const format::Plan &plan) {

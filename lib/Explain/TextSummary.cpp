@@ -68,17 +68,14 @@ private:
       const ActionFacts &facts = rank.actions[action];
       auto flops = double(rank.group(action)->flops);
       auto bytes = double(rank.group(action)->trafficBytes);
-      double computing =
-          flops / (report.isMeasured ? rank.peakFlops : assumedFlopsPerByte);
-      double moving = bytes / (report.isMeasured ? rank.peakBytes : 1);
+      double ridge = rank.peakBytes > 0 ? rank.peakFlops / rank.peakBytes
+                                        : assumedFlopsPerByte;
       table.add(
           {concat(action), rank.totals.parts > 1 ? concat(facts.part) : "",
            percentText(facts.cost, rank.totals.cost), measured(facts.cost),
-           report.isMeasured
-               ? percentText(std::max(computing, moving), facts.cost)
-               : "",
+           rank.peakBytes > 0 ? percentText(facts.roofline, 1) : "",
            flopsText(int64_t(flops)), bytesText(int64_t(bytes)),
-           computing > moving ? "flops" : "memory", nameText(facts.source),
+           flops > ridge * bytes ? "flops" : "memory", nameText(facts.source),
            linesText(facts.lines, facts.source.line)});
     }
     return table.print(
@@ -88,12 +85,13 @@ private:
   }
 
   std::string kernels() const {
-    Table table({">kernel", "kind", ">launches", ">time", ">flops", ">nodes",
-                 ">group", "result", "source"});
+    Table table({">kernel", "computes", ">launches", ">time", ">flops",
+                 ">nodes", ">group", "result", "source"});
     std::vector<KernelCost> costs = kernelsOf(rank);
     for (const KernelCost &cost : llvm::ArrayRef(costs).take_front(top))
       table.add(
-          {concat(cost.kernel), printable(report.kernelKinds[cost.kernel]),
+          {concat(cost.kernel),
+           printable(format::nameOf(report.plan.kernels[cost.kernel])),
            concat(cost.launches), measured(cost.seconds), flopsText(cost.flops),
            concat(cost.launch->nodes), concat(cost.action),
            nameText(cost.launch->source),

@@ -2,6 +2,7 @@
 
 #include "dagplan/Format/Plan.h"
 
+#include "dagplan/Format/KernelNames.h"
 #include "dagplan/Format/PlanFields.h"
 #include "dagplan/Support/Array.h"
 #include "dagplan/Support/Fail.h"
@@ -42,12 +43,20 @@ std::string describeTransfer(const Transfer &transfer) {
                 transfer.dst, ", tag ", describeTag(transfer.tag), ")");
 }
 
-int64_t deviceCount(const CudaTarget &target) {
+std::string nameOf(const Kernel &kernel) {
+  if (!kernel.name.empty())
+    return kernel.name;
+  return kernel.symbol.starts_with(externSymbolPrefix)
+             ? "external " + kernel.symbol.substr(externSymbolPrefix.size())
+             : "kernel";
+}
+
+int64_t deviceCount(const GpuTarget &target) {
   return std::reduce(target.grid.begin(), target.grid.end(), int64_t{1},
                      std::multiplies());
 }
 
-int capabilityOf(const CudaTarget &target) {
+int capabilityOf(const GpuTarget &target) {
   return std::stoi(target.arch.substr(target.arch.find('_') + 1));
 }
 

@@ -24,10 +24,10 @@ std::vector<int64_t> programOf(const RankPlan &rank) {
 }
 
 std::string deviceOf(const Plan &plan) {
-  if (!plan.cuda)
+  if (!plan.gpu)
     return plan.target;
-  int64_t devices = deviceCount(*plan.cuda);
-  return concat("cuda ", plan.cuda->arch,
+  int64_t devices = deviceCount(*plan.gpu);
+  return concat("cuda ", plan.gpu->arch,
                 devices > 1 ? concat(" x ", devices) : "");
 }
 

@@ -1,7 +1,9 @@
 """Presents a loaded plan as a Python callable."""
 
 import json
+import os
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any, Unpack
 
 import numpy as np
@@ -10,6 +12,8 @@ from numpy.typing import NDArray
 from dagplan import _core, checkpoints
 from dagplan.arrays import ArraySpec, as_input
 from dagplan.errors import ArgumentError, did_you_mean, reason_of
+from dagplan.options import PathLike, encode_path
+from dagplan.shares import NodeShares
 from dagplan.watch.activity import Activity, Kind, observers
 
 # These values come from the C API's DagplanRole.
@@ -28,8 +32,10 @@ class Function:
     in this process.
     """
 
-    def __init__(self, job: _core.Job, report: dict[str, Any] | None = None) -> None:
+    def __init__(self, job: _core.Job, folder: Path, report: dict[str, Any] | None = None) -> None:
         self._job = job
+        self._folder = folder.absolute()
+        self._shares = NodeShares(folder if job.profiles else None)
         self._ports = job.inputs()
         self.inputs = _specs(self._ports)
         self.outputs = _specs(job.outputs())
@@ -85,12 +91,27 @@ class Function:
         kinds = "sent", "received", "copied", "converted", "downloaded", "uploaded"
         return {kind: rank[kind] for kind in kinds if kind in rank}
 
-    def profile(self) -> list[dict[str, Any]]:
-        """Returns the mean time of each action, as `dagplan run --profile --json` lists them."""
-        actions: list[dict[str, Any]] | None = self._run_report().get("actions")
-        if actions is None:
+    def profile(self, *, roofline: bool = False) -> list[dict[str, Any]]:
+        """Returns the mean time of each action, as `dagplan run --profile --json` lists them.
+
+        Each group also has `nodes`, which divides its time among the graph's nodes. It has a
+        `roofline` only on request, since that needs a measurement of the machine's peaks.
+        """
+        if not self._job.profiles:
             raise ArgumentError("the function was made without profile=True")
+        rank = self._run_report(with_peaks=roofline)
+        self._shares.add_to(rank)
+        actions: list[dict[str, Any]] = rank["actions"]
         return actions
+
+    def explain(self, page: PathLike) -> None:
+        """Writes the plan's page of `dagplan explain --html`, with the times of any profile."""
+        from dagplan import _planner
+
+        if not self._folder.exists():
+            raise ArgumentError("the plan's folder is gone; keep it by planning with keep=")
+        times = self._job.report(with_peaks=True) if self._job.profiles else None
+        _planner.explain(os.fsencode(self._folder), times, encode_path(page))
 
     def __repr__(self) -> str:
         inputs, outputs = (
@@ -105,8 +126,8 @@ class Function:
         with Activity(Kind.RUNNING, plan=self):
             return self._job.call(arguments, self._convert)
 
-    def _run_report(self) -> Any:
-        return json.loads(self._job.report())["ranks"][0]
+    def _run_report(self, with_peaks: bool = False) -> Any:
+        return json.loads(self._job.report(with_peaks))["ranks"][0]
 
     def _abandon(self, error: BaseException) -> None:
         """Tells the other ranks of `error`. They would otherwise wait for messages forever."""

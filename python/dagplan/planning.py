@@ -49,7 +49,7 @@ def function_of(
     """Wraps the job that has just been loaded from `folder`."""
     if job.rank_count > 1:
         raise ArgumentError(f"the plan has {job.rank_count} ranks, so it needs comm= of that size")
-    function = Function(job, report)
+    function = Function(job, folder, report)
     announce(Loaded(function, job, folder, comm, is_from_cache))
     return function
 

@@ -39,11 +39,13 @@ nb::list describe(const std::vector<DagplanPort> &ports) {
   return list;
 }
 
-std::string report(Job &job) {
+std::string report(Job &job, bool withPeaks) {
   std::string text;
   job.use([&](DagplanJob *handle) {
     const char *json = "";
-    DagplanStatus *status = dagplanJobReport(handle, &json);
+    DagplanStatus *status =
+        (withPeaks ? dagplanJobReport : dagplanJobReportWithoutPeaks)(handle,
+                                                                      &json);
     text = json;
     return status;
   });
@@ -73,6 +75,7 @@ Job::Job(const std::vector<nb::bytes> &folders,
   });
   job.reset(loaded);
 
+  profiles = profile;
   rankCount = dagplanJobRankCount(loaded);
   check(dagplanJobGetRank(loaded, 0, &rank));
   for (size_t k = 0; k < dagplanRankInputCount(rank); ++k)
@@ -160,10 +163,11 @@ void bindJob(nb::module_ &module) {
            nb::arg("threads"), nb::arg("profile"), nb::arg("stall_timeout"),
            nb::arg("gpus"))
       .def_ro("rank_count", &Job::rankCount)
+      .def_ro("profiles", &Job::profiles)
       .def("inputs", [](const Job &job) { return describe(job.inputs); })
       .def("outputs", [](const Job &job) { return describe(job.outputs); })
       .def("call", &Job::call)
-      .def("report", report)
+      .def("report", report, nb::arg("with_peaks") = false)
       .def("abandon", [](Job &job, const nb::bytes &reason) {
         const char *text = reason.c_str();
         job.use([&](DagplanJob *own) { return dagplanJobAbandon(own, text); });

@@ -41,6 +41,7 @@ public:
 
   std::vector<DagplanPort> inputs, outputs;
   size_t rankCount = 0;
+  bool profiles = false;
   /// This is set while a run owns the job. It may be accessed only within
   /// `use`.
   bool isInRun = false;

@@ -58,6 +58,14 @@ std::string plan(const std::vector<nb::bytes> &paths,
   return report;
 }
 
+void explain(const nb::bytes &folder, const std::optional<std::string> &profile,
+             const nb::bytes &page) {
+  const char *from = folder.c_str(), *to = page.c_str();
+  checkWithoutGil([&] {
+    return dagplanExplainPlan(from, profile ? profile->c_str() : nullptr, to);
+  });
+}
+
 } // namespace
 
 NB_MODULE(_planner, module) {
@@ -66,4 +74,6 @@ NB_MODULE(_planner, module) {
   module.def("plan", plan, nb::arg("paths"), nb::arg("text").none(),
              nb::arg("constants"), nb::arg("sizes"), nb::arg("options"),
              nb::arg("communicator").none(), nb::arg("folder"));
+  module.def("explain", explain, nb::arg("folder"), nb::arg("profile").none(),
+             nb::arg("page"));
 }

@@ -83,7 +83,7 @@ notes = plan / "notes.plan.json"
 intact = notes.read_text()
 for damaged in (
     intact[:-20],
-    intact.replace('"plan": "', '"plan": "0'),
+    intact.replace('"plan":"', '"plan":"0'),
     intact.replace("[[0,", "[[99,"),
 ):
     notes.write_text(damaged)

@@ -153,7 +153,7 @@ class VerifyPlacement : public testing::Test {
 protected:
   VerifyPlacement() {
     plan.target = "none";
-    plan.cuda = {"sm_80", {2}, 64};
+    plan.gpu = {"sm_80", {2}, 64};
     for (format::Buffer &buffer : rank.buffers)
       buffer.placement = {"blocked(0),whole", {2}, {{0, 1, 0}, {1, 1, 1}}, 128};
     rank.buffers[Doubled].placement = {"", {2}, {{0, 1, 0}}, 64};
@@ -193,9 +193,9 @@ TEST_F(VerifyPlacement, Runs) {
   EXPECT_TRUE(refused("it has no placement"));
   rank.arenaPages = {{0, 1, 0}};
   EXPECT_TRUE(refused("arena_pages: the runs cover 1 of 2 pages"));
-  plan.cuda->pageBytes = 0;
+  plan.gpu->pageBytes = 0;
   EXPECT_TRUE(refused("a multiple of 64 bytes"));
-  plan.cuda->grid = {1};
+  plan.gpu->grid = {1};
   EXPECT_TRUE(refused("only a plan for several devices"));
 }
 

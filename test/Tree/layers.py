@@ -14,7 +14,7 @@ ROOTS = {
 EMITTERS = ("Compiler/Emit/", "Compiler/Pipeline/", "Compiler/Target/")
 # A pass may read the description of a machine, which holds no code generator.
 MACHINE = "Compiler/Target/Machine.h"
-MACHINE_NAMES = re.compile(r'(?i)x86|avx|nvptx|\bsm_\d|"cuda"|isCuda')
+MACHINE_NAMES = re.compile(r"(?i)x86|avx|ptx|nvvm|nvidia|cuda|\bsm_\d")
 MAY_NAME_MACHINES = ("Compiler/Target/X86/", "Compiler/Target/NVPTX/", "Compiler/Target/Registry")
 
 
@@ -54,7 +54,7 @@ def faults_in(name, text):
             public.startswith(EMITTERS) and public != MACHINE
         ):
             yield f"a pass may not include {header}"
-    if own == "Compiler" and not name.startswith(MAY_NAME_MACHINES):
+    if own in ("Compiler", "Dialect", "Explain") and not name.startswith(MAY_NAME_MACHINES):
         code = re.sub(r"//.*", "", text)
         # The graph format calls a kernel's GPU version "cuda".
         code = code.replace('"cuda"', "") if name.startswith("Compiler/Import/") else code
@@ -74,6 +74,8 @@ for name, text in [
     ("CAPI/Planner/A.cpp", "#include <CLI/CLI.hpp>"),
     ("Compiler/Transforms/Graph/A.cpp", '#include "dagplan/Compiler/Emit/Emit.h"'),
     ("Compiler/Pipeline/A.cpp", 'bool isGpu = target == "cuda";'),
+    ("Compiler/Import/A.cpp", "op.getCudaAttr();"),
+    ("Explain/A.cpp", "if (plan.cuda) {}"),
     ("Elsewhere/A.cpp", ""),
 ]:
     assert list(faults_in(name, text)), (name, text)

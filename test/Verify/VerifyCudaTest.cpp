@@ -14,7 +14,7 @@ class VerifyCuda : public testing::Test {
 protected:
   VerifyCuda() {
     plan.target = "cuda";
-    plan.cuda = {"sm_80", {1}};
+    plan.gpu = {"sm_80", {1}};
     plan.kernels = {{.library = "k.ptx", .symbol = "k", .writes = 1}};
     plan.kernels[0].device.emplace().block = {128, 1, 1};
     RankPlan &rank = plan.ranks.emplace_back();
@@ -34,13 +34,13 @@ protected:
 
 TEST_F(VerifyCuda, Target) {
   for (const char *arch : {"", "sm_", "sm_8", "sm_8000", "gfx90a", "sm_90x"}) {
-    plan.cuda->arch = arch;
+    plan.gpu->arch = arch;
     EXPECT_TRUE(refused("is not such as sm_80"));
   }
-  plan.cuda->arch = "sm_90a";
+  plan.gpu->arch = "sm_90a";
   plan.target = "cpu";
   EXPECT_TRUE(refused("exactly if that is its target"));
-  plan.cuda.reset();
+  plan.gpu.reset();
   EXPECT_TRUE(refused("kernel 0 is for a GPU"));
 }
 

@@ -40,13 +40,15 @@ std::string percent(double part, double whole) {
   return number("%.1f%%", whole > 0 ? 100 * part / whole : 0);
 }
 
-std::string actionTable(const RankReport &profile, const runtime::Peaks &peaks,
+using Actions = std::vector<runtime::ActionProfile>;
+
+std::string actionTable(const Actions &actions, const runtime::Peaks &peaks,
                         double stepSeconds) {
   std::string text =
       row({"action", "kind", "time", "share", "tiles", "launches", "threads",
            "GFLOP/s", "GB/s", "roofline"});
-  for (size_t k = 0; k < profile.actions.size(); ++k) {
-    const runtime::ActionProfile &action = profile.actions[k];
+  for (size_t k = 0; k < actions.size(); ++k) {
+    const runtime::ActionProfile &action = actions[k];
     std::vector cells{concat(k), action.kind, duration(action.seconds),
                       percent(action.seconds, stepSeconds)};
     if (action.kind == "group")
@@ -63,7 +65,7 @@ std::string actionTable(const RankReport &profile, const runtime::Peaks &peaks,
   return text;
 }
 
-std::string kernelTable(const RankReport &profile, double stepSeconds) {
+std::string kernelTable(const Actions &actions, double stepSeconds) {
   constexpr size_t maxRows = 15;
   struct Total {
     double seconds = 0;
@@ -71,9 +73,9 @@ std::string kernelTable(const RankReport &profile, double stepSeconds) {
     const runtime::LaunchProfile *first = nullptr;
   };
   std::map<std::string_view, Total> byKernel;
-  for (const runtime::ActionProfile &action : profile.actions)
+  for (const runtime::ActionProfile &action : actions)
     for (const runtime::LaunchProfile &launch : action.launches) {
-      Total &total = byKernel.try_emplace(launch.kernel, Total{0, 0, &launch})
+      Total &total = byKernel.try_emplace(launch.symbol, Total{0, 0, &launch})
                          .first->second;
       total.seconds += launch.seconds;
       ++total.launches;
@@ -85,7 +87,8 @@ std::string kernelTable(const RankReport &profile, double stepSeconds) {
   std::ranges::sort(totals, std::greater(), &Total::seconds);
   totals.resize(std::min(totals.size(), maxRows));
 
-  std::string text = row({"time", "share", "launches", " kernel (first node)"});
+  std::string text =
+      row({"time", "share", "launches", " what it computes (first node)"});
   for (const Total &total : totals)
     text +=
         row({duration(total.seconds), percent(total.seconds, stepSeconds),
@@ -94,16 +97,25 @@ std::string kernelTable(const RankReport &profile, double stepSeconds) {
   return text;
 }
 
-std::string profileText(const RankReport &rank, const runtime::Peaks &peaks) {
+std::string cachesText(const runtime::Peaks &peaks) {
+  if (peaks.caches.empty())
+    return "";
+  return number(" from memory, up to %.1f GB/s from caches",
+                peaks.caches.front().bytesPerSecond / 1e9);
+}
+
+std::string profileText(const RankReport &rank, const Actions &actions,
+                        const runtime::Peaks &peaks) {
   double stepSeconds = 0;
-  for (const runtime::ActionProfile &action : rank.actions)
+  for (const runtime::ActionProfile &action : actions)
     stepSeconds += action.seconds;
   return concat("\nrank ", rank.rank, ", mean of all steps; its ",
                 rank.gpus.empty() ? "threads'" : "GPUs'", " peaks are ",
                 number("%.1f GFLOP/s and ", peaks.flopsPerSecond / 1e9),
-                number("%.1f GB/s:\n", peaks.bytesPerSecond / 1e9),
-                actionTable(rank, peaks, stepSeconds),
-                "\nits slowest kernels:\n", kernelTable(rank, stepSeconds));
+                number("%.1f GB/s", peaks.bytesPerSecond / 1e9),
+                cachesText(peaks), ":\n",
+                actionTable(actions, peaks, stepSeconds),
+                "\nits slowest kernels:\n", kernelTable(actions, stepSeconds));
 }
 
 std::string trafficText(const RankReport &rank, int64_t steps) {
@@ -135,8 +147,8 @@ std::string gpuText(const RankReport &rank) {
 
 std::string formatRankAsText(const RunReport &run, const RankReport &rank) {
   std::string usage = gpuText(rank) + trafficText(rank, run.steps);
-  if (rank.peaks)
-    return profileText(rank, *rank.peaks) + usage;
+  if (rank.actions && rank.peaks)
+    return profileText(rank, *rank.actions, *rank.peaks) + usage;
   return run.worldSize <= maxRankLines ? usage : "";
 }
 

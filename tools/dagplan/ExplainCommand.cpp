@@ -14,8 +14,7 @@
 namespace dagplan {
 namespace {
 
-/// A page or a drawing of more ranks than this would be unreadable.
-constexpr size_t maxDrawnRanks = 16;
+using report::maxDrawnRanks;
 
 report::Report reportOn(const std::vector<std::string> &paths,
                         const ExplainOptions &options) {

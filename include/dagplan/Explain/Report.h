@@ -56,6 +56,9 @@ struct ActionFacts {
   std::vector<LineWork> lines;
   /// The measured seconds, or without a profile an estimate that has no unit.
   double cost = 0;
+  /// The least time that the machine's peaks allow a group, as a fraction of
+  /// the measured time. It is 0 unless the profile has the peaks.
+  double roofline = 0;
 };
 
 /// A send or a receive, as the graph has it.
@@ -101,7 +104,7 @@ struct Rank {
   /// This is empty unless the report was made from a graph.
   std::vector<Node> nodes;
   Totals totals;
-  /// The machine's flops and bytes per second, or 0 without a profile.
+  /// The machine's flops and bytes per second, or 0 unless a profile has them.
   double peakFlops = 0, peakBytes = 0;
 
   const format::Group *group(int64_t action) const {
@@ -116,8 +119,6 @@ struct Report {
   std::vector<std::filesystem::path> files;
   /// The plan's header. Its ranks have been moved into `ranks`.
   format::Plan plan;
-  /// Each kernel's kind: "compute", "transpose", "prefetch" or "external NAME".
-  std::vector<std::string> kernelKinds;
   std::vector<Rank> ranks;
   bool hasGraph = false, isMeasured = false;
 };
@@ -129,9 +130,12 @@ constexpr double assumedFlopsPerByte = 8;
 /// Throws an Error. A plan without notes has no source lines or reasons.
 Report loadReport(const std::filesystem::path &planFolder);
 
-/// Adds the times that `run --profile --json` printed. Throws an Error unless
-/// they are of the same plan.
+/// Adds the times that `run --profile --json` printed, or for a plan of one
+/// rank just its list of actions. Throws an Error unless they are of the same
+/// plan.
 void addProfile(Report &report, const std::filesystem::path &file);
+/// `name` stands for the text in errors.
+void addProfile(Report &report, std::string_view json, const std::string &name);
 
 /// The ranks to show in detail, in rising order.
 using ShownRanks = std::vector<const Rank *>;

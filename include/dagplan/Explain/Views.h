@@ -15,6 +15,9 @@ std::string printNodes(const Report &report, const ShownRanks &ranks,
                        const std::string &query, size_t top);
 std::string printDiff(const Report &before, const Report &after, size_t top);
 
+/// A page or a drawing of more ranks than this would be unreadable.
+constexpr size_t maxDrawnRanks = 16;
+
 std::string printDot(const Report &report, const ShownRanks &ranks);
 std::string printHtml(const Report &report, const ShownRanks &ranks);
 /// Prints the same data that the page holds.

@@ -8,7 +8,7 @@
 
 namespace dagplan::format {
 
-struct CudaTarget {
+struct GpuTarget {
   /// The architecture has a name such as "sm_80".
   std::string arch;
   /// The GPUs of one rank. A device is named by its position in this grid.
@@ -17,8 +17,8 @@ struct CudaTarget {
 };
 
 /// These need a verified target. The capability of "sm_80" is 80.
-int64_t deviceCount(const CudaTarget &target);
-int capabilityOf(const CudaTarget &target);
+int64_t deviceCount(const GpuTarget &target);
+int capabilityOf(const GpuTarget &target);
 
 /// A device kernel takes one struct of 64-bit words by value: the first tile,
 /// and then the launch's reads, writes and parameters. If those are more than

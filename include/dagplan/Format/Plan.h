@@ -58,6 +58,8 @@ struct Kernel {
   /// The lengths of the three lists of every launch of it.
   int64_t reads = 0, writes = 0, parameters = 0;
   std::optional<DeviceKernel> device;
+  /// What it computes, for reports, as in "gather, exp". It may be empty.
+  std::string name;
 };
 
 struct Launch {
@@ -151,7 +153,7 @@ struct Plan {
   /// This is "cpu", "cuda", or "none" for a plan without code, which cannot
   /// run.
   std::string target;
-  std::optional<CudaTarget> cuda;
+  std::optional<GpuTarget> gpu;
   /// The processor that the kernels were compiled for, and the instruction
   /// sets that they need, by LLVM's names, such as "avx2".
   std::string cpu;
@@ -170,6 +172,9 @@ struct Plan {
 /// These return the names in plan.json, such as "arena" and "group".
 std::string_view spaceName(Space space);
 std::string_view actionName(const Action &action);
+
+/// Returns the kernel's name, or a plain one if the plan gives it none.
+std::string nameOf(const Kernel &kernel);
 
 /// Counts any padding too. Throws an Error if the shape or layout is invalid.
 int64_t byteSize(const Buffer &buffer);

@@ -51,7 +51,7 @@ void readJson(const JsonField &field, Action &action);
 /// The general reader cannot make a Transfer, which has no default value.
 void readJson(const JsonField &field, std::vector<Transfer> &transfers);
 
-void mapFields(auto &field, Is<CudaTarget> auto &target) {
+void mapFields(auto &field, Is<GpuTarget> auto &target) {
   field("arch", target.arch);
   field("grid", target.grid);
   field("page_bytes", target.pageBytes);
@@ -92,6 +92,7 @@ void mapFields(auto &field, Is<Kernel> auto &kernel) {
   field("writes", kernel.writes);
   field("parameters", kernel.parameters);
   field.unlessEmpty("device", kernel.device);
+  field.unlessEmpty("name", kernel.name);
 }
 
 void mapFields(auto &field, Is<Buffer> auto &buffer) {
@@ -218,7 +219,7 @@ void mapFields(auto &field, Is<RankPlan> auto &rank) {
 /// This leaves out the ranks, which may lie in other files.
 void mapFields(auto &field, Is<Plan> auto &plan) {
   field("target", plan.target);
-  field.unlessEmpty("cuda", plan.cuda);
+  field.unlessEmpty("cuda", plan.gpu);
   field("cpu", plan.cpu);
   field("cpu_features", plan.cpuFeatures);
   field("kernels", plan.kernels);

@@ -50,16 +50,26 @@ void abandon(DagplanJob &job, const std::string &reason) {
   job.job->abandon(reason);
 }
 
-std::string printReport(DagplanJob &job) {
-  if (job.options.job.profile && !job.peaks)
+std::string printReport(DagplanJob &job, bool withPeaks) {
+  bool profiles = job.options.job.profile;
+  if (profiles && withPeaks && !job.peaks)
     job.peaks = job.job->ranks().front()->measurePeaks();
   return jsonObject([&](JsonWriter &json) {
     json.field("steps", job.job->stepsDone());
     json.field("threads", job.job->threads());
     json.key("ranks").array(job.job->ranks(), [&](const runtime::Rank *rank) {
-      json.value(runtime::RankReport{rank->plan().rank, rank->traffic(),
-                                     rank->gpus(), job.peaks, rank->profile()});
+      json.value(runtime::RankReport{
+          rank->plan().rank, rank->traffic(), rank->gpus(),
+          withPeaks ? job.peaks : std::nullopt,
+          profiles ? std::optional(rank->profile()) : std::nullopt});
     });
+  });
+}
+
+DagplanStatus *giveReport(DagplanJob *job, const char **json, bool withPeaks) {
+  return guarded([&] {
+    job->report = printReport(*notNull(job, "job"), withPeaks);
+    *notNull(json, "json") = job->report.c_str();
   });
 }
 
@@ -165,10 +175,12 @@ DagplanStatus *dagplanJobAbandon(DagplanJob *job, const char *reason) {
 }
 
 DagplanStatus *dagplanJobReport(DagplanJob *job, const char **json) {
-  return guarded([&] {
-    job->report = printReport(*notNull(job, "job"));
-    *notNull(json, "json") = job->report.c_str();
-  });
+  return giveReport(job, json, /*withPeaks=*/true);
+}
+
+DagplanStatus *dagplanJobReportWithoutPeaks(DagplanJob *job,
+                                            const char **json) {
+  return giveReport(job, json, /*withPeaks=*/false);
 }
 
 size_t dagplanJobRankCount(const DagplanJob *job) {

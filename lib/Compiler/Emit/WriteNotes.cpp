@@ -1,11 +1,26 @@
 // Collects the notes in the ops' locations into the file that `dagplan explain`
-// reads.
+// and Python's profiles read.
+//
+// Each entry of a rank's `messages`, `buffers` and `launches` is a flat list,
+// which starts with the op's label and source line. A string is written as its
+// position in the file's table `texts`. The rest depends on the op:
+//
+//  - A rank has, for each send and receive: whether it is a send, the peer,
+//    whether the tag is a string, the tag, the part, and the node's id, label
+//    and line.
+//  - A buffer has, for each node that it holds: the id, label, line and type,
+//    and the reason why it is stored.
+//  - A launch that computes has the id of its last result, its part, its number
+//    of nodes and its flops. Pairs of a source line and that line's flops
+//    follow.
+//
+// The rank's `shares` has pairs of a node's id and a weight for each launch.
 
 #include "dagplan/Compiler/Emit/Emit.h"
 
+#include "dagplan/Dialect/Dag/NodeShares.h"
 #include "dagplan/Dialect/Plan/LocationNotes.h"
 #include "dagplan/Format/PlanFolder.h"
-#include "dagplan/Support/Fail.h"
 #include "dagplan/Support/Files.h"
 #include "dagplan/Support/Hash.h"
 #include "dagplan/Support/Json.h"
@@ -15,65 +30,12 @@ using namespace mlir;
 namespace dagplan::emit {
 namespace {
 
-std::string kindOf(Attribute kernel) {
-  if (plan::ExternKernelAttr code = plan::externCodeOf(kernel))
-    return "external " + code.getEntry().str();
-  if (isa<plan::TransposeKernelAttr>(kernel))
-    return "transpose";
-  return isa<plan::PrefetchKernelAttr>(kernel) ? "prefetch" : "compute";
-}
-
-/// Prints notes as lists of numbers. A string becomes its position in a table.
-class NotesPrinter {
+/// Writes notes as lists of numbers. A string becomes its position in a table.
+class NotesWriter {
 public:
-  /// Prints the label, the line and the notes of each op's location.
-  std::string list(ArrayRef<Operation *> ops) {
-    JsonWriter json;
-    json.array(ops, [&](Operation *op) {
-      plan::Source source = plan::sourceOf(op->getLoc());
-      json.array([&] {
-        json.value(numberOf(source.label));
-        json.value(numberOf(source.line));
-        for (Attribute note : plan::notesOf(op->getLoc()))
-          json.value(numberOf(note));
-      });
-    });
-    return json.take();
-  }
+  explicit NotesWriter(JsonWriter &json) : json(json) {}
 
-  const std::string &table() const { return texts; }
-
-private:
-  int64_t numberOf(Attribute note) {
-    if (auto number = dyn_cast_if_present<IntegerAttr>(note))
-      return number.getValue().trySExtValue().value_or(0);
-    auto text = dyn_cast_if_present<StringAttr>(note);
-    if (!text || text.empty())
-      return 0;
-    auto [entry, isNew] = positions.try_emplace(text, positions.size() + 1);
-    if (isNew)
-      texts += concat(",\n", toJson(text.getValue()));
-    return entry->second;
-  }
-
-  DenseMap<Attribute, int64_t> positions;
-  std::string texts = R"("")";
-};
-
-} // namespace
-
-void writeNotes(const plan::Translation &translation,
-                const std::filesystem::path &folder) {
-  // No style of the writer gives each long list one line of its own.
-  std::string json =
-      concat(R"({"format": "dagplan.notes", "version": )", format::notesVersion,
-             R"(, "plan": )", toJson(toHex(hashFile(folder / "plan.json"))),
-             ",\n\"kernels\": ",
-             toJson(llvm::map_to_vector(translation.kernels, kindOf)),
-             ",\n\"ranks\": [");
-  NotesPrinter printer;
-  ModuleOp module = translation.module;
-  for (auto [k, rank] : llvm::enumerate(module.getOps<plan::RankOp>())) {
+  void writeRank(plan::RankOp rank) {
     SmallVector<Operation *> buffers, launches;
     rank.walk([&](Operation *op) {
       if (isa<plan::LaunchOp>(op))
@@ -84,12 +46,74 @@ void writeNotes(const plan::Translation &translation,
     // The copies for states come last, and hold no node of their own.
     while (!buffers.empty() && isa<plan::StateCopyOp>(buffers.back()))
       buffers.pop_back();
-    json += concat(k ? "," : "", "\n{\"messages\": ", printer.list({rank}));
-    json += concat(",\n\"buffers\": ", printer.list(buffers));
-    json += concat(",\n\"launches\": ", printer.list(launches), "}");
+    writeList("messages", {rank});
+    writeList("buffers", buffers);
+    writeList("launches", launches);
+    json.key("shares").array(launches, [&](Operation *launch) {
+      json.array([&] {
+        // A prefetch serves the whole group.
+        if (isa<plan::PrefetchKernelAttr>(
+                cast<plan::LaunchOp>(launch).getKernel()))
+          return;
+        dag::forEachShare(launch->getLoc(),
+                          [&](StringAttr node, int32_t weight) {
+                            json.value(numberOf(node));
+                            json.value(weight);
+                          });
+      });
+    });
   }
-  json += concat("],\n\"texts\": [", printer.table(), "]}\n");
-  writeFile(folder / format::notesFile, json);
+
+  void writeTexts() { json.field("texts", texts); }
+
+private:
+  /// Writes the label, the line and the notes of each op's location.
+  void writeList(std::string_view name, ArrayRef<Operation *> ops) {
+    json.key(name).array(ops, [&](Operation *op) {
+      plan::Source source = plan::sourceOf(op->getLoc());
+      json.array([&] {
+        json.value(numberOf(source.label));
+        json.value(numberOf(source.line));
+        for (Attribute note : plan::notesOf(op->getLoc()))
+          json.value(numberOf(note));
+      });
+    });
+  }
+
+  int64_t numberOf(Attribute note) {
+    if (auto number = dyn_cast_if_present<IntegerAttr>(note))
+      return number.getValue().trySExtValue().value_or(0);
+    auto text = dyn_cast_if_present<StringAttr>(note);
+    if (!text || text.empty())
+      return 0;
+    auto [entry, isNew] = positions.try_emplace(text, texts.size());
+    if (isNew)
+      texts.emplace_back(text.getValue());
+    return entry->second;
+  }
+
+  JsonWriter &json;
+  DenseMap<Attribute, int64_t> positions;
+  std::vector<std::string_view> texts{""};
+};
+
+} // namespace
+
+void writeNotes(const plan::Translation &translation,
+                const std::filesystem::path &folder) {
+  ModuleOp module = translation.module;
+  std::string text = jsonObject([&](JsonWriter &json) {
+    json.field("format", "dagplan.notes");
+    json.field("version", format::notesVersion);
+    json.field("plan", toHex(hashFile(folder / format::planFile)));
+    NotesWriter notes(json);
+    json.key("ranks").array(module.getOps<plan::RankOp>(),
+                            [&](plan::RankOp rank) {
+                              json.object([&] { notes.writeRank(rank); });
+                            });
+    notes.writeTexts();
+  });
+  writeFile(folder / format::notesFile, text + "\n");
 }
 
 } // namespace dagplan::emit

@@ -126,7 +126,7 @@ private:
     file.kernels[name] = op;
     try {
       op.setCheckpointAttr(op.getCheckpoint());
-      op.setCudaAttr(op.getCuda());
+      op.setGpuVersion(op.getGpuVersion());
     } catch (const Error &error) {
       fail("invalid_graph: its contract: ", error.what());
     }

@@ -420,12 +420,18 @@ void carryOptionalFields(Builder &builder, const Fields &fields,
   if (const Json *stored = fields.find("stored");
       stored && toBool(*stored, "stored"))
     dag::storedMark.set(op, builder.getUnitAttr());
-  for (StringRef name : {dag::labelMark.name, dag::layoutMark.name,
-                         dag::placementMark.name, dag::stagingMark.name}) {
-    StringRef key = name.split('.').second;
-    if (const Json *value = fields.find(key))
-      op->setDiscardableAttr(name, toAttribute(builder, *value, key));
-  }
+  if (const Json *label = fields.find("label");
+      label && label->is(Json::Kind::String))
+    dag::labelMark.set(op, builder.getStringAttr(label->asString()));
+  if (const Json *spec = fields.find("placement"))
+    dag::placementMark.set(op, builder.getStringAttr(toString(
+                                   *spec, "placement: malformed spec")));
+  if (const Json *layout = fields.find("layout"))
+    dag::layoutMark.set(
+        op, dag::LayoutAttr::from(toAttribute(builder, *layout, "layout")));
+  if (const Json *staging = fields.find("staging"))
+    dag::stagingMark.set(
+        op, dag::StagingAttr::from(toAttribute(builder, *staging, "staging")));
 }
 
 } // namespace

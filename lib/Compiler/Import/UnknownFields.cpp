@@ -97,7 +97,7 @@ private:
   void checkKernel(const Json &kernel) {
     check(kernel, "a kernel",
           {"language", "source", "entry", "params", "cuda", "checkpoint"});
-    check(fieldOf(kernel, "cuda", Json::Kind::Object), "a cuda version",
+    check(fieldOf(kernel, "cuda", Json::Kind::Object), "a GPU version",
           {"source", "entry", "grid", "block", "checkpoint"});
     for (const Json &param : listOf(kernel, "params"))
       check(param, "a parameter", {"name", "role", "dtype", "shape"});

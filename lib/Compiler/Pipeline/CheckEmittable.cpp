@@ -20,8 +20,7 @@ LogicalResult checkRank(plan::RankOp rank, bool isGpu) {
       return op->emitOpError("cannot stand here in a plan");
     auto launch = dyn_cast<plan::LaunchOp>(op);
     if (!launch || isa<plan::ExternKernelAttr>(launch.getKernel()) ||
-        isa<plan::DeviceKernelAttr, plan::CudaKernelAttr>(launch.getKernel()) ==
-            isGpu)
+        plan::runsOnDevice(launch.getKernel()) == isGpu)
       return WalkResult::advance();
     return op->emitError("this launch needs --target ")
            << (isGpu ? codegen::cpuTargetName : codegen::gpuTargetName);

@@ -126,9 +126,7 @@ struct RefuseExternPass : impl::RefuseExternBase<RefuseExternPass> {
       return refuse(kernel, kernel.getSymName());
     // In the plan dialect, each launch carries its kernel's code.
     getOperation().walk([&](plan::LaunchOp launch) {
-      auto onGpu = dyn_cast<plan::CudaKernelAttr>(launch.getKernel());
-      auto code = onGpu ? onGpu.getCode()
-                        : dyn_cast<plan::ExternKernelAttr>(launch.getKernel());
+      plan::ExternKernelAttr code = plan::externCodeOf(launch.getKernel());
       if (!code)
         return WalkResult::advance();
       refuse(launch, code.getName());

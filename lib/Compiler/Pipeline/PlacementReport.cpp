@@ -83,7 +83,7 @@ std::string describe(const PlacementReport::Group &group) {
 
 } // namespace
 
-PlacementReport::PlacementReport(const format::CudaTarget &target,
+PlacementReport::PlacementReport(const format::GpuTarget &target,
                                  const format::RankPlan &rank)
     : target(target), buffers(rank.buffers),
       memoryBytes(format::deviceCount(target)), rows(memoryBytes.size()) {

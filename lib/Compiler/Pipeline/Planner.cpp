@@ -106,7 +106,7 @@ FailureOr<PlanReport> planGraph(ModuleOp module, const PlanOptions &options,
     entry.scratchBytes = rank.scratchBytes;
     listTransfers(entry, op);
     if (llvm::product_of(options.devices) > 1)
-      entry.placement.emplace(*translation.plan.cuda, rank);
+      entry.placement.emplace(*translation.plan.gpu, rank);
     entry.maxLiveBytes = static_cast<int64_t>(op.getMaxLiveBytes().value_or(0));
   }
   clock.finish("write");
@@ -125,9 +125,9 @@ LogicalResult emitPlan(ModuleOp module, const PlanOptions &options,
       failed(memory::finishIfNeeded(module)))
     return failure();
   plan::Translation translation = plan::translate(module);
-  if (!translation.plan.cuda && llvm::product_of(options.devices) > 1)
+  if (!translation.plan.gpu && llvm::product_of(options.devices) > 1)
     throw Error("the IR is for one GPU; give `devices` to the pipeline too");
-  if (const auto &placed = translation.plan.cuda;
+  if (const auto &placed = translation.plan.gpu;
       placed && (placed->grid != options.devices ||
                  placed->pageBytes != options.pageBytes))
     throw Error(llvm::formatv("the IR is placed for --devices {0:$[,]} "

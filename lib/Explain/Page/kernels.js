@@ -2,10 +2,12 @@
 
 const actionLink = (rank, action) => link(rank.rank, "action", action.number, `${action.do} ${action.number}`);
 
-/** Without a profile, only the ratio of the peak flops to the peak bandwidth has a meaning. */
-function roofOf({ totals }) {
-  return job.measured
-    ? { flops: totals.peak_flops, bytes: totals.peak_bytes }
+const hasPeaks = (rank) => rank.totals.peak_bytes > 0;
+
+/** Without measured peaks, only the ratio of the peak flops to the peak bandwidth has a meaning. */
+function roofOf(rank) {
+  return hasPeaks(rank)
+    ? { flops: rank.totals.peak_flops, bytes: rank.totals.peak_bytes }
     : { flops: 1, bytes: 1 / job.assumed_flops_per_byte };
 }
 
@@ -15,7 +17,7 @@ function drawRoofline(rank, groups, width, height) {
   const limitAt = (intensity) => Math.min(roof.flops, roof.bytes * intensity);
   const points = groups.map((group) => {
     const intensity = group.flops / group.traffic_bytes;
-    return { group, intensity, rate: job.measured ? group.flops / group.cost : limitAt(intensity) };
+    return { group, intensity, rate: hasPeaks(rank) ? group.flops / group.cost : limitAt(intensity) };
   });
   const decades = (values) => [
     Math.floor(Math.log10(values.reduce((a, b) => Math.min(a, b))) - 0.1),
@@ -24,12 +26,12 @@ function drawRoofline(rank, groups, width, height) {
   const [x0, x1] = decades([ridge / 4, ridge * 2, ...points.map((point) => point.intensity)]);
   const rates = [roof.flops, roof.flops / 4, ...points.map((point) => point.rate)];
   const [y0, y1] = [decades(rates)[0], Math.log10(2.5 * largest(rates, Number))];
-  const [left, right, top, bottom] = [job.measured ? 74 : 44, width - 16, 8, height - 34];
+  const [left, right, top, bottom] = [hasPeaks(rank) ? 74 : 44, width - 16, 8, height - 34];
   const x = (intensity) => left + ((right - left) * (Math.log10(intensity) - x0)) / (x1 - x0);
   const y = (rate) => bottom - ((bottom - top) * (Math.log10(rate) - y0)) / (y1 - y0);
   const ticks = (first, last) => Array.from({ length: Math.floor(last) - first + 1 }, (_, k) => Number(`1e${first + k}`));
   const rateText = (rate) =>
-    job.measured ? `${flopsText(rate).replace(/\.0+/, "")}/s` : `${Number((100 * rate).toPrecision(1))}%`;
+    hasPeaks(rank) ? `${flopsText(rate).replace(/\.0+/, "")}/s` : `${Number((100 * rate).toPrecision(1))}%`;
 
   const start = Math.max(10 ** x0, 10 ** y0 / roof.bytes);
   const corners = [start, ridge, 10 ** x1].map((intensity) => `${x(intensity)},${y(limitAt(intensity))}`);
@@ -41,7 +43,7 @@ function drawRoofline(rank, groups, width, height) {
     label((left + right) / 2, height - 3, "middle", "flops for each byte of traffic"),
     svg("polyline", { class: "roof", points: corners.join(" ") }),
     label(right - 4, y(roof.flops) - 8, "end",
-      job.measured ? `peaks: ${flopsText(roof.flops)}/s, ${bytesText(roof.bytes)}/s` : "peak"),
+      hasPeaks(rank) ? `peaks: ${flopsText(roof.flops)}/s, ${bytesText(roof.bytes)}/s` : "peak"),
     points.map(({ group, intensity, rate }) =>
       shapeLink(rank.rank, "action", group.number,
         `group ${group.number}, ${nameText(group)}: ${percentText(group.cost, rank.totals.cost)} of the step`,
@@ -52,9 +54,9 @@ function drawRoofline(rank, groups, width, height) {
 function rooflineCard(rank) {
   const height = 270;
   const groups = rank.groups.filter((group) => group.flops > 0 && group.traffic_bytes > 0 && group.cost > 0);
-  const hint = job.measured
+  const hint = hasPeaks(rank)
     ? "Each circle is a group of kernels, and grows with its measured time. One above the roof finds its data in a cache."
-    : `Each group of kernels at its best, if a byte costs ${job.assumed_flops_per_byte} flops. --profile gives measured times.`;
+    : `Each group of kernels at its best, if a byte costs ${job.assumed_flops_per_byte} flops.${job.measured ? "" : " --profile gives measured times."}`;
   const missing = rank.groups.length - groups.length;
   return card("roofline", "Roofline", [hint, missing > 0 && ` Not drawn: ${counted(missing, "group")} without flops.`],
     chart(height, (width) => drawRoofline(rank, groups, width, height)));
@@ -82,6 +84,7 @@ function groupsCard(rank) {
       shortColumn("group", (group) => actionLink(rank, group)),
       shareColumn(rank),
       job.measured && numberColumn("time", (group) => group.cost, secondsText),
+      hasPeaks(rank) && numberColumn("of roof", (group) => group.roofline, (part) => percentText(part, 1)),
       numberColumn("flops", (group) => group.flops, flopsText),
       numberColumn("traffic", (group) => group.traffic_bytes, bytesText),
       rank.lines.length > 0 ? textColumn("source", (group) => sourceCell(rank, group)) : textColumn("result", nameText),
@@ -90,7 +93,7 @@ function groupsCard(rank) {
 
 function launchTable(rank, launches, limit) {
   return table(launches, [
-    shortColumn("kernel", ({ kernel }) => link(rank.rank, "kernel", kernel, `${shortened(job.kernels[kernel])} ${kernel}`)),
+    shortColumn("kernel", ({ kernel }) => link(rank.rank, "kernel", kernel, `${kernel}: ${shortened(job.kernels[kernel])}`)),
     launches[0]?.count && numberColumn("launches", (launch) => launch.count),
     job.measured && numberColumn("time", (launch) => launch.seconds, secondsText),
     numberColumn("flops", (launch) => launch.flops, flopsText),

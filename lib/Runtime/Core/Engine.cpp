@@ -39,7 +39,7 @@ std::vector<ActionProfile> profileActions(const RankPlan &plan,
     profile.trafficBytes = group->trafficBytes;
     for (const Launch &launch : group->launches)
       profile.launches.push_back(
-          {kernels.symbol(launch.kernel),
+          {kernels.name(launch.kernel), kernels.symbol(launch.kernel),
            launch.writes.empty() ? "" : plan.buffers[launch.writes[0]].node,
            profile.seconds});
   }

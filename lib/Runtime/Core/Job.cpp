@@ -23,7 +23,7 @@ void requireRoom(const format::JobFolders &folders,
                  const JobOptions &options) {
   int64_t bytes = 0;
   for (const format::RankPlan &plan : plans)
-    if (!folders.folderOf(plan.rank).header().cuda)
+    if (!folders.folderOf(plan.rank).header().gpu)
       bytes = std::min(bytes + minCpuEngineBytes(plan, options.sharesMemory),
                        maxArrayBytes);
   std::array<uint64_t, 1> onHost{uint64_t(bytes)};
@@ -63,7 +63,7 @@ Job::Job(std::span<const std::filesystem::path> paths,
     plans.push_back(folders.folderOf(rank).loadRank(rank));
     checkWithPeers(*communicator, plans.front(), folders.isApart());
     cores = shareOfCores(*communicator);
-    const auto &cuda = folders.folderOf(rank).header().cuda;
+    const auto &cuda = folders.folderOf(rank).header().gpu;
     gpusTaken =
         sumOfEarlierOnHost(*communicator, cuda ? deviceCount(*cuda) : 0);
     transport = communicator->makeTransport(countChannels(plans.front()));

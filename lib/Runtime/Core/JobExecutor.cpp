@@ -31,7 +31,7 @@ JobExecutor::JobExecutor(const JobFolders &folders, std::vector<RankPlan> plans,
       isRepeatable(isSingleRankWithoutMessages(plans) &&
                    plans.front().states.empty()),
       borrowsArena(isSingleRankWithoutMessages(plans) && options.sharesMemory &&
-                   !folders.folderOf(plans.front().rank).header().cuda),
+                   !folders.folderOf(plans.front().rank).header().gpu),
       workers(options.threads,
               std::ranges::max_element(plans, {}, &RankPlan::scratchBytes)
                   ->scratchBytes,
@@ -44,7 +44,7 @@ JobExecutor::JobExecutor(const JobFolders &folders, std::vector<RankPlan> plans,
     const KernelTable &table =
         kernels.try_emplace(folder.path(), folder).first->second;
     rankList.push_back(&executors.emplace_back(
-        std::move(plan), folder.header().cuda ? makeCudaEngine : makeCpuEngine,
+        std::move(plan), folder.header().gpu ? makeCudaEngine : makeCpuEngine,
         EngineContext{folder, table, workers, *transport, options,
                       borrowsArena}));
   }

@@ -42,6 +42,7 @@ KernelTable::KernelTable(const format::PlanFolder &folder) {
 
   for (const format::Kernel &kernel : plan.kernels) {
     symbols.push_back(kernel.symbol);
+    names.push_back(nameOf(kernel));
     if (kernel.device) {
       functions.push_back(nullptr);
       continue;

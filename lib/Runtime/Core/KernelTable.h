@@ -20,11 +20,12 @@ public:
     return functions[kernel];
   }
   const std::string &symbol(int64_t kernel) const { return symbols[kernel]; }
+  const std::string &name(int64_t kernel) const { return names[kernel]; }
 
 private:
   std::map<std::string, SharedLibrary> libraries;
   std::vector<format::KernelFunction> functions;
-  std::vector<std::string> symbols;
+  std::vector<std::string> symbols, names;
 };
 
 } // namespace dagplan::runtime

@@ -35,7 +35,7 @@ public:
   CudaEngine(const RankPlan &plan, const EngineContext &context,
              GpuPool &gpuPool)
       : plan(plan), kernels(context.kernels), workers(context.workers),
-        grid(gpuPool.assign(*context.folder.header().cuda)),
+        grid(gpuPool.assign(*context.folder.header().gpu)),
         schedule(scheduleRank(context.folder.header(), plan)),
         stream(cuda::makeStream(*grid.front())),
         uploads(cuda::makeStream(*grid.front())),

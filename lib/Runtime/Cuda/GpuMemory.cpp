@@ -61,7 +61,7 @@ GpuMemory::GpuMemory(const PlanFolder &folder, const RankPlan &plan,
                      const Grid &grid, const std::vector<bool> &mirrored,
                      cuda::StreamHandle stream)
     : plan(plan), grid(grid), stream(stream),
-      pageBytes(grid.size() > 1 ? folder.header().cuda->pageBytes
+      pageBytes(grid.size() > 1 ? folder.header().gpu->pageBytes
                                 : regionAlignment) {
   std::string constants;
   if (!plan.constantsFile.empty())

@@ -13,7 +13,7 @@ using namespace dagplan::format;
 namespace dagplan::runtime::gpu {
 namespace {
 
-void checkArch(const cuda::Gpu &gpu, const CudaTarget &target) {
+void checkArch(const cuda::Gpu &gpu, const GpuTarget &target) {
   if (int found = gpu.capability(); found < capabilityOf(target))
     fail("the plan is for ", target.arch, ", and ", gpu.describe(), " is sm_",
          found, "; plan the graph again with --gpu-arch sm_", found);
@@ -31,7 +31,7 @@ cuda::Module loadCubin(const cuda::Gpu &gpu, const std::string &image) {
 
 } // namespace
 
-Grid GpuPool::assign(const CudaTarget &target) {
+Grid GpuPool::assign(const GpuTarget &target) {
   bool isChosen = !ordinals.empty();
   std::vector<int> pool = ordinals;
   if (!isChosen) {

@@ -21,7 +21,7 @@ public:
 
   /// Returns the GPUs for the next rank. Throws if there are too few, or if
   /// they are too old for the plan.
-  Grid assign(const format::CudaTarget &target);
+  Grid assign(const format::GpuTarget &target);
 
   /// These return a kernel of a plan or of the runtime itself, and load its
   /// module on first use.

@@ -8,6 +8,7 @@ namespace dagplan::runtime {
 
 void mapFields(auto &field, const LaunchProfile &launch) {
   field("kernel", launch.kernel);
+  field("symbol", launch.symbol);
   field("node", launch.node);
   field("seconds", launch.seconds);
 }
@@ -18,6 +19,11 @@ void mapFields(auto &field, const Traffic::Amount &amount) {
   field("seconds", amount.seconds);
 }
 
+void mapFields(auto &field, const Peaks::Cache &cache) {
+  field("bytes", cache.bytes);
+  field("gbytes_per_second", cache.bytesPerSecond / 1e9);
+}
+
 void mapFields(auto &field, const GpuInfo &gpu) {
   field("ordinal", gpu.ordinal);
   field("name", gpu.name);
@@ -26,7 +32,7 @@ void mapFields(auto &field, const GpuInfo &gpu) {
 namespace {
 
 void writeAction(JsonWriter &json, const ActionProfile &action,
-                 const Peaks &peaks) {
+                 const std::optional<Peaks> &peaks) {
   json.field("do", action.kind);
   json.field("seconds", action.seconds);
   if (action.kind != "group")
@@ -38,7 +44,8 @@ void writeAction(JsonWriter &json, const ActionProfile &action,
   json.field("gflops", gigaRate(action.flops, action.seconds));
   json.field("gbytes_per_second",
              gigaRate(action.trafficBytes, action.seconds));
-  json.field("roofline", rooflineFraction(action, peaks));
+  if (peaks)
+    json.field("roofline", rooflineFraction(action, *peaks));
   json.field("launches", action.launches);
 }
 
@@ -53,22 +60,37 @@ void writeRank(JsonWriter &json, const RankReport &report) {
     json.field("uploaded", report.traffic.uploaded);
     json.field("gpus", report.gpus);
   }
-  if (!report.peaks)
-    return;
-  json.field("peak_gflops", report.peaks->flopsPerSecond / 1e9);
-  json.field("peak_gbytes_per_second", report.peaks->bytesPerSecond / 1e9);
-  json.key("actions").array(report.actions, [&](const ActionProfile &action) {
-    json.object([&] { writeAction(json, action, *report.peaks); });
-  });
+  if (report.peaks) {
+    json.field("peak_gflops", report.peaks->flopsPerSecond / 1e9);
+    json.field("peak_gbytes_per_second", report.peaks->bytesPerSecond / 1e9);
+    json.field("caches", report.peaks->caches);
+  }
+  if (report.actions)
+    json.key("actions").array(
+        *report.actions, [&](const ActionProfile &action) {
+          json.object([&] { writeAction(json, action, report.peaks); });
+        });
+}
+
+/// At best, each cache is full of the data when the work starts, and only the
+/// rest comes from memory.
+double leastSecondsToMove(int64_t bytes, const Peaks &peaks) {
+  double seconds = 0;
+  for (const Peaks::Cache &cache : peaks.caches) {
+    int64_t held = std::min(bytes, cache.bytes);
+    seconds += static_cast<double>(held) / cache.bytesPerSecond;
+    bytes -= held;
+  }
+  return seconds + static_cast<double>(bytes) / peaks.bytesPerSecond;
 }
 
 } // namespace
 
 double rooflineFraction(const ActionProfile &action, const Peaks &peaks) {
-  return 1e9 *
-         std::max(gigaRate(action.flops, action.seconds) / peaks.flopsPerSecond,
-                  gigaRate(action.trafficBytes, action.seconds) /
-                      peaks.bytesPerSecond);
+  double least =
+      std::max(static_cast<double>(action.flops) / peaks.flopsPerSecond,
+               leastSecondsToMove(action.trafficBytes, peaks));
+  return action.seconds > 0 ? least / action.seconds : 0;
 }
 
 void writeJson(JsonWriter &json, const RankReport &report) {

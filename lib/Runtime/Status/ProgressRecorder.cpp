@@ -3,9 +3,10 @@
 
 #include "ProgressRecorder.h"
 
-#include "dagplan/Format/ExternSymbol.h"
+#include "dagplan/Format/KernelNames.h"
 #include "dagplan/Support/Fail.h"
 
+#include <set>
 #include <utility>
 
 using namespace dagplan::format;
@@ -22,16 +23,20 @@ PackedLocation locationOf(Activity activity, std::string_view what,
   return location;
 }
 
-/// Generated kernels have no names, so a group is named after its last result.
+/// Names a group by its last result and by what its kernels compute. The latter
+/// comes last, because a long text is cut.
 std::string kernelName(size_t index, const runtime::ActionProfile &group) {
-  std::string node;
+  std::string node, work;
+  std::set<std::string_view> seen{loadRowsName, storeRowsName, prefetchName};
   for (const runtime::LaunchProfile &launch : group.launches) {
-    if (launch.kernel.starts_with(externSymbolPrefix))
-      return launch.kernel.substr(externSymbolPrefix.size());
+    if (launch.symbol.starts_with(externSymbolPrefix))
+      return launch.symbol.substr(externSymbolPrefix.size());
     if (!launch.node.empty())
       node = concat(" (node '", launch.node, "')");
+    if (seen.insert(launch.kernel).second)
+      work += concat(work.empty() ? ": " : "; ", launch.kernel);
   }
-  return concat("group ", index, node);
+  return concat("group ", index, node, work);
 }
 
 PackedLocation locationOfWait(const RankPlan &plan, const Message &message,

@@ -22,7 +22,7 @@ bool isArch(std::string_view name) {
          name.find_first_not_of("0123456789") == std::string_view::npos;
 }
 
-void verifyTarget(const CudaTarget &target) {
+void verifyTarget(const GpuTarget &target) {
   constexpr int64_t maxAxes = 4, maxDevices = 4096;
   if (!isArch(target.arch))
     fail("the GPU architecture '", target.arch, "' is not such as sm_80");
@@ -96,16 +96,16 @@ void verifySentFromHost(const Plan &plan, const RankPlan &rank) {
 } // namespace
 
 void verifyCudaHeader(const Plan &plan) {
-  if (plan.cuda)
-    verifyTarget(*plan.cuda);
+  if (plan.gpu)
+    verifyTarget(*plan.gpu);
   if (plan.target == "none")
     return;
-  if (plan.cuda.has_value() != (plan.target == "cuda"))
+  if (plan.gpu.has_value() != (plan.target == "cuda"))
     fail("a plan has the field 'cuda' exactly if that is its target");
   for (int64_t k = 0; k < std::ssize(plan.kernels); ++k) {
     if (!plan.kernels[k].device)
       continue;
-    if (!plan.cuda)
+    if (!plan.gpu)
       fail("kernel ", k, " is for a GPU, and the plan is not");
     verifyDeviceKernel(*plan.kernels[k].device, k);
   }

@@ -25,7 +25,7 @@ void verifyUnplaced(const RankPlan &rank) {
     fail("only a plan for several devices has placements, pages or shares");
 }
 
-void verifyRegions(const CudaTarget &target, const RankPlan &rank) {
+void verifyRegions(const GpuTarget &target, const RankPlan &rank) {
   int64_t constantBytes = 0;
   for (const Buffer &buffer : rank.buffers)
     if (buffer.space == Space::Constant)
@@ -43,7 +43,7 @@ void verifyRegions(const CudaTarget &target, const RankPlan &rank) {
   verify("constant_pages", rank.constantPages, constantBytes);
 }
 
-void verifyPlacedBuffer(const CudaTarget &target, const RankPlan &rank,
+void verifyPlacedBuffer(const GpuTarget &target, const RankPlan &rank,
                         const Buffer &buffer) {
   if (!buffer.placement)
     fail("it has no placement");
@@ -72,7 +72,7 @@ void verifyPlacedStates(const RankPlan &rank) {
 }
 
 void verifyPlacedGroup(const Plan &plan, const Group &group) {
-  placement::checkShares(group.shares, group.tiles, deviceCount(*plan.cuda));
+  placement::checkShares(group.shares, group.tiles, deviceCount(*plan.gpu));
   if (group.remoteBytes < 0)
     fail("it has ", group.remoteBytes, " remote bytes");
   for (const Launch &launch : group.launches) {
@@ -87,14 +87,14 @@ void verifyPlacedGroup(const Plan &plan, const Group &group) {
 } // namespace
 
 void verifyPlacement(const Plan &plan, const RankPlan &rank) {
-  if (!plan.cuda || deviceCount(*plan.cuda) == 1)
+  if (!plan.gpu || deviceCount(*plan.gpu) == 1)
     return verifyUnplaced(rank);
-  placement::checkPageBytes(plan.cuda->pageBytes);
-  verifyRegions(*plan.cuda, rank);
+  placement::checkPageBytes(plan.gpu->pageBytes);
+  verifyRegions(*plan.gpu, rank);
   for (BufferId id = 0; id < std::ssize(rank.buffers); ++id)
     withErrorContext(
         [&] { return describeBuffer(rank, id); },
-        [&] { verifyPlacedBuffer(*plan.cuda, rank, rank.buffers[id]); });
+        [&] { verifyPlacedBuffer(*plan.gpu, rank, rank.buffers[id]); });
   verifyPlacedStates(rank);
   for (size_t k = 0; k < rank.actions.size(); ++k)
     if (const auto *group = std::get_if<Group>(&rank.actions[k]))

@@ -1,6 +1,7 @@
-// Reads a state, a kernel's contract and its CUDA version from dictionaries
-// with the fields of the graph format. The importer makes such dictionaries of
-// JSON objects, and version 1 of the dialect stored them as they were.
+// Reads a state, a layout, a kernel's contract and its GPU version from
+// dictionaries with the fields of the graph format. The importer makes such
+// dictionaries of JSON objects, and version 1 of the dialect stored them as
+// they were.
 
 #include "dagplan/Dialect/Dag/DagOps.h"
 #include "dagplan/Support/Fail.h"
@@ -93,8 +94,7 @@ std::pair<int64_t, int64_t> readStepLimit(const Object &contract,
   return {limit.integer("min", 1), limit.integer("multiple", 1)};
 }
 
-/// Reads a list of integers or a single one. Anything else gives an empty list,
-/// which is refused only if the kernel is planned for a GPU.
+/// Reads a list of integers or a single one. Anything else gives an empty list.
 SmallVector<int64_t> readExtents(Attribute field) {
   auto list = dyn_cast_if_present<ArrayAttr>(field);
   SmallVector<int64_t> extents;
@@ -177,16 +177,38 @@ ContractAttr ContractAttr::from(Attribute attr) {
              fields.word("numerics", "continuation"), states);
 }
 
-CudaVersionAttr CudaVersionAttr::from(Attribute attr) {
+GpuVersionAttr GpuVersionAttr::from(Attribute attr) {
   auto fields = dyn_cast_if_present<DictionaryAttr>(attr);
   if (!fields)
-    return cast_if_present<CudaVersionAttr>(attr);
+    return cast_if_present<GpuVersionAttr>(attr);
   MLIRContext *context = attr.getContext();
   return get(context, fields.getAs<StringAttr>("source"),
              fields.getAs<StringAttr>("entry"),
              DenseI64ArrayAttr::get(context, readExtents(fields.get("grid"))),
              DenseI64ArrayAttr::get(context, readExtents(fields.get("block"))),
              ContractAttr::from(fields.get("checkpoint")));
+}
+
+LayoutAttr LayoutAttr::from(Attribute attr) {
+  if (auto layout = dyn_cast<LayoutAttr>(attr))
+    return layout;
+  MLIRContext *context = attr.getContext();
+  if (attr == StringAttr::get(context, "dense"))
+    return get(context, nullptr);
+  auto fields = dyn_cast<DictionaryAttr>(attr);
+  auto list =
+      fields && fields.size() == 1 ? fields.getAs<ArrayAttr>("tile") : nullptr;
+  SmallVector<int64_t> tile = readExtents(list);
+  if (!list || tile.size() != list.size())
+    fail(R"(invalid_layout: expected "dense" or {"tile": [integers]})");
+  return get(context, DenseI64ArrayAttr::get(context, tile));
+}
+
+StagingAttr StagingAttr::from(Attribute attr) {
+  if (auto staging = dyn_cast<StagingAttr>(attr))
+    return staging;
+  bool isFree = attr == StringAttr::get(attr.getContext(), "auto");
+  return get(attr.getContext(), isFree ? nullptr : LayoutAttr::from(attr));
 }
 
 SmallVector<StateAttr> statesIn(ArrayAttr list) {

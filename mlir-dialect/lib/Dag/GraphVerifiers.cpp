@@ -1,4 +1,4 @@
-// Verifies the ops that hold, name and call graphs, and the marks on any op.
+// Verifies the ops that hold, name and call graphs.
 
 #include "dagplan/Dialect/Dag/DagOps.h"
 
@@ -69,12 +69,6 @@ LogicalResult verifyState(RankOp rank, StateAttr state, const Inputs &inputs,
     return emitError() << "rows and same_on_all_ranks belong to the state, "
                           "and not to its input";
   return success();
-}
-
-template <typename Declaration>
-bool hasOtherType(Mark<Declaration> mark, NamedAttribute attribute) {
-  return attribute.getName() == mark.name &&
-         !isa<typename Mark<Declaration>::Attr>(attribute.getValue());
 }
 
 LogicalResult verifyArgument(Operation *call, Value operand, StringRef name,
@@ -174,7 +168,7 @@ StringRef KernelOp::getNameInGraph() {
 LogicalResult KernelOp::verify() {
   try {
     getCheckpoint();
-    getCuda();
+    getGpuVersion();
   } catch (const Error &error) {
     return emitError() << "invalid_graph: the contract of kernel '"
                        << getNameInGraph() << "': " << error.what();
@@ -233,43 +227,6 @@ LogicalResult CallOp::verifySymbolUses(SymbolTableCollection &symbols) {
     if (failed(verifyArgument(*this, operands.at(input.getNameAttr()),
                               input.getName(), input.getType())))
       return failure();
-  return success();
-}
-
-LogicalResult DagDialect::verifyOperationAttribute(Operation *op,
-                                                   NamedAttribute attribute) {
-  StringRef name = attribute.getName();
-  auto isWrongFor = [&](auto... marks) {
-    return (hasOtherType(marks, attribute) || ...);
-  };
-  if (isWrongFor(storedMark, symbolicMark, groupedMark, tracedMark,
-                 sameOnAllRanksMark))
-    return op->emitError() << name << " cannot have a value";
-  if (isWrongFor(rowsMark))
-    return op->emitError() << name << " must be a string";
-  if ((name == rowsMark.name || name == sameOnAllRanksMark.name) &&
-      !(isa<InputOp>(op) && isa_and_present<RankOp>(op->getParentOp())))
-    return op->emitError() << "only an input of a rank can have " << name;
-  if (isWrongFor(endTileMark, stagingTileMark))
-    return op->emitError() << name << " must be an array<i64>";
-  auto isListOf = [&](auto isEntry) {
-    auto list = dyn_cast<ArrayAttr>(attribute.getValue());
-    return list && llvm::all_of(list, isEntry);
-  };
-  if (name == materializedMark.name && !isListOf(llvm::IsaPred<StringAttr>))
-    return op->emitError() << name << " must be an array of strings";
-  if (name == inlinedMark.name && !isListOf(llvm::IsaPred<InlinedAttr>))
-    return op->emitError() << name << " must be an array of #dag.inlined";
-  if (name == rowAxisMark.name && !isa<MapOp>(op))
-    return op->emitError() << "only a map can have " << name;
-  if (name == extentUsesMark.name || name == batchMark.name ||
-      name == apartWorldSizeMark.name || name == partMark.name ||
-      name == rowAxisMark.name) {
-    auto count = dyn_cast<IntegerAttr>(attribute.getValue());
-    if (!count || !count.getType().isSignlessInteger(64) ||
-        !count.getValue().isIntN(31))
-      return op->emitError() << name << " must be an i64 in [0, 2^31)";
-  }
   return success();
 }
 

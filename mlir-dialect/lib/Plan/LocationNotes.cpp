@@ -3,6 +3,8 @@
 
 #include "dagplan/Dialect/Plan/LocationNotes.h"
 
+#include "dagplan/Dialect/Dag/DagOps.h"
+
 #include "llvm/Support/Path.h"
 
 using namespace mlir;
@@ -25,6 +27,7 @@ Source sourceOf(Location location) {
   if (auto noted = dyn_cast<FusedLocWith<ArrayAttr>>(origin);
       noted && !noted.getLocations().empty())
     origin = noted.getLocations().front();
+  origin = dag::withoutShares(origin);
   if (auto fields = dyn_cast<FusedLocWith<DictionaryAttr>>(origin)) {
     source.label = fields.getMetadata().getAs<StringAttr>("label");
     source.line = fields.getMetadata().getAs<StringAttr>("loc");

@@ -109,12 +109,12 @@ LogicalResult DevicesAttr::verify(function_ref<InFlightDiagnostic()> emitError,
 }
 
 ExternKernelAttr externCodeOf(Attribute kernel) {
-  auto cuda = dyn_cast<CudaKernelAttr>(kernel);
-  return cuda ? cuda.getCode() : dyn_cast<ExternKernelAttr>(kernel);
+  auto onGpu = dyn_cast<GpuExternKernelAttr>(kernel);
+  return onGpu ? onGpu.getCode() : dyn_cast<ExternKernelAttr>(kernel);
 }
 
 bool runsOnDevice(Attribute kernel) {
-  return isa<DeviceKernelAttr, CudaKernelAttr>(kernel);
+  return isa<DeviceKernelAttr, GpuExternKernelAttr>(kernel);
 }
 
 } // namespace dagplan::plan

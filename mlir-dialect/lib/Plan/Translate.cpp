@@ -4,6 +4,7 @@
 #include "dagplan/Dialect/Plan/Translate.h"
 
 #include "FieldAttrs.h"
+#include "KernelNames.h"
 
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -152,7 +153,8 @@ private:
       translation.plan.kernels.push_back(
           {.reads = int64_t(launch.getReads().size()),
            .writes = int64_t(launch.getWrites().size()),
-           .parameters = std::ssize(launch.getParameters())});
+           .parameters = std::ssize(launch.getParameters()),
+           .name = nameKernel(launch.getKernel())});
     }
     return entry->second;
   }
@@ -184,7 +186,7 @@ Translation translate(ModuleOp module) {
   for (auto rank : module.getOps<RankOp>()) {
     plan.ranks.push_back(RankTranslator(translation, kernelIds, rank).run());
     if (DevicesAttr devices = rank.getDevicesAttr())
-      plan.cuda = {"", devices.getGrid().vec(), devices.getPageBytes()};
+      plan.gpu = {"", devices.getGrid().vec(), devices.getPageBytes()};
   }
   return translation;
 }

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from dagplan import _array, _core
+from dagplan.shares import NodeShares
 from dagplan.watch.activity import Subject
 from dagplan.watch.frames import place_of
 from dagplan.watch.totals import SourceFunction, SourceLine, Totals
@@ -58,6 +59,7 @@ def _node_number(node: str) -> int | None:
 @dataclass
 class TimedPlan:
     job: _core.Job
+    shares: NodeShares
     subject: Subject
     reason: str = ""
     is_from_cache: bool = False
@@ -72,6 +74,7 @@ class TimedPlan:
         report = json.loads(text)
         by_part: dict[str, float] = defaultdict(float)
         by_node: dict[str, float] = defaultdict(float)
+        self.shares.add_to(report["ranks"][0])
         actions = report["ranks"][0].get("actions", ())
         for action in actions:
             part = _PART_OF_ACTION.get(action["do"], "copies")

@@ -108,7 +108,8 @@ class Profile(Observer):
                 self._totals.subjects[activity.subject, activity.kind.value] += seconds
 
     def _track(self, function: Any, activity: Activity) -> TimedPlan:
-        plan = self._plans[id(function)] = TimedPlan(function._job, activity.subject)
+        plan = TimedPlan(function._job, function._shares, activity.subject)
+        self._plans[id(function)] = plan
         weakref.finalize(function, self._drop, id(function)).atexit = False
         return plan
 

@@ -39,7 +39,7 @@ def run_function(module, inputs, like, step=0):
     """Calls @rank0 of a module's text. `like` has arrays of the outputs' shapes and dtypes."""
     header = re.search(r"func.func @rank0\((.*)\) -> \((.*)\) \{", module)
     arguments, results = (
-        re.findall(r'(tensor<\S*>) \{dag.name = "([^"]*)"\}', side) for side in header.groups()
+        re.findall(r'(tensor<\S*>) \{dag.name = "([^"]*)"', side) for side in header.groups()
     )
     inputs = {**inputs, "dag.step": np.array(step)}
     lines = [

@@ -22,6 +22,24 @@ assert 0 < times["min"] <= times["median"] <= times["max"]
 assert rank["peak_gflops"] > 0 and rank["peak_gbytes_per_second"] > 0
 assert np.isclose(group["gflops"] * group["seconds"] * 1e9, group["flops"])
 assert np.isclose(sum(launch["seconds"] for launch in group["launches"]), group["seconds"])
+assert [launch["kernel"] for launch in group["launches"]] == ["arithmetic"]
+# The group's data fits in the caches, so its roof is not the bandwidth of memory.
+rates = [cache["gbytes_per_second"] for cache in rank["caches"]] + [rank["peak_gbytes_per_second"]]
+bounds = [max(group["gflops"] / rank["peak_gflops"], group["gbytes_per_second"] / r) for r in rates]
+assert 0.999 * min(bounds) <= group["roofline"] <= 1.001 * max(bounds[:-1] or bounds)
+
+
+def peak_kibibytes(*flags):
+    command = ["dagplan-run", "run", folder / "plan", *inputs, "--threads", "2", *flags]
+    return int(call(sys.executable, "-Sc", MEASURE_CHILD, *command).stderr)
+
+
+# The command is started from a small process, since a child begins with its parent's peak.
+MEASURE_CHILD = """import os, sys
+usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ), 0)[2]
+print(usage.ru_maxrss, file=sys.stderr)"""
+assert peak_kibibytes("--profile") < peak_kibibytes() + (16 << 10)
+assert " arithmetic (n1)" in call("dagplan", "run", folder / "plan", *inputs, "--profile").stdout
 
 # A graph is planned first, a plan can move, and one rank can use plain files.
 moved = (folder / "plan").rename(folder / "moved")

@@ -10,7 +10,7 @@
 namespace dagplan {
 
 struct PlacementReport {
-  PlacementReport(const format::CudaTarget &target,
+  PlacementReport(const format::GpuTarget &target,
                   const format::RankPlan &rank);
 
   /// Prints a few indented lines.
@@ -23,7 +23,7 @@ struct PlacementReport {
     int64_t trafficBytes, remoteBytes;
   };
 
-  format::CudaTarget target;
+  format::GpuTarget target;
   std::vector<format::Buffer> buffers;
   std::vector<Group> groups;
   /// The memory of each device. The arena and the constants count whole pages.

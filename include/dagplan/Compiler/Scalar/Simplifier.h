@@ -84,6 +84,8 @@ public:
 
   /// The reference lasts until the next instruction is made.
   const Instr &operator[](InstrId id) const { return builder[id]; }
+  /// The number of instructions made so far, which is the id of the next.
+  size_t size() const { return builder.size(); }
   dag::LoopSet loopsOf(InstrId id) const { return builder.loopsOf(id); }
   Range rangeOf(InstrId id) const { return ranges[id]; }
   std::optional<int64_t> constantInteger(InstrId id) const;

@@ -10,7 +10,8 @@
 namespace dagplan::runtime {
 
 struct LaunchProfile {
-  std::string kernel;
+  /// What the kernel computes, and its symbol in the plan's library.
+  std::string kernel, symbol;
   /// The graph node that the launch's first output buffer holds.
   std::string node;
   /// The launch's part of the group's time, estimated from a sample of tiles.
@@ -59,6 +60,14 @@ struct GpuInfo {
 /// The highest measured rates of float64 arithmetic and of memory traffic.
 struct Peaks {
   double flopsPerSecond, bytesPerSecond;
+
+  struct Cache {
+    /// The capacity for all threads together.
+    int64_t bytes;
+    double bytesPerSecond;
+  };
+  /// The levels of cache whose bandwidth was measured, from the smallest up.
+  std::vector<Cache> caches;
 };
 
 } // namespace dagplan::runtime

@@ -13,9 +13,10 @@ struct RankReport {
   int64_t rank;
   Traffic traffic;
   std::vector<GpuInfo> gpus;
-  /// The actions are reported only if the job profiles, which also sets this.
+  /// A job that profiles has the actions, and has the peaks if they were asked
+  /// for.
   std::optional<Peaks> peaks;
-  std::vector<ActionProfile> actions;
+  std::optional<std::vector<ActionProfile>> actions;
 };
 
 void writeJson(JsonWriter &json, const RankReport &report);

@@ -60,6 +60,7 @@ plan::GroupOp Buffers::openGroup(Location location, int64_t tiles) {
   auto group = plan::GroupOp::create(at, location, tiles, /*flops=*/0);
   group.getRegion().emplaceBlock();
   current = group;
+  newGroups.push_back(group);
   return group;
 }
 

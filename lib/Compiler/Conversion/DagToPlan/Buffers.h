@@ -38,8 +38,10 @@ int64_t lanesPerVector(const Machine &machine, const fusion::Expr &expr);
 class Buffers {
 public:
   Buffers(mlir::Block &plan, const Machine &machine)
-      : tileRows(std::max<int64_t>(machine.vectorBytes / 4, 8)), plan(plan) {}
+      : machine(machine),
+        tileRows(std::max<int64_t>(machine.vectorBytes / 4, 8)), plan(plan) {}
 
+  const Machine &machine;
   /// The rows in a tile of a row group on a CPU. They fill at least two vectors
   /// of doubles, so that each element of a matrix serves two products.
   const int64_t tileRows;
@@ -53,10 +55,18 @@ public:
   /// Appends an empty group to the rank, and closes any that was open.
   plan::GroupOp openGroup(mlir::Location location, int64_t tiles);
   void closeGroup() { current = nullptr; }
+  /// Returns the groups that were opened since the last call.
+  llvm::SmallVector<plan::GroupOp> takeNewGroups() {
+    return std::exchange(newGroups, {});
+  }
 
   /// Returns the buffer that holds `array` in row-major order. Unless
   /// `setDense` has given it one, that is a new constant or temporary.
   mlir::Value dense(mlir::Value array);
+  /// Returns that buffer if there is one yet, and otherwise null.
+  mlir::Value findDense(mlir::Value array) const {
+    return denseBuffers.lookup(array);
+  }
   void setDense(mlir::Value array, mlir::Value buffer);
   mlir::Value createResult(mlir::Value like);
   mlir::Value createConstant(mlir::Location location, DType dtype,
@@ -84,6 +94,7 @@ private:
   mlir::Block &plan;
   /// The group that is open, if any.
   mlir::Operation *current = nullptr;
+  llvm::SmallVector<plan::GroupOp> newGroups;
   llvm::MapVector<mlir::Value, mlir::Value> denseBuffers;
   llvm::MapVector<std::pair<mlir::Value, int64_t>, mlir::Value> tiledBuffers;
 };

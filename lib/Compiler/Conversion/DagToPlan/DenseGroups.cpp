@@ -136,7 +136,7 @@ public:
     if (range.hi - range.lo < tiling.length)
       addNest(kernel, stage, body, range, lanes, /*isPeeled=*/true);
     noteWork(kernel.createLaunch(builder, stage.results.back().getLoc()),
-             stage.maps);
+             stage.maps, buffers.machine);
   }
 
 private:

@@ -1,8 +1,9 @@
 // Counts the work of each launch, and encodes it and the origins of buffers and
-// messages as the lists that docs/reference/plan-format.md describes.
+// messages as the lists that Emit/WriteNotes.cpp describes.
 
 #include "GroupNotes.h"
 
+#include "LaunchShares.h"
 #include "dagplan/Compiler/Conversion/DagToPlan/StorageChoice.h"
 #include "dagplan/Compiler/Scalar/Scopes.h"
 #include "dagplan/Compiler/Transforms/Fusion/MapBuilder.h"
@@ -96,7 +97,9 @@ std::string reasonToStore(Operation &op) {
 
 } // namespace
 
-void noteWork(plan::LaunchOp launch, ArrayRef<dag::MapOp> maps) {
+void noteWork(plan::LaunchOp launch, ArrayRef<dag::MapOp> maps,
+              const Machine &machine) {
+  shareLaunch(launch, maps, machine);
   llvm::SmallMapVector<Attribute, double, 4> lines;
   llvm::SmallDenseMap<std::pair<Attribute, Type>, double, 32> counted;
   double flops = 0;

@@ -8,7 +8,8 @@
 namespace dagplan::conversion {
 
 /// Records that `launch` computes `maps`, and adds their flops to its group's.
-void noteWork(plan::LaunchOp launch, llvm::ArrayRef<dag::MapOp> maps);
+void noteWork(plan::LaunchOp launch, llvm::ArrayRef<dag::MapOp> maps,
+              const Machine &machine);
 void noteCall(plan::LaunchOp launch, dag::ExternOp call);
 
 /// Records which nodes each buffer holds, and why they are stored.

@@ -5,6 +5,8 @@
 #include "CpuGroups.h"
 #include "Device/DeviceGroups.h"
 #include "GroupNotes.h"
+#include "LaunchShares.h"
+#include "PartialReads.h"
 #include "dagplan/Compiler/Conversion/DagToPlan/Passes.h"
 #include "dagplan/Dialect/Dag/Groups.h"
 
@@ -33,9 +35,9 @@ FailureOr<ExternKernels> findExternKernels(ModuleOp module,
       byCode;
   for (auto kernel : module.getOps<dag::KernelOp>()) {
     Attribute &known = byCode[{kernel.getEntryAttr(), kernel.getParams(),
-                               kernel.getSourceAttr(), kernel.getCudaAttr()}];
+                               kernel.getSourceAttr(), kernel.getGpuVersion()}];
     if (!known)
-      known = machine.gpu && kernel.getCudaAttr()
+      known = machine.gpu && kernel.getGpuVersion()
                   ? machine.gpu->lowerExternKernel(kernel)
                   : plan::ExternKernelAttr::get(
                         module.getContext(), kernel.getSymNameAttr(),
@@ -103,6 +105,8 @@ public:
 private:
   void lower(dag::GroupOp op) {
     auto group = llvm::to_vector(op.getOps<dag::MapOp>());
+    // The groups of external calls before this one are finished.
+    buffers.takeNewGroups();
     if (dag::sizeOf(group[0]->getResult(0)) == 0) {
       for (dag::MapOp map : group)
         buffers.setDense(map,
@@ -115,6 +119,10 @@ private:
     } else {
       lowerDenseGroup(group, buffers, machine);
     }
+    SmallVector<plan::GroupOp> lowered = buffers.takeNewGroups();
+    partialReads.markGroups(lowered, group, buffers);
+    for (plan::GroupOp each : lowered)
+      shareLoads(each, group);
   }
 
   template <typename Op, typename... Args>
@@ -217,8 +225,7 @@ private:
 
   void lower(dag::ExternOp op) {
     Attribute kernel = kernels.at(op.getKernelAttr().getAttr());
-    auto cuda = dyn_cast<plan::CudaKernelAttr>(kernel);
-    auto code = cuda ? cuda.getCode() : cast<plan::ExternKernelAttr>(kernel);
+    plan::ExternKernelAttr code = plan::externCodeOf(kernel);
     SmallVector<Value> reads = denseOperands(op);
     SmallVector<Value> writes;
     SmallVector<std::pair<Value, Value>> copies;
@@ -279,6 +286,7 @@ private:
   bool fastMath;
   const ExternKernels &kernels;
   Buffers buffers;
+  PartialReads partialReads;
   /// Whether each update on the way to an output works in its input's buffer.
   DenseMap<Operation *, bool> isInPlace;
   /// The value of each output by its name, and the next value of each state by

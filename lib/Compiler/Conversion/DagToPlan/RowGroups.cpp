@@ -264,7 +264,7 @@ private:
     plan::LaunchOp launch =
         kernel.createLaunch(builder, stage.results.back().getLoc(),
                             prefetcher ? prefetcher->queue() : nullptr);
-    noteWork(launch, stage.maps);
+    noteWork(launch, stage.maps, machine);
     if (!prefetcher)
       return;
     prefetcher->addGathers(body, reads, rowAxis, buffers);

@@ -16,7 +16,7 @@ namespace {
 /// Names the reader in a reason. It can be the same node as `read`, because one
 /// node can become several maps, as a long sum does.
 std::string nameOf(Operation *reader, Operation *read) {
-  if (reader->getLoc() == read->getLoc())
+  if (dag::isSameNode(reader->getLoc(), read->getLoc()))
     return "its own next stage";
   return "'" + dag::nodeId(reader->getLoc()).str() + "'";
 }

@@ -49,8 +49,10 @@ public:
         return failure();
       unsigned k = argument.getArgNumber();
       StringAttr name =
-          nameOr(function.getArgAttr(k, nameAttrName), concat("arg", k));
-      if (name.getValue() == stepName)
+          nameOr(function.getArgAttr(k, dag::nameMark.name), concat("arg", k));
+      // Release 0.1 marked the step by its name alone.
+      if (function.getArgAttr(k, dag::stepMark.name) ||
+          name == dag::stepMark.name)
         arrays[argument] =
             dag::StepOp::create(builder, argument.getLoc(), type);
       else
@@ -69,8 +71,8 @@ public:
     SmallVector<Attribute> names;
     for (auto [k, value] : llvm::enumerate(end->getOperands())) {
       values.push_back(arrays.at(value));
-      names.push_back(
-          nameOr(function.getResultAttr(k, nameAttrName), concat("result", k)));
+      names.push_back(nameOr(function.getResultAttr(k, dag::nameMark.name),
+                             concat("result", k)));
     }
     dag::OutputsOp::create(builder, end->getLoc(), values,
                            builder.getArrayAttr(names));

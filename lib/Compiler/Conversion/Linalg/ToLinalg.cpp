@@ -69,16 +69,20 @@ public:
 
 private:
   DictionaryAttr named(Attribute name) {
-    return builder.getDictionaryAttr({{nameAttrName, name}});
+    return builder.getDictionaryAttr({{dag::nameMark.name, name}});
   }
 
-  void addArgument(Value array, StringAttr name) {
+  void addArgument(Value array, DictionaryAttr marks) {
     tensors.map(array, function.front().addArgument(tensorTypeOf(array),
                                                     array.getLoc()));
-    argumentNames.push_back(named(name));
+    argumentNames.push_back(marks);
   }
-  void add(dag::InputOp op) { addArgument(op, op.getNameAttr()); }
-  void add(dag::StepOp op) { addArgument(op, builder.getStringAttr(stepName)); }
+  void add(dag::InputOp op) { addArgument(op, named(op.getNameAttr())); }
+  void add(dag::StepOp op) {
+    NamedAttrList marks(named(builder.getStringAttr(dag::stepMark.name)));
+    marks.set(dag::stepMark.name, builder.getUnitAttr());
+    addArgument(op, marks.getDictionary(op.getContext()));
+  }
   void add(dag::MapOp op) {
     tensors.map(op.getResult(), exportMap(builder, op, tensors));
   }

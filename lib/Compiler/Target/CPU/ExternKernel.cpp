@@ -5,7 +5,7 @@
 
 #include "Compiler/Target/Common/ExternArguments.h"
 #include "Compiler/Target/Common/Subprocess.h"
-#include "dagplan/Format/ExternSymbol.h"
+#include "dagplan/Format/KernelNames.h"
 #include "dagplan/Support/Fail.h"
 #include "dagplan/Support/Files.h"
 #include "dagplan/Support/Hash.h"

@@ -37,7 +37,7 @@ template <int Bytes> struct DagplanComplex {
 
 } // namespace
 
-std::string withCudaEntry(plan::CudaKernelAttr version) {
+std::string withCudaEntry(plan::GpuExternKernelAttr version) {
   plan::ExternKernelAttr kernel = version.getCode();
   std::vector<std::string> args;
   for (const auto &[role, dtype, bytes, address] :

@@ -32,7 +32,7 @@ bool isIdentifier(StringRef name) {
 
 Attribute lowerCudaVersion(dag::KernelOp kernel) {
   constexpr int64_t maxThreads = 1024;
-  dag::CudaVersionAttr fields = kernel.getCuda();
+  dag::GpuVersionAttr fields = kernel.getGpuVersion();
   auto expected = [&](StringRef what) {
     kernel.emitError("kernel '")
         << kernel.getSymName() << "': its cuda version needs " << what;
@@ -53,7 +53,7 @@ Attribute lowerCudaVersion(dag::KernelOp kernel) {
     return expected("a block of 1 to 3 extents, with at most 1024 threads in "
                     "all and 64 along the third");
   Builder builder(kernel.getContext());
-  return builder.getAttr<plan::CudaKernelAttr>(
+  return builder.getAttr<plan::GpuExternKernelAttr>(
       builder.getAttr<plan::ExternKernelAttr>(kernel.getSymNameAttr(), entry,
                                               kernel.getParams(), source),
       builder.getDenseI64ArrayAttr(*grid),

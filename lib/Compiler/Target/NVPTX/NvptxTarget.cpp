@@ -23,7 +23,7 @@ public:
   /// The header names no processor. The host runs only external C kernels, and
   /// those are compiled for its baseline.
   void writeHeader(format::Plan &plan) const override {
-    plan.cuda = {spec.gpuArch, spec.devices, spec.pageBytes};
+    plan.gpu = {spec.gpuArch, spec.devices, spec.pageBytes};
   }
 
   CompiledKernel compile(mlir::Attribute kernel,
@@ -39,7 +39,7 @@ public:
                            plan::DeviceKernelAttr::warpSize *
                            generated.getWarpBytes();
     } else {
-      auto external = llvm::cast<plan::CudaKernelAttr>(kernel);
+      auto external = llvm::cast<plan::GpuExternKernelAttr>(kernel);
       ptx = {cudaEntrySymbol, compileCudaSource(external.getCode().getName(),
                                                 withCudaEntry(external),
                                                 spec.gpuArch, spec.fastMath)};

@@ -19,7 +19,7 @@ std::string compileCudaSource(llvm::StringRef kernel, const std::string &source,
 
 /// Returns the source of an external kernel, followed by a function that has
 /// the plan's ABI and the name `cudaEntrySymbol`, and calls the kernel.
-std::string withCudaEntry(plan::CudaKernelAttr version);
+std::string withCudaEntry(plan::GpuExternKernelAttr version);
 constexpr const char *cudaEntrySymbol = "dagplan_extern_entry";
 
 } // namespace dagplan::codegen

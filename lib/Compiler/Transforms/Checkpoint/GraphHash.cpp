@@ -94,9 +94,9 @@ private:
       auto kernel = symbols.lookup<dag::KernelOp>(symbol.getAttr());
       append(kernel.getSourceAttr());
       append(kernel.getEntryAttr());
-      if (dag::CudaVersionAttr cuda = kernel.getCuda();
-          cuda && cuda.getSource())
-        append(cuda.getSource());
+      if (dag::GpuVersionAttr onGpu = kernel.getGpuVersion();
+          onGpu && onGpu.getSource())
+        append(onGpu.getSource());
     }
     return hashWords(words);
   }

@@ -38,13 +38,12 @@ struct TraceStatesPass : impl::TraceStatesBase<TraceStatesPass> {
   LogicalResult selectKernels(Kernels &kernels) {
     for (auto kernel : getOperation().getOps<dag::KernelOp>())
       try {
-        // The GPU version is named after the target that selects it.
-        dag::CudaVersionAttr version = kernel.getCuda();
+        dag::GpuVersionAttr version = kernel.getGpuVersion();
         auto onHost = parseContract(kernel.getCheckpoint());
         auto onDevice =
             parseContract(version ? version.getCheckpoint() : nullptr);
         bool usesDevice =
-            version && kernel.getCudaAttrName() == target.getValue();
+            version && kernel.getGpuTargetName() == target.getValue();
         kernels[kernel.getSymNameAttr()] = {
             kernel.getNameInGraph().str(), usesDevice ? target.getValue() : "c",
             usesDevice ? onDevice : onHost};

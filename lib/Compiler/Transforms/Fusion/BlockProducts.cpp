@@ -15,18 +15,16 @@ namespace dagplan::fusion {
 
 namespace {
 
-/// The sums for this many columns fit in the vector registers, at once or in
-/// two halves.
-constexpr int64_t panelWidth = 12;
+/// A product with a shorter axis does not repay the packing.
 constexpr int64_t minExtent = 64;
-/// A tile of the left factor holds bundles of rows over one slice of the summed
-/// axis. At these sizes it stays in the second-level cache.
-constexpr int64_t maxBundle = 8;
-constexpr int64_t maxSlice = 384;
+/// Each slice of the summed axis adds three maps.
 constexpr int64_t maxSlices = 1024;
 
 LogicalResult blockProduct(dag::MapOp map, PatternRewriter &rewriter,
-                           codegen::Caches caches) {
+                           const codegen::Machine &machine) {
+  const int64_t panelWidth = machine.productBlocks.panelWidth;
+  const int64_t maxBundle = machine.productBlocks.maxBundle;
+  const int64_t maxSlice = machine.productBlocks.maxSlice;
   ArrayRef<int64_t> shape = dag::shapeOf(map);
   const Instr &root = exprOf(map).root();
   if (shape.size() != 2 || root.op != Opcode::Reduce ||
@@ -38,7 +36,7 @@ LogicalResult blockProduct(dag::MapOp map, PatternRewriter &rewriter,
   if (std::min({rows, columns, depth}) < minExtent ||
       columns > maxRowElements / 2 || depth > maxSlices * maxSlice ||
       // A small right factor stays in the cache as it is.
-      columns * depth <= caches.residentElements())
+      columns * depth <= machine.caches.residentElements())
     return failure();
 
   MapBuilder whole(shape);
@@ -125,7 +123,7 @@ struct BlockProduct : OpRewritePattern<dag::MapOp> {
 
   LogicalResult matchAndRewrite(dag::MapOp map,
                                 PatternRewriter &rewriter) const override {
-    return blockProduct(map, rewriter, machine.caches);
+    return blockProduct(map, rewriter, machine);
   }
 
   const codegen::Machine &machine;

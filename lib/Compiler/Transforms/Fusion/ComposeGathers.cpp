@@ -3,6 +3,7 @@
 
 #include "Gathers/Views.h"
 #include "dagplan/Compiler/Transforms/Fusion/Passes.h"
+#include "dagplan/Dialect/Dag/NodeShares.h"
 
 using namespace mlir;
 
@@ -52,6 +53,7 @@ public:
   }
 
 private:
+  using Request = std::pair<Value, const View *>;
   struct Node {
     SmallVector<const View *, 1> requests;
     /// A gather that is composed has these: its source, and its own view of
@@ -69,6 +71,18 @@ private:
     if (view ? requested.insert({value, view}).second
              : !std::exchange(node.isReadAsItIs, true))
       node.requests.push_back(view);
+  }
+
+  /// Makes the gathers that asked for `from` ask for `to` as well, and returns
+  /// all that do. Only the costliest are passed on, so that a chain of gathers
+  /// takes linear time.
+  dag::NodeShares &passAskersUp(Request from, Request to) {
+    dag::NodeShares &all = askers[to];
+    if (auto found = askers.find(from); found != askers.end()) {
+      found->second.keepCostliest();
+      all.add(found->second, 1);
+    }
+    return all;
   }
 
   const View *through(const View *view, const Node &gather) {
@@ -97,8 +111,11 @@ private:
     node.own = views.viewOf(map);
     if (!node.own)
       return false;
-    for (const View *view : node.requests)
-      request(node.source, through(view, node));
+    for (const View *view : node.requests) {
+      const View *composed = through(view, node);
+      request(node.source, composed);
+      passAskersUp({map, view}, {node.source, composed}).add(map.getLoc(), 1);
+    }
     nodes[map] = node;
     return true;
   }
@@ -118,8 +135,12 @@ private:
     // The list is copied, since a new request can move the node within its
     // table.
     for (const View *each : SmallVector(node.requests))
-      for (Value operand : map.getInputs())
-        request(operand, narrowed(each, operand));
+      for (Value operand : map.getInputs()) {
+        const View *own = narrowed(each, operand);
+        request(operand, own);
+        if (own)
+          passAskersUp({map, each}, {operand, own});
+      }
     return true;
   }
 
@@ -147,7 +168,8 @@ private:
       else if (node.isMoved && view)
         result = moved(builder, cast<dag::MapOp>(op), view);
       else if (view)
-        result = views.createGather(builder, op->getLoc(), value, view);
+        result = views.createGather(
+            builder, askers[{value, view}].attachTo(op->getLoc()), value, view);
       if (!view && result == value)
         continue;
       supplies[{value, view}] = result;
@@ -173,8 +195,10 @@ private:
   DenseMap<Value, Node> nodes;
   /// Most values are only read as they are, and appear in neither of the next
   /// two tables.
-  DenseSet<std::pair<Value, const View *>> requested;
-  DenseMap<std::pair<Value, const View *>, Value> supplies;
+  DenseSet<Request> requested;
+  DenseMap<Request, Value> supplies;
+  /// The gathers of the graph for which each view of a value is made.
+  DenseMap<Request, dag::NodeShares> askers;
   SmallVector<std::pair<Value, Value>> replacements;
 };
 

@@ -5,6 +5,7 @@
 #include "dagplan/Compiler/Scalar/Scopes.h"
 #include "dagplan/Compiler/Transforms/Fusion/Constants.h"
 #include "dagplan/Compiler/Transforms/Fusion/Passes.h"
+#include "dagplan/Dialect/Dag/NodeShares.h"
 
 #include "llvm/ADT/EquivalenceClasses.h"
 
@@ -173,6 +174,7 @@ public:
     auto isFree = [&](Value value) {
       return !blockedSets.contains(sets.getOrInsertLeaderValue(value));
     };
+    shareProducts(isFree);
     for (const auto &[value, transform] : wanted)
       if (isFree(value))
         foldInto(value.getDefiningOp<dag::MapOp>(), transform);
@@ -183,6 +185,42 @@ public:
   }
 
 private:
+  /// The products do the work of the applications that they absorb. Both share
+  /// it in proportion to what they cost as written.
+  void shareProducts(function_ref<bool(Value)> isFree) {
+    struct Set {
+      dag::NodeShares applications;
+      double applying = 0, multiplying = 0;
+      SmallVector<dag::MapOp> products;
+    };
+    auto costOf = [](dag::MapOp map) {
+      return 1 + scalar::Scopes(exprOf(map)).cost() * double(dag::sizeOf(map));
+    };
+    DenseMap<Value, Set> byLeader;
+    for (Application &application : applications)
+      if (isFree(application.array)) {
+        Set &set = byLeader[sets.getLeaderValue(application.array)];
+        set.applications.add(application.map.getLoc(), costOf(application.map));
+        set.applying += costOf(application.map);
+      }
+    for (Value value : wanted.keys())
+      if (auto map = value.getDefiningOp<dag::MapOp>();
+          isFree(value) && matchConstantProduct(map)) {
+        Set &set = byLeader[sets.getLeaderValue(value)];
+        set.products.push_back(map);
+        set.multiplying += costOf(map);
+      }
+    for (auto &[leader, set] : byLeader) {
+      set.applications.keepCostliest();
+      for (dag::MapOp product : set.products) {
+        dag::NodeShares shares;
+        shares.add(product.getLoc(), set.multiplying);
+        shares.add(set.applications, set.applying);
+        product->setLoc(shares.attachTo(product.getLoc()));
+      }
+    }
+  }
+
   void trace(const Application &application) {
     passedUp.insert({application.map, application.array});
     size_t blockedBefore = blocked.size();

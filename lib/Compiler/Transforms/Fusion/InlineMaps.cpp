@@ -1,10 +1,12 @@
 // Inlines a map into the readers that shift, slice or reduce it, where
 // computing it again is cheaper than storing it.
 
+#include "dagplan/Compiler/Scalar/Arithmetic.h"
 #include "dagplan/Compiler/Scalar/Scopes.h"
 #include "dagplan/Compiler/Transforms/Fusion/MapBuilder.h"
 #include "dagplan/Compiler/Transforms/Fusion/Passes.h"
 #include "dagplan/Compiler/Transforms/Fusion/Tracing.h"
+#include "dagplan/Dialect/Dag/NodeShares.h"
 
 #include "llvm/ADT/SetVector.h"
 
@@ -29,26 +31,31 @@ bool hasIndexedRead(dag::MapOp map) {
   });
 }
 
-/// Returns the entry of `dag.inlined` for a read that is being inlined.
-Attribute describePlace(const MapBuilder &scalars, const Instr &read) {
-  Location location = scalars.arrayOf(read).getLoc();
-  Builder builder(location.getContext());
+/// Returns how often a read runs for each element of its map.
+double tripsOfRead(const MapBuilder &scalars, const Instr &read) {
   double trips = 1;
   auto stack = llvm::to_vector(read.args);
   llvm::SmallDenseSet<InstrId, 16> seen;
   while (!stack.empty()) {
     InstrId id = stack.pop_back_val();
-    if (!seen.insert(id).second)
+    if (scalars.loopsOf(id) < dag::levelBit(0) || !seen.insert(id).second)
       continue;
     if (scalars[id].op == Opcode::Var)
       trips *=
           double(scalars.rangeOf(id).hi) - double(scalars.rangeOf(id).lo) + 1;
     llvm::append_range(stack, scalars[id].args);
   }
+  return trips;
+}
+
+/// Returns the entry of `dag.inlined` for a read that is being inlined.
+Attribute describePlace(const MapBuilder &scalars, const Instr &read) {
+  Location location = scalars.arrayOf(read).getLoc();
+  Builder builder(location.getContext());
   return builder.getAttr<dag::InlinedAttr>(
       builder.getStringAttr(dag::nodeId(location)),
       dag::ExprAttr::get(builder.getContext(), scalars.body(read.args).expr),
-      builder.getF64FloatAttr(trips));
+      builder.getF64FloatAttr(tripsOfRead(scalars, read)));
 }
 
 /// A place where a map is read. It is an At in the builder for the reader's
@@ -272,6 +279,8 @@ private:
     MapBuilder scalars(dag::shapeOf(map));
     InstrId result = scalars.instantiate(map, scalars.indices());
     SmallVector<Attribute> places;
+    dag::NodeShares shares;
+    shares.add(map.getLoc(), std::max(1.0, scalar::Scopes(exprOf(map)).cost()));
     for (bool hasChanged = true; hasChanged;) {
       hasChanged = false;
       auto expandRead = [&](const Instr &instr) -> std::optional<InstrId> {
@@ -281,11 +290,22 @@ private:
         auto source = scalars.arrayOf(instr).getDefiningOp<dag::MapOp>();
         if (isTraced && !onlyReadsItsNode(source))
           places.push_back(describePlace(scalars, instr));
-        return scalars.instantiate(source, instr.args);
+        InstrId firstNew = scalars.size();
+        InstrId value = scalars.instantiate(source, instr.args);
+        // The arithmetic of indices mostly leaves the inner loop, so it is
+        // free.
+        double cost = 0;
+        for (InstrId id = firstNew; id < scalars.size(); ++id)
+          if (scalars[id].type != DType::Int64)
+            cost += double(scalar::costOf(scalars[id]));
+        shares.add(source.getLoc(),
+                   std::max(1.0, cost * tripsOfRead(scalars, instr)));
+        return value;
       };
       result = scalars.import(scalars.finish(result), expandRead).back();
     }
     scalars.assignTo(map, result);
+    map->setLoc(shares.attachTo(map.getLoc()));
     if (isTraced)
       dag::inlinedMark.set(map, ArrayAttr::get(map.getContext(), places));
   }

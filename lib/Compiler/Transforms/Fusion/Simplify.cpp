@@ -8,6 +8,7 @@
 #include "dagplan/Compiler/Transforms/Fusion/Constants.h"
 #include "dagplan/Compiler/Transforms/Fusion/Passes.h"
 #include "dagplan/Dialect/Dag/Elements.h"
+#include "dagplan/Dialect/Dag/NodeShares.h"
 
 using namespace mlir;
 
@@ -70,6 +71,10 @@ public:
         simplifyNode(&op);
       }
     }
+    for (auto &[op, shares] : merged) {
+      shares.add(op->getLoc(), 1);
+      op->setLoc(shares.attachTo(op->getLoc()));
+    }
     eraseDeadNodes(block);
     return success();
   }
@@ -87,6 +92,8 @@ private:
     }
     if (Operation *known = nodes.insert(hashed(op)).first->first; known != op) {
       ranges.erase(op->getResult(0));
+      if (isa<dag::MapOp>(op))
+        merged[known].add(op->getLoc(), 1);
       replaceNode(op, known->getResult(0));
     }
   }
@@ -270,6 +277,8 @@ private:
   SimplifyOptions options;
   DenseSet<Operation *> freeOfZeroSigns;
   llvm::DenseSet<HashedNode, EqualNodes> nodes;
+  /// The nodes that were merged into each map. They share its work equally.
+  DenseMap<Operation *, dag::NodeShares> merged;
   /// The bytes of constants that may still be created. There is a limit because
   /// the MLIR context keeps every constant, even one that is folded further.
   int64_t foldBudget = 64 << 20;

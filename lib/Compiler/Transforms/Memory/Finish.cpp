@@ -61,7 +61,9 @@ struct CountTrafficPass : impl::CountTrafficBase<CountTrafficPass> {
             counted.insert(buffer).second)
           bytes += plan::bytesOf(buffer);
       });
-      group.setTrafficBytes(bytes);
+      auto untouched =
+          static_cast<int64_t>(group.getUntouchedBytes().value_or(0));
+      group.setTrafficBytes(std::max<int64_t>(bytes - untouched, 0));
     }
   }
 };

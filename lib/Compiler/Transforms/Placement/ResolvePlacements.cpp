@@ -14,18 +14,14 @@ namespace dagplan::placement {
 namespace {
 
 /// Returns the node's layout tile, or nothing if it has no well-formed one.
-SmallVector<int64_t> tileOf(Operation *op) {
-  auto layout = op->getAttrOfType<DictionaryAttr>(dag::layoutMark.name);
-  auto extents = layout ? layout.getAs<ArrayAttr>("tile") : nullptr;
-  SmallVector<int64_t> tile;
-  for (Attribute entry : extents ? extents.getValue() : ArrayRef<Attribute>()) {
-    auto extent = dyn_cast<IntegerAttr>(entry);
-    if (!extent || !extent.getType().isSignlessInteger(64) ||
-        extent.getInt() < 1)
-      return {};
-    tile.push_back(extent.getInt());
-  }
-  return tile;
+ArrayRef<int64_t> tileOf(Operation *op) {
+  dag::LayoutAttr layout = dag::layoutMark.of(op);
+  if (!layout || !layout.getTile())
+    return {};
+  ArrayRef<int64_t> tile = layout.getTile();
+  return llvm::all_of(tile, [](int64_t n) { return n > 0; })
+             ? tile
+             : ArrayRef<int64_t>();
 }
 
 /// A spec for a tiled node can have an entry for each axis of the grid of tiles
@@ -44,18 +40,13 @@ Spec untile(Spec spec, ArrayRef<int64_t> tile) {
   return spec;
 }
 
-void resolve(Operation *op, Attribute attr, ArrayRef<int64_t> grid) {
-  auto text = dyn_cast<StringAttr>(attr);
-  if (!text)
-    refuse("malformed spec", "expected a string");
-  if (op->getNumResults() != 1 || !dag::isArrayType(op->getResultTypes()[0]))
-    fail("only an array has one");
+void resolve(Operation *op, StringAttr text, ArrayRef<int64_t> grid) {
   // An empty array has one owner, but its spec must make sense all the same.
   auto shape =
       llvm::map_to_vector(dag::shapeOf(op->getResult(0)),
                           [](int64_t n) { return std::max<int64_t>(n, 1); });
   Spec spec = shape.empty() && text.empty() ? Spec() : parseSpec(text.strref());
-  if (SmallVector<int64_t> tile = tileOf(op);
+  if (ArrayRef<int64_t> tile = tileOf(op);
       tile.size() == shape.size() && spec.size() == 2 * shape.size())
     spec = untile(spec, tile);
   checkLength(spec, shape);
@@ -72,12 +63,10 @@ struct ResolvePlacementsPass
   using Base::Base;
 
   void runOnOperation() override {
-    auto name = StringAttr::get(&getContext(), dag::placementMark.name);
     WalkResult result = getOperation().walk([&](Operation *op) {
-      if (!op->getDiscardableAttr(name))
-        return WalkResult::advance();
       try {
-        resolve(op, op->removeDiscardableAttr(name), *devices);
+        if (StringAttr spec = dag::placementMark.take(op))
+          resolve(op, spec, *devices);
       } catch (const Error &error) {
         emitError(op->getLoc(), "placement: ") << error.what();
         return WalkResult::interrupt();

@@ -15,29 +15,12 @@ namespace dagplan::transfers {
 
 namespace {
 
-bool isString(Attribute attr, StringRef expected) {
-  auto text = dyn_cast<StringAttr>(attr);
-  return text && text == expected;
-}
-
-bool isExtent(Attribute attr) {
-  auto number = dyn_cast<IntegerAttr>(attr);
-  return number && number.getType().isSignlessInteger(64);
-}
-
-/// Parses an attribute that mirrors a layout in the graph's JSON.
-Layout parseLayout(Attribute attr, Value array) {
-  if (isString(attr, "dense"))
-    return Layout::dense();
-  auto fields = dyn_cast<DictionaryAttr>(attr);
-  auto extents =
-      fields && fields.size() == 1 ? fields.getAs<ArrayAttr>("tile") : nullptr;
-  if (!extents || !llvm::all_of(extents, isExtent))
-    fail(R"(invalid_layout: expected "dense" or {"tile": [integers]})");
-  auto tile =
-      llvm::map_to_vector(extents.getAsRange<IntegerAttr>(),
-                          [](IntegerAttr extent) { return extent.getInt(); });
-  return format::tiledLayout(dag::dtypeOf(array), dag::shapeOf(array), tile);
+/// Throws an Error unless the layout suits the array.
+Layout layoutFor(Value array, dag::LayoutAttr asked) {
+  return asked.getTile()
+             ? format::tiledLayout(dag::dtypeOf(array), dag::shapeOf(array),
+                                   asked.getTile().asArrayRef())
+             : Layout::dense();
 }
 
 class LayoutResolver {
@@ -47,22 +30,15 @@ public:
     // Most ops are maps without attributes, for which this saves the look-ups.
     if (isa<dag::MapOp>(op) && op->getRawDictionaryAttrs().empty())
       return;
-    if (Attribute layout = dag::layoutMark.take(op)) {
-      if (op->getNumResults() != 1 ||
-          !dag::isArrayType(op->getResultTypes()[0]))
-        fail("invalid_layout: only an array has a layout");
-      layouts[op->getResult(0)] = parseLayout(layout, op->getResult(0));
-    } else if (auto index = dyn_cast<dag::IndexOp>(op)) {
+    if (dag::LayoutAttr layout = dag::layoutMark.take(op))
+      layouts[op->getResult(0)] = layoutFor(op->getResult(0), layout);
+    else if (auto index = dyn_cast<dag::IndexOp>(op))
       inheritFromWhole(index);
-    }
 
-    auto send = dyn_cast<dag::SendOp>(op);
-    if (Attribute staging = dag::stagingMark.take(op)) {
-      if (!send)
-        fail("invalid_layout: only a send has a staging");
-      if (!isString(staging, "auto"))
-        setTile(op, dag::stagingTileMark, parseLayout(staging, send.getData()));
-    }
+    if (dag::StagingAttr staging = dag::stagingMark.take(op);
+        staging && staging.getLayout())
+      setTile(op, dag::stagingTileMark,
+              layoutFor(cast<dag::SendOp>(op).getData(), staging.getLayout()));
     auto end = dyn_cast<dag::MessageOpInterface>(op);
     Layout own = end ? layouts.lookup(end.getPayload()) : Layout::dense();
     if (!own.isDense())

@@ -28,8 +28,8 @@ struct VerifyPlanPass : impl::VerifyPlanBase<VerifyPlanPass> {
           plan::translate(copy ? *copy : getOperation());
       translation.plan.target = "none";
       // The kernels are not compiled, so any architecture will do.
-      if (translation.plan.cuda)
-        translation.plan.cuda->arch = codegen::typicalGpu().name;
+      if (translation.plan.gpu)
+        translation.plan.gpu->arch = codegen::typicalGpu().name;
       // The checks of staging need to know which kernels run on a GPU.
       for (auto [kernel, code] :
            llvm::zip_equal(translation.plan.kernels, translation.kernels))

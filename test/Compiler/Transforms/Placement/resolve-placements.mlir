@@ -36,7 +36,7 @@ dag.rank 0 of 1 {
 // -----
 
 dag.rank 0 of 1 {
-  // expected-error @+1 {{placement: malformed spec: expected a string}}
+  // expected-error @+1 {{dag.placement must be a string}}
   %u = dag.input "u" {dag.placement = ["blocked", 0]} : tensor<4xf32>
   dag.outputs []
 }

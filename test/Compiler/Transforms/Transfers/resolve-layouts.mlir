@@ -1,6 +1,7 @@
 // RUN: dagplan-opt %s --split-input-file --verify-diagnostics --dagplan-resolve-layouts \
 // RUN:   | FileCheck %s --implicit-check-not=dag.layout
 
+// Layouts are given both as attributes and in the form that release 0.1 stored.
 !whole = tensor<16x8xf32>
 !part = tensor<8x8xf32>
 dag.rank 0 of 2 {
@@ -14,7 +15,13 @@ dag.rank 0 of 2 {
   // CHECK: tag "chosen" {dag.staging_tile = array<i64>}
   dag.send %shifted to 1 tag "chosen" {dag.staging = {tile = [4, 8]}} : (!part) -> ()
   // CHECK: tag "back" {dag.end_tile = array<i64: 4, 1>}
-  %back = dag.recv from 1 tag "back" {dag.layout = {tile = [4, 1]}} -> !part
+  %back = dag.recv from 1 tag "back" {dag.layout = #dag.layout<tile = [4, 1]>} -> !part
+  // CHECK: tag "typed" {dag.staging_tile = array<i64: 2, 2>}
+  dag.send %shifted to 1 tag "typed" {dag.staging = #dag.staging<layout = <tile = [2, 2]>>} : (!part) -> ()
+  // CHECK: tag "dense" {dag.staging_tile = array<i64>}
+  dag.send %shifted to 1 tag "dense" {dag.staging = #dag.staging<layout = <>>} : (!part) -> ()
+  // CHECK: tag "free" :
+  dag.send %shifted to 1 tag "free" {dag.staging = #dag.staging<>} : (!part) -> ()
   dag.outputs []
 }
 

@@ -9,12 +9,6 @@
 
 namespace dagplan::upstream {
 
-/// This attribute of a function's argument or result holds the name of the
-/// input or output.
-constexpr llvm::StringLiteral nameAttrName = "dag.name";
-/// The name of the argument that counts the steps.
-constexpr llvm::StringLiteral stepName = "dag.step";
-
 #define GEN_PASS_DECL
 #include "dagplan/Compiler/Conversion/Linalg/Passes.h.inc"
 

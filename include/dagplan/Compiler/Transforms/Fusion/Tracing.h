@@ -13,7 +13,7 @@ namespace dagplan::fusion {
 inline bool onlyReadsItsNode(dag::MapOp map) {
   const Instr &root = exprOf(map).root();
   return (root.op == Opcode::At || root.op == Opcode::Operand) &&
-         map->getOperand(root.imm).getLoc() == map.getLoc();
+         dag::isSameNode(map->getOperand(root.imm).getLoc(), map.getLoc());
 }
 
 } // namespace dagplan::fusion

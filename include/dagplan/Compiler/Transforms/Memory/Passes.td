@@ -42,7 +42,7 @@ def CountTraffic : Pass<"dagplan-count-traffic", "::dagplan::plan::RankOp"> {
   let summary = "Estimate the bytes that each group reads and writes";
   let description = [{
     Sets `traffic_bytes` to the total size of the buffers that the group uses,
-    apart from those in the tile scratch.
+    apart from those in the tile scratch and from its `untouched_bytes`.
   }];
 }
 

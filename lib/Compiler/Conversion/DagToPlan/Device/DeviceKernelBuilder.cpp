@@ -192,7 +192,7 @@ void DeviceKernelBuilder::finish(KernelMaps maps, Buffers &buffers) {
   launch.setRows(rows);
   launch.setTileRows(threads / lanes);
   launch.setFollows(follows);
-  noteWork(launch, maps);
+  noteWork(launch, maps, buffers.machine);
   buffers.closeGroup();
 }
 

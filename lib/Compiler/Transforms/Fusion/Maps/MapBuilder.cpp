@@ -156,10 +156,10 @@ void MapBuilder::assignTo(dag::MapOp map, InstrId result) const {
 
 void replaceNode(RewriterBase &rewriter, Operation *op, Value replacement) {
   Operation *definition = replacement.getDefiningOp();
-  if (Attribute spec = dag::placementMark.of(op)) {
+  if (StringAttr spec = dag::placementMark.of(op)) {
     // A different node must keep its own placement, even if it asks for none,
     // so the placed value is a copy.
-    if (definition->getLoc() != op->getLoc() ||
+    if (!dag::isSameNode(definition->getLoc(), op->getLoc()) ||
         dag::placementMark.of(definition)) {
       MapBuilder copy(dag::shapeOf(replacement));
       rewriter.setInsertionPoint(op);

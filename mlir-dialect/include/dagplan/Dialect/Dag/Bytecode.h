@@ -6,8 +6,8 @@
 
 namespace dagplan::dag {
 
-/// Version 2 added groups as ops, and typed states and contracts. Groups.h and
-/// Declarations.cpp convert what version 1 had in their place.
+/// Version 2 added groups as ops, and typed states, contracts and layouts.
+/// Groups.h and Declarations.cpp convert what version 1 had in their place.
 constexpr uint64_t dialectVersion = 2;
 
 /// Writes the version into bytecode, and refuses that of a later release.

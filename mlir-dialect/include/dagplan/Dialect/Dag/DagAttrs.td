@@ -23,7 +23,10 @@ def Dag_Dialect : Dialect {
     |---|---|
     | `dag.stored` | The graph asks for the value to be in memory. |
     | `dag.materialized` | The value is in memory, for these reasons. |
-    | `dag.label`, `dag.layout`, `dag.staging`, `dag.placement` | These are the node's fields of the same names, as the graph gives them. |
+    | `dag.label` | Reports show the node under this name. |
+    | `dag.layout` | The graph asks for the array to have this `#dag.layout`. |
+    | `dag.staging` | The graph asks for the send to have this `#dag.staging`. |
+    | `dag.placement` | The graph asks for the array to be divided among GPUs by this spec. |
     | `dag.rows`, `dag.same_on_all_ranks` | These say how an input of a rank is spread over the ranks, as the fields of `#dag.contents` do for a state. |
     | `dag.symbolic` | The shape was computed from `size` nodes. |
     | `dag.extent_uses` | The node gave this many extents, which MPMS counts as uses. |
@@ -36,14 +39,21 @@ def Dag_Dialect : Dialect {
     | `dag.grouped` | The maps of this rank are in `dag.group` ops. |
     | `dag.traced` | Passes record where they compute each node of this rank, which does not change the plan. |
     | `dag.inlined` | In such a rank, these nodes were inlined into the map. |
+
+    Two more marks describe a graph that has become a `func.func`:
+
+    | mark | meaning |
+    |---|---|
+    | `dag.name` | The argument or result is the input or output of this name. |
+    | `dag.step` | The argument is the number of steps done. |
   }];
   let discardableAttrs = (ins
     "::mlir::UnitAttr":$stored,
     "::mlir::ArrayAttr":$materialized,
-    "::mlir::Attribute":$label,
-    "::mlir::Attribute":$layout,
-    "::mlir::Attribute":$staging,
-    "::mlir::Attribute":$placement,
+    "::mlir::StringAttr":$label,
+    "LayoutAttr":$layout,
+    "StagingAttr":$staging,
+    "::mlir::StringAttr":$placement,
     "::mlir::StringAttr":$rows,
     "::mlir::UnitAttr":$same_on_all_ranks,
     "::mlir::UnitAttr":$symbolic,
@@ -56,10 +66,14 @@ def Dag_Dialect : Dialect {
     "::mlir::IntegerAttr":$row_axis,
     "::mlir::UnitAttr":$grouped,
     "::mlir::UnitAttr":$traced,
-    "::mlir::ArrayAttr":$inlined);
+    "::mlir::ArrayAttr":$inlined,
+    "::mlir::StringAttr":$name,
+    "::mlir::UnitAttr":$step);
   let useDefaultAttributePrinterParser = 1;
   let useDefaultTypePrinterParser = 1;
   let hasOperationAttrVerify = 1;
+  let hasRegionArgAttrVerify = 1;
+  let hasRegionResultAttrVerify = 1;
 }
 
 def Dag_ExprAttr : AttrDef<Dag_Dialect, "Expr"> {
@@ -119,7 +133,7 @@ class Dag_Record<string name, string word> : AttrDef<Dag_Dialect, name> {
 // A record that the graph format gives as a JSON object.
 class Dag_Declaration<string name, string word> : Dag_Record<name, word> {
   let extraClassDeclaration = [{
-    /// Returns `attr` itself, or converts a dictionary with the fields of the
+    /// Returns `attr` itself, or converts the strings and dictionaries of the
     /// graph format. Throws an Error for a bad field.
     static }] # name # [{Attr from(::mlir::Attribute attr);
   }];
@@ -180,7 +194,7 @@ def Dag_ContractAttr : Dag_Declaration<"Contract", "contract"> {
   }];
 }
 
-def Dag_CudaVersionAttr : Dag_Declaration<"CudaVersion", "cuda"> {
+def Dag_GpuVersionAttr : Dag_Declaration<"GpuVersion", "cuda"> {
   let summary = "The version of an external kernel that runs on a GPU";
   let description = [{
     The source, entry and launch extents are checked when it is planned for one.
@@ -188,6 +202,41 @@ def Dag_CudaVersionAttr : Dag_Declaration<"CudaVersion", "cuda"> {
   let parameters = (ins OptionalParameter<"::mlir::StringAttr">:$source,
       OptionalParameter<"::mlir::StringAttr">:$entry, "::mlir::DenseI64ArrayAttr":$grid,
       "::mlir::DenseI64ArrayAttr":$block, OptionalParameter<"ContractAttr">:$checkpoint);
+}
+
+def Dag_LayoutAttr : Dag_Declaration<"Layout", "layout"> {
+  let summary = "The order in which an array's elements are stored";
+  let description = [{
+    `tile` has the extents of a layout tile. A layout without one is dense.
+
+    ```mlir
+    #dag.layout<tile = [4, 1]>
+    ```
+  }];
+  let parameters = (ins OptionalParameter<"::mlir::DenseI64ArrayAttr">:$tile);
+}
+
+def Dag_StagingAttr : Dag_Declaration<"Staging", "staging"> {
+  let summary = "The layout in which a send's array travels";
+  let description = [{
+    Without a `layout`, the planner chooses one.
+
+    ```mlir
+    #dag.staging<layout = <tile = [4, 1]>>
+    ```
+  }];
+  let parameters = (ins OptionalParameter<"LayoutAttr">:$layout);
+}
+
+def Dag_SharesAttr : Dag_Record<"Shares", "shares"> {
+  let summary = "How an op's work is divided among the nodes that asked for it";
+  let description = [{
+    Each of the `nodes` is an id, and has its part of the sum of the `weights`.
+    This is the metadata of a location, so it passes to the ops that replace the
+    op. An op without it works only for the node that its location names.
+  }];
+  let parameters = (ins "::mlir::ArrayAttr":$nodes, "::mlir::DenseI32ArrayAttr":$weights);
+  let genVerifyDecl = 1;
 }
 
 def Dag_InlinedAttr : Dag_Record<"Inlined", "inlined"> {

@@ -2,7 +2,6 @@
 
 #pragma once
 
-#include "dagplan/Dialect/Dag/Expr.h"
 #include "dagplan/Dialect/Dag/Marks.h"
 #include "dagplan/Support/Array.h"
 
@@ -13,8 +12,6 @@
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 
 namespace dagplan::dag {
-
-enum class ParamRole : uint8_t { In, Out, Scalar };
 
 /// Why a node must be in memory. Reports list the reasons in this order.
 enum class StorageReason : uint8_t {
@@ -51,8 +48,6 @@ struct HoldsGraph : mlir::OpTrait::TraitBase<Op, HoldsGraph> {};
 } // namespace dagplan::dag
 
 #include "dagplan/Dialect/Dag/DagInterfaces.h.inc"
-#define GET_ATTRDEF_CLASSES
-#include "dagplan/Dialect/Dag/DagAttrs.h.inc"
 #define GET_TYPEDEF_CLASSES
 #include "dagplan/Dialect/Dag/DagTypes.h.inc"
 #define GET_OP_CLASSES
@@ -93,6 +88,12 @@ mlir::Location nodeLocation(llvm::StringRef id, mlir::Location origin);
 
 /// Returns the node's id, which is the name of its location, or "".
 llvm::StringRef nodeId(mlir::Location location);
+/// Removes the `#dag.shares`, so that the ops of one node have equal locations.
+mlir::Location withoutShares(mlir::Location location);
+/// Whether two ops stand for the same node of the graph.
+inline bool isSameNode(mlir::Location first, mlir::Location second) {
+  return withoutShares(first) == withoutShares(second);
+}
 /// Returns the start of a message about a node, with its file, rank, id and
 /// `loc`.
 std::string describeNode(mlir::Location location);

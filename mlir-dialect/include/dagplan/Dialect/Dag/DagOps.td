@@ -108,7 +108,7 @@ def Dag_KernelOp : Dag_Op<"kernel", [Symbol]> {
   }];
   let arguments = (ins SymbolNameAttr:$sym_name, StrAttr:$source,
       StrAttr:$entry, TypedArrayAttrBase<Dag_ParamAttr, "parameters">:$params,
-      Dag_Optional<"CudaVersion">:$cuda, Dag_Optional<"Contract">:$checkpoint);
+      Dag_Optional<"GpuVersion">:$cuda, Dag_Optional<"Contract">:$checkpoint);
   let assemblyFormat =
       "$sym_name `entry` $entry $params `source` $source attr-dict";
   let extraClassDeclaration = [{
@@ -116,6 +116,11 @@ def Dag_KernelOp : Dag_Op<"kernel", [Symbol]> {
     ::llvm::SmallVector<ParamAttr> getOperandParams();
     /// The name that the graph gave. The symbol also has the rank.
     ::llvm::StringRef getNameInGraph();
+    /// The version that runs on a GPU, or null.
+    GpuVersionAttr getGpuVersion() { return getCuda(); }
+    void setGpuVersion(GpuVersionAttr version) { setCudaAttr(version); }
+    /// The name of the target that selects that version.
+    ::llvm::StringRef getGpuTargetName() { return getCudaAttrName(); }
   }];
 }
 

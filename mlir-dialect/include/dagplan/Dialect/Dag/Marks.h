@@ -4,7 +4,8 @@
 
 #pragma once
 
-#include "mlir/IR/BuiltinAttributes.h"
+#include "dagplan/Dialect/Dag/DagAttrs.h"
+
 #include "mlir/IR/Dialect.h"
 #include "mlir/IR/Operation.h"
 
@@ -19,9 +20,14 @@ struct Mark {
   using Attr = decltype(std::declval<Declaration>().getAttr(nullptr));
   static constexpr llvm::StringLiteral name = Declaration::getNameStr();
 
-  /// Returns null if `op` does not have the mark.
+  /// Returns null if `op` does not have the mark. A declaration may be stored
+  /// in the form of the graph format, as version 1 of the dialect did.
   Attr of(mlir::Operation *op) const {
-    return llvm::dyn_cast_if_present<Attr>(op->getDiscardableAttr(name));
+    mlir::Attribute stored = op->getDiscardableAttr(name);
+    if constexpr (requires { Attr::from(stored); })
+      return stored ? Attr::from(stored) : nullptr;
+    else
+      return llvm::dyn_cast_if_present<Attr>(stored);
   }
   /// Returns the value of an integer mark.
   std::optional<int64_t> valueOf(mlir::Operation *op) const {
@@ -59,5 +65,7 @@ constexpr Mark<DagDialect::RowAxisAttrHelper> rowAxisMark;
 constexpr Mark<DagDialect::GroupedAttrHelper> groupedMark;
 constexpr Mark<DagDialect::TracedAttrHelper> tracedMark;
 constexpr Mark<DagDialect::InlinedAttrHelper> inlinedMark;
+constexpr Mark<DagDialect::NameAttrHelper> nameMark;
+constexpr Mark<DagDialect::StepAttrHelper> stepMark;
 
 } // namespace dagplan::dag

@@ -48,7 +48,7 @@ def Plan_DeviceKernelAttr : Plan_Attr<"DeviceKernel", "device_kernel"> {
   }];
 }
 
-def Plan_CudaKernelAttr : Plan_Attr<"CudaKernel", "cuda_kernel"> {
+def Plan_GpuExternKernelAttr : Plan_Attr<"GpuExternKernel", "cuda_kernel"> {
   let summary = "The `cuda` version of a `dag.kernel`";
   let parameters = (ins "ExternKernelAttr":$code,
       "::mlir::DenseI64ArrayAttr":$grid, "::mlir::DenseI64ArrayAttr":$block);

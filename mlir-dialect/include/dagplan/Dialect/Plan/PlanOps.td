@@ -173,7 +173,8 @@ def Plan_GroupOp : Plan_AttributedOp<"group",
   let summary = "Runs its launches in order for each of its independent tiles";
   let description = [{
     `flops` and `traffic_bytes` are estimates for all tiles together. A group of
-    a rank with several GPUs has `shares`.
+    a rank with several GPUs has `shares`. `untouched_bytes` counts the parts of
+    its buffers that no launch reads or writes, as when it gathers a few rows.
 
     ```mlir
     plan.group tiles 64 flops 20480 {
@@ -183,7 +184,8 @@ def Plan_GroupOp : Plan_AttributedOp<"group",
     ```
   }];
   let arguments = (ins Plan_Positive:$tiles, I64Attr:$flops,
-      OptionalAttr<I64Attr>:$traffic_bytes, OptionalAttr<Plan_SharesAttr>:$shares);
+      OptionalAttr<I64Attr>:$traffic_bytes, OptionalAttr<Plan_SharesAttr>:$shares,
+      OptionalAttr<Plan_Positive>:$untouched_bytes);
   let regions = (region SizedRegion<1>:$region);
   let assemblyFormat =
       "`tiles` $tiles `flops` $flops attr-dict-with-keyword $region";
@@ -218,7 +220,7 @@ def Plan_LaunchOp : Plan_AttributedOp<"launch",
   let arguments = (ins
       AnyAttrOf<[Plan_LoopKernelAttr, Plan_TransposeKernelAttr,
                  Plan_PrefetchKernelAttr, Plan_ExternKernelAttr,
-                 Plan_DeviceKernelAttr, Plan_CudaKernelAttr]>:$kernel,
+                 Plan_DeviceKernelAttr, Plan_GpuExternKernelAttr]>:$kernel,
       Variadic<Plan_Buffer>:$reads, Variadic<Plan_Buffer>:$writes,
       DenseI64ArrayAttr:$parameters, OptionalAttr<Plan_Positive>:$rows,
       OptionalAttr<Plan_Positive>:$tile_rows, OptionalAttr<DenseI64ArrayAttr>:$follows,
