@@ -20,7 +20,7 @@ using format::Space;
 void listBuffers(Rank &rank) {
   for (const format::Buffer &buffer : rank.plan.buffers)
     rank.buffers.push_back(
-        {{{{buffer.node}, typeText(buffer.dtype, buffer.shape)}},
+        {{{{buffer.node}, describeArray(buffer.dtype, buffer.shape)}},
          format::byteSize(buffer)});
   for (auto [position, action] : llvm::enumerate(rank.plan.actions)) {
     auto add = [at = int64_t(position)](std::vector<int64_t> &actions) {
@@ -56,7 +56,7 @@ void explainStaging(Rank &rank) {
       if (part.staged != part.array)
         rank.buffers[part.staged].contents = {
             {rank.buffers[part.array].contents.back().source,
-             typeText(DType::UInt8, rank.plan.buffers[part.staged].shape),
+             describeArray(DType::UInt8, rank.plan.buffers[part.staged].shape),
              "staging for a message"}};
 }
 

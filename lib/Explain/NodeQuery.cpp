@@ -202,7 +202,7 @@ private:
       place += buffer.space == Space::Constant
                    ? "the plan's constants"
                    : concat("an ", spaceName(buffer.space), " buffer");
-    if (std::string type = typeText(buffer.dtype, buffer.shape);
+    if (std::string type = describeArray(buffer.dtype, buffer.shape);
         type != content.type || !buffer.layout.isDense())
       place += concat(
           ", tiled as ", type,

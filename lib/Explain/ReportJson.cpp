@@ -150,7 +150,7 @@ void writeCheckpoint(JsonWriter &json,
   writeObjects(json, "states", checkpoint.states, [&](const auto &state) {
     json.field("name", state.name);
     json.field("contents", state.contents);
-    json.field("type", typeText(state.dtype, state.shape));
+    json.field("type", describeArray(state.dtype, state.shape));
     json.field("bytes",
                format::storedBytes(state.dtype, state.shape, state.layout));
     json.field("buffer", state.buffer);

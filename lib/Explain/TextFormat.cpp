@@ -89,17 +89,6 @@ std::string percentText(double part, double whole) {
   return whole > 0 ? llvm::formatv("{0:P1}", part / whole).str() : "";
 }
 
-std::string counted(int64_t count, std::string_view noun,
-                    std::string_view plural) {
-  if (count != 1 && !plural.empty())
-    return concat(count, " ", plural);
-  return concat(count, " ", noun, count == 1 ? "" : "s");
-}
-
-std::string typeText(DType dtype, std::span<const int64_t> shape) {
-  return concat(dtypeName(dtype), describeShape(shape));
-}
-
 std::string nameText(const Source &source) {
   constexpr size_t maxName = 40;
   std::string id = printable(source.id, maxName);

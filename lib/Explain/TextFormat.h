@@ -3,6 +3,8 @@
 #pragma once
 
 #include "dagplan/Explain/Report.h"
+#include "dagplan/Support/Array.h"
+#include "dagplan/Support/Wording.h"
 
 namespace dagplan::report {
 
@@ -14,10 +16,6 @@ std::string bytesText(int64_t bytes);
 std::string flopsText(int64_t flops);
 std::string secondsText(double seconds);
 std::string percentText(double part, double whole);
-/// Returns a text such as "1 group" or "2 groups".
-std::string counted(int64_t count, std::string_view noun,
-                    std::string_view plural = "");
-std::string typeText(DType dtype, std::span<const int64_t> shape);
 
 /// These return escaped texts such as "flux (n12)" and "group 3 (part 1)".
 std::string nameText(const Source &source);

@@ -4,8 +4,8 @@
 #include "dagplan/Format/CheckpointLayout.h"
 
 #include "dagplan/Support/Array.h"
-#include "dagplan/Support/Fail.h"
 #include "dagplan/Support/Spelling.h"
+#include "dagplan/Support/Wording.h"
 
 #include <algorithm>
 #include <map>
@@ -19,10 +19,7 @@ void expectOneOf(std::string_view field, std::string_view word,
                  std::initializer_list<std::string_view> words) {
   if (std::ranges::find(words, word) != words.end())
     return;
-  std::string expected;
-  for (std::string_view each : words)
-    expected += concat(expected.empty() ? "" : ", ", each);
-  fail(field, " is '", word, "'; expected one of ", expected);
+  fail(field, " is '", word, "'; expected one of ", joined(words));
 }
 
 void expectAtLeast(std::string_view field, int64_t value, int64_t least) {

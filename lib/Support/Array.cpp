@@ -1,6 +1,7 @@
 // Computes the sizes of arrays without overflow, and words their shapes.
 
 #include "dagplan/Support/Array.h"
+#include "dagplan/Support/Wording.h"
 
 #include <algorithm>
 
@@ -20,10 +21,7 @@ std::optional<int64_t> checkedBytes(DType dtype,
 }
 
 std::string describeShape(std::span<const int64_t> shape) {
-  std::string text = "[";
-  for (int64_t extent : shape)
-    text += (text.size() > 1 ? ", " : "") + std::to_string(extent);
-  return text + "]";
+  return concat("[", joined(shape), "]");
 }
 
 std::string describeArray(DType dtype, std::span<const int64_t> shape) {

@@ -4,8 +4,8 @@
 
 #include "dagplan/Runtime/Placement/Place.h"
 #include "dagplan/Support/Array.h"
-#include "dagplan/Support/Fail.h"
 #include "dagplan/Support/Json.h"
+#include "dagplan/Support/Wording.h"
 
 #include <charconv>
 
@@ -84,15 +84,9 @@ std::string runsText(const Evaluation &evaluation, int64_t count) {
 /// Returns the flags that differ between two setups, ready to be pasted into a
 /// command.
 std::string changedOptions(const Setup &old, const Setup &setup) {
-  auto list = [](const std::vector<int64_t> &extents) {
-    std::string text;
-    for (int64_t extent : extents)
-      text += concat(text.empty() ? "" : ",", extent);
-    return text;
-  };
   return concat(
-      setup.shape == old.shape ? "" : " --shape " + list(setup.shape),
-      setup.grid == old.grid ? "" : " --grid " + list(setup.grid),
+      setup.shape == old.shape ? "" : " --shape " + joined(setup.shape, ","),
+      setup.grid == old.grid ? "" : " --grid " + joined(setup.grid, ","),
       setup.spec == old.spec ? "" : " --spec '" + printSpec(setup.spec) + "'",
       setup.pageBytes == old.pageBytes
           ? ""
@@ -173,9 +167,8 @@ std::string placeText(const PlaceReport &report, int64_t runsShown) {
   std::string text = concat(
       describeShape(report.setup.shape), " as ", printSpec(report.setup.spec),
       " over the grid ", describeShape(report.setup.grid), ": ",
-      size(evaluation.totalBytes), " in ", evaluation.pages,
-      evaluation.pages == 1 ? " page of " : " pages of ",
-      size(evaluation.pageBytes), "\n",
+      size(evaluation.totalBytes), " in ", counted(evaluation.pages, "page"),
+      " of ", size(evaluation.pageBytes), "\n",
       quality(evaluation.accuracy(), evaluation.imbalance()), "\n",
       positionsText(report), runsText(evaluation, runsShown));
   for (const auto &[index, position] : report.owners)

@@ -2,7 +2,7 @@
 
 #include "RunReport.h"
 
-#include "dagplan/Support/Fail.h"
+#include "dagplan/Support/Wording.h"
 
 #include <cstdio>
 #include <map>
@@ -21,10 +21,6 @@ std::string duration(double seconds) {
     return number("%.2f s", seconds);
   return seconds >= 1e-3 ? number("%.2f ms", seconds * 1e3)
                          : number("%.2f us", seconds * 1e6);
-}
-
-std::string counted(int64_t count, std::string_view noun) {
-  return concat(count, " ", noun, count == 1 ? "" : "s");
 }
 
 /// Aligns the cells to the right. One that is too long pushes the rest along.

@@ -3,8 +3,8 @@
 #include "Usage.h"
 
 #include "Examples.h"
-#include "dagplan/Support/Fail.h"
 #include "dagplan/Support/Spelling.h"
+#include "dagplan/Support/Wording.h"
 
 #include <CLI/CLI.hpp>
 
@@ -27,14 +27,6 @@ void addExamples(CLI::App &command, const std::string &program,
     addExamples(*inner, program,
                 concat(path, path.empty() ? "" : " ", inner->get_name()),
                 hasCompiler);
-}
-
-std::string listed(const std::vector<std::string> &words,
-                   const std::string &separator = ", ") {
-  std::string text;
-  for (const std::string &word : words)
-    text += concat(text.empty() ? "" : separator, word);
-  return text;
 }
 
 std::string describeUnknownOption(const CLI::App &command,
@@ -60,10 +52,10 @@ CLI::Validator oneOf(const std::vector<std::string> &choices) {
   return {[choices](const std::string &word) {
             return std::ranges::count(choices, word) > 0
                        ? ""
-                       : concat("expected one of ", listed(choices), ", not '",
+                       : concat("expected one of ", joined(choices), ", not '",
                                 word, "'", didYouMean(word, choices));
           },
-          concat("{", listed(choices, ","), "}")};
+          concat("{", joined(choices, ","), "}")};
 }
 
 std::vector<std::string> commandsOf(const CLI::App &app) {
@@ -91,7 +83,7 @@ std::string describeBadUsage(const CLI::App &app, const std::string &message) {
   }
   if (!app.get_subcommands().empty())
     return describeBadUsage(*app.get_subcommands().front(), message);
-  return commands.empty() ? message : "expected a command: " + listed(commands);
+  return commands.empty() ? message : "expected a command: " + joined(commands);
 }
 
 } // namespace dagplan

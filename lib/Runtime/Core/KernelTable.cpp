@@ -4,7 +4,7 @@
 #include "KernelTable.h"
 
 #include "dagplan/Runtime/Core/Host.h"
-#include "dagplan/Support/Fail.h"
+#include "dagplan/Support/Wording.h"
 
 #include <atomic>
 
@@ -33,9 +33,7 @@ KernelTable::KernelTable(const format::PlanFolder &folder) {
   if (plan.target == "none")
     fail(folder.path().string(), ": it was planned with --target none, so it "
                                  "has no kernels to run");
-  std::string missing;
-  for (const std::string &feature : missingCpuFeatures(plan.cpuFeatures))
-    missing += (missing.empty() ? "" : ", ") + feature;
+  std::string missing = joined(missingCpuFeatures(plan.cpuFeatures));
   if (!missing.empty())
     fail(folder.path().string(), ": it was compiled for ", plan.cpu,
          ", and this processor lacks ", missing, "; plan the graph again here");

@@ -3,8 +3,8 @@
 #include "GpuPool.h"
 
 #include "Kernels/Ptx.inc"
-#include "dagplan/Support/Fail.h"
 #include "dagplan/Support/Files.h"
+#include "dagplan/Support/Wording.h"
 
 #include <numeric>
 
@@ -40,7 +40,7 @@ Grid GpuPool::assign(const GpuTarget &target) {
   }
   int64_t needed = deviceCount(target);
   if (std::ssize(pool) < needed)
-    fail("the plan needs ", needed, needed == 1 ? " GPU" : " GPUs", ", and ",
+    fail("the plan needs ", counted(needed, "GPU"), ", and ",
          isChosen ? "--gpus names " : "the driver finds ", pool.size(),
          "; to let devices share a GPU, repeat it in --gpus");
   Grid grid;

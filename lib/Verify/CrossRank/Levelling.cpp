@@ -3,8 +3,8 @@
 #include "dagplan/Verify/Levelling.h"
 
 #include "Matching.h"
-#include "dagplan/Support/Fail.h"
 #include "dagplan/Support/TopologicalOrder.h"
+#include "dagplan/Support/Wording.h"
 
 #include <algorithm>
 #include <utility>
@@ -127,7 +127,7 @@ private:
       lines +=
           concat("\n  and ", messages - maxShown, " more, back to the first");
     fail("transfer_cycle: the ranks would wait forever, in a cycle of ",
-         messages, messages == 1 ? " message" : " messages", lines);
+         counted(int64_t(messages), "message"), lines);
   }
 
   std::span<const MessageSummary> summaries;
