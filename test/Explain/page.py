@@ -4,6 +4,7 @@
 
 import json
 
+import numpy as np
 from browser import chromium
 from harness import FOLDER, dagplan
 from samples import HOSTILE, exchange, stencils
@@ -44,6 +45,16 @@ with chromium() as browser:
     search("CHEAP")
     assert "3.00 times over" in click("#details a[href*=node]")
     assert "200 kflop" in click("#lines a")
+
+    # The list of actions that Python gives has times, but no peaks.
+    dagplan("plan", stencils(), "-o", plan)
+    np.savez(FOLDER / "in.npz", x=np.ones(50000))
+    report = dagplan("run", plan, "--inputs", FOLDER / "in.npz", "--profile", "--json").stdout
+    profile.write_text(json.dumps(json.loads(report)["ranks"][0]["actions"]))
+    show(plan, "--profile", profile)
+    assert count("#roofline .point") == 2 and "peaks" not in text("roofline")
+    assert "time" in text("groups") and "NaN" not in text("groups")
+    assert "arithmetic" in text("kernels")
 
     words = "".join(HOSTILE)
     dagplan("plan", exchange(words), "-o", plan)

@@ -6,11 +6,10 @@ import math
 import sys
 from pathlib import Path
 
+import dagplan
 import numpy as np
 from graphs import array, call, graph, node
 from samples import mapped, raises
-
-import dagplan
 
 FOLDER = Path(sys.argv[1])
 N = 4096

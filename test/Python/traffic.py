@@ -1,11 +1,10 @@
 # RUN: python3 %s
 """A group's traffic counts the elements that it touches, and not the whole of its arrays."""
 
+import dagplan
 import numpy as np
 from graphs import array, graph, node
 from samples import mapped
-
-import dagplan
 
 ROWS, COLUMNS = 100_000, 10
 U = array("u", [ROWS, COLUMNS], "float64")

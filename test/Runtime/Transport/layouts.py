@@ -39,7 +39,7 @@ def staging_in(ir):
 dag = call("dagplan", "import", job.write()).stdout
 planned = call("dagplan-opt", "--dagplan-pipeline", "--dagplan-verify-plan", stdin=dag).stdout
 assert staging_in(planned) == ("tile [4, 4]", "staged")
-lost = dag.replace("{tile = [4, 4]}", '"dense"')
+lost = dag.replace("<tile = [4, 4]>", "<>")
 assert staging_in(call("dagplan-opt", "--dagplan-pipeline", stdin=lost).stdout) == (
     "dense",
     "staged",
