@@ -111,7 +111,7 @@ class Function:
         if not self._folder.exists():
             raise ArgumentError("the plan's folder is gone; keep it by planning with keep=")
         times = self._job.report(with_peaks=True) if self._job.profiles else None
-        _planner.explain(os.fsencode(self._folder), times, encode_path(page))
+        _planner.explain(os.fsencode(self._folder), times, None, encode_path(page))
 
     def __repr__(self) -> str:
         inputs, outputs = (

@@ -59,10 +59,11 @@ std::string plan(const std::vector<nb::bytes> &paths,
 }
 
 void explain(const nb::bytes &folder, const std::optional<std::string> &profile,
-             const nb::bytes &page) {
+const std::optional<nb::bytes> &title, const nb::bytes &page) {
   const char *from = folder.c_str(), *to = page.c_str();
+  const char *heading = title ? title->c_str() : nullptr;
   checkWithoutGil([&] {
-    return dagplanExplainPlan(from, profile ? profile->c_str() : nullptr, to);
+    return dagplanExplainPlan(from, profile ? profile->c_str() : nullptr, heading, to);
   });
 }
 
@@ -75,5 +76,5 @@ NB_MODULE(_planner, module) {
              nb::arg("constants"), nb::arg("sizes"), nb::arg("options"),
              nb::arg("communicator").none(), nb::arg("folder"));
   module.def("explain", explain, nb::arg("folder"), nb::arg("profile").none(),
-             nb::arg("page"));
+             nb::arg("title").none(), nb::arg("page"));
 }

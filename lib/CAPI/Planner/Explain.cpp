@@ -11,10 +11,12 @@ using namespace dagplan;
 using namespace dagplan::capi;
 
 DagplanStatus *dagplanExplainPlan(const char *folder, const char *profile,
-                                  const char *page) {
+                                  const char *title, const char *page) {
   return guarded([&] {
     StagedFile file(notNull(page, "page"));
     report::Report plan = report::loadReport(notNull(folder, "folder"));
+    if (title)
+      plan.title = title;
     if (profile)
       addProfile(plan, profile, "the profile");
     file.refuseToReplace(plan.files);

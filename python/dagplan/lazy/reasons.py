@@ -51,8 +51,9 @@ def _changes(old: dict[str, Trait], new: dict[str, Trait]) -> list[str]:
             how = "" if before == trait.text else f" from {before} to {trait.text}"
             changes.append(f"{path} changed{how}")
     # A container that has other entries has changed itself, so only whole arguments count here.
-    if any("." not in path for path in old.keys() ^ new.keys()):
-        changes.append("it got other arguments")
+    for path in sorted(old.keys() ^ new.keys()):
+        if "." not in path:
+            changes.append(f"{path} is {'also given' if path in new else 'left out'}")
     return changes
 
 

@@ -52,6 +52,8 @@ def place_of(frame: Frame) -> Place:
         or (file.startswith("<") and name.startswith(("_", "<")) and name != "<module>")
         or file in (_INSTALLED[0] + each for each in _STANDARD_PLUMBING)
     )
+    if name.startswith("__"):
+        name = code.co_qualname.rpartition("<locals>.")[2]
     is_own = not (is_library(file) or file.startswith(_INSTALLED))
     begins_trace = is_plumbing and code.co_qualname == "Trace.__init__"
     return Place(file, line, name, code.co_firstlineno, is_own, is_plumbing, begins_trace)

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from html import escape
 from pathlib import Path
+from textwrap import shorten
 
 from dagplan.watch.activity import Subject
 from dagplan.watch.table import percent, subjects_by_cost
@@ -20,13 +21,13 @@ _POLICY = (
 )
 
 
-def plan_page(folder: Path, report: str) -> str:
+def plan_page(folder: Path, report: str, subject: Subject) -> str:
     """Returns the page of the plan in `folder`, which is a copy and is then removed."""
     from dagplan import _planner
 
     page = folder.with_suffix(".html")
-    is_measured = json.loads(report)["steps"] > 0
-    _planner.explain(os.fsencode(folder), report if is_measured else None, os.fsencode(page))
+    title = f"Plan of {subject}".encode(errors="replace")
+    _planner.explain(os.fsencode(folder), report or None, title, os.fsencode(page))
     shutil.rmtree(folder)
     return page.read_text(encoding="utf-8")
 
@@ -102,7 +103,7 @@ def _subjects(totals: Totals) -> str:
     for number, plan in enumerate(totals.plans):
         title = f"plan of rank {plan.rank}" if count > 1 else "plan"
         link = f"<button data-plan={number}>{title}</button>" if plan.page else title
-        facts = f"{plan.calls} calls, {plan.kernel_seconds:.3f} s of kernels"
+        facts = f"{plan.calls} call{'s' * (plan.calls != 1)}, {plan.kernel_seconds:.3f} s of kernels"
         facts += ", loaded from the disk cache" if plan.is_from_cache else ""
         plans[plan.subject].append(
             f"<li>{link} {escape(plan.reason)} <span class=muted>({facts})</span></li>"
@@ -173,7 +174,7 @@ def _sources(totals: Totals) -> str:
         [
             _share(seconds, whole),
             f"{escape(line.function)} {_place(line.file, line.line)}"
-            f"<code>{escape(line.text)}</code>",
+            f"<code>{escape(shorten(line.text, 140, placeholder=' ...'))}</code>",
         ]
         for line, seconds in lines[:_SOURCE_ROWS]
     )

@@ -1,21 +1,17 @@
 """Divides the measured time of one plan among its parts and the lines that asked for its work."""
 
 import json
-import linecache
 from collections import defaultdict
 from dataclasses import dataclass, field
-from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
-from dagplan import _array, _core
+from dagplan import _core
 from dagplan.shares import NodeShares
 from dagplan.watch.activity import Subject
-from dagplan.watch.frames import place_of
-from dagplan.watch.totals import SourceFunction, SourceLine, Totals
+from dagplan.watch.sources import Sources
+from dagplan.watch.totals import Totals
 
 _PART_OF_ACTION = {"group": "kernels", "start": "waiting", "wait": "waiting"}
-_EVALUATIONS = SourceFunction("evaluations outside compiled functions")
 
 
 @dataclass(slots=True)
@@ -28,32 +24,9 @@ class Use:
     seconds: float = 0.0
 
 
-@lru_cache(maxsize=1 << 16)
-def _source_of(stack: int, subject: Subject) -> tuple[tuple[SourceFunction, ...], Any]:
-    """Returns the functions that made a node, from the compiled one inwards, and the last line."""
-    places = list(map(place_of, _array.frames_of(stack)))
-    # A compiled function is traced for its first caller, but does its work for all of them.
-    start = max((k for k, place in enumerate(places) if place.begins_trace), default=0)
-    places = [place for place in places[start:] if not place.is_plumbing]
-    path = [
-        SourceFunction(place.function, place.file, place.first_line)
-        for place in places
-        if place is places[0] or not place.function.startswith("<")
-    ]
-    if subject.is_evaluation:
-        path.insert(0, _EVALUATIONS)
-    elif not start:
-        path.insert(0, SourceFunction(str(subject)))
-    if not places:
-        return tuple(path) or (SourceFunction(str(subject)),), None
-    file, line, function = places[-1][:3]
-    return tuple(path), SourceLine(file, line, function, linecache.getline(file, line).strip())
-
-
-def _node_number(node: str) -> int | None:
+def _node_number(node: str) -> int:
     """A lazy array's nodes are named "n<k>", and the name of a check goes on after a comma."""
-    number = node.partition(",")[0].removeprefix("n")
-    return int(number) if number.isdecimal() else None
+    return int(node.partition(",")[0][1:])
 
 
 @dataclass
@@ -68,8 +41,10 @@ class TimedPlan:
     """A copy of the plan's folder, if it is to get a page."""
     uses: dict[int, Use] = field(default_factory=dict)
 
-    def add_to(self, totals: Totals, parts: dict[str, float]) -> tuple[float, str]:
-        """Returns the seconds of its kernels, and its report."""
+    def add_to(
+        self, totals: Totals, parts: dict[str, float], sources: Sources
+    ) -> tuple[float, str]:
+        """Returns the seconds of its kernels, and its report if it has taken a step."""
         text = self.job.report()
         report = json.loads(text)
         by_part: dict[str, float] = defaultdict(float)
@@ -96,17 +71,9 @@ class TimedPlan:
             for part, seconds in by_part.items():
                 totals.subjects[use.subject, part] += fraction * seconds
                 parts[part] += fraction * seconds
-            self._add_sources(totals, use, by_node, fraction)
-        return by_part["kernels"] * in_calls / whole, text
-
-    @staticmethod
-    def _add_sources(totals: Totals, use: Use, by_node: dict[str, float], fraction: float) -> None:
-        by_stack: dict[int, float] = defaultdict(float)
-        for node, seconds in by_node.items():
-            number = _node_number(node) if use.stacks else None
-            by_stack[0 if number is None else use.stacks[number]] += fraction * seconds
-        for stack, seconds in by_stack.items():
-            path, line = _source_of(stack, use.subject)
-            totals.paths[path] += seconds
-            if line is not None:
-                totals.lines[line] += seconds
+            by_stack: dict[int, float] = defaultdict(float)
+            for node, seconds in by_node.items():
+                stack = use.stacks[_node_number(node)] if node and use.stacks else 0
+                by_stack[stack] += fraction * seconds
+            sources.add(totals, use.subject, by_stack)
+        return by_part["kernels"] * in_calls / whole, text if report["steps"] else ""

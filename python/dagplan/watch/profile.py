@@ -20,6 +20,7 @@ from dagplan.watch.activity import Activity, Frame, Kind, Loaded, Observer
 from dagplan.watch.frames import describe, mpi_call_at, place_of
 from dagplan.watch.page import plan_page, write_page
 from dagplan.watch.plans import TimedPlan, Use
+from dagplan.watch.sources import Sources
 from dagplan.watch.table import format_table
 from dagplan.watch.totals import PARTS, PlanRecord, Totals
 
@@ -40,7 +41,7 @@ class Profile(Observer):
     def __init__(self, from_launch: bool) -> None:
         _array.record_stacks()
         self.page: Path | None = None
-        self._totals = Totals()
+        self._totals, self._sources = Totals(), Sources()
         self._parts = dict.fromkeys(PARTS, 0.0)
         self._since = time.perf_counter() - (_seconds_since_launch() if from_launch else 0)
         self._thread = threading.get_ident()
@@ -128,10 +129,10 @@ class Profile(Observer):
         return plan.uses[key]
 
     def _settle(self, plan: TimedPlan) -> None:
-        seconds, report = plan.add_to(self._totals, self._parts)
+        seconds, report = plan.add_to(self._totals, self._parts, self._sources)
         if self._rank < _RANKS_WITH_PLANS:
             calls = sum(use.calls for use in plan.uses.values())
-            page = plan_page(plan.folder, report) if plan.folder else ""
+            page = plan_page(plan.folder, report, plan.subject) if plan.folder else ""
             facts = plan.reason, plan.is_from_cache, calls, seconds, page
             self._totals.plans.append(PlanRecord(plan.subject, self._rank, *facts))
 

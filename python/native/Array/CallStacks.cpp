@@ -118,6 +118,9 @@ void bindCallStacks(nb::module_ &module) {
   module.def("record_stacks", [] { nodesRecordStacks = true; });
   module.def("current_stack", currentStack);
   module.def("frames_of", framesOf);
+  module.def("split_stack", [](uint32_t stack) {
+    return std::pair(stacks.at(stack).caller, stacks.at(stack).frame);
+  });
   module.def("sample_thread", sampleThread);
   module.def("code_and_line", [](uint32_t function, int offset) {
     PyCodeObject *code = codes.at(function);

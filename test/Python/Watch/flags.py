@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import dagplan
+from dagplan.saving.defaults import ContextOptions
 from graphs import call
 
 
@@ -28,7 +29,7 @@ plans = [json.loads(path.read_text()) for path in Path("kept").glob("*-lambda/pl
 assert len(plans) == 2 and not any("avx2" in json.dumps(plan) for plan in plans)
 
 text = run("--help").stdout
-for option in dagplan.ProgramOptions.__annotations__:
+for option in ContextOptions.__annotations__:
     assert f"--{option.replace('_', '-')}" in text, option
 assert dagplan.__version__ in run("--version").stdout
 

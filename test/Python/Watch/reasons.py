@@ -42,7 +42,7 @@ assert reason_of(State(np.zeros(4)), 0.5) == "state.mass changed from float64[3]
 # The call is compared with the most similar earlier one, which is not the last.
 assert reason_of(State(three), 0) == "t changed from a float to an int"
 assert reason_of(State(three, "central"), 0) == "state.scheme changed from 'upwind' to 'central'"
-assert reason_of(State(three), 0, 2) == "it got other arguments"
+assert reason_of(State(three), 0, 2) == "order is also given"
 assert reason_of(State(three), 0, order=3) == "order changed from 2 to 3"
 offset[...] = 1
 assert reason_of(State(three), 0.5) == "an array of its closure was written to"

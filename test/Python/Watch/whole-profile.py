@@ -50,12 +50,16 @@ with chromium() as browser:
     assert function[-3:-1] == ["11", "2"] and "first call" in function[-1], function
     assert [row[-3] for row in rows("Evaluation sites")] == ["10", "10"]
 
-    browser.evaluate("document.querySelector('[data-plan]').click()")
-    shown = browser.evaluate("""new Promise(resolve => setInterval(() => {
-      const page = document.querySelector('iframe').contentDocument;
-      if (page.body?.dataset.shows !== undefined) resolve(page.body.textContent);
-    }, 20))""")
-    assert "profiled.py" in shown
+    browser.evaluate("""new Promise(resolve => {
+      document.querySelector('iframe').onload = resolve;
+      document.querySelector('[data-plan]').click();
+    })""")
+    # The frame has an origin of its own, so the browser treats it as another target.
+    targets = browser.call("Target.getTargets")["targetInfos"]
+    (frame,) = (each["targetId"] for each in targets if each["url"].startswith("blob:"))
+    browser.session = browser.call("Target.attachToTarget", targetId=frame, flatten=True)
+    browser.act("")
+    assert "profiled.py" in browser.evaluate("document.getElementById('main').textContent")
 
 # A function's own option starts the profile too, and a program that fails still gets one.
 Path("failing.py").write_text("""
