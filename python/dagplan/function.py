@@ -91,11 +91,11 @@ class Function:
         kinds = "sent", "received", "copied", "converted", "downloaded", "uploaded"
         return {kind: rank[kind] for kind in kinds if kind in rank}
 
-    def profile(self, *, roofline: bool = False) -> list[dict[str, Any]]:
+    def profile(self, *, roofline: bool = True) -> list[dict[str, Any]]:
         """Returns the mean time of each action, as `dagplan run --profile --json` lists them.
 
-        Each group also has `nodes`, which divides its time among the graph's nodes. It has a
-        `roofline` only on request, since that needs a measurement of the machine's peaks.
+        Each group also has `nodes`, which divides its time among the graph's nodes. Its
+        `roofline` needs a measurement of the machine's peaks, which takes a moment the first time.
         """
         if not self._job.profiles:
             raise ArgumentError("the function was made without profile=True")

@@ -78,7 +78,8 @@ assert shares.keys() == {"du", "y"} and math.isclose(shares["du"], 0.5, rel_tol=
 assert names - {"prefetch"} == {"load rows", "matrix product", "store rows"}, names
 
 # The peaks are measured only on request, and a page can be made with or without them.
-assert "roofline" not in kept.profile()[0] and kept.profile(roofline=True)[0]["roofline"] > 0
+assert "roofline" not in kept.profile(roofline=False)[0]
+assert kept.profile()[0]["roofline"] > 0
 assert "roofline" not in kept.profile()[0]
 (FOLDER / "times.json").write_text(json.dumps(kept.profile()))
 text = call("dagplan", "explain", FOLDER / "plan", "--profile", FOLDER / "times.json").stdout

@@ -103,7 +103,8 @@ def _subjects(totals: Totals) -> str:
     for number, plan in enumerate(totals.plans):
         title = f"plan of rank {plan.rank}" if count > 1 else "plan"
         link = f"<button data-plan={number}>{title}</button>" if plan.page else title
-        facts = f"{plan.calls} call{'s' * (plan.calls != 1)}, {plan.kernel_seconds:.3f} s of kernels"
+        calls = f"{plan.calls} call{'s' * (plan.calls != 1)}"
+        facts = f"{calls}, {plan.kernel_seconds:.3f} s of kernels"
         facts += ", loaded from the disk cache" if plan.is_from_cache else ""
         plans[plan.subject].append(
             f"<li>{link} {escape(plan.reason)} <span class=muted>({facts})</span></li>"

@@ -27,7 +27,8 @@ assert re.search(r"\d%  +chemistry\n", table), table
 
 
 def rows(title):
-    section = f"[...document.querySelectorAll('h2')].find(h => h.textContent == {json.dumps(title)})"
+    has_title = f"heading => heading.textContent == {json.dumps(title)}"
+    section = f"[...document.querySelectorAll('h2')].find({has_title})"
     cells = "row => [...row.cells].map(cell => cell.textContent)"
     return browser.evaluate(f"[...{section}.parentNode.querySelectorAll('tr')].map({cells})")[1:]
 

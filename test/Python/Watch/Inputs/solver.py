@@ -11,7 +11,7 @@ import numpy as np
 from graphs import array, graph, node
 
 assert "mpi4py.MPI" not in sys.modules, "mirgecom would refuse to start"
-from mpi4py import MPI
+from mpi4py import MPI  # noqa: E402
 
 world, fault = MPI.COMM_WORLD, sys.argv[1]
 # The plan's ranks are numbered the other way round, and the status must not use those numbers.
