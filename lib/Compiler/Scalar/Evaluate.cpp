@@ -199,6 +199,22 @@ private:
   std::vector<int64_t> values;
 };
 
+/// Returns how many instructions one element takes. If the bounds of a loop are
+/// not constants, each instruction counts once.
+double knownWork(const Expr &expr) {
+  auto work = static_cast<double>(expr.instrs.size());
+  for (auto [id, instr] : llvm::enumerate(expr.instrs))
+    if (instr.op == Opcode::Var && !constantExtent(expr, id))
+      return work;
+  Scopes scopes(expr);
+  for (auto [id, instr] : llvm::enumerate(expr.instrs))
+    if (instr.op == Opcode::Reduce)
+      work +=
+          scopes.tripsOf(id) * double(*constantExtent(expr, instr.args[0])) *
+          double(1 + scopes.bodyOf(instr.args[0], instr.args[1]).inside.size());
+  return work;
+}
+
 } // namespace
 
 int64_t ConstantArray::element(int64_t position) const {
@@ -211,7 +227,7 @@ std::optional<std::string> evaluate(const Expr &expr,
                                     llvm::ArrayRef<int64_t> shape,
                                     llvm::ArrayRef<ConstantArray> operands,
                                     int64_t maxWork) {
-  if (llvm::product_of(shape) > maxWork / int64_t(expr.instrs.size()))
+  if (double(llvm::product_of(shape)) * knownWork(expr) > double(maxWork))
     return std::nullopt;
   return BlockEvaluator(expr, shape, operands, maxWork).run();
 }

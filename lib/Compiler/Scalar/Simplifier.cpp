@@ -3,6 +3,7 @@
 
 #include "dagplan/Compiler/Scalar/Simplifier.h"
 
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Support/MathExtras.h"
 
 namespace dagplan::scalar {
@@ -63,10 +64,25 @@ InstrId Simplifier::flatten(llvm::ArrayRef<InstrId> indices,
                             llvm::ArrayRef<int64_t> shape) {
   assert(indices.size() == shape.size());
   InstrId position = integer(0);
-  for (auto [axis, index] : llvm::enumerate(indices))
-    position =
-        scaleAdd(index, llvm::product_of(shape.drop_front(axis + 1)), position);
-  return position;
+  // This is the index that is next to be added, and its stride. A quotient and
+  // its remainder are joined again, since a reshape has split them.
+  InstrId pending = position;
+  int64_t stride = 0;
+  for (auto [axis, index] : llvm::enumerate(indices)) {
+    int64_t extent = shape[axis];
+    if (extent == 1 && constantInteger(index) == 0)
+      continue;
+    auto [whole, modulus] = splitConstant(index, Opcode::Mod, 0);
+    if (modulus == extent && extent > 0 &&
+        binaryWith(Opcode::FloorDiv, whole, extent) == pending) {
+      pending = whole;
+    } else {
+      position = scaleAdd(pending, stride, position);
+      pending = index;
+    }
+    stride = llvm::product_of(shape.drop_front(axis + 1));
+  }
+  return scaleAdd(pending, stride, position);
 }
 
 llvm::SmallVector<InstrId>
@@ -79,6 +95,20 @@ Simplifier::unflatten(InstrId position, llvm::ArrayRef<int64_t> shape) {
                                 : binaryWith(Opcode::Mod, index, extent));
   }
   return indices;
+}
+
+double Simplifier::maxTrips(InstrId var) const {
+  assert(builder[var].op == Opcode::Var);
+  double trips = double(ranges[var].hi) - double(ranges[var].lo) + 1;
+  // A block of a longer loop starts anywhere, and ends soon after its start.
+  InstrId lo = builder[var].args[0];
+  auto [start, before] = splitConstant(lo, Opcode::Add, 0);
+  auto [end, after] = splitConstant(builder[var].args[1], Opcode::Add, 0);
+  if (end == start)
+    return std::clamp(double(after) - double(before), 1.0, trips);
+  if (builder[end].op == Opcode::Min && builder[end].args[0] == lo)
+    return std::clamp(double(after), 1.0, trips);
+  return trips;
 }
 
 std::optional<int64_t> Simplifier::constantInteger(InstrId id) const {
@@ -99,6 +129,44 @@ llvm::SmallVector<InstrId, 16> Simplifier::import(
     ids.push_back(replacement ? *replacement : make(std::move(instr)));
   }
   return ids;
+}
+
+llvm::SmallVector<InstrId> Simplifier::importResults(
+    const Expr &expr,
+    llvm::function_ref<std::optional<InstrId>(InstrId, const Instr &)>
+        translate) {
+  llvm::SmallDenseMap<InstrId, InstrId, 64> ids;
+  llvm::SmallVector<InstrId> stack(llvm::reverse(expr.results));
+  while (!stack.empty()) {
+    InstrId id = stack.back();
+    if (ids.contains(id)) {
+      stack.pop_back();
+      continue;
+    }
+    llvm::ArrayRef<InstrId> needs = expr[id].args;
+    bool isChosen = false;
+    if (expr[id].op == Opcode::Select && ids.contains(needs[0]))
+      if (std::optional<int64_t> truth = constantInteger(ids.at(needs[0]))) {
+        needs = needs.slice(*truth ? 1 : 2, 1);
+        isChosen = true;
+      }
+    if (const InstrId *missing = llvm::find_if_not(
+            needs, [&](InstrId arg) { return ids.contains(arg); });
+        missing != needs.end()) {
+      stack.push_back(*missing);
+    } else if (isChosen) {
+      InstrId arm = ids.at(needs[0]);
+      ids[id] = arm;
+    } else {
+      Instr instr = expr[id];
+      for (InstrId &arg : instr.args)
+        arg = ids.at(arg);
+      std::optional<InstrId> replacement = translate(id, instr);
+      ids[id] = replacement ? *replacement : make(std::move(instr));
+    }
+  }
+  return llvm::map_to_vector(expr.results,
+                             [&](InstrId id) { return ids.at(id); });
 }
 
 InstrId Simplifier::substitute(InstrId root, InstrId leaf, InstrId value) {

@@ -79,6 +79,13 @@ public:
   llvm::SmallVector<InstrId, 16>
   import(const Expr &expr,
          llvm::function_ref<std::optional<InstrId>(const Instr &)> translate);
+  /// Copies only what the results of `expr` need, and returns their new ids. A
+  /// Select whose condition turns out constant needs one of its arms. Here
+  /// `translate` also gets the instruction's id in `expr`.
+  llvm::SmallVector<InstrId> importResults(
+      const Expr &expr,
+      llvm::function_ref<std::optional<InstrId>(InstrId, const Instr &)>
+          translate);
   /// Rebuilds `root` with `value` in place of the Index or Var `leaf`.
   InstrId substitute(InstrId root, InstrId leaf, InstrId value);
 
@@ -88,6 +95,8 @@ public:
   size_t size() const { return builder.size(); }
   dag::LoopSet loopsOf(InstrId id) const { return builder.loopsOf(id); }
   Range rangeOf(InstrId id) const { return ranges[id]; }
+  /// Returns a bound on the number of values that a Var takes in one loop.
+  double maxTrips(InstrId var) const;
   std::optional<int64_t> constantInteger(InstrId id) const;
   Expr finish(llvm::ArrayRef<InstrId> results) const {
     return builder.finish(results);

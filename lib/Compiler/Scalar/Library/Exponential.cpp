@@ -45,9 +45,16 @@ const Polynomial scaledErfc{
 /// Beyond this magnitude of x, exp(x) and even half of it are 0 or infinite.
 double saturation(Term x) { return x.byType(746, 105); }
 
-Term saturate(Term x) {
-  return atMost(atLeast(x, -saturation(x)), saturation(x));
-}
+/// Keeps an exponent within `limit`. One below that is replaced by 0, and so is
+/// its result, because processors are slow at products that underflow.
+struct Saturated {
+  Saturated(Term x, double limit)
+      : vanishes(x < -limit), exponent(select(vanishes, 0, atMost(x, limit))) {}
+
+  Term result(Term power) const { return select(vanishes, 0, power); }
+
+  Term vanishes, exponent;
+};
 
 /// Writes x as n log(2) + r, with a whole n.
 struct BinaryReduction {
@@ -103,28 +110,31 @@ Pair logOfTwo(Term like) {
 }
 
 Term exp(Term x) {
-  BinaryReduction reduced(saturate(x));
-  return timesPowerOfTwo(expOfRemainder(reduced.remainder()), reduced.biased);
+  Saturated bounded(x, saturation(x));
+  BinaryReduction reduced(bounded.exponent);
+  return bounded.result(
+      timesPowerOfTwo(expOfRemainder(reduced.remainder()), reduced.biased));
 }
 
 Term exp(Pair x) {
-  BinaryReduction reduced(saturate(x.high));
+  Saturated bounded(x.high, saturation(x.high));
+  BinaryReduction reduced(bounded.exponent);
   Term isSaturated = ~(abs(x.high) < saturation(x.high));
   Term low =
       mulAdd(reduced.n, -logOfTwo(x.high).low, select(isSaturated, 0, x.low));
   Term r = reduced.exactPart + low;
   Pair leading = orderedSum(r.constant(1), reduced.exactPart);
   Term rest = mulAdd(expTail(r), r * r, leading.low + low);
-  return timesPowerOfTwo(leading.high + rest, reduced.biased);
+  return bounded.result(timesPowerOfTwo(leading.high + rest, reduced.biased));
 }
 
 Term exp2(Term x) {
   double limit = saturation(x) * std::numbers::log2e;
   double shift = roundingShift(x) + 2 * x.exponentBias();
-  Term bounded = atMost(atLeast(x, -limit), limit);
-  Term biased = bounded + shift;
-  Term r = (bounded - (biased - shift)) * std::numbers::ln2;
-  return timesPowerOfTwo(expOfRemainder(r), biased);
+  Saturated bounded(x, limit);
+  Term biased = bounded.exponent + shift;
+  Term r = (bounded.exponent - (biased - shift)) * std::numbers::ln2;
+  return bounded.result(timesPowerOfTwo(expOfRemainder(r), biased));
 }
 
 Term expm1(Term x) {
