@@ -20,62 +20,132 @@ constexpr int64_t minExtent = 64;
 /// Each slice of the summed axis adds three maps.
 constexpr int64_t maxSlices = 1024;
 
+/// Some axes of a product's result, or some of its sums, taken as one long
+/// axis.
+struct Axes {
+  /// The Index or the Var of each.
+  Indices variables;
+  Shape extents;
+
+  int64_t size() const { return llvm::product_of(extents); }
+};
+
+/// A sum over `depth` of a factor that varies along `rows` times one that
+/// varies along `columns`.
+struct Contraction {
+  InstrId left, right;
+  Axes rows, columns, depth;
+};
+
+std::optional<Contraction> matchContraction(MapBuilder &whole, dag::MapOp map) {
+  Contraction found{};
+  dag::LoopSet summed = 0;
+  InstrId term = whole.instantiate(map, whole.indices());
+  for (; whole[term].op == Opcode::Reduce &&
+         Opcode(whole[term].imm) == Opcode::Add;
+       term = whole[term].args[1]) {
+    InstrId var = whole[term].args[0];
+    std::optional<int64_t> lo = whole.constantInteger(whole[var].args[0]);
+    std::optional<int64_t> hi = whole.constantInteger(whole[var].args[1]);
+    // The limit keeps the product of the extents from overflowing.
+    if (!lo || !hi ||
+        (double(*hi) - double(*lo)) * double(found.depth.size()) > INT32_MAX)
+      return std::nullopt;
+    found.depth.variables.push_back(var);
+    found.depth.extents.push_back(*hi - *lo);
+    summed |= whole.loopsOf(var);
+  }
+  if (summed == 0 || whole[term].op != Opcode::Mul)
+    return std::nullopt;
+  found.left = whole[term].args[0];
+  found.right = whole[term].args[1];
+  for (auto [axis, extent] : llvm::enumerate(whole.shape())) {
+    auto varies = [&, bit = dag::axisBit(int64_t(axis))](InstrId factor) {
+      return (whole.loopsOf(factor) & bit) != 0;
+    };
+    if (extent == 1)
+      continue;
+    if (varies(found.left) == varies(found.right))
+      return std::nullopt;
+    // The left factor is the one that varies along the first axis.
+    if (found.rows.extents.empty() && !varies(found.left))
+      std::swap(found.left, found.right);
+    Axes &side = varies(found.left) ? found.rows : found.columns;
+    side.variables.push_back(whole.index(int64_t(axis)));
+    side.extents.push_back(extent);
+  }
+  for (InstrId factor : {found.left, found.right})
+    if ((whole.loopsOf(factor) & summed) != summed ||
+        scalar::hasReduction(whole.finish(factor)))
+      return std::nullopt;
+  return found;
+}
+
+bool repaysPacking(const Contraction &product,
+                   const codegen::Machine &machine) {
+  int64_t rows = product.rows.size();
+  int64_t columns = product.columns.size();
+  int64_t depth = product.depth.size();
+  if (std::min({rows, columns, depth}) < minExtent ||
+      columns > maxRowElements / 2 || depth > maxSlices * machine.productBlocks.maxSlice)
+    return false;
+  // A small right factor stays in the cache as it is.
+  int64_t resident = machine.caches.residentElements();
+  if (product.rows.extents.size() + product.columns.extents.size() +
+          product.depth.extents.size() ==
+      3)
+    return columns * depth > resident;
+  // With more axes it may be a solver's operator, which is better left in the
+  // group of its neighbours unless both factors are far too large for that.
+  return std::min(rows, columns) * depth > 16 * resident;
+}
+
 LogicalResult blockProduct(dag::MapOp map, PatternRewriter &rewriter,
                            const codegen::Machine &machine) {
+  ArrayRef<int64_t> shape = dag::shapeOf(map);
+  if (exprOf(map).root().op != Opcode::Reduce ||
+      dag::sizeOf(map) < minExtent * minExtent)
+    return failure();
+  MapBuilder whole(shape);
+  std::optional<Contraction> found = matchContraction(whole, map);
+  if (!found || !repaysPacking(*found, machine))
+    return failure();
+  int64_t rows = found->rows.size();
+  int64_t columns = found->columns.size();
+  int64_t depth = found->depth.size();
   const int64_t panelWidth = machine.productBlocks.panelWidth;
   const int64_t maxBundle = machine.productBlocks.maxBundle;
   const int64_t maxSlice = machine.productBlocks.maxSlice;
-  ArrayRef<int64_t> shape = dag::shapeOf(map);
-  const Instr &root = exprOf(map).root();
-  if (shape.size() != 2 || root.op != Opcode::Reduce ||
-      Opcode(root.imm) != Opcode::Add)
-    return failure();
-  int64_t rows = shape[0];
-  int64_t columns = shape[1];
-  int64_t depth = scalar::constantExtent(exprOf(map), root.args[0]).value_or(0);
-  if (std::min({rows, columns, depth}) < minExtent ||
-      columns > maxRowElements / 2 || depth > maxSlices * maxSlice ||
-      // A small right factor stays in the cache as it is.
-      columns * depth <= machine.caches.residentElements())
-    return failure();
-
-  MapBuilder whole(shape);
-  Instr sum = whole[whole.instantiate(map, whole.indices())];
-  if (sum.op != Opcode::Reduce || whole[sum.args[1]].op != Opcode::Mul)
-    return failure();
-  InstrId var = sum.args[0];
-  auto factorOf = [&](int64_t axis) -> std::optional<InstrId> {
-    for (InstrId factor : whole[sum.args[1]].args)
-      if (whole.loopsOf(factor) == (dag::axisBit(axis) | whole.loopsOf(var)) &&
-          !scalar::hasReduction(whole.finish(factor)))
-        return factor;
-    return std::nullopt;
-  };
-  std::optional<InstrId> left = factorOf(0);
-  std::optional<InstrId> right = factorOf(1);
-  if (!left || !right)
-    return failure();
 
   // This copies a slice of a factor into blocks of `width`, and pads the last
   // block.
-  auto pack = [&](InstrId factor, int64_t extent, int64_t width,
+  auto pack = [&](InstrId factor, const Axes &kept, int64_t width,
                   bool isDepthLast, int64_t first, int64_t length) {
-    int64_t blocks = llvm::divideCeilSigned(extent, width);
+    int64_t blocks = llvm::divideCeilSigned(kept.size(), width);
     MapBuilder scalars(isDepthLast ? Shape{blocks, width, length}
                                    : Shape{blocks, length, width});
     InstrId position =
         scalars.clamp(scalars.scaleAdd(scalars.index(0), width,
                                        scalars.index(isDepthLast ? 1 : 2)),
-                      extent);
+                      kept.size());
+    InstrId term = scalars.binaryWith(
+        Opcode::Add, scalars.index(isDepthLast ? 2 : 1), first);
+    // This returns the part of `joint` that stands for an Index or a Var.
+    auto partOf = [&](const Axes &axes, InstrId joint, const Instr &variable) {
+      const auto *entry = llvm::find_if(axes.variables, [&](InstrId id) {
+        return whole[id].imm == variable.imm;
+      });
+      return scalars.unflatten(joint,
+                               axes.extents)[entry - axes.variables.begin()];
+    };
     MapBody body = whole.body(factor);
     auto values = scalars.import(
         body.expr, [&](const Instr &instr) -> std::optional<InstrId> {
           if (instr.op == Opcode::Index)
-            return position;
+            return partOf(kept, position, instr);
           if (instr.op == Opcode::Var)
-            return scalars.add(
-                scalars.index(isDepthLast ? 2 : 1),
-                scalars.binaryWith(Opcode::Add, instr.args[0], first));
+            return scalars.add(partOf(found->depth, term, instr),
+                               instr.args[0]);
           if (instr.op == Opcode::At)
             return scalars.read(body.operands[instr.imm], instr.args);
           return std::nullopt;
@@ -92,10 +162,10 @@ LogicalResult blockProduct(dag::MapOp map, PatternRewriter &rewriter,
   Value blocks;
   for (int64_t first = 0; first < depth; first += slice) {
     int64_t length = std::min(slice, depth - first);
-    Value bundles =
-        pack(*left, rows, bundle, /*isDepthLast=*/true, first, length);
-    Value panels =
-        pack(*right, columns, panelWidth, /*isDepthLast=*/false, first, length);
+    Value bundles = pack(found->left, found->rows, bundle, /*isDepthLast=*/true,
+                         first, length);
+    Value panels = pack(found->right, found->columns, panelWidth,
+                        /*isDepthLast=*/false, first, length);
     MapBuilder product(blocked);
     Indices at = product.indices();
     InstrId k = product.var(0, product.integer(0), product.integer(length));
@@ -110,8 +180,15 @@ LogicalResult blockProduct(dag::MapOp map, PatternRewriter &rewriter,
   }
 
   MapBuilder result(shape);
-  auto row = result.unflatten(result.index(0), {blocked[0], bundle});
-  auto column = result.unflatten(result.index(1), {blocked[1], panelWidth});
+  auto positionAlong = [&](const Axes &axes) {
+    Indices indices;
+    for (InstrId index : axes.variables)
+      indices.push_back(result.index(whole[index].imm));
+    return result.flatten(indices, axes.extents);
+  };
+  auto row = result.unflatten(positionAlong(found->rows), {blocked[0], bundle});
+  auto column =
+      result.unflatten(positionAlong(found->columns), {blocked[1], panelWidth});
   result.assignTo(rewriter, map,
                   result.read(blocks, {row[0], column[0], row[1], column[1]}));
   return success();

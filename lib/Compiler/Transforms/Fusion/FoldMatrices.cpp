@@ -1,6 +1,7 @@
 // Multiplies a constant square matrix into the constant matrices of the
 // products that it is applied to.
 
+#include "Maps/MatrixProduct.h"
 #include "Maps/Products.h"
 #include "dagplan/Compiler/Scalar/Scopes.h"
 #include "dagplan/Compiler/Transforms/Fusion/Constants.h"
@@ -21,8 +22,10 @@ namespace dagplan::fusion {
 
 namespace {
 
-/// The most multiplications that one product of matrices may take at plan time.
-constexpr int64_t maxFoldWork = int64_t{1} << 20;
+/// Multiplying two matrices at plan time may take this many multiplications, or
+/// up to the second number if 16 steps would take as many to apply the matrix.
+constexpr int64_t smallFoldWork = int64_t{1} << 20;
+constexpr int64_t maxFoldWork = int64_t{1} << 29;
 /// The most maps between a square matrix and the products that absorb it.
 constexpr size_t maxMapsPerFold = 256;
 
@@ -78,11 +81,13 @@ matrixAxisFor(dag::MapOp map, const ConstantProduct &product, int64_t axis) {
   auto isFree = [&](const Read &read) {
     return read.id == product.matrix.id || !(read.loops() & dag::axisBit(axis));
   };
+  int64_t entries = dag::sizeOf(product.matrix.array);
+  int64_t allowed = entries / 16 <= dag::sizeOf(map) ? maxFoldWork : smallFoldWork;
   Reads reads(map);
   if (!llvm::all_of(reads.all, isFree) || reads.boundLoops != 0 ||
       (scalar::Scopes(exprOf(map)).loopsOf(product.other) &
        dag::axisBit(axis)) ||
-      dag::sizeOf(product.matrix.array) > maxFoldWork / dag::shapeOf(map)[axis])
+      entries > allowed / dag::shapeOf(map)[axis])
     return std::nullopt;
   return product.matrix.axisFollowing(dag::axisBit(axis));
 }
@@ -286,20 +291,11 @@ private:
     int64_t axis = *matrixAxisFor(map, *product, transform.axis);
     Value &folded = products[{inner, axis, transform.matrix, transform.summed}];
     if (!folded) {
-      MapBuilder scalars(dag::shapeOf(inner));
-      Indices at = scalars.indices();
-      InstrId var = scalars.var(0, scalars.integer(0),
-                                scalars.integer(scalars.shape()[axis]));
-      Indices entry(2, std::exchange(at[axis], var));
-      entry[transform.summed] = var;
-      InstrId factor = scalars.read(transform.matrix, entry);
-      MapBody body = scalars.body(scalars.reduce(
-          Opcode::Add, var,
-          scalars.binary(Opcode::Mul, factor, scalars.read(inner, at))));
       auto builder = OpBuilder::atBlockBegin(map->getBlock());
       folded = createConstant(
-          builder, inner.getLoc(), dag::dtypeOf(inner), scalars.shape(),
-          *evaluateConstants(body.expr, scalars.shape(), body.operands));
+          builder, inner.getLoc(), dag::dtypeOf(inner), dag::shapeOf(inner),
+          multiplyWithoutNoise(*constantArray(transform.matrix),
+                               transform.summed, *constantArray(inner), axis));
     }
     Expr expr = exprOf(map);
     expr.instrs[product->matrix.id].imm = map->getNumOperands();

@@ -1,6 +1,7 @@
 // Schedules the maps of a rank into groups, and writes that schedule into the
 // IR. Scheduling/ holds the steps that improve it.
 
+#include "Scheduling/RowAxes.h"
 #include "Scheduling/Schedule.h"
 #include "dagplan/Compiler/Transforms/Fusion/Passes.h"
 #include "dagplan/Dialect/Dag/Groups.h"
@@ -103,15 +104,32 @@ void assignGroups(Schedule &schedule) {
   }
 }
 
-/// Whether all maps are elementwise over one shape. Tiling such a group by rows
-/// would cost transposes and gain nothing.
-bool isFlat(ArrayRef<Node *> group) {
-  auto shapeOf = [](const Node *node) {
-    return dag::shapeOf(node->op->getResult(0));
-  };
-  return llvm::all_of(group, [&](const Node *node) {
-    return node->isShapeless && shapeOf(node) == shapeOf(group[0]);
-  });
+/// Whether tiling a group by rows would cost transposes and gain nothing. Its
+/// maps must have one shape, and read each other only element by element.
+bool isBetterDense(ArrayRef<Node *> group, const codegen::Machine &machine) {
+  ArrayRef<int64_t> shape = dag::shapeOf(group[0]->map());
+  if (llvm::any_of(group, [&](const Node *node) {
+        return dag::shapeOf(node->map()) != shape;
+      }))
+    return false;
+  if (llvm::all_of(group, std::mem_fn(&Node::isShapeless)))
+    return true;
+  // A larger group does enough work to repay its transposes.
+  constexpr size_t maxMaps = 64;
+  if (machine.gpu || group.size() > maxMaps)
+    return false;
+  llvm::SmallPtrSet<Operation *, 16> members;
+  for (const Node *node : group) {
+    Reads reads(node->map());
+    if (!readsAlongLines(node->map(), reads) ||
+        llvm::any_of(reads.all, [&](const Read &read) {
+          return !read.isElementwise &&
+                 members.contains(read.array.getDefiningOp());
+        }))
+      return false;
+    members.insert(node->op);
+  }
+  return true;
 }
 
 /// Sets the row axis and the part of each map of a group.
@@ -141,7 +159,8 @@ void markMaps(ArrayRef<Node *> group, bool isByRows) {
 void applySchedule(Schedule &schedule, dag::RankOp rank) {
   for (ArrayRef<Node *> group : schedule.groups)
     if (group[0]->isMap())
-      markMaps(group, group[0]->rowAxis && !isFlat(group));
+      markMaps(group,
+               group[0]->rowAxis && !isBetterDense(group, schedule.machine));
   for (Schedule::Group &group : llvm::reverse(schedule.groups))
     for (Node *node : llvm::reverse(group))
       if (isDeadNode(node->op))

@@ -3,7 +3,7 @@
 
 #include "dagplan/Compiler/Scalar/Arithmetic.h"
 #include "dagplan/Compiler/Scalar/Scopes.h"
-#include "dagplan/Compiler/Transforms/Fusion/MapBuilder.h"
+#include "dagplan/Compiler/Transforms/Fusion/Joins.h"
 #include "dagplan/Compiler/Transforms/Fusion/Passes.h"
 #include "dagplan/Compiler/Transforms/Fusion/Tracing.h"
 #include "dagplan/Dialect/Dag/NodeShares.h"
@@ -41,8 +41,7 @@ double tripsOfRead(const MapBuilder &scalars, const Instr &read) {
     if (scalars.loopsOf(id) < dag::levelBit(0) || !seen.insert(id).second)
       continue;
     if (scalars[id].op == Opcode::Var)
-      trips *=
-          double(scalars.rangeOf(id).hi) - double(scalars.rangeOf(id).lo) + 1;
+      trips *= scalars.maxTrips(id);
     llvm::append_range(stack, scalars[id].args);
   }
   return trips;
@@ -70,6 +69,8 @@ struct Site {
   /// The lowest and highest generation among the maps that are not inlined and
   /// reach this site.
   int firstGeneration = INT_MAX, lastGeneration = 0;
+  /// Whether a wide join reaches it. Such a join must only copy its parts.
+  bool isInWideJoin = false;
 };
 
 /// All maps of one shape share a builder, because they will share kernels. A
@@ -142,7 +143,9 @@ private:
       return readElementwise.insert_range(map.getInputs());
     MapBuilder &scalars = builderFor(map);
     int generation = generations.lookup(map);
-    expand(map, Site{&scalars, 0, 1, -1, generation, generation},
+    expand(map,
+           Site{&scalars, 0, 1, -1, generation, generation,
+                wideJoinAxis(map).has_value()},
            scalars.indices());
   }
 
@@ -163,10 +166,8 @@ private:
       if (!seen.insert(id).second)
         continue;
       const Instr &instr = scalars[id];
-      if (instr.op == Opcode::Reduce) {
-        scalar::Range range = scalars.rangeOf(instr.args[0]);
-        trips *= double(range.hi) - double(range.lo) + 1;
-      }
+      if (instr.op == Opcode::Reduce)
+        trips *= scalars.maxTrips(instr.args[0]);
       for (InstrId arg : instr.args)
         stack.emplace_back(arg, trips);
       // Simplification can expose a part of `indices`, which may read a later
@@ -175,7 +176,7 @@ private:
           scalars.arrayOf(instr).getDefiningOp()->isBeforeInBlock(map))
         addSite(scalars.arrayOf(instr),
                 {&scalars, id, trips, from.depth + 1, from.firstGeneration,
-                 from.lastGeneration});
+                 from.lastGeneration, from.isInWideJoin});
     }
   }
 
@@ -191,6 +192,7 @@ private:
     known.firstGeneration =
         std::min(known.firstGeneration, site.firstGeneration);
     known.lastGeneration = std::max(known.lastGeneration, site.lastGeneration);
+    known.isInWideJoin |= site.isInWideJoin;
   }
 
   /// Whether the map is only an element of another array wherever it is read.
@@ -220,6 +222,7 @@ private:
     bool isElementwise = true;
     bool isShifted = false;
     bool isGathered = false;
+    bool isInBlocks = false;
     bool spansGenerations = false;
     double evaluations = 0;
     for (const Site &site : readers) {
@@ -237,6 +240,10 @@ private:
           spansGenerations |= site.firstGeneration < site.lastGeneration;
           isGathered |= !scalars.body(index).operands.empty();
         }
+      isInBlocks |= llvm::any_of(indices, [&](InstrId index) {
+        return scalars[index].op == Opcode::Var &&
+               scalars.loopsOf(scalars[index].args[0]) != 0;
+      });
       evaluations += site.trips * double(llvm::product_of(scalars.shape()));
     }
     if (isElementwise)
@@ -245,7 +252,9 @@ private:
       return true;
     double size = std::max<double>(1, double(dag::sizeOf(map)));
     double cost = costs.at(map);
-    if (readers.size() > maxSites || cost > maxInlinedCost)
+    if (readers.size() > maxSites || cost > maxInlinedCost ||
+        wideJoinAxis(map) ||
+        llvm::any_of(readers, std::mem_fn(&Site::isInWideJoin)))
       return false;
     // Without this rule, each f in a chain of x += dt * f(x) would read all the
     // earlier ones.
@@ -257,8 +266,10 @@ private:
     // if the gather reads at most a quarter of the map.
     if (isGathered)
       return 4 * evaluations <= size * storeCost;
+    // A reader that shifts the map, or reduces it in blocks, is in a later
+    // group, so the map would go through memory.
     return cost * (evaluations / size - 1) <=
-           (isShifted || isOuterProduct(map)
+           (isShifted || isInBlocks || isOuterProduct(map)
                 ? (isLarge(map) ? machine.costs.write
                                 : machine.costs.tileStore) *
                       storeCost

@@ -4,6 +4,7 @@
 #include "Maps/SafeReads.h"
 #include "Maps/Scans.h"
 #include "Maps/Scatter.h"
+#include "dagplan/Compiler/Transforms/Fusion/Joins.h"
 #include "dagplan/Compiler/Transforms/Fusion/Passes.h"
 #include "dagplan/Dialect/Dag/Inference.h"
 
@@ -16,10 +17,6 @@ namespace dagplan::fusion {
 #include "dagplan/Compiler/Transforms/Fusion/Passes.h.inc"
 
 namespace {
-
-/// A map computes every branch for every element, so a stack or concatenation
-/// of more operands becomes a chain of updates.
-constexpr size_t maxJoinedByMap = 8;
 
 InstrId readAs(MapBuilder &scalars, DType dtype, Value array,
                ArrayRef<InstrId> indices) {
@@ -301,28 +298,89 @@ bool convertOperand(PatternRewriter &rewriter, OpOperand &operand, DType dtype,
   return true;
 }
 
-template <typename Op>
-LogicalResult lowerJoin(Op op, PatternRewriter &rewriter) {
-  if (op->getNumOperands() <= maxJoinedByMap || dag::sizeOf(op) == 0)
-    return replaceWithMap(op, rewriter);
-  auto axis = static_cast<int64_t>(op.getAxis());
-  for (OpOperand &operand : op->getOpOperands())
-    convertOperand(rewriter, operand, dag::dtypeOf(op),
-                   isa<dag::StackOp>(*op) ? std::optional(axis) : std::nullopt);
+/// Joins runs of neighbouring parts by maps, where updates would each write a
+/// few elements into every row of the result.
+SmallVector<Value> joinThinParts(OpBuilder &builder, Operation *join,
+                                 int64_t axis) {
+  constexpr int64_t minRows = 32, maxThinWidth = 32;
+  ArrayRef<int64_t> shape = dag::shapeOf(join->getResult(0));
+  if (llvm::product_of(shape.take_front(axis)) < minRows)
+    return join->getOperands();
+  int64_t inner = llvm::product_of(shape.drop_front(axis + 1));
+  SmallVector<Value> pieces;
+  SmallVector<Value> run;
+  Shape joined(shape);
+  joined[axis] = 0;
+  auto endRun = [&] {
+    if (run.size() > 1) {
+      MapBuilder scalars(joined);
+      run = {scalars.create(builder, join->getLoc(),
+                            concatenation(scalars, run, axis))};
+    }
+    pieces.append(std::exchange(run, {}));
+    joined[axis] = 0;
+  };
+  for (Value part : join->getOperands()) {
+    int64_t extent = dag::shapeOf(part)[axis];
+    if (extent == 0)
+      continue;
+    bool isThin = extent * inner <= maxThinWidth;
+    if (!isThin || (joined[axis] + extent) * inner > maxJoinWidth)
+      endRun();
+    run.push_back(part);
+    joined[axis] += extent;
+    if (!isThin)
+      endRun();
+  }
+  endRun();
+  return pieces;
+}
+
+Value joinByUpdates(OpBuilder &builder, Operation *join, ArrayRef<Value> parts,
+                    int64_t axis) {
   auto filled = [&](ArrayRef<int64_t> shape, int64_t value, DType dtype) {
     MapBuilder scalars(shape);
-    return scalars.create(rewriter, op.getLoc(), scalars.integer(value, dtype));
+    return scalars.create(builder, join->getLoc(),
+                          scalars.integer(value, dtype));
   };
-  Value joined = filled(dag::shapeOf(op), 0, dag::dtypeOf(op));
+  Value result = join->getResult(0);
+  Value joined = filled(dag::shapeOf(result), 0, dag::dtypeOf(result));
   int64_t start = 0;
-  for (Value part : op.getInputs()) {
-    joined = dag::UpdateOp::create(rewriter, op.getLoc(), op.getType(), joined,
-                                   part, filled({}, start, DType::Int64), axis);
+  for (Value part : parts) {
+    joined =
+        dag::UpdateOp::create(builder, join->getLoc(), result.getType(), joined,
+                              part, filled({}, start, DType::Int64), axis);
     start += dag::shapeOf(part)[axis];
   }
-  replaceNode(rewriter, op, joined);
-  return success();
+  return joined;
 }
+
+/// A join of a few parts is one map. A larger one is a chain of updates, or on
+/// a CPU a wide join if its parts are thin.
+template <typename Op>
+struct LowerJoin : OpRewritePattern<Op> {
+  LowerJoin(MLIRContext *context, bool forGpu)
+      : OpRewritePattern<Op>(context), forGpu(forGpu) {}
+
+  LogicalResult matchAndRewrite(Op op,
+                                PatternRewriter &rewriter) const override {
+    if (op->getNumOperands() <= maxNarrowJoin || dag::sizeOf(op) == 0)
+      return replaceWithMap(op, rewriter);
+    auto axis = static_cast<int64_t>(op.getAxis());
+    for (OpOperand &operand : op->getOpOperands())
+      convertOperand(rewriter, operand, dag::dtypeOf(op),
+                     isa<dag::StackOp>(*op) ? std::optional(axis)
+                                            : std::nullopt);
+    SmallVector<Value> parts = forGpu ? SmallVector<Value>(op.getInputs())
+                                      : joinThinParts(rewriter, op, axis);
+    replaceNode(rewriter, op,
+                parts.size() == 1 ? parts[0]
+                                  : joinByUpdates(rewriter, op, parts, axis));
+    return success();
+  }
+
+  bool forGpu;
+};
 
 LogicalResult convertRows(dag::UpdateOp op, PatternRewriter &rewriter) {
   return success(
@@ -368,8 +426,8 @@ struct LowerToMapsPass : impl::LowerToMapsBase<LowerToMapsPass> {
     patterns.add(replaceWithMap<dag::ArgmaxOp>);
     patterns.add(replaceWithMap<dag::CsrMatmulOp>);
     patterns.add(lowerScatter);
-    patterns.add(lowerJoin<dag::StackOp>);
-    patterns.add(lowerJoin<dag::ConcatenateOp>);
+    patterns.add<LowerJoin<dag::StackOp>, LowerJoin<dag::ConcatenateOp>>(
+        &getContext(), forGpu);
     patterns.add(convertRows);
     patterns.add<ConvertKernelOperands>(&getContext(), symbols);
     // One walk is enough, and a greedy driver would guard the new maps again.

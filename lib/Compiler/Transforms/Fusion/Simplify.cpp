@@ -175,7 +175,8 @@ private:
       return false;
     result = dag::sizeOf(map) == 0
                  ? scalars.integer(0, dag::dtypeOf(map))
-                 : rewriteNode(scalars, exprOf(map), result, dropsZeros(map));
+                 : rewriteNode(scalars, exprOf(map), result, dropsZeros(map),
+                               options.hasFma);
     scalars.assignTo(map, result);
     if (isInteger(dag::dtypeOf(map)))
       ranges[map] = scalars.rangeOf(result);

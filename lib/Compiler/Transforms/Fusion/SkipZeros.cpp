@@ -133,8 +133,13 @@ Value countInAllColumns(dag::MapOp map, const Product &product,
   return scalars.create(builder, map.getLoc(), count);
 }
 
+/// The tables that have been made, by their type and contents. Products that
+/// read the same tables can share those loads.
+using Tables = DenseMap<std::pair<Attribute, ArrayRef<int64_t>>, Value>;
+
 void skipZeros(dag::MapOp map, const Product &product,
-               const scalar::ConstantArray &matrix, bool fastMath) {
+               const scalar::ConstantArray &matrix, bool fastMath,
+               Tables &tables) {
   std::vector<SmallVector<int64_t>> entries = findEntries(matrix, product.rows);
   int64_t terms = 1;
   for (ArrayRef<int64_t> row : entries)
@@ -165,7 +170,10 @@ void skipZeros(dag::MapOp map, const Product &product,
     for (ArrayRef<int64_t> row : entries)
       for (int64_t position : row)
         bytes += bytesAt(position);
-    return createConstant(builder, map.getLoc(), dtype, shape, bytes);
+    auto table = createConstant(builder, map.getLoc(), dtype, shape, bytes)
+                     .getDefiningOp<dag::ConstantOp>();
+    return tables.try_emplace({table.getData(), dag::shapeOf(table)}, table)
+        .first->second;
   };
 
   const Expr &expr = exprOf(map);
@@ -213,7 +221,12 @@ void skipZeros(dag::MapOp map, const Product &product,
         scalars.broadcast(scalars.indices(), dag::shapeOf(inAllColumns)));
     InstrId nan = scalars.make(Opcode::Const, matrix.dtype, {},
                                std::bit_cast<int64_t>(double(NAN)));
-    sum = scalars.select(scalars.binary(Opcode::Lt, own, all), nan, sum);
+    // The outer Select lets a kernel skip that count where all is finite.
+    InstrId hasAny =
+        scalars.binary(Opcode::Lt, scalars.integer(0, matrix.dtype), all);
+    sum = scalars.select(
+        hasAny, scalars.select(scalars.binary(Opcode::Lt, own, all), nan, sum),
+        sum);
   }
   scalars.assignTo(map, sum);
 }
@@ -223,6 +236,7 @@ struct SkipZerosPass : impl::SkipZerosBase<SkipZerosPass> {
 
   void runOnOperation() override {
     DenseMap<Value, bool> isSparse;
+    Tables tables;
     for (auto map : getOperation().getOps<dag::MapOp>()) {
       std::optional<Product> product = matchProduct(map);
       if (!product)
@@ -232,7 +246,7 @@ struct SkipZerosPass : impl::SkipZerosBase<SkipZerosPass> {
       if (isNew)
         entry->second = hasManyZeros(matrix);
       if (entry->second)
-        skipZeros(map, *product, matrix, fastMath);
+        skipZeros(map, *product, matrix, fastMath, tables);
     }
     if (llvm::is_contained(llvm::make_second_range(isSparse), true))
       eraseDeadNodes(*getOperation().getBody());

@@ -1,7 +1,7 @@
 // Cuts very long expressions into several maps, because the time to compile a
 // kernel grows faster than its length.
 
-#include "dagplan/Compiler/Transforms/Fusion/MapBuilder.h"
+#include "dagplan/Compiler/Transforms/Fusion/Joins.h"
 #include "dagplan/Compiler/Transforms/Fusion/Passes.h"
 
 #include "mlir/Transforms/WalkPatternRewriteDriver.h"
@@ -20,7 +20,7 @@ constexpr size_t maxInstrs = 1024;
 constexpr size_t pieceInstrs = 256;
 
 LogicalResult splitLongMap(dag::MapOp map, PatternRewriter &rewriter) {
-  if (exprOf(map).instrs.size() <= maxInstrs)
+  if (exprOf(map).instrs.size() <= maxInstrs || wideJoinAxis(map))
     return failure();
   MapBuilder scalars(dag::shapeOf(map));
   Expr expr = scalars.finish(scalars.instantiate(map, scalars.indices()));

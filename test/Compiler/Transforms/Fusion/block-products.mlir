@@ -2,6 +2,7 @@
 
 !large = tensor<256x256xf64>
 !small = tensor<64x64xf64>
+!tensor = tensor<30x30x30x30xf64>
 
 // CHECK: %[[A:.*]] = dag.input "a"
 // CHECK: %[[B:.*]] = dag.input "b"
@@ -11,11 +12,17 @@
 // CHECK-NEXT: dag.map(%[[BLOCKS]]) {{.*}} -> tensor<256x256xf64>
 // CHECK-NEXT: %[[C:.*]] = dag.input "c"
 // CHECK-NEXT: dag.map(%[[C]]) {{.*}}reduce{{.*}} -> tensor<64x64xf64>
+// Several axes count as one.
+// CHECK: dag.map({{.*}} -> tensor<{{[0-9]+}}x{{[0-9]+}}x{{[0-9]+}}xf64>
+// CHECK: dag.map({{.*}}reduce{{.*}} -> tensor<{{[0-9]+}}x75x{{[0-9]+}}x12xf64>
+// CHECK: dag.map({{.*}} -> tensor<30x30x30x30xf64>
 dag.rank 0 of 1 {
   %a = dag.input "a" : !large
   %b = dag.input "b" : !large
   %0 = dag.einsum "ik,kj->ij" %a, %b : (!large, !large) -> !large
   %c = dag.input "c" : !small
   %1 = dag.einsum "ik,kj->ij" %c, %c : (!small, !small) -> !small
-  dag.outputs ["y", "z"] %0, %1 : !large, !small
+  %d = dag.input "d" : !tensor
+  %2 = dag.einsum "aibj,jcid->abcd" %d, %d : (!tensor, !tensor) -> !tensor
+  dag.outputs ["y", "z", "w"] %0, %1, %2 : !large, !small, !tensor
 }

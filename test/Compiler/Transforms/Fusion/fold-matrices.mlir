@@ -49,3 +49,20 @@ dag.rank 0 of 1 file "empty" {
   %1 = dag.map(%m, %0) #product : (!m, !x) -> !x
   dag.outputs ["y"] %1 : !x
 }
+
+// -----
+
+!m = tensor<2x2xf64>
+!x = tensor<100x2xf64>
+
+// 3 * 0.1 - 0.3 is rounding noise, whereas 1e-30 has not come from cancellation.
+// CHECK-LABEL: file "noise"
+// CHECK: dag.constant <f64 [0.0, {{[-0-9.e]+}}, 0.1, 1{{(.0)?}}e-30]>
+dag.rank 0 of 1 file "noise" {
+  %x = dag.input "x" : !x
+  %a = dag.constant <f64 [0.1, 1.0e-30, 0.3, 4.0]> : !m
+  %m = dag.constant <f64 [3.0, -1.0, 1.0, 0.0]> : !m
+  %0 = dag.einsum "ij,ej->ei" %a, %x : (!m, !x) -> !x
+  %1 = dag.einsum "ij,ej->ei" %m, %0 : (!m, !x) -> !x
+  dag.outputs ["y"] %1 : !x
+}

@@ -107,3 +107,22 @@ dag.rank 0 of 1 file "scatter" {
   %0 = dag.scatter "add" %x, %i, %v : (tensor<4xf64>, tensor<3xi8>, tensor<3xf64>) -> tensor<4xf64>
   dag.outputs []
 }
+
+// -----
+
+// The conditions around a read prove its index, also within a sum.
+// CHECK-LABEL: file "padded"
+// CHECK-COUNT-2: dag.map
+// CHECK-NEXT: dag.outputs
+dag.rank 0 of 1 file "padded" {
+  %x = dag.input "x" : tensor<4xf64>
+  %0 = dag.map(%x) <i = index.i64[0], one = const.i64[1], five = const.i64[5], j = sub.i64(i, one),
+                    x = at.f64[0](j), z = const.f64[0.0], low = lt.bool(i, one), high = le.bool(five, i),
+                    a = select.f64(high, z, x), b = select.f64(low, z, a) -> b>
+      : (tensor<4xf64>) -> tensor<6xf64>
+  %1 = dag.map(%x) <i = index.i64[0], lo = const.i64[0], hi = const.i64[9], k = var.i64[0](lo, hi),
+                    j = add.i64(i, k), four = const.i64[4], inside = lt.bool(j, four), x = at.f64[0](j),
+                    z = const.f64[0.0], a = select.f64(inside, x, z), s = reduce.f64[add](k, a) -> s>
+      : (tensor<4xf64>) -> tensor<4xf64>
+  dag.outputs []
+}

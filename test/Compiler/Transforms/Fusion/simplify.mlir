@@ -133,3 +133,19 @@ dag.rank 0 of 1 {
   %0 = dag.update %x, %rows at %start axis 0 : (tensor<8xf64>, tensor<2xf64>, tensor<i64>) -> tensor<8xf64>
   dag.outputs ["y"] %0 : tensor<8xf64>
 }
+
+// -----
+
+!v = tensor<100xf64>
+
+// A whole power is multiplied out, together with its rounding errors.
+// CHECK-LABEL: file "sixth power"
+// CHECK-NOT: pow.f64
+// CHECK: muladd.f64
+// CHECK-NOT: pow.f64
+// CHECK: dag.outputs
+dag.rank 0 of 1 file "sixth power" {
+  %x = dag.input "x" : !v
+  %0 = dag.map(%x) <x = operand.f64[0], n = const.f64[6.0], p = pow.f64(x, n) -> p> : (!v) -> !v
+  dag.outputs ["y"] %0 : !v
+}

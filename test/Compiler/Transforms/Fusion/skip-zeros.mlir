@@ -43,7 +43,7 @@ dag.rank 0 of 1 file "dense" {
 // EXACT-LABEL: file "counted"
 // EXACT: %[[COUNT:.*]] = dag.map{{.*}} isnan{{.*}} -> tensor<100x1xf64>
 // EXACT: %[[COLUMNS:.*]] = dag.constant <i32
-// EXACT: dag.map({{.*}}%[[COLUMNS]]{{.*}}%[[COUNT]]
+// EXACT: dag.map(%[[COUNT]], %[[COLUMNS]]
 dag.rank 0 of 1 file "counted" {
   %x = dag.input "x" : !x
   %m = dag.constant <f64 [1.0, 0.0, 0.0, 0.0, 0.0,  0.0, 2.0, 0.0, 0.0, 0.0,

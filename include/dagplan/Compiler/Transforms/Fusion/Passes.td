@@ -45,12 +45,15 @@ def LowerToMaps : RankPass<"dagplan-lower-to-maps"> {
   let description = [{
     Rolls, transposes, reshapes, indexing, assignments, sparse products and narrow
     stacks become one map each. Cumulative sums, argmin, argmax and scatters become
-    several. An index that is not proven in range is clamped, and a
-    `dag.check` beside the map reports it. Maps are then total functions, which
-    later passes may move, repeat or compute for elements that nobody reads.
+    several. An index that is not proven in range is clamped, and a `dag.check`
+    beside the map reports it, unless the conditions around the read rule that
+    out. Maps are then total functions, which later passes may move, repeat or
+    compute for elements that nobody reads.
   }];
   let options = [
-    FastMathOption<"Store the operands of argmin and argmax, which are read twice">
+    FastMathOption<"Store the operands of argmin and argmax, which are read twice">,
+    Option<"forGpu", "for-gpu", "bool", "false",
+           "Join more than 8 arrays by updates, however thin they are">
   ];
 }
 
@@ -59,7 +62,8 @@ def FoldMatrices : RankPass<"dagplan-fold-matrices"> {
   let description = [{
     M (s A x + t B y) becomes s (M A) x + t (M B) y, if the matrices are constant,
     M is square, and nothing else reads the parts. This removes the inverse mass
-    matrix from a solver on straight-sided elements.
+    matrix from a solver on straight-sided elements. An entry of M A that is no
+    larger than its rounding error becomes zero.
   }];
 }
 

@@ -8,11 +8,14 @@
 namespace dagplan::fusion {
 namespace {
 
-/// NumPy multiplies out complex powers up to 99. Real ones up to 4 stay within
-/// 2 ulp.
+/// Plain products give the real powers up to this one within 2 ulp.
+constexpr double maxPlainPower = 4;
+
+/// NumPy multiplies out complex powers up to 99.
 std::optional<InstrId> multiplyOut(MapBuilder &scalars, InstrId base,
                                    double exponent) {
-  if (exponent < 1 || exponent > (isComplex(scalars[base].type) ? 99 : 4) ||
+  if (exponent < 1 ||
+      exponent > (isComplex(scalars[base].type) ? 99 : maxPlainPower) ||
       exponent != std::floor(exponent))
     return std::nullopt;
   auto bits = static_cast<unsigned>(exponent);
@@ -25,8 +28,59 @@ std::optional<InstrId> multiplyOut(MapBuilder &scalars, InstrId base,
   return result;
 }
 
+/// Multiplies out a higher or a negative power of a float. Each product is kept
+/// with its rounding error, which only a fused multiply-add can give, so that
+/// the errors do not add up.
+std::optional<InstrId> multiplyOutPrecisely(MapBuilder &scalars, InstrId base,
+                                            double exponent) {
+  constexpr double maxExponent = 64;
+  if (std::abs(exponent) > maxExponent || exponent != std::floor(exponent))
+    return std::nullopt;
+  DType type = scalars[base].type;
+  auto mulAdd = [&](InstrId a, InstrId b, InstrId c) {
+    return scalars.make(Opcode::MulAdd, type, {a, b, c});
+  };
+  auto unary = [&](Opcode op, InstrId a) { return scalars.make(op, type, a); };
+  struct Rounded {
+    InstrId value;
+    std::optional<InstrId> error;
+  };
+  auto times = [&](const Rounded &a, const Rounded &b) {
+    InstrId value = scalars.binary(Opcode::Mul, a.value, b.value);
+    InstrId error = mulAdd(a.value, b.value, unary(Opcode::Neg, value));
+    if (a.error)
+      error = mulAdd(*a.error, b.value, error);
+    if (b.error)
+      error = mulAdd(*b.error, a.value, error);
+    return Rounded{value, error};
+  };
+  Rounded factor{base};
+  if (exponent < 0) {
+    InstrId one = scalars.integer(1, type);
+    factor.value = scalars.binary(Opcode::Div, one, base);
+    factor.error =
+        scalars.binary(Opcode::Mul, factor.value,
+                       mulAdd(unary(Opcode::Neg, base), factor.value, one));
+  }
+  auto bits = static_cast<unsigned>(std::abs(exponent));
+  Rounded power = factor;
+  for (int bit = std::bit_width(bits) - 1; bit-- > 0;) {
+    power = times(power, power);
+    if ((bits >> bit) & 1)
+      power = times(power, factor);
+  }
+  if (!power.error)
+    return power.value;
+  // A zero or an infinity has no meaningful error, and fails this test.
+  InstrId isCorrected =
+      scalars.binary(Opcode::Lt, unary(Opcode::Abs, *power.error),
+                     unary(Opcode::Abs, power.value));
+  return scalars.select(isCorrected, scalars.add(power.value, *power.error),
+                        power.value);
+}
+
 std::optional<InstrId> rewritePower(MapBuilder &scalars, InstrId base,
-                                    double exponent) {
+                                    double exponent, bool hasFma) {
   DType type = scalars[base].type;
   InstrId one = scalars.integer(1, type);
   if (exponent == 0)
@@ -36,6 +90,8 @@ std::optional<InstrId> rewritePower(MapBuilder &scalars, InstrId base,
     return scalars.make(Opcode::Sqrt, type, {base});
   if (isFloat(type) && exponent == -1)
     return scalars.binary(Opcode::Div, one, base);
+  if (isFloat(type) && hasFma && (exponent < 0 || exponent > maxPlainPower))
+    return multiplyOutPrecisely(scalars, base, exponent);
   if (isFloat(type) || exponent > 0)
     return multiplyOut(scalars, base, exponent);
   std::optional<InstrId> power = multiplyOut(scalars, base, -exponent);
@@ -92,7 +148,7 @@ std::optional<InstrId> dropZero(MapBuilder &scalars, const Instr &sum) {
 } // namespace
 
 InstrId rewriteNode(MapBuilder &scalars, const Expr &written, InstrId result,
-                    bool dropsZeros) {
+                    bool dropsZeros, bool hasFma) {
   // Nested reductions stay loops, so that they can share one accumulator.
   bool unrolls = llvm::count_if(written.instrs, [](const Instr &instr) {
                    return instr.op == Opcode::Var;
@@ -112,7 +168,7 @@ InstrId rewriteNode(MapBuilder &scalars, const Expr &written, InstrId result,
       return dropZero(scalars, instr);
     std::optional<double> exponent =
         scalar::realConstant(scalars[instr.args[1]]);
-    return exponent ? rewritePower(scalars, instr.args[0], *exponent)
+    return exponent ? rewritePower(scalars, instr.args[0], *exponent, hasFma)
                     : std::nullopt;
   };
   Expr current = scalars.finish(result);

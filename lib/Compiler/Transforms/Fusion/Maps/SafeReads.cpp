@@ -3,6 +3,8 @@
 
 #include "SafeReads.h"
 
+#include "dagplan/Compiler/Scalar/Conditions.h"
+
 using namespace mlir;
 
 namespace dagplan::fusion {
@@ -28,8 +30,9 @@ InstrId reachesFault(MapBuilder &scalars, const Expr &expr,
                              faults[instr.args[2]]));
     } else if (instr.op == Opcode::Reduce) {
       include(faults[instr.args[0]]);
-      include(scalars.reduce(Opcode::Or, values[instr.args[0]],
-                             faults[instr.args[1]]));
+      if (InstrId inBody = faults[instr.args[1]];
+          !scalar::isNeverTrue(scalars, inBody))
+        include(scalars.reduce(Opcode::Or, values[instr.args[0]], inBody));
     } else {
       for (InstrId arg : instr.args)
         include(faults[arg]);
@@ -46,7 +49,7 @@ bool isSignedPower(const Instr &instr) {
 
 void addCheck(OpBuilder &builder, Location location, MapBuilder &scalars,
               InstrId failed, const Twine &message) {
-  if (scalars.constantInteger(failed) == 0 ||
+  if (scalar::isNeverTrue(scalars, failed) ||
       llvm::is_contained(scalars.shape(), 0))
     return;
   dag::CheckOp::create(builder, location,

@@ -2,6 +2,9 @@
 
 #include "RowAxes.h"
 
+#include "dagplan/Compiler/Transforms/Fusion/Components.h"
+#include "dagplan/Compiler/Transforms/Fusion/Joins.h"
+
 using namespace mlir;
 
 namespace dagplan::fusion {
@@ -22,7 +25,30 @@ bool reducesAlongLongRows(const Reads &reads) {
   });
 }
 
-std::optional<int64_t> preferredAxis(ArrayRef<int64_t> shape,
+/// Whether a reduction reads each row at columns that come from a table, as a
+/// sparse product does. Along memory, those reads would be gathers.
+bool looksUpColumns(const Expr &expr, const Reads &reads, int64_t rowAxis) {
+  return llvm::any_of(reads.all, [&](const Read &read) {
+    if (!read.followsRows(rowAxis) || read.axes.back().loops < dag::levelBit(0))
+      return false;
+    const Instr &column = expr[expr[read.id].args.back()];
+    return column.op == Opcode::Cast && scalar::isRead(expr[column.args[0]]);
+  });
+}
+
+/// Whether the array is a grid with a long last axis, apart from the few
+/// components that each point may have.
+bool isGridOfLongLines(ArrayRef<int64_t> shape) {
+  if (std::optional<int64_t> axis = axisBeforeComponents(shape);
+      axis && *axis > 0 &&
+      *llvm::max_element(shape.take_front(*axis)) >= longAxis)
+    shape = shape.take_front(*axis + 1);
+  return shape.back() >= 8 * longAxis ||
+         (shape.back() >= longAxis &&
+          *llvm::max_element(shape.drop_back()) < 4 * shape.back());
+}
+
+std::optional<int64_t> preferredAxis(const Expr &expr, ArrayRef<int64_t> shape,
                                      const Reads &reads) {
   // Axis 0 wins over a last axis that is only a little longer, so that a small
   // part of a mesh gets the kernels of a large one.
@@ -37,6 +63,8 @@ std::optional<int64_t> preferredAxis(ArrayRef<int64_t> shape,
     return 0;
   if (reads.reuseAxis(shape, productRows))
     return productRows;
+  if (shape.size() > 1 && looksUpColumns(expr, reads, rows))
+    return rows;
   if (reducesAlongLongRows(reads))
     return std::nullopt;
   if (shape.size() == 1) {
@@ -46,8 +74,7 @@ std::optional<int64_t> preferredAxis(ArrayRef<int64_t> shape,
     });
     return readsNarrowRows ? std::optional(rows) : std::nullopt;
   }
-  if (shape.back() >= 8 * longAxis ||
-      (shape.back() >= longAxis && shape[rows] < 4 * shape.back()) ||
+  if (isGridOfLongLines(shape) ||
       llvm::product_of(shape) / shape[rows] > maxRowElements / 8)
     return std::nullopt;
   return rows;
@@ -62,8 +89,9 @@ std::optional<int64_t> chooseRowAxis(dag::MapOp map, const Reads &reads,
   if (shape.empty() || shape.size() > dag::maxRowRank ||
       dag::sizeOf(map) == 0 || reads.boundLoops != 0)
     return std::nullopt;
+  std::optional<int64_t> joined = wideJoinAxis(map);
   auto fits = [&](std::optional<int64_t> axis) {
-    return axis && shape[*axis] > 1 &&
+    return axis && axis != joined && shape[*axis] > 1 &&
            dag::sizeOf(map) / shape[*axis] <= maxRowElements;
   };
   if (fits(wanted) && llvm::all_of(reads.all, [&](const Read &read) {
@@ -71,8 +99,38 @@ std::optional<int64_t> chooseRowAxis(dag::MapOp map, const Reads &reads,
                read.followsRows(*wanted) || shape.back() < longAxis;
       }))
     return wanted;
-  std::optional<int64_t> preferred = preferredAxis(shape, reads);
+  std::optional<int64_t> preferred = preferredAxis(exprOf(map), shape, reads);
   return fits(preferred) ? preferred : std::nullopt;
+}
+
+bool readsAlongLines(dag::MapOp map, const Reads &reads) {
+  // Up to this stride, a vector is made of a few loads and shuffles.
+  constexpr int64_t maxStride = 4;
+  ArrayRef<int64_t> shape = dag::shapeOf(map);
+  int64_t axis = axisBeforeComponents(shape).value_or(std::ssize(shape) - 1);
+  if (shape[axis] < longAxis / 2 || wideJoinAxis(map) ||
+      llvm::product_of(shape.drop_front(axis + 1)) > maxStride)
+    return false;
+  const Expr &expr = exprOf(map);
+  std::vector<bool> isFromArray;
+  for (const Instr &instr : expr.instrs) {
+    bool hasArrayArg =
+        llvm::any_of(instr.args, [&](InstrId arg) { return isFromArray[arg]; });
+    if (instr.op == Opcode::At && hasArrayArg)
+      return false;
+    isFromArray.push_back(hasArrayArg || scalar::isRead(instr));
+  }
+  return llvm::all_of(reads.all, [&](const Read &read) {
+    ArrayRef<int64_t> extents = dag::shapeOf(read.array);
+    // A reduction that reads a value for several results is a product.
+    if (read.isInReduction() && !(read.loops() & dag::axisBit(axis)))
+      return false;
+    for (auto [own, index] : llvm::enumerate(read.axes))
+      if ((index.loops & dag::axisBit(axis)) &&
+          llvm::product_of(extents.drop_front(own + 1)) > maxStride)
+        return false;
+    return true;
+  });
 }
 
 } // namespace dagplan::fusion

@@ -12,4 +12,8 @@ namespace dagplan::fusion {
 std::optional<int64_t> chooseRowAxis(dag::MapOp map, const Reads &reads,
                                      std::optional<int64_t> wanted);
 
+/// Returns whether vectors that run along the map's memory would be full, and
+/// would read all its operands in about their own order.
+bool readsAlongLines(dag::MapOp map, const Reads &reads);
+
 } // namespace dagplan::fusion

@@ -3,6 +3,7 @@
 
 #include "RowAxes.h"
 #include "Schedule.h"
+#include "dagplan/Compiler/Transforms/Fusion/Joins.h"
 
 #include <map>
 
@@ -59,9 +60,13 @@ private:
                    .isShapeless = reads.isShapeless};
     ArrayRef<int64_t> shape = dag::shapeOf(map);
     Shape tiled(form.rowAxis ? shape.slice(*form.rowAxis, 1) : shape);
-    form.tiling =
-        tilings.try_emplace({form.rowAxis.has_value(), tiled}, tilings.size())
-            .first->second;
+    // The tiles of a dense group must not cut the axis of a wide join.
+    std::optional<int64_t> uncut =
+        form.rowAxis ? std::nullopt : wideJoinAxis(map);
+    form.tiling = tilings
+                      .try_emplace({form.rowAxis.has_value(), tiled, uncut},
+                                   tilings.size())
+                      .first->second;
     form.accesses.resize(map.getInputs().size());
     for (const Read &read : reads.all) {
       Access &access = form.accesses[exprOf(map)[read.id].imm];
@@ -76,7 +81,7 @@ private:
   }
 
   llvm::StringMap<MapTiling> known;
-  std::map<std::pair<bool, Shape>, size_t> tilings;
+  std::map<std::tuple<bool, Shape, std::optional<int64_t>>, size_t> tilings;
 };
 
 } // namespace
@@ -110,9 +115,9 @@ void chooseTilings(Schedule &schedule) {
     for (auto [input, access] :
          llvm::zip_equal(node.inputs, state.form->accesses)) {
       const Node &producer = *input.node;
-      bool staysInTile = node.rowAxis
-                             ? access.rows && access.rows == producer.rowAxis
-                             : !producer.rowAxis && access.isElementwise;
+      bool staysInTile =
+          node.rowAxis ? access.rows && access.rows == producer.rowAxis
+                       : producer.tiling == node.tiling && access.isElementwise;
       input.needsBarrier = !(access.isRead && producer.isMap() && staysInTile);
     }
   }

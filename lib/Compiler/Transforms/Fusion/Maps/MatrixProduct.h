@@ -1,0 +1,21 @@
+// Multiplies two constant matrices at plan time.
+
+#pragma once
+
+#include "dagplan/Compiler/Scalar/Evaluate.h"
+
+namespace dagplan::fusion {
+
+/// Returns the bytes of `array` with the square `matrix` applied along `axis`,
+/// where `summed` is the matrix's axis that is summed over. Both have one float
+/// type, and finite entries.
+///
+/// An entry of a product A B with inner length n is returned as zero if it is
+/// at most n eps (|A| |B|). Applying the factors one after the other makes an
+/// error of that size, so such an entry is rounding noise.
+std::string multiplyWithoutNoise(const scalar::ConstantArray &matrix,
+                                 int64_t summed,
+                                 const scalar::ConstantArray &array,
+                                 int64_t axis);
+
+} // namespace dagplan::fusion
