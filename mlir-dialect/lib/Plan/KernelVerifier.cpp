@@ -203,8 +203,11 @@ Signature signatureOfKernel(LaunchOp launch) {
         std::clamp<int64_t>(count, 0, launch.getNumOperands() + 1), 'g');
   };
   Attribute kernel = launch.getKernel();
-  if (auto loops = dyn_cast<LoopKernelAttr>(kernel))
-    return {loops.getBuffers().str(), loops.getWrites(), loops.getParameters()};
+  if (auto loops = dyn_cast<LoopKernelAttr>(kernel)) {
+    std::string spaces = loops.getBuffers().str();
+    llvm::replace(spaces, 's', 'g');
+    return {spaces, loops.getWrites(), loops.getParameters()};
+  }
   if (auto transpose = dyn_cast<TransposeKernelAttr>(kernel))
     return {transpose.getToTile() ? "gt" : "tg", 1, 1};
   if (auto prefetch = dyn_cast<PrefetchKernelAttr>(kernel))

@@ -12,6 +12,7 @@ Text has --mlir-print-debuginfo, and gpus.mlir also --mlir-print-op-generic.
 """
 
 import json
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -43,24 +44,37 @@ def emit_each_form(name, *flags):
     return files
 
 
+def check_results():
+    a, b, c = np.linspace(0, 23, 24) % 5, 0, np.arange(1.0, 25)
+    np.savez(FOLDER / "inputs" / "rank0.npz", a=a)
+    np.savez(FOLDER / "inputs" / "rank1.npz")
+    ends = "--inputs", FOLDER / "inputs", "--outputs", FOLDER / "out"
+    call("dagplan-run", PLAN, *ends, "--steps", 3)
+    history = np.zeros((4, 24))
+    for step in range(3):
+        a = b = history[step] = a + b + c
+    first, second = (np.load(FOLDER / "out" / f"rank{rank}.npz") for rank in range(2))
+    np.testing.assert_array_equal(first["grown"], history)
+    np.testing.assert_array_equal(second["square"], a * a)
+    np.testing.assert_array_equal([second["few"], second["more"]], [c[:9], c[8::-1]])
+
+
+def without_code(files):
+    """A later release may write other code for a group, which changes symbols and checksums."""
+    kept = {name: data for name, data in files.items() if name != "kernels.so"}
+    hashes = rb'(kernel_|"(xxh3|checksum|plan)": ?")[0-9a-f]{32}'
+    return {name: re.sub(hashes, b"", data) for name, data in kept.items()}
+
+
 files = emit_each_form("cpu", "--cpu", "x86-64")
 assert "layout" in json.loads(files["plan.json"])["checkpoint"]
-a, b, c = np.linspace(0, 23, 24) % 5, 0, np.arange(1.0, 25)
-np.savez(FOLDER / "inputs" / "rank0.npz", a=a)
-np.savez(FOLDER / "inputs" / "rank1.npz")
-call("dagplan-run", PLAN, "--inputs", FOLDER / "inputs", "--outputs", FOLDER / "out", "--steps", 3)
-history = np.zeros((4, 24))
-for step in range(3):
-    a = b = history[step] = a + b + c
-first, second = (np.load(FOLDER / "out" / f"rank{rank}.npz") for rank in range(2))
-np.testing.assert_array_equal(first["grown"], history)
-np.testing.assert_array_equal(second["square"], a * a)
-np.testing.assert_array_equal([second["few"], second["more"]], [c[:9], c[8::-1]])
+check_results()
 
 # The release gave maps the numbers of their groups, and had states as dictionaries.
 phases = [f"--dagplan-{phase}-phase=cpu=x86-64" for phase in ("lower", "allocate")]
 call("dagplan-opt", SAMPLES / "grouped.mlirbc", *phases, "--emit-bytecode", "-o", FOLDER / "again")
-assert emit(FOLDER / "again", ["--cpu", "x86-64"]) == files
+assert without_code(emit(FOLDER / "again", ["--cpu", "x86-64"])) == without_code(files)
+check_results()
 
 # The release left the state's copy, the constants' offsets and pages, and the traffic to `emit`.
 GPUS = ["--target", "cuda", "--devices", 2, "--page-bytes", 192]
@@ -72,6 +86,7 @@ assert [action["traffic_bytes"] for action in second["actions"] if "tiles" in ac
 constants = [buffer for buffer in second["buffers"] if buffer["space"] == "constant"]
 pages = {buffer["offset"]: buffer["placement"]["runs"][0]["count"] for buffer in constants}
 assert pages == {0: 1, 128: 2}
+c = np.arange(1.0, 25)
 for buffer in constants:
     stored = np.frombuffer(files["rank1.bin"], count=9, offset=buffer["offset"])
     np.testing.assert_array_equal(stored, {"few": c[:9], "more": c[8::-1]}[buffer["node"]])

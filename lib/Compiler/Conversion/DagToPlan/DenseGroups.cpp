@@ -2,11 +2,12 @@
 // its elements in the order of memory.
 
 #include "CpuGroups.h"
+#include "DenseTiling.h"
 #include "GroupNotes.h"
 #include "LoopKernelBuilder.h"
-#include "LoopPeeling.h"
 #include "dagplan/Compiler/Scalar/Arithmetic.h"
 #include "dagplan/Compiler/Scalar/Scopes.h"
+#include "dagplan/Compiler/Transforms/Fusion/Components.h"
 
 #include <bit>
 
@@ -15,50 +16,6 @@ using namespace dagplan::fusion;
 
 namespace dagplan::conversion {
 namespace {
-
-/// Divides the group's elements into `lines` of `length`, along the last axis.
-/// A tile is several whole lines, or one segment of a line. A line's last
-/// segment also takes the remainder.
-struct Tiling {
-  Tiling(ArrayRef<dag::MapOp> group, const Machine &machine) {
-    // A tile of doubles takes at most half of the first level of the cache.
-    double maxElements =
-        double(machine.caches.level1Bytes) / 2 / sizeof(double);
-    double cost = 1;
-    for (dag::MapOp map : group) {
-      cost += scalar::Scopes(exprOf(map)).cost();
-      isFlat &= Reads(map).isShapeless;
-    }
-    ArrayRef<int64_t> shape = dag::shapeOf(group[0]->getResult(0));
-    int64_t size = llvm::product_of(shape);
-    while (!shape.empty() && shape.back() == 1)
-      shape = shape.drop_back();
-    axis = std::ssize(shape) - 1;
-    length = isFlat || shape.empty() ? size : shape.back();
-    assert(length > 0 && "an empty group is not lowered to kernels");
-    lines = size / length;
-    // A segment of a long line fills the widest vectors that a kernel uses. The
-    // shift bounds the number of tiles, however large the array is.
-    double minElements = length >= 512 ? 64 : 8;
-    segment = static_cast<int64_t>(std::bit_ceil(
-        std::max<uint64_t>(uint64_t(std::clamp(machine.costs.tile / cost,
-                                               minElements, maxElements)),
-                           size >> 28)));
-    segments = std::max<int64_t>(length / segment, 1);
-    linesPerTile = std::clamp<int64_t>(segment / length, 1, lines);
-  }
-
-  int64_t tiles() const {
-    return llvm::divideCeilSigned(lines, linesPerTile) * segments;
-  }
-  int64_t longestSegment() const { return length - (segments - 1) * segment; }
-
-  /// Whether no map depends on the shape, so that all elements are one line.
-  bool isFlat = true;
-  /// The axis along which the lines run, or -1 for a single element.
-  int64_t axis;
-  int64_t lines, length, segment, segments, linesPerTile;
-};
 
 /// Returns whether a reduction steps through consecutive elements of the array.
 bool runsAlongReduction(const Read &read) {
@@ -96,6 +53,82 @@ InstrId reduceByVectors(LoopKernelBuilder &kernel, const Instr &reduce,
   return nest.binary(op, nest.reduce(op, lane, whole), over(rest, rest));
 }
 
+/// Opens the loop over the part of `span` in [lo, hi), which is this tile's
+/// segment of a line, and returns the position. The last vector overlaps the
+/// one before it.
+InstrId loopAlongLine(LoopKernelBuilder &kernel, const DenseTiling &tiling,
+                      InstrId lo, InstrId hi, const Span &span) {
+  scalar::Simplifier &nest = kernel.nest();
+  // A flat kernel serves arrays of every length, so it must not know this one.
+  if (span.positions.size() < tiling.length) {
+    lo = nest.binaryWith(Opcode::Max, lo, span.positions.lo);
+    hi = nest.binaryWith(Opcode::Min, hi, span.positions.hi);
+  }
+  InstrId count = nest.binary(Opcode::Sub, hi, lo);
+  int64_t maxTrips = 2 * tiling.segments.length;
+  if (span.gap.size() > 0) {
+    InstrId gap = nest.binaryWith(Opcode::Max, lo, span.gap.lo);
+    InstrId skipped = nest.binaryWith(
+        Opcode::Max,
+        nest.binary(Opcode::Sub, nest.binaryWith(Opcode::Min, hi, span.gap.hi),
+                    gap),
+        0);
+    InstrId position = nest.add(
+        lo, kernel.loop(nest.binary(Opcode::Sub, count, skipped), maxTrips));
+    return nest.select(nest.binary(Opcode::Lt, position, gap), position,
+                       nest.add(position, skipped));
+  }
+  int64_t lanes = span.lanes;
+  InstrId vector = kernel.loop(
+      nest.binaryWith(Opcode::FloorDiv,
+                      nest.binaryWith(Opcode::Add, count, lanes - 1), lanes),
+      maxTrips);
+  if (lanes == 1)
+    return nest.add(lo, vector);
+  InstrId start =
+      nest.binary(Opcode::Min, nest.binaryWith(Opcode::Mul, vector, lanes),
+                  nest.binaryWith(Opcode::Sub, count, lanes));
+  return nest.add(nest.add(lo, kernel.lane(lanes)), start);
+}
+
+/// Where a nest is in its tile.
+struct Place {
+  InstrId line, lineInTile, position, positionInTile;
+};
+
+/// Opens the loops over the tile's lines, and over `span` in each.
+Place loopOverTile(LoopKernelBuilder &kernel, const DenseTiling &tiling,
+                   const Span &span) {
+  scalar::Simplifier &nest = kernel.nest();
+  auto [segmentLength, segments] = tiling.segments;
+  InstrId tile = kernel.tile();
+  InstrId firstLine = nest.integer(0);
+  if (tiling.lines > 1)
+    firstLine = nest.binaryWith(
+        Opcode::Mul, nest.binaryWith(Opcode::FloorDiv, tile, segments),
+        tiling.linesPerTile);
+  InstrId segment = tiling.lines > 1 || (segments == 1 && !tiling.isFlat)
+                        ? nest.binaryWith(Opcode::Mod, tile, segments)
+                        : tile;
+  InstrId linesLeft =
+      nest.binary(Opcode::Sub, nest.integer(tiling.lines), firstLine);
+  InstrId lineInTile = kernel.loop(
+      tiling.linesPerTile == 1
+          ? nest.integer(1)
+          : nest.binaryWith(Opcode::Min, linesLeft, tiling.linesPerTile),
+      tiling.linesPerTile);
+  auto size = [&](int64_t value) {
+    return tiling.isFlat ? kernel.size(value) : nest.integer(value);
+  };
+  InstrId lo = nest.binaryWith(Opcode::Mul, segment, segmentLength);
+  InstrId isInner = nest.binary(Opcode::Lt, segment, size(segments - 1));
+  InstrId next = nest.binaryWith(Opcode::Add, lo, segmentLength);
+  InstrId hi = nest.select(isInner, next, size(tiling.length));
+  InstrId position = loopAlongLine(kernel, tiling, lo, hi, span);
+  return {nest.add(firstLine, lineInTile), lineInTile, position,
+          nest.binary(Opcode::Sub, position, lo)};
+}
+
 class DenseGroupLowering {
 public:
   DenseGroupLowering(ArrayRef<dag::MapOp> maps, Buffers &buffers,
@@ -121,20 +154,26 @@ public:
         tiles[result] = plan::TileOp::create(
             builder, result.getLoc(),
             Buffers::typeFor(result,
-                             {tiling.linesPerTile, tiling.longestSegment()}));
+                             {tiling.linesPerTile,
+                              tiling.longestSegment() * tiling.components}));
 
     MapBuilder merged(stage.shape());
     MapBody body = stage.merge(merged);
     LoopKernelBuilder kernel;
-    int64_t lanes = chooseLanes(stage, body);
-    MainRange range{0, tiling.length, body};
-    if (lanes > 1 && !tiling.isFlat)
-      range = findMainRange(stage, tiling.axis);
-    if (range.hi - range.lo < lanes)
-      range = {0, tiling.length, body};
-    addNest(kernel, stage, range.body, range, lanes, /*isPeeled=*/false);
-    if (range.hi - range.lo < tiling.length)
-      addNest(kernel, stage, body, range, lanes, /*isPeeled=*/true);
+    kernel.streamFrom(4 * machine.caches.level2Bytes);
+    if (llvm::all_of(stage.maps,
+                     [](dag::MapOp map) { return Reads(map).isShapeless; })) {
+      DenseTiling elements = tiling.byElements();
+      int64_t lanes = chooseLanes(stage, body, elements);
+      addNest(kernel, stage, elements, {{0, elements.length}, body, lanes},
+              /*usesIndices=*/false);
+    } else if (int64_t lanes = chooseLanes(stage, body, tiling); lanes == 1) {
+      addNest(kernel, stage, tiling, {{0, tiling.length}, body, 1});
+    } else {
+      for (const Span &span :
+           splitLine(stage, tiling.axis, body, lanes, tiling.segments))
+        addNest(kernel, stage, tiling, span);
+    }
     noteWork(kernel.createLaunch(builder, stage.results.back().getLoc()),
              stage.maps, buffers.machine);
   }
@@ -152,134 +191,86 @@ private:
            });
   }
 
-  int64_t chooseLanes(const Stage &stage, const MapBody &body) const {
-    if (leavesVectorsToReductions({body.expr, body.operands, stage.shape()}))
+  int64_t chooseLanes(const Stage &stage, const MapBody &body,
+                      const DenseTiling &lines) const {
+    if (lines.components > maxComponents ||
+        leavesVectorsToReductions({body.expr, body.operands, stage.shape()}))
       return 1;
     // A sum down the columns with a short body is done 8 vectors wide, so that
     // it takes several whole cache lines from each row.
     constexpr size_t maxWidenedInstrs = 32;
     int64_t registers = scalar::hasReduction(body.expr) &&
+                                lines.components == 1 &&
                                 body.expr.instrs.size() <= maxWidenedInstrs
                             ? 8
                             : 1;
-    return std::min({registers * lanesPerVector(machine, body.expr),
-                     tiling.segment,
-                     int64_t(std::bit_floor(uint64_t(tiling.length)))});
-  }
-
-  /// Opens the loop over [lo, hi), this tile's part of a line, and returns the
-  /// position. The main loop covers the main range with vectors, of which the
-  /// last overlaps the one before it. The peeled loop covers the rest one
-  /// element at a time, and also a part of the range that is shorter than a
-  /// vector.
-  InstrId loopAlongLine(LoopKernelBuilder &kernel, InstrId lo, InstrId hi,
-                        const MainRange &range, int64_t lanes,
-                        bool isPeeled) const {
-    scalar::Simplifier &nest = kernel.nest();
-    InstrId all = nest.binary(Opcode::Sub, hi, lo);
-    InstrId first = lo;
-    InstrId covered = all;
-    if (range.hi - range.lo < tiling.length) {
-      first = nest.binaryWith(Opcode::Max, lo, range.lo);
-      covered = nest.binary(Opcode::Sub,
-                            nest.binaryWith(Opcode::Min, hi, range.hi), first);
-      covered = nest.select(nest.binaryWith(Opcode::Lt, covered, lanes),
-                            nest.integer(0), covered);
-    }
-    // This bound is loose, because a flat kernel serves arrays of every length.
-    int64_t maxTrips = 2 * tiling.segment;
-    if (isPeeled) {
-      InstrId position = nest.add(
-          lo, kernel.loop(nest.binary(Opcode::Sub, all, covered), maxTrips));
-      return nest.select(nest.binary(Opcode::Lt, position, first), position,
-                         nest.add(position, covered));
-    }
-    InstrId vector = kernel.loop(
-        nest.binaryWith(Opcode::FloorDiv,
-                        nest.binaryWith(Opcode::Add, covered, lanes - 1),
-                        lanes),
-        maxTrips);
-    if (lanes == 1)
-      return nest.add(first, vector);
-    InstrId start =
-        nest.binary(Opcode::Min, nest.binaryWith(Opcode::Mul, vector, lanes),
-                    nest.binaryWith(Opcode::Sub, covered, lanes));
-    return nest.add(nest.add(first, kernel.lane(lanes)), start);
+    return std::min(registers * lanesPerVector(machine, body.expr),
+                    int64_t(std::bit_floor(uint64_t(
+                        std::min(lines.segments.length, lines.length)))));
   }
 
   void addNest(LoopKernelBuilder &kernel, const Stage &stage,
-               const MapBody &body, const MainRange &range, int64_t lanes,
-               bool isPeeled) {
+               const DenseTiling &lines, const Span &span,
+               bool usesIndices = true) {
     scalar::Simplifier &nest = kernel.nest();
-    InstrId tile = kernel.tile();
-    InstrId firstLine = nest.integer(0);
-    InstrId segment = tile;
-    if (tiling.lines > 1) {
-      firstLine = nest.binaryWith(
-          Opcode::Mul, nest.binaryWith(Opcode::FloorDiv, tile, tiling.segments),
-          tiling.linesPerTile);
-      segment = nest.binaryWith(Opcode::Mod, tile, tiling.segments);
-    }
-    InstrId lineInTile = kernel.loop(
-        tiling.linesPerTile == 1
-            ? nest.integer(1)
-            : nest.binaryWith(Opcode::Min,
-                              nest.binary(Opcode::Sub,
-                                          nest.integer(tiling.lines),
-                                          firstLine),
-                              tiling.linesPerTile),
-        tiling.linesPerTile);
-    InstrId line = nest.add(firstLine, lineInTile);
-    auto size = [&](int64_t value) {
-      return tiling.isFlat ? kernel.size(value) : nest.integer(value);
+    Place place = loopOverTile(kernel, lines, span);
+    // This gives the buffer and the offset of a component of the current
+    // position in an array.
+    auto own = [&](Value array, int64_t component) {
+      Value buffer = tiles.lookup(array);
+      InstrId offset =
+          buffer ? nest.scaleAdd(place.lineInTile, lines.length,
+                                 place.positionInTile)
+                 : nest.scaleAdd(place.line, lines.length, place.position);
+      return std::pair(
+          buffer ? buffer : buffers.dense(array),
+          nest.scaleAdd(offset, lines.components, nest.integer(component)));
     };
-    InstrId lo = nest.binaryWith(Opcode::Mul, segment, tiling.segment);
-    InstrId isInner =
-        nest.binary(Opcode::Lt, segment, size(tiling.segments - 1));
-    InstrId next = nest.binaryWith(Opcode::Add, lo, tiling.segment);
-    InstrId hi = nest.select(isInner, next, size(tiling.length));
-    InstrId position = loopAlongLine(kernel, lo, hi, range, lanes, isPeeled);
 
-    Indices indices(stage.shape().size(), nest.integer(0));
-    if (!tiling.isFlat && tiling.axis >= 0) {
-      llvm::copy(nest.unflatten(line, stage.shape().take_front(tiling.axis)),
+    ArrayRef<int64_t> shape = stage.shape();
+    Indices indices(shape.size(), nest.integer(0));
+    if (usesIndices && lines.axis >= 0) {
+      llvm::copy(nest.unflatten(place.line, shape.take_front(lines.axis)),
                  indices.begin());
-      indices[tiling.axis] = position;
+      indices[lines.axis] = place.position;
     }
-    // This gives the buffer and the offset of the current element in an array.
-    auto own = [&](Value array) -> std::pair<Value, InstrId> {
-      if (Value buffer = tiles.lookup(array))
-        return {buffer, nest.scaleAdd(lineInTile, tiling.length,
-                                      nest.binary(Opcode::Sub, position, lo))};
-      return {buffers.dense(array),
-              nest.scaleAdd(line, tiling.length, position)};
-    };
-
-    Reads reads(body.expr, body.operands, stage.shape());
-    const Read *nextRead = reads.all.begin();
-    dag::LoopSet vectorised = lanes == 1 ? vectorisedLevel(body, reads) : 0;
-    auto translate = [&](const Instr &instr) -> std::optional<InstrId> {
-      if (instr.op == Opcode::Index)
-        return indices[instr.imm];
-      if (instr.op == Opcode::Reduce && scalar::mayReorder(instr) &&
-          dag::levelBit(nest[instr.args[0]].imm) == vectorised)
-        return reduceByVectors(kernel, instr,
-                               2 * lanesPerVector(machine, body.expr));
-      if (instr.op != Opcode::At)
-        return kernel.literal(instr);
-      const Read &read = *nextRead++;
-      if (!read.isElementwise)
-        return kernel.read(buffers.dense(read.array),
-                           nest.flatten(instr.args, dag::shapeOf(read.array)));
-      auto [buffer, offset] = own(read.array);
-      return kernel.read(buffer, offset);
-    };
-    auto values = nest.import(body.expr, translate);
-    for (auto [result, id] :
-         llvm::zip_equal(stage.results, body.expr.results)) {
-      auto [buffer, offset] = own(result);
-      kernel.store(buffer, offset, values[id]);
+    const MapBody &body = span.body;
+    Reads reads(body.expr, body.operands, shape);
+    dag::LoopSet vectorised =
+        span.lanes == 1 ? vectorisedLevel(body, reads) : 0;
+    SmallVector<SmallVector<InstrId>, 1> values;
+    for (int64_t component = 0; component < lines.components; ++component) {
+      llvm::copy(nest.unflatten(nest.integer(component),
+                                shape.drop_front(lines.axis + 1)),
+                 indices.begin() + (lines.axis + 1));
+      auto translate = [&](InstrId id,
+                           const Instr &instr) -> std::optional<InstrId> {
+        if (instr.op == Opcode::Index)
+          return indices[instr.imm];
+        if (instr.op == Opcode::Reduce && scalar::mayReorder(instr) &&
+            dag::levelBit(nest[instr.args[0]].imm) == vectorised)
+          return reduceByVectors(kernel, instr,
+                                 2 * lanesPerVector(machine, body.expr));
+        if (instr.op != Opcode::At)
+          return kernel.literal(instr);
+        const Read &read = readAt(reads, id);
+        // In a span of one position the index is a constant, and a read of the
+        // group's own value no longer looks elementwise.
+        if (!read.isElementwise && !tiles.contains(read.array))
+          return kernel.read(
+              buffers.dense(read.array),
+              nest.flatten(instr.args, dag::shapeOf(read.array)));
+        auto [buffer, offset] = own(read.array, component);
+        return kernel.read(buffer, offset);
+      };
+      values.push_back(nest.importResults(body.expr, translate));
     }
+    // The components of a result are stored together, as whole vectors.
+    for (auto [k, result] : llvm::enumerate(stage.results))
+      for (int64_t component = 0; component < lines.components; ++component) {
+        auto [buffer, offset] = own(result, component);
+        kernel.store(buffer, offset, values[component][k]);
+      }
     kernel.closeNest();
   }
 
@@ -305,7 +296,7 @@ private:
 
   Buffers &buffers;
   const Machine &machine;
-  Tiling tiling;
+  DenseTiling tiling;
   /// The group that is being lowered.
   dag::GroupOp source;
   OpBuilder builder;

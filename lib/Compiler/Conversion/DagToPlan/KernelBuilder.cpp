@@ -66,6 +66,13 @@ dag::ExprAttr KernelBuilder::renumber(MLIRContext *context, Expr body) const {
   return dag::ExprAttr::get(context, body);
 }
 
+const fusion::Read &readAt(const fusion::Reads &reads, InstrId id) {
+  const auto *read =
+      std::ranges::lower_bound(reads.all, id, {}, &fusion::Read::id);
+  assert(read != reads.all.end() && read->id == id);
+  return *read;
+}
+
 std::vector<bool> dependsOnArrays(const Expr &expr) {
   std::vector<bool> depends;
   for (const Instr &instr : expr.instrs)

@@ -62,6 +62,9 @@ private:
   llvm::DenseMap<std::pair<int64_t, int>, int64_t> literals;
 };
 
+/// Returns the read that instruction `id` makes.
+const fusion::Read &readAt(const fusion::Reads &reads, InstrId id);
+
 /// Returns, for each instruction, whether it depends on an array's contents.
 std::vector<bool> dependsOnArrays(const Expr &expr);
 

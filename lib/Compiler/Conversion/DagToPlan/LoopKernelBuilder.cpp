@@ -54,7 +54,10 @@ plan::LaunchOp LoopKernelBuilder::createLaunch(OpBuilder &builder,
   auto writeList = llvm::to_vector(writes.keys());
   std::string spaces;
   for (Value buffer : llvm::concat<Value>(readList, writeList))
-    spaces += buffer.getDefiningOp<plan::TileOp>() ? 't' : 'g';
+    if (buffer.getDefiningOp<plan::TileOp>())
+      spaces += 't';
+    else
+      spaces += plan::bytesOf(buffer) >= minStreamedBytes ? 's' : 'g';
   auto kernel = plan::LoopKernelAttr::get(
       context, spaces, std::ssize(writeList), std::ssize(parameters),
       queue != nullptr, nests);

@@ -24,6 +24,9 @@ public:
     results.append({written(buffer, offset), value});
   }
   void closeNest();
+  /// Makes the kernel prefetch ahead of its accesses to buffers of at least
+  /// this size.
+  void streamFrom(int64_t bytes) { minStreamedBytes = bytes; }
 
   /// With a `queue` the kernel prefetches. Its last two parameters are then its
   /// range of the queue, which the caller must set.
@@ -37,6 +40,7 @@ private:
   };
   llvm::SmallVector<Nest, 2> closed;
   Nest current;
+  int64_t minStreamedBytes = INT64_MAX;
 };
 
 } // namespace dagplan::conversion

@@ -1,5 +1,5 @@
-// Finds the part of an axis that needs no handling of boundaries, so that the
-// rest can be peeled off into a loop of its own.
+// Divides the lines of a dense group into spans that each get their own loop,
+// so that the handling of boundaries stays out of the long ones.
 
 #pragma once
 
@@ -7,15 +7,39 @@
 
 namespace dagplan::conversion {
 
-/// The positions [lo, hi) of an axis, and a stage's body simplified for them.
-struct MainRange {
-  int64_t lo, hi;
-  fusion::MapBody body;
+/// The positions [lo, hi) of an axis.
+struct Interval {
+  int64_t lo = 0, hi = 0;
+
+  int64_t size() const { return hi - lo; }
 };
 
-/// Returns the longest range of `axis` in which no roll wraps around, no index
-/// is clamped and no test of the position changes. Shifted reads are plain
-/// vector loads there.
-MainRange findMainRange(const Stage &stage, int64_t axis);
+/// A part of each line, and a stage's body simplified for it.
+struct Span {
+  Interval positions;
+  fusion::MapBody body;
+  /// Each segment of the line has none of the span, or at least this many of
+  /// its positions.
+  int64_t lanes;
+  /// These positions in the middle belong to another span. Only a span with one
+  /// lane has any.
+  Interval gap;
+};
+
+/// A line is cut into `count` segments of `length` positions, and the last
+/// segment also takes the remainder.
+struct Segments {
+  int64_t length, count;
+};
+
+/// Divides `axis` among spans of up to `lanes` lanes, where `body` is the
+/// stage's for the whole axis. The first span is the longest in which no roll
+/// wraps around, no index is clamped and no test of the position changes, so
+/// shifted reads are plain vector loads there. The two ends are divided in the
+/// same way if that takes no more code than `body` does, as for padding.
+/// Otherwise they share one scalar span.
+llvm::SmallVector<Span, 2> splitLine(const Stage &stage, int64_t axis,
+                                     const fusion::MapBody &body, int64_t lanes,
+                                     Segments segments);
 
 } // namespace dagplan::conversion

@@ -43,9 +43,8 @@ bool Prefetcher::isWorthwhile(ArrayRef<dag::MapOp> maps, int64_t tiles,
 
 Prefetcher::Prefetcher(plan::GroupOp group, int64_t rows, int64_t tileRows,
                        codegen::Caches caches)
-    : group(group), rows(rows), tileRows(tileRows),
-      // The lead is a small part of the cache, so that it evicts little.
-      leadLines(caches.level2Bytes / 8 / lineBytes), lines(maxRunLines) {
+    : group(group), rows(rows), tileRows(tileRows), caches(caches),
+      lines(maxRunLines) {
   std::iota(lines.begin(), lines.end(), 0);
   auto builder = OpBuilder::atBlockBegin(group.getBody());
   queueBuffer = plan::TileOp::create(
@@ -174,7 +173,33 @@ void Prefetcher::addGathers(const MapBody &body, const Reads &reads,
   }
 }
 
+/// A kernel touches all its gathered rows in its first iterations, so its lines
+/// should be on their way before it starts. The lead is still only a part of
+/// the cache, so that it evicts little.
+int64_t Prefetcher::chooseLead(int64_t totalLines, double totalCost) const {
+  int64_t cacheLines = caches.level2Bytes / lineBytes;
+  int64_t lead = cacheLines / 8;
+  int64_t needed = 0;
+  double cost = 0;
+  size_t next = 0;
+  for (const Launch &launch : launches) {
+    for (; next < launch.streams; ++next)
+      needed += streams[next].count;
+    lead =
+        std::max(lead, needed - int64_t(double(totalLines) * cost / totalCost));
+    cost += launch.cost;
+  }
+  return std::min(lead, cacheLines / 2);
+}
+
 void Prefetcher::finish(Buffers &buffers) {
+  int64_t total = 0;
+  for (const Stream &stream : streams)
+    total += stream.count;
+  double totalCost = 0;
+  for (const Launch &launch : launches)
+    totalCost += launch.cost;
+  int64_t leadLines = chooseLead(total, totalCost);
   // What a tile needs first must be fetched at the end of the tile before it.
   // Those streams are therefore advanced by one tile, and moved to the end.
   auto *firstOwn = streams.data();
@@ -202,12 +227,9 @@ void Prefetcher::finish(Buffers &buffers) {
     positions.try_emplace(buffer, positions.size());
 
   SmallVector<int64_t> parameters;
-  int64_t total = 0;
-  for (const Stream &stream : streams) {
+  for (const Stream &stream : streams)
     parameters.append({positions.at(stream.buffer), stream.count, stream.offset,
                        stream.stride, stream.first, stream.step});
-    total += stream.count;
-  }
   OpBuilder builder(group.getContext());
   builder.setInsertionPointAfterValue(queueBuffer);
   queueBuffer.setType(MemRefType::get({total + overrun}, builder.getI64Type()));
@@ -217,10 +239,9 @@ void Prefetcher::finish(Buffers &buffers) {
                                     std::ssize(writeList), std::ssize(streams)),
       readList, writeList, parameters);
 
-  double totalCost = llvm::sum_of(llvm::make_second_range(launches));
   double cost = 0;
   int64_t first = 0;
-  for (auto [launch, ownCost] : launches) {
+  for (auto [launch, ownCost, needed] : launches) {
     cost += ownCost;
     int64_t end = std::min(total, int64_t(double(total) * cost / totalCost));
     SmallVector<int64_t> own(launch.getParameters().drop_back(2));

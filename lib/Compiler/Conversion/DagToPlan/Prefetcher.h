@@ -39,7 +39,7 @@ public:
   /// Adds a launch whose last two parameters are its range of the queue. The
   /// range will be in proportion to `cost`.
   void addLaunch(plan::LaunchOp launch, double cost) {
-    launches.emplace_back(launch, cost);
+    launches.push_back({launch, cost, streams.size()});
   }
 
   /// Creates the launch that fills the queue, and sets the others' ranges.
@@ -61,11 +61,12 @@ private:
                  mlir::Value table, const RowSplit &tableSplit);
   Stream listLines(mlir::Value table, const RowSplit &tableSplit,
                    const RowSplit &split, int64_t rowBytes);
+  /// Returns how many cache lines the queue should run ahead of the kernels.
+  int64_t chooseLead(int64_t totalLines, double totalCost) const;
 
   plan::GroupOp group;
   int64_t rows, tileRows;
-  /// How many cache lines the queue runs ahead of the kernels.
-  int64_t leadLines;
+  codegen::Caches caches;
   mlir::Value queueBuffer;
   std::vector<Stream> streams;
   /// The table of line numbers. It begins with 0, 1, 2 and so on, which serves
@@ -76,7 +77,13 @@ private:
   std::set<std::tuple<const void *, int64_t, const void *>> added;
   /// The results of `listLines`, by index table, rows and bytes in a row.
   std::map<std::tuple<const void *, int64_t, int64_t>, Stream> listed;
-  std::vector<std::pair<plan::LaunchOp, double>> launches;
+  struct Launch {
+    plan::LaunchOp op;
+    double cost;
+    /// How many of the streams this launch and the earlier ones need.
+    size_t streams;
+  };
+  std::vector<Launch> launches;
 };
 
 } // namespace dagplan::conversion

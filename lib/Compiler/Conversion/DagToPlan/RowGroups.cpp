@@ -8,6 +8,7 @@
 #include "LoopKernelBuilder.h"
 #include "Prefetcher.h"
 #include "dagplan/Compiler/Scalar/Scopes.h"
+#include "dagplan/Compiler/Transforms/Fusion/Joins.h"
 
 using namespace mlir;
 using namespace dagplan::fusion;
@@ -44,6 +45,17 @@ Unrolling chooseUnrolling(const MapBody &body, const Reads &reads,
       return {axis, shape[axis]};
   }
   return {};
+}
+
+/// Whether the body is so short that two vectors at a time fit in the
+/// registers. They then share the work of loops and indices, and take whole
+/// columns of a tile in the order of memory.
+bool isShort(const Expr &expr) {
+  constexpr size_t maxInstrs = 128;
+  return expr.instrs.size() <= maxInstrs &&
+         llvm::none_of(expr.instrs, [](const Instr &instr) {
+           return rules::isLibraryFunction(instr.op);
+         });
 }
 
 class RowGroupLowering {
@@ -201,10 +213,13 @@ private:
                     int64_t rowAxis) {
     ArrayRef<int64_t> shape = stage.shape();
     bool isReused = reads.reuseAxis(shape, rowAxis).has_value();
-    int64_t lanes = lanesFor(body.expr, isReused);
+    int64_t lanes = lanesFor(body.expr, isReused || isShort(body.expr));
     Unrolling unrolling = chooseUnrolling(body, reads, shape, rowAxis,
                                           maxSums(body.expr, isReused) /
                                               std::ssize(stage.results));
+    if (std::optional<int64_t> axis = wideJoinAxis(stage.maps[0]);
+        axis && axis != rowAxis)
+      unrolling = {*axis, shape[*axis]};
 
     LoopKernelBuilder kernel;
     scalar::Simplifier &nest = kernel.nest();
@@ -234,13 +249,13 @@ private:
       if (copy > 0)
         indices[unrolling.axis] =
             nest.binaryWith(Opcode::Add, indices[unrolling.axis], 1);
-      const Read *nextRead = reads.all.begin();
-      auto translate = [&](const Instr &instr) -> std::optional<InstrId> {
+      auto translate = [&](InstrId id,
+                           const Instr &instr) -> std::optional<InstrId> {
         if (instr.op == Opcode::Index)
           return indices[instr.imm];
         if (instr.op != Opcode::At)
           return kernel.literal(instr);
-        const Read &read = *nextRead++;
+        const Read &read = readAt(reads, id);
         ArrayRef<int64_t> extents = dag::shapeOf(read.array);
         std::optional<int64_t> axis = read.followsRows(rowAxis);
         if (!axis || RowSplit(extents, *axis).rowElements() > maxRowElements)
@@ -251,13 +266,12 @@ private:
                                             Indices(ArrayRef(instr.args)),
                                             rowInTile));
       };
-      auto values = nest.import(body.expr, translate);
-      for (auto [result, id] :
-           llvm::zip_equal(stage.results, body.expr.results)) {
+      auto values = nest.importResults(body.expr, translate);
+      for (auto [result, value] : llvm::zip_equal(stage.results, values)) {
         Value tile = tiles.at({result, rowAxis});
         kernel.store(
             tile, tileOffset(kernel, tile, result, rowAxis, indices, rowInTile),
-            values[id]);
+            value);
       }
     }
     kernel.closeNest();

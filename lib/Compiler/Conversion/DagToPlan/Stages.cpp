@@ -5,6 +5,7 @@
 
 #include "dagplan/Compiler/Scalar/Scopes.h"
 #include "dagplan/Compiler/Transforms/Fusion/DepthFirst.h"
+#include "dagplan/Compiler/Transforms/Fusion/Joins.h"
 
 #include <map>
 
@@ -28,6 +29,12 @@ constexpr size_t maxSharedInstrs = 32;
 
 using Positions = DenseMap<Operation *, size_t>;
 
+/// Reductions and wide joins are unrolled, which would copy any other work in
+/// their stage.
+bool needsOwnStage(dag::MapOp map) {
+  return scalar::hasReduction(exprOf(map)) || wideJoinAxis(map);
+}
+
 /// Returns, for each map, how many stages must follow its own.
 std::vector<int64_t> stagesAfter(ArrayRef<dag::MapOp> group,
                                  const Positions &positions) {
@@ -38,9 +45,8 @@ std::vector<int64_t> stagesAfter(ArrayRef<dag::MapOp> group,
       auto found = positions.find(read.array.getDefiningOp());
       if (found == positions.end())
         continue;
-      bool canShare = read.isElementwise &&
-                      !scalar::hasReduction(exprOf(map)) &&
-                      !scalar::hasReduction(exprOf(group[found->second]));
+      bool canShare = read.isElementwise && !needsOwnStage(map) &&
+                      !needsOwnStage(group[found->second]);
       after[found->second] =
           std::max(after[found->second], after[k] + !canShare);
     }
@@ -116,19 +122,20 @@ cutIntoStages(ArrayRef<dag::MapOp> maps,
   std::vector<size_t> stageOf;
   for (auto [k, map] : llvm::enumerate(group)) {
     const Expr &expr = exprOf(map);
-    bool isReduction = scalar::hasReduction(expr);
+    bool isAlone = needsOwnStage(map);
     OpenStage &stage = open[{after[k], dag::rowAxisMark.valueOf(map),
                              Shape(dag::shapeOf(map->getResult(0))),
-                             isReduction ? &expr : nullptr}];
+                             isAlone ? &expr : nullptr}];
     if (stage.room <= 0) {
       stage = {stages.size(), maxStageInstrs};
-      if (isReduction)
-        stage.room = maxPerStage && expr.instrs.size() <= maxSharedInstrs
+      if (isAlone)
+        stage.room = maxPerStage && scalar::hasReduction(expr) &&
+                             expr.instrs.size() <= maxSharedInstrs
                          ? std::min(maxPerStage(map), maxSharedReductions)
                          : 1;
       stages.emplace_back();
     }
-    stage.room -= isReduction ? 1 : sizeInStage(map, positions);
+    stage.room -= isAlone ? 1 : sizeInStage(map, positions);
     stages[stage.number].maps.push_back(map);
     stageOf.push_back(stage.number);
   }

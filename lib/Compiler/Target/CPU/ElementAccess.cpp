@@ -54,6 +54,65 @@ void ElementAccess::store(Value *address, Number value) {
   builder.CreateAlignedStore(stored, address, alignment);
 }
 
+Number ElementAccess::loadStrided(Value *first, unsigned lanes,
+                                  int64_t stride) {
+  int64_t step = std::abs(stride);
+  if (stride == 1 || lanes == 1)
+    return load(first, lanes);
+  if (step > maxShuffledStride || 2 * step > lanes) {
+    SmallVector<Value *> offsets;
+    for (int64_t lane = 0; lane < lanes; ++lane)
+      offsets.push_back(builder.getInt64(lane * stride));
+    return gather(first, offsets);
+  }
+  // The last load overlaps the one before it, so that it ends at an element
+  // which is wanted, and so lies within the array.
+  int64_t lowest = std::min<int64_t>(stride * (lanes - 1), 0);
+  int64_t lastStart = lowest + step * (lanes - 1) + 1 - lanes;
+  Number result;
+  for (int64_t chunk = 0; chunk < step; ++chunk) {
+    int64_t start = std::min(lowest + chunk * lanes, lastStart);
+    Number loaded = load(address(first, builder.getInt64(start)), lanes);
+    SmallVector<int> mask;
+    for (int64_t lane = 0; lane < lanes; ++lane) {
+      int64_t place = lane * stride - start;
+      mask.push_back(
+          static_cast<int>(place >= 0 && place < lanes ? lanes + place : lane));
+    }
+    auto merge = [&](Value *earlier, Value *later) {
+      return builder.CreateShuffleVector(
+          earlier ? earlier : PoisonValue::get(later->getType()), later, mask);
+    };
+    result = {merge(result.real, loaded.real),
+              loaded.imag ? merge(result.imag, loaded.imag) : nullptr};
+  }
+  return result;
+}
+
+void ElementAccess::storeStrided(Value *first, Number vector, int64_t stride) {
+  int64_t lanes =
+      cast<FixedVectorType>(vector.real->getType())->getNumElements();
+  for (int64_t lane = 0; lane < lanes; ++lane)
+    store(address(first, builder.getInt64(lane * stride)),
+          vector.map([&](Value *parts) {
+            return builder.CreateExtractElement(parts, lane);
+          }));
+}
+
+void ElementAccess::storeInterleaved(Value *address, ArrayRef<Number> vectors) {
+  unsigned lanes =
+      cast<FixedVectorType>(vectors[0].real->getType())->getNumElements();
+  auto interleave = [&](Value *Number::*member) {
+    auto parts =
+        map_to_vector(vectors, [&](Number each) { return each.*member; });
+    return builder.CreateShuffleVector(
+        concatenateVectors(builder, parts),
+        createInterleaveMask(lanes, vectors.size()));
+  };
+  store(address, {interleave(&Number::real),
+                  isComplex(dtype) ? interleave(&Number::imag) : nullptr});
+}
+
 Number ElementAccess::gather(Value *base, ArrayRef<Value *> offsets) {
   auto gatherPart = [&](Value *first) {
     Value *result =

@@ -19,6 +19,16 @@ public:
   /// Loads consecutive elements. With one lane, the result is a scalar.
   Number load(llvm::Value *address, unsigned lanes);
   void store(llvm::Value *address, Number value);
+
+  /// Up to this stride, whole vectors and shuffles beat one access for each
+  /// lane.
+  static constexpr int64_t maxShuffledStride = 4;
+  /// These access the elements that lie `stride` apart, from `first` on. The
+  /// load may also read those between them.
+  Number loadStrided(llvm::Value *first, unsigned lanes, int64_t stride);
+  void storeStrided(llvm::Value *first, Number vector, int64_t stride);
+  /// Stores lane 0 of each of the vectors, then lane 1 of each, and so on.
+  void storeInterleaved(llvm::Value *address, llvm::ArrayRef<Number> vectors);
   /// Loads a vector with one element for each of the scalar `offsets`.
   Number gather(llvm::Value *base, llvm::ArrayRef<llvm::Value *> offsets);
 

@@ -4,6 +4,7 @@
 #include "KernelFunction.h"
 
 #include "llvm/IR/Module.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace llvm;
 
@@ -145,6 +146,8 @@ KernelFunction::branch(Value *condition, function_ref<Values()> body,
   std::array blocks{createBlock(), createBlock()};
   BasicBlock *after = createBlock();
   builder.CreateCondBr(condition, blocks[0], blocks[1]);
+  // Neither side is sure to run, so neither takes a share of the prefetches.
+  SaveAndRestore<Value *> noPrefetches(cursor, nullptr);
   std::array<Values, 2> sides;
   for (int side : {0, 1}) {
     builder.SetInsertPoint(blocks[side]);

@@ -42,7 +42,7 @@ public:
 
   /// Spreads the `count` addresses that start at entry `first` of `queue`
   /// evenly over the executions of `prefetchNext`. That emits nothing inside a
-  /// loop whose number of iterations is not a constant.
+  /// branch, or a loop whose number of iterations is not a constant.
   void beginPrefetching(llvm::Value *queue, llvm::Value *first,
                         llvm::Value *count);
   void prefetchNext();

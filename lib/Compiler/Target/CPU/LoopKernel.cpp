@@ -2,6 +2,7 @@
 // order each instruction is computed.
 
 #include "Compiler/Target/LLVM/EmitterSupport.h"
+#include "GuardedArms.h"
 #include "NestValues.h"
 #include "dagplan/Compiler/Scalar/Arithmetic.h"
 
@@ -70,6 +71,7 @@ private:
       if (depths[other] == depths[id] && !values.isDefined(other) &&
           (other == id ||
            (scopes.loopsOf(other) == scopes.loopsOf(id) &&
+            arms.areTogether(other, id) &&
             (scopes.levelOf(id) < 0 || is_contained(insideLoop, other)))))
         siblings.push_back(other);
     return siblings;
@@ -155,15 +157,38 @@ private:
     const Instr &instr = expr[id];
     if (isLoop(instr))
       return bodyOf(id).outside;
+    if (arms.isGuarded(id))
+      return to_vector(arms.inputsOf(id));
     SmallVector<InstrId> needs(ArrayRef(instr.args));
     if (values.skipsGather(instr))
       needs[1] = expr[needs[1]].args[0];
     return needs;
   }
 
+  void emitGuardedSelect(InstrId id) {
+    ArrayRef<InstrId> args = expr[id].args;
+    bool isVector = values.isVarying(id);
+    Value *condition = values.valueAs(values.isVarying(args[0]), args[0]).real;
+    Number result = values.valueAs(isVector, args[2]);
+    auto emitArm = [&] {
+      require(args[1]);
+      return flatten(operations.select(
+          condition, values.valueAs(isVector, args[1]), result));
+    };
+    Values chosen = function.branch(
+        values.isVarying(args[0]) ? builder.CreateOrReduce(condition)
+                                  : condition,
+        [&] { return values.inScope(emitArm); },
+        [&] { return flatten(result); });
+    assignFlattened(result, chosen);
+    values.define(id, result);
+  }
+
   void emit(InstrId id) {
     if (isLoop(expr[id]))
       return emitReductions(id);
+    if (arms.isGuarded(id))
+      return emitGuardedSelect(id);
     values.define(id, values.compute(id));
     if (values.isVarying(id) && !values.isLinear(id) && scopes.levelOf(id) < 0)
       prefetchAfter(scalar::costOf(expr[id]));
@@ -206,15 +231,33 @@ private:
   }
   // NOLINTEND(misc-no-recursion)
 
+  /// The hardware's prefetcher keeps too few lines in flight for one core to
+  /// use the memory's bandwidth. The streams share a fixed amount of cache.
+  void prefetchStreams() {
+    constexpr int64_t minDistance = 1024, maxDistance = 4096;
+    SmallVector<InstrId> streams = values.findStreams(loops - 1);
+    for (InstrId access : streams) {
+      require(expr[access].args[0]);
+      values.prefetchAhead(expr[access],
+                           std::clamp(function.machine.caches.level1Bytes / 4 /
+                                          std::ssize(streams),
+                                      minDistance, maxDistance));
+    }
+  }
+
   /// Stores the results in order, each after the loads that it needs. The
   /// lowering relies on that when it lets a result overwrite an operand.
   void emitStores() {
-    for (size_t k = loops; k < expr.results.size(); k += 2) {
-      const Instr &destination = expr[expr.results[k]];
-      InstrId value = expr.results[k + 1];
-      require(value);
-      require(destination.args[0]);
-      values.store(destination, value);
+    if (loops > 0)
+      prefetchStreams();
+    for (auto rest = ArrayRef(expr.results).drop_front(loops); !rest.empty();) {
+      ArrayRef<InstrId> stores =
+          rest.take_front(2 * values.countInterleaved(rest));
+      rest = rest.drop_front(stores.size());
+      for (size_t k = 1; k < stores.size(); k += 2)
+        require(stores[k]);
+      require(expr[stores[0]].args[0]);
+      values.store(stores);
       prefetchAfter(1);
     }
     if (std::exchange(costSincePrefetch, 0) > 0)
@@ -228,6 +271,7 @@ private:
   NestValues values;
   const Expr &expr = values.expr;
   const scalar::Scopes &scopes = values.scopes;
+  GuardedArms arms{expr, scopes};
   int64_t loops;
   /// For each instruction, the length of the longest chain of reductions that
   /// ends in it.

@@ -6,6 +6,7 @@
 #include "Compiler/Target/LLVM/EmitterSupport.h"
 #include "ElementAccess.h"
 
+#include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/VectorUtils.h"
 
 using namespace llvm;
@@ -40,7 +41,7 @@ NestValues::NestValues(KernelFunction &function, Operations &operations,
       builder(function.builder), operations(operations), kernel(kernel),
       lanes(nest.getLanes()), divisionsBy(countDivisions(expr)) {
   for (const Instr &instr : expr.instrs)
-    linear.push_back(findLinear(instr));
+    strides.push_back(findStride(instr));
 }
 
 Number NestValues::cached(Key key, function_ref<Number()> create) {
@@ -79,18 +80,25 @@ bool NestValues::isDestination(const Instr &instr) const {
 
 bool NestValues::isGather(const Instr &instr) const {
   return instr.op == Opcode::At && isVarying(instr.args[0]) &&
-         !linear[instr.args[0]];
+         !isLinear(instr.args[0]);
 }
 
-bool NestValues::findLinear(const Instr &instr) const {
+int64_t NestValues::findStride(const Instr &instr) const {
   if (instr.op == Opcode::Var)
-    return instr.imm == scalar::laneLevel;
-  if (instr.op != Opcode::Add && instr.op != Opcode::Sub)
-    return false;
-  InstrId a = instr.args[0];
-  InstrId b = instr.args[1];
-  return (linear[a] && !isVarying(b)) ||
-         (instr.op == Opcode::Add && linear[b] && !isVarying(a));
+    return instr.imm == scalar::laneLevel ? 1 : 0;
+  if (!is_contained({Opcode::Add, Opcode::Sub, Opcode::Mul}, instr.op) ||
+      any_of(instr.args,
+             [&](InstrId arg) { return isVarying(arg) && !isLinear(arg); }))
+    return 0;
+  int64_t a = strides[instr.args[0]];
+  int64_t b = strides[instr.args[1]];
+  const Instr &factor = expr[instr.args[1]];
+  __int128 stride = instr.op == Opcode::Add      ? __int128(a) + b
+                    : instr.op == Opcode::Sub    ? __int128(a) - b
+                    : factor.op == Opcode::Const ? __int128(a) * factor.imm
+                                                 : 0;
+  // A larger stride could overflow when it is multiplied by a lane's number.
+  return stride < INT32_MIN || stride > INT32_MAX ? 0 : int64_t(stride);
 }
 
 Number NestValues::valueOf(InstrId id) const {
@@ -103,13 +111,15 @@ Number NestValues::splat(Number value) {
 }
 
 Number NestValues::vector(InstrId id) {
-  if (isVarying(id) && !linear[id])
+  if (isVarying(id) && !isLinear(id))
     return valueOf(id);
   return cached({Splat, id, 0}, [&] {
     Number value = splat(valueOf(id));
-    if (linear[id])
+    if (Type *type = value.real->getType(); isLinear(id))
       value.real = builder.CreateAdd(
-          value.real, builder.CreateStepVector(value.real->getType()));
+          value.real,
+          builder.CreateMul(builder.CreateStepVector(type),
+                            ConstantInt::getSigned(type, strides[id])));
     return value;
   });
 }
@@ -140,8 +150,10 @@ Value *NestValues::addressOf(const Instr &access) {
 Number NestValues::load(const Instr &read) {
   ElementAccess memory(function, operations, read.type);
   InstrId offset = read.args[0];
-  if (!isGather(read))
-    return memory.load(addressOf(read), isVarying(offset) ? lanes : 1);
+  if (!isVarying(offset))
+    return memory.load(addressOf(read), 1);
+  if (isLinear(offset))
+    return memory.loadStrided(addressOf(read), lanes, strides[offset]);
   // Scalar loads beat the gather instructions on most processors in use.
   Values offsets;
   for (int64_t lane = 0; lane < lanes; ++lane)
@@ -218,7 +230,7 @@ Number NestValues::compute(InstrId id) {
     if (sharesDivisor(id))
       return divideByReciprocal(instr);
     auto args = map_to_vector<3>(instr.args, [&](InstrId arg) {
-      return valueAs(isVarying(id) && !linear[id], arg);
+      return valueAs(isVarying(id) && !isLinear(id), arg);
     });
     return operations.apply(instr.op, instr.type, expr[instr.args[0]].type,
                             args);
@@ -243,10 +255,71 @@ Number NestValues::reduceLanes(const Instr &reduce) {
   });
 }
 
-void NestValues::store(const Instr &destination, InstrId value) {
-  Number stored = valueAs(isVarying(destination.args[0]), value);
-  ElementAccess(function, operations, destination.type)
-      .store(addressOf(destination), stored);
+SmallVector<InstrId> NestValues::findStreams(int64_t innermostLoop) const {
+  // With more streams, the lines would evict each other before their use.
+  constexpr size_t maxStreams = 48;
+  constexpr int64_t maxStride = 16;
+  SmallMapVector<std::pair<int64_t, InstrId>, InstrId, 8> leaders;
+  for (auto [id, instr] : enumerate(expr.instrs)) {
+    if (instr.op != Opcode::At || kernel.getBuffers()[instr.imm] != 's' ||
+        strides[instr.args[0]] <= 0 || strides[instr.args[0]] > maxStride ||
+        scopes.levelOf(id) >= 0 ||
+        !(scopes.loopsOf(id) & axisBit(innermostLoop)))
+      continue;
+    SplitOffset offset(expr, instr);
+    InstrId &leader =
+        leaders.try_emplace({instr.imm, offset.base}, id).first->second;
+    if (offset.displacement > SplitOffset(expr, expr[leader]).displacement)
+      leader = id;
+  }
+  if (leaders.size() > maxStreams)
+    return {};
+  return to_vector(leaders.values());
+}
+
+void NestValues::prefetchAhead(const Instr &access, int64_t distance) {
+  constexpr int64_t lineBytes = plan::PrefetchKernelAttr::lineBytes;
+  int64_t bytes = lanes * strides[access.args[0]] * itemSize(access.type);
+  Value *address = addressOf(access);
+  // The arguments ask for a read of data into the first level of the cache.
+  for (int64_t offset = 0; offset < bytes; offset += lineBytes)
+    builder.CreateIntrinsic(
+        Intrinsic::prefetch, builder.getPtrTy(),
+        {builder.CreatePtrAdd(address, builder.getInt64(distance + offset)),
+         builder.getInt32(0), builder.getInt32(3), builder.getInt32(1)});
+}
+
+size_t NestValues::countInterleaved(ArrayRef<InstrId> stores) const {
+  const Instr &first = expr[stores[0]];
+  int64_t stride = strides[first.args[0]];
+  if (stride < 2 || stride > ElementAccess::maxShuffledStride ||
+      std::ssize(stores) < 2 * stride)
+    return 1;
+  SplitOffset start(expr, first);
+  for (int64_t k = 1; k < stride; ++k) {
+    const Instr &other = expr[stores[2 * k]];
+    SplitOffset offset(expr, other);
+    if (other.imm != first.imm || offset.base != start.base ||
+        offset.displacement - k != start.displacement)
+      return 1;
+  }
+  return stride;
+}
+
+void NestValues::store(ArrayRef<InstrId> stores) {
+  const Instr &destination = expr[stores[0]];
+  InstrId offset = destination.args[0];
+  SmallVector<Number> numbers;
+  for (size_t k = 1; k < stores.size(); k += 2)
+    numbers.push_back(valueAs(isVarying(offset), stores[k]));
+  ElementAccess memory(function, operations, destination.type);
+  Value *address = addressOf(destination);
+  if (numbers.size() > 1)
+    memory.storeInterleaved(address, numbers);
+  else if (isLinear(offset) && strides[offset] != 1)
+    memory.storeStrided(address, numbers[0], strides[offset]);
+  else
+    memory.store(address, numbers[0]);
 }
 
 } // namespace dagplan::codegen

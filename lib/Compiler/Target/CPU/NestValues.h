@@ -31,8 +31,9 @@ public:
 
   /// Returns whether the value differs from lane to lane.
   bool isVarying(InstrId id) const;
-  /// A linear value rises by 1 from lane to lane, so only lane 0 is computed.
-  bool isLinear(InstrId id) const { return linear[id]; }
+  /// A linear value changes by a constant stride from lane to lane, so only
+  /// lane 0 is computed.
+  bool isLinear(InstrId id) const { return strides[id] != 0; }
   /// Returns whether `instr` names the place of a store, and so is not loaded.
   bool isDestination(const Instr &instr) const;
   /// Returns whether `instr` is a Select of a gather that is not yet emitted,
@@ -42,7 +43,18 @@ public:
 
   /// Emits an instruction that is not a loop, and whose arguments are defined.
   Number compute(InstrId id);
-  void store(const Instr &destination, InstrId value);
+  /// Returns how many of the first `stores`, which are pairs of a destination
+  /// and a value, are made at once. They are several if their lanes alternate
+  /// in memory and leave no gaps.
+  size_t countInterleaved(llvm::ArrayRef<InstrId> stores) const;
+  /// Makes stores that `countInterleaved` has put together.
+  void store(llvm::ArrayRef<InstrId> stores);
+  /// Returns the accesses that lead the nest's way through its streamed
+  /// buffers, of which there is one for each run of neighbouring accesses.
+  llvm::SmallVector<InstrId> findStreams(int64_t innermostLoop) const;
+  /// Prefetches the lines that such an access will reach after `distance`
+  /// bytes. Its offset must be defined.
+  void prefetchAhead(const Instr &access, int64_t distance);
   void define(InstrId id, Number value);
   bool isDefined(InstrId id) const;
   /// Calls `body` and then forgets the values that it defined, because they do
@@ -63,7 +75,7 @@ private:
   using Key = std::tuple<unsigned, InstrId, int64_t>;
 
   Number cached(Key key, llvm::function_ref<Number()> create);
-  bool findLinear(const Instr &instr) const;
+  int64_t findStride(const Instr &instr) const;
   bool isGather(const Instr &instr) const;
   Number vector(InstrId id);
   llvm::Value *addressOf(const Instr &access);
@@ -78,7 +90,8 @@ private:
   Operations &operations;
   plan::LoopKernelAttr kernel;
   int64_t lanes;
-  std::vector<bool> linear;
+  /// The stride of each linear value, and 0 for any other.
+  std::vector<int64_t> strides;
   llvm::DenseMap<InstrId, int> divisionsBy;
   int sharedDivisions = 0;
   llvm::DenseMap<Key, Number> known;

@@ -87,11 +87,20 @@ Sizes allocateArena(plan::RankOp rank) {
   return applySolution(buffers, requests, region.layout);
 }
 
+/// A kernel goes through many buffers of the tile scratch in step. If they lay
+/// a multiple of 4 KiB apart, they would all compete for one set of the cache.
+void padAgainstAliasing(allocation::Request &request) {
+  constexpr int64_t roundBytes = 2048, padding = 192;
+  if (request.size > 0 && request.size % roundBytes == 0)
+    request.size += padding;
+}
+
 void allocate(plan::RankOp rank) {
   Sizes arena = allocateArena(rank);
   Sizes scratch;
   for (auto group : rank.getOps<plan::GroupOp>()) {
     auto requests = findLifetimes<plan::TileOp>(*group.getBody());
+    llvm::for_each(requests, padAgainstAliasing);
     Sizes sizes = applySolution(group.getOps<plan::TileOp>(), requests,
                                 allocation::solve(requests));
     scratch = {std::max(scratch.bytes, sizes.bytes),

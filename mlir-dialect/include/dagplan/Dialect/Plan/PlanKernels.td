@@ -19,9 +19,10 @@ def Plan_LoopKernelAttr : Plan_Attr<"LoopKernel", "loop_kernel"> {
   let summary = "A kernel that runs its nests in order";
   let description = [{
     `buffers` has one letter for each buffer, reads first: `t` for one in the tile
-    scratch, and `g` for any other. If the kernel `prefetches`, its last read is
-    a queue of addresses. Its last two parameters then give the start and length
-    of the part of the queue that it fetches into the cache while it runs.
+    scratch, `s` for a large one whose lines are prefetched ahead of the innermost
+    loop, and `g` for any other. If the kernel `prefetches`, its last read is a
+    queue of addresses. Its last two parameters then give the start and length of
+    the part of the queue that it fetches into the cache while it runs.
   }];
   let parameters = (ins StringRefParameter<>:$buffers, "int64_t":$writes,
       "int64_t":$parameters, "bool":$prefetches,

@@ -1,0 +1,97 @@
+// Chooses the axis of a dense group's lines from its shape, and the size of its
+// tiles from its cost.
+
+#include "DenseTiling.h"
+
+#include "dagplan/Compiler/Scalar/Scopes.h"
+#include "dagplan/Compiler/Transforms/Fusion/Components.h"
+#include "dagplan/Compiler/Transforms/Fusion/Joins.h"
+
+#include <bit>
+
+using namespace mlir;
+using namespace dagplan::fusion;
+
+namespace dagplan::conversion {
+namespace {
+
+/// Whether the map's reductions only step from one line along `axis` to
+/// another, as a sum over the first axis does.
+bool sumsAcrossLines(dag::MapOp map, int64_t axis) {
+  Reads reads(map);
+  return reads.boundLoops == 0 &&
+         llvm::all_of(reads.all, [&](const Read &read) {
+           std::optional<int64_t> own = read.axisFollowing(dag::axisBit(axis));
+           return !read.isInReduction() ||
+                  (own && llvm::product_of(
+                              dag::shapeOf(read.array).drop_front(*own + 1)) <=
+                              maxComponents);
+         });
+}
+
+/// Returns the number of leading axes that are not unrolled.
+size_t countLoopedAxes(ArrayRef<dag::MapOp> group, ArrayRef<int64_t> shape) {
+  if (std::optional<int64_t> joined = wideJoinAxis(group[0]);
+      joined && llvm::all_of(group, [&](dag::MapOp map) {
+        return wideJoinAxis(map) == joined;
+      }))
+    return *joined;
+  std::optional<int64_t> axis = axisBeforeComponents(shape);
+  if (!axis)
+    return shape.size();
+  // This bounds the size of the unrolled code, and so the time to compile it.
+  constexpr int64_t maxInstrs = 8192;
+  int64_t instrs = 0;
+  for (dag::MapOp map : group) {
+    if (scalar::hasReduction(exprOf(map)) && !sumsAcrossLines(map, *axis))
+      return shape.size();
+    instrs += llvm::count_if(exprOf(map).instrs, [](const Instr &instr) {
+      return !instr.args.empty();
+    });
+  }
+  return instrs * llvm::product_of(shape.drop_front(*axis + 1)) <= maxInstrs
+             ? *axis + 1
+             : shape.size();
+}
+
+} // namespace
+
+DenseTiling::DenseTiling(ArrayRef<dag::MapOp> group, const Machine &machine) {
+  // A tile of doubles takes at most half of the first level of the cache.
+  double maxElements = double(machine.caches.level1Bytes) / 2 / sizeof(double);
+  double cost = 1;
+  for (dag::MapOp map : group) {
+    cost += scalar::Scopes(exprOf(map)).cost();
+    isFlat &= Reads(map).isShapeless;
+  }
+  ArrayRef<int64_t> shape = dag::shapeOf(group[0]->getResult(0));
+  int64_t size = llvm::product_of(shape);
+  assert(size > 0 && "an empty group is not lowered to kernels");
+  if (!isFlat)
+    shape = shape.take_front(countLoopedAxes(group, shape));
+  components = size / llvm::product_of(shape);
+  while (!shape.empty() && shape.back() == 1)
+    shape = shape.drop_back();
+  axis = std::ssize(shape) - 1;
+  length = isFlat || shape.empty() ? size / components : shape.back();
+  lines = size / components / length;
+  // A segment of a long line fills the widest vectors that a kernel uses. The
+  // shift bounds the number of tiles, however large the array is.
+  double minPositions = length >= 512 ? 64 : 8;
+  double positions =
+      std::min(machine.costs.tile / cost, maxElements) / double(components);
+  segments.length = static_cast<int64_t>(std::bit_ceil(std::max<uint64_t>(
+      uint64_t(std::max(positions, minPositions)), size >> 28)));
+  segments.count = std::max<int64_t>(length / segments.length, 1);
+  linesPerTile = std::clamp<int64_t>(segments.length / length, 1, lines);
+}
+
+DenseTiling DenseTiling::byElements() const {
+  DenseTiling same = *this;
+  same.length *= components;
+  same.segments.length *= components;
+  same.components = 1;
+  return same;
+}
+
+} // namespace dagplan::conversion

@@ -1,0 +1,50 @@
+// RUN: dagplan-opt %s --split-input-file --dagplan-lower-to-maps --dagplan-form-groups \
+// RUN:   --dagplan-lower-to-plan | FileCheck %s
+
+!v = tensor<1000xf64>
+
+// Each part of a concatenation gets its own loop over vectors, with no branch.
+// CHECK: #plan.loop_kernel<"ggg"
+// CHECK-NOT: select.f64
+// CHECK-SAME: lanes = 4
+// CHECK-NOT: select.f64
+// CHECK-SAME: lanes = 4
+// CHECK-NOT: select.f64
+// CHECK: plan.outputs
+dag.rank 0 of 1 {
+  %x = dag.input "x" : !v
+  %y = dag.input "y" : !v
+  %0 = dag.concatenate %x, %y axis 0 : (!v, !v) -> tensor<2000xf64>
+  dag.outputs ["z"] %0 : tensor<2000xf64>
+}
+
+// -----
+
+!points = tensor<1000x3xf64>
+
+// Vectors run along the points, with one product for each component and no transposes.
+// CHECK-NOT: transpose_kernel
+// CHECK: #plan.loop_kernel<"ggg"{{.*}}lanes = 4{{.*}} mul.f64{{.*}} mul.f64{{.*}} mul.f64
+// CHECK-NOT: transpose_kernel
+// CHECK: plan.outputs
+dag.rank 0 of 1 {
+  %x = dag.input "x" : !points
+  %s = dag.input "s" : tensor<3xf64>
+  %0 = dag.map(%x, %s) <x = operand.f64[0], s = operand.f64[1], p = mul.f64(x, s) -> p>
+      : (!points, tensor<3xf64>) -> !points
+  dag.outputs ["y"] %0 : !points
+}
+
+// -----
+
+!m = tensor<1000x1000xf64>
+
+// Only the large arrays are prefetched. A reshape reads them in order, without a remainder.
+// CHECK: #plan.loop_kernel<"ss"
+// CHECK-NOT: mod.i64
+// CHECK: plan.outputs
+dag.rank 0 of 1 {
+  %x = dag.input "x" : !m
+  %0 = dag.reshape %x : (!m) -> tensor<1000000xf64>
+  dag.outputs ["y"] %0 : tensor<1000000xf64>
+}
