@@ -72,6 +72,10 @@ for seed in seeds(6):
     for shape in None, (f.pick(*ROWS), f.pick(*COLUMNS)), (f.pick(*LONG) + f.between(-3, 3),):
         f.dtypes = [f.pick("float64", "float64", "float32", "int32", "int8", "complex128")]
         f.grow(steps.ALL, 10, shape)
+    # Strided loads take whole vectors, which must not reach past the elements that are wanted.
+    for stride in 2, 3, 4, -1, -2, -4:
+        x = f.fresh((abs(stride) * f.between(40, 70) + 1,), constant=0)
+        builder.output(x[::stride] + 1)
     builder.save(FOLDER)
     function = dagplan.plan(FOLDER / "graph", keep=FOLDER / "plan", cpu=CPUS[seed % len(CPUS)])
     expected = graphs.run(builder.graph, builder.inputs)

@@ -122,6 +122,21 @@ def check_accuracy(dtype, cpu):
             assert same_bits(outputs[other], outputs[name][part]).all(), (cpu, dtype, head, part)
 
 
+def check_whole_powers(dtype, cpu):
+    """A constant exponent is multiplied out, whatever the sign and size of the base."""
+    limits, builder, cases = np.finfo(dtype), Builder(), []
+    for n in 5, 6, 7, 31, 63, 64, -2, -3, -12, -63:
+        # These reach every size of result, including overflow and underflow.
+        sizes = np.exp(between(-1.2, 1.05) * np.log(limits.max) / n) * np.sign(between(-1, 1))
+        x = np.concatenate([edges(limits), between(-2, 2), sizes]).astype(dtype)
+        cases.append((n, x, builder.output(builder.input(x) ** n)))
+    plan(builder, "--cpu", cpu)
+    outputs = execute()
+    for n, x, name in cases:
+        errors = ulps(outputs[name], x.astype(np.longdouble) ** np.longdouble(n))
+        assert errors.max() <= 4, (cpu, dtype, n, x[np.argmax(errors)], errors.max())
+
+
 def check_exact_values(dtype, cpu):
     """Programs round these results down, or compare them."""
     limits, builder = np.finfo(dtype), Builder()
@@ -195,6 +210,7 @@ with np.errstate(all="ignore"):
     for cpu in CPUS[:1] if arguments.gpus else CPUS:
         for dtype in "float64", "float32":
             check_accuracy(dtype, cpu)
+            check_whole_powers(dtype, cpu)
             check_exact_values(dtype, cpu)
     check_signs_of_zero()
     check_long_kernel()

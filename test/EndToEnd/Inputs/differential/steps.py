@@ -46,7 +46,8 @@ def library(f, x):
     whole = ["&", ["cast", "int64", ["real", "$0"]], 7]
     dtype = f.pick("float32", "float64", "float64", "complex128")
     a = ["cast", dtype, ["+", ["*", whole, 0.125], 0.0625]]
-    forms = [[f.pick(*LIBRARY), a]] * 4 + [["**", a, f.pick(2, 3, -1, 0.5, 1.7)], ["/", 1, a]]
+    power = ["**", a, f.pick(2, 3, 7, -1, -2, 0.5, 1.7)]
+    forms = [[f.pick(*LIBRARY), a]] * 4 + [power, ["/", 1, a]]
     value = f.pick(*forms, ["atan2", ["abs", a], 0.4])
     rounded = ["cast", "int32", ["+", ["*", ["real", value], 4], 0.37]]
     if magnitude(x.value) < 2**31:

@@ -1,0 +1,122 @@
+"""Families whose arrays have a structure that the planner makes use of."""
+
+import math
+
+import numpy as np
+
+from . import steps
+from .fuzzer import own_indices, replaced
+
+ANY_DTYPE = [*["float64"] * 4, "float32", "float32", "int64", "int16", "int8", "complex128"]
+
+
+def overwrite(f, x):
+    """A slice update, which tests the position along each axis."""
+    key = tuple(steps.any_slice(f, n) for n in x.shape)
+    index = [[k.start, k.stop, k.step] if isinstance(k, slice) else k for k in key]
+    return f.b.op("assign", x, f.fresh(x.value[key].shape, x.value.dtype), index=index)
+
+
+def mix_components(f, x):
+    """Each point's last axis is reversed, or scaled by a value of the point or of the axis."""
+    if len(x.shape) < 2:
+        return None
+    if f.chance(0.3):
+        other = x[*[slice(None)] * (len(x.shape) - 1), ::-1]
+    else:
+        other = f.fresh(f.pick((*x.shape[:-1], 1), x.shape[-1:]))
+    return f.b.map(["+", "$0", ["*", "$1", 2]], x, other)
+
+
+def sum_layers(f, x):
+    if x.shape and x.value.size < f.max_size // 6:
+        layers = f.fresh((f.between(5, 6), *x.shape))
+        element = ["at", 1, "r0", *own_indices(x)]
+        total = ["reduce", f.pick("sum", "max"), [["r0", 0, layers.shape[0]]], element]
+        return f.b.map(["+", ["*", "$0", 1], total], x, layers, shape=x.shape)
+
+
+def grids(f):
+    """Lines of points with a few components each, whose edges are padded or overwritten."""
+    f.dtypes = [f.pick(*ANY_DTYPE)]
+    components = f.pick([], [2], [3], [4], [2, 2], [5], [3, 3], [2, 1], [2, 2, 4])
+    outer = f.pick([], [], [3], [33], [2, 5])
+    room = f.max_size // math.prod(outer + components)
+    length = min(f.pick(8, 9, 17, 26, 40, 131, 1027, 4101), room) + f.between(0, 2)
+    choices = [steps.arithmetic, steps.difference, steps.pad, steps.roll, steps.subscript]
+    choices += [overwrite, overwrite, mix_components, sum_layers, steps.concatenate, steps.reshape]
+    f.grow(choices, f.pick(1, 2, 3, 4), [*outer, length, *components])
+
+
+def joins(f):
+    """Stacks and concatenations of many thin parts, along an axis that is not the first."""
+    f.dtypes = [f.pick(*ANY_DTYPE)]
+    count = f.pick(9, 10, 16, 17, 26, 40) if f.chance(0.95) else f.between(250, 270)
+    outer, inner = f.pick([33], [67], [300], [5, 9], [34, 33]), f.pick([], [], [], [2], [3])
+    if math.prod(outer + inner) * count > 4 * f.max_size:
+        outer, inner = [33], []
+    axis = len(outer)
+    source = f.fresh([*outer, count, *inner], constant=0.05)
+
+    def part(k, extent):
+        key = [slice(None)] * axis + [k if extent is None else slice(k, k + extent)]
+        x = source[*key]
+        kind = f.pick("slice", "slice", "computed", "computed", "given", "filled")
+        if kind == "given":
+            return f.fresh(x.shape, f.pick(*f.dtypes, *f.dtypes, "int8"))
+        if kind == "filled":
+            return f.b.map(k % 5, shape=x.shape, dtype=x.value.dtype)
+        return x if kind == "slice" else f.b.map(["+", ["*", "$0", 2], k % 3], x)
+
+    if f.chance(0.6):
+        joined = f.b.stack([part(k, None) for k in range(count)], axis)
+    else:
+        extents = [f.pick(0, 1, 1, 1, 1, 2, 3, 35) for _ in range(count)]
+        joined = f.b.concatenate([part(k, n) for k, n in enumerate(extents)], axis)
+    readers = [steps.arithmetic, steps.subscript, steps.reshape, steps.reduce, steps.roll]
+    results = [f.attempt(f.pick(*readers, steps.matrix_product), joined) for _ in range(2)]
+    results = [x for x in results if x is not None and f.chance(0.5)]
+    for result in results + [joined] * (not results or f.chance(0.3)):
+        f.b.output(result)
+
+
+def sparse_matrices(f):
+    """Products with a few entries in each row, as on tensor-product elements."""
+    f.dtypes = [f.pick("float64", "float64", "float32")]
+    layers, depth, width = f.pick(1, 3), f.pick(10, 16, 27), f.pick(8, 9, 27, 40)
+    rows = min(f.pick(2, 17, 50, 131), f.max_size // (layers * max(depth, width)))
+    matrix = np.zeros((width, layers * depth), f.dtypes[0])
+    for row in matrix:
+        count = f.between(0, len(row) // 5)
+        row[f.numbers.integers(0, len(row), count)] = f.numbers.integers(-3, 4, count)
+    operator = f.b.constant(matrix.reshape(width, layers, depth))
+    for _ in range(f.between(1, 5)):
+        x = f.fresh((layers, rows, depth), constant=0)
+        f.b.output(f.b.einsum("irj,rej->ei", operator, f.pick(x, x * 2)))
+
+
+def chosen_sums(f):
+    """A sum in one arm of an `if`, which few elements choose, or all, or none."""
+    f.dtypes = [f.pick("float64", "float32", "int64", "complex128")]
+    shape = f.pick((f.pick(9, 40, 131), f.pick(3, 10)), (f.pick(5, 70),), (3, 70))
+    x, terms = f.fresh(shape, constant=0), f.fresh((f.pick(5, 17), *shape), constant=0)
+    mask_shape = f.pick(shape, shape, (), replaced(shape, 0, 1), (*shape[:-1], 1))
+    mask = f.b.input(f.numbers.random(mask_shape) < f.pick(0, 0.03, 0.5, 1))
+
+    def total(term):
+        return ["reduce", "sum", [["r0", 0, terms.shape[0]]], term]
+
+    element, shared = ["at", 2, "r0", *own_indices(x)], ["*", "$1", 3]
+    arm = f.pick(total(element), ["+", total(["*", element, shared]), shared])
+    other = f.pick("$1", shared, total(["*", element, 2]), total(element))
+    chosen = ["if", "$0", f.pick(arm, ["if", ["==", "$1", 0], arm, 1]), other]
+    f.b.output(f.b.map(f.pick(chosen, ["+", chosen, shared]), mask, x, terms, shape=shape))
+
+
+def tensors(f):
+    """Contractions over several axes that are large enough to be packed as a matrix product."""
+    f.dtypes = [f.pick("float64", "float32", "int64")]
+    extents = {letter: f.between(8, 9) for letter in "abcd"} | {"i": 65, "j": f.between(64, 66)}
+    left, right, result = ("".join(f.random.sample(term, 4)) for term in ("abij", "cdij", "abcd"))
+    a, b = (f.fresh([extents[k] for k in term], constant=0, limit=2) for term in (left, right))
+    f.b.output(f.b.einsum(f"{left},{right}->{result}", a, b))
