@@ -45,6 +45,14 @@ for number in (signal.SIGINT, signal.SIGTERM):
     assert sorted(folder.iterdir()) == before and not any((folder / "plan/tmp").iterdir())
 call("dagplan", "verify", folder / "plan")
 
+# A launcher's SIGUSR1, which asks a run to save and stop, reaches the compiler too.
+compiler.write_text(f"""#!{sys.executable}
+import os, signal, sys
+signal.raise_signal(signal.SIGUSR1)
+os.execvp("cc", ["cc", *sys.argv[1:]])
+""")
+call("env", f"CC={compiler}", *command)
+
 for unusable in (folder / "missing", source):
     os.environ["TMPDIR"] = str(unusable)
     for words in (command, ["dagplan", "run", source]):
