@@ -5,6 +5,7 @@
 #define DAGPLAN_C_CHECKPOINTER_H
 
 #include "dagplan-c/Checkpoint.h"
+#include "dagplan-c/Monitor.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -45,6 +46,12 @@ DagplanStatus *dagplanCheckpointerCreate(DagplanCommunicator *communicator,
                                          DagplanCheckpointer **out);
 /// This call is not collective. A save that has not been finished may be lost.
 void dagplanCheckpointerDestroy(DagplanCheckpointer *checkpointer);
+
+/// Makes each phase of a save or a restore count as progress in the status, and
+/// shows whether this rank is waiting for the others. Either handle may be
+/// destroyed first.
+DagplanStatus *dagplanCheckpointerSetMonitor(DagplanCheckpointer *checkpointer,
+                                             DagplanMonitor *monitor);
 
 /// Adds a state with its first value. If the run resumes, the saved value is
 /// written to `restored`, which has the same size and may be the same memory.

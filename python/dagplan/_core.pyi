@@ -69,6 +69,7 @@ class Checkpointer:
         budget: int,
         step: int,
     ) -> None: ...
+    def set_monitor(self, monitor: Monitor, /) -> None: ...
     def add(
         self,
         name: str,

@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any, Protocol
 
 from dagplan import _core
-from dagplan.errors import Error
+from dagplan.errors import Error, StallError
 
 
 class Comm(Protocol):
@@ -57,6 +57,9 @@ def fail_on_all_ranks(comm: Comm | None) -> Iterator[None]:
         return
     try:
         yield
+    except StallError:
+        # The rank that has not answered would not hear of it either.
+        raise
     except Exception as error:
         comm.allgather(f"rank {comm.Get_rank()} failed: {error}")
         raise

@@ -46,6 +46,10 @@ public:
     handle.reset(created);
   }
 
+  void setMonitor(const Monitor &monitor) {
+    check(dagplanCheckpointerSetMonitor(handle.get(), monitor.handle.get()));
+  }
+
   /// An array without a `restored` one is a fixed input.
   void add(const std::string &name, const DenseArray &value,
            const std::optional<Rows> &rows, bool isSame,
@@ -121,6 +125,7 @@ void bindCheckpointer(nb::module_ &module) {
            nb::arg("communicator").none(), nb::arg("folder").none(),
            nb::arg("every"), nb::arg("keep"), nb::arg("resume"),
            nb::arg("resume_from").none(), nb::arg("budget"), nb::arg("step"))
+      .def("set_monitor", &Checkpointer::setMonitor)
       .def("add", &Checkpointer::add, nb::arg("name"),
            nb::arg("value").noconvert(), nb::arg("rows").noconvert().none(),
            nb::arg("is_same"), nb::arg("restored").noconvert().none())

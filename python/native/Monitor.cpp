@@ -12,10 +12,6 @@
 namespace dagplan::python {
 namespace {
 
-struct Monitor {
-  Handle<DagplanMonitor, dagplanMonitorDestroy> handle;
-};
-
 using OptionalText = const std::optional<nb::bytes> &;
 
 const char *textOrNull(OptionalText text) {

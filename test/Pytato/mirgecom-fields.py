@@ -2,6 +2,7 @@
 # RUN: rm -rf %t && mkdir %t && python3 %s %t
 """A context saves the solver libraries' containers, and finds their rows on several meshes."""
 
+import logging
 import os
 import sys
 from dataclasses import dataclass, replace
@@ -9,8 +10,10 @@ from dataclasses import dataclass, replace
 import dagplan
 import numpy as np
 from arraycontext import dataclass_array_container
+from dagplan.saving.unchanged import _driver as unchanged_driver
+from grudge.dof_desc import as_dofdesc
 from meshmode.dof_array import DOFArray
-from meshmode.mesh import TensorProductElementGroup, make_mesh
+from meshmode.mesh import BTAG_ALL, TensorProductElementGroup, make_mesh
 from meshmode.mesh.generation import generate_regular_rect_mesh
 from meshmode.mesh.processing import merge_disjoint_meshes, partition_mesh
 from mirgecom.discretization import create_discretization_collection
@@ -83,9 +86,7 @@ assert save_step(fluid, wall, rows={"fluid": fluid, "wall": wall}) == 0
 turned = reversed_mesh(fluid), reversed_mesh(wall)
 assert save_step(*turned, rows={"": turned[0], "wall": turned[1]}) == 1
 assert "row_mismatch" in refusal(fluid, box(5, 3), rows={"": fluid, "wall": box(5, 3)})
-assert "none of the meshes in rows have as many elements as field 'wall'" in refusal(
-    fluid, wall, rows=fluid
-)
+assert "none of the meshes fit the shape of field 'wall'" in refusal(fluid, wall, rows=fluid)
 
 # This is the manual's way to global element numbers.
 own = np.flatnonzero(np.arange(fluid.nelements) % 2 == 1)
@@ -107,3 +108,40 @@ def advance(folder, steps):
 
 advance("local", 3)
 assert advance("local", 5) == (3, advance("unbroken", 5)[1])
+
+# This mesh has 16 elements and 16 faces on its boundary.
+square = generate_regular_rect_mesh(
+    a=(0, 0), b=(1, 1), nelements_per_axis=(4, 4), group_cls=TensorProductElementGroup
+)
+logged = []
+logging.getLogger("dagplan.checkpoints").addFilter(
+    lambda record: logged.append(record.getMessage())
+)
+
+
+def unchanged(folder, mesh, steps, on_boundary=False):
+    """Runs a driver that has no checkpointer, as if in a new process."""
+    unchanged_driver.__init__()
+    dagplan.Checkpointer.was_used = False
+    own = dagplan.DagplanArrayContext(checkpoint=folder, resume=True)
+    dcoll = create_discretization_collection(own, mesh, order=1)
+    state = np.empty(2, object)
+    state[0] = dcoll.zeros(own)
+    state[1] = dcoll.zeros(own, dd=as_dofdesc(BTAG_ALL) if on_boundary else None)
+    given = {"rhs": lambda t, u: u + 1, "timestepper": euler_step, "force_eval": True}
+    try:
+        advance_state(state=state, dt=1, t_final=steps, **given)
+    except dagplan.Error as error:
+        return str(error)
+    return dagplan.checkpoints.inspect(folder)[-1]["step"]
+
+
+# The field on the boundary must not move with the elements, nor stay while they move.
+assert unchanged("faces", square, 1, True) == 1 and "field 'state.1'" in logged[-1]
+assert "'state.1.0' neither has global rows" in unchanged("faces", reversed_mesh(square), 2, True)
+assert unchanged("faces", square, 2, True) == 2
+# Elements that coincide have no numbers, but are saved.
+twice = merge_disjoint_meshes([square, square], single_group=True)
+twice = make_mesh(twice.vertices, twice.groups, is_conforming=True)
+assert [unchanged("twice", twice, steps) for steps in (1, 2)] == [1, 2]
+assert "only this partition: invalid_rows" in logged[-1]

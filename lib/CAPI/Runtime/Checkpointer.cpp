@@ -3,6 +3,7 @@
 #include "dagplan-c/Checkpointer.h"
 
 #include "CAPI/Boundary.h"
+#include "MonitorHandle.h"
 #include "RunOptions.h"
 #include "dagplan/Runtime/Checkpoint/ProgramArrays.h"
 #include "dagplan/Support/Json.h"
@@ -70,6 +71,15 @@ DagplanStatus *dagplanCheckpointerCreate(DagplanCommunicator *communicator,
 
 void dagplanCheckpointerDestroy(DagplanCheckpointer *checkpointer) {
   delete checkpointer;
+}
+
+DagplanStatus *dagplanCheckpointerSetMonitor(DagplanCheckpointer *checkpointer,
+                                             DagplanMonitor *monitor) {
+  return guarded([&] {
+    notNull(checkpointer, "checkpointer")->arrays.observer =
+        std::bind_front(&status::ProgramMonitor::reportCheckpoint,
+                        notNull(monitor, "monitor")->program);
+  });
 }
 
 DagplanStatus *dagplanCheckpointerAddState(DagplanCheckpointer *checkpointer,

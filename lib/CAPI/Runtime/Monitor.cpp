@@ -3,18 +3,13 @@
 #include "dagplan-c/Monitor.h"
 
 #include "Handles.h"
-#include "dagplan/Runtime/Status/ProgramMonitor.h"
+#include "MonitorHandle.h"
 #include "dagplan/Runtime/Transport/Launcher.h"
 
 #include <utility>
 
 using namespace dagplan;
 using namespace dagplan::capi;
-
-struct DagplanMonitor {
-  std::shared_ptr<status::ProgramMonitor> program;
-  std::string report;
-};
 
 namespace {
 

@@ -21,7 +21,8 @@ std::string describeType(const auto &array, std::span<const int64_t> shape) {
   return text + "]";
 }
 
-ArrayPart partOf(const Index &index, const format::StateLayout &state) {
+ArrayPart partOf(const Index &index, const SavedState &saved) {
+  const format::StateLayout &state = saved.state;
   ArrayPart part{{false, state.name},
                  index.rank,
                  rowsName(state),
@@ -33,6 +34,8 @@ ArrayPart partOf(const Index &index, const format::StateLayout &state) {
       hasRows(state) ? index.firstValues.rowSums : index.firstValues.hashes;
   if (auto first = known.find(state.name); first != known.end())
     part.hash = first->second;
+  if (isSameOnAllRanks(state))
+    part.copyHash = saved.file.xxh3;
   return part;
 }
 
@@ -89,7 +92,7 @@ Catalog gatherCatalog(const runtime::ProcessGroup &processes,
   std::vector<ArrayPart> own;
   for (const Index &index : indexes) {
     for (const SavedState &saved : index.states)
-      own.push_back(partOf(index, saved.state));
+      own.push_back(partOf(index, saved));
     for (const GuardedInput &input : index.inputs)
       own.push_back(partOf(index, input));
   }
@@ -105,11 +108,11 @@ Catalog gatherCatalog(const runtime::ProcessGroup &processes,
   return catalog;
 }
 
-void refuseDifferentValues(const ArrayName &array, int64_t rank,
-                           int64_t otherRank) {
-  fail("ranks_differ: ", array.describe(),
-       " is declared the same on all ranks, but rank ", otherRank,
-       " has another value than rank ", rank);
+std::string describeDifferentValues(const ArrayName &array, int64_t rank,
+                                    int64_t otherRank) {
+  return concat("ranks_differ: ", array.describe(),
+                " is declared the same on all ranks, but rank ", otherRank,
+                " has another value than rank ", rank);
 }
 
 void checkRanksAgree(const Catalog &catalog) {
@@ -125,7 +128,7 @@ void checkRanksAgree(const Catalog &catalog) {
              ", and ", describe(part));
       if (isDistributed(part) && part.rows.empty() && !part.hash.empty() &&
           !first.hash.empty() && part.hash != first.hash)
-        refuseDifferentValues(array, first.rank, part.rank);
+        fail(describeDifferentValues(array, first.rank, part.rank));
     }
   }
 }
@@ -172,6 +175,11 @@ void compareStateTypes(const Catalog &saved, const Catalog &current,
   check(saved, "checkpoint", current, owner);
   checkRanksAgree(current);
   withErrorContext([] { return "corrupt"; }, [&] { checkRanksAgree(saved); });
+  for (const auto &[array, parts] : saved)
+    for (const ArrayPart &part : parts)
+      if (part.copyHash != parts.front().copyHash)
+        fail(describeDifferentValues(array, parts.front().rank, part.rank),
+             " in the checkpoint, so that fits only its own partition");
   for (const auto &[array, parts] : current)
     if (const std::string &before = saved.at(array).front().type;
         before != parts.front().type)

@@ -38,6 +38,8 @@ struct ArrayPart {
   /// the first covers its first value, and is "" if that is unknown.
   std::string hash, usedHash;
   bool isStream = false;
+  /// A saved state that is declared the same on all ranks has its file's hash.
+  std::string copyHash;
 };
 
 void mapFields(auto &field, Is<ArrayPart> auto &part) {
@@ -48,6 +50,7 @@ void mapFields(auto &field, Is<ArrayPart> auto &part) {
   field("hash", part.hash);
   field("used_hash", part.usedHash);
   field("is_stream", part.isStream);
+  field("copy_hash", part.copyHash);
 }
 
 /// The parts of each array are in the order of their ranks.
@@ -61,8 +64,9 @@ Catalog gatherCatalog(const runtime::ProcessGroup &processes,
 /// Throws a `ranks_differ` Error if the parts of an array disagree in their
 /// type, or in their value though they are declared the same on all ranks.
 void checkRanksAgree(const Catalog &catalog);
-[[noreturn]] void refuseDifferentValues(const ArrayName &array, int64_t rank,
-                                        int64_t otherRank);
+/// Returns the message of that Error for two ranks whose values differ.
+std::string describeDifferentValues(const ArrayName &array, int64_t rank,
+                                    int64_t otherRank);
 
 /// Groups the arrays with rows of `current`. Those of a group have the same
 /// rows on each rank, and also in `saved` if that has them, so their rows need
@@ -70,9 +74,9 @@ void checkRanksAgree(const Catalog &catalog);
 std::vector<std::vector<ArrayName>> groupByRows(const Catalog &current,
                                                 const Catalog &saved = {});
 
-/// Throws a `schema_mismatch` Error unless the saved states can be spread over
-/// the current ranks. `change` says how the partitions differ, and `owner` is
-/// that of `JobArrays`.
+/// Throws an Error unless the saved states can be spread over the current
+/// ranks. `change` says how the partitions differ, and `owner` is that of
+/// `JobArrays`.
 void compareStateTypes(const Catalog &saved, const Catalog &current,
                        std::string_view change, std::string_view owner);
 

@@ -45,12 +45,13 @@ public:
     assert(
         (options.folder.empty() || (options.every > 0 && options.keep > 0)) &&
         "the command line and the C API refuse other counts");
-    if (options.resume && !options.resumeFrom.empty())
-      fail("invalid_option: a run resumes from its own folder or from another "
-           "checkpoint, not both");
     if (!processes.isRoot())
       options.log = Options().log;
     processes.enterPhase("start");
+    requireSameOptions();
+    if (options.resume && !options.resumeFrom.empty())
+      fail("invalid_option: a run resumes from its own folder or from another "
+           "checkpoint, not both");
     shared = agreeOnLayout(processes, job);
     checkSteps();
     candidates = findCheckpoints();
@@ -174,6 +175,26 @@ private:
     if (stage != expected)
       fail("the run has not started, or is not at the step for this call");
     stage = Stage::Ended;
+  }
+
+  /// Processes that differ in these would make different collective calls.
+  void requireSameOptions() const {
+    std::string own = concat("starts at step ", job.stepsDone());
+    if (options.steps != openEnded)
+      own += concat(", ends at step ", options.steps);
+    if (options.resume)
+      own += ", resumes";
+    if (!options.resumeFrom.empty())
+      own += ", starts from another run";
+    own += options.folder.empty()
+               ? " and does not save"
+               : concat(" and saves every ", options.every, " steps");
+    std::string root = processes.broadcast(own);
+    processes.runOnAll([&] {
+      if (own != root)
+        fail("ranks_differ: rank 0 ", root, ", but rank ", processes.position(),
+             " ", own);
+    });
   }
 
   void chooseCheckpoint() {

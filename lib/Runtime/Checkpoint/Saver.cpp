@@ -9,6 +9,7 @@
 
 #include <numeric>
 #include <random>
+#include <sstream>
 
 namespace dagplan::checkpoint {
 namespace {
@@ -36,9 +37,11 @@ void mapFields(auto &field, Is<Written> auto &written) {
   field("copies", written.copies);
 }
 
-/// Returns the record of each rank's index. It throws if a rank has failed, or
-/// if the copies of a state differ, since another partition restores only one.
-std::vector<FileRecord> collectIndexes(std::span<const std::string> results) {
+/// Returns the record of each rank's index, or throws if a rank has failed. If
+/// the copies of a state differ, it says so in `difference`. The checkpoint is
+/// kept then, because its own partition can still resume it.
+std::vector<FileRecord> collectIndexes(std::span<const std::string> results,
+                                       std::string &difference) {
   std::vector<FileRecord> indexes;
   std::map<std::string, std::pair<int64_t, std::string>> firstCopies;
   for (std::string_view result : results) {
@@ -50,8 +53,8 @@ std::vector<FileRecord> collectIndexes(std::span<const std::string> results) {
     for (const auto &[state, xxh3] : written.copies)
       if (const auto &[firstRank, firstXxh3] =
               firstCopies.try_emplace(state, rank, xxh3).first->second;
-          xxh3 != firstXxh3)
-        refuseDifferentValues({false, state}, firstRank, rank);
+          xxh3 != firstXxh3 && difference.empty())
+        difference = describeDifferentValues({false, state}, firstRank, rank);
   }
   return indexes;
 }
@@ -101,15 +104,16 @@ std::string Saver::write(const LocalRank &local, const char *snapshot,
   });
 }
 
-/// After the mark for success comes the error in removing old checkpoints, if
-/// there was one.
+/// After the mark for success come the warnings, each of which ends in a null
+/// character.
 std::string Saver::commit(std::span<const std::string> all) {
   assert(folder && "only the root commits");
   std::filesystem::path partial =
       partialFolder(options.folder, runId, manifest.step);
+  std::string difference;
   std::string result = captureOutcome([&] {
     Manifest complete = manifest;
-    complete.indexes = collectIndexes(all);
+    complete.indexes = collectIndexes(all, difference);
     folder->commit(partial, complete);
     return "";
   });
@@ -117,10 +121,17 @@ std::string Saver::commit(std::span<const std::string> all) {
   remove_all(partial, ignored);
   if (result.starts_with(failed))
     return result;
-  return result + captureOutcome([&] {
-                    folder->prune(manifest.step, options.keep, runId);
-                    return "";
-                  }).substr(1);
+  if (!difference.empty())
+    result += concat("the checkpoint of step ", manifest.step,
+                     " fits only this partition: ", difference) +
+              '\0';
+  std::string pruned = captureOutcome([&] {
+    folder->prune(manifest.step, options.keep, runId);
+    return "";
+  });
+  if (pruned.starts_with(failed))
+    result += "an old checkpoint was not removed: " + pruned.substr(1) + '\0';
+  return result;
 }
 
 void Saver::launch(std::function<void()> work) {
@@ -190,9 +201,9 @@ void Saver::advance() {
   }
   ++summary.saves;
   summary.lastSaved = manifest.step;
-  if (outcome != succeeded)
-    options.log("warning: an old checkpoint was not removed: " +
-                outcome.substr(1));
+  std::istringstream warnings(outcome.substr(1));
+  for (std::string warning; std::getline(warnings, warning, '\0');)
+    options.log("warning: " + warning);
 }
 
 void Saver::poll() {

@@ -49,7 +49,7 @@ public:
   /// The program may catch the error and go on, so it reports its own failure.
   void onFailure(std::string_view /*reason*/) override { last = {-1, 0}; }
   void onCheckpoint(std::string_view phase, bool awaitsPeers) override {
-    moveTo(locationOfCheckpoint(phase, awaitsPeers), /*isProgress=*/true);
+    owner->reportCheckpoint(phase, awaitsPeers);
   }
 
 private:
@@ -101,6 +101,14 @@ void ProgramMonitor::report(std::string_view doing, std::string_view wait,
   ifActive([&] {
     monitor->record().setDoing(doing);
     monitor->record().moveTo(location, step, isProgress);
+  });
+}
+
+void ProgramMonitor::reportCheckpoint(std::string_view phase,
+                                      bool awaitsPeers) {
+  ifActive([&] {
+    monitor->record().moveTo(locationOfCheckpoint(phase, awaitsPeers), step,
+                             /*isProgress=*/true);
   });
 }
 

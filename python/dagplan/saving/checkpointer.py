@@ -2,7 +2,8 @@
 
 import json
 import logging
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -17,12 +18,18 @@ from dagplan.options import PathLike, encode_path
 from dagplan.saving import defaults
 from dagplan.saving.callbacks import with_callbacks
 from dagplan.saving.fields import Evaluate, Fields
+from dagplan.saving.overlaps import Overlaps
 from dagplan.saving.rows import resolve_rows
-from dagplan.watch.activity import Activity, Kind, Subject, report_step
+from dagplan.watch.activity import Activity, Kind, Subject, announce_checkpointer, report_step
 
 _DEFAULT_INTERVAL = 1000
-# The status and the profile show the time in the runtime under this name.
+# Without a subject of its own, the profile would list a checkpointer's time as a plan's.
 _SUBJECT = Subject("Checkpointer")
+_STARTING, _SAVING, _STEPPING = "opening the checkpoints", "saving a checkpoint", "in after_step"
+_MESH_NOTE = (
+    "The elements of a mesh are numbered by their coordinates. A missing row means that the mesh"
+    " has changed, and a repeated one that two elements coincide."
+)
 _log = logging.getLogger("dagplan.checkpoints")
 
 
@@ -31,7 +38,7 @@ class Checkpointer:
 
     Call `restore` once, `after_step` after each step, and `save` at the end. With `comm`, these
     calls and the end of the `with` statement are collective. Without `folder` and `resume_from`,
-    a checkpointer only counts the steps.
+    a checkpointer only counts the steps, and tells all ranks when one has passed `stop`.
 
     `rows` gives the global numbers of the fields' rows, so that any number of ranks can resume.
     `fixed` is a container of arrays that are not saved, but must be the same on resuming.
@@ -39,6 +46,8 @@ class Checkpointer:
 
     was_used: ClassVar[bool] = False
     """Whether the program has opened a checkpointer, and so looks after its own checkpoints."""
+    open_count: ClassVar[int] = 0
+    """The number of checkpointers that are within their `with` statement."""
 
     def __init__(
         self,
@@ -66,7 +75,7 @@ class Checkpointer:
         self.step = 0
         """The number of steps that are done, including the restored ones."""
         self.stopped = False
-        """Whether a rank was asked to stop, and the state has been saved for that."""
+        """Whether a rank was asked to stop, and any save for that has begun."""
         self.report: dict[str, Any] = {}
         """The counts of saves that `dagplan run` reports, as of the last save or the end."""
         self._given = defaults.checked(given)
@@ -77,7 +86,8 @@ class Checkpointer:
         self._native: _core.Checkpointer | None = None
         self._specs: dict[str, ArraySpec] = {}
         self._labels: dict[str, Any] = {}
-        self._has_stepped = self._wants_stop = False
+        self._overlaps = Overlaps({})
+        self._saves = self._has_stepped = self._wants_stop = False
 
     def _inherit(self, options: Mapping[str, Any], evaluate: Evaluate) -> Self:
         """Takes the options of a context as defaults, and evaluates arrays in that context."""
@@ -96,22 +106,40 @@ class Checkpointer:
                 " restore or callbacks comes first, and only once"
             )
 
+    @contextmanager
+    def _on_all_ranks(self, doing: str) -> Iterator[None]:
+        """Encloses a rank's own work, after which it waits to learn whether any rank has failed."""
+        with (
+            Activity(Kind.WAITING, _SUBJECT, doing=doing),
+            fail_on_all_ranks(self._comm),
+            Activity(Kind.COPYING, _SUBJECT, doing=doing),
+        ):
+            yield
+
+    def _gather(self, value: Any, doing: str) -> list[Any]:
+        if self._comm is None:
+            return [value]
+        with Activity(Kind.WAITING, _SUBJECT, doing=doing):
+            return self._comm.allgather(value)
+
     def __enter__(self) -> Self:
         self._expect("new", "`with`")
         self._stage = "open"
         Checkpointer.was_used = True
+        Checkpointer.open_count += 1
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         """Waits for the last save, and raises an Error if that has failed."""
         native, self._native, self._stage = self._native, None, "closed"
+        Checkpointer.open_count -= 1
         if native is None:
             return
         try:
             # After an exception the other ranks may be waiting for this one's messages, so it must
             # not wait for them.
             if error is None or (isinstance(error, SystemExit) and not error.code):
-                with Activity(Kind.COPYING, _SUBJECT):
+                with Activity(Kind.COPYING, _SUBJECT, doing=_SAVING):
                     native.finish()
         finally:
             self._take_news(native)
@@ -123,7 +151,7 @@ class Checkpointer:
     def _take_news(self, native: _core.Checkpointer) -> None:
         log_messages(native)
         self.report = json.loads(native.report())
-        self.stopped = self.report["stopped"]
+        self.stopped |= self.report["stopped"]
 
     def _create(self, options: Mapping[str, Any]) -> _core.Checkpointer:
         folder, source = options.get("checkpoint"), options.get("resume_from")
@@ -145,38 +173,56 @@ class Checkpointer:
         """
         self._expect("open", "restore")
         self._stage = "failed"
-        self.step = defaults.count_of("step", step, 0)
         options = {**defaults.of_process, **self._inherited, **self._given}
-        if options.get("resume") and "checkpoint" not in options:
-            raise ArgumentError("resume= needs a folder of checkpoints")
-        if defaults.names_checkpoints(options):
-            state = self._start(state, options)
+        with self._on_all_ranks(_STARTING):
+            self.step = defaults.count_of("step", step, 0)
+            if options.get("resume") and "checkpoint" not in options:
+                raise ArgumentError("resume= needs a folder of checkpoints")
+        # The runtime compares the other options, but only if all ranks call it.
+        named = self._gather(defaults.names_checkpoints(options), _STARTING)
+        if len(set(named)) > 1:
+            raise Error(
+                f"ranks_differ: rank {named.index(True)} was given a folder of checkpoints, but"
+                f" rank {named.index(False)} was not"
+            )
+        self._saves = "checkpoint" in options
+        if named[0]:
+            with Activity(Kind.COPYING, _SUBJECT, doing=_STARTING):
+                state = self._start(state, options)
         self._stage = "stepping"
         report_step(self.step)
         return state
 
     def _start(self, state: Any, options: Mapping[str, Any]) -> Any:
         defaults.request.meet()
-        if "checkpoint" in options:
+        if self._saves:
             defaults.stop_signal.listen()
-        with fail_on_all_ranks(self._comm):
+        with self._on_all_ranks(_STARTING):
             fields, fixed = Fields(state), Fields(self._fixed, "fixed")
+            self._overlaps = Overlaps(fields.leaves)
         spreads, fixed_spreads = resolve_rows(self._rows, [fields, fixed], self._comm)
-        values, fixed_values = fields.values(self._evaluate), fixed.values(self._evaluate)
-        # These take no memory unless a checkpoint is restored into them.
-        restored = {name: np.empty_like(value) for name, value in values.items()}
+        # An evaluation may exchange messages, so it follows the checks that only some ranks fail.
+        with self._on_all_ranks(_STARTING):
+            values, fixed_values = fields.values(self._evaluate), fixed.values(self._evaluate)
+            # These take no memory unless a checkpoint is restored into them.
+            restored = {name: np.empty_like(value) for name, value in values.items()}
         native = self._create(options)
         try:
-            with fail_on_all_ranks(self._comm):
+            with self._on_all_ranks(_STARTING):
+                announce_checkpointer(native)
                 for name, value in fixed_values.items():
-                    native.add(name, value, *fixed_spreads[name], None)
+                    rows, is_same, _ = fixed_spreads[name]
+                    native.add(name, value, rows, is_same, None)
                 for name, value in values.items():
-                    native.add(name, value, *spreads[name], restored[name])
-            with Activity(Kind.COPYING, _SUBJECT):
-                saved_step = native.start(bool(options.get("ignore_first_values")))
-        except BaseException:
+                    rows, is_same, _ = spreads[name]
+                    native.add(name, value, rows, is_same, restored[name])
+            saved_step = native.start(bool(options.get("ignore_first_values")))
+        except BaseException as error:
             log_messages(native)
             native.close()
+            is_on_mesh = any(spread.is_on_mesh for spread in spreads.values())
+            if is_on_mesh and str(error).startswith(("row_mismatch", "invalid_rows")):
+                error.add_note(_MESH_NOTE)
             raise
         self._native, self._specs, self._labels = native, fields.specs, fields.labels
         self._rows = self._fixed = None
@@ -184,30 +230,33 @@ class Checkpointer:
         self.step = saved_step or self.step
         return fields.build(restored) if saved_step else state
 
-    def _checked_fields(self, state: Any) -> Fields:
-        with fail_on_all_ranks(self._comm):
+    def _checked_fields(self, state: Any, doing: str) -> Fields:
+        with self._on_all_ranks(doing):
             fields = Fields(state)
             fields.check_structure(self._specs, self._labels)
+            self._overlaps.check(fields.leaves)
         return fields
 
     def after_step(self, state: Any, *, stop: bool = False) -> None:
         """Counts a step, and saves `state` if that is due. Only then is it evaluated.
 
-        With a folder, all ranks save and set `stopped` soon after one gets SIGUSR1 or `stop`.
+        All ranks set `stopped` soon after one passes `stop`. With a folder they save first, and
+        SIGUSR1 has the same effect.
         """
         self._expect("stepping", "after_step")
         self.step += 1
         report_step(self.step)
-        if self._native is None:
+        if self._native is None or not self._saves:
+            self.stopped |= any(self._gather(bool(stop), _STEPPING))
             return
         # The ranks do not compare notes after every step, so a request must last until they do.
-        self._wants_stop |= stop or defaults.stop_signal.take()
+        self._wants_stop |= bool(stop) or defaults.stop_signal.take()
         # A state that changes its structure is refused now, and not hours later.
         if not self._has_stepped:
             self._has_stepped = True
-            self._checked_fields(state)
-        with Activity(Kind.WAITING, _SUBJECT):
-            is_due = self._native.after_step(bool(self._wants_stop))
+            self._checked_fields(state, _STEPPING)
+        with Activity(Kind.WAITING, _SUBJECT, doing=_STEPPING):
+            is_due = self._native.after_step(self._wants_stop)
         if is_due:
             self.save(state)
         log_messages(self._native)
@@ -215,9 +264,11 @@ class Checkpointer:
     def save(self, state: Any) -> None:
         """Saves `state` now, unless the current step has a checkpoint or is step 0."""
         self._expect("stepping", "save")
-        if self._native is not None:
-            values = self._checked_fields(state).values(self._evaluate)
-            with Activity(Kind.COPYING, _SUBJECT):
+        if self._native is not None and self._saves:
+            fields = self._checked_fields(state, _SAVING)
+            with self._on_all_ranks(_SAVING):
+                values = fields.values(self._evaluate)
+            with Activity(Kind.COPYING, _SUBJECT, doing=_SAVING):
                 self._native.save([values[name] for name in self._specs])
             self._take_news(self._native)
 

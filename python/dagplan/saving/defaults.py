@@ -87,6 +87,8 @@ class _StopSignal:
         if is_main and signal.getsignal(signal.SIGUSR1) == signal.SIG_DFL:
             signal.signal(signal.SIGUSR1, self._record)
             signal.siginterrupt(signal.SIGUSR1, False)
+            # Python removes its handlers before mpi4py waits for the other ranks to end.
+            atexit.register(signal.signal, signal.SIGUSR1, signal.SIG_IGN)
 
     def _record(self, *_: object) -> None:
         self._was_raised = True

@@ -2,10 +2,11 @@
 
 import copy
 import dataclasses
+import inspect
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from enum import Enum
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,12 @@ def _is_leaf(value: Any) -> bool:
     if isinstance(value, np.ndarray):
         return not value.dtype.hasobject
     return isinstance(value, (Array, *NUMBERS)) or is_foreign_array(value)
+
+
+def _is_function(value: Any) -> bool:
+    """Any other object that can be called may hold arrays that change."""
+    is_wrapper = callable(value) and hasattr(value, "__wrapped__")
+    return is_wrapper or inspect.isroutine(value) or isinstance(value, type | partial | np.ufunc)
 
 
 def _is_array_container(value: Any) -> bool:
@@ -60,9 +67,13 @@ def _with_attributes(template: Any, entries: dict[Any, Any]) -> Any:
 def _with_items(template: Any, entries: dict[Any, Any]) -> Any:
     if isinstance(template, tuple):
         return tuple.__new__(type(template), entries.values())
-    own = copy.copy(template)
-    for key, entry in entries.items():
-        own[key] = entry
+    try:
+        own = copy.copy(template)
+        for key, entry in entries.items():
+            own[key] = entry
+    except (AttributeError, TypeError):
+        # Some subclasses of dict cannot be changed.
+        return type(template)(entries)
     return own
 
 
@@ -74,6 +85,8 @@ def _parts(value: Any) -> tuple[Iterable[tuple[Any, Any]], Callable[..., Any]] |
     """Returns a container's keys with their entries, and the function that replaces those."""
     if isinstance(value, np.ndarray):
         return np.ndenumerate(value), _with_items
+    if isinstance(value, tuple) and hasattr(value, "_fields"):
+        return zip(value._fields, value, strict=True), _with_items
     if isinstance(value, tuple | list):
         return enumerate(value), _with_items
     if isinstance(value, dict):
@@ -87,8 +100,13 @@ def _parts(value: Any) -> tuple[Iterable[tuple[Any, Any]], Callable[..., Any]] |
 
 def _like(leaf: Any, value: NDArray[Any]) -> Any:
     """Returns `value` as the kind of array or scalar that `leaf` is."""
-    if isinstance(leaf, np.ndarray):
+    if type(leaf) is np.ndarray and leaf.flags.c_contiguous:
         return value.astype(leaf.dtype, copy=False)
+    if isinstance(leaf, np.ndarray):
+        # The order in memory decides how NumPy's sums round, and a subclass has its own arithmetic.
+        own = leaf.copy(order="K")
+        np.asarray(own)[...] = value
+        return own
     if isinstance(leaf, NUMBERS):
         return value[()] if isinstance(leaf, np.generic) else type(leaf)(value.item())
     if not isinstance(leaf, Array):
@@ -134,7 +152,7 @@ class Fields:
             self.labels[name] = value
             return lambda values: value
         if (parts := _parts(value)) is None:
-            if not may_be_setting and not callable(value):
+            if not may_be_setting and not _is_function(value):
                 raise ArgumentError(
                     f"field '{name}' is a {type(value).__name__}, which cannot be saved; a state"
                     " holds arrays and numbers in tuples, lists, dicts, dataclasses, object arrays"
@@ -170,11 +188,14 @@ class Fields:
                 raise Error(
                     f"schema_mismatch: state '{name}': it is {now}, and was {first} at first"
                 )
-        for name, label in self.labels.items():
-            if name in labels and label != labels[name]:
+        for name in {**labels, **self.labels}:
+            before, after = (
+                repr(each[name]) if name in each else "nothing" for each in (labels, self.labels)
+            )
+            if (name in labels, labels.get(name)) != (name in self.labels, self.labels.get(name)):
                 raise Error(
-                    f"schema_mismatch: field '{name}' has changed from {labels[name]!r} to"
-                    f" {label!r}, and a checkpoint holds only arrays and numbers"
+                    f"schema_mismatch: field '{name}' has changed from {before} to {after}, and a"
+                    " checkpoint holds only arrays and numbers"
                 )
 
 

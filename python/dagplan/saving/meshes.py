@@ -6,10 +6,27 @@ import numpy as np
 from numpy.typing import NDArray
 
 
-class Volumes(NamedTuple):
-    """Several meshes, of which each `DOFArray` lives on the one with as many elements."""
+class Volume(NamedTuple):
+    """A mesh, and the nodes per element of each group in its known discretizations."""
 
-    meshes: list[Any]
+    mesh: Any
+    nodes: frozenset[tuple[int, ...]] = frozenset()
+
+    def fits(self, shape: tuple[int, ...], group: int, groups: int) -> bool:
+        """Tells whether an array of a `DOFArray` can be on this mesh.
+
+        The nodes tell it from one on the boundary, which may have as many rows by chance.
+        """
+        if len(self.mesh.groups) != groups or shape[:1] != (self.mesh.groups[group].nelements,):
+            return False
+        widths = {(each[group],) for each in self.nodes}
+        return not widths or shape[1:2] in {(), (1,), *widths}
+
+
+class Guess(NamedTuple):
+    """As `rows`, this leaves a field that fits no single one of the volumes to its own rank."""
+
+    volumes: list[Volume]
 
 
 def _mixed(bits: NDArray[np.uint64]) -> NDArray[np.uint64]:
@@ -39,11 +56,17 @@ def element_rows(mesh: Any) -> list[NDArray[np.int64]]:
     return rows
 
 
-def meshes_in(value: Any) -> list[Any] | None:
-    """Returns the meshes of a mesh, a discretization or grudge's collection of them, or None."""
-    if isinstance(value, Volumes):
-        return value.meshes
+def _volume_of(discretization: Any) -> Volume:
+    nodes = tuple(group.nunit_dofs for group in discretization.groups)
+    return Volume(discretization.mesh, frozenset([nodes]))
+
+
+def volumes_in(value: Any) -> list[Volume] | None:
+    """Returns those of a mesh, a discretization or grudge's collection of them, or else None."""
+    if isinstance(value, Guess):
+        return value.volumes
     if hasattr(value, "_volume_discrs"):
-        return [discretization.mesh for discretization in value._volume_discrs.values()]
-    mesh = getattr(value, "mesh", value)
-    return [mesh] if hasattr(mesh, "groups") and hasattr(mesh, "vertices") else None
+        return list(map(_volume_of, value._volume_discrs.values()))
+    if not hasattr(value, "groups"):
+        return None
+    return [_volume_of(value) if hasattr(value, "mesh") else Volume(value)]

@@ -1,5 +1,6 @@
 """Works out from a checkpointer's argument `rows` how each field is spread over the ranks."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -9,9 +10,10 @@ from numpy.typing import NDArray
 from dagplan.communicators import Comm, fail_on_all_ranks
 from dagplan.errors import ArgumentError, did_you_mean
 from dagplan.saving.fields import Fields
-from dagplan.saving.meshes import element_rows, meshes_in
+from dagplan.saving.meshes import Guess, Volume, element_rows, volumes_in
 
 _ADVICE = 'give rows a dict that maps it to its own numbers or mesh, to "same" or to "own"'
+_log = logging.getLogger("dagplan.checkpoints")
 
 
 class Spread(NamedTuple):
@@ -19,6 +21,8 @@ class Spread(NamedTuple):
 
     rows: NDArray[np.int64] | None = None
     is_same: bool = False
+    is_on_mesh: bool = False
+    """Whether the numbers are hashes of coordinates."""
 
 
 def _prefixes(name: str) -> list[str]:
@@ -37,6 +41,8 @@ class _Resolver:
         self._converted: dict[tuple[int, int], NDArray[np.int64]] = {}
         self.volumes: dict[tuple[int, str], set[int]] = {}
         """Each `DOFArray` that is given meshes has the positions of those that it fits."""
+        self.unplaced: list[str] = []
+        """Says of each field that a `Guess` has left to its own rank why that is."""
 
     def names(self) -> set[str]:
         return {each for part in self._parts for name in part.specs for each in _prefixes(name)}
@@ -52,25 +58,25 @@ class _Resolver:
     def find_volumes(self) -> None:
         for k, part in enumerate(self._parts):
             for name, (owner, group, groups) in part.groups.items():
-                if (meshes := meshes_in(self._rule(name))) is not None:
-                    fitting = self.volumes.setdefault((k, owner), set(range(len(meshes))))
+                if (volumes := volumes_in(self._rule(name))) is not None:
+                    fitting = self.volumes.setdefault((k, owner), set(range(len(volumes))))
                     fitting &= {
                         position
-                        for position, mesh in enumerate(meshes)
-                        if len(mesh.groups) == groups
-                        and part.specs[name].shape[:1] == (mesh.groups[group].nelements,)
+                        for position, volume in enumerate(volumes)
+                        if volume.fits(part.specs[name].shape, group, groups)
                     }
 
-    def _rows_of_mesh(self, k: int, name: str, meshes: list[Any]) -> NDArray[np.int64]:
+    def _why_on_no_mesh(self, k: int, name: str) -> str | None:
         if name not in self._parts[k].groups:
-            raise ArgumentError(f"field '{name}' is in no DOFArray, so it has no mesh; {_ADVICE}")
+            return f"field '{name}' is in no DOFArray, so it has no mesh"
+        owner = self._parts[k].groups[name][0]
+        if (count := len(self.volumes[k, owner])) == 1:
+            return None
+        return f"{count or 'none'} of the meshes fit the shape of field '{owner or name}'"
+
+    def _rows_of_mesh(self, k: int, name: str, volumes: list[Volume]) -> NDArray[np.int64]:
         owner, group, _ = self._parts[k].groups[name]
-        if len(fitting := self.volumes[k, owner]) != 1:
-            raise ArgumentError(
-                f"{len(fitting) or 'none'} of the meshes in rows have as many elements as field"
-                f" '{owner or name}' has; {_ADVICE}"
-            )
-        mesh = meshes[min(fitting)]
+        mesh = volumes[min(self.volumes[k, owner])].mesh
         if (id(mesh), group) not in self._converted:
             self._converted |= {(id(mesh), g): own for g, own in enumerate(element_rows(mesh))}
         return self._converted[id(mesh), group]
@@ -103,15 +109,25 @@ class _Resolver:
             return Spread(is_same=True)
         if rule is None:
             raise ArgumentError(f"rows says nothing about field '{name}'; {_ADVICE}")
-        if (meshes := meshes_in(rule)) is None:
-            rows = self._given_rows(k, name, rule)
-        else:
-            rows = self._rows_of_mesh(k, name, meshes)
+        if (volumes := volumes_in(rule)) is not None:
+            if (reason := self._why_on_no_mesh(k, name)) is None:
+                return Spread(self._rows_of_mesh(k, name, volumes), is_on_mesh=True)
+            if not isinstance(rule, Guess):
+                raise ArgumentError(f"{reason}; {_ADVICE}")
+            self.unplaced.append(reason)
+            return Spread()
+        rows = self._given_rows(k, name, rule)
         if len(rows) != shape[0]:
             raise ArgumentError(
                 f"field '{name}' has {shape[0]} rows, and rows has {len(rows)} numbers; {_ADVICE}"
             )
         return Spread(rows)
+
+
+def note_tie(reason: str, comm: Comm | None) -> None:
+    """Tells the user of an unchanged driver that no other partition can resume it."""
+    if comm is None or comm.Get_rank() == 0:
+        _log.warning("note: the checkpoints will fit only this partition: %s", reason)
 
 
 def resolve_rows(rows: Any, parts: Sequence[Fields], comm: Comm | None) -> list[dict[str, Spread]]:
@@ -130,6 +146,9 @@ def resolve_rows(rows: Any, parts: Sequence[Fields], comm: Comm | None) -> list[
             resolver.volumes[key] &= volumes[key]
     with fail_on_all_ranks(comm):
         resolver.check_keys(known)
-        return [
+        spreads = [
             {name: resolver.spread(k, name) for name in part.specs} for k, part in enumerate(parts)
         ]
+    if resolver.unplaced:
+        note_tie(resolver.unplaced[0], comm)
+    return spreads

@@ -11,9 +11,8 @@ from dagplan.errors import Error
 from dagplan.libraries import patch, require
 from dagplan.saving.checkpointer import Checkpointer
 from dagplan.saving.defaults import names_checkpoints
-from dagplan.saving.fields import Fields
-from dagplan.saving.meshes import Volumes, meshes_in
-from dagplan.saving.rows import resolve_rows
+from dagplan.saving.meshes import Guess, Volume, volumes_in
+from dagplan.saving.rows import note_tie
 
 _log = logging.getLogger("dagplan.checkpoints")
 _ADVICE = "give the driver a Checkpointer of its own, as docs/guides/checkpoints.md shows"
@@ -23,8 +22,13 @@ class _Driver:
     """Knows the meshes that the driver has discretized, and whether its loop has been wrapped."""
 
     def __init__(self) -> None:
-        self.meshes: dict[int, Any] = {}
+        self._volumes: dict[int, Volume] = {}
         self._has_advanced = False
+
+    def record(self, collection: Any) -> None:
+        for mesh, nodes in volumes_in(collection) or ():
+            earlier = self._volumes.get(id(mesh), Volume(mesh))
+            self._volumes[id(mesh)] = Volume(mesh, earlier.nodes | nodes)
 
     def _context_to_save(self, state: Any) -> Any:
         actx = require("arraycontext", "get_container_context_recursively_opt")(state)
@@ -32,32 +36,38 @@ class _Driver:
             return None
         if self._has_advanced:
             raise Error(f"checkpoints cover only one call of advance_state; {_ADVICE}")
+        if Checkpointer.was_used and not Checkpointer.open_count:
+            _log.warning(
+                "warning: this call of advance_state is not saved, since the program has used a"
+                " Checkpointer of its own, and makes the call outside it"
+            )
         return None if Checkpointer.was_used else actx
-
-    def _rows(self, arguments: dict[str, Any], comm: Any) -> Volumes | None:
-        volumes = Volumes(list(self.meshes.values()))
-        try:
-            fields = Fields({name: arguments[name] for name in ("state", "t", "dt")})
-            resolve_rows(volumes, [fields], comm)
-        except Error as error:
-            if comm is None or comm.Get_rank() == 0:
-                reason = str(error).partition(";")[0]
-                _log.warning("note: the checkpoints will fit only this partition: %s", reason)
-            return None
-        return volumes
 
     def advance(self, loop: Callable[..., Any], arguments: dict[str, Any]) -> Any:
         if (actx := self._context_to_save(arguments["state"])) is None:
             return loop(**arguments)
         self._has_advanced = True
-        rows = self._rows(arguments, getattr(actx, "mpi_communicator", None))
-        with actx.checkpointer(rows=rows) as saver:
+        with actx.checkpointer(rows=Guess(list(self._volumes.values()))) as saver:
+            try:
+                restored = saver.callbacks(**arguments)
+            except Error as error:
+                # Elements may coincide, and a scalar may differ among the ranks. All ranks get
+                # the same error then.
+                if not str(error).startswith(("invalid_rows: state", "ranks_differ: state")):
+                    raise
+                note_tie(str(error), getattr(actx, "mpi_communicator", None))
+            else:
+                return loop(**restored)
+        with actx.checkpointer() as saver:
             return loop(**saver.callbacks(**arguments))
 
     def refuse_leap(self, loop: Callable[..., Any], arguments: dict[str, Any]) -> Any:
         if self._context_to_save(arguments["state"]) is not None:
             raise Error("leap's integrators keep state of their own, and cannot be checkpointed")
         return loop(**arguments)
+
+
+_driver = _Driver()
 
 
 def _wrap_loop(name: str, wrapper: Callable[[Any, dict[str, Any]], Any]) -> None:
@@ -71,15 +81,14 @@ def wrap_advance_state() -> None:
     """Wraps the functions that `advance_state` calls, since a driver has imported that already."""
     with suppress(ImportError):
         import_module("mirgecom.steppers")
-        driver = _Driver()
-        _wrap_loop("_advance_state_stepper_func", driver.advance)
-        _wrap_loop("_advance_state_leap", driver.refuse_leap)
+        _wrap_loop("_advance_state_stepper_func", _driver.advance)
+        _wrap_loop("_advance_state_leap", _driver.refuse_leap)
         collection = require("grudge.discretization", "DiscretizationCollection")
         construct = collection.__init__
 
         @wraps(construct)
         def construct_and_record(self: Any, *args: Any, **kwargs: Any) -> None:
             construct(self, *args, **kwargs)
-            driver.meshes |= {id(mesh): mesh for mesh in meshes_in(self) or ()}
+            _driver.record(self)
 
         collection.__init__ = construct_and_record

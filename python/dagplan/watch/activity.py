@@ -62,6 +62,8 @@ class Activity:
     """The `dagplan.Function` that runs."""
     has_own_status: bool = False
     """Whether it is a run that publishes a status of its own, and so shows no progress here."""
+    doing: str = ""
+    """What the status says in place of the subject. Copying is shown only if it has this."""
     enclosing: "Activity | None" = None
 
     def __enter__(self) -> Self:
@@ -107,6 +109,9 @@ class Observer:
     def on_load(self, loaded: Loaded, activity: Activity) -> None:
         pass
 
+    def on_checkpointer(self, checkpointer: _core.Checkpointer) -> None:
+        pass
+
     def on_step(self, step: int) -> None:
         pass
 
@@ -127,6 +132,11 @@ def innermost() -> Activity:
 def announce(loaded: Loaded) -> None:
     for observer in observers:
         observer.on_load(loaded, innermost())
+
+
+def announce_checkpointer(checkpointer: _core.Checkpointer) -> None:
+    for observer in observers:
+        observer.on_checkpointer(checkpointer)
 
 
 def report_step(step: int) -> None:

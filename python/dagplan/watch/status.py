@@ -34,7 +34,7 @@ class Status(Observer):
         self._step = -1
 
     def enter(self, activity: Activity) -> None:
-        if activity.kind is not Kind.COPYING:
+        if activity.kind is not Kind.COPYING or activity.doing:
             self._show(activity)
 
     def leave(self, activity: Activity, error: BaseException | None) -> None:
@@ -44,7 +44,7 @@ class Status(Observer):
             error.add_note(report.decode(errors="replace"))
         if activity.kind is Kind.RUNNING and error is None:
             self._count_call(activity.subject)
-        if activity.kind is not Kind.COPYING:
+        if activity.kind is not Kind.COPYING or activity.doing:
             self._show(activity.enclosing)
 
     def on_load(self, loaded: Loaded, activity: Activity) -> None:
@@ -56,6 +56,9 @@ class Status(Observer):
         # A plan whose peers are not all watched is shown as one call, without its messages.
         if min(ranks, default=0) >= 0 and (ranks or not loaded.comm or loaded.comm.size == 1):
             self._monitor.follow(loaded.job, ranks)
+
+    def on_checkpointer(self, checkpointer: _core.Checkpointer) -> None:
+        checkpointer.set_monitor(self._monitor)
 
     def on_step(self, step: int) -> None:
         if not 0 <= (step := operator.index(step)) < 1 << 63:
@@ -108,7 +111,8 @@ class Status(Observer):
                 self._report(f"at {describe_stack(_array.current_stack())}", None, True)
             else:
                 wait = "to reach it" if activity.kind is Kind.WAITING else None
-                self._report(f"{_VERBS.get(activity.kind, 'in')} {activity.subject}", wait, True)
+                doing = activity.doing or f"{_VERBS.get(activity.kind, 'in')} {activity.subject}"
+                self._report(doing, wait, True)
 
     def _report(self, doing: str, wait: str | None, is_progress: bool) -> None:
         encoded = None if wait is None else wait.encode()

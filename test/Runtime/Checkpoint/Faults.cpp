@@ -5,8 +5,8 @@
 //   FAULT_LOG     a file that gets "call path" for each call
 //   FAULT_MATCH   only calls whose line contains this are numbered
 //   FAULT_AT      the number of the call to hit, from 0; "3+" is all from 3 on
-//   FAULT_KIND    "kill" or "usr1" before the call, or an errno in its place
-//   FAULT_RANK    only the process of this MPI rank is hit
+//   FAULT_KIND    "kill", "hang" or "usr1" before the call, or an errno in its
+//   place FAULT_RANK    only the process of this MPI rank is hit
 
 #include <atomic>
 #include <cerrno>
@@ -62,6 +62,8 @@ bool hits(const std::string &call, const std::string &path) {
   if (at.ends_with('+') ? number < std::stol(at) : number != std::stol(at))
     return false;
   std::string kind = setting("FAULT_KIND");
+  while (kind == "hang")
+    pause();
   if (kind == "kill" || kind == "usr1") {
     raise(kind == "kill" ? SIGKILL : SIGUSR1);
     return false;

@@ -96,6 +96,11 @@ for steps, case, arguments, launcher in [
     source = shutil.copytree(case.saved, FOLDER / f"after{steps}")
     case.launcher = []
 
+# Rows also reach a GPU.
+on_gpu = reset(planned(2, "--target", "cuda", seed=1), three.saved, seed=1)
+assert "another partition" in on_gpu.resume(5, 1).stderr
+check_outputs(on_gpu, 5)
+
 # The first values are still known, on the last partition and on another.
 for case in one, reset(two, source, seed=1):
     for name in "u", "t":
@@ -176,10 +181,11 @@ refusal(lambda g: named(g["nodes"], "log")["shape"].__setitem__(1, 9)).refuses(
     4, 2, "schema_mismatch: state 'log': it is float64[rows, 9]"
 )
 
-# States that drift apart are not saved as the same.
+# States that drift apart are saved, but no other partition takes one of them for all.
 drifting = refusal(lambda g: named(g["nodes"], "t2")["expr"].append(1.0), ranks=[1])
-assert "ranks_differ: state 't'" in drifting.restart(2, 2, status=1).stderr
-assert not drifting.steps()
+assert "ranks_differ: state 't'" in drifting.restart(2, 2).stderr
+reset(one, drifting.saved, seed=2, dtype="int32").refuses(4, 2, "ranks_differ: state 't'")
+assert drifting.resume(4, 2).report["resumed_from"] == 2
 
 for change, words in [
     (lambda g: g["states"][0].update(rows="cell"), "no input; did you mean 'cells'?"),

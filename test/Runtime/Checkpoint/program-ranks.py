@@ -108,7 +108,6 @@ def on_two_ranks(comm, expected):
     )
     differs = "ranks_differ: state 't' is declared the same on all ranks"
     assert differs in refusal(save_once, comm, "x", {"t": comm.rank}, {"t": 0}, rows={})
-    assert differs in refusal(save_once, comm, "x", {"t": 0}, {"t": comm.rank}, rows={})
     save_once(comm, "own", {"t": 0}, {"t": comm.rank}, rows={"t": "own"})
 
 

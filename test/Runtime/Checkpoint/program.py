@@ -39,6 +39,15 @@ class Fluid:
         return float(self.mass.sum())
 
 
+class Model:
+    def __call__(self):
+        self.weights = np.ones(3)
+
+
+class Constant(dict):
+    __setitem__ = None
+
+
 def sample(k):
     momentum = np.empty((2, 1), object)
     momentum[0, 0], momentum[1, 0] = xp.asarray([1.0, k]) * 2, np.full((2, 3), k, ">i2").T
@@ -102,7 +111,7 @@ assert (
 )
 dagplan.checkpoints.verify("a")
 dagplan.checkpoints.export("a", "export")
-assert np.load("export/rank0/pair.0.1.npy") == 2.5
+assert np.load("export/rank0/pair.left.1.npy") == 2.5
 
 # A branch begins with a copy of what it has restored.
 saver, first = run("b", 8, resume=False, resume_from="a/step-4", keep=9, budget=1e6)
@@ -121,6 +130,7 @@ for change, words in [
     ({7: np.uint8(1)}, "state '7': its first value is not that of the saved run"),
     ({"7": 1}, "two fields are named '7'"),
     ({"set": {1}}, "field 'set' is a set"),
+    ({"model": Model()}, "field 'model' is a Model"),
     ({"text": np.array("a")}, "field 'text' has the dtype <U1"),
     ({"seed": 1 << 70}, "field 'seed' has more than 64 bits"),
 ]:
@@ -135,9 +145,40 @@ assert steps_in("a") == [4, 5]
 # A state that changes its kind is refused after the first step, though no save is due.
 refuses("'t': it is float64[], and was int64[]", run, "c", 9, lambda k: {"t": k and 0.5}, every=99)
 refuses("field 'mode' has changed", run, "c", 9, lambda k: {"t": 1, "mode": "ab"[k > 3]})
+refuses("from nothing to 'a'", run, "log", 1, lambda k: {"t": 1, "log": ["a"] * k})
 run("d", 1, float, fixed=np.ones(3))
 refuses("input 'fixed': it has changed", run, "d", 2, float, fixed=np.zeros(3))
 assert run(None, 3, resume=False)[0].step == 3
+
+
+def unusual(k):
+    grid = np.arange(6.0).reshape(2, 3) + k
+    masked = np.ma.array(grid.copy())
+    return Constant(turned=grid.T, strided=grid[:, ::-2], masked=masked, step=dagplan.jit(abs))
+
+
+run("unusual", 1, unusual)
+found = run("unusual", 1, unusual)[1]
+assert type(found) is Constant and found["turned"].flags.f_contiguous
+for name in "turned", "strided", "masked":
+    assert_same(found[name], unusual(1)[name])
+
+
+def write_in_place(folder, state, name):
+    """Each write comes while the snapshot of the step before may still be being saved."""
+    with dagplan.Checkpointer(folder, every=1, keep=9, budget=1e6) as saver:
+        state = saver.restore(state)
+        for _ in range(3):
+            state[name] += 1
+            saver.after_step(state)
+
+
+for k, module in enumerate([np, xp]):
+    u, zero = module.zeros(4), module.zeros(4)
+    refuses("'u' and 'inner' share", write_in_place, "view", {"u": u, "inner": u[1:]}, "inner")
+    refuses("'u' and 'twin' share", write_in_place, "view", {"u": u, "twin": u}, "u")
+    write_in_place(f"apart{k}", {"u": module.zeros(4), "a": zero, "b": zero}, "u")
+    assert [np.load(f"apart{k}/step-{n}/rank0/u.npy")[0] for n in (1, 2, 3)] == [1, 2, 3]
 
 with dagplan.Checkpointer("locked") as saver:
     saver.restore(0.0)

@@ -5,6 +5,8 @@
 
 #include "dagplan/Runtime/Checkpoint/JobArrays.h"
 
+#include <functional>
+
 namespace dagplan::checkpoint {
 
 /// Refers to the program's memory, and is one rank of a job.
@@ -35,11 +37,18 @@ public:
   /// save.
   void moveState(size_t index, const char *bytes);
 
+  /// If this is set, it gets the arguments of each call of `onCheckpoint`.
+  std::function<void(std::string_view, bool)> observer;
+
   std::string_view owner() const override { return "program"; }
   std::vector<LocalRank> localRanks() override;
   int64_t worldSize() const override { return allRanks; }
   int64_t stepsDone() const override { return step; }
   void setStepsDone(int64_t steps) override { step = steps; }
+  void onCheckpoint(std::string_view phase, bool awaitsPeers) override {
+    if (observer)
+      observer(phase, awaitsPeers);
+  }
 
 private:
   struct State {

@@ -27,6 +27,8 @@ public:
   /// `wait` is empty unless the process waits for other ranks, and then says
   /// where.
   void report(std::string_view doing, std::string_view wait, bool isProgress);
+  /// This has the arguments of `RankObserver::onCheckpoint`.
+  void reportCheckpoint(std::string_view phase, bool awaitsPeers);
   void setStep(int64_t stepsDone);
 
   void finish();
