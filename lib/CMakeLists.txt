@@ -1,4 +1,4 @@
-# The libraries, from the lowest layer up. Only Compiler and Explain use LLVM.
+# The libraries, from the lowest layer up. Only Compiler, Explain and Origin use LLVM.
 
 find_package(nlohmann_json REQUIRED GLOBAL)
 find_package(PkgConfig REQUIRED)
@@ -20,6 +20,10 @@ add_subdirectory(Runtime)
 
 if(DAGPLAN_BUILD_COMPILER)
   add_subdirectory(Compiler)
+
+  # It uses only the runtime's interfaces, so that the planner's library need not link the runtime.
+  dagplan_library(Origin Origin MLIR LINK DagplanPipeline)
+  target_include_directories(DagplanOrigin PUBLIC ${PROJECT_BINARY_DIR}/layers/Runtime)
 
   dagplan_library(Explain Explain MLIR LINK DagplanPipeline)
   file(GLOB page_files CONFIGURE_DEPENDS Explain/Page/*)

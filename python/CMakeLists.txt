@@ -23,6 +23,7 @@ nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS
   native/Job.cpp
   native/Monitor.cpp
   native/Placement.cpp
+  native/ResultCheck.cpp
   native/ResultPool.cpp)
 nanobind_add_module(_planner NB_SUPPRESS_WARNINGS
   native/Glue.cpp

@@ -40,6 +40,8 @@ typedef enum DagplanCode {
   /// A rank has waited for longer than the job's stall timeout.
   DagplanTimedOut,
   DagplanOutOfMemory,
+  /// A step's results have failed the job's check. Check.h describes it.
+  DagplanNotFinite,
 } DagplanCode;
 
 /// Returns DagplanOk for a null status.

@@ -18,7 +18,7 @@ void dagplanPlannerDestroy(DagplanPlanner *planner);
 
 /// Adds a graph file or a folder of them, as `dagplan plan` takes.
 DagplanStatus *dagplanPlannerAddPath(DagplanPlanner *planner, const char *path);
-/// Copies the JSON text of one rank's graph.
+/// Copies the JSON text of one rank's graph, or the bytecode of a graph.
 DagplanStatus *dagplanPlannerSetText(DagplanPlanner *planner, const char *json,
                                      size_t length);
 /// Gives the text's constant nodes with that `key` their array. The data are

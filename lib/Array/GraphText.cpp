@@ -9,6 +9,8 @@
 #include <cmath>
 #include <cstring>
 #include <map>
+#include <numeric>
+#include <ranges>
 #include <unordered_map>
 
 namespace dagplan::array {
@@ -58,11 +60,14 @@ void writeLiteral(JsonWriter &json, const Node &node) {
 /// ones.
 class NodeList {
 public:
-  /// Returns the number of the node with these members.
-  size_t add(std::string members, const Node &node) {
-    auto [known, isNew] = ids.try_emplace(std::move(members), nodes.size());
+  /// Returns the number of the node with these members. Nodes of different
+  /// families are never the same.
+  size_t add(std::string members, const Node &node, Source source,
+             uint32_t family) {
+    auto [known, isNew] =
+        ids[family].try_emplace(std::move(members), nodes.size());
     if (isNew)
-      nodes.push_back({&known->first, &node, false});
+      nodes.push_back({&known->first, &node, source, false});
     nodes[known->second].isStored |= node.isStored && !node.value;
     return known->second;
   }
@@ -77,12 +82,13 @@ public:
   }
 
   void write(JsonWriter &json, const GraphNames &names) const {
-    std::map<std::pair<uint32_t, uint32_t>, std::string> places;
-    for (size_t id = 0; const auto &[members, node, isStored] : nodes) {
+    std::map<std::array<uint32_t, 3>, std::string> places;
+    for (size_t id = 0; const auto &[members, node, source, isStored] : nodes) {
       auto [place, isNew] =
-          places.try_emplace({node->source.function, node->source.offset});
+          places.try_emplace({source.function, source.offset,
+                              names.isAsWritten ? source.stack : 0});
       if (isNew)
-        place->second = names.describe(node->source);
+        place->second = names.describe(source);
       std::string text = jsonObject([&](JsonWriter &own) {
         own.field("id", idOf(id++));
         if (isStored)
@@ -101,10 +107,11 @@ private:
   struct Written {
     const std::string *members;
     const Node *node;
+    Source source;
     bool isStored;
   };
 
-  std::unordered_map<std::string, size_t> ids;
+  std::unordered_map<uint32_t, std::unordered_map<std::string, size_t>> ids;
   std::vector<Written> nodes;
 };
 
@@ -142,7 +149,23 @@ std::string Graph::text(const GraphNames &names,
                                                      : "";
   };
 
-  for (size_t k = 0; k < entries.size(); ++k) {
+  std::vector<uint32_t> order(entries.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::vector<Source> sources;
+  for (const Entry &entry : entries)
+    sources.push_back(entry.node->source);
+  if (names.isAsWritten) {
+    std::ranges::sort(order, {},
+                      [&](uint32_t k) { return entries[k].node->number; });
+    // A node that the program never held was made for its reader.
+    for (uint32_t k : std::views::reverse(order))
+      for (uint32_t operand : operandsOf(entries[k]))
+        if (entries[operand].kind != Data && sources[operand].function == 0 &&
+            sources[operand].stack == 0)
+          sources[operand] = sources[k];
+  }
+
+  for (uint32_t k : order) {
     const Entry &entry = entries[k];
     const Node &node = *entry.node;
     std::string input = inputNameOf(entry);
@@ -178,7 +201,10 @@ std::string Graph::text(const GraphNames &names,
       members += "," + names.messages.at(entry.slot);
     else if (entry.kind == Operation && !node.fields.empty())
       members += "," + node.fields;
-    ids[k] = list.add(std::move(members), node);
+    bool isApart = names.isAsWritten &&
+                   (entry.kind == Elementwise || entry.kind == Operation);
+    ids[k] = list.add(std::move(members), node, sources[k],
+                      isApart ? sources[k].stack : 0);
   }
 
   // A node that the program never held, such as a cast, counts for its reader.

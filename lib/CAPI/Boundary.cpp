@@ -18,6 +18,8 @@ DagplanStatus *statusOfException() noexcept {
       return new DagplanStatus{DagplanInvalidArgument, error.what()};
     } catch (const TimeoutError &error) {
       return new DagplanStatus{DagplanTimedOut, error.what()};
+    } catch (const runtime::NotFiniteError &error) {
+      return new DagplanStatus{DagplanNotFinite, error.what()};
     } catch (const std::bad_alloc &) {
       return &outOfMemory;
     } catch (const std::exception &error) {

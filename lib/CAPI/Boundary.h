@@ -4,6 +4,7 @@
 #pragma once
 
 #include "dagplan-c/Core.h"
+#include "dagplan/Runtime/Core/FailedStep.h"
 #include "dagplan/Runtime/Transport/Communicator.h"
 #include "dagplan/Support/Array.h"
 #include "dagplan/Support/Fail.h"
@@ -16,6 +17,10 @@ struct DagplanStatus {
 
 struct DagplanCommunicator {
   std::shared_ptr<dagplan::runtime::Communicator> peers;
+};
+
+struct DagplanFailedStep {
+  const dagplan::runtime::FailedStep &step;
 };
 
 namespace dagplan::capi {

@@ -30,6 +30,6 @@ set_source_files_properties(Runtime/Core.cpp
 if(DAGPLAN_BUILD_COMPILER)
   dagplan_c_library(Planner)
   target_link_libraries(dagplan-planner
-    PUBLIC dagplan-runtime PRIVATE DagplanExplain)
+    PUBLIC dagplan-runtime PRIVATE DagplanExplain DagplanOrigin)
   target_precompile_headers(dagplan-planner REUSE_FROM DagplanPrecompiled)
 endif()

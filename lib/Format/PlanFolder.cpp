@@ -15,8 +15,12 @@ namespace fs = std::filesystem;
 namespace dagplan::format {
 
 constexpr std::string_view rankSuffix = ".plan.json";
+constexpr std::string_view graphSuffix = ".graph.mlirbc";
 
 std::string rankFile(int64_t rank) { return concat("rank", rank, rankSuffix); }
+std::string graphFile(int64_t rank) {
+  return concat("rank", rank, graphSuffix);
+}
 
 std::vector<FileHash> hashFiles(const Plan &plan, const fs::path &folder,
                                 std::span<const Kernel> kernels,
@@ -45,9 +49,11 @@ std::set<std::string> listPlanFiles(const fs::path &folder) {
   for (const fs::directory_entry &entry : fs::directory_iterator(folder)) {
     std::string name = entry.path().filename();
     size_t digitsEnd = name.find_first_not_of("0123456789", 4);
-    bool isRank = name.starts_with("rank") && digitsEnd > 4 &&
-                  digitsEnd < name.size() &&
-                  name.substr(digitsEnd) == rankSuffix;
+    bool hasRank =
+        name.starts_with("rank") && digitsEnd > 4 && digitsEnd < name.size();
+    bool isRank = hasRank && name.substr(digitsEnd) == rankSuffix;
+    if (hasRank && name.substr(digitsEnd) == graphSuffix)
+      names.insert(name);
     if (name != planFile && name != factsFile && name != notesFile && !isRank)
       continue;
     names.insert(name);

@@ -7,7 +7,7 @@ from dagplan import checkpoints
 from dagplan._core import version as _version
 from dagplan.arrays import ArraySpec
 from dagplan.communicators import core_share
-from dagplan.errors import ArgumentError, Error, StallError
+from dagplan.errors import ArgumentError, Error, NotFiniteError, StallError
 from dagplan.function import Function
 from dagplan.options import Options, ProgramOptions, RunOptions
 from dagplan.planning import compile, load, plan, statistics
@@ -29,6 +29,7 @@ __all__ = [
     "ArraySpec",
     "Error",
     "Function",
+    "NotFiniteError",
     "Options",
     "ProgramOptions",
     "RunOptions",

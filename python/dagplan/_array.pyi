@@ -72,9 +72,10 @@ class Graph:
         literals: list[str],
         messages: list[str],
         outputs: list[str],
+        describe_stack: Callable[[int], str] | None,
         /,
     ) -> tuple[str, list[int]]: ...
-    def finish(self, values: list[NDArray[Any]], /) -> None: ...
+    def finish(self, values: list[NDArray[Any]], unwanted: Sequence[int], /) -> None: ...
 
 _Shape = Sequence[int]
 _Operands = Sequence[Handle]

@@ -17,3 +17,9 @@ def plan(
     folder: bytes,
 ) -> str: ...
 def explain(folder: bytes, profile: str | None, title: bytes | None, page: bytes) -> None: ...
+def diagnose(
+    step: object,
+    text: bytes | None,
+    constants: Mapping[str, NDArray[Any]],
+    names: Mapping[str, str],
+) -> None: ...

@@ -34,6 +34,10 @@ class StallError(Error):
     """A message did not come within `stall_timeout`."""
 
 
+class NotFiniteError(Error):
+    """A step's results have failed the `check`. With messages, all ranks get it in that step."""
+
+
 def reason_of(error: BaseException) -> bytes:
     """Returns the text that tells the other ranks about `error`."""
     return (str(error) or repr(error)).encode(errors="replace")
@@ -59,6 +63,6 @@ def check_name(what: str, name: object) -> None:
 
 def from_status(code: int, message: bytes) -> Exception:
     """Makes the exception for a `DagplanCode` of the C API. The extension modules call it."""
-    kind = {2: ArgumentError, 3: StallError, 4: MemoryError}.get(code, Error)
+    kind = {2: ArgumentError, 3: StallError, 4: MemoryError, 5: NotFiniteError}.get(code, Error)
     error: Exception = kind(message.decode(errors="replace"))
     return error

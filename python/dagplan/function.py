@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from dagplan import _core, checkpoints
 from dagplan.arrays import ArraySpec, as_input
-from dagplan.errors import ArgumentError, did_you_mean, reason_of
+from dagplan.errors import ArgumentError, NotFiniteError, did_you_mean, reason_of
 from dagplan.options import PathLike, encode_path
 from dagplan.shares import NodeShares
 from dagplan.watch.activity import Activity, Kind, observers
@@ -131,7 +131,9 @@ class Function:
 
     def _abandon(self, error: BaseException) -> None:
         """Tells the other ranks of `error`. They would otherwise wait for messages forever."""
-        self._job.abandon(reason_of(error))
+        # A step that fails the check has ended on all ranks.
+        if not isinstance(error, NotFiniteError):
+            self._job.abandon(reason_of(error))
 
     def _convert(self, index: int, value: Any) -> NDArray[Any]:
         name, _, _, role = self._ports[index]

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any, Literal, TypedDict
 
 import numpy as np
 
@@ -13,12 +13,15 @@ from dagplan.watch.activity import observers
 
 PathLike = str | os.PathLike[str]
 OptionValue = bool | int | str | list[int]
+# These are in the order of the C API's DagplanCheck.
+_CHECKS = (None, "finite", "nan")
 
 
 class _JobOptions(TypedDict, total=False):
     threads: int | None
     stall_timeout: float | None
     gpus: Sequence[int] | None
+    check: Literal["finite", "nan"] | None
 
 
 class RunOptions(_JobOptions, total=False):
@@ -56,7 +59,7 @@ def plain(value: Any) -> Any:
     return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
 
 
-def run_arguments(options: Mapping[str, Any]) -> tuple[int, bool, float, list[int]]:
+def run_arguments(options: Mapping[str, Any]) -> tuple[int, bool, float, list[int], int]:
     """Returns the RunOptions in order. Checking them here lets a bad one fail all ranks."""
     threads, timeout, gpus = (plain(options.get(k)) for k in ("threads", "stall_timeout", "gpus"))
     if threads is not None and threads not in range(1, 4097):
@@ -68,7 +71,10 @@ def run_arguments(options: Mapping[str, Any]) -> tuple[int, bool, float, list[in
     if isinstance(options.get("profile"), str | os.PathLike):
         raise ArgumentError("profile must be True or False here; jit and contexts take a path")
     profile = bool(options.get("profile")) or any(each.times_plans for each in observers)
-    return int(threads or 0), profile, float(timeout or "inf"), list(map(int, gpus or ()))
+    if (check := options.get("check")) not in _CHECKS:
+        raise ArgumentError(f"check must be 'finite', 'nan' or None, not {check!r}")
+    numbers = list(map(int, gpus or ()))
+    return int(threads or 0), profile, float(timeout or "inf"), numbers, _CHECKS.index(check)
 
 
 def _as_integer(value: Any) -> int | None:

@@ -21,6 +21,7 @@ class PlanOptions(TypedDict, total=False):
     max_kernels: int | None
     memory_budget: int | None
     checkpoint_budget: int | None
+    with_graph: bool
 
 
 PLAN_HELP = {
@@ -74,5 +75,9 @@ PLAN_HELP = {
     "checkpoint_budget": (
         "The most memory for a rank's snapshot, which lets a checkpoint be "
         "written in the background"
+    ),
+    "with_graph": (
+        "Keep the graph in the plan, so that `run --check` can find the origin "
+        "of a NaN"
     ),
 }

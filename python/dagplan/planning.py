@@ -15,6 +15,7 @@ from dagplan import _core
 from dagplan.arrays import as_constant, host_view
 from dagplan.communicators import Comm, duplicate, fail_on_all_ranks
 from dagplan.errors import ArgumentError, Error, check_options
+from dagplan.finite import use_kept_graph
 from dagplan.function import Function
 from dagplan.options import (
     Options,
@@ -73,6 +74,8 @@ def load(
         arguments = run_arguments(options)
     with Activity(Kind.PLANNING):
         job = _core.Job(list(map(os.fsencode, folders)), duplicate(comm), *arguments)
+        if options.get("check"):
+            use_kept_graph(job, folders, comm)
         own = comm.Get_rank() if comm is not None and len(folders) == comm.Get_size() else 0
         return function_of(job, folders[own], comm)
 
@@ -111,6 +114,8 @@ def plan(
     from dagplan import _planner
 
     start = time.perf_counter()
+    if options.get("check") and options.get("with_graph") is None:
+        options["with_graph"] = True
     with Activity(Kind.PLANNING), ExitStack() as stack:
         with fail_on_all_ranks(comm):
             source = _source(graph, comm)
@@ -124,6 +129,8 @@ def plan(
         peers = duplicate(comm)
         report = _planner.plan(*source, arrays, *settings, peers, os.fsencode(folder))
         job = _core.Job([os.fsencode(folder)], peers, *arguments)
+        if options.get("check"):
+            use_kept_graph(job, [folder], comm)
         _totals["plans"] += 1
         _totals["seconds"] += time.perf_counter() - start
         return function_of(job, folder, comm, json.loads(report))

@@ -4,6 +4,7 @@
 #include "Job.h"
 
 #include "CoreModule.h"
+#include "dagplan-c/Check.h"
 
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
@@ -56,7 +57,7 @@ std::string report(Job &job, bool withPeaks) {
 
 Job::Job(const std::vector<nb::bytes> &folders,
          const Communicator *communicator, int threads, bool profile,
-         double stallSeconds, const std::vector<int> &gpus) {
+         double stallSeconds, const std::vector<int> &gpus, int resultCheck) {
   DagplanJobOptions *options = nullptr;
   check(dagplanJobOptionsCreate(&options));
   Handle<DagplanJobOptions, dagplanJobOptionsDestroy> owner(options);
@@ -64,6 +65,7 @@ Job::Job(const std::vector<nb::bytes> &folders,
   check(dagplanJobOptionsSetProfile(options, profile));
   check(dagplanJobOptionsSetStallTimeout(options, stallSeconds));
   check(dagplanJobOptionsSetGpus(options, gpus.data(), gpus.size()));
+  check(dagplanJobOptionsSetCheck(options, DagplanCheck(resultCheck)));
   check(dagplanJobOptionsSetCommunicator(
       options, communicator ? communicator->handle.get() : nullptr));
   std::vector<const char *> paths;
@@ -156,12 +158,13 @@ nb::list Job::call(const nb::sequence &arguments, nb::handle convert) {
 }
 
 void bindJob(nb::module_ &module) {
-  nb::class_<Job>(module, "Job")
-      .def(nb::init<const std::vector<nb::bytes> &, const Communicator *, int,
-                    bool, double, const std::vector<int> &>(),
+  nb::class_<Job> type(module, "Job");
+  bindResultCheck(type);
+  type.def(nb::init<const std::vector<nb::bytes> &, const Communicator *, int,
+                    bool, double, const std::vector<int> &, int>(),
            nb::arg("folders"), nb::arg("communicator").none(),
            nb::arg("threads"), nb::arg("profile"), nb::arg("stall_timeout"),
-           nb::arg("gpus"))
+           nb::arg("gpus"), nb::arg("check"))
       .def_ro("rank_count", &Job::rankCount)
       .def_ro("profiles", &Job::profiles)
       .def("inputs", [](const Job &job) { return describe(job.inputs); })

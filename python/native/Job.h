@@ -16,7 +16,7 @@ class Job {
 public:
   Job(const std::vector<nb::bytes> &folders, const Communicator *communicator,
       int threads, bool profile, double stallSeconds,
-      const std::vector<int> &gpus);
+      const std::vector<int> &gpus, int resultCheck);
 
   /// Checks the status of `action(job)`, which has the job to itself and runs
   /// without the GIL.
@@ -42,16 +42,20 @@ public:
   std::vector<DagplanPort> inputs, outputs;
   size_t rankCount = 0;
   bool profiles = false;
+  DagplanRank *rank = nullptr;
+  /// A step that fails the check calls this with a capsule of its arrays.
+  nb::object diagnose;
   /// This is set while a run owns the job. It may be accessed only within
   /// `use`.
   bool isInRun = false;
 
 private:
   Handle<DagplanJob, dagplanJobDestroy> job;
-  DagplanRank *rank = nullptr;
   nb::object plainArray = nb::module_::import_("numpy").attr("ndarray");
   ResultPool pool;
   std::mutex mutex;
 };
+
+void bindResultCheck(nb::class_<Job> &type);
 
 } // namespace dagplan::python

@@ -1,7 +1,7 @@
 // Binds the planner's C API as the Python module `dagplan._planner`.
 
 #include "Glue.h"
-#include "dagplan-c/Planner.h"
+#include "dagplan-c/Check.h"
 
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
@@ -28,6 +28,16 @@ DagplanStatus *setOption(DagplanPlanner *planner, const char *name,
   return dagplanPlannerSetIntegers(planner, name, list.data(), list.size());
 }
 
+void setText(DagplanPlanner *planner, const std::optional<nb::bytes> &text,
+             const std::map<std::string, DenseArray> &constants) {
+  if (text)
+    check(dagplanPlannerSetText(planner, text->c_str(), text->size()));
+  for (const auto &[key, constant] : constants) {
+    DagplanArray array = toArray(constant).value();
+    check(dagplanPlannerAddConstant(planner, key.c_str(), &array));
+  }
+}
+
 /// Plans a graph into `folder`, and returns the report as JSON.
 std::string plan(const std::vector<nb::bytes> &paths,
                  const std::optional<nb::bytes> &text,
@@ -40,12 +50,7 @@ std::string plan(const std::vector<nb::bytes> &paths,
   Handle<DagplanPlanner, dagplanPlannerDestroy> owner(planner);
   for (const nb::bytes &path : paths)
     check(dagplanPlannerAddPath(planner, path.c_str()));
-  if (text)
-    check(dagplanPlannerSetText(planner, text->c_str(), text->size()));
-  for (const auto &[key, constant] : constants) {
-    DagplanArray array = toArray(constant).value();
-    check(dagplanPlannerAddConstant(planner, key.c_str(), &array));
-  }
+  setText(planner, text, constants);
   for (const auto &[name, value] : sizes)
     check(dagplanPlannerSetSize(planner, name.c_str(), value));
   for (const auto &[name, value] : options)
@@ -67,6 +72,19 @@ const std::optional<nb::bytes> &title, const nb::bytes &page) {
   });
 }
 
+void diagnose(const nb::capsule &step, const std::optional<nb::bytes> &text,
+              const std::map<std::string, DenseArray> &constants,
+              const std::map<std::string, std::string> &names) {
+  DagplanPlanner *planner = nullptr;
+  check(dagplanPlannerCreate(&planner));
+  Handle<DagplanPlanner, dagplanPlannerDestroy> owner(planner);
+  setText(planner, text, constants);
+  for (const auto &[usual, words] : names)
+    check(dagplanPlannerRename(planner, usual.c_str(), words.c_str()));
+  const auto *failed = static_cast<const DagplanFailedStep *>(step.data());
+  checkWithoutGil([&] { return dagplanPlannerDiagnose(planner, failed); });
+}
+
 } // namespace
 
 NB_MODULE(_planner, module) {
@@ -77,4 +95,6 @@ NB_MODULE(_planner, module) {
              nb::arg("communicator").none(), nb::arg("folder"));
   module.def("explain", explain, nb::arg("folder"), nb::arg("profile").none(),
              nb::arg("title").none(), nb::arg("page"));
+  module.def("diagnose", diagnose, nb::arg("step"), nb::arg("text").none(),
+             nb::arg("constants"), nb::arg("names"));
 }

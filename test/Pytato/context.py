@@ -305,3 +305,10 @@ with refused("--no-extern"):
     guarded.to_numpy(guarded.call_loopy(kernel, inp=a)["out"])
 with refused("cannot be tested, printed, frozen"):
     actx.compile(actx.freeze)(a)
+
+checked = dagplan.DagplanArrayContext(check="finite")
+pair = checked.from_numpy(Pair(np.ones(2), np.array([1.0, -4])))
+with refused("As a result, element [1] of 'result.v' is nan", dagplan.NotFiniteError):
+    checked.compile(lambda p: Pair(p.u, checked.np.sqrt(p.v)))(pair)
+with refused("sqrt(-4.0) gave nan in element [1]", dagplan.NotFiniteError):
+    checked.freeze(checked.np.sqrt(pair.v))

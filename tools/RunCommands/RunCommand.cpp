@@ -4,6 +4,7 @@
 #include "RunCommand.h"
 
 #include "ArrayFiles.h"
+#include "GraphDiagnoser.h"
 #include "ProgressBar.h"
 #include "RunReport.h"
 #include "dagplan/Format/PlanFolder.h"
@@ -44,8 +45,7 @@ public:
     processes.barrier();
     run->start();
     runtime::StepTimes times(options.run.steps);
-    while (run->step(/*stopRequested=*/false, &times)) {
-    }
+    takeSteps(times);
     std::optional<std::string> saveError = run->finish();
     checkpoint::Summary saves = run->summary().value_or(checkpoint::Summary());
     writeOutputs(/*hasOutputs=*/!saves.stopped && !options.outputs.empty());
@@ -96,16 +96,19 @@ private:
 
   void loadJob(const GraphPlanner &planner) {
     std::vector<fs::path> folders(options.paths.begin(), options.paths.end());
+    bool checks = options.job.check != runtime::CheckMode::None;
     std::optional<TemporaryFolder> temporary;
     if (planner.plan && !format::isPlanFolder(folders.front())) {
       folders = {temporary.emplace().path() / "plan"};
       create_directory(folders.front());
-      graphFiles = planner.plan(options.paths, folders.front());
+      graphFiles = planner.plan(options.paths, folders.front(), checks);
     } else if (!options.planningOption.empty()) {
       fail(options.planningOption, " applies to a graph, and ",
            options.paths.front(), " is a plan already");
     }
     job = std::make_unique<runtime::Job>(folders, options.job);
+    if (checks)
+      job->setDiagnoser(makeDiagnoser(*job, folders, planner, monitor));
   }
 
   void prepare(const checkpoint::StopSignal *stopSignal) {
@@ -122,6 +125,15 @@ private:
       fail(run->resumes() ? "input_mismatch: " : "", error.what());
     }
     expectSharedErrors([&] { run->prepare(); });
+  }
+
+  void takeSteps(runtime::StepTimes &times) try {
+    while (run->step(/*stopRequested=*/false, &times)) {
+    }
+  } catch (const runtime::NotFiniteError &error) {
+    if (error.isCollective)
+      throw SharedError(error.what());
+    throw;
   }
 
   /// Runs an action that throws in all processes or in none, unless MPI itself

@@ -106,6 +106,15 @@ void addRunCommand(CLI::App &app, const GraphPlanner &planner) {
       ->check(CLI::Range(1, 64).description(""));
   run->add_flag("--profile", options->job.profile,
                 "Time each kernel group, and measure this machine's peaks");
+  run->add_option_function<std::string>(
+         "--check",
+         [&check = options->job.check](const std::string &text) {
+           check = text == "nan" ? runtime::CheckMode::Nan
+                                 : runtime::CheckMode::Finite;
+         },
+         "Stop at a step whose results are not finite, or are NaN, and say "
+         "which operation made them so")
+      ->check(oneOf({"finite", "nan"}));
   run->add_flag("--json", options->json, "Print the report as JSON");
   run->add_option("--mpi", options->mpi,
                   "Which MPI started the processes (default: auto)")

@@ -5,6 +5,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,16 +15,26 @@ class App;
 
 namespace dagplan {
 
+namespace runtime {
+struct FailedStep;
+} // namespace runtime
+
 /// Lets `run` take a graph in place of a plan.
 struct GraphPlanner {
   /// Adds the options that `plan` will read, such as --size, to the subcommand.
   std::function<void(CLI::App &)> addOptions;
   /// Plans the graph in `paths` into the empty `folder`, or throws an Error.
-  /// Returns the files that it has read.
+  /// Returns the files that it has read. With `keepsGraph`, the plan has its
+  /// graph.
   std::function<std::vector<std::filesystem::path>(
       const std::vector<std::string> &paths,
-      const std::filesystem::path &folder)>
+      const std::filesystem::path &folder, bool keepsGraph)>
       plan;
+  /// Acts as a runtime::Diagnoser, given the bytecode that the plan has kept
+  /// for each rank of this process, or none if any is missing.
+  std::function<std::optional<std::string>(
+      const runtime::FailedStep &step, const std::vector<std::string> &graphs)>
+      diagnose;
 };
 
 /// Each subcommand does its work in its callback, and throws an Error if it

@@ -1,11 +1,12 @@
 add_library(DagplanCompilerCommands STATIC
   AnalyzeCommand.cpp
+  Diagnose.cpp
   Exhaustion.cpp
   ExplainCommand.cpp
   ImportCommand.cpp
   PlanCommand.cpp
   StandardOutput.cpp)
-target_link_libraries(DagplanCompilerCommands PUBLIC DagplanExplain)
+target_link_libraries(DagplanCompilerCommands PUBLIC DagplanExplain DagplanOrigin)
 dagplan_use_mlir(DagplanCompilerCommands)
 
 add_executable(dagplan ExplainFlags.cpp Main.cpp PlanFlags.cpp)

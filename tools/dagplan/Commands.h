@@ -10,6 +10,10 @@
 /// Each command throws an Error if it fails.
 namespace dagplan {
 
+namespace runtime {
+struct FailedStep;
+} // namespace runtime
+
 struct ImportOptions {
   GraphOptions graph;
   /// "-" is standard output.
@@ -37,6 +41,10 @@ void planCommand(const PlanCommandOptions &options);
 /// Returns the files that it has read.
 std::vector<std::filesystem::path>
 planQuietly(const PlanCommandOptions &options);
+
+/// Implements `GraphPlanner::diagnose`.
+std::optional<std::string> diagnoseStep(const runtime::FailedStep &step,
+                                        const std::vector<std::string> &graphs);
 
 /// Takes the one file of `options.graph` as IR of the plan dialect.
 void emitCommand(const PlanCommandOptions &options);

@@ -87,11 +87,13 @@ GraphPlanner plannerForRun() {
             addPlanFlags(command, options->plan, OptionScope::Plan);
           },
           [options](const std::vector<std::string> &paths,
-                    const std::filesystem::path &folder) {
+                    const std::filesystem::path &folder, bool keepsGraph) {
+            options->plan.withGraph |= keepsGraph;
             options->graph.paths = paths;
             options->output = folder;
             return planQuietly(*options);
-          }};
+          },
+          diagnoseStep};
 }
 
 } // namespace

@@ -24,6 +24,9 @@ struct GraphNames {
   std::vector<std::string> outputs;
   /// Returns "file:line", or "".
   std::function<std::string(Source)> describe;
+  /// Whether the nodes must be in the order of their creation, with equal ones
+  /// apart unless they have the same call stack.
+  bool isAsWritten = false;
 };
 
 /// It stays valid if its nodes are evaluated meanwhile.

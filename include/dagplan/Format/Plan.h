@@ -62,11 +62,21 @@ struct Kernel {
   std::string name;
 };
 
+/// Says which elements each tile of a launch writes. A buffer is cut into
+/// `blocks` equal parts. In each, tile t writes from the element
+/// `t / segments * stride + t % segments * segment` up to where the next tile
+/// starts, or to the part's end.
+struct Footprint {
+  int64_t blocks, stride, segments, segment;
+};
+
 struct Launch {
   /// A position in Plan::kernels.
   int64_t kernel;
   std::vector<BufferId> reads, writes;
   std::vector<uint64_t> parameters;
+  /// It applies to the written Output buffers, and only large ones have it.
+  std::optional<Footprint> footprint;
 };
 
 /// For each tile, in any order and on any thread, runs the launches in order.

@@ -105,11 +105,19 @@ void mapFields(auto &field, Is<Buffer> auto &buffer) {
   field.unlessEmpty("placement", buffer.placement);
 }
 
+void mapFields(auto &field, Is<Footprint> auto &footprint) {
+  field("blocks", footprint.blocks);
+  field("stride", footprint.stride);
+  field("segments", footprint.segments);
+  field("segment", footprint.segment);
+}
+
 void mapFields(auto &field, Is<Launch> auto &launch) {
   field("kernel", launch.kernel);
   field("reads", launch.reads);
   field("writes", launch.writes);
   field("parameters", launch.parameters);
+  field.unlessEmpty("footprint", launch.footprint);
 }
 
 void mapFields(auto &field, Is<Group> auto &group) {

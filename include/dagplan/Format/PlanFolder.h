@@ -19,6 +19,9 @@ constexpr int notesVersion = 1;
 
 /// Returns the name of a rank's file in a plan of several ranks.
 std::string rankFile(int64_t rank);
+/// Returns the name of the file in which a plan may keep a rank's graph, as
+/// bytecode. No step reads it, and no hash covers it.
+std::string graphFile(int64_t rank);
 
 /// Whether `path` is a folder with a plan.json that says that it is a plan,
 /// sound or not.

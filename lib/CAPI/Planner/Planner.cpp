@@ -5,10 +5,12 @@
 
 #include "CAPI/Boundary.h"
 #include "PeerLevelling.h"
+#include "dagplan-c/Check.h"
 #include "dagplan/Compiler/Pipeline/LoadedModule.h"
 #include "dagplan/Compiler/Pipeline/Planner.h"
 #include "dagplan/Dialect/Dag/DagOps.h"
 #include "dagplan/Format/PlanFolder.h"
+#include "dagplan/Origin/FindOrigin.h"
 #include "dagplan/Runtime/Transport/ProcessGroup.h"
 
 using namespace dagplan;
@@ -22,6 +24,7 @@ struct DagplanPlanner {
   Sizes sizes;
   std::shared_ptr<runtime::Communicator> peers;
   std::string report;
+  origin::Names names;
 };
 
 namespace {
@@ -63,16 +66,15 @@ void checkOwnRank(mlir::ModuleOp module, const runtime::Communicator &peers) {
            ", but this process is rank ", peers.rank(), " of ", peers.size());
 }
 
-std::string planInto(const DagplanPlanner &planner,
-                     const std::filesystem::path &folder,
-                     runtime::CollectiveWork &work) {
+/// Checks the planner's arguments, and sets `options` from them.
+std::unique_ptr<LoadedModule> loadGraph(const DagplanPlanner &planner,
+                                        PlanOptions &options) {
   if (planner.text.has_value() != planner.paths.empty())
     throw InvalidArgument("a planner needs either paths or a text");
   if (!planner.text && !planner.constants.empty())
     throw InvalidArgument("constants go with a graph's text; a file has its "
                           "own, in the archive that its field 'data' names");
   GraphOptions graph{planner.paths};
-  PlanOptions options;
   try {
     parseWords(planner.words, graph, options);
     for (const auto &[name, value] : planner.options)
@@ -82,17 +84,24 @@ std::string planInto(const DagplanPlanner &planner,
   } catch (const Error &error) {
     throw InvalidArgument(error.what());
   }
+  if (!planner.text)
+    return std::make_unique<LoadedModule>(graph);
+  return std::make_unique<LoadedModule>(
+      GraphText{*planner.text, planner.constants}, graph.sizes);
+}
+
+std::string planInto(const DagplanPlanner &planner,
+                     const std::filesystem::path &folder,
+                     runtime::CollectiveWork &work) {
   PhaseClock clock;
-  LoadedModule loaded =
-      planner.text
-          ? LoadedModule({*planner.text, planner.constants}, graph.sizes)
-          : LoadedModule(graph);
+  PlanOptions options;
+  std::unique_ptr<LoadedModule> loaded = loadGraph(planner, options);
   clock.finish("import");
 
   // A rank that starts over to meet its budget must not ask its peers again.
   std::optional<MessageBatches> batches;
   if (planner.peers) {
-    checkOwnRank(loaded.module(), *planner.peers);
+    checkOwnRank(loaded->module(), *planner.peers);
     options.apart = true;
     options.levelWithPeers = [&](const MessageSummary &own) {
       if (!batches) {
@@ -103,8 +112,8 @@ std::string planInto(const DagplanPlanner &planner,
     };
   }
   mlir::FailureOr<PlanReport> report =
-      planGraph(loaded.module(), options, folder, clock);
-  loaded.require(report);
+      planGraph(loaded->module(), options, folder, clock);
+  loaded->require(report);
   return printJson(*report, clock);
 }
 
@@ -206,5 +215,31 @@ DagplanStatus *dagplanPlannerReport(const DagplanPlanner *planner,
     if (notNull(planner, "planner")->report.empty())
       fail("there is no report until a run has succeeded");
     *notNull(json, "json") = planner->report.c_str();
+  });
+}
+
+DagplanStatus *dagplanPlannerRename(DagplanPlanner *planner, const char *usual,
+                                    const char *words) {
+  return change(planner, [&](DagplanPlanner &own) {
+    own.names[notNull(usual, "usual")] = notNull(words, "words");
+  });
+}
+
+DagplanStatus *dagplanPlannerDiagnose(const DagplanPlanner *planner,
+                                      const DagplanFailedStep *step) {
+  auto load = [&] {
+    if (!planner->text && planner->paths.empty())
+      fail("the plan does not have its graph; plan it with --with-graph, or "
+           "with the check");
+    PlanOptions unused;
+    origin::Graphs graphs;
+    graphs.push_back(loadGraph(*planner, unused));
+    return graphs;
+  };
+  return guarded([&] {
+    const runtime::FailedStep &failed = notNull(step, "step")->step;
+    if (std::optional<std::string> fault = origin::findOrigin(
+            failed, load, notNull(planner, "planner")->names))
+      throw runtime::NotFiniteError(*fault, failed.communicator != nullptr);
   });
 }

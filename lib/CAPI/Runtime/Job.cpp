@@ -156,6 +156,9 @@ DagplanStatus *dagplanJobStep(DagplanJob *job) {
     runtime::Job &own = *notNull(job, "job")->job;
     try {
       own.step();
+    } catch (const runtime::NotFiniteError &) {
+      // The step has ended on all ranks, so none of them waits.
+      throw;
     } catch (const std::exception &error) {
       abandon(*job, error.what());
       throw;

@@ -9,9 +9,11 @@
 #include "dagplan/Support/Files.h"
 #include "dagplan/Support/Spelling.h"
 
+#include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/IR/Threading.h"
 #include "mlir/IR/Verifier.h"
 #include "llvm/ADT/ScopeExit.h"
+#include "llvm/Support/MemoryBufferRef.h"
 
 using namespace mlir;
 namespace fs = std::filesystem;
@@ -181,7 +183,14 @@ OwningOpRef<ModuleOp> importGraph(MLIRContext &context,
 
 OwningOpRef<ModuleOp> importGraph(MLIRContext &context, const GraphText &graph,
                                   const Sizes &sizes) {
-  return withDiagnostics(context, [&] {
+  return withDiagnostics(context, [&]() -> OwningOpRef<ModuleOp> {
+    if (isBytecode(llvm::MemoryBufferRef(graph.json, "graph"))) {
+      OwningOpRef<ModuleOp> read =
+          importer::importBytecode(context, graph.json);
+      return read ? checkModule(std::move(read), "graph", /*isVerified=*/true,
+                                sizes)
+                  : nullptr;
+    }
     OwningOpRef<ModuleOp> module = ModuleOp::create(UnknownLoc::get(&context));
     importer::Warnings warnings;
     llvm::scope_exit warn([&] { emitWarnings(warnings); });

@@ -57,6 +57,15 @@ void refuseForeignOps(ModuleOp module) {
   }
 }
 
+OwningOpRef<ModuleOp> asGraph(OwningOpRef<ModuleOp> module) {
+  if (!module)
+    return nullptr;
+  // Planning starts from the nodes, and forms its own groups.
+  llvm::for_each(module->getOps<dag::RankOp>(), dag::dissolveGroups);
+  refuseForeignOps(*module);
+  return module;
+}
+
 } // namespace
 
 OwningOpRef<ModuleOp> parseMlirFile(MLIRContext &context,
@@ -74,13 +83,12 @@ OwningOpRef<ModuleOp> parseMlirFile(MLIRContext &context,
 
 OwningOpRef<ModuleOp> importMlirFile(MLIRContext &context,
                                      const std::string &path) {
-  OwningOpRef<ModuleOp> module = parseMlirFile(context, path);
-  if (!module)
-    return nullptr;
-  // Planning starts from the nodes, and forms its own groups.
-  llvm::for_each(module->getOps<dag::RankOp>(), dag::dissolveGroups);
-  refuseForeignOps(*module);
-  return module;
+  return asGraph(parseMlirFile(context, path));
+}
+
+OwningOpRef<ModuleOp> importBytecode(MLIRContext &context, StringRef bytes) {
+  return asGraph(
+      parseSourceString<ModuleOp>(bytes, ParserConfig(&context), "graph"));
 }
 
 } // namespace dagplan::importer

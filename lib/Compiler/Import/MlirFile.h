@@ -11,7 +11,11 @@ namespace dagplan::importer {
 mlir::OwningOpRef<mlir::ModuleOp> importMlirFile(mlir::MLIRContext &context,
                                                  const std::string &path);
 
-/// Does the same, but accepts any op of the loaded dialects.
+/// Does the same for bytecode in memory.
+mlir::OwningOpRef<mlir::ModuleOp> importBytecode(mlir::MLIRContext &context,
+                                                 llvm::StringRef bytes);
+
+/// Works like `importMlirFile`, but accepts any op of the loaded dialects.
 mlir::OwningOpRef<mlir::ModuleOp> parseMlirFile(mlir::MLIRContext &context,
                                                 const std::string &path);
 

@@ -3,6 +3,7 @@
 #include "dagplan/Compiler/Pipeline/Planner.h"
 
 #include "CheckEmittable.h"
+#include "KeepGraph.h"
 #include "Limits.h"
 #include "dagplan/Compiler/Analysis/Messages.h"
 #include "dagplan/Compiler/Emit/Emit.h"
@@ -73,6 +74,8 @@ FailureOr<PlanReport> planGraph(ModuleOp module, const PlanOptions &options,
                                 const PhaseObserver &observer) {
   std::unique_ptr<codegen::Target> target = createTarget(options);
   PlanReport report{target->machine().name};
+  if (options.withGraph && failed(keepGraph(module, folder)))
+    return failure();
   auto observe = [&](ModuleOp current, Phase phase) {
     if (observer)
       observer(current, phase);

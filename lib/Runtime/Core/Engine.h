@@ -4,6 +4,7 @@
 #pragma once
 
 #include "KernelTable.h"
+#include "ResultScanner.h"
 #include "Workers.h"
 #include "dagplan/Runtime/Core/Job.h"
 
@@ -46,6 +47,9 @@ public:
   virtual Progress advance(int64_t step, RankObserver *observer) = 0;
   /// Describes the message for which `advance` last returned WaitsForMessage.
   virtual std::string describeWait() const = 0;
+
+  /// Only the engines of a job with a check have a scanner.
+  virtual ResultScanner &scanner() = 0;
 
   /// Returns the time of each action, divided by `steps`.
   virtual std::vector<ActionProfile> profile(int64_t steps) const = 0;

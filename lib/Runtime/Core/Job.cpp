@@ -3,6 +3,7 @@
 
 #include "dagplan/Runtime/Core/Job.h"
 
+#include "JobCheck.h"
 #include "JobExecutor.h"
 
 #include "dagplan/Runtime/Core/Host.h"
@@ -52,6 +53,7 @@ Job::Job(std::span<const std::filesystem::path> paths,
   allRanks = folders.worldSize();
   std::vector<format::RankPlan> plans;
   std::unique_ptr<Transport> transport;
+  std::unique_ptr<Vote> vote;
   int cores = 0;
   int64_t gpusTaken = 0;
   if (Communicator *communicator = options.communicator) {
@@ -67,6 +69,7 @@ Job::Job(std::span<const std::filesystem::path> paths,
     gpusTaken =
         sumOfEarlierOnHost(*communicator, cuda ? deviceCount(*cuda) : 0);
     transport = communicator->makeTransport(countChannels(plans.front()));
+    vote = agreeOnCheck(*communicator, plans.front(), options.check);
   } else {
     plans = folders.loadAllRanks();
     cores = availableCores();
@@ -77,8 +80,9 @@ Job::Job(std::span<const std::filesystem::path> paths,
     transport = withDelay(std::move(transport), options.messageDelaySeconds);
   JobOptions resolved = options;
   resolved.threads = options.threads > 0 ? options.threads : cores;
-  executor = std::make_unique<JobExecutor>(
-      folders, std::move(plans), std::move(transport), resolved, gpusTaken);
+  executor = std::make_unique<JobExecutor>(folders, std::move(plans),
+                                           std::move(transport), resolved,
+                                           gpusTaken, std::move(vote));
 }
 
 Job::~Job() = default;
@@ -86,6 +90,9 @@ Job::~Job() = default;
 std::span<Rank *const> Job::ranks() const { return executor->ranks(); }
 int Job::threads() const { return executor->threads(); }
 void Job::step() { executor->step(); }
+void Job::setDiagnoser(Diagnoser diagnoser) {
+  executor->diagnoser = std::move(diagnoser);
+}
 int64_t Job::stepsDone() const { return executor->stepsDone(); }
 void Job::setStepsDone(int64_t steps) { executor->setStepsDone(steps); }
 bool Job::tryCancelMessages() { return executor->tryCancelMessages(); }

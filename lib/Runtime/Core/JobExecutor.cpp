@@ -3,7 +3,9 @@
 
 #include "JobExecutor.h"
 
+#include "JobCheck.h"
 #include "Spin.h"
+#include "dagplan/Runtime/Transport/ProcessGroup.h"
 #include "dagplan/Support/Fail.h"
 
 #include <algorithm>
@@ -26,7 +28,8 @@ bool isSingleRankWithoutMessages(const std::vector<RankPlan> &plans) {
 
 JobExecutor::JobExecutor(const JobFolders &folders, std::vector<RankPlan> plans,
                          std::unique_ptr<Transport> given,
-                         const JobOptions &options, int64_t gpusTaken)
+                         const JobOptions &options, int64_t gpusTaken,
+                         std::unique_ptr<Vote> vote)
     : stallSeconds(options.stallSeconds),
       isRepeatable(isSingleRankWithoutMessages(plans) &&
                    plans.front().states.empty()),
@@ -37,7 +40,8 @@ JobExecutor::JobExecutor(const JobFolders &folders, std::vector<RankPlan> plans,
                   ->scratchBytes,
               borrowsArena ? plans.front().arenaBytes + alignment : 0),
       makeCudaEngine(makeCudaEngineFactory(options.gpus, gpusTaken)),
-      transport(std::move(given)) {
+      transport(std::move(given)), check(options.check),
+      communicator(options.communicator), vote(std::move(vote)) {
   assert(options.threads > 0);
   for (RankPlan &plan : plans) {
     const PlanFolder &folder = folders.folderOf(plan.rank);
@@ -63,7 +67,7 @@ bool JobExecutor::advanceUnfinished() {
 void JobExecutor::step() {
   if (isRepeatable)
     unfinished.clear();
-  if (abandoned || !unfinished.empty())
+  if (abandoned || isVoting || !unfinished.empty())
     fail("an earlier step failed, so the job cannot go on");
   for (RankExecutor &executor : executors)
     executor.checkInputs();
@@ -76,25 +80,73 @@ void JobExecutor::step() {
   advanceUnfinished();
   while (!unfinished.empty())
     waitForMessages();
+  if (check != CheckMode::None && failsCheck())
+    examineFailedStep();
 }
 
-void JobExecutor::waitForMessages() {
+void JobExecutor::waitUntil(auto isDone, auto describeWait) {
   constexpr double patienceSeconds = 0.05;
   // The wait never sleeps, because a large message moves only while both ends
   // poll.
-  auto poll = [&] {
-    transport->progress();
-    return advanceUnfinished();
-  };
   Clock::time_point start = Clock::now();
-  while (!spinUntil(std::min(stallSeconds, patienceSeconds), poll)) {
-    if (std::optional<std::string> reason = transport->failureOfPeer()) {
+  while (!spinUntil(std::min(stallSeconds, patienceSeconds), isDone)) {
+    std::optional<std::string> reason = transport->failureOfPeer();
+    if (!reason && vote)
+      reason = vote->transport().failureOfPeer();
+    if (reason) {
       abandoned = true;
       throw Error(*reason);
     }
     if (secondsSince(start) >= stallSeconds)
-      throw TimeoutError("timed out: " + unfinished.front()->describeWait());
+      throw TimeoutError("timed out: " + describeWait());
   }
+}
+
+void JobExecutor::waitForMessages() {
+  waitUntil(
+      [&] {
+        transport->progress();
+        return advanceUnfinished();
+      },
+      [&] { return unfinished.front()->describeWait(); });
+}
+
+bool JobExecutor::failsCheck() {
+  int64_t step = stepsDone() - 1;
+  bool hasFailed = false;
+  for (RankExecutor &executor : executors)
+    hasFailed |= executor.check().fails(step);
+  if (!vote)
+    return hasFailed;
+  std::optional<bool> result;
+  // A vote that breaks off leaves its messages in flight.
+  isVoting = true;
+  vote->start(hasFailed);
+  waitUntil([&] { return (result = vote->poll()).has_value(); },
+            [&] {
+              return concat("in step ", step, ", rank ", communicator->rank(),
+                            " waits for rank ", vote->awaitedRank(),
+                            " to check its results");
+            });
+  isVoting = false;
+  return result == true;
+}
+
+void JobExecutor::examineFailedStep() {
+  FailedStep failed{stepsDone() - 1, check, {}, vote ? communicator : nullptr};
+  std::deque<Array> storage;
+  ProcessGroup(failed.communicator).runOnAll([&] {
+    for (RankExecutor &executor : executors)
+      failed.ranks.push_back(executor.check().describe(failed.number, storage));
+  });
+  reportFailedStep(failed, diagnoser);
+  for (RankExecutor &executor : executors)
+    executor.check().allowInfinities();
+}
+
+bool JobExecutor::tryCancelMessages() {
+  bool isVoteIdle = !vote || vote->transport().tryCancelMessages();
+  return transport->tryCancelMessages() && isVoteIdle;
 }
 
 void JobExecutor::setStepsDone(int64_t steps) {

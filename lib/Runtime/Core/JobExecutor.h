@@ -3,6 +3,7 @@
 #pragma once
 
 #include "RankExecutor.h"
+#include "Vote.h"
 
 #include <deque>
 
@@ -13,11 +14,11 @@ namespace dagplan::runtime {
 class JobExecutor {
 public:
   /// `options.threads` must be positive. Other processes on this host have
-  /// taken the first `gpusTaken` GPUs.
+  /// taken the first `gpusTaken` GPUs. `vote` is from `agreeOnCheck`.
   JobExecutor(const format::JobFolders &folders,
               std::vector<format::RankPlan> plans,
               std::unique_ptr<Transport> transport, const JobOptions &options,
-              int64_t gpusTaken = 0);
+              int64_t gpusTaken = 0, std::unique_ptr<Vote> vote = nullptr);
 
   std::span<Rank *const> ranks() const { return rankList; }
   int threads() const { return workers.size(); }
@@ -25,17 +26,24 @@ public:
   int64_t stepsDone() const { return executors.front().steps(); }
   void setStepsDone(int64_t steps);
   void abandon(const std::string &reason);
-  bool tryCancelMessages() { return transport->tryCancelMessages(); }
+  bool tryCancelMessages();
+
+  Diagnoser diagnoser;
 
 private:
   /// Returns whether any rank made progress.
   bool advanceUnfinished();
   void waitForMessages();
+  /// Polls until `isDone()`. Throws if a peer fails or the timeout passes.
+  void waitUntil(auto isDone, auto describeWait);
+  /// Returns whether any rank of the job has failed the check in this step.
+  bool failsCheck();
+  void examineFailedStep();
 
   double stallSeconds;
   /// Whether the job can go on after a step fails, as it has no state to lose.
   bool isRepeatable;
-  bool borrowsArena, abandoned = false;
+  bool borrowsArena, abandoned = false, isVoting = false;
   Workers workers;
   std::map<std::filesystem::path, KernelTable> kernels;
   EngineFactory makeCudaEngine;
@@ -45,6 +53,9 @@ private:
   std::unique_ptr<Transport> transport;
   std::vector<Rank *> rankList;
   std::vector<RankExecutor *> unfinished;
+  CheckMode check;
+  Communicator *communicator;
+  std::unique_ptr<Vote> vote;
 };
 
 } // namespace dagplan::runtime

@@ -20,6 +20,9 @@ RankExecutor::RankExecutor(RankPlan plan, const EngineFactory &makeEngine,
     inputs.emplace(input.name, inputs.size());
   for (const Output &output : rankPlan.outputs)
     outputs.emplace(output.name, outputs.size());
+  if (context.options.check != CheckMode::None)
+    resultCheck = std::make_unique<RankCheck>(rankPlan, *engine, bindings,
+                                              context.options.check);
 }
 
 size_t RankExecutor::indexOfInput(const std::string &name) const {
@@ -99,6 +102,21 @@ bool RankExecutor::isStateFresh(const std::string &name) const {
   return bindings.isFresh(inputOfState(name));
 }
 
+void RankExecutor::requireCheck() const {
+  if (!resultCheck)
+    fail("the job does not check its results");
+}
+
+void RankExecutor::exemptOutput(size_t index, bool isExempt) {
+  requireCheck();
+  resultCheck->setExempt(index, isExempt);
+}
+
+bool RankExecutor::isOutputClean(size_t index) const {
+  requireCheck();
+  return resultCheck->isClean(index);
+}
+
 void RankExecutor::setSteps(int64_t steps) {
   if ((steps - stepsDone) % 2 != 0)
     engine->flipStates();
@@ -113,6 +131,8 @@ std::vector<ActionProfile> RankExecutor::profile() const {
 void RankExecutor::beginStep() {
   midStep = true;
   hasOutputs = false;
+  if (resultCheck)
+    resultCheck->beforeStep();
   bindings.beforeStep(stepsDone);
   engine->beginStep(stepsDone);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "Bindings.h"
+#include "RankCheck.h"
 #include "dagplan/Runtime/Core/Rank.h"
 
 #include <map>
@@ -33,6 +34,8 @@ public:
                  std::span<char> bytes) const override;
   void writeState(const std::string &name, int64_t offset,
                   std::span<const char> bytes) override;
+  void exemptOutput(size_t index, bool isExempt) override;
+  bool isOutputClean(size_t index) const override;
   std::vector<ActionProfile> profile() const override;
   const Traffic &traffic() const override { return engine->traffic(); }
   Peaks measurePeaks() const override { return engine->measurePeaks(); }
@@ -49,8 +52,11 @@ public:
   void setSteps(int64_t steps);
   /// Describes the message that the rank is waiting for.
   std::string describeWait() const;
+  /// The job must have a check.
+  RankCheck &check() { return *resultCheck; }
 
 private:
+  void requireCheck() const;
   size_t indexOfInput(const std::string &name) const;
   size_t inputOfState(const std::string &name) const;
   /// Throws if the state lacks those bytes, or if a step has failed part-way.
@@ -60,6 +66,7 @@ private:
   format::RankPlan rankPlan;
   std::unique_ptr<Engine> engine;
   Bindings bindings;
+  std::unique_ptr<RankCheck> resultCheck;
   /// The position of each name in the plan's list.
   std::map<std::string_view, size_t> inputs, outputs;
   int64_t stepsDone = 0, stepsTimed = 0;

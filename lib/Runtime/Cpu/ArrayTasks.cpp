@@ -45,6 +45,7 @@ std::unique_ptr<Task> makeTask(const TaskContext &context,
                                const Update &update) {
   return makeTaskOf(
       [&memory = context.memory, &update,
+       log = context.scanner ? context.scanner->logOf(update) : nullptr,
        geometry = UpdateGeometry(context.plan, update)](int64_t step) {
         int64_t extent = geometry.extent, count = geometry.count;
         int64_t rowBytes = geometry.rowBytes;
@@ -53,6 +54,8 @@ std::unique_ptr<Task> makeTask(const TaskContext &context,
           geometry.refuse(start);
         char *to = memory[update.array].at(step) + start * rowBytes;
         const char *from = memory[update.rows].at(step);
+        if (log)
+          log->record(memory[update.array].at(step), from, start);
         for (int64_t block = 0; block < geometry.blocks; ++block)
           std::memmove(to + block * extent * rowBytes,
                        from + block * count * rowBytes, count * rowBytes);

@@ -18,8 +18,17 @@ public:
                !job.borrowsArena),
         messages(plan, job.transport,
                  [&](BufferId id) { return memory[id].at(0); }),
-        context{plan,        memory,   job.kernels,
-                job.workers, messages, job.options.profile},
+        resultScanner(job.options.check == CheckMode::None
+                          ? nullptr
+                          : std::make_unique<CpuScanner>(
+                                plan, memory, job.workers, job.options.check)),
+        context{plan,
+                memory,
+                job.kernels,
+                job.workers,
+                messages,
+                job.options.profile,
+                resultScanner.get()},
         taskSeconds(plan.actions.size()), borrowsArena(job.borrowsArena) {
     for (const Action &action : plan.actions)
       tasks.push_back(std::visit(
@@ -79,6 +88,8 @@ public:
         std::get<Wait>(context.plan.actions[nextTask]).message);
   }
 
+  ResultScanner &scanner() override { return *resultScanner; }
+
   std::vector<ActionProfile> profile(int64_t steps) const override {
     std::vector<ActionProfile> actions =
         profileActions(context.plan, context.kernels, taskSeconds, steps);
@@ -95,6 +106,7 @@ public:
 private:
   CpuMemory memory;
   RankMessages messages;
+  std::unique_ptr<CpuScanner> resultScanner;
   TaskContext context;
   std::vector<std::unique_ptr<Task>> tasks;
   std::vector<double> taskSeconds;

@@ -102,6 +102,8 @@ public:
         threads(
             context.workers.threadsFor(estimateSeconds(group), group.tiles)),
         tilesPerPoll(tilesBetweenPolls(group)) {
+    if (context.scanner)
+      scans = context.scanner->scansOf(group);
     if (context.profile)
       ticks.assign(context.workers.size(),
                    std::vector<uint64_t>(group.launches.size()));
@@ -152,6 +154,8 @@ private:
       else
         for (const Call &call : calls)
           call.function(call.args, scratch, tile);
+      for (const TileScan &scan : scans)
+        scan.run(tile, step);
     }
   }
 
@@ -169,6 +173,7 @@ private:
   const TaskContext &context;
   const Group &group;
   CallTable table;
+  std::span<const TileScan> scans;
   int threads;
   int64_t tilesPerPoll;
   /// The sampled processor cycles, by thread and launch.

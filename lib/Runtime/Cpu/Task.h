@@ -4,6 +4,7 @@
 #pragma once
 
 #include "CpuMemory.h"
+#include "CpuScanner.h"
 #include "Runtime/Core/KernelTable.h"
 #include "Runtime/Core/RankMessages.h"
 #include "Runtime/Core/Workers.h"
@@ -43,6 +44,8 @@ struct TaskContext {
   Workers &workers;
   RankMessages &messages;
   bool profile;
+  /// This is null unless the job checks its results.
+  CpuScanner *scanner;
 };
 
 std::unique_ptr<Task> makeTask(const TaskContext &, const format::Group &);

@@ -3,6 +3,7 @@
 
 #include "GpuPeaks.h"
 #include "GpuProgram.h"
+#include "GpuScanner.h"
 #include "HostCopies.h"
 #include "Runtime/Core/Engine.h"
 #include "Runtime/Core/RankMessages.h"
@@ -52,6 +53,10 @@ public:
     for (const HostTask &task : schedule.tasks)
       if (const auto *run = std::get_if<RunOnHost>(&task.work))
         hostArguments[run->group] = argumentsOf(run->group->launches.front());
+    if (context.options.check != CheckMode::None)
+      resultScanner = std::make_unique<GpuScanner>(plan, memory, *grid.front(),
+                                                   gpuPool, stream.get(), flips,
+                                                   context.options.check);
   }
 
   // NOLINTNEXTLINE(bugprone-exception-escape): the driver is loaded by now.
@@ -88,6 +93,8 @@ public:
       std::ranges::fill(memory.faults(), Fault{});
     }
     copies.beforeStep();
+    if (resultScanner)
+      resultScanner->beforeStep(step);
     for (int64_t *number : stepNumbers)
       *number = step;
     nextTask = 0;
@@ -121,6 +128,8 @@ public:
     return messages.describeWait(
         std::get<AwaitMessage>(schedule.tasks[nextTask].work).message);
   }
+
+  ResultScanner &scanner() override { return *resultScanner; }
 
   std::vector<ActionProfile> profile(int64_t steps) const override {
     return profileActions(plan, kernels, actionSeconds, steps);
@@ -237,6 +246,7 @@ private:
   HostCopies copies;
   GpuProgram program;
   RankMessages messages;
+  std::unique_ptr<GpuScanner> resultScanner;
   std::map<const Group *, std::vector<uint64_t>> hostArguments;
   std::vector<int64_t *> stepNumbers;
   bool profiles;

@@ -23,8 +23,12 @@ public:
   }
 
   void operator()(const Group &group) const {
-    for (const Launch &launch : group.launches)
+    for (const Launch &launch : group.launches) {
       verifyLaunch(launch);
+      for (BufferId id : launch.writes)
+        if (launch.footprint && rank.buffers[id].space == Space::Output)
+          verifyFootprint(*launch.footprint, group.tiles, id);
+    }
     if (group.tiles >= 0 && group.tiles <= maxTiles)
       return;
     std::string result = "it";
@@ -95,6 +99,20 @@ private:
     Space space = checkedBuffer(rank, id).space;
     if (space != Space::Output && space != Space::Arena && space != Space::Tile)
       fail("it writes ", describe(id), ", which is read-only");
+  }
+
+  /// The tiles' starts must rise, and lie within the buffer.
+  void verifyFootprint(const Footprint &footprint, int64_t tiles,
+                       BufferId id) const {
+    auto [blocks, stride, segments, segment] = footprint;
+    const Buffer &buffer = rank.buffers[id];
+    int64_t elements = byteSize(buffer) / itemSize(buffer.dtype);
+    if (std::min({blocks, stride, segments, segment, tiles, elements}) < 1 ||
+        elements % blocks != 0 || segments - 1 > (stride - 1) / segment ||
+        (tiles - 1) / segments >
+            (elements / blocks - (tiles - 1) % segments * segment) / stride ||
+        (tiles - 1) % segments * segment > elements / blocks)
+      fail("the footprint of a launch does not fit ", describe(id));
   }
 
   void verifyLaunch(const Launch &launch) const {

@@ -100,6 +100,8 @@ private:
              read(attr, value.template emplace<std::string>());
     } else if constexpr (std::same_as<T, format::PageRun>) {
       return take<PagesAttr>(attr, value, &PagesAttr::toRecord);
+    } else if constexpr (std::same_as<T, format::Footprint>) {
+      return take<FootprintAttr>(attr, value, &FootprintAttr::toRecord);
     } else if constexpr (std::same_as<T, format::Placement>) {
       return take<PlacementAttr>(attr, value, &PlacementAttr::toRecord);
     } else if constexpr (std::same_as<T, format::RankCheckpoint>) {

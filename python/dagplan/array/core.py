@@ -63,7 +63,13 @@ class Array(_array.Handle):
             return len(graph)
         del graph
         if _array.depth(self) >= max_depth:
-            Planner.evaluate_anywhere([self])
+            Planner.evaluate_anywhere([self], are_results=False)
+            # With a check, a NaN that the program may yet discard is left lazy. Only one that has
+            # lasted for the whole depth is reported. Making a graph brings the depth up to date.
+            if _array.value(self) is None:
+                _array.Graph([self], False)
+                if _array.depth(self) >= max_depth:
+                    Planner.evaluate_anywhere([self])
         return 0
 
     def _value(self) -> NDArray[Any]:

@@ -1,6 +1,6 @@
 """Presents the graph of some lazy arrays in the form that planning takes."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -66,11 +66,11 @@ class LazyGraph(ExportedGraph):
             for k in variable:
                 self._literals[k] = f"literal {k}"
 
-    def text(self) -> str:
+    def text(self, describe_stack: Callable[[int], str] | None = None) -> str:
+        """With `describe_stack`, the nodes are as the program made them, each with its stack."""
         messages = [self._late_fields(node).removeprefix(",") for node in self.messages]
-        body, self.stacks = self._graph.text(
-            self._data, self._data_are_inputs, self._inputs, self._literals, messages, self._outputs
-        )
+        names = self._data, self._data_are_inputs, self._inputs, self._literals
+        body, self.stacks = self._graph.text(*names, messages, self._outputs, describe_stack)
         place = {"rank": self.rank, "world_size": self.world_size}
         header = fields_text(format="dagplan.graph", version=1, states=self.states, **place)
         return f"{{{header},{body}}}"

@@ -25,6 +25,7 @@ from dagplan.lazy.graphs import LazyGraph, literals_of
 from dagplan.lazy.groups import Group, Groups
 from dagplan.lazy.identity import Identities, Identity, Ordinal
 from dagplan.lazy.ordering import restart_counting
+from dagplan.lazy.origins import CheckedEvaluation
 from dagplan.lazy.replay import Replay, next_name
 from dagplan.options import ProgramOptions, as_path
 from dagplan.watch import session
@@ -34,6 +35,7 @@ _FREEZE = "freeze"
 # Each shared plan may have a group of its own, which takes 3 of MPICH's 2,046 communicators.
 _KEPT_SHARED_PLANS = 512
 _OPTIONS_OF_FREEZE = (
+    "check",
     "cpu",
     "math",
     "no_cache",
@@ -41,6 +43,7 @@ _OPTIONS_OF_FREEZE = (
     "partition",
     "stall_timeout",
     "threads",
+    "with_graph",
 )
 # A graph with more literals than this keeps them as constants until they are seen to change, since
 # an input costs more than a constant, both to plan and at each call.
@@ -78,6 +81,7 @@ class _Evaluation:
         self._dtypes = [graph.literal_dtype(k) for k in self.variable]
         self.outputs = [str(k) for k in range(graph.output_count())]
         self.plan: Plan
+        self.check: CheckedEvaluation | None = None
 
     def _differs(self, literals: NDArray[np.uint8]) -> Any:
         return (literals != self._literals).any(axis=1)
@@ -93,7 +97,7 @@ class _Evaluation:
         text.text()
         return text.stacks
 
-    def run(self, graph: _array.Graph) -> None:
+    def run(self, graph: _array.Graph, checked: int) -> None:
         if observers:
             innermost().stacks = partial(self._stacks_of, graph)
         inputs = {f"data {k}": data for k, data in enumerate(graph.data())}
@@ -101,8 +105,12 @@ class _Evaluation:
             literals = literals_of(graph)
             for k, dtype in zip(self.variable, self._dtypes, strict=True):
                 inputs[f"literal {k}"] = np.ndarray((), dtype, literals[k])
-        values = self.plan.function(inputs)
-        graph.finish([values[name] for name in self.outputs])
+        unwanted: list[int] = []
+        if self.check is None:
+            values = self.plan.function(inputs)
+        else:
+            values, unwanted = self.check.run(graph, inputs, checked)
+        graph.finish([values[name] for name in self.outputs], unwanted)
 
 
 def _why_planned(key: Hashable, known: _Evaluation | None, cache: PlanCache[_Evaluation]) -> str:
@@ -133,6 +141,12 @@ class Planner:
         session.start(self._options, comm)
         self._options.pop("status_dir", None)
         self._options["profile"] = bool(self._options.get("profile"))
+        self.checks = bool(self._options.get("check"))
+        self.rank: int = 0 if comm is None else comm.Get_rank()
+        if self.checks:
+            _array.record_stacks()
+            # A diagnosis takes the graph from the lazy arrays themselves.
+            self._options.setdefault("with_graph", False)
         self._groups: Groups | None = None
         if comm is not None:
             restart_counting()
@@ -153,7 +167,9 @@ class Planner:
         Planner._of_contexts = [weakref.ref(self), *live]
 
     @classmethod
-    def evaluate_anywhere(cls, arrays: Sequence[_array.Handle]) -> list[NDArray[Any]]:
+    def evaluate_anywhere(
+        cls, arrays: Sequence[_array.Handle], *, are_results: bool = True
+    ) -> list[NDArray[Any]]:
         """Evaluates with the newest context, which knows its rank's share of the cores.
 
         An array does not know its context, so one with inexact arithmetic is passed over. It serves
@@ -174,7 +190,7 @@ class Planner:
             return connected[0][0].evaluate(arrays)
         exact = (each for each in planners if each._options.get("math") != "fast")
         cls._default = cls._default or Planner({})
-        return next(exact, cls._default).evaluate(arrays)
+        return next(exact, cls._default).evaluate(arrays, are_results=are_results)
 
     def compile(
         self, graph: LazyGraph, nodes: int, name: str, identity: Identity, reason: str
@@ -233,8 +249,13 @@ class Planner:
         if self._groups is not None and _array.Graph(own, False).messages():
             self.record_failure(_FREEZE, error)
 
-    def evaluate(self, arrays: Sequence[_array.Handle]) -> list[NDArray[Any]]:
-        """Gives each array its value. Graphs that differ only in data and tags share a plan."""
+    def evaluate(
+        self, arrays: Sequence[_array.Handle], *, are_results: bool = True
+    ) -> list[NDArray[Any]]:
+        """Gives each array its value. Graphs that differ only in data and tags share a plan.
+
+        Unless they `are_results`, the arrays that would fail the check stay lazy instead.
+        """
         if lazy := [each for each in arrays if _array.value(each) is None]:
             graph = _array.Graph(lazy, True)
             if unbound := graph.arguments():
@@ -245,23 +266,24 @@ class Planner:
                 )
                 self.record_failed_freeze(lazy, error)
                 raise error
+            checked = len(lazy) if are_results else 0
             with Activity(Kind.PYTHON, EVALUATION):
                 if self._groups is not None and graph.messages():
-                    self._evaluate_together(graph, self._groups)
+                    self._evaluate_together(graph, self._groups, checked)
                 else:
-                    self._evaluate_alone(graph)
+                    self._evaluate_alone(graph, checked)
         values: list[Any] = list(map(_array.value, arrays))
         return values
 
-    def _evaluate_alone(self, graph: _array.Graph) -> None:
+    def _evaluate_alone(self, graph: _array.Graph, checked: int) -> None:
         key = graph.key(), *graph.messages()
         known = self._local.get(key)
         if known is None or not known.serves(graph):
             known = self._plan_evaluation(graph, known, None, _why_planned(key, known, self._local))
             self._local.put(key, known, known.plan.held_bytes + 2 * len(key[0]))
-        known.run(graph)
+        known.run(graph, checked)
 
-    def _evaluate_together(self, graph: _array.Graph, groups: Groups) -> None:
+    def _evaluate_together(self, graph: _array.Graph, groups: Groups, checked: int) -> None:
         messages = ExportedGraph(messages={str(k): m for k, m in enumerate(graph.messages())})
         tags = messages.tags()
         numbers = {tag: number for number, tag in enumerate(tags)}
@@ -281,7 +303,7 @@ class Planner:
             known = self._plan_evaluation(graph, known, group, reason)
             self._shared.put(key, known, known.plan.held_bytes)
         try:
-            known.run(graph)
+            known.run(graph, checked)
         except BaseException:
             # A plan whose step failed cannot go on, even for ranks that did not see it fail.
             self._shared.discard(key)
@@ -294,6 +316,8 @@ class Planner:
             made = _Evaluation(graph, earlier)
             text = LazyGraph(graph, made.outputs, variable=made.variable)
             made.plan = self._plan(text, group, self._freeze_options)
+            if self.checks:
+                made.check = CheckedEvaluation(made.plan.function, text, self.rank)
         return made
 
     def _peers_of(self, graph: ExportedGraph) -> frozenset[int]:

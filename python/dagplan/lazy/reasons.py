@@ -24,12 +24,13 @@ class Trait(NamedTuple):
 
     digest: int
     text: str
+    is_leaf: bool = False
 
     @classmethod
     def of_leaf(cls, leaf: Any, kind: Hashable) -> Self:
         if isinstance(leaf, np.generic) or not hasattr(leaf, "shape"):
-            return cls(hash(kind), "None" if leaf is None else _kind_of(leaf))
-        return cls(hash(kind), f"{leaf.dtype}{list(leaf.shape)}")
+            return cls(hash(kind), "None" if leaf is None else _kind_of(leaf), True)
+        return cls(hash(kind), f"{leaf.dtype}{list(leaf.shape)}", True)
 
     @classmethod
     def of_container(cls, container: object, keys: Iterable[Hashable]) -> Self:

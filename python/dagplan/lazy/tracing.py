@@ -23,6 +23,7 @@ from dagplan.lazy.cache import EVICTED, PlanCache
 from dagplan.lazy.closures import Closure
 from dagplan.lazy.graphs import LazyGraph
 from dagplan.lazy.ordering import counting_apart
+from dagplan.lazy.origins import trace_origins_of_calls
 from dagplan.lazy.planner import Planner, UnboundPlaceholderError
 from dagplan.lazy.reasons import History, Trait
 from dagplan.watch.activity import Activity, Kind, Subject
@@ -117,6 +118,10 @@ class _Specialization:
                 self.plan = owner.planner.compile(
                     graph, len(trace.graph), owner.name, owner.identity, reason
                 )
+            if owner.planner.checks:
+                paths = _paths_of_arrays(owner, arguments, trace)
+                rank = owner.planner.rank
+                trace_origins_of_calls(self.plan.function, graph, rank, owner.name, *paths)
             self._inputs = list(map(int, self.plan.function.inputs))
             self._outputs = list(map(list(self.plan.function.outputs).index, outputs))
         self._arrays = [(k, trace.leaves[k]._tags) for k in trace.arrays]
@@ -150,6 +155,15 @@ class _Specialization:
             for k, position in zip(self._written, self._outputs[len(self._arrays) :], strict=True):
                 _write_back(leaves[k], computed[position])
         return self._build(iter(results))
+
+
+def _paths_of_arrays(
+    owner: "TracedFunction", arguments: Arguments, trace: Trace
+) -> tuple[list[str], list[str]]:
+    """Returns a name such as "state.mass" for each leaf of the arguments, and for each output."""
+    given = [path for path, trait in owner._traits_of_call(arguments) if trait.is_leaf]
+    results = [path for path, trait in owner.traits(-1, "result", trace.result) if trait.is_leaf]
+    return given, [results[k] for k in trace.arrays] + [given[k] for k in trace.written]
 
 
 def _without_graph(leaf: Any) -> Any:

@@ -234,19 +234,33 @@ void bindGraph(nb::module_ &module) {
            [](const Graph &graph, size_t slot) {
              return numpyDType(graph.literals.at(slot)->dtype);
            })
-      .def("text",
-           [](const Graph &graph, Names data, bool dataAreInputs,
-              Names arguments, Names literals, Names messages, Names outputs) {
-             std::vector<uint32_t> stacks;
-             std::string text = graph.text(
-                 {std::move(data), dataAreInputs, std::move(arguments),
-                  std::move(literals), std::move(messages), std::move(outputs),
-                  describeSource},
-                 stacks);
-             return nb::make_tuple(text, stacks);
-           })
-      .def("finish", [](const Graph &graph, const nb::list &values) {
+      .def(
+          "text",
+          [](const Graph &graph, Names data, bool dataAreInputs,
+             Names arguments, Names literals, Names messages, Names outputs,
+             nb::handle describeStack) {
+            auto describe = [&](Source source) {
+              return describeStack.is_none() || source.stack == 0
+                         ? describeSource(source)
+                         : nb::cast<std::string>(describeStack(source.stack));
+            };
+            std::vector<uint32_t> stacks;
+            std::string text = graph.text(
+                {std::move(data), dataAreInputs, std::move(arguments),
+                 std::move(literals), std::move(messages), std::move(outputs),
+                 describe, /*isAsWritten=*/!describeStack.is_none()},
+                stacks);
+            return nb::make_tuple(text, stacks);
+          },
+          nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
+          nb::arg().none())
+      .def("finish", [](const Graph &graph, const nb::list &values,
+                        const std::vector<size_t> &unwanted) {
         for (size_t k = 0; k < graph.outputs.size(); ++k) {
+          // What was received cannot be computed again.
+          if (std::ranges::count(unwanted, k) > 0 &&
+              graph.outputs[k]->op != "recv")
+            continue;
           nb::object value = values[k];
           graph.outputs[k]->setValue(payloadOf(value), Buffer(value).buf);
         }

@@ -40,6 +40,14 @@ TEST(NoAllocation, InGroups) {
   expectStepsAllocateNothing(job);
 }
 
+TEST(NoAllocation, InTheCheckOfResults) {
+  WrittenPlan plan(planOf({triplingRank(5000)}));
+  runtime::Job job(plan.path(),
+                   {.threads = 2, .check = runtime::CheckMode::Finite});
+  job.ranks()[0]->setInput("u", counting({5000, 8}).view());
+  expectStepsAllocateNothing(job);
+}
+
 TEST(NoAllocation, InTransfers) {
   Network network(2);
   auto array = network.source(0, DType::Int8, {5, 3}, std::nullopt);

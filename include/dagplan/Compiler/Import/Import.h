@@ -34,7 +34,7 @@ mlir::OwningOpRef<mlir::ModuleOp> readMlir(mlir::MLIRContext &context,
                                            const std::string &path);
 
 /// The graph of one rank in memory: the text of its file, and the arrays of its
-/// archive.
+/// archive. In place of JSON, the text may be MLIR's bytecode.
 struct GraphText {
   std::string_view json;
   std::map<std::string, ArrayView> constants;

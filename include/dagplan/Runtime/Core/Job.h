@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "dagplan/Runtime/Core/FailedStep.h"
 #include "dagplan/Runtime/Core/Rank.h"
 #include "dagplan/Runtime/Transport/Communicator.h"
 
@@ -32,6 +33,10 @@ struct JobOptions {
   std::vector<int> gpus;
   /// How many independent kernels of a rank a GPU may run at once.
   int gpuStreams = 8;
+  /// A step whose outputs or states hold a value that this forbids throws a
+  /// NotFiniteError. If any rank has messages, all processes then wait for each
+  /// other at the end of each step.
+  CheckMode check = CheckMode::None;
 };
 
 /// A loaded plan, ready to step. Failures throw Error. Only one thread may use
@@ -55,6 +60,9 @@ public:
   /// Runs one step of each rank, and allocates nothing. If it fails part-way,
   /// a job with states, messages or several ranks refuses further steps.
   void step();
+
+  /// A step that fails the check calls `diagnoser` before it throws or returns.
+  void setDiagnoser(Diagnoser diagnoser);
 
   int64_t stepsDone() const;
   /// Sets the step counter. The states keep their values, but the last step's

@@ -56,6 +56,13 @@ public:
   virtual void writeState(const std::string &name, int64_t offset,
                           std::span<const char> bytes) = 0;
 
+  /// Says whether `plan().outputs[index]` may hold any value without failing
+  /// the job's check. This and `isOutputClean` throw unless the job has a
+  /// check.
+  virtual void exemptOutput(size_t index, bool isExempt) = 0;
+  /// Whether the last step left nothing in the output that the check forbids.
+  virtual bool isOutputClean(size_t index) const = 0;
+
   /// Returns one entry for each action. The times are 0 unless the job
   /// profiles.
   virtual std::vector<ActionProfile> profile() const = 0;

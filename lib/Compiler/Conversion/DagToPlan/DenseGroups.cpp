@@ -3,6 +3,7 @@
 
 #include "CpuGroups.h"
 #include "DenseTiling.h"
+#include "Footprints.h"
 #include "GroupNotes.h"
 #include "LoopKernelBuilder.h"
 #include "dagplan/Compiler/Scalar/Arithmetic.h"
@@ -174,8 +175,12 @@ public:
            splitLine(stage, tiling.axis, body, lanes, tiling.segments))
         addNest(kernel, stage, tiling, span);
     }
-    noteWork(kernel.createLaunch(builder, stage.results.back().getLoc()),
-             stage.maps, buffers.machine);
+    plan::LaunchOp launch =
+        kernel.createLaunch(builder, stage.results.back().getLoc());
+    noteWork(launch, stage.maps, buffers.machine);
+    DenseTiling written = tiling.byElements();
+    recordFootprint(launch, {1, written.linesPerTile * written.length,
+                             written.segments.count, written.segments.length});
   }
 
 private:

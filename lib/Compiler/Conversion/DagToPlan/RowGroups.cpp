@@ -4,6 +4,7 @@
 
 #include "BufferReuse.h"
 #include "CpuGroups.h"
+#include "Footprints.h"
 #include "GroupNotes.h"
 #include "LoopKernelBuilder.h"
 #include "Prefetcher.h"
@@ -172,12 +173,13 @@ private:
     Value tile = tiles.at({array, axis});
     if (prefetcher)
       prefetcher->addRows(dense, split, /*isWritten=*/!toTile);
-    plan::LaunchOp::create(
+    auto launch = plan::LaunchOp::create(
         builder, array.getLoc(),
         plan::TransposeKernelAttr::get(builder.getContext(), toTile,
                                        itemSize(dag::dtypeOf(array)),
                                        split.outer, split.inner, tileRows),
         toTile ? dense : tile, toTile ? tile : dense, ArrayRef(rows));
+    recordFootprint(launch, {split.outer, tileRows * split.inner, 1, 1});
   }
 
   /// Returns a buffer that holds the tile's rows of `array` side by side. If

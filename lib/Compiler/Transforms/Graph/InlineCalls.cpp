@@ -105,12 +105,15 @@ void replaceKeepingMarks(Operation *op, Value value) {
 }
 
 /// Puts the function's body after the call, and leaves the call unused.
-void expand(dag::CallOp call, dag::FunctionOp function) {
+void expand(dag::CallOp call, dag::FunctionOp function, bool addsCallSite) {
   OpBuilder builder(call.getContext());
   builder.setInsertionPointAfter(call);
   IRMapping clones;
-  for (Operation &op : function.getBody()->without_terminator())
-    builder.clone(op, clones);
+  for (Operation &op : function.getBody()->without_terminator()) {
+    Operation *clone = builder.clone(op, clones);
+    if (addsCallSite)
+      clone->setLoc(CallSiteLoc::get(op.getLoc(), call.getLoc()));
+  }
   dag::OutputsOp outputs = function.getOutputs();
   llvm::SmallDenseMap<Attribute, Value> results;
   for (auto [name, value] : llvm::zip(outputs.getNames(), outputs.getValues()))
@@ -125,7 +128,7 @@ void expand(dag::CallOp call, dag::FunctionOp function) {
   for (dag::InputOp param : function.getOps<dag::InputOp>()) {
     Operation *clone = clones.lookup(param.getOperation());
     builder.setInsertionPoint(clone);
-    replaceKeepingMarks(clone, convert(builder, param.getLoc(),
+    replaceKeepingMarks(clone, convert(builder, clone->getLoc(),
                                        arguments.at(param.getNameAttr()),
                                        param.getType()));
   }
@@ -146,13 +149,14 @@ void convertOperands(dag::ExternOp call, dag::KernelOp kernel) {
 
 /// Walks the rank once. An inlined body comes right after its call, so the
 /// calls inside it are reached too.
-void flatten(dag::RankOp rank, const SymbolTable &symbols) {
+void flatten(dag::RankOp rank, const SymbolTable &symbols, bool addsCallSites) {
   llvm::DenseMap<Attribute, Value> inputs;
   for (Operation *next = &rank.getBody()->front(); next;) {
     Operation *op = next;
     next = op->getNextNode();
     if (auto call = dyn_cast<dag::CallOp>(op)) {
-      expand(call, symbols.lookup<dag::FunctionOp>(call.getFunction()));
+      expand(call, symbols.lookup<dag::FunctionOp>(call.getFunction()),
+             addsCallSites);
       next = call->getNextNode();
       call.erase();
     } else if (auto external = dyn_cast<dag::ExternOp>(op)) {
@@ -177,7 +181,7 @@ struct InlineCallsPass : impl::InlineCallsPassBase<InlineCallsPass> {
       return;
     }
     for (dag::RankOp rank : module.getOps<dag::RankOp>())
-      flatten(rank, symbols);
+      flatten(rank, symbols, callSites);
     for (dag::FunctionOp function :
          llvm::make_early_inc_range(module.getOps<dag::FunctionOp>()))
       function.erase();

@@ -1,5 +1,4 @@
-// The GPU kernels of the Copy, Update and Check actions. Arguments.h says what
-// each does. Run scripts/gpu-kernels after changing this file.
+// The GPU kernels of the Copy, Update and Check actions, and of the check of results. Arguments.h says what each does. Run scripts/gpu-kernels after changing this file.
 
 #include "Prelude.h"
 
@@ -86,5 +85,16 @@ KERNEL dagplan_convert_layout(ConvertLayout convert) {
 KERNEL dagplan_find_true(FindTrue find) {
   uint64_t index = threadNumber();
   if (index < find.units && at<uint8_t>(find.bools + index))
+    at<Fault>(find.fault).happened = 1;
+}
+
+KERNEL dagplan_find_carry(FindCarry find) {
+  uint64_t index = threadNumber();
+  if (index >= find.units)
+    return;
+  uint64_t address = find.data + index * find.unitBytes;
+  uint64_t word =
+      find.unitBytes == 8 ? at<uint64_t>(address) : at<uint32_t>(address);
+  if (((word & ~find.signs) + find.addend) & find.signs)
     at<Fault>(find.fault).happened = 1;
 }

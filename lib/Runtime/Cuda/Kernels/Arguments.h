@@ -15,7 +15,7 @@ struct Fault {
   int64_t value;
 };
 
-// Each of the next three kernels has one thread for each of its `units`, in a
+// Each of the next four kernels has one thread for each of its `units`, in a
 // grid of one axis. A unit has 1, 2, 4, 8 or 16 bytes.
 
 /// Copies a dense source to blocks that lie `blockStride` bytes apart. For an
@@ -47,6 +47,13 @@ struct ConvertLayout {
 struct FindTrue {
   static constexpr const char *kernel = "dagplan_find_true";
   uint64_t units, bools, fault;
+};
+
+/// Reports a Fault if a unit of `data`, which is a float or a double, fails the
+/// BitTest with these `signs` and this `addend`.
+struct FindCarry {
+  static constexpr const char *kernel = "dagplan_find_carry";
+  uint64_t units, unitBytes, data, signs, addend, fault;
 };
 
 /// In each of its `rounds`, a thread of a kernel in Flops.cu runs `repeats`

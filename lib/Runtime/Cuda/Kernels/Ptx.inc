@@ -311,6 +311,46 @@ $L__BB1_22:
 $L__BB2_3:
 	ret;
 }
+.visible .entry dagplan_find_carry(
+	.param .align 8 .b8 dagplan_find_carry_param_0[48]
+)
+{
+	.reg .pred 	%p<4>;
+	.reg .b32 	%r<4>;
+	.reg .b64 	%rd<17>;
+	mov.u32 	%r1, %ctaid.x;
+	mov.u32 	%r2, %ntid.x;
+	mul.wide.u32 	%rd4, %r1, %r2;
+	mov.u32 	%r3, %tid.x;
+	cvt.u64.u32 	%rd5, %r3;
+	add.s64 	%rd2, %rd4, %rd5;
+	ld.param.b64 	%rd6, [dagplan_find_carry_param_0];
+	setp.ge.u64 	%p1, %rd2, %rd6;
+	@%p1 bra 	$L__BB3_6;
+	mov.b64 	%rd1, dagplan_find_carry_param_0;
+	ld.param.b64 	%rd7, [%rd1+16];
+	ld.param.b64 	%rd8, [%rd1+8];
+	mad.lo.s64 	%rd3, %rd8, %rd2, %rd7;
+	setp.ne.b64 	%p2, %rd8, 8;
+	@%p2 bra 	$L__BB3_3;
+	ld.global.b64 	%rd16, [%rd3];
+	bra.uni 	$L__BB3_4;
+$L__BB3_3:
+	ld.global.b32 	%rd16, [%rd3];
+$L__BB3_4:
+	ld.param.b64 	%rd9, [%rd1+24];
+	not.b64 	%rd10, %rd9;
+	and.b64 	%rd11, %rd16, %rd10;
+	ld.param.b64 	%rd12, [%rd1+32];
+	add.s64 	%rd13, %rd11, %rd12;
+	and.b64 	%rd14, %rd13, %rd9;
+	setp.eq.b64 	%p3, %rd14, 0;
+	@%p3 bra 	$L__BB3_6;
+	ld.param.b64 	%rd15, [%rd1+40];
+	st.global.b64 	[%rd15], 1;
+$L__BB3_6:
+	ret;
+}
 )ptx";
 
 inline constexpr const char *flopsSm75Ptx = R"ptx(

@@ -40,7 +40,9 @@ def InlineCallsPass : GraphPass<"dagplan-inline-calls"> {
   }];
   let options = [
     Option<"maxOps", "max-ops", "int64_t", "5000000",
-           "The most ops that the calls of one rank may expand to">
+           "The most ops that the calls of one rank may expand to">,
+    Option<"callSites", "call-sites", "bool", "false",
+           "Add the location of the call to those of the inlined ops">
   ];
 }
 

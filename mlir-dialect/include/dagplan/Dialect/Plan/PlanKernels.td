@@ -68,3 +68,19 @@ def Plan_ExternKernelAttr : Plan_Attr<"ExternKernel", "extern_kernel"> {
   let parameters = (ins "::mlir::StringAttr":$name, "::mlir::StringAttr":$entry,
       "::mlir::ArrayAttr":$signature, "::mlir::StringAttr":$source);
 }
+
+def Plan_FootprintAttr : Plan_Attr<"Footprint", "footprint"> {
+  let summary = "The elements of an output that each tile of a launch writes";
+  let description = [{
+    The output is cut into `blocks` equal parts. In each, tile t writes from
+    `t / segments * stride + t % segments * segment` up to the next tile's start.
+  }];
+  let parameters = (ins "int64_t":$blocks, "int64_t":$stride, "int64_t":$segments,
+                        "int64_t":$segment);
+  let assemblyFormat = "`<` struct(params) `>`";
+  let extraClassDeclaration = [{
+    ::dagplan::format::Footprint toRecord() const {
+      return {getBlocks(), getStride(), getSegments(), getSegment()};
+    }
+  }];
+}

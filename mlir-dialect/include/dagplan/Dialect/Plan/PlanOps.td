@@ -224,7 +224,8 @@ def Plan_LaunchOp : Plan_AttributedOp<"launch",
       Variadic<Plan_Buffer>:$reads, Variadic<Plan_Buffer>:$writes,
       DenseI64ArrayAttr:$parameters, OptionalAttr<Plan_Positive>:$rows,
       OptionalAttr<Plan_Positive>:$tile_rows, OptionalAttr<DenseI64ArrayAttr>:$follows,
-      OptionalAttr<TypedArrayAttrBase<Plan_WorkAttr, "list of #plan.work">>:$computes);
+      OptionalAttr<TypedArrayAttrBase<Plan_WorkAttr, "list of #plan.work">>:$computes,
+      OptionalAttr<Plan_FootprintAttr>:$footprint);
   let assemblyFormat = [{
     $kernel `` `(` $reads `)` `->` `(` $writes `)` $parameters attr-dict `:`
     functional-type($reads, $writes)
