@@ -12,13 +12,14 @@ source = Path(__file__).parent
 # Any other test that is skipped fails. These need libraries that PyPI lacks, and
 # scripts/test-solvers runs them.
 may_skip = ["Pytato/context.py", "Pytato/grudge-script.py", "Pytato/readme.test"]
+may_skip += ["Pytato/watched-solver.py"]
 may_skip += [f"Pytato/mirgecom-{name}.py" for name in ("checkpoints", "fields", "script")]
 if lit_config.params.get("solvers"):
     may_skip = []
 # These measure memory, start a browser or link other programs, which a sanitizer upsets.
 if lit_config.params.get("sanitizer"):
     may_skip += ["Explain/page.py", "Install/", "Manual/reference.test"]
-    may_skip += ["Pytato/many-plans.py", "Trust/limits.py"]
+    may_skip += ["Pytato/many-plans.py", "Python/Watch/whole-profile.py", "Trust/limits.py"]
 
 site.addsitedir(str(source / "Inputs"))
 from strict_format import StrictShTest  # noqa: E402

@@ -78,6 +78,11 @@ def _parser() -> argparse.ArgumentParser:
         metavar="SECONDS",
         help="End the job, and say who is at fault, if a rank makes no progress for this long",
     )
+    add(
+        "--check",
+        choices=("finite", "nan"),
+        help="Stop at the first result that is not finite, or is NaN, and say what made it so",
+    )
     add("--keep", metavar="DIR", help="Save each compiled function's plan, graph and first inputs")
     _add_checkpoint_flags(parser.add_argument_group("checkpoints"))
     add = parser.add_argument_group("running").add_argument

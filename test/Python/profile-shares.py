@@ -77,11 +77,10 @@ assert folded.report["ranks"][0]["flops"] < 3 * N * 100
 assert shares.keys() == {"du", "y"} and math.isclose(shares["du"], 0.5, rel_tol=0.01), shares
 assert names - {"prefetch"} == {"load rows", "matrix product", "store rows"}, names
 
-# The peaks are measured only on request, and a page can be made with or without them.
-assert "roofline" not in kept.profile(roofline=False)[0]
+# The peaks can be left out, and a page can be made with or without them.
 assert kept.profile()[0]["roofline"] > 0
-assert "roofline" not in kept.profile()[0]
-(FOLDER / "times.json").write_text(json.dumps(kept.profile()))
+assert "roofline" not in kept.profile(roofline=False)[0]
+(FOLDER / "times.json").write_text(json.dumps(kept.profile(roofline=False)))
 text = call("dagplan", "explain", FOLDER / "plan", "--profile", FOLDER / "times.json").stdout
 assert "as measured" in text and "of roof" not in text and "pow, exp, arithmetic" in text, text
 kept.explain(FOLDER / "page.html")
