@@ -12,8 +12,7 @@ extern "C" {
 #endif
 
 /// A monitor follows one process over any number of jobs. Any thread may use
-/// it, but the thread that creates it must also end it. It does nothing once it
-/// has ended, or in the child of a fork.
+/// it. It does nothing once it has ended, or in the child of a fork.
 typedef struct DagplanMonitor DagplanMonitor;
 
 /// Tells whether a launcher such as mpiexec seems to have started this process

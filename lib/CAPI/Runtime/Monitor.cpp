@@ -90,7 +90,9 @@ DagplanStatus *dagplanMonitorTimeOut(DagplanMonitor *monitor,
                                      const char **report) {
   return guarded([&] {
     notNull(report, "report");
-    monitor->report = programOf(monitor).timeOut();
+    // A second call must not replace the text that the first has handed out.
+    if (std::string text = programOf(monitor).timeOut(); !text.empty())
+      monitor->report = std::move(text);
     *report = monitor->report.c_str();
   });
 }

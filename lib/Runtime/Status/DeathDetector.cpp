@@ -3,7 +3,9 @@
 #include "DeathDetector.h"
 
 #include <cerrno>
+#include <condition_variable>
 #include <ctime>
+#include <future>
 
 namespace dagplan::status {
 
@@ -14,11 +16,19 @@ DeathDetector::DeathDetector(const HostTable &table) : table(table) {
   pthread_mutexattr_setrobust(&attributes, PTHREAD_MUTEX_ROBUST);
   pthread_mutex_init(&table.ownRecords()[0].aliveMutex, &attributes);
   pthread_mutexattr_destroy(&attributes);
-  pthread_mutex_lock(&table.ownRecords()[0].aliveMutex);
-}
-
-DeathDetector::~DeathDetector() {
-  pthread_mutex_unlock(&table.ownRecords()[0].aliveMutex);
+  std::promise<void> locked;
+  std::future<void> isLocked = locked.get_future();
+  holder = std::jthread(
+      [&aliveMutex = table.ownRecords()[0].aliveMutex,
+       locked = std::move(locked)](const std::stop_token &stop) mutable {
+        pthread_mutex_lock(&aliveMutex);
+        locked.set_value();
+        std::mutex mutex;
+        std::unique_lock lock(mutex);
+        std::condition_variable_any().wait(lock, stop, [] { return false; });
+        pthread_mutex_unlock(&aliveMutex);
+      });
+  isLocked.wait();
 }
 
 void DeathDetector::watchNext(const NoteFile &notes) {

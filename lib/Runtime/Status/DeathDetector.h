@@ -16,11 +16,7 @@ namespace dagplan::status {
 /// is how the launcher finds out, so the waiter has a head start.
 class DeathDetector {
 public:
-  /// The calling thread must also be the one that destroys this.
   explicit DeathDetector(const HostTable &table);
-  DeathDetector(const DeathDetector &) = delete;
-  DeathDetector &operator=(const DeathDetector &) = delete;
-  ~DeathDetector();
 
   /// All processes of the host must have constructed their detector by now.
   void watchNext(const NoteFile &notes);
@@ -29,6 +25,8 @@ private:
   void noteDeath(size_t dead, const NoteFile &notes) const;
 
   const HostTable &table;
+  /// A mutex belongs to a thread, and the caller's may end before the process.
+  std::jthread holder;
   std::jthread watcher;
 };
 

@@ -122,6 +122,15 @@ std::vector<RankRange> firstFailures(const Snapshot &snapshot) {
   return ranks.empty() ? ranksWhere(snapshot, hasFailed) : ranks;
 }
 
+/// A wait for all ranks names no peer. If no rank is stuck, such a wait is for
+/// the ranks that have left early, or whose program is still at work.
+std::vector<RankRange> absentees(const Snapshot &snapshot) {
+  return ranksWhere(snapshot, [](const RankState &state, const Location &at) {
+    return at.activity == Activity::None &&
+           (state.phase == Phase::Stopped || !state.doing.empty());
+  });
+}
+
 } // namespace
 
 Diagnosis diagnose(const Snapshot &snapshot) {
@@ -135,9 +144,13 @@ Diagnosis diagnose(const Snapshot &snapshot) {
   if (std::ranges::none_of(snapshot.locations.storage().table,
                            &Location::awaitsOthers))
     return {causes};
-  WaitGraph graph(snapshot);
-  graph.blame(causes);
-  return graph.follow(isStall);
+  auto blame = [&](const std::vector<RankRange> &ranks) {
+    WaitGraph graph(snapshot);
+    graph.blame(ranks);
+    return graph.follow(isStall);
+  };
+  Diagnosis diagnosis = blame(causes);
+  return diagnosis.causes.empty() ? blame(absentees(snapshot)) : diagnosis;
 }
 
 std::string_view outcomeName(const Snapshot &snapshot) {

@@ -71,7 +71,7 @@ ProgramMonitor::ProgramMonitor(MonitorOptions options,
       forksAtStart(countForks()) {
   options.followsProgram = true;
   monitor->start(std::move(options), communicator, worldSize);
-  report("starting", "", /*isProgress=*/true);
+  report("before its first report", "", /*isProgress=*/true);
 }
 
 ProgramMonitor::~ProgramMonitor() {

@@ -30,17 +30,20 @@ std::atomic<const SignalNotes *> installed;
 } // namespace
 
 SignalNotes::SignalNotes(const HostTable &table, const NoteFile &notes)
-    : table(table), notes(notes), stack(1 << 18) {
+    : table(table), notes(notes) {
   if (const SignalNotes *none = nullptr;
       !installed.compare_exchange_strong(none, this))
     return;
-  stack_t own{.ss_sp = stack.data(), .ss_size = stack.size()};
+  stack_t own{.ss_sp = stack->data(), .ss_size = stack->size()};
   sigaltstack(&own, &previousStack);
   struct sigaction action{};
   action.sa_sigaction = handle;
-  action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
   for (auto [signal, crashMessage] : handledSignals) {
     sigaction(signal, nullptr, &previous[signal]);
+    // The first handler decides whether a system call is interrupted, and
+    // Python sees Ctrl-C only if it is.
+    action.sa_flags =
+        SA_SIGINFO | SA_ONSTACK | (previous[signal].sa_flags & SA_RESTART);
     if (previous[signal].sa_handler != SIG_IGN)
       sigaction(signal, &action, nullptr);
   }
@@ -56,7 +59,13 @@ SignalNotes::~SignalNotes() {
     if (current.sa_sigaction == handle)
       sigaction(signal, &previous[signal], nullptr);
   }
-  sigaltstack(&previousStack, nullptr);
+  // Only the thread that has a stack can give it up.
+  stack_t currentStack{};
+  sigaltstack(nullptr, &currentStack);
+  if (currentStack.ss_sp == stack->data())
+    sigaltstack(&previousStack, nullptr);
+  else
+    std::ignore = stack.release();
   installed = nullptr;
 }
 

@@ -6,6 +6,7 @@
 #include "NoteFile.h"
 
 #include <csignal>
+#include <memory>
 
 #include <unistd.h>
 
@@ -31,7 +32,8 @@ private:
   std::array<struct sigaction, NSIG> previous{};
   /// The handler has a stack of its own, because a kernel may crash by
   /// overflowing the usual one.
-  std::vector<char> stack;
+  using Stack = std::array<char, 1 << 18>;
+  std::unique_ptr<Stack> stack = std::make_unique<Stack>();
   stack_t previousStack{};
 };
 

@@ -153,6 +153,20 @@ TEST(StatusDiagnosis, TellsCausesFromVictims) {
       "rank 3: failed at step 7: bad [2Jindex\n"));
 }
 
+TEST(StatusDiagnosis, BlamesRanksThatStayAwayFromACollective) {
+  Snapshot snapshot(4);
+  set(snapshot, {0, 2}, {TimedOut, 7, "", "", 5},
+      {Activity::Peers, 7, "in allreduce"});
+  EXPECT_EQ(diagnose(snapshot), Diagnosis{});
+
+  set(snapshot, {2, 3}, {Stopped, 7});
+  set(snapshot, {3, 4}, {.phase = Running, .step = 7, .doing = "planning"});
+  EXPECT_EQ(diagnose(snapshot), (Diagnosis{{{2, 4}}, {}, {{0, 2}}}));
+
+  set(snapshot, {1, 2}, {TimedOut, 7, "", "", 5}, {Activity::Frozen, 7});
+  EXPECT_EQ(diagnose(snapshot), (Diagnosis{{{1, 2}}, {}, {{0, 1}}}));
+}
+
 TEST(StatusSize, AMillionRanksFitOnAScreen) {
   constexpr uint64_t ranks = 1'000'000;
   Snapshot snapshot(ranks);

@@ -9,8 +9,8 @@
 
 namespace dagplan::status {
 
-/// Any thread may call it, but the thread that constructs it must also end it.
-/// It records nothing once it has ended, or in the child of a fork.
+/// Any thread may call it. It records nothing once it has ended, or in the
+/// child of a fork.
 class ProgramMonitor : public std::enable_shared_from_this<ProgramMonitor> {
 public:
   /// This constructor is collective. A lone process has no communicator.
