@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from dagplan import _array
-from dagplan.errors import Error
+from dagplan.errors import ArgumentError, Error
 from dagplan.watch.activity import report_step
 
 _LAZY_MPI_CONTEXTS = ("MPIBasePytatoPyOpenCLArrayContext", "MPIPytatoArrayContextBase")
@@ -97,16 +97,22 @@ def _is_unevaluated(actx: Any, container: Any) -> bool:
     return bool(rec_map_reduce_array_container(any, is_lazy, container))
 
 
+def _report_any_step(step: Any) -> None:
+    """mirgecom accepts any number as a step, and the status must not refuse its programs."""
+    with suppress(ArgumentError):
+        report_step(step)
+
+
 def _reporting_steps(advance: Callable[..., Any]) -> Callable[..., Any]:
     @wraps(advance)
     def advance_and_report(*args: Any, post_step_callback: Any = None, **rest: Any) -> Any:
         def after_step(state: Any, step: int, t: Any, dt: Any) -> Any:
-            report_step(step)
+            _report_any_step(step)
             if post_step_callback is None:
                 return state, dt
             return post_step_callback(state=state, step=step, t=t, dt=dt)
 
-        report_step(rest.get("istep", 0))
+        _report_any_step(rest.get("istep", 0))
         return advance(*args, post_step_callback=after_step, **rest)
 
     return advance_and_report

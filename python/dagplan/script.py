@@ -1,19 +1,22 @@
 """Parses the flags of `python -m dagplan`, and runs the user's script under them."""
 
 import argparse
+import os
 import runpy
 import sys
 import traceback
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, get_args
 
 from dagplan.adapters import environment_options, install
 from dagplan.errors import Error, StallError, check_options
 from dagplan.lazy.planner import Planner
-from dagplan.options import run_arguments
+from dagplan.options import as_path, planner_options, run_arguments
 from dagplan.plan_options import PLAN_HELP, PlanOptions
 from dagplan.saving import defaults
 from dagplan.watch import session
@@ -22,6 +25,7 @@ _DESCRIPTION = """Runs a Python script with dagplan in place of any OpenCL array
 apply to all its contexts, jit functions and lazy arrays, unless the script gives options itself."""
 _EPILOG = """`python -m dagplan COMMAND ...`, as in `python -m dagplan status DIR`, runs a command
 on files instead. `dagplan --help` lists those commands."""
+_EMPTY_GRAPH = b'{"format": "dagplan.graph", "version": 1, "nodes": [], "outputs": {}}'
 
 
 def _numbers(text: str) -> list[int]:
@@ -29,6 +33,14 @@ def _numbers(text: str) -> list[int]:
         return [int(part) for part in text.split(",")]
     except ValueError:
         raise argparse.ArgumentTypeError(f"expected numbers such as 0,1, not '{text}'") from None
+
+
+def _integer(text: str) -> int:
+    """Accepts a whole float too, as in --memory-budget 4e9."""
+    with suppress(ValueError):
+        if float(text).is_integer():
+            return int(text) if text.isdigit() else int(float(text))
+    raise argparse.ArgumentTypeError(f"expected an integer, not '{text}'")
 
 
 def _add_planning_flags(group: Any) -> None:
@@ -41,7 +53,7 @@ def _add_planning_flags(group: Any) -> None:
         elif Sequence[int] in get_args(kind):
             how = {"type": _numbers, "metavar": "N[,N]"}
         elif kind is not str:
-            how = {"type": int, "metavar": "N"}
+            how = {"type": _integer, "metavar": "N"}
         group.add_argument(f"--{name.replace('_', '-')}", help=PLAN_HELP[name], **how)
 
 
@@ -92,6 +104,21 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _check_planning_flags(flags: dict[str, Any]) -> None:
+    """Plans a graph without work, so that a mistake shows now and not after the script's set-up."""
+    planning = {name: flags[name] for name in PlanOptions.__annotations__ if name in flags}
+    if not planning:
+        return
+    from dagplan import _planner
+
+    # The script itself may choose the target that these flags need.
+    if planning.keys() & {"gpu_arch", "cubins", "devices", "page_bytes"}:
+        planning.setdefault("target", "cuda")
+    with TemporaryDirectory(prefix="dagplan-") as folder:
+        options = planner_options(planning | {"no_cache": True})
+        _planner.plan([], _EMPTY_GRAPH, {}, {}, options, None, os.fsencode(Path(folder, "plan")))
+
+
 def _prepare(arguments: list[str]) -> list[str]:
     """Acts on the flags, and returns the script's own command line."""
     parser = _parser()
@@ -105,16 +132,22 @@ def _prepare(arguments: list[str]) -> list[str]:
     if not argv or not Path(argv[0]).is_file():
         parser.error(f"there is no script '{argv[0]}'" if argv else "no script was given")
     try:
-        options = environment_options() | flags
+        environment = environment_options()
+        # A process has one status and one profile, whichever way they are given.
+        flags = {k: v for k, v in environment.items() if k in ("status_dir", "profile")} | flags
+        # The script may change its directory.
+        for name in ("status_dir", "profile", "keep"):
+            if isinstance(flags.get(name), str):
+                flags[name] = as_path(flags[name]).absolute()
+        options = environment | flags
         check_options("dagplan", options, defaults.ContextOptions.__annotations__)
         run_arguments(options | {"profile": False})
+        _check_planning_flags(flags)
         defaults.set_for_process(options)
         session.start(options, None, is_script=True)
     except Error as error:
         parser.error(str(error))
-    # The status and the profile are under way, and the script may change its directory.
-    others = {k: v for k, v in flags.items() if k not in ("status_dir", "profile")}
-    Planner.defaults = defaults.without_own(others)
+    Planner.defaults = defaults.without_own(flags)
     return argv
 
 
@@ -134,8 +167,8 @@ def run_script(arguments: list[str]) -> None:
             traceback.print_exc()
             raise SystemExit(3) from None
     except BaseException as error:
-        if not isinstance(error, SystemExit) or error.code not in (None, 0):
-            session.record_failure(error)
         if launcher is not None:
             launcher.set_abort_status(error)
+        if not isinstance(error, SystemExit) or error.code not in (None, 0):
+            session.record_failure(error)
         raise

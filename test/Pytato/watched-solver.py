@@ -15,6 +15,7 @@ from jobs import OPEN_MPI
 if len(sys.argv) == 1:
     done = call(*OPEN_MPI, "--timeout", 300, "-n", 2, sys.executable, "-m", "mpi4py", __file__, 1)
     assert "rhs was planned 2 times: gas.gamma changed from 1.4 to 2.0" in done.stderr, done.stderr
+    assert "a plan made at" not in done.stderr, done.stderr
     status = json.loads(call("dagplan", "status", "status", "--json").stdout)
     assert values(status["states"]) == [{"state": "stopped", "step": 43}] * 2, status
     replay = "kept/replay/0-rhs-rank0"

@@ -137,7 +137,8 @@ class Planner:
 
     def __init__(self, options: ProgramOptions, comm: Any = None) -> None:
         check_options("dagplan", options, ProgramOptions.__annotations__)
-        self._options: dict[str, Any] = self.defaults | dict(options)
+        given: dict[str, Any] = {k: value for k, value in options.items() if value is not None}
+        self._options: dict[str, Any] = self.defaults | given
         session.start(self._options, comm)
         self._options.pop("status_dir", None)
         self._options["profile"] = bool(self._options.get("profile"))
@@ -209,7 +210,7 @@ class Planner:
         replay = None
         if options.get("keep") is not None:
             folder = as_path(options["keep"])
-            own = next_name(folder, name, self._groups.lockstep.rank if self._groups else None)
+            own = next_name(folder, name, has_comm=self._groups is not None)
             options["keep"] = folder / own
             replay = Replay(folder, own, group and group.comm)
         plan = self._plan(graph, group, options, replay)

@@ -1,28 +1,44 @@
 """Saves a compiled function's graph and inputs, so that the command can run it with no solver."""
 
+import os
 import shutil
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from dagplan import _core
 from dagplan.communicators import fail_on_all_ranks
 from dagplan.errors import Error
 from dagplan.export.graph import ExportedGraph
 from dagplan.function import Function
+from dagplan.watch.ranks import world
 
 _names_given: Counter[Path] = Counter()
+_first_process = os.getpid()
+# A file's name has at most 255 bytes, and a character may take 4.
+_LONGEST_NAME = 48
 
 
-def next_name(folder: Path, function: str, rank: int | None) -> str:
-    """Names a plan's folder within `folder`, in which several contexts may keep theirs."""
+def _name_of_process(has_comm: bool) -> str:
+    """Tells this process from the others of its job, even if they share no communicator."""
+    if os.getpid() == _first_process:
+        if not has_comm and not _core.is_launched():
+            return ""
+        if (comm := world()) is not None:
+            return f"-rank{comm.Get_rank()}"
+    return f"-process{os.getpid()}"
+
+
+def next_name(folder: Path, function: str, has_comm: bool) -> str:
+    """Names a plan's folder within `folder`, which contexts and processes may share."""
     number = _names_given[folder.resolve()]
     _names_given[folder.resolve()] += 1
-    return f"{number}-{function}" + ("" if rank is None else f"-rank{rank}")
+    return f"{number}-{function[:_LONGEST_NAME]}{_name_of_process(has_comm)}"
 
 
 class Replay:
@@ -56,8 +72,10 @@ class Replay:
         try:
             return function.call(arguments)
         except Error as error:
-            self._save_inputs("failed-inputs", function, arguments)
-            error.add_note(f"The graph and the inputs of this call are in {self._folder}.")
+            # A full disk must not hide why the call failed.
+            with suppress(Error):
+                self._save_inputs("failed-inputs", function, arguments)
+                error.add_note(f"The graph and the inputs of this call are in {self._folder}.")
             raise
 
     def _save_inputs(self, name: str, function: Function, arguments: Sequence[Any]) -> None:

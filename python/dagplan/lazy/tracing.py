@@ -342,5 +342,6 @@ class TracedFunction(ABC):
         group = known.plan.group if known.plan else None
         cache = self._caches.setdefault(group.members if group else (), PlanCache())
         size = known.held_bytes() + self.key_bytes(key)
-        cache.put(key, known, size, group.largest if group else list)
+        with Activity(Kind.PLANNING, self.identity.subject):
+            cache.put(key, known, size, group.largest if group else list)
         return known

@@ -3,6 +3,7 @@
 The rest of the package encloses its work in an `Activity`, and knows nothing else of either.
 """
 
+import operator
 import os
 import threading
 from collections.abc import Callable
@@ -12,6 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from dagplan import _core
+from dagplan.errors import ArgumentError
 
 Frame = tuple[int, int]
 """A function's number in `_array`, and an offset into its bytecode."""
@@ -44,10 +46,6 @@ EVALUATION = Subject(is_evaluation=True)
 """The first observer replaces these two by a subject that has a place."""
 
 
-class _Thread(threading.local):
-    innermost: "Activity | None" = None
-
-
 @dataclass(slots=True)
 class Activity:
     """A context manager. What it does not say is taken from the activity that encloses it."""
@@ -64,24 +62,37 @@ class Activity:
     """Whether it is a run that publishes a status of its own, and so shows no progress here."""
     doing: str = ""
     """What the status says in place of the subject. Copying is shown only if it has this."""
+    use: Any = None
+    """The profile's account for this call of `plan`."""
     enclosing: "Activity | None" = None
 
     def __enter__(self) -> Self:
         if observers:
-            enclosing = self.enclosing = _thread.innermost
+            enclosing = self.enclosing = _innermost.get(threading.get_ident())
             if enclosing is not None and self.subject is UNKNOWN:
                 self.subject, self.stacks = enclosing.subject, self.stacks or enclosing.stacks
                 self.reason = self.reason or enclosing.reason
-            _thread.innermost = self
-            for observer in observers:
-                observer.enter(self)
+            try:
+                _innermost[threading.get_ident()] = self
+                for observer in observers:
+                    observer.enter(self)
+            except BaseException as error:
+                # The program may catch the exception of a signal's handler, and go on.
+                self.__exit__(None, error, None)
+                raise
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        if _thread.innermost is self:
-            _thread.innermost = self.enclosing
-            for observer in observers:
-                observer.leave(self, error)
+        if not _innermost or (thread := threading.get_ident()) not in _innermost:
+            return
+        if self.enclosing is None:
+            del _innermost[thread]
+        else:
+            _innermost[thread] = self.enclosing
+        for observer in observers:
+            observer.leave(self, error)
+        # A graph that an observer kept alive would change what later evaluations store.
+        self.stacks = self.plan = None
 
 
 class Loaded(NamedTuple):
@@ -95,7 +106,7 @@ class Loaded(NamedTuple):
 
 
 class Observer:
-    """Is told of the activities of all threads, and of samples of the main one."""
+    """Is told of the activities of all threads, and of samples of their stacks."""
 
     times_plans = False
     """Whether each plan has to time its actions."""
@@ -115,18 +126,29 @@ class Observer:
     def on_step(self, step: int) -> None:
         pass
 
-    def on_sample(self, frames: list[Frame], is_outside_python: bool, since: float) -> None:
-        """The sample stands for the time from `since`, on the clock `time.perf_counter`."""
+    def on_sample(self, stacks: dict[int, list[Frame]], is_outside: bool, since: float) -> None:
+        """Gets the frames of the main thread, and then of the last one to use dagplan.
+
+        `is_outside` says that no thread was running Python. The sample stands for the time from
+        `since`, on the clock `time.perf_counter`.
+        """
 
 
-_thread = _Thread()
+_innermost: dict[int, Activity] = {}
 observers: list[Observer] = []
 os.register_at_fork(after_in_child=observers.clear)
 
 
 def innermost() -> Activity:
     """Returns this thread's innermost activity, or a spare one if nobody observes."""
-    return _thread.innermost or Activity(Kind.PYTHON)
+    return _innermost.get(threading.get_ident()) or Activity(Kind.PYTHON)
+
+
+def under_way() -> list[Activity]:
+    """Returns the innermost activity of each thread that has one, with the main thread's first."""
+    of_threads = _innermost.copy()
+    first = of_threads.pop(threading.main_thread().ident or 0, None)
+    return [first, *of_threads.values()] if first else list(of_threads.values())
 
 
 def announce(loaded: Loaded) -> None:
@@ -141,5 +163,7 @@ def announce_checkpointer(checkpointer: _core.Checkpointer) -> None:
 
 def report_step(step: int) -> None:
     """Says how many steps the program has done, for `dagplan status`."""
+    if not hasattr(step, "__index__") or not 0 <= (step := operator.index(step)) < 1 << 63:
+        raise ArgumentError(f"a step must be an integer of at least 0, not {step!r}")
     for observer in observers:
         observer.on_step(step)

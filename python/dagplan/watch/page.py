@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from html import escape
@@ -22,14 +21,13 @@ _POLICY = (
 
 
 def plan_page(folder: Path, report: str, subject: Subject) -> str:
-    """Returns the page of the plan in `folder`, which is a copy and is then removed."""
+    """Returns the page of the plan in `folder`, which is a copy in which the page is written."""
     from dagplan import _planner
 
-    page = folder.with_suffix(".html")
+    page = folder / "page.html"
     title = f"Plan of {subject}".encode(errors="replace")
     _planner.explain(os.fsencode(folder), report or None, title, os.fsencode(page))
-    shutil.rmtree(folder)
-    return page.read_text(encoding="utf-8")
+    return page.read_text(encoding="utf-8", errors="replace")
 
 
 def _table(headings: Sequence[str], rows: Iterable[Sequence[str]], numbers: int) -> str:
@@ -234,5 +232,8 @@ def write_page(page: Path, totals: Totals, command: str) -> None:
 <script>{(here / "page.js").read_text()}</script>
 """
     staged = page.with_name(f"{page.name}.{os.getpid()}.new")
-    staged.write_text(text, encoding="utf-8", errors="replace")
-    staged.replace(page)
+    try:
+        staged.write_text(text, encoding="utf-8", errors="replace")
+        staged.replace(page)
+    finally:
+        staged.unlink(missing_ok=True)

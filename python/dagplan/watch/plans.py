@@ -1,11 +1,14 @@
 """Divides the measured time of one plan among its parts and the lines that asked for its work."""
 
 import json
+import re
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from dagplan import _core
+from dagplan.errors import Error
 from dagplan.shares import NodeShares
 from dagplan.watch.activity import Subject
 from dagplan.watch.sources import Sources
@@ -24,9 +27,10 @@ class Use:
     seconds: float = 0.0
 
 
-def _node_number(node: str) -> int:
-    """A lazy array's nodes are named "n<k>", and the name of a check goes on after a comma."""
-    return int(node.partition(",")[0][1:])
+def _stack_of(node: str, stacks: list[int]) -> int:
+    """The names of a lazy array's node k, and of those derived from it, start with "n<k>"."""
+    number = re.match(r"n(\d+)", node)
+    return stacks[int(number[1])] if number and int(number[1]) < len(stacks) else 0
 
 
 @dataclass
@@ -49,7 +53,9 @@ class TimedPlan:
         report = json.loads(text)
         by_part: dict[str, float] = defaultdict(float)
         by_node: dict[str, float] = defaultdict(float)
-        self.shares.add_to(report["ranks"][0])
+        # A plan with damaged notes still runs, and its kernels then count for no line.
+        with suppress(Error):
+            self.shares.add_to(report["ranks"][0])
         actions = report["ranks"][0].get("actions", ())
         for action in actions:
             part = _PART_OF_ACTION.get(action["do"], "copies")
@@ -73,7 +79,6 @@ class TimedPlan:
                 parts[part] += fraction * seconds
             by_stack: dict[int, float] = defaultdict(float)
             for node, seconds in by_node.items():
-                stack = use.stacks[_node_number(node)] if node and use.stacks else 0
-                by_stack[stack] += fraction * seconds
+                by_stack[_stack_of(node, use.stacks)] += fraction * seconds
             sources.add(totals, use.subject, by_stack)
         return by_part["kernels"] * in_calls / whole, text if report["steps"] else ""

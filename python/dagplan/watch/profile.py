@@ -1,4 +1,4 @@
-"""Times what the main thread does for a whole run, and has the result written at its end."""
+"""Times what a program does for a whole run, and has the result written at its end."""
 
 import json
 import logging
@@ -10,14 +10,15 @@ import sys
 import threading
 import time
 import weakref
+from contextlib import suppress
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import Any
 
 from dagplan import _array
 from dagplan.errors import Error
-from dagplan.watch.activity import Activity, Frame, Kind, Loaded, Observer
-from dagplan.watch.frames import describe, mpi_call_at, place_of
+from dagplan.watch.activity import Activity, Frame, Kind, Loaded, Observer, under_way
+from dagplan.watch.frames import describe, mpi_call_in
 from dagplan.watch.page import plan_page, write_page
 from dagplan.watch.plans import TimedPlan, Use
 from dagplan.watch.sources import Sources
@@ -25,7 +26,7 @@ from dagplan.watch.table import format_table
 from dagplan.watch.totals import PARTS, PlanRecord, Totals
 
 # These bound the size of the page, and the temporary copies of plans.
-_RANKS_WITH_PLANS, _PLANS_WITH_PAGES = 4, 500
+_RANKS_WITH_PLANS, _PLANS_WITH_PAGES, _LISTED_PLANS = 4, 500, 5000
 
 
 def _seconds_since_launch() -> float:
@@ -34,7 +35,7 @@ def _seconds_since_launch() -> float:
 
 
 class Profile(Observer):
-    """Each moment of the main thread counts for the innermost activity, or else for Python."""
+    """Each moment counts once: for the main thread's activity, another thread's, or else Python."""
 
     times_plans = True
 
@@ -44,7 +45,8 @@ class Profile(Observer):
         self._totals, self._sources = Totals(), Sources()
         self._parts = dict.fromkeys(PARTS, 0.0)
         self._since = time.perf_counter() - (_seconds_since_launch() if from_launch else 0)
-        self._thread = threading.get_ident()
+        self._current: Activity | None = None
+        self._lock = threading.RLock()
         self._rank, self._size, self._run = 0, 1, ""
         # Plans are held by their functions' addresses, so that the functions can be freed.
         self._plans: dict[int, TimedPlan] = {}
@@ -53,19 +55,22 @@ class Profile(Observer):
         self._copied = 0
 
     def connect(self, comm: Any) -> None:
+        """It is collective if there is a page. Without one, a single rank may be profiled."""
         if comm is not None:
             self._rank, self._size = comm.Get_rank(), comm.Get_size()
-            self._run = comm.bcast(secrets.token_hex(4))
+            if self.page is not None:
+                self._run = comm.bcast(secrets.token_hex(4))
 
     def enter(self, activity: Activity) -> None:
-        if threading.get_ident() == self._thread:
-            self._charge(activity.enclosing)
+        with self._lock:
+            if activity.kind is Kind.RUNNING:
+                activity.use = self._use_of(activity)
+                activity.use.calls += 1
+            self._switch()
 
     def leave(self, activity: Activity, error: BaseException | None) -> None:
-        if threading.get_ident() == self._thread:
-            self._charge(activity)
-            if activity.kind is Kind.RUNNING:
-                self._use_of(activity).calls += 1
+        with self._lock:
+            self._switch()
             while self._dropped:
                 self._settle(self._dropped.pop())
 
@@ -73,40 +78,57 @@ class Profile(Observer):
         plan = self._track(loaded.function, activity)
         plan.reason, plan.is_from_cache = activity.reason, loaded.is_from_cache
         plan.stacks = activity.stacks() if activity.stacks else []
-        self._totals.plan_counts[plan.subject] += 1
-        if self.page and self._rank < _RANKS_WITH_PLANS and self._copied < _PLANS_WITH_PAGES:
-            self._copies = self._copies or Path(mkdtemp(prefix="dagplan-profile-"))
-            self._copied += 1
-            plan.folder = shutil.copytree(loaded.folder, self._copies / str(self._copied))
+        with self._lock:
+            self._totals.plan_counts[plan.subject] += 1
+            if self.page and self._rank < _RANKS_WITH_PLANS and self._copied < _PLANS_WITH_PAGES:
+                self._copied += 1
+                plan.folder = self._copy(loaded.folder)
 
-    def on_sample(self, frames: list[Frame], is_outside_python: bool, since: float) -> None:
-        is_own_call = is_outside_python and frames and not place_of(frames[-1]).is_plumbing
-        if is_own_call and self._size > 1 and (call := mpi_call_at(frames[-1])):
-            self._totals.waits[f"{call} at {describe(frames)}"] += time.perf_counter() - since
+    def on_sample(self, stacks: dict[int, list[Frame]], is_outside: bool, since: float) -> None:
+        for frames in stacks.values() if is_outside and self._size > 1 else ():
+            # The time of an activity is measured, and must not count twice.
+            if self._current is None and (call := mpi_call_in(frames)):
+                seconds = time.perf_counter() - max(since, self._since)
+                self._totals.waits[f"{call} at {describe(frames)}"] += seconds
+                break
 
     def end(self, has_failed: bool) -> None:
         """Ranks meet through files, since a collective could hang a job in which one has failed."""
-        self._charge(None)
         try:
             if not has_failed or self._size == 1:
-                self._publish()
+                with self._lock:
+                    self._switch()
+                    self._publish()
         except (OSError, Error) as error:
             logging.getLogger("dagplan").error("the profile could not be written: %s", error)
         finally:
             if self._copies is not None:
                 shutil.rmtree(self._copies, ignore_errors=True)
 
-    def _charge(self, activity: Activity | None) -> None:
+    def _switch(self) -> None:
+        """Charges the time since the last switch to the activity that was current."""
+        activity, self._current = self._current, next(iter(under_way()), None)
         now = time.perf_counter()
         seconds, self._since = now - self._since, now
-        if activity is None:
+        if activity is not None and activity.use is not None:
+            activity.use.seconds += seconds
+        elif activity is None or activity.kind is Kind.RUNNING:
             self._parts["python"] += seconds
-        elif activity.kind is Kind.RUNNING:
-            self._use_of(activity).seconds += seconds
         else:
             self._parts[activity.kind.value] += seconds
             if activity.subject.place:
                 self._totals.subjects[activity.subject, activity.kind.value] += seconds
+
+    def _copy(self, folder: Path) -> Path | None:
+        """If the disk is full, the plan gets no page, and the copy leaves its room to the run."""
+        with suppress(OSError):
+            self._copies = self._copies or Path(mkdtemp(prefix="dagplan-profile-"))
+            copy = self._copies / str(self._copied)
+            try:
+                return shutil.copytree(folder, copy)
+            except OSError:
+                shutil.rmtree(copy)
+        return None
 
     def _track(self, function: Any, activity: Activity) -> TimedPlan:
         plan = TimedPlan(function._job, function._shares, activity.subject)
@@ -130,9 +152,13 @@ class Profile(Observer):
 
     def _settle(self, plan: TimedPlan) -> None:
         seconds, report = plan.add_to(self._totals, self._parts, self._sources)
-        if self._rank < _RANKS_WITH_PLANS:
+        page = ""
+        if plan.folder is not None:
+            with suppress(OSError, Error):
+                page = plan_page(plan.folder, report, plan.subject)
+            shutil.rmtree(plan.folder, ignore_errors=True)
+        if page or (self._rank < _RANKS_WITH_PLANS and len(self._totals.plans) < _LISTED_PLANS):
             calls = sum(use.calls for use in plan.uses.values())
-            page = plan_page(plan.folder, report, plan.subject) if plan.folder else ""
             facts = plan.reason, plan.is_from_cache, calls, seconds, page
             self._totals.plans.append(PlanRecord(plan.subject, self._rank, *facts))
 

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Sequence
+from functools import wraps
 from importlib.machinery import ModuleSpec
 from importlib.util import find_spec
 from types import ModuleType
@@ -38,26 +39,56 @@ class _MpiFinder:
 
             def execute_and_connect(module: ModuleType) -> None:
                 execute(module)
-                if module.Is_initialized():
-                    connect(module.COMM_WORLD)
+                _connect_once_started(module)
 
             spec.loader.exec_module = execute_and_connect
         return spec  # type: ignore[no-any-return]
 
 
-def connect(comm: Any) -> None:
-    """Gives `comm` to all who are waiting for a communicator."""
+_finder = _MpiFinder()
+
+
+def _connect(comm: Any) -> None:
     while _waiting:
         _waiting.pop(0)(comm)
 
 
+def _connect_once_started(mpi: Any) -> None:
+    """A program that sets `mpi4py.rc.initialize` to False starts MPI with a call of its own."""
+
+    def and_connect(start: Callable[..., Any]) -> Callable[..., Any]:
+        @wraps(start)
+        def start_and_connect(*args: Any, **kwargs: Any) -> Any:
+            result = start(*args, **kwargs)
+            _connect(mpi.COMM_WORLD)
+            return result
+
+        return start_and_connect
+
+    if mpi.Is_initialized():
+        _connect(world())
+    else:
+        mpi.Init, mpi.Init_thread = and_connect(mpi.Init), and_connect(mpi.Init_thread)
+
+
+def world() -> Any:
+    """Returns the world's communicator, or None unless MPI is running."""
+    mpi = sys.modules.get(_MPI)
+    return mpi.COMM_WORLD if mpi and mpi.Is_initialized() and not mpi.Is_finalized() else None
+
+
+def offer(comm: Any) -> None:
+    """Gives `comm` to those who wait for the world, as they do if another library started MPI."""
+    if _waiting and comm.Get_size() == world().Get_size():
+        _connect(comm)
+
+
 def when_known(comm: Any, callback: Callable[[Any], None]) -> None:
     """Calls back with `comm`, or else the world's communicator, or None for a lone process."""
-    _waiting.append(callback)
-    mpi = sys.modules.get(_MPI)
     if comm is not None or not _core.is_launched():
-        connect(comm)
-    elif mpi is not None and mpi.Is_initialized():
-        connect(mpi.COMM_WORLD)
-    else:
-        sys.meta_path.insert(0, _MpiFinder())
+        return callback(comm)
+    _waiting.append(callback)
+    if mpi := sys.modules.get(_MPI):
+        _connect_once_started(mpi)
+    elif _finder not in sys.meta_path:
+        sys.meta_path.insert(0, _finder)

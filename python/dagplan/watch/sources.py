@@ -2,6 +2,7 @@
 
 import linecache
 from collections import defaultdict
+from pathlib import Path
 
 from dagplan import _array
 from dagplan.watch.activity import Frame, Subject
@@ -23,6 +24,8 @@ class Sources:
         self._chains: list[tuple[bool, tuple[SourceFunction, ...]]] = [(False, ()), (True, ())]
         self._longer: dict[tuple[int, int], int] = {}
         self._of_stacks: dict[int, _Source] = {0: (_UNTRACED, None)}
+        # The script's name may be relative, and the script may change its directory.
+        self._directory = Path.cwd()
 
     def add(self, totals: Totals, subject: Subject, by_stack: dict[int, float]) -> None:
         by_chain: dict[int, float] = defaultdict(float)
@@ -39,8 +42,11 @@ class Sources:
         for frame, seconds in by_frame.items():
             if frame is not None:
                 file, line, function = place_of(frame)[:3]
-                text = linecache.getline(file, line).strip()
+                text = linecache.getline(self._path_of(file), line).strip()
                 totals.lines[SourceLine(file, line, function, text)] += seconds
+
+    def _path_of(self, file: str) -> str:
+        return file if file.startswith("<") else str(self._directory / file)
 
     def _source_of(self, stack: int) -> _Source:
         unknown = []

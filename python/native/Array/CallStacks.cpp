@@ -85,12 +85,30 @@ std::vector<Frame> framesOf(uint32_t stack) {
   return frames;
 }
 
-/// Sleeps, and returns the frames of `thread` and whether the GIL was free when
-/// the sleep ended. If it was not, the thread was in Python then, wherever it
-/// has got to since. No Python code runs while a frame is held, since holding
-/// one keeps its arrays alive, which would change what an evaluation keeps.
-std::pair<std::vector<Frame>, bool> sampleThread(nb::handle thread,
-                                                 double seconds) {
+/// In Python 3.11, making a frame's object can start a garbage collection. Its
+/// finalizers let other threads run, whose frames are then freed under the
+/// reader, or which wait for a lock that `sys._current_frames` holds.
+class WithoutCollection {
+public:
+  WithoutCollection() = default;
+  WithoutCollection(const WithoutCollection &) = delete;
+  WithoutCollection &operator=(const WithoutCollection &) = delete;
+  ~WithoutCollection() {
+    if (wasEnabled)
+      PyGC_Enable();
+  }
+
+private:
+  bool wasEnabled = PyGC_Disable() != 0;
+};
+
+/// Sleeps, and returns the frames of each of `threads` and whether the GIL was
+/// free when the sleep ended. If it was not, a thread was in Python then,
+/// wherever it has got to since. No Python code runs while a frame is held,
+/// since holding one keeps its arrays alive, which would change what an
+/// evaluation keeps.
+std::pair<std::vector<std::vector<Frame>>, bool>
+sampleThreads(const nb::list &threads, double seconds) {
   using Clock = std::chrono::steady_clock;
   constexpr std::chrono::microseconds uncontendedLock(20);
   Clock::time_point awake;
@@ -100,14 +118,18 @@ std::pair<std::vector<Frame>, bool> sampleThread(nb::handle thread,
     awake = Clock::now();
   }
   bool wasFree = Clock::now() - awake < uncontendedLock;
-  nb::object innermost =
-      nb::module_::import_("sys").attr("_current_frames")().attr("get")(thread);
-  std::vector<Frame> frames;
-  if (!innermost.is_none())
-    for (RawFrame raw :
-         listFrames(reinterpret_cast<PyFrameObject *>(innermost.ptr())))
-      frames.push_back(toFrame(raw));
-  return {frames, wasFree};
+  WithoutCollection withoutCollection;
+  nb::object ofThreads = nb::module_::import_("sys").attr("_current_frames")();
+  std::vector<std::vector<Frame>> samples;
+  for (nb::handle thread : threads) {
+    std::vector<Frame> &frames = samples.emplace_back();
+    nb::object innermost = ofThreads.attr("get")(thread);
+    if (!innermost.is_none())
+      for (RawFrame raw :
+           listFrames(reinterpret_cast<PyFrameObject *>(innermost.ptr())))
+        frames.push_back(toFrame(raw));
+  }
+  return {samples, wasFree};
 }
 
 } // namespace
@@ -121,7 +143,7 @@ void bindCallStacks(nb::module_ &module) {
   module.def("split_stack", [](uint32_t stack) {
     return std::pair(stacks.at(stack).caller, stacks.at(stack).frame);
   });
-  module.def("sample_thread", sampleThread);
+  module.def("sample_threads", sampleThreads);
   module.def("code_and_line", [](uint32_t function, int offset) {
     PyCodeObject *code = codes.at(function);
     return nb::make_tuple(nb::handle(reinterpret_cast<PyObject *>(code)),

@@ -1,5 +1,5 @@
 // Numbers whole call stacks, so that a profile can say who asked for the work
-// of a node, and samples the stack of another thread.
+// of a node, and samples the stacks of other threads.
 
 #pragma once
 

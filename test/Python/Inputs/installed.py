@@ -22,6 +22,7 @@ package = Path(dagplan.__file__).parent
 assert package.is_relative_to(sys.prefix)
 for name in "py.typed", "_core.pyi", "include/dagplan-c/Job.h", "lib/libdagplan-mpi-openmpi.so":
     assert (package / name).exists(), name
+assert (package / "watch/page.css").exists() and (package / "watch/page.js").exists()
 licences = package / "share/doc/dagplan/licenses"
 assert len(list(licences.glob("*.txt"))) > len(list(package.glob("lib/*-dagplan.so*"))) > 0
 for name in "libllvm22.txt", "libz3-4.txt", "nanobind.txt", "Apache-2.0":

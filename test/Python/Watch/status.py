@@ -52,6 +52,7 @@ def check_error():
     failed = values(found["states"])[1]
     assert found["causes"] == [[1, 2]], found
     assert (failed["reason"], failed["step"]) == ("ValueError: negative pressure", 3), failed
+    assert failed["doing"] == f"at solver.py:{line_of('negative pressure')} (misbehave)", failed
 
 
 def check_lone_program():
