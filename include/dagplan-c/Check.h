@@ -34,19 +34,20 @@ DagplanStatus *dagplanRankExemptOutput(DagplanRank *rank, size_t index,
 DagplanStatus *dagplanRankIsOutputClean(const DagplanRank *rank, size_t index,
                                         bool *isClean);
 
-/// Makes a status for a diagnoser to return. `code` must not be DagplanOk.
+/// Makes a status for a diagnoser to return. `code` must be that of a failure.
 DagplanStatus *dagplanStatusCreate(DagplanCode code, const char *message);
 
 /// The arrays of a step whose results hold a NaN or an infinity.
 typedef struct DagplanFailedStep DagplanFailedStep;
 
-/// It returns a status as `dagplanPlannerDiagnose` does, which the job then
-/// owns. It must not use the job, and `step` lasts only for the call.
+/// A diagnoser returns a status as `dagplanPlannerDiagnose` does, which the job
+/// then owns. It must not use the job, and `step` lasts only for the call.
 typedef DagplanStatus *(*DagplanDiagnoser)(const DagplanFailedStep *step,
                                            void *context);
 
 /// Without a diagnoser, the error names only the bad element of the result, and
 /// every infinity counts as a fault. Either all ranks have one, or none has.
+/// A null `diagnoser` removes the job's own.
 DagplanStatus *dagplanJobSetDiagnoser(DagplanJob *job,
                                       DagplanDiagnoser diagnoser,
                                       void *context);

@@ -378,7 +378,10 @@ std::vector<Selection> findReads(MapOp map, const Selection &selection,
     int64_t size = sizeOf(map->getOperand(instr.imm));
     if (readsOwnElement(map, instr))
       reads[instr.imm].add(selection, size);
-    else if (!canMark || size <= 1)
+    // Marking costs as much as computing, so it must be able to save more.
+    else if (!canMark || size <= 1 ||
+             (selection.isAll() &&
+              (instr.op == Opcode::Operand || size <= sizeOf(map))))
       reads[instr.imm] = {};
     else
       needsMarks = true;
@@ -387,10 +390,14 @@ std::vector<Selection> findReads(MapOp map, const Selection &selection,
     return reads;
   std::vector<llvm::BitVector> marks =
       TracingEvaluator(map, selection, indexArrays, {}).markReads();
-  for (auto [k, operand] : llvm::enumerate(map->getOperands()))
-    reads[k].add(
-        {{marks[k].set_bits_begin(), marks[k].set_bits_end()}, sizeOf(operand)},
-        sizeOf(operand));
+  for (auto [k, operand] : llvm::enumerate(map->getOperands())) {
+    int64_t size = sizeOf(operand);
+    if (Selection::isMostOf(marks[k].count(), size))
+      reads[k] = {};
+    else
+      reads[k].add({{marks[k].set_bits_begin(), marks[k].set_bits_end()}, size},
+                   size);
+  }
   return reads;
 }
 

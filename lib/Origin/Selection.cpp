@@ -8,7 +8,7 @@
 namespace dagplan::origin {
 
 Selection::Selection(std::vector<int64_t> positions, int64_t size) {
-  if (2 * std::ssize(positions) <= size)
+  if (!isMostOf(std::ssize(positions), size))
     list = std::make_shared<std::vector<int64_t>>(std::move(positions));
 }
 

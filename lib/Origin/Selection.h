@@ -18,6 +18,7 @@ public:
   /// is quicker to work with.
   Selection(std::vector<int64_t> positions, int64_t size);
   static Selection none() { return {{}, 1}; }
+  static bool isMostOf(int64_t count, int64_t size) { return 2 * count > size; }
 
   bool isAll() const { return !list; }
   /// It may be false for equal selections that were made apart.

@@ -3,14 +3,28 @@
 #include "Values.h"
 
 #include "dagplan/Support/Fail.h"
+#include "dagplan/Support/ResourceLimits.h"
 
 #include "llvm/ADT/STLExtras.h"
 
 namespace dagplan::origin {
+namespace {
+
+/// A search stores arrays that the plan never does, such as all pairs of two
+/// lists. It must give up before the system ends the process for those.
+template <typename T>
+std::vector<T> allocate(int64_t count) {
+  if (int64_t bytes = count * int64_t(sizeof(T)); bytes >= minCheckedBytes)
+    requireMemory(bytes, "the values of one node");
+  return std::vector<T>(count);
+}
+
+} // namespace
 
 Values::Values(DType dtype, llvm::ArrayRef<int64_t> shape, Selection chosen)
     : dtype(dtype), shape(shape), selection(std::move(chosen)),
-      storage(selection.countAmong(llvm::product_of(shape)) * itemSize(dtype)),
+      storage(allocate<char>(selection.countAmong(llvm::product_of(shape)) *
+                             itemSize(dtype))),
       bytes(storage.data(), storage.size()) {}
 
 Values::Values(DType dtype, llvm::ArrayRef<int64_t> shape, llvm::StringRef data,
@@ -36,7 +50,7 @@ std::vector<int64_t> Values::badElements() const {
 
 void Values::setOrigin(int64_t k, Origin origin) {
   if (origins.empty())
-    origins.resize(size());
+    origins = allocate<Origin>(size());
   origins[k] = origin;
 }
 

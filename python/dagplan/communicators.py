@@ -1,5 +1,6 @@
 """Works on the user's mpi4py communicator. mpi4py is imported only once there is one."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -38,6 +39,13 @@ def _duplicate(comm: Comm) -> _core.Communicator:
 
 def duplicate(comm: Comm | None) -> _core.Communicator | None:
     return None if comm is None else _duplicate(comm)
+
+
+def rank_in_program() -> int:
+    """Returns this process's rank in `COMM_WORLD`, or 0 if the program is not using MPI."""
+    mpi = sys.modules.get("mpi4py.MPI")
+    is_in_use = mpi is not None and mpi.Is_initialized() and not mpi.Is_finalized()
+    return int(mpi.COMM_WORLD.Get_rank()) if mpi and is_in_use else 0
 
 
 def core_share(comm: Comm) -> int:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from numpy.typing import NDArray
 
 from dagplan import _core
-from dagplan.communicators import Comm
+from dagplan.communicators import Comm, rank_in_program
 from dagplan.watch.activity import Activity, Kind
 
 
@@ -46,4 +46,8 @@ def use_kept_graph(job: _core.Job, folders: Iterable[Path], comm: Comm | None) -
     for folder in folders:
         with suppress(OSError):
             text = (folder / name).read_bytes()
-    job.set_diagnoser(partial(diagnose, partial(Suspect, text)))
+
+    def suspect(is_alone: bool) -> Suspect:
+        return Suspect(text, {}, {"rank 0": f"rank {rank_in_program()}"} if is_alone else {})
+
+    job.set_diagnoser(partial(diagnose, partial(suspect, comm is None)))

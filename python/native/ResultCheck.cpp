@@ -16,10 +16,15 @@ DagplanStatus *callWithGil(const Job &job, const DagplanFailedStep *step) {
     return nullptr;
   } catch (const nb::python_error &error) {
     nb::object errors = nb::module_::import_("dagplan.errors");
-    return dagplanStatusCreate(
+    DagplanStatus *status = dagplanStatusCreate(
         error.matches(errors.attr("NotFiniteError")) ? DagplanNotFinite
                                                      : DagplanFailed,
         nb::bytes(errors.attr("reason_of")(error.value())).c_str());
+    // Ctrl-C must not be lost in the text of a status. The next Python code to
+    // run raises it again.
+    if (error.matches(PyExc_KeyboardInterrupt))
+      PyErr_SetInterrupt();
+    return status;
   }
 }
 

@@ -11,6 +11,7 @@ target_link_libraries(dagplan-test-c-placement PRIVATE dagplan-runtime)
 set_target_properties(dagplan-test-c-placement PROPERTIES LINKER_LANGUAGE CXX)
 
 dagplan_c_test(dagplan-test-c-monitor Monitor.c)
+dagplan_c_test(dagplan-test-c-check Check.c)
 dagplan_c_test(dagplan-test-c-steps Steps.c)
 foreach(mpi openmpi mpich)
   if(TARGET dagplan-mpi-${mpi})

@@ -1,13 +1,16 @@
-# RUN: python3 %s
+# RUN: rm -rf %t && python3 %s %t
 """With lazy arrays, the error gives the lines and the names of the call at hand."""
 
 import inspect
+import os
+import signal
+import sys
 
 import dagplan
 import numpy as np
 import pytato as pt
 import pytato_cases  # noqa: F401
-from checks import plans_made
+from checks import plans_made, refused
 from dagplan.array import asarray
 from dagplan.lazy.planner import Planner
 from origins import failure, says
@@ -46,6 +49,21 @@ x = pt.make_placeholder(name="x", shape=(2,), dtype=float)
 compiled = dagplan.compile({"y": pt.log(x)}, check="finite")
 says(failure(compiled, x=np.array([1.0, -3])), "log(-3.0) gave nan in element [1]", "output 'y'")
 
+# The plan reads one of all pairs. The search cannot know which, and has no room for them all.
+pairs = dagplan.jit(lambda p: np.sqrt(p[:, None] + p)[p.argmin(), 0], check="finite")
+says(failure(pairs, -np.ones(1 << 20)), "is nan", "not found: the values of one node need")
+
+
+def interrupt(step):
+    raise KeyboardInterrupt
+
+
+# A process that runs in the background starts without this handler.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+compiled._job.set_diagnoser(interrupt)
+with refused("", KeyboardInterrupt):
+    compiled(x=-np.ones(2))
+
 
 def one(x):
     return np.log(x) * 2
@@ -65,6 +83,16 @@ with plans_made(1):
         says(error, f"({line_of(function, 1)}), on rank 0 in an evaluation")
 says(failure(float, (asarray([1, np.nan]) + 1).sum()), "element [1] of a float64[2] array that was")
 
+# A fork may come while another thread is about to run the plan.
+(known, *_) = planner._local.values()
+with known.check._lock:
+    if (child := os.fork()) == 0:
+        signal.alarm(60)
+        for each in (one(asarray([1.0, 1])), (asarray([1.0, 1]) + 1).sum()):
+            np.asarray(each)
+        os._exit(0)
+assert os.waitpid(child, 0)[1] == 0
+
 
 def costly(x):
     for _ in range(8):
@@ -77,6 +105,19 @@ held = costly(x)
 assert np.isnan(held).any() and np.asarray(np.where(x > 0, held, 7))[1] == 7
 says(failure(np.asarray, held + 1), line_of(costly, 3))
 assert float(np.minimum(x, np.inf).max() + np.inf) == np.inf
+
+
+def advance(u):
+    with dagplan.Checkpointer(sys.argv[1], every=1) as saver:
+        u = saver.restore(u)
+        for _ in range(9):
+            u = np.sqrt(u * abs(u)) - 1
+            saver.after_step(u)
+
+
+# The fourth step is bad, and only the checkpointer evaluates it.
+says(failure(advance, asarray([2.5])), "sqrt(-0.25) gave nan", line_of(advance, 4))
+assert 0 < dagplan.checkpoints.inspect(sys.argv[1])[-1]["step"] <= 3
 
 
 def loop(u, discards):

@@ -51,6 +51,11 @@ with refused("out of range"):
 with refused("'check' must be the same on all ranks"):
     dagplan.load(sys.argv[1], comm=comm, check="finite" if rank else None)
 
+# A function that knows of no communicator still names the rank on which it runs.
+says(failure(dagplan.jit(np.log, check="finite"), -x * x), f"on rank {rank} in a call")
+alone = dagplan.plan(graph(nodes[:3], ["root"]), check="finite")
+says(failure(alone, x=-x * x, at=at), f"on rank {rank} in step 0", f"is nan on rank {rank}.")
+
 # Only ranks 1 and 2 exchange messages, so their plan calls them 0 and 1.
 planner = Planner({"threads": 1, "check": "finite"}, comm)
 

@@ -38,7 +38,7 @@ DagplanStatus *dagplanRankIsOutputClean(const DagplanRank *rank, size_t index,
 DagplanStatus *dagplanStatusCreate(DagplanCode code, const char *message) {
   DagplanStatus *created = nullptr;
   DagplanStatus *failure = guarded([&] {
-    if (code == DagplanOk)
+    if (code == DagplanOk || unsigned(code) > DagplanNotFinite)
       throw InvalidArgument("a status must describe a failure");
     created = new DagplanStatus{code, notNull(message, "message")};
   });

@@ -4,8 +4,11 @@
 #include "JobCheck.h"
 
 #include "dagplan/Runtime/Transport/ProcessGroup.h"
+#include "dagplan/Support/Clock.h"
 
 #include <array>
+#include <cstdio>
+#include <future>
 
 namespace dagplan::runtime {
 namespace {
@@ -25,6 +28,36 @@ std::string describeFirstBadElement(const FailedStep &step) {
   return "";
 }
 
+/// Runs `search`, and prints a note if that uses up `quietSeconds`. They then
+/// become infinite, so that a job prints it only once.
+void searchAloud(const std::function<void()> &search, const std::string &fault,
+                 double &quietSeconds) {
+  if (std::isinf(quietSeconds))
+    return search();
+  Clock::time_point start = Clock::now();
+  std::future<bool> hasPrinted;
+  // The promise is destroyed first, which ends the wait if `search` throws.
+  std::promise<void> end;
+  // The default policy starts a thread if it can. Failing for lack of one would
+  // leave the other processes alone in the search.
+  hasPrinted = std::async([&, ended = end.get_future()] {
+    if (ended.wait_for(std::chrono::duration<double>(quietSeconds)) ==
+        std::future_status::ready)
+      return false;
+    std::fprintf(stderr,
+                 "note: %s\n  dagplan is still searching for the origin. That "
+                 "is slow if the value depends on whole arrays, or if intended "
+                 "infinities move from step to step. The check 'nan' does not "
+                 "search for those.\n",
+                 fault.c_str());
+    return true;
+  });
+  search();
+  end.set_value();
+  quietSeconds =
+      hasPrinted.get() ? HUGE_VAL : quietSeconds - secondsSince(start);
+}
+
 } // namespace
 
 std::unique_ptr<Vote> agreeOnCheck(Communicator &communicator,
@@ -42,14 +75,18 @@ std::unique_ptr<Vote> agreeOnCheck(Communicator &communicator,
   return std::make_unique<Vote>(communicator);
 }
 
-void reportFailedStep(const FailedStep &step, const Diagnoser &diagnoser) {
+void reportFailedStep(const FailedStep &step, const Diagnoser &diagnoser,
+                      double &quietSeconds) {
+  ProcessGroup processes(step.communicator);
   std::optional<std::string> message =
-      ProcessGroup(step.communicator)
-          .shareFailure(describeFirstBadElement(step));
+      processes.shareFailure(describeFirstBadElement(step));
   assert(message && "some rank has failed the check");
+  auto search = [&] { message = diagnoser(step); };
   try {
-    if (diagnoser)
-      message = diagnoser(step);
+    if (diagnoser && processes.isRoot())
+      searchAloud(search, std::string(*message), quietSeconds);
+    else if (diagnoser)
+      search();
   } catch (const std::exception &error) {
     *message += concat("\n  Its origin was not found: ", error.what());
   }

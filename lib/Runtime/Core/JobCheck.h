@@ -17,6 +17,10 @@ std::unique_ptr<Vote> agreeOnCheck(Communicator &communicator,
 
 /// Throws a NotFiniteError, unless `diagnoser` finds no fault. Without one, or
 /// if it fails, the error names the first bad element of a result.
-void reportFailedStep(const FailedStep &step, const Diagnoser &diagnoser);
+///
+/// `quietSeconds` is how much longer the job may search before it tells the
+/// user why it is slow. Each search reduces it.
+void reportFailedStep(const FailedStep &step, const Diagnoser &diagnoser,
+                      double &quietSeconds);
 
 } // namespace dagplan::runtime

@@ -17,6 +17,9 @@ using namespace dagplan::format;
 namespace dagplan::runtime {
 namespace {
 
+/// A job that has searched this long for the origins of bad values says so.
+constexpr double maxQuietSearchSeconds = 10;
+
 /// Whether the process has one rank and no messages. Only then can a shared
 /// arena be used: other ranks would run in the middle of a step, and a message
 /// keeps its addresses from step to step.
@@ -31,6 +34,7 @@ JobExecutor::JobExecutor(const JobFolders &folders, std::vector<RankPlan> plans,
                          const JobOptions &options, int64_t gpusTaken,
                          std::unique_ptr<Vote> vote)
     : stallSeconds(options.stallSeconds),
+      quietSearchSeconds(std::min(stallSeconds, maxQuietSearchSeconds)),
       isRepeatable(isSingleRankWithoutMessages(plans) &&
                    plans.front().states.empty()),
       borrowsArena(isSingleRankWithoutMessages(plans) && options.sharesMemory &&
@@ -139,7 +143,7 @@ void JobExecutor::examineFailedStep() {
     for (RankExecutor &executor : executors)
       failed.ranks.push_back(executor.check().describe(failed.number, storage));
   });
-  reportFailedStep(failed, diagnoser);
+  reportFailedStep(failed, diagnoser, quietSearchSeconds);
   for (RankExecutor &executor : executors)
     executor.check().allowInfinities();
 }

@@ -40,7 +40,7 @@ private:
   bool failsCheck();
   void examineFailedStep();
 
-  double stallSeconds;
+  double stallSeconds, quietSearchSeconds;
   /// Whether the job can go on after a step fails, as it has no state to lose.
   bool isRepeatable;
   bool borrowsArena, abandoned = false, isVoting = false;

@@ -29,16 +29,29 @@ public:
   /// Returns the arrays of the failed step. Those that the rank no longer has
   /// are rebuilt in `storage`.
   FailedRank describe(int64_t step, std::deque<Array> &storage) const;
-  /// Lets the results that have just failed hold infinities in later steps,
-  /// because each diagnosis takes as long as many steps.
-  void allowInfinities();
+  /// Records that a search has found no fault in the step that has just failed.
+  /// The next step may have the same infinities without another search, which
+  /// takes as long as many steps.
+  void allowInfinities() { hasPassed = true; }
 
 private:
-  enum class Infinities : uint8_t { Forbidden, IfInputsHaveSome, Allowed };
+  /// Each entry is twice the position of a real or imaginary part, plus 1 if it
+  /// is negative. The entries rise.
+  using Infinities = std::vector<int64_t>;
 
   struct Result {
     bool isExempt = false, hasFailed = false;
-    Infinities infinities = Infinities::Forbidden;
+    /// These are of the last step.
+    Infinities infinities;
+  };
+
+  struct Input {
+    bool isState = false;
+    /// Whether the step has taken the value from the step before it.
+    bool isCarried = false;
+    /// These are of the last step that was given this input, and had an
+    /// infinity in a result.
+    Infinities infinities;
   };
 
   struct Carried : CarriedResult {
@@ -46,19 +59,25 @@ private:
     bool needsFullScan = false;
   };
 
-  bool anyInputIsNotFinite(int64_t step) const;
+  /// Returns the value that an input had when `step` began.
+  ArrayView inputOf(size_t index, int64_t step,
+                    std::deque<Array> &storage) const;
+  ArrayView resultOf(size_t index, int64_t step) const;
+  /// Lists the infinities of the inputs, and returns whether they have changed.
+  bool updateInputs(int64_t step);
 
   const format::RankPlan &plan;
   Engine &engine;
   ResultScanner &scanner;
   const Bindings &bindings;
   CheckMode mode;
-  /// These have an entry for each output, and for each buffer.
+  std::vector<Input> inputs;
   std::vector<Result> results;
+  /// This says for each buffer whether the last step left a forbidden value.
   std::vector<bool> found;
   std::vector<Carried> carried;
-  /// This is set only for a step in which a result has a forbidden value.
-  bool inputsHaveInfinities = false;
+  /// Whether the last step has passed, so that its infinities are intended.
+  bool hasPassed = false;
 };
 
 } // namespace dagplan::runtime

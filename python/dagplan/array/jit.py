@@ -183,7 +183,8 @@ class JitFunction(TracedFunction):
 
     def evaluate(self, arrays: Sequence[Any]) -> list[Any]:
         # The function's own options, such as inexact arithmetic, must not reach its arguments.
-        return Planner.evaluate_anywhere(arrays)
+        # Its check must, or an overflow in one would pass for an intended infinity.
+        return Planner.evaluate_anywhere(arrays, check=self.planner.check)
 
     def inline(self, arguments: Arguments) -> Any:
         return super().run(arguments)

@@ -133,7 +133,8 @@ class Planner:
     defaults: ClassVar[dict[str, Any]] = {}
     """The options that the flags of `python -m dagplan` give to all planners."""
     _of_contexts: ClassVar[list[weakref.ref["Planner"]]] = []
-    _default: ClassVar["Planner | None"] = None
+    _spares: ClassVar[dict[tuple[Any, Any], "Planner"]] = {}
+    """The planners that evaluate when no context fits, by their check and their threads."""
 
     def __init__(self, options: ProgramOptions, comm: Any = None) -> None:
         check_options("dagplan", options, ProgramOptions.__annotations__)
@@ -142,9 +143,9 @@ class Planner:
         session.start(self._options, comm)
         self._options.pop("status_dir", None)
         self._options["profile"] = bool(self._options.get("profile"))
-        self.checks = bool(self._options.get("check"))
-        self.rank: int = 0 if comm is None else comm.Get_rank()
-        if self.checks:
+        self.check: str | None = self._options.get("check")
+        self.rank: int | None = None if comm is None else comm.Get_rank()
+        if self.check:
             _array.record_stacks()
             # A diagnosis takes the graph from the lazy arrays themselves.
             self._options.setdefault("with_graph", False)
@@ -169,12 +170,13 @@ class Planner:
 
     @classmethod
     def evaluate_anywhere(
-        cls, arrays: Sequence[_array.Handle], *, are_results: bool = True
+        cls, arrays: Sequence[_array.Handle], *, are_results: bool = True, check: str | None = None
     ) -> list[NDArray[Any]]:
         """Evaluates with the newest context, which knows its rank's share of the cores.
 
         An array does not know its context, so one with inexact arithmetic is passed over. It serves
-        only for messages, which need its communicator.
+        only for messages, which need its communicator. The newest context's check applies even
+        then, unless `check` gives another.
         """
         planners = [planner for each in cls._of_contexts if (planner := each()) is not None]
         connected = [(each, each._groups) for each in planners if each._groups is not None]
@@ -189,9 +191,19 @@ class Planner:
                     " communicators; get its value from its own context's to_numpy"
                 )
             return connected[0][0].evaluate(arrays)
-        exact = (each for each in planners if each._options.get("math") != "fast")
-        cls._default = cls._default or Planner({})
-        return next(exact, cls._default).evaluate(arrays, are_results=are_results)
+        exact = next((each for each in planners if each._options.get("math") != "fast"), None)
+        check = check or (planners[0].check if planners else None)
+        if exact is None or (check and check != exact.check):
+            exact = cls._spare(check, planners[0]._options.get("threads") if planners else None)
+        return exact.evaluate(arrays, are_results=are_results)
+
+    @classmethod
+    def _spare(cls, check: Any, threads: int | None) -> "Planner":
+        if (spare := cls._spares.get((check, threads))) is None:
+            given: Any = {"check": check} if check else {}
+            spare = Planner(given | ({"threads": threads} if threads else {}))
+            cls._spares[check, threads] = spare
+        return spare
 
     def compile(
         self, graph: LazyGraph, nodes: int, name: str, identity: Identity, reason: str
@@ -317,7 +329,7 @@ class Planner:
             made = _Evaluation(graph, earlier)
             text = LazyGraph(graph, made.outputs, variable=made.variable)
             made.plan = self._plan(text, group, self._freeze_options)
-            if self.checks:
+            if self.check:
                 made.check = CheckedEvaluation(made.plan.function, text, self.rank)
         return made
 

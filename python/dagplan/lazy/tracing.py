@@ -118,7 +118,7 @@ class _Specialization:
                 self.plan = owner.planner.compile(
                     graph, len(trace.graph), owner.name, owner.identity, reason
                 )
-            if owner.planner.checks:
+            if owner.planner.check:
                 paths = _paths_of_arrays(owner, arguments, trace)
                 rank = owner.planner.rank
                 trace_origins_of_calls(self.plan.function, graph, rank, owner.name, *paths)
