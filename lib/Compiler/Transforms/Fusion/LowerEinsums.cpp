@@ -181,8 +181,11 @@ private:
 
   /// Orders the axes of a partial product so that its rows stay rows. The
   /// larger factor's axes keep their order, and those of the other replace the
-  /// first axis that is summed away.
+  /// first axis that is summed away. A product that has the output's axes has
+  /// them in the output's order, so that the rest is elementwise.
   std::string orderAxes(const Factor &a, const Factor &b, LabelSet kept) const {
+    if (kept == outputLabels)
+      return output;
     bool isFirstLarger = volume(a.varying) >= volume(b.varying);
     const Factor &large = isFirstLarger ? a : b;
     const Factor &small = isFirstLarger ? b : a;
