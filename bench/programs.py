@@ -144,6 +144,7 @@ def products() -> Iterator[Program]:
     yield contraction("xyij,xyj->xyi", TENSORS, TENSORS[:-1])
     yield contraction("abij,ijcd->abcd", (24,) * 4, (24,) * 4)
     yield contraction("aibj,jcid->abcd", (24,) * 4, (24,) * 4)
+    yield contraction("abk,kcd->abcd", (40, 40, 100), (100, 40, 40))
     yield contraction("xyk,kc->xyc", CUBE, (128, 128))
     yield contraction("kyz,ck->cyz", CUBE, (128, 128))
     yield contraction("xyk,kc->xyc", (30, 30, 600), (600, 600))

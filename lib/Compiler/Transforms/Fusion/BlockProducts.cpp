@@ -81,23 +81,22 @@ std::optional<Contraction> matchContraction(MapBuilder &whole, dag::MapOp map) {
   return found;
 }
 
-bool repaysPacking(const Contraction &product,
+bool repaysPacking(const Contraction &product, ArrayRef<int64_t> shape,
                    const codegen::Machine &machine) {
   int64_t rows = product.rows.size();
   int64_t columns = product.columns.size();
   int64_t depth = product.depth.size();
   if (std::min({rows, columns, depth}) < minExtent ||
-      columns > maxRowElements / 2 || depth > maxSlices * machine.productBlocks.maxSlice)
+      columns > maxRowElements / 2 ||
+      depth > maxSlices * machine.productBlocks.maxSlice)
     return false;
   // A small right factor stays in the cache as it is.
-  int64_t resident = machine.caches.residentElements();
-  if (product.rows.extents.size() + product.columns.extents.size() +
-          product.depth.extents.size() ==
-      3)
-    return columns * depth > resident;
-  // With more axes it may be a solver's operator, which is better left in the
-  // group of its neighbours unless both factors are far too large for that.
-  return std::min(rows, columns) * depth > 16 * resident;
+  if (product.rows.extents.size() == 1 && product.columns.extents.size() == 1 &&
+      product.depth.extents.size() == 1)
+    return columns * depth > machine.caches.residentElements();
+  // With more axes, a row group does as well without packing, and can include
+  // its neighbours. It needs rows that are not too long, though.
+  return rows * columns / *llvm::max_element(shape.drop_back()) > maxRowElements;
 }
 
 LogicalResult blockProduct(dag::MapOp map, PatternRewriter &rewriter,
@@ -108,7 +107,7 @@ LogicalResult blockProduct(dag::MapOp map, PatternRewriter &rewriter,
     return failure();
   MapBuilder whole(shape);
   std::optional<Contraction> found = matchContraction(whole, map);
-  if (!found || !repaysPacking(*found, machine))
+  if (!found || !repaysPacking(*found, shape, machine))
     return failure();
   int64_t rows = found->rows.size();
   int64_t columns = found->columns.size();

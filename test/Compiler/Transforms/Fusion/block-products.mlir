@@ -2,7 +2,7 @@
 
 !large = tensor<256x256xf64>
 !small = tensor<64x64xf64>
-!tensor = tensor<30x30x30x30xf64>
+!tensor = tensor<36x36x36x36xf64>
 
 // CHECK: %[[A:.*]] = dag.input "a"
 // CHECK: %[[B:.*]] = dag.input "b"
@@ -14,8 +14,8 @@
 // CHECK-NEXT: dag.map(%[[C]]) {{.*}}reduce{{.*}} -> tensor<64x64xf64>
 // Several axes count as one.
 // CHECK: dag.map({{.*}} -> tensor<{{[0-9]+}}x{{[0-9]+}}x{{[0-9]+}}xf64>
-// CHECK: dag.map({{.*}}reduce{{.*}} -> tensor<{{[0-9]+}}x75x{{[0-9]+}}x12xf64>
-// CHECK: dag.map({{.*}} -> tensor<30x30x30x30xf64>
+// CHECK: dag.map({{.*}}reduce{{.*}} -> tensor<{{[0-9]+}}x108x{{[0-9]+}}x12xf64>
+// CHECK: dag.map({{.*}} -> tensor<36x36x36x36xf64>
 dag.rank 0 of 1 {
   %a = dag.input "a" : !large
   %b = dag.input "b" : !large

@@ -66,3 +66,21 @@ dag.rank 0 of 1 file "noise" {
   %1 = dag.einsum "ij,ej->ei" %m, %0 : (!m, !x) -> !x
   dag.outputs ["y"] %1 : !x
 }
+
+// -----
+
+!m = tensor<3x3xf64>
+!x = tensor<2x3xf64>
+
+// A scaled product folds even if the array has fewer rows than the matrix.
+// CHECK-LABEL: file "few rows"
+// CHECK: reduce.f64
+// CHECK-NOT: reduce.f64
+dag.rank 0 of 1 file "few rows" {
+  %x = dag.input "x" : !x
+  %s = dag.input "s" : !x
+  %a = dag.constant <f64 [1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0, 9.0]> : !m
+  %0 = dag.einsum "ij,ej->ei" %a, %x : (!m, !x) -> !x
+  %1 = dag.einsum "ei,ij,ej->ei" %s, %a, %0 : (!x, !m, !x) -> !x
+  dag.outputs ["y"] %1 : !x
+}

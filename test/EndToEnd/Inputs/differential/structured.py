@@ -116,7 +116,7 @@ def chosen_sums(f):
 def tensors(f):
     """Contractions over several axes that are large enough to be packed as a matrix product."""
     f.dtypes = [f.pick("float64", "float32", "int64")]
-    extents = {letter: f.between(8, 9) for letter in "abcd"} | {"i": 65, "j": f.between(64, 66)}
-    left, right, result = ("".join(f.random.sample(term, 4)) for term in ("abij", "cdij", "abcd"))
+    extents = {letter: f.between(8, 10) for letter in "abcij"} | {"d": f.between(520, 600)}
+    left, right, rows = ("".join(f.random.sample(t, len(t))) for t in ("abij", "cdij", "abc"))
     a, b = (f.fresh([extents[k] for k in term], constant=0, limit=2) for term in (left, right))
-    f.b.output(f.b.einsum(f"{left},{right}->{result}", a, b))
+    f.b.output(f.b.einsum(f"{left},{right}->{rows}d", a, b))
