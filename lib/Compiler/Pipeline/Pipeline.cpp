@@ -88,6 +88,7 @@ void addPhase(OpPassManager &passes, Phase phase, const PlanOptions &options,
     addToRanks(fusion::createInlineMaps(machine, storeCost));
     if (!machine.gpu)
       addToRanks(fusion::createBlockProducts(machine));
+    addToRanks(fusion::createShrinkConstants());
     return;
   case Phase::Partition:
     passes.addPass(createPartitionPass(

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from . import steps
-from .fuzzer import own_indices, replaced
+from .fuzzer import letters, own_indices, replaced
 
 ANY_DTYPE = [*["float64"] * 4, "float32", "float32", "int64", "int16", "int8", "complex128"]
 
@@ -93,6 +93,21 @@ def sparse_matrices(f):
     for _ in range(f.between(1, 5)):
         x = f.fresh((layers, rows, depth), constant=0)
         f.b.output(f.b.einsum("irj,rej->ei", operator, f.pick(x, x * 2)))
+
+
+def repeats(f):
+    """A large constant that repeats along some axes, or would but for one element."""
+    f.dtypes = [f.pick("float64", "float64", "complex128")]
+    shape = f.pick((130, 33), (2, 9, 260), (5, 28, 32), (1400, 3))
+    layer = f.numbers.integers(-4, 5, [f.pick(1, n) for n in shape])
+    value = np.broadcast_to(layer, shape).astype(f.dtypes[0])
+    if f.chance(0.3):
+        value.flat[f.pick(0, -1, f.between(0, value.size - 1))] += 1
+    constant, x = f.b.constant(value), f.fresh(shape, constant=0)
+    rows = f.b.input(f.numbers.permutation(shape[0]))
+    f.b.output(f.pick(constant, constant[rows]) * x)
+    if f.chance(0.5):
+        f.b.output(f.b.einsum(f"{letters(x)},{letters(x)}->{f.pick(*letters(x))}", constant, x))
 
 
 def chosen_sums(f):

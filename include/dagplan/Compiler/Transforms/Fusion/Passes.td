@@ -124,6 +124,16 @@ def BlockProducts : RankPass<"dagplan-block-products"> {
   }];
 }
 
+def ShrinkConstants : RankPass<"dagplan-shrink-constants"> {
+  let summary = "Store a constant that repeats along an axis once";
+  let description = [{
+    Applies to a large constant of floats that only maps read, such as a
+    coefficient that was computed from `meshgrid`. The repeats must be equal in
+    every bit. A constant with a short last axis is shrunk only if all its
+    elements are equal.
+  }];
+}
+
 def FormGroups : RankPass<"dagplan-form-groups"> {
   let summary = "Put maps that depend on each other row by row in one group";
   let description = [{
