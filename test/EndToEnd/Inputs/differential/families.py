@@ -10,7 +10,7 @@ from .calls import call, extern
 from .expressions import expressions
 from .fuzzer import COLUMNS, LONG, ROWS, letters, replaced
 from .steps import arithmetic, face_gather, for_each_field, matrix_product, reshape, roll
-from .structured import chosen_sums, grids, joins, repeats, sparse_matrices, tensors
+from .structured import chosen_sums, grids, joins, repeats, seams, sparse_matrices, tensors
 
 
 def length(f):
@@ -259,4 +259,5 @@ def states(f):
 FAMILIES = {anything: 32, meshes: 13, stencils: 8, reductions: 8, einsums: 7, products: 9}
 FAMILIES |= {expressions: 8, time_steps: 5, schedules: 2, states: 7}
 FAMILIES |= {linear: 5, accumulators: 3, kernels: 1, panels: 1, bitwise: 25}
-FAMILIES |= {grids: 10, joins: 4, sparse_matrices: 3, chosen_sums: 3, repeats: 2, tensors: 0.5}
+FAMILIES |= {grids: 10, seams: 2, joins: 4, sparse_matrices: 3, chosen_sums: 3, repeats: 2}
+FAMILIES |= {tensors: 0.5}

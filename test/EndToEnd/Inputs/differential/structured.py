@@ -43,9 +43,23 @@ def grids(f):
     outer = f.pick([], [], [3], [33], [2, 5])
     room = f.max_size // math.prod(outer + components)
     length = min(f.pick(8, 9, 17, 26, 40, 131, 1027, 4101), room) + f.between(0, 2)
+    if f.chance(0.25):
+        # Only a grid with two long axes is swept along its lines if it has this many components.
+        outer, length, components = [34], f.between(36, 40), f.pick([5], [2, 3], [7])
+        f.max_size = max(f.max_size, 12_000)
     choices = [steps.arithmetic, steps.difference, steps.pad, steps.roll, steps.subscript]
     choices += [overwrite, overwrite, mix_components, sum_layers, steps.concatenate, steps.reshape]
     f.grow(choices, f.pick(1, 2, 3, 4), [*outer, length, *components])
+
+
+def seams(f):
+    """Parts of a long line that end near the edge of a tile, whose length is a power of two."""
+    f.dtypes = [f.pick(*ANY_DTYPE)]
+    ends = [2048 * k + f.between(-9, 9) for k in range(1, f.between(3, 4))] + [6200]
+    outer, components = f.pick([], [], [2]), f.pick([], [], [3])
+    parts = [f.fresh([*outer, n, *components]) for n in np.diff([0, *ends]).tolist()]
+    line = f.b.concatenate([f.pick(x, x * 2) for x in parts], len(outer))
+    f.b.output(f.pick(line, line + f.fresh(line.shape)))
 
 
 def joins(f):
