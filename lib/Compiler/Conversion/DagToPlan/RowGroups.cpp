@@ -50,10 +50,15 @@ Unrolling chooseUnrolling(const MapBody &body, const Reads &reads,
 
 /// Whether the body is so short that two vectors at a time fit in the
 /// registers. They then share the work of loops and indices, and take whole
-/// columns of a tile in the order of memory.
-bool isShort(const Expr &expr) {
+/// columns of a tile in the order of memory. A gather rules that out, since the
+/// offset of each lane takes a register.
+bool isShort(const Expr &expr, const Reads &reads, int64_t rowAxis) {
   constexpr size_t maxInstrs = 128;
+  auto isGather = [&](const Read &read) {
+    return (read.loops() & dag::axisBit(rowAxis)) && !read.followsRows(rowAxis);
+  };
   return expr.instrs.size() <= maxInstrs &&
+         llvm::none_of(reads.all, isGather) &&
          llvm::none_of(expr.instrs, [](const Instr &instr) {
            return rules::isLibraryFunction(instr.op);
          });
@@ -215,7 +220,8 @@ private:
                     int64_t rowAxis) {
     ArrayRef<int64_t> shape = stage.shape();
     bool isReused = reads.reuseAxis(shape, rowAxis).has_value();
-    int64_t lanes = lanesFor(body.expr, isReused || isShort(body.expr));
+    int64_t lanes =
+        lanesFor(body.expr, isReused || isShort(body.expr, reads, rowAxis));
     Unrolling unrolling = chooseUnrolling(body, reads, shape, rowAxis,
                                           maxSums(body.expr, isReused) /
                                               std::ssize(stage.results));
