@@ -64,7 +64,8 @@ DagplanStatus *dagplanPlannerReport(const DagplanPlanner *planner,
 
 /// Writes the page of `dagplan explain --html` for the plan in `folder`, which
 /// replaces the file `page`. `profile` is null, or the text of a report of a
-/// job that profiled the plan. With a null `title`, the page has the folder's name.
+/// job that profiled the plan. With a null `title`, the page has the folder's
+/// name.
 DagplanStatus *dagplanExplainPlan(const char *folder, const char *profile,
                                   const char *title, const char *page);
 

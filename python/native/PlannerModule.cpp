@@ -64,11 +64,12 @@ std::string plan(const std::vector<nb::bytes> &paths,
 }
 
 void explain(const nb::bytes &folder, const std::optional<std::string> &profile,
-const std::optional<nb::bytes> &title, const nb::bytes &page) {
+             const std::optional<nb::bytes> &title, const nb::bytes &page) {
   const char *from = folder.c_str(), *to = page.c_str();
   const char *heading = title ? title->c_str() : nullptr;
   checkWithoutGil([&] {
-    return dagplanExplainPlan(from, profile ? profile->c_str() : nullptr, heading, to);
+    return dagplanExplainPlan(from, profile ? profile->c_str() : nullptr,
+                              heading, to);
   });
 }
 

@@ -96,7 +96,8 @@ bool repaysPacking(const Contraction &product, ArrayRef<int64_t> shape,
     return columns * depth > machine.caches.residentElements();
   // With more axes, a row group does as well without packing, and can include
   // its neighbours. It needs rows that are not too long, though.
-  return rows * columns / *llvm::max_element(shape.drop_back()) > maxRowElements;
+  return rows * columns / *llvm::max_element(shape.drop_back()) >
+         maxRowElements;
 }
 
 LogicalResult blockProduct(dag::MapOp map, PatternRewriter &rewriter,

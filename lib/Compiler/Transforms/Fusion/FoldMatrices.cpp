@@ -82,7 +82,8 @@ matrixAxisFor(dag::MapOp map, const ConstantProduct &product, int64_t axis) {
     return read.id == product.matrix.id || !(read.loops() & dag::axisBit(axis));
   };
   int64_t entries = dag::sizeOf(product.matrix.array);
-  int64_t allowed = entries / 16 <= dag::sizeOf(map) ? maxFoldWork : smallFoldWork;
+  int64_t allowed =
+      entries / 16 <= dag::sizeOf(map) ? maxFoldWork : smallFoldWork;
   Reads reads(map);
   if (!llvm::all_of(reads.all, isFree) || reads.boundLoops != 0 ||
       (scalar::Scopes(exprOf(map)).loopsOf(product.other) &

@@ -76,8 +76,8 @@ struct ShrinkConstantsPass : impl::ShrinkConstantsBase<ShrinkConstantsPass> {
       MapBuilder scalars(dag::shapeOf(map));
       auto read = [&](Value array, ArrayRef<InstrId> indices) {
         Value small = shrunk.lookup(array);
-        return small ? scalars.read(small,
-                                    scalars.broadcast(indices, dag::shapeOf(small)))
+        return small ? scalars.read(small, scalars.broadcast(
+                                               indices, dag::shapeOf(small)))
                      : scalars.read(array, indices);
       };
       scalars.assignTo(map, scalars.instantiate(map, scalars.indices(), read));

@@ -1,4 +1,6 @@
-// The GPU kernels of the Copy, Update and Check actions, and of the check of results. Arguments.h says what each does. Run scripts/gpu-kernels after changing this file.
+// The GPU kernels of the Copy, Update and Check actions, and of the check of
+// results. Arguments.h says what each does. Run scripts/gpu-kernels after
+// changing this file.
 
 #include "Prelude.h"
 
