@@ -125,10 +125,13 @@ def check_accuracy(dtype, cpu):
 def check_whole_powers(dtype, cpu):
     """A constant exponent is multiplied out, whatever the sign and size of the base."""
     limits, builder, cases = np.finfo(dtype), Builder(), []
-    for n in 5, 6, 7, 31, 63, 64, -2, -3, -12, -63:
+    for n in 5, 6, 7, 31, 48, 61, 63, 64, -2, -3, -11, -12, -59, -63:
         # These reach every size of result, including overflow and underflow.
         sizes = np.exp(between(-1.2, 1.05) * np.log(limits.max) / n) * np.sign(between(-1, 1))
-        x = np.concatenate([edges(limits), between(-2, 2), sizes]).astype(dtype)
+        # The power of one of these bases is the last that does not overflow.
+        root = np.array(np.longdouble(limits.max) ** (1 / np.longdouble(n)), dtype)
+        last = [np.nextafter(root, 0), root, np.nextafter(root, np.inf)]
+        x = np.concatenate([edges(limits), between(-2, 2), sizes, last]).astype(dtype)
         cases.append((n, x, builder.output(builder.input(x) ** n)))
     plan(builder, "--cpu", cpu)
     outputs = execute()

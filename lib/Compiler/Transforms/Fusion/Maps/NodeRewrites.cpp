@@ -63,20 +63,29 @@ std::optional<InstrId> multiplyOutPrecisely(MapBuilder &scalars, InstrId base,
                        mulAdd(unary(Opcode::Neg, base), factor.value, one));
   }
   auto bits = static_cast<unsigned>(std::abs(exponent));
-  Rounded power = factor;
+  // The power is the product of these two.
+  Rounded left = factor;
+  Rounded right = factor;
   for (int bit = std::bit_width(bits) - 1; bit-- > 0;) {
-    power = times(power, power);
-    if ((bits >> bit) & 1)
-      power = times(power, factor);
+    if ((bits >> bit) & 1) {
+      left = times(left, left);
+      right = factor;
+    }
+    if (bit > 0)
+      left = right = times(left, right);
   }
-  if (!power.error)
-    return power.value;
-  // A zero or an infinity has no meaningful error, and fails this test.
-  InstrId isCorrected =
-      scalars.binary(Opcode::Lt, unary(Opcode::Abs, *power.error),
-                     unary(Opcode::Abs, power.value));
-  return scalars.select(isCorrected, scalars.add(power.value, *power.error),
-                        power.value);
+  assert(left.error && "the lowest powers are plain products");
+  InstrId correction = scalars.binary(Opcode::Mul, *left.error, right.value);
+  if (right.error)
+    correction = mulAdd(*right.error, left.value, correction);
+  // A zero or an infinite factor has no meaningful error, and fails this test.
+  InstrId plain = scalars.binary(Opcode::Mul, left.value, right.value);
+  InstrId isCorrected = scalars.binary(
+      Opcode::Lt, unary(Opcode::Abs, correction), unary(Opcode::Abs, plain));
+  // The last product is rounded only after its correction, since without that
+  // it can overflow where the power does not.
+  return scalars.select(isCorrected,
+                        mulAdd(left.value, right.value, correction), plain);
 }
 
 std::optional<InstrId> rewritePower(MapBuilder &scalars, InstrId base,
