@@ -241,8 +241,12 @@ private:
     }
     const MapBody &body = span.body;
     Reads reads(body.expr, body.operands, shape);
+    // The edges of a line add their terms in the order that its vectors do, so
+    // that equal terms give equal sums all along the line.
+    bool isWholeLine =
+        span.positions.size() == lines.length && span.gap.size() == 0;
     dag::LoopSet vectorised =
-        span.lanes == 1 ? vectorisedLevel(body, reads) : 0;
+        span.lanes == 1 && isWholeLine ? vectorisedLevel(body, reads) : 0;
     SmallVector<SmallVector<InstrId>, 1> values;
     for (int64_t component = 0; component < lines.components; ++component) {
       llvm::copy(nest.unflatten(nest.integer(component),
