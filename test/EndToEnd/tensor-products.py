@@ -52,3 +52,14 @@ flux = np.zeros((3, ROWS, 27))
 flux[0, :, 20] = 1e200
 plan(divergence(2 * np.eye(27), tiny, flux))
 np.testing.assert_allclose(execute()["y"][:, 3], 2, rtol=1e-15)
+
+# Operators that were rounded to single precision are as sparse.
+flux = random.uniform(-1, 1, (3, ROWS, 27))
+singles = (x.astype("float32") for x in (inverse_mass, stiffness, flux))
+assert check(divergence(*singles), tolerance=1e-5)["flops"] <= ROWS * 27 * (5 * 3 * 3 + 20)
+
+# Small entries that come from cancellation add up, so single precision must keep them.
+rotation = np.linalg.qr(random.normal(size=(64, 64)))[0]
+nearly_inverse = rotation.T @ (np.eye(64) + 3e-6)
+singles = (x.astype("float32") for x in (rotation, nearly_inverse[None], np.ones((1, ROWS, 64))))
+check(divergence(*singles), tolerance=1e-5)

@@ -29,7 +29,7 @@ std::string multiplyWithoutNoise(const scalar::ConstantArray &matrix,
           std::bit_cast<double>(array.element(positionOf(row, column)));
 
   bool isDouble = array.dtype == DType::Float64;
-  double noise = double(length) * (isDouble ? DBL_EPSILON : FLT_EPSILON);
+  double noise = isDouble ? double(length) * DBL_EPSILON : FLT_EPSILON;
   std::string bytes(array.bytes.size(), '\0');
   for (int64_t row = 0; row < length; ++row) {
     std::vector<double> sums(width);

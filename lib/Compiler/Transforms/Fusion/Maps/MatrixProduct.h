@@ -11,8 +11,10 @@ namespace dagplan::fusion {
 /// type, and finite entries.
 ///
 /// An entry of a product A B with inner length n is returned as zero if it is
-/// at most n eps (|A| |B|). Applying the factors one after the other makes an
-/// error of that size, so such an entry is rounding noise.
+/// at most n eps (|A| |B|). Applying the factors one after the other can make
+/// an error of that size, so such an entry is rounding noise. In single
+/// precision that bound would cover true entries, so it is only eps (|A| |B|),
+/// the noise of factors that were rounded from double precision.
 std::string multiplyWithoutNoise(const scalar::ConstantArray &matrix,
                                  int64_t summed,
                                  const scalar::ConstantArray &array,
