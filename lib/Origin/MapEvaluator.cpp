@@ -99,7 +99,7 @@ public:
   std::vector<llvm::BitVector> markReads() {
     isIndex = findIndexInstrs(expr);
     marks.resize(operands.size());
-    runAll([](auto...) {});
+    runAll([](const auto &...) {});
     return std::move(marks);
   }
 

@@ -41,7 +41,7 @@ struct Values {
   Values(const Values &) = delete;
 
   int64_t size() const { return int64_t(bytes.size()) / itemSize(dtype); }
-  Inexact at(int64_t k) const { return inexactAt(dtype, bytes.data(), k); }
+  Inexact at(int64_t k) const { return inexactAt(dtype, bytes.begin(), k); }
   /// Lists the elements that are not finite.
   std::vector<int64_t> badElements() const;
   void setOrigin(int64_t k, Origin origin);
