@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from html import escape
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from textwrap import shorten
 
 from dagplan.watch.activity import Subject
@@ -21,13 +22,13 @@ _POLICY = (
 
 
 def plan_page(folder: Path, report: str, subject: Subject) -> str:
-    """Returns the page of the plan in `folder`, which is a copy in which the page is written."""
     from dagplan import _planner
 
-    page = folder / "page.html"
     title = f"Plan of {subject}".encode(errors="replace")
-    _planner.explain(os.fsencode(folder), report or None, title, os.fsencode(page))
-    return page.read_text(encoding="utf-8", errors="replace")
+    with TemporaryDirectory(prefix="dagplan-") as temporary:
+        page = Path(temporary, "page.html")
+        _planner.explain(os.fsencode(folder), report or None, title, os.fsencode(page))
+        return page.read_text(encoding="utf-8", errors="replace")
 
 
 def _table(headings: Sequence[str], rows: Iterable[Sequence[str]], numbers: int) -> str:

@@ -42,7 +42,7 @@ class TimedPlan:
     is_from_cache: bool = False
     stacks: list[int] = field(default_factory=list)
     folder: Path | None = None
-    """A copy of the plan's folder, if it is to get a page."""
+    """The plan's folder or a copy of it, if it is to get a page."""
     uses: dict[int, Use] = field(default_factory=dict)
 
     def add_to(

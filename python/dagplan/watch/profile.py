@@ -1,5 +1,6 @@
 """Times what a program does for a whole run, and has the result written at its end."""
 
+import gc
 import json
 import logging
 import os
@@ -82,7 +83,8 @@ class Profile(Observer):
             self._totals.plan_counts[plan.subject] += 1
             if self.page and self._rank < _RANKS_WITH_PLANS and self._copied < _PLANS_WITH_PAGES:
                 self._copied += 1
-                plan.folder = self._copy(loaded.folder)
+                # An entry of the disk cache outlives the run, unless the cache overflows.
+                plan.folder = loaded.folder if plan.is_from_cache else self._copy(loaded.folder)
 
     def on_sample(self, stacks: dict[int, list[Frame]], is_outside: bool, since: float) -> None:
         for frames in stacks.values() if is_outside and self._size > 1 else ():
@@ -94,6 +96,8 @@ class Profile(Observer):
 
     def end(self, has_failed: bool) -> None:
         """Ranks meet through files, since a collective could hang a job in which one has failed."""
+        # Adding up makes many small objects, for which Python would search the whole heap.
+        gc.disable()
         try:
             if not has_failed or self._size == 1:
                 with self._lock:
@@ -102,6 +106,7 @@ class Profile(Observer):
         except (OSError, Error) as error:
             logging.getLogger("dagplan").error("the profile could not be written: %s", error)
         finally:
+            gc.enable()
             if self._copies is not None:
                 shutil.rmtree(self._copies, ignore_errors=True)
 
@@ -156,7 +161,8 @@ class Profile(Observer):
         if plan.folder is not None:
             with suppress(OSError, Error):
                 page = plan_page(plan.folder, report, plan.subject)
-            shutil.rmtree(plan.folder, ignore_errors=True)
+            if not plan.is_from_cache:
+                shutil.rmtree(plan.folder, ignore_errors=True)
         if page or (self._rank < _RANKS_WITH_PLANS and len(self._totals.plans) < _LISTED_PLANS):
             calls = sum(use.calls for use in plan.uses.values())
             facts = plan.reason, plan.is_from_cache, calls, seconds, page
@@ -165,6 +171,8 @@ class Profile(Observer):
     def _publish(self) -> None:
         for plan in [*self._dropped, *self._plans.values()]:
             self._settle(plan)
+        # Adding up the plans is part of the wall time too.
+        self._switch()
         in_mpi = min(sum(self._totals.waits.values()), self._parts["python"])
         self._parts["python"] -= in_mpi
         self._parts["waiting"] += in_mpi
