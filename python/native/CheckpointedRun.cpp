@@ -2,7 +2,7 @@
 
 #include "CoreModule.h"
 #include "Job.h"
-#include "dagplan-c/Checkpoint.h"
+#include "RunOptions.h"
 
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
@@ -12,10 +12,6 @@
 
 namespace dagplan::python {
 namespace {
-
-void collect(const char *text, void *lines) {
-  static_cast<std::vector<std::string> *>(lines)->emplace_back(text);
-}
 
 /// Wraps a DagplanRun. Other calls of its job are refused until it is closed.
 class CheckpointedRun {
@@ -33,23 +29,16 @@ public:
         steps += std::min(dagplanJobStepsDone(own), INT64_MAX - steps);
         return nullptr;
       });
-    DagplanRunOptions *options = nullptr;
-    check(dagplanRunOptionsCreate(steps, &options));
-    Handle<DagplanRunOptions, dagplanRunOptionsDestroy> owner(options);
-    if (folder)
-      check(dagplanRunOptionsSetFolder(options, folder->c_str(), every, keep,
-                                       resume));
-    if (resumeFrom)
-      check(dagplanRunOptionsSetResumeFrom(options, resumeFrom->c_str()));
+    RunOptions options =
+        makeRunOptions(steps, folder, every, keep, resume, resumeFrom, lines);
     if (statusFolder)
-      check(dagplanRunOptionsSetStatusFolder(options, statusFolder->c_str()));
-    check(dagplanRunOptionsSetStopOnSignal(options, folder.has_value()));
-    check(dagplanRunOptionsSetListener(options, collect, &lines));
+      check(dagplanRunOptionsSetStatusFolder(options.get(),
+                                             statusFolder->c_str()));
     job.use([&](DagplanJob *own) {
       if (job.isInRun)
         throw std::runtime_error("the function is in the middle of a run");
       DagplanRun *created = nullptr;
-      DagplanStatus *status = dagplanRunCreate(own, options, &created);
+      DagplanStatus *status = dagplanRunCreate(own, options.get(), &created);
       run.reset(created);
       job.isInRun = created != nullptr;
       return status;
@@ -124,9 +113,9 @@ private:
 } // namespace
 
 void bindCheckpoints(nb::module_ &module) {
-  using Path = const std::optional<nb::bytes> &;
   nb::class_<CheckpointedRun>(module, "CheckpointedRun")
-      .def(nb::init<Job &, int64_t, Path, int64_t, int64_t, bool, Path, Path>(),
+      .def(nb::init<Job &, int64_t, const Path &, int64_t, int64_t, bool,
+                    const Path &, const Path &>(),
            nb::arg("job"), nb::arg("steps"), nb::arg("folder").none(),
            nb::arg("every"), nb::arg("keep"), nb::arg("resume"),
            nb::arg("resume_from").none(), nb::arg("status_dir").none(),

@@ -2,6 +2,7 @@
 
 #include "dagplan-c/Checkpointer.h"
 #include "CoreModule.h"
+#include "RunOptions.h"
 
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
@@ -15,7 +16,6 @@ namespace {
 using Rows =
     nb::ndarray<const int64_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
 using Target = nb::ndarray<nb::c_contig, nb::device::cpu>;
-using Path = std::optional<nb::bytes>;
 
 /// Wraps a DagplanCheckpointer. The caller checks the shapes of its arrays, and
 /// keeps them alive until it has started.
@@ -24,25 +24,12 @@ public:
   Checkpointer(const Communicator *communicator, const Path &folder,
                int64_t every, int64_t keep, bool resume, const Path &resumeFrom,
                int64_t budget, int64_t step) {
-    DagplanRunOptions *options = nullptr;
-    check(dagplanRunOptionsCreate(INT64_MAX, &options));
-    Handle<DagplanRunOptions, dagplanRunOptionsDestroy> owner(options);
-    if (folder)
-      check(dagplanRunOptionsSetFolder(options, folder->c_str(), every, keep,
-                                       resume));
-    if (resumeFrom)
-      check(dagplanRunOptionsSetResumeFrom(options, resumeFrom->c_str()));
-    check(dagplanRunOptionsSetStopOnSignal(options, folder.has_value()));
-    check(dagplanRunOptionsSetListener(
-        options,
-        [](const char *text, void *self) {
-          static_cast<Checkpointer *>(self)->lines.emplace_back(text);
-        },
-        this));
+    RunOptions options = makeRunOptions(INT64_MAX, folder, every, keep, resume,
+                                        resumeFrom, lines);
     DagplanCheckpointer *created = nullptr;
     check(dagplanCheckpointerCreate(communicator ? communicator->handle.get()
                                                  : nullptr,
-                                    options, step, budget, &created));
+                                    options.get(), step, budget, &created));
     handle.reset(created);
   }
 
