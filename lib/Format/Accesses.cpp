@@ -2,6 +2,8 @@
 
 #include "dagplan/Format/Accesses.h"
 
+#include <algorithm>
+
 namespace dagplan::format {
 namespace {
 
@@ -31,6 +33,16 @@ struct AccessLister {
   }
 
   void operator()(const Check &check) const { read(check.failed); }
+
+  void operator()(const EarlyTiles &early) const {
+    read(early.zeros);
+    forEachAccess(rank, rank.actions[early.group],
+                  [&](BufferId id, bool writes, int64_t) {
+                    if (rank.buffers[id].space != Space::Tile &&
+                        !std::ranges::count(early.withheld, id))
+                      visit(id, writes, 0);
+                  });
+  }
 
   void operator()(const Start &start) const {
     const Message &message = rank.messages[start.message];

@@ -60,6 +60,13 @@ public:
   void operator()(const Check &check) {
     line(1, "check ", describe(check.failed));
   }
+  void operator()(const EarlyTiles &early) {
+    int64_t count = 0;
+    for (size_t k = 0; k + 1 < early.runs.size(); k += 2)
+      count += early.runs[k + 1] - early.runs[k];
+    line(1, "while waiting, run up to ", count, " of a later group's ",
+         std::get<Group>(rank.actions[early.group]).tiles, " tiles");
+  }
   void operator()(const Start &start) { printMessage("start ", start.message); }
   void operator()(const Wait &wait) { printMessage("wait ", wait.message); }
 

@@ -29,7 +29,7 @@ constexpr auto fillNames = std::to_array<std::string_view>({"copy", "staged"});
 constexpr auto directionNames =
     std::to_array<std::string_view>({"send", "receive"});
 constexpr auto actionNames = std::to_array<std::string_view>(
-    {"group", "copy", "update", "check", "start", "wait"});
+    {"group", "copy", "update", "check", "start", "wait", "early_tiles"});
 static_assert(actionNames.size() == std::variant_size_v<Action>);
 
 /// Makes `action` a blank one of the kind with this name, if there is one.

@@ -113,7 +113,20 @@ struct Check {
   std::string message;
 };
 
-using Action = std::variant<Group, Copy, Update, Check, Start, Wait>;
+/// While a receive that precedes the later action `group` has not arrived, runs
+/// tiles of that group, which then skips them.
+struct EarlyTiles {
+  int64_t group;
+  /// The first tile and the end of each run of tiles that may be taken.
+  std::vector<int64_t> runs;
+  /// These tiles discard whatever they read from the `withheld` buffers, which
+  /// are not ready. They are given the Constant buffer `zeros` instead.
+  std::vector<BufferId> withheld;
+  BufferId zeros;
+};
+
+using Action =
+    std::variant<Group, Copy, Update, Check, Start, Wait, EarlyTiles>;
 
 struct Input {
   std::string name;

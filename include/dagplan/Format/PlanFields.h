@@ -148,6 +148,13 @@ void mapFields(auto &field, Is<Check> auto &check) {
   field("message", check.message);
 }
 
+void mapFields(auto &field, Is<EarlyTiles> auto &early) {
+  field("group", early.group);
+  field("runs", early.runs);
+  field("withheld", early.withheld);
+  field("zeros", early.zeros);
+}
+
 void mapFields(auto &field, Is<Start> auto &start) {
   field("message", start.message);
 }

@@ -15,17 +15,18 @@ int64_t batchOn(Operation *op) {
 }
 
 /// Checks that the parts can run in order, and collects the sends and receives
-/// of each.
+/// of each. A number may be missing, because fusion can empty a part.
 LogicalResult checkOrder(Block &body,
                          std::vector<SmallVector<Operation *>> &messages) {
+  int64_t previous = -1;
   for (Operation &op : body) {
     int64_t part = partOn(&op);
     if (part < 0)
       return op.emitError("the node has no part");
-    if (part == std::ssize(messages))
-      messages.emplace_back();
-    if (part != std::ssize(messages) - 1)
+    if (part < previous)
       return op.emitError() << "part " << part << " is out of order";
+    if (part > std::exchange(previous, part))
+      messages.emplace_back();
     for (Value operand : op.getOperands()) {
       int64_t from = partOn(operand.getDefiningOp());
       if (from > part || (from != part && isa<dag::ResultOp>(op)))

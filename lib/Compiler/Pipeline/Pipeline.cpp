@@ -56,6 +56,7 @@ void addPhase(OpPassManager &passes, Phase phase, const PlanOptions &options,
     passes.addNestedPass<dag::RankOp>(std::move(pass));
   };
   bool fastMath = options.math == MathMode::Fast;
+  bool earlyTiles = options.partition != Partitioning::Pytato && !machine.gpu;
   SmallVector<int64_t> grid = llvm::to_vector(options.devices);
   switch (phase) {
   case Phase::Analyze:
@@ -94,10 +95,10 @@ void addPhase(OpPassManager &passes, Phase phase, const PlanOptions &options,
     passes.addPass(createPartitionPass(
         {options.partition == Partitioning::Pytato ? PartitionMode::Pytato
                                                    : PartitionMode::Overlap}));
-    addToRanks(fusion::createFormGroups(machine, storeCost));
+    addToRanks(fusion::createFormGroups(machine, storeCost, earlyTiles));
     return;
   case Phase::Lower:
-    passes.addPass(conversion::createLowerToPlan(machine, fastMath));
+    passes.addPass(conversion::createLowerToPlan(machine, fastMath, earlyTiles));
     passes.addPass(transfers::createPlanTransfers(
         {options.coalesceBytes, options.relayFanout.value_or(0),
          machine.gpu.has_value()}));

@@ -48,30 +48,40 @@ void RankMessages::start(int64_t index) {
   const Message &message = plan.messages[index];
   bool sends = message.direction == Direction::Send;
   auto start = Clock::now();
+  ends[index].isDone = false;
   transport.start(ends[index].handle);
   (sends ? counts.sent : counts.received)
       .add(message.bytes, secondsSince(start));
   ++inFlight;
 }
 
-bool RankMessages::finish(int64_t index) {
+bool RankMessages::isDone(int64_t index) {
   assert(inFlight > 0 && "a message is started before it is awaited");
   const Message &message = plan.messages[index];
   End &end = ends[index];
+  if (end.isDone)
+    return true;
   std::optional<int64_t> bytes;
   try {
     bytes = transport.finished(end.handle);
   } catch (const Error &error) {
     fail(error.what(), ", for ", describe(message));
   }
-  if (!bytes) {
+  if (bytes && *bytes != message.bytes)
+    fail("message_size: ", *bytes, " bytes came instead of ", message.bytes,
+         ", for ", describe(message));
+  end.isDone = bytes.has_value();
+  return end.isDone;
+}
+
+bool RankMessages::finish(int64_t index) {
+  const Message &message = plan.messages[index];
+  End &end = ends[index];
+  if (!isDone(index)) {
     if (!end.waitingSince)
       end.waitingSince = Clock::now();
     return false;
   }
-  if (*bytes != message.bytes)
-    fail("message_size: ", *bytes, " bytes came instead of ", message.bytes,
-         ", for ", describe(message));
   bool sends = message.direction == Direction::Send;
   if (end.waitingSince)
     (sends ? counts.sent : counts.received).seconds +=

@@ -27,6 +27,8 @@ public:
   /// Returns whether the message has been sent or received. The caller repeats
   /// the call until it has.
   bool finish(int64_t message);
+  /// Returns whether `finish` would, and does not count the time as waiting.
+  bool isDone(int64_t message);
 
   bool hasMessagesInFlight() const { return inFlight > 0; }
   void progress() { transport.progress(); }
@@ -43,6 +45,7 @@ private:
   struct End {
     int64_t handle;
     std::optional<Clock::time_point> waitingSince;
+    bool isDone = false;
   };
 
   End open(const format::Message &message, const AddressOf &addressOf);

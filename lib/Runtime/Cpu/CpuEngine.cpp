@@ -28,11 +28,12 @@ public:
                 job.workers,
                 messages,
                 job.options.profile,
-                resultScanner.get()},
+                resultScanner.get(), tasks},
         taskSeconds(plan.actions.size()), borrowsArena(job.borrowsArena) {
-    for (const Action &action : plan.actions)
-      tasks.push_back(std::visit(
-          [&](const auto &kind) { return makeTask(context, kind); }, action));
+    tasks.resize(plan.actions.size());
+    for (size_t k = tasks.size(); k-- > 0;)
+      tasks[k] = std::visit(
+          [&](const auto &kind) { return makeTask(context, kind); }, plan.actions[k]);
   }
 
   bool isMovable(BufferId id) const override { return memory.isMovable(id); }
@@ -77,7 +78,7 @@ public:
         return nextTask > first ? Progress::Advanced
                                 : Progress::WaitsForMessage;
       if (taskStart)
-        taskSeconds[nextTask] += secondsSince(*taskStart);
+        taskSeconds[ownerOf(nextTask)] += secondsSince(*taskStart);
       taskStart.reset();
     }
     return Progress::Finished;
@@ -104,11 +105,17 @@ public:
   }
 
 private:
+  /// Returns the action under which a profile counts the time of this one.
+  size_t ownerOf(size_t action) const {
+    const auto *early = std::get_if<EarlyTiles>(&context.plan.actions[action]);
+    return early ? early->group : action;
+  }
+
   CpuMemory memory;
   RankMessages messages;
   std::unique_ptr<CpuScanner> resultScanner;
-  TaskContext context;
   std::vector<std::unique_ptr<Task>> tasks;
+  TaskContext context;
   std::vector<double> taskSeconds;
   bool borrowsArena;
   size_t nextTask = 0;

@@ -23,14 +23,17 @@ struct Call {
 /// The launches of a group, with their arguments.
 class CallTable {
 public:
-  CallTable(const TaskContext &context, const Group &group)
+  CallTable(const TaskContext &context, const Group &group, const EarlyTiles *early = nullptr)
       : memory(context.memory) {
     std::vector<size_t> starts;
     for (const Launch &launch : group.launches) {
       starts.push_back(args.size());
       for (const std::vector<BufferId> *list : {&launch.reads, &launch.writes})
-        for (BufferId id : *list)
+        for (BufferId id : *list) {
+          if (early && std::ranges::count(early->withheld, id))
+            id = early->zeros;
           addBuffer(context.plan.buffers[id], id);
+        }
       args.insert(args.end(), launch.parameters.begin(),
                   launch.parameters.end());
     }
@@ -111,23 +114,26 @@ public:
 
   bool run(int64_t step) override {
     table.refresh(step);
-    bool polls = context.messages.hasMessagesInFlight();
-    int64_t tilesSincePoll = 0;
-    auto body = [&](int64_t begin, int64_t end, int thread) {
-      if (!polls || thread != 0)
-        return runTiles(begin, end, thread, step);
-      for (int64_t tile = begin; tile < end; ++tile) {
-        runTiles(tile, tile + 1, thread, step);
-        if (++tilesSincePoll == tilesPerPoll) {
-          tilesSincePoll = 0;
-          context.messages.progress();
-        }
-      }
-    };
-    context.workers.pool().run(group.tiles, threads, body);
-    if (polls)
-      context.messages.progress();
+    runRange(table, 0, group.tiles, step, [&](int64_t tile) {
+      return tile >= earlyEnd || !isEarly[tile];
+    });
+    earlyEnd = 0;
     return true;
+  }
+
+  /// Returns the task that runs these tiles of this group ahead of it.
+  std::unique_ptr<Task> makeEarlyTask(const EarlyTiles &early) {
+    earlyTable.emplace(context, group, &early);
+    isEarly.resize(group.tiles);
+    for (size_t k = 0; k < early.runs.size(); k += 2)
+      std::fill(isEarly.begin() + early.runs[k], isEarly.begin() + early.runs[k + 1], true);
+    std::vector<int64_t> receives;
+    for (const Action *action = &context.plan.actions[early.group];
+         std::get_if<EarlyTiles>(action) != &early; --action)
+      if (const auto *wait = std::get_if<Wait>(action);
+          wait && context.plan.messages[wait->message].direction == Direction::Receive)
+        receives.push_back(wait->message);
+    return makeTaskOf([this, receives](int64_t step) { runEarly(receives, step); });
   }
 
   void describe(ActionProfile &profile) const override {
@@ -145,18 +151,48 @@ private:
   /// Reading the clock costs as much as a small launch, so few tiles are timed.
   static constexpr int64_t samplingPeriod = 13;
 
-  void runTiles(int64_t begin, int64_t end, int thread, int64_t step) {
-    std::span<const Call> calls = table.calls;
-    char *scratch = context.workers.scratch(thread);
-    for (int64_t tile = begin; tile < end; ++tile) {
-      if (context.profile && (tile + step) % samplingPeriod == 0)
-        runTimed(calls, tile, thread);
-      else
-        for (const Call &call : calls)
-          call.function(call.args, scratch, tile);
-      for (const TileScan &scan : scans)
-        scan.run(tile, step);
+  /// Runs early tiles only for as long as it must, because the tiles of a group
+  /// share more cache lines when they run in order.
+  void runEarly(std::span<const int64_t> receives, int64_t step) {
+    constexpr int64_t pollsPerBatch = 4;
+    earlyTable->refresh(step);
+    auto isDone = [&](int64_t message) { return context.messages.isDone(message); };
+    earlyEnd = 0;
+    while (earlyEnd < group.tiles && !std::ranges::all_of(receives, isDone)) {
+      int64_t end = std::min(earlyEnd + pollsPerBatch * tilesPerPoll * threads, group.tiles);
+      runRange(*earlyTable, earlyEnd, end, step, [&](int64_t tile) { return isEarly[tile]; });
+      earlyEnd = end;
     }
+  }
+
+  void runRange(const CallTable &calls, int64_t first, int64_t last, int64_t step, auto isWanted) {
+    bool polls = context.messages.hasMessagesInFlight();
+    int64_t tilesSincePoll = 0;
+    auto body = [&](int64_t begin, int64_t end, int thread) {
+      char *scratch = context.workers.scratch(thread);
+      for (int64_t tile = first + begin; tile < first + end; ++tile) {
+        if (!isWanted(tile))
+          continue;
+        runTile(calls.calls, tile, thread, scratch, step);
+        if (polls && thread == 0 && ++tilesSincePoll == tilesPerPoll) {
+          tilesSincePoll = 0;
+          context.messages.progress();
+        }
+      }
+    };
+    context.workers.pool().run(last - first, threads, body);
+    if (polls)
+      context.messages.progress();
+  }
+
+  void runTile(std::span<const Call> calls, int64_t tile, int thread, char *scratch, int64_t step) {
+    if (context.profile && (tile + step) % samplingPeriod == 0)
+      runTimed(calls, tile, thread);
+    else
+      for (const Call &call : calls)
+        call.function(call.args, scratch, tile);
+    for (const TileScan &scan : scans)
+      scan.run(tile, step);
   }
 
   void runTimed(std::span<const Call> calls, int64_t tile, int thread) {
@@ -173,6 +209,10 @@ private:
   const TaskContext &context;
   const Group &group;
   CallTable table;
+  std::optional<CallTable> earlyTable;
+  /// The early tiles below `earlyEnd` have already run in this step.
+  std::vector<bool> isEarly;
+  int64_t earlyEnd = 0;
   std::span<const TileScan> scans;
   int threads;
   int64_t tilesPerPoll;
@@ -184,6 +224,10 @@ private:
 
 std::unique_ptr<Task> makeTask(const TaskContext &context, const Group &group) {
   return std::make_unique<GroupTask>(context, group);
+}
+
+std::unique_ptr<Task> makeTask(const TaskContext &context, const EarlyTiles &early) {
+  return static_cast<GroupTask &>(*context.tasks[early.group]).makeEarlyTask(early);
 }
 
 } // namespace dagplan::runtime

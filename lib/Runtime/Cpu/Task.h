@@ -46,9 +46,12 @@ struct TaskContext {
   bool profile;
   /// This is null unless the job checks its results.
   CpuScanner *scanner;
+  /// The task of each action. Those of later actions are made first.
+  const std::vector<std::unique_ptr<Task>> &tasks;
 };
 
 std::unique_ptr<Task> makeTask(const TaskContext &, const format::Group &);
+std::unique_ptr<Task> makeTask(const TaskContext &, const format::EarlyTiles &);
 std::unique_ptr<Task> makeTask(const TaskContext &, const format::Copy &);
 std::unique_ptr<Task> makeTask(const TaskContext &, const format::Update &);
 std::unique_ptr<Task> makeTask(const TaskContext &, const format::Check &);

@@ -160,6 +160,9 @@ private:
     mayHaveFailed = true;
   }
 
+  /// The verifier admits these only in a plan for a CPU.
+  void add(const EarlyTiles &) {}
+
   void add(const Check &check) {
     if (isEmpty(check.failed))
       return;

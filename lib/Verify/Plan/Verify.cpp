@@ -42,6 +42,7 @@ void verifyRank(const Plan &plan, const RankPlan &rank) {
     verifyDeclarations(rank);
     verifyMessages(rank);
     verifyActions(plan, rank);
+    verifyEarlyTiles(rank);
     verifyStaging(rank);
     verifyMemory(rank);
     verifyCudaRank(plan, rank);

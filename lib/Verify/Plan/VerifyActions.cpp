@@ -5,6 +5,7 @@
 #include "dagplan/Support/Array.h"
 #include "dagplan/Support/Fail.h"
 
+#include <algorithm>
 #include <set>
 
 namespace dagplan::format {
@@ -71,6 +72,23 @@ public:
     expectDense(check.failed);
     if (global(check.failed).dtype != DType::Bool)
       fail("it tests ", describe(check.failed), ", expected bools");
+  }
+
+  void operator()(const EarlyTiles &early) const {
+    if (plan.gpu)
+      fail("it cannot be in a CUDA plan");
+    if (early.group < 0 || early.group >= std::ssize(rank.actions) ||
+        !std::holds_alternative<Group>(rank.actions[early.group]))
+      fail("action ", early.group, " is not a group");
+    int64_t tiles = std::get<Group>(rank.actions[early.group]).tiles;
+    if (early.runs.empty() || early.runs.size() % 2 != 0 ||
+        !std::ranges::is_sorted(early.runs) || early.runs.front() < 0 ||
+        early.runs.back() > tiles)
+      fail("its runs are not in order within ", tiles, " tiles");
+    for (BufferId id : early.withheld)
+      global(id);
+    if (global(early.zeros).space != Space::Constant)
+      fail("its zeros are ", describe(early.zeros), ", expected a constant");
   }
 
   void operator()(const Start &start) const { expectMessage(start.message); }

@@ -15,6 +15,7 @@ void verifyCheckpointHeader(const Plan &plan);
 void verifyDeclarations(const RankPlan &rank);
 void verifyMessages(const RankPlan &rank);
 void verifyActions(const Plan &plan, const RankPlan &rank);
+void verifyEarlyTiles(const RankPlan &rank);
 void verifyStaging(const RankPlan &rank);
 void verifyMemory(const RankPlan &rank);
 void verifyCudaRank(const Plan &plan, const RankPlan &rank);

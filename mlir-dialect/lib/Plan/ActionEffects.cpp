@@ -25,6 +25,15 @@ void LaunchOp::visitEffects(EffectVisitor visit) {
            runsOnDevice(getKernel()) ? Effect::Write : Effect::HostWrite);
 }
 
+void EarlyTilesOp::visitEffects(EffectVisitor visit) {
+  visit(getZeros(), Effect::Read);
+  findGroup().visitEffects([&](Value buffer, Effect effect) {
+    if (!buffer.getDefiningOp<TileOp>() &&
+        !llvm::is_contained(getWithheld(), buffer))
+      visit(buffer, effect);
+  });
+}
+
 void CopyOp::visitEffects(EffectVisitor visit) {
   visit(getFrom(), Effect::Read);
   visit(getTo(), Effect::Write);

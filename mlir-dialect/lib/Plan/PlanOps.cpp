@@ -159,6 +159,20 @@ LogicalResult GroupOp::verify() {
   return success();
 }
 
+GroupOp EarlyTilesOp::findGroup() {
+  uint64_t toSkip = getSkip();
+  for (Operation *op = getOperation(); op; op = op->getNextNode())
+    if (auto group = dyn_cast<GroupOp>(op); group && toSkip-- == 0)
+      return group;
+  return nullptr;
+}
+
+LogicalResult EarlyTilesOp::verify() {
+  if (!findGroup())
+    return emitOpError("has no group");
+  return success();
+}
+
 void LaunchOp::build(OpBuilder &builder, OperationState &state,
                      Attribute kernel, ValueRange reads, ValueRange writes,
                      ArrayRef<int64_t> parameters) {

@@ -46,7 +46,7 @@ public:
       if (auto buffer = dyn_cast<BufferOpInterface>(op))
         addBuffer(buffer);
       llvm::TypeSwitch<Operation *>(&op)
-          .Case<InputOp, StateCopyOp, GroupOp, CopyOp, UpdateOp, CheckOp,
+          .Case<InputOp, StateCopyOp, GroupOp, EarlyTilesOp, CopyOp, UpdateOp, CheckOp,
                 MessageOp, StartOp, WaitOp, OutputsOp>(
               [&](auto known) { add(known); });
     }
@@ -126,7 +126,18 @@ private:
     rank.messages.push_back(std::move(message));
   }
 
+  void add(EarlyTilesOp op) {
+    format::EarlyTiles early{.zeros = ids.at(op.getZeros())};
+    for (Value buffer : op.getWithheld())
+      early.withheld.push_back(ids.at(buffer));
+    earlyActions[op.findGroup()].push_back(rank.actions.size());
+    addAction(op, std::move(early));
+  }
+
   void add(GroupOp op) {
+    for (size_t early : earlyActions.lookup(op))
+      std::get<format::EarlyTiles>(rank.actions[early]).group =
+          std::ssize(rank.actions);
     format::Group group{};
     if (SharesAttr shares = op.getSharesAttr()) {
       group.shares = toRecords(shares.getShares());
@@ -166,6 +177,8 @@ private:
   /// The position of each buffer and of each message in its list.
   DenseMap<Value, int64_t> ids;
   DenseMap<StringAttr, size_t> statePositions;
+  /// The actions that need each group's position, once it is known.
+  DenseMap<Operation *, SmallVector<size_t, 1>> earlyActions;
 };
 
 } // namespace

@@ -4,6 +4,7 @@
 
 #include "CpuGroups.h"
 #include "Device/DeviceGroups.h"
+#include "EarlyTiles.h"
 #include "GroupNotes.h"
 #include "LaunchShares.h"
 #include "PartialReads.h"
@@ -53,9 +54,11 @@ FailureOr<ExternKernels> findExternKernels(ModuleOp module,
 class RankLowering {
 public:
   RankLowering(dag::RankOp rank, plan::RankOp target, const Machine &machine,
-               bool fastMath, const ExternKernels &kernels)
+               bool fastMath, bool wantsEarlyTiles, const ExternKernels &kernels)
       : rank(rank), machine(machine), fastMath(fastMath), kernels(kernels),
         buffers(target.getRegion().emplaceBlock(), machine) {
+    if (wantsEarlyTiles && !machine.gpu)
+      earlyTiles.emplace(buffers);
     dag::OutputsOp outputs = rank.getOutputs();
     for (auto [name, value] :
          llvm::zip_equal(outputs.getNames(), outputs.getValues()))
@@ -123,6 +126,8 @@ private:
     partialReads.markGroups(lowered, group, buffers);
     for (plan::GroupOp each : lowered)
       shareLoads(each, group);
+    if (earlyTiles && lowered.size() == 1 && dag::rowAxisMark.of(group[0]))
+      earlyTiles->addGroup(group, lowered[0]);
   }
 
   template <typename Op, typename... Args>
@@ -172,9 +177,11 @@ private:
   }
 
   void lower(dag::RecvOp op) {
-    create<plan::RecvOp>(op, messageBuffer(op, op), op.getSourceAttr(),
-                         op.getTag())
-        ->setDiscardableAttrs(op->getDiscardableAttrDictionary());
+    auto lowered = create<plan::RecvOp>(op, messageBuffer(op, op), op.getSourceAttr(),
+                         op.getTag());
+    lowered->setDiscardableAttrs(op->getDiscardableAttrDictionary());
+    if (earlyTiles)
+      earlyTiles->addReceive(op, lowered);
   }
 
   /// Returns whether the update may overwrite its input. A send may still be
@@ -287,6 +294,7 @@ private:
   const ExternKernels &kernels;
   Buffers buffers;
   PartialReads partialReads;
+  std::optional<EarlyTilePlanner> earlyTiles;
   /// Whether each update on the way to an output works in its input's buffer.
   DenseMap<Operation *, bool> isInPlace;
   /// The value of each output by its name, and the next value of each state by
@@ -320,7 +328,7 @@ struct LowerToPlanPass : impl::LowerToPlanBase<LowerToPlanPass> {
     if (failed(kernels) ||
         failed(failableParallelForEach(&getContext(), ranks, [&](auto pair) {
           LogicalResult result =
-              RankLowering(pair.first, pair.second, machine, fastMath, *kernels)
+              RankLowering(pair.first, pair.second, machine, fastMath, earlyTiles, *kernels)
                   .run();
           noteMessages(pair.second);
           pair.first.getBody()->clear();
@@ -337,9 +345,9 @@ struct LowerToPlanPass : impl::LowerToPlanBase<LowerToPlanPass> {
 
 } // namespace
 
-std::unique_ptr<Pass> createLowerToPlan(const Machine &machine, bool fastMath) {
+std::unique_ptr<Pass> createLowerToPlan(const Machine &machine, bool fastMath, bool earlyTiles) {
   // The options are set too, so that a printed pipeline shows them.
-  LowerToPlanOptions options{.fastMath = fastMath};
+  LowerToPlanOptions options{.fastMath = fastMath, .earlyTiles = earlyTiles};
   if (machine.gpu)
     options.gpuGeneration = machine.gpu->generation;
   else

@@ -187,6 +187,8 @@ struct FormGroupsPass : impl::FormGroupsBase<FormGroupsPass> {
     Schedule schedule{machine};
     addNodes(schedule, *getOperation().getBody());
     chooseTilings(schedule);
+    if (earlyTiles)
+      rejoinParts(schedule);
     assignLevels(schedule);
     assignGroups(schedule);
     recomputeAcrossGroups(schedule, storeCost);
@@ -202,8 +204,8 @@ struct FormGroupsPass : impl::FormGroupsBase<FormGroupsPass> {
 } // namespace
 
 std::unique_ptr<Pass> createFormGroups(const codegen::Machine &machine,
-                                       double storeCost) {
-  auto pass = std::make_unique<FormGroupsPass>(FormGroupsOptions{storeCost});
+                                       double storeCost, bool earlyTiles) {
+  auto pass = std::make_unique<FormGroupsPass>(FormGroupsOptions{storeCost, earlyTiles});
   pass->machine = machine;
   return pass;
 }

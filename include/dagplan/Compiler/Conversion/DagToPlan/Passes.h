@@ -15,6 +15,6 @@ namespace dagplan::conversion {
 
 /// Lowers for `machine`, and not for the typical one that the options describe.
 std::unique_ptr<mlir::Pass> createLowerToPlan(const codegen::Machine &machine,
-                                              bool fastMath);
+                                              bool fastMath, bool earlyTiles);
 
 } // namespace dagplan::conversion

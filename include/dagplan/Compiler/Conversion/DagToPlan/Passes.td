@@ -21,7 +21,9 @@ def LowerToPlan : Pass<"dagplan-lower-to-plan", "::mlir::ModuleOp"> {
     Option<"gpuGeneration", "compute-capability", "int64_t", "0",
            "Lower for a GPU of this generation, such as 80; 0 means a CPU">,
     Option<"fastMath", "fast-math", "bool", "false",
-           "On a GPU, let products that are only added share their sums">
+           "On a GPU, let products that are only added share their sums">,
+    Option<"earlyTiles", "early-tiles", "bool", "false",
+           "On a CPU, let tiles that need no message run during its wait">
   ];
 }
 

@@ -20,6 +20,6 @@ std::unique_ptr<mlir::Pass> createInlineMaps(const codegen::Machine &machine,
 std::unique_ptr<mlir::Pass>
 createBlockProducts(const codegen::Machine &machine);
 std::unique_ptr<mlir::Pass> createFormGroups(const codegen::Machine &machine,
-                                             double storeCost);
+                                             double storeCost, bool earlyTiles);
 
 } // namespace dagplan::fusion

@@ -142,7 +142,11 @@ def FormGroups : RankPass<"dagplan-form-groups"> {
     cheaper to compute than to store is computed in each group that reads it.
     Groups are then ordered, and maps moved up, for a low peak of memory.
   }];
-  let options = [StoreCostOption<>];
+  let options = [
+    StoreCostOption<>,
+    Option<"earlyTiles", "early-tiles", "bool", "false",
+           "Fuse across a wait where early tiles can hide its messages">
+  ];
 }
 
 #endif

@@ -78,6 +78,10 @@ struct Schedule {
 /// Decides how each map is tiled, and so which of its inputs need a barrier.
 void chooseTilings(Schedule &schedule);
 
+/// Moves maps from before a wait into the group of their readers after it, if
+/// enough of that group's tiles can run during the wait.
+void rejoinParts(Schedule &schedule);
+
 /// Returns the most bytes of temporaries that are live at once in `groups`. It
 /// leaves out those that the groups from number `end` on read.
 int64_t peakOf(llvm::ArrayRef<Schedule::Group> groups, size_t end = SIZE_MAX);

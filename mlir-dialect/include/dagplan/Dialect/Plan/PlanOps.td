@@ -236,6 +236,32 @@ def Plan_LaunchOp : Plan_AttributedOp<"launch",
   let hasVerifier = 1;
 }
 
+def Plan_EarlyTilesOp : Plan_AttributedOp<"early_tiles", inRank # acts> {
+  let summary = "Runs tiles of a later group while messages are on their way";
+  let description = [{
+    The group is the next one, after `skip` others. `runs` has the first tile
+    and the end of each run of tiles that need nothing from the `withheld`
+    buffers, in place of which they read `zeros`. They run until the receives
+    before the group have arrived, and the group then runs the tiles that remain.
+
+    ```mlir
+    plan.early_tiles [1, 64] skip 0 zeros %zeros without(%halo) : memref<160xui8>, memref<20xf64>
+    ```
+  }];
+  let arguments = (ins DenseI64ArrayAttr:$runs,
+      ConfinedAttr<I64Attr, [IntNonNegative]>:$skip, Plan_Buffer:$zeros,
+      Variadic<Plan_Buffer>:$withheld);
+  let assemblyFormat = [{
+    $runs `skip` $skip `zeros` $zeros `without` `(` $withheld `)` attr-dict `:`
+    type(operands)
+  }];
+  let members = [{
+    /// Returns null if there is no such group.
+    GroupOp findGroup();
+  }];
+  let hasVerifier = 1;
+}
+
 def Plan_CopyOp : Plan_Op<"copy", inRank # acts # [AllTypesMatch<["from", "to"]>]> {
   let summary = "Copies a whole buffer";
   let arguments = (ins Plan_Buffer:$from, Plan_Buffer:$to);
