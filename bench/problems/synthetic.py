@@ -29,6 +29,17 @@ def diamonds(nodes: int) -> Builder:
     return builder
 
 
+def ladder(nodes: int) -> Builder:
+    """Each node reads the last, and one of the 40 before that, so that many values are live."""
+    builder, x = start()
+    values = [x]
+    for k, back in enumerate(np.random.default_rng(0).integers(1, 41, nodes)):
+        other = values[max(k - back, 0)]
+        values.append(values[-1] * other if k % 2 else values[-1] - other)
+    builder.output(values[-1], "y")
+    return builder
+
+
 def wide_sum(nodes: int) -> Builder:
     """One value has all the readers, and one node all the operands."""
     builder, x = start()
@@ -54,6 +65,7 @@ def neighbours(nodes: int) -> Builder:
 FORMS: dict[str, Callable[[int], Builder]] = {
     "chain": chain,
     "diamonds": diamonds,
+    "ladder": ladder,
     "wide-sum": wide_sum,
     "neighbours": neighbours,
 }

@@ -72,6 +72,29 @@ TEST_F(Verify, TileDoesNotOutliveItsGroup) {
   EXPECT_TRUE(refused("action 2, launch 0 reads buffer 1"));
 }
 
+TEST_F(Verify, EarlyTiles) {
+  BufferId zeros = addLike(U), halo = addLike(Next);
+  rank.buffers[zeros].space = Space::Constant;
+  group().launches[1].reads[1] = halo;
+  rank.actions.insert(rank.actions.begin(),
+                      {EarlyTiles{2, {0, 1}, {halo}, zeros}, Copy{U, halo}});
+  EXPECT_NO_THROW(verifyPlan(planOf({rank})));
+
+  auto refusedWith = [&](EarlyTiles early, std::string_view words) {
+    rank.actions[0] = std::move(early);
+    return refused(words);
+  };
+  EXPECT_TRUE(refusedWith({1, {0, 1}, {halo}, zeros}, "1 is not a group"));
+  EXPECT_TRUE(refusedWith({2, {0, 3}, {halo}, zeros}, "within 2 tiles"));
+  EXPECT_TRUE(refusedWith({2, {0, 1}, {halo}, U}, "expected a constant"));
+  EXPECT_TRUE(refusedWith({2, {0, 1}, {}, zeros}, "overtake action 1"));
+  EXPECT_TRUE(refusedWith({2, {0, 1}, {Tripled}, zeros}, "cannot withhold"));
+  rank.actions[1] = Copy{U, Tripled};
+  EXPECT_TRUE(refusedWith({2, {0, 1}, {halo}, zeros}, "overtake action 1"));
+  rank.buffers[zeros].shape = {1};
+  EXPECT_TRUE(refusedWith({2, {0, 1}, {halo}, zeros}, "cannot withhold"));
+}
+
 TEST_F(Verify, UnwrittenOutput) {
   rank.actions.pop_back();
   EXPECT_TRUE(refused("nothing writes output 'next'"));
