@@ -20,6 +20,7 @@ nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS
   native/Checkpointer.cpp
   native/CoreModule.cpp
   native/Glue.cpp
+  native/GpuArray.cpp
   native/Job.cpp
   native/Monitor.cpp
   native/Placement.cpp

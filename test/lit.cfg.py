@@ -12,7 +12,7 @@ source = Path(__file__).parent
 # Any other test that is skipped fails. These need libraries that PyPI lacks, and
 # scripts/test-solvers runs them.
 may_skip = ["Pytato/context.py", "Pytato/grudge-script.py", "Pytato/readme.test"]
-may_skip += ["Pytato/watched-solver.py"]
+may_skip += ["Pytato/grudge-gpus.py", "Pytato/watched-solver.py"]
 may_skip += [f"Pytato/mirgecom-{name}.py" for name in ("checkpoints", "fields", "script")]
 if lit_config.params.get("solvers"):
     may_skip = []

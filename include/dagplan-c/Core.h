@@ -20,7 +20,7 @@ extern "C" {
 
 /// The version rises when functions are added. No function is ever changed or
 /// removed.
-#define DAGPLAN_API_VERSION 4
+#define DAGPLAN_API_VERSION 5
 
 /// Returns the DAGPLAN_API_VERSION of the library that was loaded.
 int dagplanApiVersion(void);

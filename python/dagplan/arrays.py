@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dagplan.errors import ArgumentError, check_name
+from dagplan.gpus import gpu_of
 
 DTYPES = {np.dtype(code) for code in "?bhilBHILfdFD"}
 
@@ -27,7 +28,8 @@ def host_view(value: Any, what: str) -> NDArray[Any]:
             return np.from_dlpack(value)
         return np.asarray(value)
     except (BufferError, RuntimeError, TypeError, ValueError) as error:
-        raise ArgumentError(f"{what} is not an array in the host's memory: {error}") from error
+        cause = error if gpu_of(value) is None else "dagplan.array.from_dlpack takes a GPU's array"
+        raise ArgumentError(f"{what} is not an array in the host's memory: {cause}") from error
 
 
 def _dense(array: NDArray[Any], dtype: np.dtype[Any]) -> NDArray[Any]:

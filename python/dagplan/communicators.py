@@ -57,6 +57,11 @@ def core_share(comm: Comm) -> int:
     return _duplicate(comm).core_share()
 
 
+def deal_gpus(comm: Comm, devices: int) -> None:
+    """Settles which GPUs this rank takes for all its plans. The call is collective."""
+    _duplicate(comm).deal_gpus(devices)
+
+
 @contextmanager
 def fail_on_all_ranks(comm: Comm | None) -> Iterator[None]:
     """Raises on all ranks if the block raises on any. All ranks must enter it."""

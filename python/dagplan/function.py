@@ -2,16 +2,17 @@
 
 import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dagplan import _core, checkpoints
+from dagplan import _array, _core, checkpoints
 from dagplan.arrays import ArraySpec, as_input
 from dagplan.errors import ArgumentError, NotFiniteError, did_you_mean, reason_of
+from dagplan.gpus import gpu_of, uploaded_once
 from dagplan.options import PathLike, encode_path
 from dagplan.shares import NodeShares
 from dagplan.watch.activity import Activity, Kind, observers
@@ -24,6 +25,11 @@ def _specs(ports: Sequence[tuple[str, list[int], str, int]]) -> dict[str, ArrayS
     return {name: ArraySpec(tuple(shape), np.dtype(dtype)) for name, shape, dtype, _ in ports}
 
 
+def _is_on_gpu(argument: Any) -> bool:
+    """Asking a lazy array for its GPU evaluates it."""
+    return isinstance(argument, _array.Handle) and gpu_of(argument) is not None
+
+
 class Function:
     """Each call is one step of the plan. Calls from several threads take turns.
 
@@ -34,6 +40,7 @@ class Function:
 
     def __init__(self, job: _core.Job, folder: Path, report: dict[str, Any] | None = None) -> None:
         self._job = job
+        self._is_on_gpu = job.is_on_gpu
         self._folder = folder.absolute()
         self._shares = NodeShares(folder if job.profiles else None)
         self._ports = job.inputs()
@@ -45,7 +52,10 @@ class Function:
     def __call__(
         self, arrays: Mapping[str, Any] | None = None, /, **named: Any
     ) -> dict[str, NDArray[Any]]:
-        """Runs one step. It takes the inputs by name, and returns new arrays."""
+        """Runs one step. It takes the inputs by name, and returns new arrays.
+
+        If any input of a CUDA plan is a `dagplan.Array` on a GPU, the results are such arrays too.
+        """
         try:
             if arrays is not None:
                 named = self._merge(arrays, named)
@@ -120,11 +130,33 @@ class Function:
         )
         return f"<dagplan.Function ({inputs}) -> ({outputs})>"
 
-    def _step(self, arguments: Sequence[Any]) -> list[NDArray[Any]]:
+    def _step(self, arguments: Sequence[Any]) -> list[Any]:
+        if self._is_on_gpu and any(map(_is_on_gpu, arguments)):
+            given = [_array.value(each) if _is_on_gpu(each) else each for each in arguments]
+            return list(map(_array.data, self._values(given, ())))
         if not observers:
             return self._job.call(arguments, self._convert)
         with Activity(Kind.RUNNING, plan=self):
             return self._job.call(arguments, self._convert)
+
+    def _values(self, arguments: list[Any], fixed: Iterable[int]) -> list[Any]:
+        """Runs a step for lazy arrays, whose values stay where the plan computes them.
+
+        The arguments at the positions `fixed` never change, so a GPU keeps its copies of them.
+        """
+        try:
+            call: Callable[..., list[Any]] = self._job.call
+            if self._is_on_gpu:
+                call = self._job.call_on_gpu
+                for k in fixed:
+                    arguments[k] = uploaded_once(self._job, k, arguments[k])
+            if not observers:
+                return call(arguments, self._convert)
+            with Activity(Kind.RUNNING, plan=self):
+                return call(arguments, self._convert)
+        except BaseException as error:
+            self._abandon(error)
+            raise
 
     def _run_report(self, with_peaks: bool = False) -> Any:
         return json.loads(self._job.report(with_peaks))["ranks"][0]

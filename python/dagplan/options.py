@@ -1,6 +1,8 @@
 """Declares and checks the keyword arguments of planning and loading."""
 
+import math
 import os
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, TypedDict
@@ -15,6 +17,7 @@ PathLike = str | os.PathLike[str]
 OptionValue = bool | int | str | list[int]
 # These are in the order of the C API's DagplanCheck.
 _CHECKS = (None, "finite", "nan")
+_GPU_OPTIONS = ("target", "gpus", "devices", "page_bytes", "gpu_arch", "cubins")
 
 
 class _JobOptions(TypedDict, total=False):
@@ -102,6 +105,26 @@ def planner_options(options: Mapping[str, Any]) -> dict[str, OptionValue]:
         for name, value in given.items()
         if value is not None and value is not False
     }
+
+
+def gpu_options_in(options: Mapping[str, Any]) -> tuple[tuple[str, Any], ...]:
+    """Returns the options that choose GPUs and their code, in a form that can be a key."""
+    if options.get("target") != "cuda":
+        return ()
+    given = ((name, plain(options.get(name))) for name in _GPU_OPTIONS)
+    return tuple(
+        (name, tuple(value) if isinstance(value, list) else value)
+        for name, value in given
+        if value is not None
+    )
+
+
+def count_devices(options: Mapping[str, Any]) -> int:
+    """Returns how many GPUs a plan needs. It is the planner that refuses a bad `devices`."""
+    if options.get("target") != "cuda":
+        return 0
+    extents = re.findall("[0-9]+", str(_as_option(plain(options.get("devices", 1)))))
+    return min(math.prod(map(int, extents)), 1024)
 
 
 def planner_sizes(sizes: Mapping[str, Any]) -> dict[str, int]:

@@ -35,7 +35,14 @@ NB_MODULE(_core, module) {
   });
   nb::class_<Communicator>(module, "Communicator")
       .def(nb::new_(&createCommunicator))
-      .def("core_share", coreShare);
+      .def("core_share", coreShare)
+      .def("deal_gpus", [](const Communicator &communicator, int devices) {
+        checkWithoutGil([&] {
+          return dagplanCommunicatorDealGpus(communicator.handle.get(),
+                                             devices);
+        });
+      });
+  bindGpuArrays(module);
   bindJob(module);
   bindCheckpoints(module);
   bindCheckpointer(module);

@@ -12,6 +12,7 @@ struct Monitor {
   Handle<DagplanMonitor, dagplanMonitorDestroy> handle;
 };
 
+void bindGpuArrays(nb::module_ &module);
 void bindJob(nb::module_ &module);
 void bindCheckpoints(nb::module_ &module);
 void bindCheckpointer(nb::module_ &module);

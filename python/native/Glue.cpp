@@ -59,12 +59,18 @@ WithoutGil::~WithoutGil() {
   }
 }
 
-std::optional<DagplanArray> toArray(const DenseArray &array) {
-  const auto *found = std::ranges::find(dtypes, array.dtype());
+std::optional<DagplanDType> fromDlpack(nb::dlpack::dtype dtype) {
+  const auto *found = std::ranges::find(dtypes, dtype);
   if (found == dtypes.end())
     return std::nullopt;
-  return DagplanArray{DagplanDType(found - dtypes.begin()), array.ndim(),
-                      array.shape_ptr(), array.data()};
+  return DagplanDType(found - dtypes.begin());
+}
+
+std::optional<DagplanArray> toArray(const DenseArray &array) {
+  std::optional<DagplanDType> dtype = fromDlpack(array.dtype());
+  if (!dtype)
+    return std::nullopt;
+  return DagplanArray{*dtype, array.ndim(), array.shape_ptr(), array.data()};
 }
 
 nb::dlpack::dtype toDlpack(DagplanDType dtype) { return dtypes[dtype]; }

@@ -60,7 +60,8 @@ void checkWithoutGil(auto call) {
 
 using DenseArray = nb::ndarray<nb::ro, nb::c_contig, nb::device::cpu>;
 
-/// Returns nothing for a dtype that dagplan does not have.
+/// These two return nothing for a dtype that dagplan does not have.
+std::optional<DagplanDType> fromDlpack(nb::dlpack::dtype dtype);
 std::optional<DagplanArray> toArray(const DenseArray &array);
 nb::dlpack::dtype toDlpack(DagplanDType dtype);
 

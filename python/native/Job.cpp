@@ -24,6 +24,12 @@ bool fits(const DenseArray &array, const DagplanPort &port) {
          reinterpret_cast<uintptr_t>(array.data()) % unit == 0;
 }
 
+bool fits(const DagplanArray &array, const DagplanPort &port) {
+  return array.dtype == port.dtype && port.role != DagplanStream &&
+         std::equal(port.shape, port.shape + port.axes, array.shape,
+                    array.shape + array.axes);
+}
+
 nb::object toNumpy(const DagplanPort &port, const nb::capsule &memory) {
   std::vector<size_t> shape(port.shape, port.shape + port.axes);
   return nb::ndarray<nb::numpy>(memory.data(), shape.size(), shape.data(),
@@ -80,6 +86,7 @@ Job::Job(const std::vector<nb::bytes> &folders,
   profiles = profile;
   rankCount = dagplanJobRankCount(loaded);
   check(dagplanJobGetRank(loaded, 0, &rank));
+  isOnGpu = dagplanRankGpuCount(rank) > 0;
   for (size_t k = 0; k < dagplanRankInputCount(rank); ++k)
     check(dagplanRankGetInput(rank, k, &inputs.emplace_back()));
   for (size_t k = 0; k < dagplanRankOutputCount(rank); ++k)
@@ -104,22 +111,32 @@ DagplanStatus *Job::bind(const std::vector<DenseArray> &arguments,
   return nullptr;
 }
 
+DenseArray Job::toInput(size_t index, nb::handle value,
+                        nb::handle convert) const {
+  DenseArray array;
+  if (value.is_none() && inputs[index].role == DagplanState)
+    return array;
+  // Only a plain ndarray is taken directly. A subclass may have a mask, and
+  // nanobind crashes on a buffer without strides, such as that of ctypes.
+  // `convert` lets NumPy view those without a copy.
+  if (!value.type().is(plainArray) ||
+      !nb::try_cast(value, array, /*convert=*/false) ||
+      !fits(array, inputs[index]))
+    array = nb::cast<DenseArray>(convert(index, value), /*convert=*/false);
+  return array;
+}
+
 std::vector<DenseArray> Job::toArrays(const nb::sequence &arguments,
                                       nb::handle convert) const {
   std::vector<DenseArray> arrays(inputs.size());
-  for (size_t k = 0; k < inputs.size(); ++k) {
-    nb::object value = arguments[k];
-    if (value.is_none() && inputs[k].role == DagplanState)
-      continue;
-    // Only a plain ndarray is taken directly. A subclass may have a mask, and
-    // nanobind crashes on a buffer without strides, such as that of ctypes.
-    // `convert` lets NumPy view those without a copy.
-    if (!value.type().is(plainArray) ||
-        !nb::try_cast(value, arrays[k], /*convert=*/false) ||
-        !fits(arrays[k], inputs[k]))
-      arrays[k] = nb::cast<DenseArray>(convert(k, value), /*convert=*/false);
-  }
+  for (size_t k = 0; k < inputs.size(); ++k)
+    arrays[k] = toInput(k, nb::object(arguments[k]), convert);
   return arrays;
+}
+
+void Job::refuseInRun() const {
+  if (isInRun)
+    throw std::runtime_error("the function is in the middle of a run");
 }
 
 nb::list Job::copyOutputs() {
@@ -146,8 +163,7 @@ nb::list Job::call(const nb::sequence &arguments, nb::handle convert) {
   for (const DagplanPort &port : outputs)
     targets.push_back(blocks.emplace_back(ResultPool::take(port.bytes)).data());
   use([&](DagplanJob *own) {
-    if (isInRun)
-      throw std::runtime_error("the function is in the middle of a run");
+    refuseInRun();
     DagplanStatus *status = bind(arrays, targets);
     return status ? status : dagplanJobStep(own);
   });
@@ -155,6 +171,52 @@ nb::list Job::call(const nb::sequence &arguments, nb::handle convert) {
   for (size_t k = 0; k < outputs.size(); ++k)
     results.append(toNumpy(outputs[k], blocks[k]));
   return results;
+}
+
+nb::list Job::callOnGpu(const nb::sequence &arguments, nb::handle convert) {
+  // The tuple keeps the arrays alive while other threads run.
+  nb::tuple held(arguments);
+  std::vector<DenseArray> onHost(inputs.size());
+  std::vector<const DagplanGpuArray *> onGpu(inputs.size());
+  for (size_t k = 0; k < inputs.size(); ++k) {
+    nb::object value = held[k];
+    if (const GpuArray *array = nullptr;
+        nb::try_cast(value, array, /*convert=*/false) && array &&
+        fits(array->info.array, inputs[k]))
+      onGpu[k] = array->handle.get();
+    else
+      onHost[k] = toInput(k, value, convert);
+  }
+  std::vector<GpuArrayHandle> made(outputs.size());
+  use([&](DagplanJob *own) {
+    refuseInRun();
+    DagplanStatus *status = bind(onHost, std::vector<void *>(outputs.size()));
+    for (size_t k = 0; k < inputs.size() && !status; ++k)
+      if (onGpu[k])
+        status = dagplanRankBindGpuInput(rank, k, onGpu[k]);
+    status = status ? status : dagplanJobSubmit(own);
+    for (size_t k = 0; k < outputs.size() && !status; ++k) {
+      DagplanGpuArray *result = nullptr;
+      status = dagplanRankGetGpuOutput(rank, k, &result);
+      made[k].reset(result);
+    }
+    dagplanStatusDestroy(dagplanRankReleaseArrays(rank));
+    return status;
+  });
+  nb::list results;
+  for (GpuArrayHandle &result : made)
+    results.append(GpuArray::wrap(std::move(result)));
+  return results;
+}
+
+nb::object Job::place(size_t index, const DenseArray &value) {
+  std::optional<DagplanArray> array = toArray(value);
+  DagplanGpuArray *placed = nullptr;
+  use([&](DagplanJob *) {
+    return dagplanRankPlaceInput(rank, index, array ? &*array : nullptr,
+                                 &placed);
+  });
+  return GpuArray::wrap(GpuArrayHandle(placed));
 }
 
 void bindJob(nb::module_ &module) {
@@ -169,7 +231,10 @@ void bindJob(nb::module_ &module) {
       .def_ro("profiles", &Job::profiles)
       .def("inputs", [](const Job &job) { return describe(job.inputs); })
       .def("outputs", [](const Job &job) { return describe(job.outputs); })
+      .def_ro("is_on_gpu", &Job::isOnGpu)
       .def("call", &Job::call)
+      .def("call_on_gpu", &Job::callOnGpu)
+      .def("place", &Job::place)
       .def("report", report, nb::arg("with_peaks") = false)
       .def("abandon", [](Job &job, const nb::bytes &reason) {
         const char *text = reason.c_str();

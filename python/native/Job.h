@@ -2,8 +2,8 @@
 
 #pragma once
 
+#include "GpuArray.h"
 #include "ResultPool.h"
-#include "dagplan-c/Job.h"
 
 #include <mutex>
 #include <string>
@@ -30,6 +30,11 @@ public:
   /// Takes one step. An argument that does not fit its input as it is goes
   /// through `convert(index, value)`. None stands for a state's current value.
   nb::list call(const nb::sequence &arguments, nb::handle convert);
+  /// Like `call`, but it also takes GpuArrays, and returns such arrays once the
+  /// step is queued.
+  nb::list callOnGpu(const nb::sequence &arguments, nb::handle convert);
+  /// Copies a value that fits an input to where the plan wants that input.
+  nb::object place(size_t index, const DenseArray &value);
 
   /// These are the steps of `call`, for runs. An output that is bound to null
   /// stays in the job, where `copyOutputs` finds it.
@@ -41,7 +46,7 @@ public:
 
   std::vector<DagplanPort> inputs, outputs;
   size_t rankCount = 0;
-  bool profiles = false;
+  bool profiles = false, isOnGpu = false;
   DagplanRank *rank = nullptr;
   /// A step that fails the check calls this with a capsule of its arrays.
   nb::object diagnose;
@@ -50,6 +55,9 @@ public:
   bool isInRun = false;
 
 private:
+  DenseArray toInput(size_t index, nb::handle value, nb::handle convert) const;
+  void refuseInRun() const;
+
   Handle<DagplanJob, dagplanJobDestroy> job;
   nb::object plainArray = nb::module_::import_("numpy").attr("ndarray");
   ResultPool pool;

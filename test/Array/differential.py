@@ -1,7 +1,8 @@
 # RUN: rm -rf %t && env DAGPLAN_CACHE=%t python3 %s 0 60
 """Random programs give NumPy's bits, dtypes and errors, both as they are and under `dagplan.jit`.
 
-The arguments are the range of seeds. The programs use only operations that are rounded exactly.
+The arguments are the range of seeds. With `--gpus N` they run on that many of the stand-in's.
+The programs use only operations that are rounded exactly.
 """
 
 import random
@@ -235,7 +236,7 @@ def outcome(lines, variables, look):
     return run(lines, variables, lambda x: seen.append(look(x))) | dict(enumerate(seen))
 
 
-def check(seed):
+def check(seed, **options):
     lines = Writer(seed).lines
 
     def compare(way, found, expected):
@@ -244,13 +245,14 @@ def check(seed):
         assert not wrong, "\n".join([*lines, f"seed {seed}, {way}: {wrong} differ"])
 
     def lazy(given):
-        return {name: asarray(each) for name, each in given.items()}
+        device = "cuda:0" if options else None
+        return {name: asarray(each, device=device) for name, each in given.items()}
 
     expected = outcome(lines, inputs(seed) | NUMBERS, np.array)
     compare("eager", outcome(lines, lazy(inputs(seed)) | NUMBERS, np.array), expected)
 
     # One plan serves other data and numbers, and it writes to NumPy's arrays as to lazy ones.
-    function = dagplan.jit(lambda **variables: outcome(lines, variables, lambda x: x.copy()))
+    function = dagplan.jit(lambda **given: outcome(lines, given, lambda x: x.copy()), **options)
     others = {"weak": -1.7, "count": 5, "strong": np.float32(3)}
     for data, numbers, convert in (seed, NUMBERS, lazy), (seed + 1, others, dict):
         given, own = convert(inputs(data)), inputs(data)
@@ -260,5 +262,6 @@ def check(seed):
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    for each in range(*map(int, sys.argv[1:])):
-        check(each)
+    on_gpus = {"target": "cuda", "devices": int(sys.argv[4])} if sys.argv[3:] else {}
+    for each in range(*map(int, sys.argv[1:3])):
+        check(each, **on_gpus)

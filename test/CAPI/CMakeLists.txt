@@ -12,6 +12,7 @@ set_target_properties(dagplan-test-c-placement PROPERTIES LINKER_LANGUAGE CXX)
 
 dagplan_c_test(dagplan-test-c-monitor Monitor.c)
 dagplan_c_test(dagplan-test-c-check Check.c)
+dagplan_c_test(dagplan-test-c-gpu Gpu.c)
 dagplan_c_test(dagplan-test-c-steps Steps.c)
 foreach(mpi openmpi mpich)
   if(TARGET dagplan-mpi-${mpi})

@@ -10,6 +10,7 @@ from jobs import OPEN_MPI
 
 folder = Path(sys.argv[1])
 call("dagplan-test-c-steps", folder / "steps")
+call("dagplan-test-c-gpu", folder / "gpu")
 call("dagplan-test-c-check", folder / "check")
 for mpi, launcher in {"openmpi": OPEN_MPI, "mpich": ["mpiexec.mpich"]}.items():
     if mpi == "openmpi" or shutil.which(f"dagplan-test-c-pairs-{mpi}"):

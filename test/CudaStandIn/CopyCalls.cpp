@@ -79,7 +79,7 @@ Footprint fill(uint64_t to, unsigned char value, size_t bytes, int device) {
 void memcpyAsync(DevicePointer to, DevicePointer from, size_t bytes,
                  StreamHandle handle) {
   machine().current();
-  auto stream = machine().get<Stream>(handle);
+  auto stream = streamOf(handle);
   if (bytes == 0)
     return;
   stream->requireInCapture(to + bytes <= from || from + bytes <= to,
@@ -94,7 +94,7 @@ void memcpyAsync(DevicePointer to, DevicePointer from, size_t bytes,
 void memsetAsync(DevicePointer to, unsigned char value, size_t bytes,
                  StreamHandle handle) {
   machine().current();
-  auto stream = machine().get<Stream>(handle);
+  auto stream = streamOf(handle);
   if (bytes == 0)
     return;
   stream->requireInCapture(!machine().addresses.isPageable(to),

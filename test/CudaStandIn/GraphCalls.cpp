@@ -19,6 +19,9 @@ struct Executable : Object {
   const char *kind() const override { return "an executable graph"; }
 
   std::vector<Node> nodes;
+  /// The graph that it was made from, and the position of each node's handle.
+  std::weak_ptr<Graph> source;
+  std::map<NodeHandle, size_t> positions;
   /// For each stream of the capture, the chain that its nodes run in.
   std::map<uint64_t, uint64_t> chains;
   /// A launch starts after the one before has ended.
@@ -40,7 +43,7 @@ bool comeBefore(const std::vector<Node> &nodes, const std::set<size_t> &ends) {
 } // namespace
 
 void streamBeginCapture(StreamHandle handle, CaptureMode mode) {
-  auto stream = machine().get<Stream>(handle);
+  auto stream = streamOf(handle);
   require(mode == CaptureMode::Relaxed, Code::NotSupported,
           "the stand-in knows only relaxed capture");
   require(!stream->capture, Code::IllegalState, "the stream is captured");
@@ -48,7 +51,7 @@ void streamBeginCapture(StreamHandle handle, CaptureMode mode) {
 }
 
 void streamEndCapture(StreamHandle handle, GraphHandle *result) {
-  auto origin = machine().get<Stream>(handle);
+  auto origin = streamOf(handle);
   std::shared_ptr<Capture> capture = origin->capture;
   *result = nullptr;
   require(capture != nullptr, Code::IllegalState);
@@ -73,6 +76,23 @@ void streamEndCapture(StreamHandle handle, GraphHandle *result) {
   *result = machine().add<GraphHandle>(graph, origin->device);
 }
 
+void streamGetCaptureInfo(StreamHandle handle, CaptureStatus *status,
+                          uint64_t *id, GraphHandle *graph,
+                          const NodeHandle **nodes, size_t *count) {
+  auto stream = streamOf(handle);
+  require(!id && !graph, Code::NotSupported, "the stand-in gives only nodes");
+  *status = stream->capture ? CaptureStatus::Active : CaptureStatus::None;
+  stream->lastNodes.clear();
+  for (size_t position : stream->nodes) {
+    NodeHandle &own = stream->capture->nodes[position].handle;
+    if (!own)
+      own = std::bit_cast<NodeHandle>(++machine().lastId);
+    stream->lastNodes.push_back(own);
+  }
+  *nodes = stream->lastNodes.data();
+  *count = stream->lastNodes.size();
+}
+
 void graphDestroy(GraphHandle handle) {
   machine().objects.erase(machine().get<Graph>(handle)->id);
 }
@@ -82,15 +102,31 @@ void graphInstantiate(ExecutableHandle *result, GraphHandle handle,
   require(flags == 0, Code::NotSupported, "the stand-in knows no such flag");
   auto executable = std::make_shared<Executable>();
   executable->nodes = machine().get<Graph>(handle)->nodes;
-  for (const Node &node : executable->nodes)
+  executable->source = machine().get<Graph>(handle);
+  for (size_t position = 0; const Node &node : executable->nodes) {
     executable->chains[node.stream] = ++machine().lastId;
+    executable->positions[node.handle] = position++;
+  }
   *result = machine().add<ExecutableHandle>(executable, machine().current());
+}
+
+void graphSetKernelNode(ExecutableHandle handle, NodeHandle nodeHandle,
+                        const KernelNodeParameters *parameters) {
+  auto executable = machine().get<Executable>(handle);
+  require(nodeHandle && executable->positions.contains(nodeHandle) &&
+              !executable->source.expired(),
+          Code::InvalidValue,
+          "the node is not in the live graph that was instantiated");
+  Node &node = executable->nodes[executable->positions[nodeHandle]];
+  require(node.operation.name.starts_with("kernel "), Code::InvalidValue,
+          "the node is no launch");
+  node.operation = prepareLaunch(*parameters, node.device);
 }
 
 void graphLaunch(ExecutableHandle handle, StreamHandle streamHandle) {
   machine().current();
   auto executable = machine().get<Executable>(handle);
-  auto stream = machine().get<Stream>(streamHandle);
+  auto stream = streamOf(streamHandle);
   stream->requireNoCapture();
   for (const Node &node : executable->nodes)
     if (node.event)

@@ -139,21 +139,42 @@ void launchKernel(FunctionHandle handle, unsigned gridX, unsigned gridY,
                   unsigned gridZ, unsigned blockX, unsigned blockY,
                   unsigned blockZ, unsigned sharedBytes,
                   StreamHandle streamHandle, void **parameters, void **extra) {
-  auto function = machine().get<LoadedKernel>(handle);
-  auto stream = machine().get<Stream>(streamHandle);
+  auto stream = streamOf(streamHandle);
+  stream->requireInCapture(
+      stream->device == machine().current(), Code::InvalidHandle,
+      "the function and the stream are not both of the current context");
+  try {
+    stream->enqueue(
+        prepareLaunch({handle,
+                       {gridX, gridY, gridZ, blockX, blockY, blockZ},
+                       sharedBytes,
+                       parameters,
+                       extra},
+                      stream->device));
+  } catch (const Refusal &refusal) {
+    stream->requireInCapture(false, refusal.code, refusal.reason.c_str());
+  }
+}
+
+} // namespace standin::calls
+
+standin::Operation standin::prepareLaunch(const KernelNodeParameters &given,
+                                          int device) {
+  using namespace calls;
+  auto function = machine().get<LoadedKernel>(given.function);
   const Kernel &kernel = function->kernel;
-  int device = function->device;
+  auto [gridX, gridY, gridZ, blockX, blockY, blockZ] = given.extents;
+  size_t sharedBytes = given.sharedBytes;
+  void **parameters = given.parameters;
   Launch launch{&*function->module->ptx,
                 &kernel,
                 {gridX, gridY, gridZ},
                 {blockX, blockY, blockZ},
                 sharedBytes};
-  stream->requireInCapture(
-      device == stream->device && device == machine().current(),
-      Code::InvalidHandle,
-      "the function and the stream are not both of the current context");
+  require(device == function->device, Code::InvalidHandle,
+          "the function and the stream are not both of the current context");
   auto requireValue = [&](bool rule, const char *reason) {
-    stream->requireInCapture(rule, Code::InvalidValue, reason);
+    require(rule, Code::InvalidValue, reason);
   };
   requireValue(fits(launch.grid, maxGrid), "the grid is empty or too large");
   requireValue(fits(launch.block, maxBlock) &&
@@ -162,7 +183,7 @@ void launchKernel(FunctionHandle handle, unsigned gridX, unsigned gridY,
                "the kernel does not allow this block");
   requireValue(kernel.staticSharedBytes + sharedBytes <= maxSharedBytes,
                "more than 48 KiB of shared memory");
-  requireValue(!extra && (parameters || kernel.parameters.empty()),
+  requireValue(!given.extra && (parameters || kernel.parameters.empty()),
                "the parameters are not in kernelParams");
 
   launch.parameters.resize(kernel.parameterBytes);
@@ -178,7 +199,5 @@ void launchKernel(FunctionHandle handle, unsigned gridX, unsigned gridY,
         },
         machine().random);
   };
-  stream->enqueue({concat("kernel ", kernel.name, " on device ", device), run});
+  return {concat("kernel ", kernel.name, " on device ", device), run};
 }
-
-} // namespace standin::calls

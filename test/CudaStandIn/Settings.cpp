@@ -21,8 +21,9 @@ Settings::Settings()
       memoryBytes(number("MEMORY_BYTES", 4LL << 30)),
       pageBytes(number("PAGE_BYTES", 2 << 20)),
       hasVirtualMemory(number("VIRTUAL_MEMORY", 1)),
-      isEager(number("EAGER", 0)), isolatedDevice(number("ISOLATED", -1)),
-      failCall(number("FAIL_CALL", 0)),
+      isEager(number("EAGER", 0)),
+      checksLeaksAtExit(number("LEAKS_AT_EXIT", 1)),
+      isolatedDevice(number("ISOLATED", -1)), failCall(number("FAIL_CALL", 0)),
       failFrom(number("FAIL_FROM", INT64_MAX)), seed(number("SEED", 0)),
       log(text("LOG")), modules(text("MODULES")) {}
 

@@ -13,7 +13,7 @@ struct Settings {
 
   int devices, capability, ptxVersion;
   uint64_t memoryBytes, pageBytes;
-  bool hasVirtualMemory, isEager;
+  bool hasVirtualMemory, isEager, checksLeaksAtExit;
   /// A device that has no link to any other, or -1.
   int isolatedDevice;
   uint64_t failCall, failFrom, seed;

@@ -66,9 +66,7 @@ void SimulatedMachine::reportLeaks(int device) {
   });
 }
 
-/// Runs after the destructors of the program's static objects.
-[[gnu::destructor]] static void finish() {
-  SimulatedMachine &state = machine();
+static void reportAllLeaks(SimulatedMachine &state) {
   for (int device = 0; device < state.settings.devices; ++device)
     if (state.devices[device].retains) {
       state.complain(concat("leak: the context of device ", device));
@@ -77,6 +75,13 @@ void SimulatedMachine::reportLeaks(int device) {
   state.reportLeaks(host);
   if (!state.addresses.reservations.empty())
     state.complain("leak: reserved addresses");
+}
+
+/// Runs after the destructors of the program's static objects.
+[[gnu::destructor]] static void finish() {
+  SimulatedMachine &state = machine();
+  if (state.settings.checksLeaksAtExit)
+    reportAllLeaks(state);
   if (state.hasComplained) {
     std::fflush(nullptr);
     std::_Exit(70);

@@ -23,7 +23,12 @@ struct Object {
   int device = host;
 };
 
+struct Stream;
+
 struct Device {
+  /// The legacy and the per-thread default stream, which all threads share
+  /// here.
+  std::array<std::shared_ptr<Stream>, 2> defaultStreams;
   int retains = 0;
   uint64_t usedBytes = 0;
 };
@@ -66,7 +71,8 @@ struct SimulatedMachine {
   AddressSpace addresses;
   WorkScheduler scheduler;
   std::map<uint64_t, std::shared_ptr<Object>> objects;
-  uint64_t lastId = 0, calls = 0;
+  /// The handles 1 and 2 are those of the default streams.
+  uint64_t lastId = 2, calls = 0;
   /// What the current call will return even if nothing is wrong with it.
   Code failure = Code::Success;
   /// After a fault in a kernel or a copy, every call fails.

@@ -3,10 +3,46 @@
 #include "Calls.h"
 #include "Streams.h"
 
+#include <algorithm>
+
 namespace standin {
+
+std::shared_ptr<Stream> streamOf(StreamHandle handle) {
+  auto number = std::bit_cast<uint64_t>(handle);
+  if (number > 2)
+    return machine().get<Stream>(handle);
+  int device = machine().current();
+  auto &stream = machine().devices[device].defaultStreams[number == 2];
+  if (!stream) {
+    stream = std::make_shared<Stream>();
+    stream->id = ++machine().lastId;
+    stream->device = device;
+    stream->isBlocking = true;
+  }
+  return stream;
+}
+
+/// Makes the legacy default stream follow all blocking streams of its context,
+/// and each of those follow it.
+static void followImplicitly(Stream &stream) {
+  auto &[legacy, perThread] = machine().devices[stream.device].defaultStreams;
+  auto follow = [&](const Stream *other) {
+    if (other && other != &stream && other->isBlocking &&
+        other->device == stream.device)
+      std::ranges::copy(other->works, std::back_inserter(stream.works));
+  };
+  if (stream.isBlocking)
+    follow(legacy.get());
+  if (&stream != legacy.get())
+    return;
+  follow(perThread.get());
+  for (const auto &[id, object] : machine().objects)
+    follow(dynamic_cast<Stream *>(object.get()));
+}
 
 void Stream::enqueue(Operation operation, uint64_t event) {
   if (!capture) {
+    followImplicitly(*this);
     works = {machine().scheduler.submit(std::move(operation), device, id,
                                         std::move(works))};
     return;
@@ -38,32 +74,33 @@ static std::shared_ptr<Event> uncapturedEvent(EventHandle handle) {
 
 void streamCreate(StreamHandle *handle, unsigned flags) {
   require(flags <= streamNonBlocking, Code::InvalidValue, "bad flags");
-  *handle = machine().add<StreamHandle>(std::make_shared<Stream>(),
-                                        machine().current());
+  auto stream = std::make_shared<Stream>();
+  stream->isBlocking = flags == streamBlocking;
+  *handle = machine().add<StreamHandle>(stream, machine().current());
 }
 
 void streamDestroy(StreamHandle handle) {
-  auto stream = machine().get<Stream>(handle);
+  auto stream = streamOf(handle);
   if (stream->capture)
     stream->capture->isInvalid = true;
   machine().objects.erase(stream->id);
 }
 
 void streamSynchronize(StreamHandle handle) {
-  auto stream = machine().get<Stream>(handle);
+  auto stream = streamOf(handle);
   stream->requireNoCapture();
   machine().scheduler.wait(stream->works);
 }
 
 void streamQuery(StreamHandle handle) {
-  auto stream = machine().get<Stream>(handle);
+  auto stream = streamOf(handle);
   stream->requireNoCapture();
   require(machine().scheduler.poll(stream->works), Code::NotReady);
 }
 
 void streamWaitEvent(StreamHandle streamHandle, EventHandle eventHandle,
                      unsigned flags) {
-  auto stream = machine().get<Stream>(streamHandle);
+  auto stream = streamOf(streamHandle);
   auto event = machine().get<Event>(eventHandle);
   require(flags == 0, Code::NotSupported, "the stand-in knows no such flag");
   if (!event->capture) {
@@ -96,7 +133,7 @@ void eventDestroy(EventHandle handle) {
 
 void eventRecord(EventHandle eventHandle, StreamHandle streamHandle,
                  unsigned flags) {
-  auto stream = machine().get<Stream>(streamHandle);
+  auto stream = streamOf(streamHandle);
   auto event = machine().get<Event>(eventHandle);
   stream->requireInCapture(event->device == stream->device, Code::InvalidHandle,
                            "the event and the stream are of two contexts");
@@ -114,6 +151,10 @@ void eventRecord(EventHandle eventHandle, StreamHandle streamHandle,
 void eventQuery(EventHandle handle) {
   require(machine().scheduler.poll(uncapturedEvent(handle)->works),
           Code::NotReady);
+}
+
+void eventSynchronize(EventHandle handle) {
+  machine().scheduler.wait(uncapturedEvent(handle)->works);
 }
 
 void eventElapsedTime(float *milliseconds, EventHandle start, EventHandle end) {

@@ -17,6 +17,8 @@ struct Node {
   std::set<size_t> dependencies;
   /// The id of the event that it records, or 0.
   uint64_t event = 0;
+  /// It has a handle only once that has been asked for.
+  NodeHandle handle = nullptr;
 };
 
 struct Capture {
@@ -39,7 +41,18 @@ struct Stream : Object, Position {
   /// Like `require`, but a broken rule also invalidates the capture, if any.
   void requireInCapture(bool rule, Code code, const char *reason) const;
   void requireNoCapture() const;
+
+  /// Whether it synchronises with the legacy default stream.
+  bool isBlocking = false;
+  /// The handles that cuStreamGetCaptureInfo last returned.
+  std::vector<NodeHandle> lastNodes;
 };
+
+/// Returns the stream of a handle, which may be that of a default stream.
+std::shared_ptr<Stream> streamOf(StreamHandle handle);
+
+/// Checks a launch in the context of `device`, and copies its parameters.
+Operation prepareLaunch(const KernelNodeParameters &given, int device);
 
 struct Event : Object, Position {
   const char *kind() const override { return "an event"; }

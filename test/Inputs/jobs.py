@@ -26,7 +26,7 @@ def run_under_each_mpi(script, folder, processes):
         libraries = call("pkg-config", "--variable=libdir", "mpich").stdout.strip()
         (folder / "libmpi.so.12").unlink(missing_ok=True)
         (folder / "libmpi.so.12").symlink_to(Path(libraries, "libmpich.so.12"))
-        os.environ["LD_LIBRARY_PATH"] = str(folder)
+        os.environ["LD_LIBRARY_PATH"] = f"{folder}:{os.environ.get('LD_LIBRARY_PATH', folder)}"
     for mpi, launcher in launchers.items():
         os.environ["MPI4PY_MPIABI"] = mpi
         call(*launcher, "-n", processes, sys.executable, "-m", "mpi4py", script, folder / mpi)

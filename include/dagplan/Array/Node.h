@@ -75,8 +75,8 @@ struct Node {
   rules::TypeRef type() const { return {dtype, shape()}; }
   int64_t bytes() const;
 
-  /// Records the node's value, and drops the graph that led to it. The data at
-  /// `address` must be dense and must never change.
+  /// Records the node's value, and drops the graph that led to it. The value
+  /// must never change. Values of one type with the same `address` are equal.
   void setValue(Payload owner, const void *address);
   /// Records that a send has happened. It then only passes on its second
   /// operand.

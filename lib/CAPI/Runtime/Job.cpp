@@ -3,6 +3,7 @@
 
 #include "Handles.h"
 
+#include "dagplan-c/Gpu.h"
 #include "dagplan/Runtime/Core/Host.h"
 #include "dagplan/Runtime/Run/RankReport.h"
 #include "dagplan/Runtime/Transport/ProcessGroup.h"
@@ -48,6 +49,21 @@ void abandon(DagplanJob &job, const std::string &reason) {
     return;
   job.isAbandoned = true;
   job.job->abandon(reason);
+}
+
+DagplanStatus *takeStep(DagplanJob *job, void (runtime::Job::*step)()) {
+  return guarded([&] {
+    runtime::Job &own = *notNull(job, "job")->job;
+    try {
+      (own.*step)();
+    } catch (const runtime::NotFiniteError &) {
+      // The step has ended on all ranks, so none of them waits.
+      throw;
+    } catch (const std::exception &error) {
+      abandon(*job, error.what());
+      throw;
+    }
+  });
 }
 
 std::string printReport(DagplanJob &job, bool withPeaks) {
@@ -152,18 +168,11 @@ void dagplanJobDestroy(DagplanJob *job) {
 }
 
 DagplanStatus *dagplanJobStep(DagplanJob *job) {
-  return guarded([&] {
-    runtime::Job &own = *notNull(job, "job")->job;
-    try {
-      own.step();
-    } catch (const runtime::NotFiniteError &) {
-      // The step has ended on all ranks, so none of them waits.
-      throw;
-    } catch (const std::exception &error) {
-      abandon(*job, error.what());
-      throw;
-    }
-  });
+  return takeStep(job, &runtime::Job::step);
+}
+
+DagplanStatus *dagplanJobSubmit(DagplanJob *job) {
+  return takeStep(job, &runtime::Job::submit);
 }
 
 size_t dagplanMemoryBytes() { return runtime::mappedMemoryBytes(); }

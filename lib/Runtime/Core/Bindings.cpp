@@ -47,18 +47,25 @@ Bindings::Bindings(const RankPlan &plan, Engine &engine)
   extents.reserve(inputs.size() + outputs.size());
 }
 
-Bindings::Input &Bindings::accept(size_t index, const ArrayView &array) {
-  Input &input = inputs.at(index);
-  const std::string &name = plan.inputs[index].name;
+void Bindings::checkType(size_t index, DType dtype,
+                         std::span<const int64_t> shape) const {
+  const Input &input = inputs.at(index);
   const Buffer &buffer = plan.buffers[input.buffer];
-  std::span<const int64_t> shape = array.shape;
-  if (array.dtype != buffer.dtype || (input.isStream && shape.empty()) ||
+  if (dtype != buffer.dtype || (input.isStream && shape.empty()) ||
       !std::ranges::equal(shape.subspan(input.isStream ? 1 : 0), buffer.shape))
-    fail("rank ", plan.rank, ", input '", name, "': expected ",
+    fail("rank ", plan.rank, ", input '", plan.inputs[index].name,
+         "': expected ",
          input.isStream ? "a stream, with one more leading axis than " : "",
          "shape ", describeShape(buffer.shape), " and dtype ",
          dtypeName(buffer.dtype), ", found shape ", describeShape(shape),
-         " and dtype ", dtypeName(array.dtype));
+         " and dtype ", dtypeName(dtype));
+}
+
+Bindings::Input &Bindings::accept(size_t index, const ArrayView &array) {
+  std::span<const int64_t> shape = array.shape;
+  checkType(index, array.dtype, shape);
+  Input &input = inputs[index];
+  const std::string &name = plan.inputs[index].name;
   if (checkedBytes(array.dtype, shape) != std::ssize(array.bytes))
     fail("rank ", plan.rank, ", input '", name, "': ", array.bytes.size(),
          " bytes are not ", describeArray(array.dtype, shape));
@@ -117,6 +124,39 @@ void Bindings::bindOutput(size_t index, std::span<char> bytes) {
   if (!bytes.empty())
     checkAligned(bytes.data(), output.buffer, "output", name);
   output.target = bytes.empty() ? nullptr : bytes.data();
+}
+
+void Bindings::checkNoStream(size_t index) const {
+  if (inputs.at(index).isStream)
+    fail("rank ", plan.rank, ", input '", plan.inputs[index].name,
+         "': a stream must be in the host's memory");
+}
+
+GpuArray Bindings::placeInput(size_t index, const ArrayView &array) {
+  checkNoStream(index);
+  checkType(index, array.dtype, array.shape);
+  return {array.dtype, array.shape, engine.place(inputs[index].buffer, array)};
+}
+
+void Bindings::bindGpuInput(size_t index, const GpuArray &array, int64_t step) {
+  checkNoStream(index);
+  checkType(index, array.dtype, array.shape);
+  // The engine may drop the old value even if it fails.
+  Input &input = inputs[index];
+  input.given = input.given && input.isState;
+  engine.lend(input.buffer, step, array.buffer);
+  input.source = {};
+  markGiven(index);
+}
+
+void Bindings::releaseArrays() {
+  for (Input &input : inputs) {
+    input.given = input.given && input.isState;
+    input.source = {};
+  }
+  for (Output &output : outputs)
+    output.target = nullptr;
+  engine.releaseArrays();
 }
 
 void Bindings::checkOverlaps() {

@@ -18,6 +18,9 @@ public:
   void setInput(size_t index, const ArrayView &array, int64_t step);
   void bindInput(size_t index, const ArrayView &array, int64_t step);
   void bindOutput(size_t index, std::span<char> bytes);
+  GpuArray placeInput(size_t index, const ArrayView &array);
+  void bindGpuInput(size_t index, const GpuArray &array, int64_t step);
+  void releaseArrays();
 
   ArrayView input(size_t index, int64_t step) const;
 
@@ -59,6 +62,9 @@ private:
     bool isOutput;
   };
 
+  void checkType(size_t index, DType dtype,
+                 std::span<const int64_t> shape) const;
+  void checkNoStream(size_t index) const;
   Input &accept(size_t index, const ArrayView &array);
   void checkAligned(const void *data, format::BufferId id,
                     std::string_view kind, const std::string &name) const;

@@ -1,12 +1,29 @@
-// The questions about a plan that both engines ask.
+// The questions about a plan that both engines ask, and the defaults of an
+// engine without GPUs.
 
 #include "Engine.h"
+
+#include "dagplan/Support/Fail.h"
 
 #include <cassert>
 
 using namespace dagplan::format;
 
 namespace dagplan::runtime {
+
+[[noreturn]] static void refuseGpuArrays() {
+  fail("the plan is for the CPU, so its arrays must be in the host's memory");
+}
+
+std::shared_ptr<gpu::GpuBuffer> Engine::place(BufferId, const ArrayView &) {
+  refuseGpuArrays();
+}
+void Engine::lend(BufferId, int64_t, const std::shared_ptr<gpu::GpuBuffer> &) {
+  refuseGpuArrays();
+}
+std::shared_ptr<gpu::GpuBuffer> Engine::share(BufferId, int64_t) {
+  refuseGpuArrays();
+}
 
 std::vector<std::pair<BufferId, BufferId>> statePairs(const RankPlan &plan) {
   std::map<std::string_view, BufferId> inputs, outputs;

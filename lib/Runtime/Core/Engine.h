@@ -42,6 +42,21 @@ public:
   /// without a step.
   virtual void flipStates() = 0;
 
+  /// These serve Rank's functions for arrays on GPUs. The first three throw on
+  /// a CPU.
+  virtual std::shared_ptr<gpu::GpuBuffer> place(format::BufferId id,
+                                                const ArrayView &array);
+  virtual void lend(format::BufferId id, int64_t step,
+                    const std::shared_ptr<gpu::GpuBuffer> &array);
+  virtual std::shared_ptr<gpu::GpuBuffer> share(format::BufferId id,
+                                                int64_t step);
+  virtual void releaseArrays() {}
+
+  /// Whether the next step may end while its last work is only queued.
+  bool mayReturnEarly = false;
+  /// Waits for such a step, if the measurements lack its times.
+  virtual void finishQueuedStep() {}
+
   virtual void beginStep(int64_t step) = 0;
   /// Runs actions until the step ends or one must wait.
   virtual Progress advance(int64_t step, RankObserver *observer) = 0;

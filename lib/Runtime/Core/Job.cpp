@@ -55,7 +55,6 @@ Job::Job(std::span<const std::filesystem::path> paths,
   std::unique_ptr<Transport> transport;
   std::unique_ptr<Vote> vote;
   int cores = 0;
-  int64_t gpusTaken = 0;
   if (Communicator *communicator = options.communicator) {
     if (communicator->size() != allRanks)
       fail(paths.front().string(),
@@ -65,9 +64,6 @@ Job::Job(std::span<const std::filesystem::path> paths,
     plans.push_back(folders.folderOf(rank).loadRank(rank));
     checkWithPeers(*communicator, plans.front(), folders.isApart());
     cores = shareOfCores(*communicator);
-    const auto &cuda = folders.folderOf(rank).header().gpu;
-    gpusTaken =
-        sumOfEarlierOnHost(*communicator, cuda ? deviceCount(*cuda) : 0);
     transport = communicator->makeTransport(countChannels(plans.front()));
     vote = agreeOnCheck(*communicator, plans.front(), options.check);
   } else {
@@ -75,6 +71,11 @@ Job::Job(std::span<const std::filesystem::path> paths,
     cores = availableCores();
     transport = makeLocalTransport();
   }
+  int64_t devices = 0;
+  for (const format::RankPlan &plan : plans)
+    if (const auto &cuda = folders.folderOf(plan.rank).header().gpu)
+      devices += deviceCount(*cuda);
+  int64_t gpusTaken = dealGpus(options.communicator, devices);
   requireRoom(folders, plans, options);
   if (options.messageDelaySeconds > 0)
     transport = withDelay(std::move(transport), options.messageDelaySeconds);
@@ -90,6 +91,7 @@ Job::~Job() = default;
 std::span<Rank *const> Job::ranks() const { return executor->ranks(); }
 int Job::threads() const { return executor->threads(); }
 void Job::step() { executor->step(); }
+void Job::submit() { executor->step(/*mayReturnEarly=*/true); }
 void Job::setDiagnoser(Diagnoser diagnoser) {
   executor->diagnoser = std::move(diagnoser);
 }

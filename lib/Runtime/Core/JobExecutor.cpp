@@ -68,7 +68,7 @@ bool JobExecutor::advanceUnfinished() {
   return moved;
 }
 
-void JobExecutor::step() {
+void JobExecutor::step(bool mayReturnEarly) {
   if (isRepeatable)
     unfinished.clear();
   if (abandoned || isVoting || !unfinished.empty())
@@ -79,7 +79,7 @@ void JobExecutor::step() {
   Workers::Lease lease(workers);
   for (RankExecutor &executor : executors) {
     unfinished.push_back(&executor);
-    executor.beginStep();
+    executor.beginStep(mayReturnEarly);
   }
   advanceUnfinished();
   while (!unfinished.empty())

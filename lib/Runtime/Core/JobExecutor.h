@@ -22,7 +22,7 @@ public:
 
   std::span<Rank *const> ranks() const { return rankList; }
   int threads() const { return workers.size(); }
-  void step();
+  void step(bool mayReturnEarly = false);
   int64_t stepsDone() const { return executors.front().steps(); }
   void setStepsDone(int64_t steps);
   void abandon(const std::string &reason);

@@ -54,6 +54,14 @@ ArrayView RankExecutor::output(const std::string &name) const {
       {engine->view(id, stepsDone - 1), static_cast<size_t>(byteSize(buffer))}};
 }
 
+GpuArray RankExecutor::gpuOutput(size_t index) {
+  if (!hasOutputs)
+    fail("there are no outputs until a step has finished");
+  BufferId id = rankPlan.outputs.at(index).buffer;
+  const Buffer &buffer = rankPlan.buffers[id];
+  return {buffer.dtype, buffer.shape, engine->share(id, stepsDone - 1)};
+}
+
 size_t RankExecutor::inputOfState(const std::string &name) const {
   auto state = std::ranges::find(rankPlan.states, name, &State::name);
   if (state == rankPlan.states.end())
@@ -128,7 +136,8 @@ std::vector<ActionProfile> RankExecutor::profile() const {
   return engine->profile(std::max<int64_t>(stepsTimed, 1));
 }
 
-void RankExecutor::beginStep() {
+void RankExecutor::beginStep(bool mayReturnEarly) {
+  engine->mayReturnEarly = mayReturnEarly;
   midStep = true;
   hasOutputs = false;
   if (resultCheck)

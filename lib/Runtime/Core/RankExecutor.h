@@ -25,6 +25,17 @@ public:
   void bindOutput(size_t index, std::span<char> bytes) override {
     bindings.bindOutput(index, bytes);
   }
+  GpuArray placeInput(size_t index, const ArrayView &array) override {
+    return bindings.placeInput(index, array);
+  }
+  void bindGpuInput(size_t index, const GpuArray &array) override {
+    bindings.bindGpuInput(index, array, stepsDone);
+  }
+  GpuArray gpuOutput(size_t index) override;
+  void releaseArrays() override {
+    hasOutputs = false;
+    bindings.releaseArrays();
+  }
   ArrayView input(const std::string &name) const override;
   ArrayView output(const std::string &name) const override;
   StateView state(const std::string &name) override;
@@ -37,13 +48,16 @@ public:
   void exemptOutput(size_t index, bool isExempt) override;
   bool isOutputClean(size_t index) const override;
   std::vector<ActionProfile> profile() const override;
-  const Traffic &traffic() const override { return engine->traffic(); }
+  const Traffic &traffic() const override {
+    engine->finishQueuedStep();
+    return engine->traffic();
+  }
   Peaks measurePeaks() const override { return engine->measurePeaks(); }
   std::vector<GpuInfo> gpus() const override { return engine->gpus(); }
 
   /// Throws, without changing anything, if the bindings do not allow a step.
   void checkInputs() { bindings.check(stepsDone); }
-  void beginStep();
+  void beginStep(bool mayReturnEarly);
   /// Runs actions until the step ends or one must wait. Returns false if it
   /// did nothing but wait for a message.
   bool advance();

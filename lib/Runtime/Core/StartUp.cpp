@@ -4,6 +4,7 @@
 #include "dagplan/Runtime/Core/StartUp.h"
 
 #include "dagplan/Runtime/Core/Host.h"
+#include "dagplan/Runtime/Transport/Launcher.h"
 #include "dagplan/Runtime/Transport/ProcessGroup.h"
 #include "dagplan/Support/ResourceLimits.h"
 #include "dagplan/Verify/CrossRank.h"
@@ -44,13 +45,23 @@ void checkWithPeers(Communicator &communicator, const format::RankPlan &plan,
   checkOnRankZero(communicator, format::encodeOrder(plan), format::verifyOrder);
 }
 
-int64_t sumOfEarlierOnHost(Communicator &communicator, int64_t value) {
-  std::vector<int64_t> ranks = communicator.ranksOnHost();
-  auto own = std::ranges::find(ranks, communicator.rank()) - ranks.begin();
-  std::vector<uint64_t> sums(ranks.size());
-  std::fill(sums.begin() + own + 1, sums.end(), value);
-  communicator.sumOnHost(sums);
-  return static_cast<int64_t>(sums[own]);
+int64_t dealGpus(Communicator *communicator, int64_t devices) {
+  int64_t position = 0, taken = 0;
+  if (communicator) {
+    std::vector<int64_t> ranks = communicator->ranksOnHost();
+    position = std::ranges::find(ranks, communicator->rank()) - ranks.begin();
+    std::vector<uint64_t> sums(ranks.size());
+    std::fill(sums.begin() + position + 1, sums.end(), devices);
+    communicator->sumOnHost(sums);
+    taken = static_cast<int64_t>(sums[position]);
+  }
+  if (devices == 0)
+    return 0;
+  // The host's processes outside the communicator are taken to need as many
+  // GPUs as this one.
+  taken += (numberOnHost().value_or(position) - position) * devices;
+  static const int64_t dealt = std::max<int64_t>(taken, 0);
+  return dealt;
 }
 
 int shareOfCores(Communicator &communicator) {

@@ -2,9 +2,9 @@
 // messages and report failures.
 
 #include "GpuPeaks.h"
+#include "GpuPorts.h"
 #include "GpuProgram.h"
 #include "GpuScanner.h"
-#include "HostCopies.h"
 #include "Runtime/Core/Engine.h"
 #include "Runtime/Core/RankMessages.h"
 #include "Runtime/Core/UpdateGeometry.h"
@@ -12,6 +12,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cassert>
 
 using namespace dagplan::format;
 
@@ -31,6 +32,10 @@ bool isDone(const cuda::Call<Handle> &query, Handle handle) {
   return status == cuda::Status::Success;
 }
 
+bool hasHappened(Fault &fault) {
+  return std::atomic_ref(fault.happened).load() != 0;
+}
+
 class CudaEngine final : public Engine {
 public:
   CudaEngine(const RankPlan &plan, const EngineContext &context,
@@ -38,11 +43,14 @@ public:
       : plan(plan), kernels(context.kernels), workers(context.workers),
         grid(gpuPool.assign(*context.folder.header().gpu)),
         schedule(scheduleRank(context.folder.header(), plan)),
-        stream(cuda::makeStream(*grid.front())),
+        queue(GpuQueue::of(grid.front()->ordinal())), stream(queue->stream()),
         uploads(cuda::makeStream(*grid.front())),
-        memory(context.folder, plan, grid, schedule.mirrored, stream.get()),
-        copies(memory), program({context.folder, plan, grid, gpuPool, memory},
-                                schedule, context.options),
+        stepEnd(cuda::makeEvent(*grid.front())),
+        memory(context.folder, plan, grid, schedule, *queue,
+               context.options.sharesMemory),
+        ports(plan, memory, queue),
+        program({context.folder, plan, grid, gpuPool, memory}, schedule,
+                context.options),
         messages(plan, context.transport,
                  [&](BufferId id) { return memory.mirror(id); }),
         profiles(context.options.profile), actionSeconds(plan.actions.size()) {
@@ -54,45 +62,75 @@ public:
       if (const auto *run = std::get_if<RunOnHost>(&task.work))
         hostArguments[run->group] = argumentsOf(run->group->launches.front());
     if (context.options.check != CheckMode::None)
-      resultScanner = std::make_unique<GpuScanner>(plan, memory, *grid.front(),
-                                                   gpuPool, stream.get(), flips,
-                                                   context.options.check);
+      resultScanner =
+          std::make_unique<GpuScanner>(plan, memory, *grid.front(), gpuPool,
+                                       stream, flips, context.options.check);
   }
 
   // NOLINTNEXTLINE(bugprone-exception-escape): the driver is loaded by now.
   ~CudaEngine() override {
-    // A step that failed may have left work that uses the memory.
-    for (cuda::StreamHandle busy : {uploads.get(), stream.get()})
-      driver().streamSynchronize.unchecked(busy);
+    // A step that was only queued, or that failed, may still use the memory.
+    for (cuda::StreamHandle busy : {uploads.get(), stream})
+      cuda::finishQuietly(*grid.front(), busy);
+    if (outcome)
+      queue->resolve(outcome);
   }
 
   void write(BufferId id, int64_t step, int64_t offset,
              std::span<const char> bytes) override {
-    if (schedule.startsOnHost[id])
-      std::ranges::copy(bytes, memory.mirror(id) + offset);
-    else
-      copies.write(rangeOf(id, step), offset, bytes);
+    if (!schedule.startsOnHost[id])
+      return ports.write(id, step ^ flips, offset, bytes);
+    finishQueuedStep();
+    std::ranges::copy(bytes, memory.mirror(id) + offset);
   }
   void read(BufferId id, int64_t step, int64_t offset,
             std::span<char> bytes) override {
-    copies.read(rangeOf(id, step), offset, bytes);
+    ports.read(id, step ^ flips, offset, bytes);
   }
   const char *view(BufferId id, int64_t step) override {
-    return copies.view(rangeOf(id, step), false);
+    return ports.view(id, step ^ flips, false);
   }
   char *edit(BufferId id, int64_t step) override {
-    return copies.view(rangeOf(id, step), true);
+    return ports.view(id, step ^ flips, true);
   }
   void flipStates() override { flips ^= 1; }
+
+  std::shared_ptr<GpuBuffer> place(BufferId id,
+                                   const ArrayView &array) override {
+    return ports.place(id, array);
+  }
+  void lend(BufferId id, int64_t step,
+            const std::shared_ptr<GpuBuffer> &array) override {
+    ports.lend(id, step ^ flips, array);
+  }
+  std::shared_ptr<GpuBuffer> share(BufferId id, int64_t step) override {
+    return ports.share(id, step ^ flips);
+  }
+  void releaseArrays() override { ports.releaseArrays(); }
+
+  void finishQueuedStep() override {
+    if (!isQueued)
+      return;
+    cuda::Current current(*grid.front());
+    driver().eventSynchronize(stepEnd.get());
+    isQueued = false;
+    if (outcome)
+      queue->resolve(std::exchange(outcome, nullptr));
+    addTimes();
+  }
 
   void beginStep(int64_t step) override {
     // If the last step failed, finish its work and forget its faults.
     if (nextTask < schedule.tasks.size()) {
       cuda::Current current(*grid.front());
-      driver().streamSynchronize(stream.get());
+      driver().streamSynchronize(stream);
       std::ranges::fill(memory.faults(), Fault{});
     }
-    copies.beforeStep();
+    finishQueuedStep();
+    ports.beforeStep();
+    // No value of a failed step may reach the host or another rank.
+    if (mustWait() || !plan.messages.empty() || !hostArguments.empty())
+      queue->confirm(ports.outcomes);
     if (resultScanner)
       resultScanner->beforeStep(step);
     for (int64_t *number : stepNumbers)
@@ -119,8 +157,8 @@ public:
       return waitsForGpu || nextTask > first ? Progress::Advanced
                                              : Progress::WaitsForMessage;
     }
-    program.addTimes(messages.traffic(),
-                     profiles ? actionSeconds : std::span<double>());
+    if (!isQueued)
+      addTimes();
     return Progress::Finished;
   }
 
@@ -145,8 +183,34 @@ public:
   }
 
 private:
-  Range rangeOf(BufferId id, int64_t step) const {
-    return {memory.address(id, step ^ flips), byteSize(plan.buffers[id])};
+  /// A profile and a check both need the end of each step.
+  bool mustWait() const { return !mayReturnEarly || profiles || resultScanner; }
+
+  void addTimes() {
+    program.addTimes(messages.traffic(),
+                     profiles ? actionSeconds : std::span<double>());
+  }
+
+  /// Ends a step whose last work is queued. A rank has one set of mirrors,
+  /// faults and timers, so if it has any, its next step must wait for this one.
+  void leaveQueued() {
+    assert(pendingSends.empty() && "a step awaits all its messages");
+    if (!memory.hasPinnedMemory() && !program.hasTimers())
+      return;
+    driver().eventRecord(stepEnd.get(), stream, 0);
+    isQueued = true;
+    if (memory.faults().empty())
+      return;
+    outcome = queue->expect([this, step = thisStep] {
+      try {
+        throwFirstFault(nullptr);
+        return std::string();
+      } catch (const Error &error) {
+        std::ranges::fill(memory.faults(), Fault{});
+        return concat(error.what(), " (rank ", plan.rank, ", step ", step, ")");
+      }
+    });
+    ports.outcomes.push_back(outcome);
   }
 
   std::vector<uint64_t> argumentsOf(const Launch &launch) const {
@@ -161,19 +225,23 @@ private:
 
   /// Each `run` returns false if its task must wait, and is then called again.
   bool run(const LaunchSegment &launch) {
-    driver().graphLaunch(program.graph(launch.segment, thisStep ^ flips),
-                         stream.get());
+    Block arena = memory.borrowArena();
+    program.graph(launch.segment, thisStep ^ flips).launch(*queue);
     return true;
   }
 
   bool run(const Drain &) {
+    if (!mustWait() && nextTask + 1 == schedule.tasks.size()) {
+      leaveQueued();
+      return true;
+    }
     if (observer)
       observer->onDeviceWait();
     // A rank with messages must not block, because they move only while they
     // are polled.
     if (plan.messages.empty())
-      driver().streamSynchronize(stream.get());
-    else if (!isDone(driver().streamQuery, stream.get()))
+      driver().streamSynchronize(stream);
+    else if (!isDone(driver().streamQuery, stream))
       return false;
     reportFaults();
     sendWhatIsStaged();
@@ -202,7 +270,7 @@ private:
         !messages.finish(await.message))
       return false;
     if (cuda::EventHandle end = program.upload(await.message, uploads.get()))
-      driver().streamWaitEvent(stream.get(), end, 0);
+      driver().streamWaitEvent(stream, end, 0);
     return true;
   }
 
@@ -220,17 +288,20 @@ private:
   /// GPU has run on since then, which does no harm: kernels clamp their
   /// indices, and updates skip rows that do not fit.
   void reportFaults() {
-    std::span<Fault> faults = memory.faults();
-    auto happened = [](Fault &fault) {
-      return std::atomic_ref(fault.happened).load() != 0;
-    };
-    if (std::ranges::none_of(faults, happened))
+    if (std::ranges::none_of(memory.faults(), hasHappened))
       return;
     // An earlier action may still be running on another stream, and fail too.
-    driver().streamSynchronize(stream.get());
-    size_t action = std::ranges::find_if(faults, happened) - faults.begin();
-    if (observer)
-      observer->onAction(thisStep, action);
+    driver().streamSynchronize(stream);
+    throwFirstFault(observer);
+  }
+
+  void throwFirstFault(RankObserver *watcher) const {
+    std::span<Fault> faults = memory.faults();
+    size_t action = std::ranges::find_if(faults, hasHappened) - faults.begin();
+    if (action == faults.size())
+      return;
+    if (watcher)
+      watcher->onAction(thisStep, action);
     if (const auto *update = std::get_if<Update>(&plan.actions[action]))
       UpdateGeometry(plan, *update).refuse(faults[action].value);
     fail(std::get<Check>(plan.actions[action]).message);
@@ -241,9 +312,12 @@ private:
   const Workers &workers;
   Grid grid;
   GpuSchedule schedule;
-  cuda::Stream stream, uploads;
+  std::shared_ptr<GpuQueue> queue;
+  cuda::StreamHandle stream;
+  cuda::Stream uploads;
+  cuda::Event stepEnd;
   GpuMemory memory;
-  HostCopies copies;
+  GpuPorts ports;
   GpuProgram program;
   RankMessages messages;
   std::unique_ptr<GpuScanner> resultScanner;
@@ -260,6 +334,10 @@ private:
   /// The sends that will start once the GPU signals that their data is staged.
   std::vector<int64_t> pendingSends;
   RankObserver *observer = nullptr;
+  /// Whether the last step may still be using the rank's pinned memory or
+  /// timers. It has an `outcome` if it can fail.
+  bool isQueued = false;
+  std::shared_ptr<Outcome> outcome;
 };
 
 } // namespace

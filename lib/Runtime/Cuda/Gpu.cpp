@@ -11,13 +11,14 @@ namespace dagplan::cuda {
 namespace {
 
 template <typename Handle>
-void releaseOn(const Gpu &gpu, const Call<Handle> &call, Handle handle) {
+Status callQuietly(const Gpu &gpu, const Call<Handle> &call, Handle handle) {
   bool pushed =
       driver().ctxPushCurrent.unchecked(gpu.context()) == Status::Success;
-  call.unchecked(handle);
+  Status status = call.unchecked(handle);
   ContextHandle popped = nullptr;
   if (pushed)
     driver().ctxPopCurrent.unchecked(&popped);
+  return status;
 }
 
 } // namespace
@@ -92,26 +93,31 @@ Current::~Current() {
   driver().ctxPopCurrent.unchecked(&popped);
 }
 
+std::mutex &captureMutex() {
+  static std::mutex mutex;
+  return mutex;
+}
+
 void Release::operator()(void *pinned) const {
-  releaseOn(*gpu, driver().memFreeHost, pinned);
+  callQuietly(*gpu, driver().memFreeHost, pinned);
 }
 void Release::operator()(ModuleHandle module) const {
-  releaseOn(*gpu, driver().moduleUnload, module);
+  callQuietly(*gpu, driver().moduleUnload, module);
 }
 void Release::operator()(StreamHandle stream) const {
-  releaseOn(*gpu, driver().streamDestroy, stream);
+  callQuietly(*gpu, driver().streamDestroy, stream);
 }
 void Release::operator()(EventHandle event) const {
-  releaseOn(*gpu, driver().eventDestroy, event);
+  callQuietly(*gpu, driver().eventDestroy, event);
 }
 void Release::operator()(GraphHandle graph) const {
-  releaseOn(*gpu, driver().graphDestroy, graph);
+  callQuietly(*gpu, driver().graphDestroy, graph);
 }
 void Release::operator()(ExecutableHandle executable) const {
-  releaseOn(*gpu, driver().graphExecDestroy, executable);
+  callQuietly(*gpu, driver().graphExecDestroy, executable);
 }
 void Release::operator()(OpaqueMemory *memory) const {
-  releaseOn(*gpu, driver().memFree, addressOf(memory));
+  callQuietly(*gpu, driver().memFree, addressOf(memory));
 }
 
 DeviceMemory allocate(const Gpu &gpu, int64_t bytes, std::string_view purpose) {
@@ -161,11 +167,15 @@ FunctionHandle findFunction(const Gpu &gpu, const Module &module,
   return function;
 }
 
-Stream makeStream(const Gpu &gpu) {
+Stream makeStream(const Gpu &gpu, unsigned flags) {
   Current current(gpu);
   StreamHandle stream = nullptr;
-  driver().streamCreate(&stream, streamNonBlocking);
+  driver().streamCreate(&stream, flags);
   return {stream, {&gpu}};
+}
+
+void finishQuietly(const Gpu &gpu, StreamHandle stream) {
+  callQuietly(gpu, driver().streamSynchronize, stream);
 }
 
 Event makeEvent(const Gpu &gpu, unsigned flags) {
@@ -173,6 +183,10 @@ Event makeEvent(const Gpu &gpu, unsigned flags) {
   EventHandle event = nullptr;
   driver().eventCreate(&event, flags);
   return {event, {&gpu}};
+}
+
+bool isPending(const Gpu &gpu, EventHandle event) {
+  return callQuietly(gpu, driver().eventQuery, event) == Status::NotReady;
 }
 
 } // namespace dagplan::cuda

@@ -9,6 +9,7 @@
 #include "dagplan/Support/Files.h"
 
 #include <algorithm>
+#include <cassert>
 #include <set>
 
 using namespace dagplan::format;
@@ -16,8 +17,10 @@ using namespace dagplan::format;
 namespace dagplan::runtime::gpu {
 namespace {
 
-/// Regions are aligned as the driver aligns its own allocations.
-constexpr int64_t regionAlignment = 256;
+/// Symbols start here, above all real addresses.
+constexpr cuda::DevicePointer firstSymbol = 1ULL << 63;
+/// Smaller constants are not worth an allocation of their own.
+constexpr int64_t minSharedConstantBytes = 16 << 10;
 
 /// Lays the regions of a rank end to end, in one range of addresses.
 class PageList {
@@ -58,41 +61,63 @@ std::span<const PageRun> runsOf(const Buffer &buffer) {
 } // namespace
 
 GpuMemory::GpuMemory(const PlanFolder &folder, const RankPlan &plan,
-                     const Grid &grid, const std::vector<bool> &mirrored,
-                     cuda::StreamHandle stream)
-    : plan(plan), grid(grid), stream(stream),
+                     const Grid &grid, const GpuSchedule &schedule,
+                     GpuQueue &queue, bool shares)
+    : plan(plan), grid(grid), queue(queue),
       pageBytes(grid.size() > 1 ? folder.header().gpu->pageBytes
-                                : regionAlignment) {
+                                : blockAlignment),
+      // Between two graphs of a step, another thread's job could use the arena.
+      sharesArena(shares && grid.size() == 1 && plan.messages.empty() &&
+                  schedule.segments.size() == 1),
+      bases(plan.buffers.size(), &whole.address), ownBases(bases.size()),
+      symbols(bases.size()) {
+  for (const cuda::Gpu *gpu : grid) {
+    ordinals.push_back(gpu->ordinal());
+    for (const cuda::Gpu *peer : grid)
+      areAllLinked &= gpu->reaches(*peer);
+  }
+  if (shares)
+    chooseMovable();
   std::string constants;
   if (!plan.constantsFile.empty())
     constants = readFile(folder.path() / plan.constantsFile);
+  bool splitsConstants = shares && grid.size() == 1 &&
+                         std::ssize(constants) >= minSharedConstantBytes;
 
   PageList list(pageBytes);
-  int64_t arena = list.add(plan.arenaBytes, plan.arenaPages);
-  int64_t constantsStart = list.add(std::ssize(constants), plan.constantPages);
+  int64_t arena = sharesArena ? 0 : list.add(plan.arenaBytes, plan.arenaPages);
+  int64_t constantsStart =
+      splitsConstants ? 0 : list.add(std::ssize(constants), plan.constantPages);
   std::vector<int64_t> &even = offsets[0];
   even.resize(plan.buffers.size());
-  // Inputs and outputs that lie on a single device are packed into shared pages
+  // The other buffers that lie on a single device are packed into shared pages
   // of that device.
   std::vector<std::vector<BufferId>> owned(grid.size());
   for (BufferId id = 0; id < std::ssize(plan.buffers); ++id) {
     const Buffer &buffer = plan.buffers[id];
-    if (byteSize(buffer) == 0)
+    bool isConstant = buffer.space == Space::Constant;
+    if (byteSize(buffer) == 0 || isMovable(id))
       continue;
-    if (buffer.space == Space::Arena)
+    if (buffer.space == Space::Arena) {
       even[id] = arena + buffer.offset;
-    else if (buffer.space == Space::Constant)
+    } else if (isConstant && !splitsConstants) {
       even[id] = constantsStart + buffer.offset;
-    else if (runsOf(buffer).size() > 1)
+    } else if (isConstant && byteSize(buffer) >= minSharedConstantBytes) {
+      sharedConstants.push_back(queue.constant(
+          std::string_view(constants).substr(buffer.offset, byteSize(buffer))));
+      ownBases[id] = sharedConstants.back().address;
+      bases[id] = &ownBases[id];
+    } else if (runsOf(buffer).size() > 1) {
       even[id] = list.add(byteSize(buffer), runsOf(buffer));
-    else
+    } else {
       owned[deviceOf(id)].push_back(id);
+    }
   }
   for (int64_t device = 0; device < std::ssize(grid); ++device) {
     int64_t start = list.add(0, {}), end = start;
     for (BufferId id : owned[device]) {
       even[id] = end;
-      end = std::min(alignUp(end + byteSize(plan.buffers[id]), regionAlignment),
+      end = std::min(alignUp(end + byteSize(plan.buffers[id]), blockAlignment),
                      2 * maxArrayBytes);
     }
     list.add(end - start, {}, device);
@@ -103,16 +128,97 @@ GpuMemory::GpuMemory(const PlanFolder &folder, const RankPlan &plan,
   for (auto [input, output] : statePairs(plan))
     std::swap(offsets[1][input], offsets[1][output]);
 
-  pin(mirrored);
+  pin(schedule.mirrored);
   allocate(list.runs);
-  copy(base + constantsStart, cuda::addressOf(constants.data()),
-       std::ssize(constants));
+  // A lack of memory for the arena is reported while the plan is loaded.
+  borrowArena();
+  cuda::DevicePointer file = cuda::addressOf(constants.data());
+  if (!splitsConstants)
+    copy(whole.address + constantsStart, file, std::ssize(constants));
+  for (BufferId id : owned[0])
+    if (const Buffer &buffer = plan.buffers[id];
+        buffer.space == Space::Constant)
+      copy(address(id, 0), file + buffer.offset, byteSize(buffer));
+}
+
+void GpuMemory::chooseMovable() {
+  std::set<BufferId> fixed;
+  for (auto [input, output] : statePairs(plan))
+    fixed.insert({input, output});
+  // A message's upload runs beside the queue, so the pool's order does not
+  // cover it.
+  for (const Message &message : plan.messages)
+    for (const MessagePart &part : message.parts)
+      if (message.direction == Direction::Receive)
+        fixed.insert(part.staged);
+
+  PageList list(blockAlignment);
+  auto add = [&](const cuda::DevicePointer *base, int64_t bytes) {
+    cuda::DevicePointer symbol = firstSymbol + list.add(bytes + 1, {});
+    baseOfSymbol[symbol] = base;
+    return symbol;
+  };
+  cuda::DevicePointer arena = add(&arenaBase, plan.arenaBytes);
+  for (BufferId id = 0; id < std::ssize(plan.buffers); ++id) {
+    const Buffer &buffer = plan.buffers[id];
+    if (byteSize(buffer) == 0 || fixed.contains(id))
+      continue;
+    if (buffer.space == Space::Input || buffer.space == Space::Output) {
+      bases[id] = &ownBases[id];
+      symbols[id] = add(bases[id], byteSize(buffer));
+    } else if (buffer.space == Space::Arena && sharesArena) {
+      bases[id] = &arenaBase;
+      symbols[id] = arena;
+    }
+  }
+}
+
+std::optional<MovableAddress>
+GpuMemory::resolve(cuda::DevicePointer symbol) const {
+  if (symbol < firstSymbol)
+    return std::nullopt;
+  assert(!baseOfSymbol.empty());
+  auto [start, base] = *std::prev(baseOfSymbol.upper_bound(symbol));
+  return MovableAddress{base, symbol - start};
+}
+
+Block GpuMemory::borrowArena() {
+  Block arena = sharesArena ? queue.pool().scratch(plan.arenaBytes) : Block();
+  arenaBase = arena.address;
+  return arena;
+}
+
+BlockKind GpuMemory::kindOf(int64_t bytes,
+                            std::span<const PageRun> runs) const {
+  BlockKind kind{bytes, ordinals};
+  if (grid.size() == 1)
+    return kind;
+  kind.pageBytes = pageBytes;
+  kind.runs = {{0, runs.empty() ? 0 : runs.front().device}};
+  // A buffer that starts within a page may have a run beyond a block's pages.
+  for (const PageRun &run : runs)
+    if (run.first > 0 && run.first * pageBytes < bytes)
+      kind.runs.push_back({run.first, run.device});
+  return kind;
+}
+
+BlockKind GpuMemory::kindOf(BufferId id) const {
+  return kindOf(byteSize(plan.buffers[id]), runsOf(plan.buffers[id]));
+}
+
+bool GpuMemory::isReachable(const BlockKind &kind) const {
+  // The first GPU reaches all pages of its own queue's blocks.
+  return grid.size() == 1 || (areAllLinked && kind.gpus == ordinals);
 }
 
 void GpuMemory::checkPeerLinks(std::span<const PageRun> runs) const {
   std::set<int64_t> owners, users{0};
   for (const PageRun &run : runs)
     owners.insert(run.device);
+  for (const Buffer &buffer : plan.buffers)
+    for (const PageRun &run : runsOf(buffer))
+      if (run.count > 0)
+        owners.insert(run.device);
   users.insert(owners.begin(), owners.end());
   for (const Action &action : plan.actions)
     if (const auto *group = std::get_if<Group>(&action))
@@ -128,19 +234,15 @@ void GpuMemory::checkPeerLinks(std::span<const PageRun> runs) const {
 }
 
 void GpuMemory::allocate(std::span<const PageRun> runs) {
-  if (grid.size() > 1) {
+  if (grid.size() > 1)
     checkPeerLinks(runs);
-    base = paged.emplace(grid, runs, pageBytes, "the arrays").address();
-  } else {
-    whole = cuda::allocate(*grid.front(), runs.front().count * pageBytes,
-                           "the arrays");
-    base = cuda::addressOf(whole.get());
-  }
+  int64_t pages = runs.back().first + runs.back().count;
+  whole = queue.pool().allocate(kindOf(pages * pageBytes, runs), "the arrays");
   cuda::Current current(*grid.front());
   for (const PageRun &run : runs)
-    cuda::driver().memsetAsync(base + run.first * pageBytes, 0,
-                               run.count * pageBytes, stream);
-  cuda::driver().streamSynchronize(stream);
+    cuda::driver().memsetAsync(whole.address + run.first * pageBytes, 0,
+                               run.count * pageBytes, queue.stream());
+  cuda::driver().streamSynchronize(queue.stream());
 }
 
 void GpuMemory::pin(const std::vector<bool> &mirrored) {
@@ -180,15 +282,6 @@ std::vector<DeviceRange> GpuMemory::rangesByDevice(BufferId id) const {
     ranges.push_back({begin, bytes, runs[k].device});
   }
   return ranges;
-}
-
-void GpuMemory::copy(cuda::DevicePointer to, cuda::DevicePointer from,
-                     int64_t bytes) const {
-  if (bytes == 0)
-    return;
-  cuda::Current current(*grid.front());
-  cuda::driver().memcpyAsync(to, from, bytes, stream);
-  cuda::driver().streamSynchronize(stream);
 }
 
 cuda::DevicePointer GpuMemory::addTable(int64_t device,

@@ -43,6 +43,9 @@ Grid GpuPool::assign(const GpuTarget &target) {
     fail("the plan needs ", counted(needed, "GPU"), ", and ",
          isChosen ? "--gpus names " : "the driver finds ", pool.size(),
          "; to let devices share a GPU, repeat it in --gpus");
+  // A list of exactly as many GPUs as the rank needs is that rank's own.
+  if (std::ssize(pool) == needed)
+    taken = (taken + needed - 1) / needed * needed;
   Grid grid;
   for (int64_t k = 0; k < needed; ++k) {
     int ordinal = pool[taken++ % std::ssize(pool)];

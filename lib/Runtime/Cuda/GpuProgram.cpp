@@ -3,8 +3,6 @@
 
 #include "GpuProgram.h"
 
-#include "GraphCapture.h"
-
 #include <algorithm>
 
 using namespace dagplan::format;
@@ -74,7 +72,7 @@ void GpuProgram::addSegment(const LoweringContext &context,
   }
   graphs.emplace_back();
   for (const std::vector<Work> &works : byParity)
-    graphs.back().push_back(capture(context.grid, works, options.gpuStreams));
+    graphs.back().emplace_back(context.grid, works, options.gpuStreams);
 }
 
 void GpuProgram::addArrival(const LoweringContext &context, size_t action,

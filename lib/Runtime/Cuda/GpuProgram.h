@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include "GraphCapture.h"
 #include "Stopwatch.h"
 #include "TaskLowering.h"
 #include "dagplan/Runtime/Core/Job.h"
@@ -14,8 +15,8 @@ public:
   GpuProgram(LoweringContext context, const GpuSchedule &schedule,
              const JobOptions &options);
 
-  cuda::ExecutableHandle graph(size_t segment, int64_t step) const {
-    return graphs[segment][step & (graphs[segment].size() - 1)].get();
+  CapturedGraph &graph(size_t segment, int64_t step) {
+    return graphs[segment][step & (graphs[segment].size() - 1)];
   }
   cuda::EventHandle signal(int64_t message) const {
     return signals[message].get();
@@ -24,6 +25,7 @@ public:
   /// the event that follows them, or null if it has none.
   cuda::EventHandle upload(int64_t message, cuda::StreamHandle stream) const;
 
+  bool hasTimers() const { return !timers.empty(); }
   /// Adds the last step's transfer times to `traffic`, and its action times to
   /// `actionSeconds` unless that is empty.
   void addTimes(Traffic &traffic, std::span<double> actionSeconds) const;
@@ -56,7 +58,7 @@ private:
   std::vector<Arrival> arrivals;
   /// Each segment has one graph for all steps, or one for even and one for odd
   /// steps.
-  std::vector<std::vector<cuda::Executable>> graphs;
+  std::vector<std::vector<CapturedGraph>> graphs;
 };
 
 } // namespace dagplan::runtime::gpu

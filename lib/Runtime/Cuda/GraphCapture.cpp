@@ -156,15 +156,26 @@ private:
 
 } // namespace
 
-cuda::Executable capture(const Grid &grid, std::span<const Work> works,
-                         int streams) {
+CapturedGraph::CapturedGraph(const Grid &grid, std::span<const Work> works,
+                             int streams) {
   assert(streams > 0);
   std::vector<Node> nodes = LaneChooser(grid.size(), streams).choose(works);
   cuda::Current current(*grid.front());
-  cuda::Graph graph = Recording(grid, streams).record(nodes);
-  cuda::ExecutableHandle executable = nullptr;
-  driver().graphInstantiate(&executable, graph.get(), 0);
-  return {executable, {grid.front()}};
+  {
+    std::scoped_lock lock(cuda::captureMutex());
+    graph = Recording(grid, streams).record(nodes);
+  }
+  cuda::ExecutableHandle handle = nullptr;
+  driver().graphInstantiate(&handle, graph.get(), 0);
+  executable = {handle, {grid.front()}};
+  for (const Work &work : works)
+    patches.insert(patches.end(), work.patches.begin(), work.patches.end());
+}
+
+void CapturedGraph::launch(GpuQueue &queue) {
+  for (const std::shared_ptr<Patch> &patch : patches)
+    patch->apply(executable.get(), queue);
+  driver().graphLaunch(executable.get(), queue.stream());
 }
 
 } // namespace dagplan::runtime::gpu

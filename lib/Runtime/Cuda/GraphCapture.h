@@ -5,13 +5,26 @@
 
 #include "Dependencies.h"
 #include "GpuPool.h"
+#include "Patch.h"
 
 namespace dagplan::runtime::gpu {
 
-/// Returns a graph, to be launched on the grid's first GPU, that has the effect
-/// of doing `works` in order. Each device does at most `streams` of them at
-/// once.
-cuda::Executable capture(const Grid &grid, std::span<const Work> works,
-                         int streams);
+/// A graph for the grid's first GPU, which has the effect of doing some works
+/// in order.
+class CapturedGraph {
+public:
+  /// Each device does at most `streams` of the works at once.
+  CapturedGraph(const Grid &grid, std::span<const Work> works, int streams);
+
+  /// Queues it with the addresses of the moment. The queue's GPU must be
+  /// current.
+  void launch(GpuQueue &queue);
+
+private:
+  /// The nodes that patches name belong to this graph, so it is kept.
+  cuda::Graph graph;
+  cuda::Executable executable;
+  std::vector<std::shared_ptr<Patch>> patches;
+};
 
 } // namespace dagplan::runtime::gpu

@@ -13,8 +13,8 @@ void HostCopies::write(Range array, int64_t offset,
                        std::span<const char> bytes) {
   if (bytes.empty())
     return;
-  memory.copy(array.begin + offset, cuda::addressOf(bytes.data()),
-              std::ssize(bytes));
+  queue.copyAndWait(array.begin + offset, cuda::addressOf(bytes.data()),
+                    std::ssize(bytes));
   auto copy = copies.find(array.begin);
   if (copy != copies.end() && copy->second.isCurrent)
     std::memmove(copy->second.bytes.data() + offset, bytes.data(),
@@ -27,8 +27,8 @@ void HostCopies::read(Range array, int64_t offset,
   if (copy != copies.end() && copy->second.isCurrent)
     std::copy_n(copy->second.bytes.data() + offset, bytes.size(), bytes.data());
   else
-    memory.copy(cuda::addressOf(bytes.data()), array.begin + offset,
-                std::ssize(bytes));
+    queue.copyAndWait(cuda::addressOf(bytes.data()), array.begin + offset,
+                      std::ssize(bytes));
 }
 
 char *HostCopies::view(Range array, bool mayBeEdited) {
@@ -49,8 +49,8 @@ char *HostCopies::view(Range array, bool mayBeEdited) {
 void HostCopies::beforeStep() {
   for (auto &[address, copy] : copies) {
     if (copy.mayBeEdited)
-      memory.copy(address, cuda::addressOf(copy.bytes.data()),
-                  std::ssize(copy.bytes));
+      queue.copyAndWait(address, cuda::addressOf(copy.bytes.data()),
+                        std::ssize(copy.bytes));
     copy.isCurrent = copy.mayBeEdited = false;
   }
 }

@@ -144,6 +144,7 @@ PagedMemory::Fault PagedMemory::undo() noexcept {
   ContextHandle popped = nullptr;
   for (const Gpu *gpu : users)
     if (attempt(driver().ctxPushCurrent, gpu->context())) {
+      std::scoped_lock lock(captureMutex());
       attempt(driver().ctxSynchronize);
       attempt(driver().ctxPopCurrent, &popped);
     }

@@ -40,6 +40,7 @@ public:
       arguments.push_back(read(onDevice(id)));
     for (BufferId id : launch.writes)
       arguments.push_back(write(onDevice(id)));
+    size_t addresses = arguments.size();
     arguments.insert(arguments.end(), launch.parameters.begin(),
                      launch.parameters.end());
 
@@ -54,14 +55,16 @@ public:
     for (const TileShare &share : shares) {
       auto [words, isNew] = wordsByDevice.try_emplace(share.device);
       if (isNew)
-        words->second = wordsFor(arguments, share.device);
+        words->second = wordsFor(arguments, addresses, share.device);
       words->second[size_t(DeviceWord::FirstTile)] = share.first;
-      work.byDevice[share.device].push_back(makeLaunch(
-          context.gpuPool.kernel(*context.grid[share.device], context.folder,
-                                 launch.kernel),
-          isExternal ? kernel.grid
-                     : std::vector<int64_t>{share.end - share.first, 1, 1},
-          kernel.block, kernel.sharedBytes, words->second));
+      addLaunch(share.device,
+                context.gpuPool.kernel(*context.grid[share.device],
+                                       context.folder, launch.kernel),
+                isExternal
+                    ? kernel.grid
+                    : std::vector<int64_t>{share.end - share.first, 1, 1},
+                kernel.block, kernel.sharedBytes, words->second,
+                size_t(DeviceWord::Arguments) + addresses);
     }
   }
 
@@ -95,10 +98,8 @@ public:
     uint64_t to = write(onDevice(conversion.to));
     if (conversion.fromLayout != conversion.toLayout)
       return convert(conversion, from, to);
-    for (auto [begin, end, device] : memory.rangesByDevice(conversion.to)) {
-      uint64_t unit = unitFor(end - begin), units = (end - begin) / unit;
-      launch(device, CopyRows{units, unit, to + begin, from + begin, units});
-    }
+    for (auto [begin, end, device] : memory.rangesByDevice(conversion.to))
+      copyByKernel(device, to + begin, from + begin, end - begin);
   }
 
   void operator()(const Download &download) {
@@ -127,7 +128,7 @@ public:
 
 private:
   Range onDevice(BufferId id) const {
-    return {memory.address(id, parity), byteSize(plan.buffers[id])};
+    return {memory.symbol(id, parity), byteSize(plan.buffers[id])};
   }
   Range onHost(BufferId id) const {
     return {addressOf(memory.mirror(id)), byteSize(plan.buffers[id])};
@@ -140,17 +141,61 @@ private:
     return write({addressOf(&memory.faults()[action]), sizeof(Fault)});
   }
 
-  std::vector<uint64_t> wordsFor(std::span<const uint64_t> arguments,
-                                 int64_t device) {
+  /// Returns the patch for `words`, or null if none of the first `addresses` is
+  /// movable. The later ones are numbers, which may look like symbols.
+  std::shared_ptr<Patch> patchFor(const std::vector<uint64_t> &words,
+                                  size_t addresses) {
+    Patch patch{words};
+    for (size_t k = 0; k < std::min(addresses, words.size()); ++k)
+      if (std::optional<MovableAddress> address = memory.resolve(words[k]))
+        patch.addresses.emplace_back(k, *address);
+    if (patch.addresses.empty())
+      return nullptr;
+    return work.patches.emplace_back(std::make_shared<Patch>(std::move(patch)));
+  }
+
+  std::vector<uint64_t> wordsFor(const std::vector<uint64_t> &arguments,
+                                 size_t addresses, int64_t device) {
     std::vector<uint64_t> words(static_cast<size_t>(DeviceWord::Arguments));
-    if (std::ssize(arguments) > maxInlineWords)
-      words.push_back(memory.addTable(device, std::as_bytes(arguments)));
-    else
+    if (std::ssize(arguments) <= maxInlineWords) {
       words.insert(words.end(), arguments.begin(), arguments.end());
+      return words;
+    }
+    words.push_back(
+        memory.addTable(device, std::as_bytes(std::span(arguments))));
+    if (std::shared_ptr<Patch> patch = patchFor(arguments, addresses))
+      patch->table = words.back();
     return words;
   }
 
+  void addLaunch(int64_t device, cuda::FunctionHandle function,
+                 std::span<const int64_t> grid, std::span<const int64_t> block,
+                 int64_t sharedBytes, const std::vector<uint64_t> &words,
+                 size_t addresses) {
+    std::shared_ptr<Patch> patch = patchFor(words, addresses);
+    if (!patch)
+      return work.byDevice[device].push_back(
+          makeLaunch(function, grid, block, sharedBytes, words));
+    patch->gpu = context.grid[device];
+    patch->kernel = {.function = function,
+                     .sharedBytes = unsigned(sharedBytes)};
+    std::ranges::copy(grid, patch->kernel.extents.begin());
+    std::ranges::copy(block, patch->kernel.extents.begin() + 3);
+    work.byDevice[device].emplace_back(
+        [patch](cuda::StreamHandle stream) { patch->capture(stream); });
+  }
+
+  /// A `from` of 0 gives zeros. Movable memory is always copied this way, since
+  /// the driver limits where a graph's own copies may be moved to.
+  void copyByKernel(int64_t device, uint64_t to, uint64_t from,
+                    uint64_t bytes) {
+    uint64_t unit = unitFor(bytes), units = bytes / unit;
+    launch(device, CopyRows{units, unit, to, from, units});
+  }
+
   void zero(BufferId id) {
+    if (Range all = onDevice(id); memory.resolve(all.begin))
+      return copyByKernel(0, all.begin, 0, all.bytes);
     for (auto [begin, end, device] : memory.rangesByDevice(id))
       if (end > begin)
         work.byDevice[0].emplace_back(
@@ -161,6 +206,8 @@ private:
   }
 
   void transfer(int64_t device, Range to, Range from) {
+    if (memory.resolve(to.begin) || memory.resolve(from.begin))
+      return copyByKernel(device, write(to), read(from), to.bytes);
     work.byDevice[device].emplace_back(
         [to = write(to), from = read(from),
          bytes = to.bytes](cuda::StreamHandle stream) {
@@ -168,18 +215,19 @@ private:
         });
   }
 
-  /// Launches the built-in kernel that takes `Arguments`.
+  /// Launches the built-in kernel that takes `Arguments`. None of its other
+  /// words is as large as a symbol.
   template <typename Arguments>
   void launch(int64_t device, const Arguments &arguments) {
     constexpr int64_t threads = 128;
     auto words = std::bit_cast<
         std::array<uint64_t, sizeof arguments / sizeof(uint64_t)>>(arguments);
     int64_t blocks = (std::max<int64_t>(arguments.units, 1) - 1) / threads + 1;
-    work.byDevice[device].push_back(makeLaunch(
-        context.gpuPool.builtin(*context.grid[device], Arguments::kernel),
-        std::array<int64_t, 3>{blocks, 1, 1},
-        std::array<int64_t, 3>{threads, 1, 1}, 0,
-        {words.begin(), words.end()}));
+    addLaunch(device,
+              context.gpuPool.builtin(*context.grid[device], Arguments::kernel),
+              std::array<int64_t, 3>{blocks, 1, 1},
+              std::array<int64_t, 3>{threads, 1, 1}, 0,
+              {words.begin(), words.end()}, words.size());
   }
 
   void convert(const Conversion &conversion, uint64_t from, uint64_t to) {

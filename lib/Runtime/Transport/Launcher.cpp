@@ -30,6 +30,11 @@ constexpr std::array processNumbers{"PMIX_RANK",      "PALS_RANKID",
                                     "ALPS_APP_PE",    "PMI_RANK",
                                     "FLUX_TASK_RANK", "PMI_ID"};
 
+constexpr std::array numbersOnHost{
+    "OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
+    "MV2_COMM_WORLD_LOCAL_RANK",  "PALS_LOCAL_RANKID",
+    "FLUX_TASK_LOCAL_ID",         "JSM_NAMESPACE_LOCAL_RANK"};
+
 std::optional<int64_t> numberIn(const char *variable) {
   const char *text = std::getenv(variable);
   if (!text || *text == 0)
@@ -69,6 +74,18 @@ std::optional<Launcher> findLauncher() {
       numberIn("SLURM_NTASKS") > 1)
     return foundBy({"SLURM_NTASKS"}, true);
   return std::nullopt;
+}
+
+std::optional<int64_t> numberOnHost() {
+  for (const char *name : numbersOnHost)
+    if (std::optional<int64_t> own = numberIn(name);
+        own >= 0 && own < INT32_MAX)
+      return own;
+  // A batch script has SLURM_LOCALID too, and passes it on to all its
+  // processes.
+  std::optional<int64_t> own = numberIn("SLURM_LOCALID");
+  bool isTask = own > 0 || (own == 0 && numberIn("SLURM_STEP_NUM_TASKS") > 1);
+  return isTask && own < INT32_MAX ? own : std::nullopt;
 }
 
 } // namespace dagplan::runtime

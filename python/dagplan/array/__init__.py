@@ -12,6 +12,7 @@ import numpy as np
 
 from dagplan.array import creation, shapes
 from dagplan.array.core import Array
+from dagplan.array.devices import HOST
 from dagplan.array.dispatch import for_namespace, in_numpy
 from dagplan.array.elementwise import UFUNCS
 
@@ -26,7 +27,7 @@ class _Inspection:
         return {"boolean indexing": True, "data-dependent shapes": True, "max dimensions": 32}
 
     def devices(self) -> tuple[str, ...]:
-        return (creation.DEVICE,)
+        return (HOST,)
 
     def __getattr__(self, name: str) -> Any:
         return getattr(np.__array_namespace_info__(), name)

@@ -10,13 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dagplan import _array
-from dagplan.array import creation, dispatch, elementwise, indexing, shapes
+from dagplan.array import creation, devices, dispatch, elementwise, indexing, shapes
 from dagplan.array.values import as_array, evaluate
 from dagplan.export.annotations import is_library
+from dagplan.gpus import DLPACK_CPU, GpuArray, wait_for
 from dagplan.lazy.planner import Planner
 
 _API_VERSIONS = (None, "2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
-_DLPACK_CPU = (1, 0)
 
 
 def _method(name: str) -> Callable[..., Any]:
@@ -46,7 +46,7 @@ class Array(_array.Handle):
     __slots__ = ()
     __hash__ = None  # type: ignore[assignment]
     __array_priority__ = 1.0
-    device = creation.DEVICE
+    device = property(devices.device_of)
 
     _mixed = staticmethod(dispatch.apply_ufunc)
     _store = dispatch.store_result
@@ -77,6 +77,8 @@ class Array(_array.Handle):
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
         """Evaluates the array. The result is read-only unless it is a copy."""
+        if copy is False and self.__dlpack_device__()[0] != DLPACK_CPU:
+            raise ValueError("the array is on a GPU, so NumPy cannot have it without a copy")
         value = self._value()
         if copy or (dtype is not None and value.dtype != dtype):
             if copy is False:
@@ -106,19 +108,21 @@ class Array(_array.Handle):
         dl_device: Any = None,
         copy: bool | None = None,
     ) -> Any:
-        """Exports a copy unless told not to, since a consumer may ignore that it is read-only."""
-        value = self._value() if copy is False else self._value().copy()
-        # Older versions of the protocol cannot mark data as read-only.
-        if not copy and max_version is not None and max_version >= (1, 0):
-            value.setflags(write=False)
-        given = {"stream": stream, "max_version": max_version, "dl_device": dl_device, "copy": copy}
-        return value.__dlpack__(**{key: each for key, each in given.items() if each is not None})
+        """Shares an array on a GPU, and copies one on the host, unless `copy` says otherwise."""
+        return devices.export(self, stream, max_version, dl_device, copy)
 
     def __dlpack_device__(self) -> tuple[int, int]:
-        return _DLPACK_CPU
+        return devices.dlpack_device(self)
 
     def to_device(self, device: Any, /, *, stream: Any = None) -> "Array":
-        creation.check_device(device)
+        if stream is not None:
+            raise ValueError("an array moves on dagplan's own stream, so `stream` must be None")
+        return devices.to_device(self, device)
+
+    def block_until_ready(self) -> "Array":
+        """Evaluates the array and waits for its GPU, without copying it to the host."""
+        value = _array.value(self)
+        wait_for(Planner.evaluate_anywhere([self]) if value is None else [value])
         return self
 
     def __bool__(self) -> bool:
@@ -158,6 +162,8 @@ class Array(_array.Handle):
         value = _array.value(self)
         if value is None:
             return f"<dagplan.Array {self.dtype}{list(self.shape)}, not evaluated>"
+        if isinstance(value, GpuArray):
+            return f"<dagplan.Array {self.dtype}{list(self.shape)} on {self.device}>"
         return "Array" + np.array_repr(value).removeprefix("array")
 
     def __len__(self) -> int:

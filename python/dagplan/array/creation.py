@@ -6,25 +6,19 @@ import numpy as np
 
 from dagplan import _array
 from dagplan._array import Handle
+from dagplan.array.devices import borrow, to_device
 from dagplan.array.elementwise import where
 from dagplan.array.indexing import positions
 from dagplan.array.shapes import integers
 from dagplan.array.values import NUMBERS, as_array, as_term, holds_lazy_array
+from dagplan.gpus import gpu_of
 
 if TYPE_CHECKING:
     from dagplan.array.core import Array
 
-DEVICE = "cpu"
-
-
-def check_device(device: Any) -> None:
-    if device not in (None, DEVICE):
-        raise ValueError(f"an array's device is {DEVICE!r}, not {device!r}")
-
 
 def astype(x: Any, dtype: Any, /, *, copy: bool = True, device: Any = None) -> "Array":
-    check_device(device)
-    given = as_array(x)
+    given = to_device(as_array(x), device)
     is_ready = given.dtype == dtype and not _array.is_weak(given)
     if is_ready and not copy:
         return given
@@ -37,18 +31,20 @@ def asarray(
     obj: Any, /, dtype: Any = None, *, device: Any = None, copy: bool | None = None
 ) -> "Array":
     """Returns a lazy array. It never shares the memory of another kind of array."""
-    check_device(device)
     if (
         isinstance(obj, Handle)
         and not obj._is_scalar
         and not copy
         and (dtype is None or obj.dtype == dtype)
     ):
-        return as_array(obj)
+        own = to_device(as_array(obj), device)
+        if own is obj or copy is None:
+            return own
     if copy is False:
         raise ValueError("the array cannot be made without a copy")
-    array = as_array(obj if dtype is None or holds_lazy_array(obj) else np.asarray(obj, dtype))
-    result = astype(array, array.dtype if dtype is None else dtype)
+    is_converted_later = dtype is None or holds_lazy_array(obj) or gpu_of(obj) is not None
+    array = as_array(obj if is_converted_later else np.asarray(obj, dtype))
+    result = astype(array, array.dtype if dtype is None else dtype, device=device)
     result._is_scalar = False
     return result
 
@@ -65,15 +61,20 @@ asanyarray = asarray
 
 
 def from_dlpack(x: Any, /, *, device: Any = None, copy: bool | None = None) -> "Array":
-    return asarray(x if isinstance(x, Handle) else np.from_dlpack(x), device=device, copy=copy)
+    """Shares a dense array on a GPU unless told to copy it. One on the host is always copied."""
+    if isinstance(x, Handle) or (ordinal := gpu_of(x)) is None:
+        return asarray(x if isinstance(x, Handle) else np.from_dlpack(x), device=device, copy=copy)
+    if copy is False and device not in (None, f"cuda:{ordinal}"):
+        raise BufferError("the array cannot move to another device without a copy")
+    return to_device(borrow(x, ordinal, copy), device)
 
 
 def full(shape: Any, fill_value: Any, dtype: Any = None, *, device: Any = None) -> "Array":
-    check_device(device)
     value = as_term(fill_value)
     if isinstance(value, NUMBERS):
         value = np.full((), value, dtype)[()]
-    return _array.convert(value, integers(shape), value.dtype if dtype is None else dtype)
+    filled = _array.convert(value, integers(shape), value.dtype if dtype is None else dtype)
+    return to_device(filled, device)
 
 
 def zeros(shape: Any, dtype: Any = None, *, device: Any = None) -> "Array":
@@ -106,11 +107,10 @@ empty, empty_like = zeros, zeros_like
 def arange(
     start: Any, /, stop: Any = None, step: Any = 1, dtype: Any = None, *, device: Any = None
 ) -> "Array":
-    check_device(device)
     if stop is None and type(start) is int and step == 1 and type(step) is int and dtype is None:
-        return positions(max(start, 0))
+        return to_device(positions(max(start, 0)), device)
     start, stop = (0, start) if stop is None else (start, stop)
-    return as_array(np.arange(start, stop, step, dtype=dtype))
+    return to_device(as_array(np.arange(start, stop, step, dtype=dtype)), device)
 
 
 def linspace(
@@ -123,10 +123,9 @@ def linspace(
     dtype: Any = None,
     device: Any = None,
 ) -> "Array":
-    check_device(device)
     if holds_lazy_array([start, stop]):
         raise NotImplementedError("the ends must be numbers or NumPy's arrays")
-    return as_array(np.linspace(start, stop, num, endpoint, dtype=dtype))
+    return to_device(as_array(np.linspace(start, stop, num, endpoint, dtype=dtype)), device)
 
 
 def _diagonal(rows: int, columns: int) -> "Array":

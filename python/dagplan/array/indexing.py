@@ -158,14 +158,22 @@ def _fitted(value: Any, like: "Array", *, broadcasts: bool = False) -> "Array":
     return value if is_ready else _array.convert(value, like.shape, like.dtype)
 
 
+def _element_of(array: "Array", value: Any, entries: list[Any]) -> "Array":
+    if isinstance(value, np.ndarray):
+        return _array.data(np.array(value[tuple(entries)]))
+    # The element stays on its GPU. Its position is data, so that one plan serves all positions.
+    position = np.ravel_multi_index(tuple(entries), array.shape, mode="wrap") if entries else 0
+    return _array.index(_array.reshape(array, (array.size,)), [_array.data(np.array(position))])
+
+
 def get_item(array: "Array", key: Any) -> "Array":
     index = _Index(array, key)
     index.resolve()
     if index.is_element:
         element = index.take(array)
-        # Reading one element of a known array is not worth a plan.
+        # Reading one element of a known array is not worth a plan of its own.
         if not index.has_arrays and (value := _array.value(array)) is not None:
-            element = _array.data(np.array(value[tuple(index.entries)]))
+            element = _element_of(array, value, index.entries)
         return as_result(element)
     if not index.is_view:
         return index.take(array)

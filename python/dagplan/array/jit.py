@@ -49,9 +49,10 @@ def _key_of_constant(value: Any) -> Hashable:
     """Any other object could change without the plan's knowing, so it is refused."""
     if value is None or isinstance(value, str | bytes | np.dtype | type) or callable(value):
         return value  # type: ignore[no-any-return]
+    hint = ", and dagplan.array.from_dlpack converts it" if hasattr(value, "__dlpack__") else ""
     raise ArgumentError(
         f"an argument or result of a jit function is or holds a {type(value).__name__}; it may hold"
-        " arrays, numbers, strings and functions in tuples, lists, dicts and dataclasses"
+        f" arrays, numbers, strings and functions in tuples, lists, dicts and dataclasses{hint}"
     )
 
 
@@ -184,7 +185,8 @@ class JitFunction(TracedFunction):
     def evaluate(self, arrays: Sequence[Any]) -> list[Any]:
         # The function's own options, such as inexact arithmetic, must not reach its arguments.
         # Its check must, or an overflow in one would pass for an intended infinity.
-        return Planner.evaluate_anywhere(arrays, check=self.planner.check)
+        own = self.planner
+        return Planner.evaluate_anywhere(arrays, check=own.check, gpu_options=own.gpu_options)
 
     def inline(self, arguments: Arguments) -> Any:
         return super().run(arguments)

@@ -8,7 +8,9 @@ from numpy.typing import NDArray
 
 from dagplan import _array
 from dagplan._array import Handle
+from dagplan.array.devices import borrow
 from dagplan.arrays import as_constant, host_view
+from dagplan.gpus import gpu_of, on_host
 from dagplan.lazy.from_pytato import from_pytato
 from dagplan.lazy.planner import Planner
 from dagplan.watch.activity import Activity, Kind
@@ -40,6 +42,8 @@ def as_array(value: Any) -> "Array":
         return value.thawed() if hasattr(value, "thawed") else from_pytato([value])[0]
     if holds_lazy_array(value):
         return _array.stack([as_array(each) for each in value], 0)
+    if type(value) is not np.ndarray and (ordinal := gpu_of(value)) is not None:
+        return borrow(value, ordinal, copy=True)
     with Activity(Kind.COPYING):
         own = as_constant("the array", np.array(host_view(value, "the array"), order="C"))
     return _array.data(own)
@@ -57,11 +61,11 @@ def as_result(array: "Array") -> "Array":
 
 
 def evaluate(arrays: Sequence["Array"]) -> list[NDArray[Any]]:
-    """Returns the read-only values of `arrays`, which one plan computes."""
+    """Returns read-only values on the host for `arrays`, which one plan computes."""
     values: list[Any] = list(map(_array.value, arrays))
     if any(value is None for value in values):
         values = Planner.evaluate_anywhere(arrays)
-    return list(map(protected, values))
+    return [protected(on_host(value)) for value in values]
 
 
 def protected(value: NDArray[Any]) -> NDArray[Any]:

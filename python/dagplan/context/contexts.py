@@ -39,7 +39,9 @@ def _frozen(array: Any) -> FrozenArray:
         return array
     value = _array.value(array)
     assert value is not None
-    return FrozenArray(protected(value), array.axes, array.tags)
+    if isinstance(value, np.ndarray) and value.flags.writeable:
+        value = protected(value)
+    return FrozenArray(value, array.axes, array.tags)
 
 
 class DagplanArrayContext(ArrayContext):  # type: ignore[misc]

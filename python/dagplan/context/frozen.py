@@ -3,6 +3,7 @@
 Stored pickles name this module and the class FrozenArray, so neither may be renamed.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, Self
@@ -15,6 +16,8 @@ from pytools.tag import Taggable
 from dagplan import _array
 from dagplan.array.core import Array
 from dagplan.arrays import read_only
+from dagplan.gpus import GpuArray, Value
+from dagplan.lazy.planner import Planner
 from dagplan.watch.activity import Activity, Kind
 
 
@@ -27,10 +30,10 @@ def untagged_axes(count: int) -> tuple[Any, ...]:
 class FrozenArray(Taggable):  # type: ignore[misc]
     """Data with its tags. It has no arithmetic, and can be pickled or thawed in any context.
 
-    Nothing writes to `data`, which lazy arrays share.
+    Nothing writes to `data`, which lazy arrays share. It may be on a GPU.
     """
 
-    data: NDArray[Any]
+    data: Value
     axes: tuple[Any, ...]
     tags: frozenset[Any] = frozenset()
 
@@ -61,16 +64,16 @@ class FrozenArray(Taggable):  # type: ignore[misc]
         self.__dict__.update(state, data=read_only(state["data"]))
 
     def __len__(self) -> int:
-        return len(self.data)
+        return len(self.thawed() if isinstance(self.data, GpuArray) else self.data)
 
     def __getitem__(self, index: Any) -> Self:
-        return self._untagged(self.data[index])
+        return self._derived(lambda array: array[index])
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
         return np.array(self.data, dtype)
 
     def reshape(self, *shape: Any, order: Any = "C") -> Self:
-        return self._untagged(self.data.reshape(*shape, order=order))
+        return self._derived(lambda array: array.reshape(*shape, order=order))
 
     def thawed(self) -> Array:
         """Returns a lazy array with these data and tags."""
@@ -80,9 +83,9 @@ class FrozenArray(Taggable):  # type: ignore[misc]
         return array
 
     def get(self) -> NDArray[Any]:
-        """Returns a copy of the data."""
+        """Returns a copy of the data on the host."""
         with Activity(Kind.COPYING):
-            return self.data.copy()
+            return self.data.download() if isinstance(self.data, GpuArray) else self.data.copy()
 
     def with_tagged_axis(self, iaxis: int, tags: Any) -> Self:
         axes = list(self.axes)
@@ -92,5 +95,10 @@ class FrozenArray(Taggable):  # type: ignore[misc]
     def _with_new_tags(self, tags: frozenset[Any]) -> Self:
         return replace(self, tags=tags)
 
-    def _untagged(self, data: Any) -> Self:
-        return type(self)(np.asarray(data, order="C"), untagged_axes(data.ndim))
+    def _derived(self, select: Callable[[Any], Any]) -> Self:
+        """Returns an array without tags, which is computed where the data is."""
+        if isinstance(self.data, GpuArray):
+            (data,) = Planner.evaluate_anywhere([select(self.thawed())])
+        else:
+            data = np.asarray(select(self.data), order="C")
+        return type(self)(data, untagged_axes(data.ndim))

@@ -30,6 +30,7 @@ from dagplan import _array
 from dagplan.array.core import Array
 from dagplan.context.frozen import FrozenArray
 from dagplan.export.exporter import reachable
+from dagplan.gpus import GpuArray
 
 _SCALARS = (int, float, complex)
 LEAVES = (Array, pt.Array, FrozenArray, *_SCALARS)
@@ -187,7 +188,7 @@ def _array_bytes(holder: Any) -> int:
         held = [*gc.get_referents(*holder.__closure__ or ()), *(holder.__defaults__ or ())]
     found = (each.data if isinstance(each, FrozenArray) else each for each in reachable(held))
     lazy = _array.Graph([each for each in held if isinstance(each, Array)], False).data()
-    return sum(each.nbytes for each in (*found, *lazy) if isinstance(each, np.ndarray))
+    return sum(each.nbytes for each in (*found, *lazy) if isinstance(each, np.ndarray | GpuArray))
 
 
 def key_bytes(key: Any) -> int:

@@ -125,7 +125,8 @@ def _node(
 
 
 def _wrap(name: str, data: NDArray[Any]) -> "Array":
-    return _array.data(as_constant(name, data))
+    # A GPU keeps its copy of a value by the value's identity, and the program may change `data`.
+    return _array.data(as_constant(name, data).view())
 
 
 def from_pytato(arrays: Sequence[Any]) -> list["Array"]:

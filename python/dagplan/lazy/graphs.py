@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from dagplan import _array
 from dagplan.export.graph import ExportedGraph, fields_text
+from dagplan.gpus import on_host
 
 # `_array.Graph.literals` gives each literal this many bytes.
 _LITERAL_BYTES = 16
@@ -60,7 +61,7 @@ class LazyGraph(ExportedGraph):
         self._literals = [""] * len(literals_of(graph))
         self._data_are_inputs = variable is not None
         if variable is None:
-            self._data, self.constants = _name_equal_data(graph.data())
+            self._data, self.constants = _name_equal_data(map(on_host, graph.data()))
         else:
             self._data = [f"data {k}" for k in range(len(graph.data()))]
             for k in variable:

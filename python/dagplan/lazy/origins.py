@@ -11,8 +11,6 @@ from functools import partial
 from itertools import takewhile
 from typing import Any, ClassVar
 
-from numpy.typing import NDArray
-
 from dagplan import _array
 from dagplan.communicators import rank_in_program
 from dagplan.finite import Suspect, diagnose
@@ -109,8 +107,8 @@ class CheckedEvaluation:
             each._lock, each._at_hand.checked = threading.Lock(), -1
 
     def run(
-        self, graph: _array.Graph, inputs: Mapping[str, Any], checked: int
-    ) -> tuple[dict[str, NDArray[Any]], list[int]]:
+        self, graph: _array.Graph, arguments: list[Any], fixed: Iterable[int], checked: int
+    ) -> tuple[list[Any], list[int]]:
         """Checks the first `checked` outputs. Returns the values, and which others to drop.
 
         The program has not asked for the others, and may discard their NaNs. If it does not, they
@@ -123,7 +121,7 @@ class CheckedEvaluation:
                 at_hand.checked = checked
             at_hand.graph = graph
             try:
-                values = self._function(inputs)
+                values = self._function._values(arguments, fixed)
             finally:
                 at_hand.graph = None
             if checked == len(values):

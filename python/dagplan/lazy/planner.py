@@ -13,8 +13,8 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from dagplan import _array
-from dagplan.communicators import core_share
+from dagplan import _array, _core, gpus
+from dagplan.communicators import core_share, deal_gpus
 from dagplan.errors import Error, check_options
 from dagplan.export.graph import ExportedGraph
 from dagplan.export.tags import number_tags, pickle_tags, tag_pattern
@@ -27,7 +27,7 @@ from dagplan.lazy.identity import Identities, Identity, Ordinal
 from dagplan.lazy.ordering import restart_counting
 from dagplan.lazy.origins import CheckedEvaluation
 from dagplan.lazy.replay import Replay, next_name
-from dagplan.options import ProgramOptions, as_path
+from dagplan.options import ProgramOptions, as_path, count_devices, gpu_options_in
 from dagplan.watch import session
 from dagplan.watch.activity import EVALUATION, Activity, Kind, innermost, observers
 
@@ -81,6 +81,8 @@ class _Evaluation:
         self._dtypes = [graph.literal_dtype(k) for k in self.variable]
         self.outputs = [str(k) for k in range(graph.output_count())]
         self.plan: Plan
+        self.data_inputs: list[int] = []
+        """The positions of the plan's inputs that are data, and not literals."""
         self.check: CheckedEvaluation | None = None
 
     def _differs(self, literals: NDArray[np.uint8]) -> Any:
@@ -106,10 +108,13 @@ class _Evaluation:
             for k, dtype in zip(self.variable, self._dtypes, strict=True):
                 inputs[f"literal {k}"] = np.ndarray((), dtype, literals[k])
         unwanted: list[int] = []
+        function = self.plan.function
+        arguments = list(map(inputs.get, function.inputs))
         if self.check is None:
-            values = self.plan.function(inputs)
+            results = function._values(arguments, self.data_inputs)
         else:
-            values, unwanted = self.check.run(graph, inputs, checked)
+            results, unwanted = self.check.run(graph, arguments, self.data_inputs, checked)
+        values = dict(zip(function.outputs, results, strict=True))
         graph.finish([values[name] for name in self.outputs], unwanted)
 
 
@@ -119,12 +124,11 @@ def _why_planned(key: Hashable, known: _Evaluation | None, cache: PlanCache[_Eva
     return EVICTED if cache.has_evicted(key) else "the graph has a new structure or new shapes"
 
 
-def _estimate_bytes(function: Function, *, shares_scratch: bool, is_on_gpu: bool) -> int:
+def _estimate_bytes(function: Function, *, shares_scratch: bool) -> int:
     (rank,) = function.report["ranks"]
     tables_and_code = (48 << 10) + 512 * rank["kernels"] + 4096 * rank["distinct_kernels"]
-    scratch = 0 if shares_scratch and not is_on_gpu else rank["arena_bytes"]
-    copies = rank["input_bytes"] + rank["output_bytes"] if is_on_gpu else 0
-    return int(tables_and_code + rank["constant_bytes"] + scratch + copies)
+    scratch = 0 if shares_scratch else rank["arena_bytes"]
+    return int(tables_and_code + rank["constant_bytes"] + scratch)
 
 
 class Planner:
@@ -133,8 +137,8 @@ class Planner:
     defaults: ClassVar[dict[str, Any]] = {}
     """The options that the flags of `python -m dagplan` give to all planners."""
     _of_contexts: ClassVar[list[weakref.ref["Planner"]]] = []
-    _spares: ClassVar[dict[tuple[Any, Any], "Planner"]] = {}
-    """The planners that evaluate when no context fits, by their check and their threads."""
+    _spares: ClassVar[dict[Hashable, "Planner"]] = {}
+    """The planners that evaluate when no context fits, by their check, threads and GPUs."""
 
     def __init__(self, options: ProgramOptions, comm: Any = None) -> None:
         check_options("dagplan", options, ProgramOptions.__annotations__)
@@ -144,6 +148,7 @@ class Planner:
         self._options.pop("status_dir", None)
         self._options["profile"] = bool(self._options.get("profile"))
         self.check: str | None = self._options.get("check")
+        self.gpu_options = gpu_options_in(self._options)
         self.rank: int | None = None if comm is None else comm.Get_rank()
         if self.check:
             _array.record_stacks()
@@ -156,9 +161,10 @@ class Planner:
             # Plans without messages get no communicator, so they could not find this themselves.
             share = core_share(self._groups.everyone.comm)
             self._options["threads"] = self._options.get("threads") or share
+            deal_gpus(self._groups.everyone.comm, count_devices(self._options))
         self._freeze_options = {
             name: value for name, value in self._options.items() if name in _OPTIONS_OF_FREEZE
-        }
+        } | dict(self.gpu_options)
         self._local: PlanCache[_Evaluation] = PlanCache()
         self._shared: PlanCache[_Evaluation] = PlanCache(_KEPT_SHARED_PLANS)
         self.identities = Identities()
@@ -170,13 +176,19 @@ class Planner:
 
     @classmethod
     def evaluate_anywhere(
-        cls, arrays: Sequence[_array.Handle], *, are_results: bool = True, check: str | None = None
-    ) -> list[NDArray[Any]]:
+        cls,
+        arrays: Sequence[_array.Handle],
+        *,
+        are_results: bool = True,
+        check: str | None = None,
+        gpu_options: gpus.GpuOptions = (),
+    ) -> list[gpus.Value]:
         """Evaluates with the newest context, which knows its rank's share of the cores.
 
         An array does not know its context, so one with inexact arithmetic is passed over. It serves
         only for messages, which need its communicator. The newest context's check applies even
-        then, unless `check` gives another.
+        then, unless `check` gives another. So do its GPUs, unless `gpu_options` gives others.
+        Failing both, arrays are computed on the GPUs that hold their data, if any do.
         """
         planners = [planner for each in cls._of_contexts if (planner := each()) is not None]
         connected = [(each, each._groups) for each in planners if each._groups is not None]
@@ -193,16 +205,19 @@ class Planner:
             return connected[0][0].evaluate(arrays)
         exact = next((each for each in planners if each._options.get("math") != "fast"), None)
         check = check or (planners[0].check if planners else None)
-        if exact is None or (check and check != exact.check):
-            exact = cls._spare(check, planners[0]._options.get("threads") if planners else None)
+        place = gpu_options or (planners[0].gpu_options if planners else ())
+        if not place and _core.gpu_array_count():
+            place = gpus.options_for(_array.Graph(arrays, False).data())
+        if exact is None or (check and check != exact.check) or place != exact.gpu_options:
+            threads = planners[0]._options.get("threads") if planners else None
+            exact = cls._spare(check, threads, place)
         return exact.evaluate(arrays, are_results=are_results)
 
     @classmethod
-    def _spare(cls, check: Any, threads: int | None) -> "Planner":
-        if (spare := cls._spares.get((check, threads))) is None:
-            given: Any = {"check": check} if check else {}
-            spare = Planner(given | ({"threads": threads} if threads else {}))
-            cls._spares[check, threads] = spare
+    def _spare(cls, check: Any, threads: int | None, place: gpus.GpuOptions) -> "Planner":
+        if (spare := cls._spares.get((check, threads, place))) is None:
+            given: Any = {"check": check or None, "threads": threads or None, **dict(place)}
+            spare = cls._spares[check, threads, place] = Planner(given)
         return spare
 
     def compile(
@@ -237,8 +252,13 @@ class Planner:
         )
         return plan
 
-    def call(self, plan: Plan, arguments: list[Any], identity: Identity) -> list[NDArray[Any]]:
-        """Runs a plan of `compile`, once its peers have reached it too."""
+    def call(
+        self, plan: Plan, arguments: list[Any], fixed: Iterable[int], identity: Identity
+    ) -> list[gpus.Value]:
+        """Runs a plan of `compile`, once its peers have reached it too.
+
+        The arguments at the positions `fixed` are values that never change.
+        """
         if plan.peers and self._groups is not None:
             lockstep = self._groups.lockstep
             try:
@@ -249,8 +269,8 @@ class Planner:
                 plan.function._abandon(error)
                 raise
         if plan.replay is not None:
-            return plan.replay.call(plan.function, arguments)
-        return plan.function.call(arguments)
+            return plan.replay.call(plan.function, arguments, fixed)
+        return plan.function._values(arguments, fixed)
 
     def record_failure(self, function: str, error: BaseException) -> None:
         """Records a call that failed before its plan. Ranks go on only if it failed on all."""
@@ -264,7 +284,7 @@ class Planner:
 
     def evaluate(
         self, arrays: Sequence[_array.Handle], *, are_results: bool = True
-    ) -> list[NDArray[Any]]:
+    ) -> list[gpus.Value]:
         """Gives each array its value. Graphs that differ only in data and tags share a plan.
 
         Unless they `are_results`, the arrays that would fail the check stay lazy instead.
@@ -329,6 +349,8 @@ class Planner:
             made = _Evaluation(graph, earlier)
             text = LazyGraph(graph, made.outputs, variable=made.variable)
             made.plan = self._plan(text, group, self._freeze_options)
+            names = enumerate(made.plan.function.inputs)
+            made.data_inputs = [k for k, name in names if name.startswith("data")]
             if self.check:
                 made.check = CheckedEvaluation(made.plan.function, text, self.rank)
         return made
@@ -350,9 +372,8 @@ class Planner:
         if replay is not None:
             replay.save_graph(graph)
         function = plan_once(graph, group and group.comm, options)
-        held = _estimate_bytes(
-            function, shares_scratch=not graph.messages, is_on_gpu=options.get("target") == "cuda"
-        )
+        shares_scratch = not graph.messages and count_devices(options) <= 1
+        held = _estimate_bytes(function, shares_scratch=shares_scratch)
         if group is None:
             return Plan(function, held, replay=replay)
         (token,) = group.largest([secrets.randbits(62)])

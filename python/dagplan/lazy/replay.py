@@ -3,19 +3,19 @@
 import os
 import shutil
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from dagplan import _core
 from dagplan.communicators import fail_on_all_ranks
 from dagplan.errors import Error
 from dagplan.export.graph import ExportedGraph
 from dagplan.function import Function
+from dagplan.gpus import wait_for
 from dagplan.watch.ranks import world
 
 _names_given: Counter[Path] = Counter()
@@ -60,7 +60,7 @@ class Replay:
         with fail_on_all_ranks(self._comm), self._writing():
             graph.save(self._folder / "graph")
 
-    def call(self, function: Function, arguments: Sequence[Any]) -> list[NDArray[Any]]:
+    def call(self, function: Function, arguments: list[Any], fixed: Iterable[int]) -> list[Any]:
         """Calls the function, and saves the inputs of its first call and of any that fails."""
         try:
             if not self._has_inputs:
@@ -70,13 +70,16 @@ class Replay:
             function._abandon(error)
             raise
         try:
-            return function.call(arguments)
+            results = function._values(arguments, fixed)
+            # The inputs would be gone by the time that a later wait found the failure.
+            wait_for(results)
         except Error as error:
             # A full disk must not hide why the call failed.
             with suppress(Error):
                 self._save_inputs("failed-inputs", function, arguments)
                 error.add_note(f"The graph and the inputs of this call are in {self._folder}.")
             raise
+        return results
 
     def _save_inputs(self, name: str, function: Function, arguments: Sequence[Any]) -> None:
         arrays: dict[str, Any] = dict(zip(function.inputs, arguments, strict=True))

@@ -139,6 +139,11 @@ class _Specialization:
         frozen = sum(getattr(getattr(leaf, "data", None), "nbytes", 0) for leaf in self._fixed)
         return frozen + (self.plan.held_bytes if self.plan else 0)
 
+    def _fixed_inputs(self, leaves: list[Any]) -> list[int]:
+        """Returns the inputs that are lazy or frozen arrays, whose values never change."""
+        given = (leaves[k] for k in self._inputs)
+        return [k for k, leaf in enumerate(given) if not isinstance(leaf, (np.ndarray, *SCALARS))]
+
     def __call__(self, owner: "TracedFunction", leaves: list[Any], data: list[Any]) -> Any:
         results: list[Any] = self._fixed.copy()
         self.closure.pass_outwards()
@@ -146,7 +151,8 @@ class _Specialization:
             for k in self._written:
                 _check_writable(owner.name, leaves, k, self.closure)
             given = [data[k] for k in self._inputs]
-            computed = _array.results(owner.planner.call(self.plan, given, owner.identity))
+            fixed = self._fixed_inputs(leaves) if owner.planner.gpu_options else ()
+            computed = _array.results(owner.planner.call(self.plan, given, fixed, owner.identity))
             for (k, tags), position in zip(self._arrays, self._outputs, strict=False):
                 results[k] = computed[position]
                 results[k]._tags = tags

@@ -18,7 +18,7 @@ from dagplan.array.values import NUMBERS, as_array, is_foreign_array
 from dagplan.arrays import DTYPES, ArraySpec, as_constant, host_view, read_only
 from dagplan.errors import ArgumentError, Error, check_name
 
-Evaluate = Callable[[list[Any]], list[NDArray[Any]]]
+Evaluate = Callable[[list[Any]], list[Any]]
 _Build = Callable[[Mapping[str, NDArray[Any]]], Any]
 
 # These are part of a container's structure, and are not saved.

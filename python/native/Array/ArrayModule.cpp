@@ -51,7 +51,21 @@ nb::object wrapStrong(NodeRef node) {
   return wrapResult(std::move(node));
 }
 
+/// A value is a NumPy array, or an object that stands for an array on a GPU.
+/// The latter is told from others by its identity.
+const void *addressOf(nb::handle value) {
+  return PyObject_CheckBuffer(value.ptr()) ? Buffer(value).buf : value.ptr();
+}
+
 NodeRef createData(nb::handle array) {
+  if (!PyObject_CheckBuffer(array.ptr())) {
+    NodeRef node =
+        createNode(Node::Kind::Data,
+                   rules::ArrayType(dtypeOf(array.attr("dtype")),
+                                    nb::cast<Extents>(array.attr("shape"))));
+    node->setValue(payloadOf(array), addressOf(array));
+    return node;
+  }
   Buffer buffer(array);
   rules::ArrayType type(dtypeOf(array.attr("dtype")),
                         {buffer.shape, size_t(buffer.ndim)});
@@ -262,7 +276,7 @@ void bindGraph(nb::module_ &module) {
               graph.outputs[k]->op != "recv")
             continue;
           nb::object value = values[k];
-          graph.outputs[k]->setValue(payloadOf(value), Buffer(value).buf);
+          graph.outputs[k]->setValue(payloadOf(value), addressOf(value));
         }
         for (Node *message : graph.messages)
           message->finishSend();

@@ -26,7 +26,7 @@ struct JobOptions {
   double messageDelaySeconds = 0;
   /// Saves memory in a process that has many jobs and binds their arrays.
   /// Inputs and outputs get memory only if a step needs it, jobs without
-  /// messages share one arena, and equal constants of CPU plans are held once.
+  /// messages share one arena, and equal constants are held once.
   bool sharesMemory = false;
   /// The GPUs to assign to the devices of this host's ranks, in order and
   /// starting over at the end. An empty list means all GPUs.
@@ -60,6 +60,10 @@ public:
   /// Runs one step of each rank, and allocates nothing. If it fails part-way,
   /// a job with states, messages or several ranks refuses further steps.
   void step();
+  /// Like `step`, but a rank on GPUs returns once its last work is queued,
+  /// unless the job profiles or checks. If that work fails, the error is thrown
+  /// by the next wait for the GPU, and by any use of the results.
+  void submit();
 
   /// A step that fails the check calls `diagnoser` before it throws or returns.
   void setDiagnoser(Diagnoser diagnoser);

@@ -8,7 +8,20 @@
 #include "dagplan/Runtime/Core/RankObserver.h"
 #include "dagplan/Support/Array.h"
 
+#include <memory>
+
 namespace dagplan::runtime {
+
+namespace gpu {
+class GpuBuffer;
+}
+
+/// A dense array on GPUs, which never changes. Its copies share the memory.
+struct GpuArray {
+  DType dtype;
+  std::vector<int64_t> shape;
+  std::shared_ptr<gpu::GpuBuffer> buffer;
+};
 
 /// A dense array in the job's memory, which may be written.
 struct StateView {
@@ -35,6 +48,17 @@ public:
   /// removes the binding. A step refuses to run if a bound output overlaps any
   /// other bound array.
   virtual void bindOutput(size_t index, std::span<char> bytes) = 0;
+
+  /// These three throw unless the plan is for GPUs. The first returns a copy of
+  /// `array` whose pages lie where the plan wants those of the input.
+  virtual GpuArray placeInput(size_t index, const ArrayView &array) = 0;
+  /// Like `bindInput`, for an input that is no stream. The array is copied only
+  /// if the rank's devices cannot use it where it is.
+  virtual void bindGpuInput(size_t index, const GpuArray &array) = 0;
+  /// Returns the last step's result, which later steps leave alone.
+  virtual GpuArray gpuOutput(size_t index) = 0;
+  /// Drops all bindings and results. Only the states keep their values.
+  virtual void releaseArrays() = 0;
 
   /// Returns what the next step will read, with all rows of a stream. The view
   /// is valid until the next step or `setInput`.

@@ -17,7 +17,9 @@ void checkWithPeers(Communicator &communicator, const format::RankPlan &plan,
 /// several ranks may use is divided among them.
 int shareOfCores(Communicator &communicator);
 
-/// Sums `value` over the ranks on this host that come before this one.
-int64_t sumOfEarlierOnHost(Communicator &communicator, int64_t value);
+/// Returns how many GPUs the processes before this one on its host take. The
+/// first call with any `devices` decides that for all later ones, so that all
+/// plans of a process share their GPUs. `communicator` may be null.
+int64_t dealGpus(Communicator *communicator, int64_t devices);
 
 } // namespace dagplan::runtime

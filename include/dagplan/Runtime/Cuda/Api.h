@@ -25,6 +25,7 @@ using FunctionHandle = struct OpaqueFunction *;
 using StreamHandle = struct OpaqueStream *;
 using EventHandle = struct OpaqueEvent *;
 using GraphHandle = struct OpaqueGraph *;
+using NodeHandle = struct OpaqueNode *;
 using ExecutableHandle = struct OpaqueExecutable *;
 
 enum class DeviceAttribute : uint32_t {
@@ -35,10 +36,11 @@ enum class DeviceAttribute : uint32_t {
 };
 enum class JitOption : uint32_t { ErrorLog = 5, ErrorLogBytes = 6 };
 enum class CaptureMode : uint32_t { Relaxed = 2 };
+enum class CaptureStatus : uint32_t { None = 0, Active = 1 };
 enum class Granularity : uint32_t { Minimum = 0 };
 
 constexpr unsigned hostAllocPortable = 1, hostAllocDeviceMap = 2;
-constexpr unsigned streamNonBlocking = 1;
+constexpr unsigned streamBlocking = 0, streamNonBlocking = 1;
 constexpr unsigned eventDisableTiming = 2;
 /// Makes the recording of an event a node of the graph that is being captured.
 constexpr unsigned eventRecordExternal = 1;
@@ -61,6 +63,15 @@ struct AllocationProperties {
 struct AccessDescription {
   MemoryLocation location;
   uint32_t flags = 3;
+};
+
+/// This is the first version of the struct, which all drivers take.
+struct KernelNodeParameters {
+  FunctionHandle function;
+  /// These are the three extents of the grid, and then those of a block.
+  std::array<unsigned, 6> extents;
+  unsigned sharedBytes;
+  void **parameters, **extra;
 };
 
 /// CALL(member of Driver, exported symbol, parameters...). All return a Status.
@@ -118,16 +129,22 @@ struct AccessDescription {
        unsigned)                                                               \
   CALL(streamBeginCapture, cuStreamBeginCapture_v2, StreamHandle, CaptureMode) \
   CALL(streamEndCapture, cuStreamEndCapture, StreamHandle, GraphHandle *)      \
+  CALL(streamGetCaptureInfo, cuStreamGetCaptureInfo_v2, StreamHandle,          \
+       CaptureStatus *, uint64_t *, GraphHandle *, const NodeHandle **,        \
+       size_t *)                                                               \
   CALL(eventCreate, cuEventCreate, EventHandle *, unsigned)                    \
   CALL(eventDestroy, cuEventDestroy_v2, EventHandle)                           \
   CALL(eventRecord, cuEventRecordWithFlags, EventHandle, StreamHandle,         \
        unsigned)                                                               \
   CALL(eventQuery, cuEventQuery, EventHandle)                                  \
+  CALL(eventSynchronize, cuEventSynchronize, EventHandle)                      \
   CALL(eventElapsedTime, cuEventElapsedTime, float *, EventHandle,             \
        EventHandle)                                                            \
   CALL(graphDestroy, cuGraphDestroy, GraphHandle)                              \
   CALL(graphInstantiate, cuGraphInstantiateWithFlags, ExecutableHandle *,      \
        GraphHandle, unsigned long long)                                        \
+  CALL(graphSetKernelNode, cuGraphExecKernelNodeSetParams, ExecutableHandle,   \
+       NodeHandle, const KernelNodeParameters *)                               \
   CALL(graphLaunch, cuGraphLaunch, ExecutableHandle, StreamHandle)             \
   CALL(graphExecDestroy, cuGraphExecDestroy, ExecutableHandle)
 

@@ -7,6 +7,7 @@
 #include "dagplan/Runtime/Cuda/Driver.h"
 
 #include <memory>
+#include <mutex>
 #include <string>
 #include <string_view>
 
@@ -63,6 +64,10 @@ public:
   ~Current();
 };
 
+/// A wait for a whole context would spoil another thread's capture of a graph,
+/// so both hold this lock.
+std::mutex &captureMutex();
+
 /// Releases a handle with its GPU current.
 struct Release {
   void operator()(void *pinned) const;
@@ -100,8 +105,11 @@ PinnedMemory allocatePinned(const Gpu &gpu, int64_t bytes,
 Module loadModule(const Gpu &gpu, const std::string &image);
 FunctionHandle findFunction(const Gpu &gpu, const Module &module,
                             const std::string &name);
-/// The stream does not synchronise with the default stream.
-Stream makeStream(const Gpu &gpu);
+Stream makeStream(const Gpu &gpu, unsigned flags = streamNonBlocking);
+/// Waits for a stream before a release, and so ignores any failure.
+void finishQuietly(const Gpu &gpu, StreamHandle stream);
 Event makeEvent(const Gpu &gpu, unsigned flags = eventDisableTiming);
+/// Whether the work before an event is still to finish. Failed work is not.
+bool isPending(const Gpu &gpu, EventHandle event);
 
 } // namespace dagplan::cuda

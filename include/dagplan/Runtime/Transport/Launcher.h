@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 
@@ -19,5 +20,9 @@ struct Launcher {
 
 /// Returns nothing if this process is known to be the only one.
 std::optional<Launcher> findLauncher();
+
+/// Returns this process's number among those that its launcher has started on
+/// this host, if the launcher tells.
+std::optional<int64_t> numberOnHost();
 
 } // namespace dagplan::runtime

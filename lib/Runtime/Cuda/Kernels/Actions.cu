@@ -59,7 +59,7 @@ KERNEL dagplan_copy_rows(CopyRows copy) {
     to += index / copy.unitsPerBlock * copy.blockStride;
     index %= copy.unitsPerBlock;
   }
-  copyUnit(to + index * copy.unitBytes, from, copy.unitBytes);
+  copyUnit(to + index * copy.unitBytes, from, copy.unitBytes, !copy.from);
 }
 
 DEVICE uint64_t offsetOf(uint64_t position, const auto &strides) {

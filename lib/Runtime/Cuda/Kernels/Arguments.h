@@ -20,7 +20,8 @@ struct Fault {
 
 /// Copies a dense source to blocks that lie `blockStride` bytes apart. For an
 /// update, `start` is the address of the number of rows to skip in each block,
-/// as UpdateGeometry describes it. For a plain copy, `start` is 0.
+/// as UpdateGeometry describes it. For a plain copy, `start` is 0. If `from` is
+/// 0, it writes zeros.
 struct CopyRows {
   static constexpr const char *kernel = "dagplan_copy_rows";
   uint64_t units, unitBytes, to, from, unitsPerBlock, blockStride;

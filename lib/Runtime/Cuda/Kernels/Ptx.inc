@@ -12,125 +12,146 @@ inline constexpr const char *actionsPtx = R"ptx(
 	.param .align 8 .b8 dagplan_copy_rows_param_0[96]
 )
 {
-	.reg .pred 	%p<15>;
+	.reg .pred 	%p<20>;
 	.reg .b16 	%rs<3>;
 	.reg .b32 	%r<13>;
 	.reg .b64 	%rd<38>;
 	mov.b64 	%rd1, dagplan_copy_rows_param_0;
 	mov.u32 	%r1, %ctaid.x;
 	mov.u32 	%r2, %ntid.x;
-	mul.wide.u32 	%rd13, %r1, %r2;
+	mul.wide.u32 	%rd14, %r1, %r2;
 	mov.u32 	%r3, %tid.x;
-	cvt.u64.u32 	%rd14, %r3;
-	add.s64 	%rd2, %rd13, %rd14;
-	ld.param.b64 	%rd35, [dagplan_copy_rows_param_0+16];
+	cvt.u64.u32 	%rd15, %r3;
+	add.s64 	%rd2, %rd14, %rd15;
+	ld.param.b64 	%rd32, [dagplan_copy_rows_param_0+16];
 	ld.param.b64 	%rd3, [dagplan_copy_rows_param_0+48];
 	setp.eq.b64 	%p1, %rd3, 0;
 	@%p1 bra 	$L__BB0_9;
-	ld.param.b64 	%rd33, [%rd1+56];
-	setp.eq.b64 	%p2, %rd33, 0;
-	mov.b64 	%rd34, 0;
+	ld.param.b64 	%rd30, [%rd1+56];
+	setp.eq.b64 	%p2, %rd30, 0;
+	mov.b64 	%rd31, 0;
 	@%p2 bra 	$L__BB0_4;
 	add.s64 	%rd4, %rd3, -1;
-	mov.b64 	%rd34, 0;
+	mov.b64 	%rd31, 0;
 $L__BB0_3:
 	.pragma "nounroll";
-	add.s64 	%rd5, %rd33, -1;
-	shl.b64 	%rd15, %rd34, 8;
-	add.s64 	%rd16, %rd4, %rd33;
-	ld.global.b8 	%rd17, [%rd16];
-	or.b64 	%rd34, %rd15, %rd17;
+	add.s64 	%rd5, %rd30, -1;
+	shl.b64 	%rd16, %rd31, 8;
+	add.s64 	%rd17, %rd4, %rd30;
+	ld.global.b8 	%rd18, [%rd17];
+	or.b64 	%rd31, %rd16, %rd18;
 	setp.ne.b64 	%p3, %rd5, 0;
-	mov.b64 	%rd33, %rd5;
+	mov.b64 	%rd30, %rd5;
 	@%p3 bra 	$L__BB0_3;
 $L__BB0_4:
 	ld.param.b32 	%r4, [%rd1+64];
-	shl.b64 	%rd18, %rd34, %r4;
-	shr.s64 	%rd6, %rd18, %r4;
+	shl.b64 	%rd19, %rd31, %r4;
+	shr.s64 	%rd6, %rd19, %r4;
 	ld.param.b64 	%rd7, [%rd1+72];
 	setp.le.u64 	%p4, %rd6, %rd7;
 	@%p4 bra 	$L__BB0_7;
 	setp.ne.b64 	%p5, %rd2, 0;
 	@%p5 bra 	$L__BB0_8;
-	ld.param.b64 	%rd20, [%rd1+88];
-	st.global.b64 	[%rd20+8], %rd6;
-	st.global.b64 	[%rd20], 1;
+	ld.param.b64 	%rd21, [%rd1+88];
+	st.global.b64 	[%rd21+8], %rd6;
+	st.global.b64 	[%rd21], 1;
 	bra.uni 	$L__BB0_8;
 $L__BB0_7:
-	ld.param.b64 	%rd19, [%rd1+80];
-	mad.lo.s64 	%rd35, %rd19, %rd6, %rd35;
+	ld.param.b64 	%rd20, [%rd1+80];
+	mad.lo.s64 	%rd32, %rd20, %rd6, %rd32;
 $L__BB0_8:
 	setp.gt.u64 	%p6, %rd6, %rd7;
-	@%p6 bra 	$L__BB0_25;
+	@%p6 bra 	$L__BB0_35;
 $L__BB0_9:
-	ld.param.b64 	%rd21, [%rd1];
-	setp.ge.u64 	%p7, %rd2, %rd21;
-	@%p7 bra 	$L__BB0_25;
-	ld.param.b64 	%rd22, [%rd1+24];
-	ld.param.b64 	%rd8, [%rd1+8];
-	mul.lo.s64 	%rd9, %rd8, %rd2;
-	ld.param.b64 	%rd11, [%rd1+32];
-	setp.lt.u64 	%p8, %rd2, %rd11;
-	mov.b64 	%rd37, %rd9;
+	ld.param.b64 	%rd22, [%rd1];
+	setp.ge.u64 	%p7, %rd2, %rd22;
+	@%p7 bra 	$L__BB0_35;
+	ld.param.b64 	%rd8, [%rd1+24];
+	ld.param.b64 	%rd9, [%rd1+8];
+	mul.lo.s64 	%rd10, %rd9, %rd2;
+	ld.param.b64 	%rd12, [%rd1+32];
+	setp.lt.u64 	%p8, %rd2, %rd12;
+	mov.b64 	%rd34, %rd10;
 	@%p8 bra 	$L__BB0_15;
-	or.b64 	%rd23, %rd2, %rd11;
+	or.b64 	%rd23, %rd2, %rd12;
 	and.b64 	%rd24, %rd23, -4294967296;
 	setp.ne.b64 	%p9, %rd24, 0;
 	@%p9 bra 	$L__BB0_13;
 	bra.uni 	$L__BB0_12;
 $L__BB0_13:
-	div.u64 	%rd36, %rd2, %rd11;
+	div.u64 	%rd33, %rd2, %rd12;
 	bra.uni 	$L__BB0_14;
 $L__BB0_12:
-	cvt.u32.u64 	%r5, %rd11;
+	cvt.u32.u64 	%r5, %rd12;
 	cvt.u32.u64 	%r6, %rd2;
 	div.u32 	%r7, %r6, %r5;
-	cvt.u64.u32 	%rd36, %r7;
+	cvt.u64.u32 	%rd33, %r7;
 $L__BB0_14:
 	ld.param.b64 	%rd25, [%rd1+40];
-	mad.lo.s64 	%rd35, %rd25, %rd36, %rd35;
-	mul.lo.s64 	%rd26, %rd36, %rd11;
+	mad.lo.s64 	%rd32, %rd25, %rd33, %rd32;
+	mul.lo.s64 	%rd26, %rd33, %rd12;
 	sub.s64 	%rd27, %rd2, %rd26;
-	mul.lo.s64 	%rd37, %rd27, %rd8;
+	mul.lo.s64 	%rd34, %rd27, %rd9;
 $L__BB0_15:
-	add.s64 	%rd10, %rd9, %rd22;
-	add.s64 	%rd12, %rd37, %rd35;
-	add.s64 	%rd29, %rd8, -2;
+	add.s64 	%rd11, %rd10, %rd8;
+	add.s64 	%rd13, %rd34, %rd32;
+	add.s64 	%rd29, %rd9, -2;
 	mov.b64 	{%r8, %r9}, %rd29;
 	shf.l.wrap.b32 	%r10, %r9, %r8, 31;
 	shf.l.wrap.b32 	%r11, %r8, %r9, 31;
 	mov.b64 	%rd28, {%r11, %r10};
 	setp.gt.s64 	%p10, %rd28, 2;
-	@%p10 bra 	$L__BB0_19;
+	@%p10 bra 	$L__BB0_21;
 	setp.eq.b64 	%p13, %rd28, 0;
-	@%p13 bra 	$L__BB0_23;
+	@%p13 bra 	$L__BB0_29;
 	setp.eq.b64 	%p14, %rd28, 1;
 	@%p14 bra 	$L__BB0_18;
-	bra.uni 	$L__BB0_24;
+	bra.uni 	$L__BB0_32;
 $L__BB0_18:
-	ld.global.b32 	%r12, [%rd10];
-	st.global.b32 	[%rd12], %r12;
-	bra.uni 	$L__BB0_25;
-$L__BB0_19:
+	setp.eq.b64 	%p16, %rd8, 0;
+	mov.b32 	%r12, 0;
+	@%p16 bra 	$L__BB0_20;
+	ld.global.b32 	%r12, [%rd11];
+$L__BB0_20:
+	st.global.b32 	[%rd13], %r12;
+	bra.uni 	$L__BB0_35;
+$L__BB0_21:
 	setp.eq.b64 	%p11, %rd28, 3;
-	@%p11 bra 	$L__BB0_22;
+	@%p11 bra 	$L__BB0_26;
 	setp.ne.b64 	%p12, %rd28, 7;
-	@%p12 bra 	$L__BB0_24;
-	ld.global.v2.b64 	{%rd31, %rd32}, [%rd10];
-	st.global.v2.b64 	[%rd12], {%rd31, %rd32};
-	bra.uni 	$L__BB0_25;
-$L__BB0_24:
-	ld.global.b8 	%rs2, [%rd10];
-	st.global.b8 	[%rd12], %rs2;
-	bra.uni 	$L__BB0_25;
-$L__BB0_23:
-	ld.global.b16 	%rs1, [%rd10];
-	st.global.b16 	[%rd12], %rs1;
-	bra.uni 	$L__BB0_25;
-$L__BB0_22:
-	ld.global.b64 	%rd30, [%rd10];
-	st.global.b64 	[%rd12], %rd30;
+	@%p12 bra 	$L__BB0_32;
+	setp.eq.b64 	%p18, %rd8, 0;
+	mov.b64 	%rd35, 0;
+	mov.b64 	%rd36, %rd35;
+	@%p18 bra 	$L__BB0_25;
+	ld.global.v2.b64 	{%rd35, %rd36}, [%rd11];
 $L__BB0_25:
+	st.global.v2.b64 	[%rd13], {%rd35, %rd36};
+	bra.uni 	$L__BB0_35;
+$L__BB0_32:
+	setp.eq.b64 	%p19, %rd8, 0;
+	mov.b16 	%rs2, 0;
+	@%p19 bra 	$L__BB0_34;
+	ld.global.b8 	%rs2, [%rd11];
+$L__BB0_34:
+	st.global.b8 	[%rd13], %rs2;
+	bra.uni 	$L__BB0_35;
+$L__BB0_29:
+	setp.eq.b64 	%p15, %rd8, 0;
+	mov.b16 	%rs1, 0;
+	@%p15 bra 	$L__BB0_31;
+	ld.global.b16 	%rs1, [%rd11];
+$L__BB0_31:
+	st.global.b16 	[%rd13], %rs1;
+	bra.uni 	$L__BB0_35;
+$L__BB0_26:
+	setp.eq.b64 	%p17, %rd8, 0;
+	mov.b64 	%rd37, 0;
+	@%p17 bra 	$L__BB0_28;
+	ld.global.b64 	%rd37, [%rd11];
+$L__BB0_28:
+	st.global.b64 	[%rd13], %rd37;
+$L__BB0_35:
 	ret;
 }
 .visible .entry dagplan_convert_layout(

@@ -4,11 +4,20 @@
 #include "dagplan/Runtime/Cuda/Api.h"
 
 #include <cuda.h>
+#include <cudaTypedefs.h>
 
 #include <string_view>
 #include <type_traits>
 
 using namespace dagplan::cuda;
+
+// Drivers before CUDA 12 lack the newest versions of these two calls, and
+// cuda.h hides the older ones.
+#undef cuGraphExecKernelNodeSetParams
+std::remove_pointer_t<PFN_cuGraphExecKernelNodeSetParams_v10010>
+    cuGraphExecKernelNodeSetParams;
+std::remove_pointer_t<PFN_cuStreamGetCaptureInfo_v11030>
+    cuStreamGetCaptureInfo_v2;
 
 template <typename T>
 struct Theirs {
@@ -35,6 +44,9 @@ STANDS_FOR(FunctionHandle, CUfunction)
 STANDS_FOR(StreamHandle, CUstream)
 STANDS_FOR(EventHandle, CUevent)
 STANDS_FOR(GraphHandle, CUgraph)
+STANDS_FOR(NodeHandle, CUgraphNode)
+STANDS_FOR(CaptureStatus, CUstreamCaptureStatus)
+STANDS_FOR(KernelNodeParameters, CUDA_KERNEL_NODE_PARAMS_v1)
 STANDS_FOR(ExecutableHandle, CUgraphExec)
 STANDS_FOR(DeviceAttribute, CUdevice_attribute)
 STANDS_FOR(JitOption, CUjit_option)
@@ -74,6 +86,15 @@ SAME(CaptureMode::Relaxed, CU_STREAM_CAPTURE_MODE_RELAXED)
 SAME(Granularity::Minimum, CU_MEM_ALLOC_GRANULARITY_MINIMUM)
 SAME(hostAllocPortable, CU_MEMHOSTALLOC_PORTABLE)
 SAME(hostAllocDeviceMap, CU_MEMHOSTALLOC_DEVICEMAP)
+SAME(CaptureStatus::None, CU_STREAM_CAPTURE_STATUS_NONE)
+SAME(CaptureStatus::Active, CU_STREAM_CAPTURE_STATUS_ACTIVE)
+SAME(offsetof(KernelNodeParameters, extents),
+     offsetof(CUDA_KERNEL_NODE_PARAMS_v1, gridDimX))
+SAME(offsetof(KernelNodeParameters, sharedBytes),
+     offsetof(CUDA_KERNEL_NODE_PARAMS_v1, sharedMemBytes))
+SAME(offsetof(KernelNodeParameters, parameters),
+     offsetof(CUDA_KERNEL_NODE_PARAMS_v1, kernelParams))
+SAME(streamBlocking, CU_STREAM_DEFAULT)
 SAME(streamNonBlocking, CU_STREAM_NON_BLOCKING)
 SAME(eventDisableTiming, CU_EVENT_DISABLE_TIMING)
 SAME(eventRecordExternal, CU_EVENT_RECORD_EXTERNAL)

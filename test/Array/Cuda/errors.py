@@ -1,0 +1,74 @@
+# RUN: python3 %s
+"""The error of a call that was only queued is raised later, and none of its values escapes."""
+
+import os
+
+import dagplan
+import dagplan.array as xp
+import numpy as np
+from numpy.testing import assert_array_equal
+from samples import raises
+from traffic import calls
+
+os.environ["STAND_IN_MEMORY_BYTES"] = str(8 << 20)
+
+
+def pick(x, at):
+    return x[at]
+
+
+WHERE = f"errors.py:{pick.__code__.co_firstlineno + 1}"
+take, twice = dagplan.jit(pick, target="cuda"), dagplan.jit(lambda x: 2 * x, target="cuda")
+x, good, bad = xp.asarray(np.arange(4.0), device="cuda:0"), np.array([3, 1]), np.array([0, 4])
+before = twice(take(x, good))
+before.block_until_ready()
+
+with calls() as seen:
+    wrong = take(x, bad)
+    derived, unrelated = twice(wrong), twice(before)
+assert not seen.gpus(), seen
+with raises(dagplan.Error, WHERE):
+    np.asarray(unrelated)
+assert_array_equal(unrelated, [12, 4])
+assert_array_equal(take(x, good), [3, 1])
+for use in np.asarray, twice, lambda a: float(a.sum()), lambda a: a.__dlpack__():
+    for array in wrong, derived:
+        with raises(dagplan.Error, "out of range"):
+            use(array)
+
+# Of several calls that are queued, only the one that failed loses its results.
+results = [take(x, at) for at in (good, bad, good)]
+with raises(dagplan.Error, WHERE):
+    results[0].block_until_ready()
+assert results[0].tolist() == results[2].tolist() == [3, 1]
+with raises(dagplan.Error, WHERE):
+    results[1].tolist()
+
+# The error outlives its function, and stops a loop that never asks for a value.
+wrong = dagplan.jit(pick, target="cuda")(x, bad)
+with raises(dagplan.Error, WHERE):
+    wrong.tolist()
+state = x
+with raises(dagplan.Error, WHERE):
+    for _ in range(3):
+        state = take(state, np.array([0, 1, 2, 9]))
+
+# The check of results works on the GPU, and names the line at fault.
+root = dagplan.jit(lambda x: np.sqrt(x - 1), target="cuda", check="finite")
+with raises(dagplan.NotFiniteError, f"errors.py:{root.function.__code__.co_firstlineno}"):
+    root(x)
+larger = (x + 1).block_until_ready()
+with calls() as seen:
+    result = root(larger)
+assert not seen.downloads() and result.tolist() == np.sqrt(np.arange(4.0)).tolist()
+
+# The pool returns its idle blocks before it reports a lack of memory.
+for megabytes in 3, 4, 5:
+    xp.asarray(np.zeros(megabytes << 17), device="cuda:0")
+with raises(dagplan.Error, "GPU 0 (test stand-in) is out of memory for an array"):
+    xp.asarray(np.zeros(8 << 17), device="cuda:0")
+with raises(dagplan.Error, "there is no GPU 7"):
+    x.to_device("cuda:7")
+with raises(ValueError, "such as 'cuda:0', not 'gpu'"):
+    x.to_device("gpu")
+assert x.to_device("cuda:1").to_device("cpu").tolist() == [0, 1, 2, 3]
