@@ -139,12 +139,32 @@ nb::object describeTensor(nb::handle owner) {
       .cast();
 }
 
-nb::object lend(nb::handle owner, uintptr_t stream, bool isWritable) {
+/// nanobind has no way to set the flag that marks a copy.
+void markAsCopy(const nb::capsule &capsule) {
+  struct VersionedHeader {
+    uint32_t major, minor;
+    void *context, *deleter;
+    uint64_t flags;
+  };
+  constexpr uint64_t isCopied = 2;
+  if (std::string_view(capsule.name()) == "dltensor_versioned")
+    static_cast<VersionedHeader *>(capsule.data())->flags |= isCopied;
+}
+
+/// Returns the capsule for a consumer. A copy is its own, and may be written.
+nb::capsule lend(nb::handle owner, uintptr_t stream, bool isCopy,
+                 nb::handle maxVersion) {
   const DagplanGpuArray *array = nb::cast<const GpuArray &>(owner).handle.get();
   waitWithoutGil([&] {
     return dagplanGpuArrayExport(array, std::bit_cast<void *>(stream));
   });
-  return isWritable ? describeTensor<>(owner) : describeTensor<nb::ro>(owner);
+  nb::object tensor =
+      isCopy ? describeTensor<>(owner) : describeTensor<nb::ro>(owner);
+  auto capsule = nb::cast<nb::capsule>(
+      tensor.attr("__dlpack__")(nb::arg("max_version") = maxVersion));
+  if (isCopy)
+    markAsCopy(capsule);
+  return capsule;
 }
 
 } // namespace
@@ -171,12 +191,6 @@ void bindGpuArrays(nb::module_ &module) {
       .def("wait",
            [](const Gpu &gpu) {
              waitWithoutGil([&] { return dagplanGpuWait(gpu.handle.get()); });
-           })
-      .def("pool_bytes",
-           [](const Gpu &gpu) {
-             size_t used = 0, idle = 0;
-             check(dagplanGpuPoolBytes(gpu.handle.get(), &used, &idle));
-             return nb::make_tuple(used, idle);
            })
       .def("upload", upload)
       .def("borrow", borrow);
@@ -208,7 +222,7 @@ void bindGpuArrays(nb::module_ &module) {
             });
           },
           nb::arg().none() = nb::none())
-      .def("lend", lend)
+      .def("lend", lend, nb::arg(), nb::arg(), nb::arg().none())
       // NumPy converts the dtype itself.
       .def("__array__", [](const GpuArray &array, const nb::args &,
                            const nb::kwargs &) { return download(array); })

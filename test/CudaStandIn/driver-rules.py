@@ -1,7 +1,8 @@
 # RUN: python3 %s
 """The stand-in refuses what the driver refuses, and shows a missing wait or a leak."""
 
-from ctypes import byref, c_uint32, c_uint64
+import struct
+from ctypes import POINTER, byref, c_uint32, c_uint64
 
 import numpy as np
 from driver import HEADER, apart, call, enter, function, launch, make, pinned, run, stream
@@ -220,6 +221,38 @@ def unordered_nodes(is_faulty):
 @expect("CUDA_ERROR_STREAM_CAPTURE_UNJOINED")
 def unjoined_capture(is_faulty):
     replay(is_ordered=True, is_joined=not is_faulty)
+
+
+@expect("nothing orders the two")
+def default_stream(is_faulty):
+    queue, address = make("cuStreamCreate", int(is_faulty)), allocate()
+    launch(store(), queue, address)
+    call("cuMemcpyAsync", allocate(), address, 4, 1)
+    launch(store(), queue, address)
+    call("cuCtxSynchronize")
+
+
+@expect("the node is not in the live graph")
+def new_parameters(is_faulty):
+    """They apply to later launches, and not to one that is queued."""
+    queue, kernel, words = stream(), store(), pinned(np.zeros(3, "uint32"))
+    graph, nodes = c_uint64(), POINTER(c_uint64)()
+    call("cuStreamBeginCapture_v2", queue, 2)
+    launch(kernel, queue, words)
+    status, count = byref(c_uint64()), byref(c_uint64())
+    call("cuStreamGetCaptureInfo_v2", queue, status, None, None, byref(nodes), count)
+    node = nodes[0]
+    call("cuStreamEndCapture", queue, byref(graph))
+    executable = make("cuGraphInstantiateWithFlags", graph, 0)
+    call("cuGraphLaunch", executable, queue)
+    if is_faulty:
+        call("cuGraphDestroy", graph)
+    pointers = pinned(np.array([pinned(np.array([words[2:].ctypes.data])).ctypes.data]))
+    fields = struct.pack("P7IPP", kernel, 1, 1, 1, 32, 1, 1, 0, pointers.ctypes.data, 0)
+    call("cuGraphExecKernelNodeSetParams", executable, node, fields)
+    call("cuGraphLaunch", executable, queue)
+    call("cuStreamSynchronize", queue)
+    assert words.tolist() == [7, 0, 7]
 
 
 for complaint, acquire, release in [

@@ -81,8 +81,10 @@ GpuMemory::GpuMemory(const PlanFolder &folder, const RankPlan &plan,
   std::string constants;
   if (!plan.constantsFile.empty())
     constants = readFile(folder.path() / plan.constantsFile);
-  bool splitsConstants = shares && grid.size() == 1 &&
-                         std::ssize(constants) >= minSharedConstantBytes;
+  int64_t minSharedBytes = std::max(minSharedConstantBytes, pageBytes);
+  bool splitsConstants = shares && std::ssize(constants) >= minSharedBytes;
+  if (grid.size() > 1)
+    checkPeerLinks();
 
   PageList list(pageBytes);
   int64_t arena = sharesArena ? 0 : list.add(plan.arenaBytes, plan.arenaPages);
@@ -102,8 +104,9 @@ GpuMemory::GpuMemory(const PlanFolder &folder, const RankPlan &plan,
       even[id] = arena + buffer.offset;
     } else if (isConstant && !splitsConstants) {
       even[id] = constantsStart + buffer.offset;
-    } else if (isConstant && byteSize(buffer) >= minSharedConstantBytes) {
+    } else if (isConstant && byteSize(buffer) >= minSharedBytes) {
       sharedConstants.push_back(queue.constant(
+          kindOf(id),
           std::string_view(constants).substr(buffer.offset, byteSize(buffer))));
       ownBases[id] = sharedConstants.back().address;
       bases[id] = &ownBases[id];
@@ -135,16 +138,21 @@ GpuMemory::GpuMemory(const PlanFolder &folder, const RankPlan &plan,
   cuda::DevicePointer file = cuda::addressOf(constants.data());
   if (!splitsConstants)
     copy(whole.address + constantsStart, file, std::ssize(constants));
-  for (BufferId id : owned[0])
-    if (const Buffer &buffer = plan.buffers[id];
-        buffer.space == Space::Constant)
-      copy(address(id, 0), file + buffer.offset, byteSize(buffer));
+  else
+    for (BufferId id = 0; id < std::ssize(plan.buffers); ++id)
+      if (const Buffer &buffer = plan.buffers[id];
+          buffer.space == Space::Constant && byteSize(buffer) < minSharedBytes)
+        copy(address(id, 0), file + buffer.offset, byteSize(buffer));
 }
 
 void GpuMemory::chooseMovable() {
   std::set<BufferId> fixed;
   for (auto [input, output] : statePairs(plan))
     fixed.insert({input, output});
+  // A step uploads the row of a stream itself.
+  for (const Input &input : plan.inputs)
+    if (input.role == "stream")
+      fixed.insert(input.buffer);
   // A message's upload runs beside the queue, so the pool's order does not
   // cover it.
   for (const Message &message : plan.messages)
@@ -211,10 +219,11 @@ bool GpuMemory::isReachable(const BlockKind &kind) const {
   return grid.size() == 1 || (areAllLinked && kind.gpus == ordinals);
 }
 
-void GpuMemory::checkPeerLinks(std::span<const PageRun> runs) const {
-  std::set<int64_t> owners, users{0};
-  for (const PageRun &run : runs)
-    owners.insert(run.device);
+void GpuMemory::checkPeerLinks() const {
+  std::set<int64_t> owners{0}, users;
+  for (const auto *runs : {&plan.arenaPages, &plan.constantPages})
+    for (const PageRun &run : *runs)
+      owners.insert(run.device);
   for (const Buffer &buffer : plan.buffers)
     for (const PageRun &run : runsOf(buffer))
       if (run.count > 0)
@@ -234,8 +243,6 @@ void GpuMemory::checkPeerLinks(std::span<const PageRun> runs) const {
 }
 
 void GpuMemory::allocate(std::span<const PageRun> runs) {
-  if (grid.size() > 1)
-    checkPeerLinks(runs);
   int64_t pages = runs.back().first + runs.back().count;
   whole = queue.pool().allocate(kindOf(pages * pageBytes, runs), "the arrays");
   cuda::Current current(*grid.front());

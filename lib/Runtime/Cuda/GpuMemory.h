@@ -18,9 +18,10 @@ struct DeviceRange {
 /// The memory of one rank. The constants are loaded, and the rest of its own
 /// memory starts as zero.
 ///
-/// If the rank `shares`, its inputs and outputs other than states are movable,
-/// and have no memory here. A rank with one device then also shares its large
-/// constants, and its arena if a step is a single graph without messages.
+/// If the rank `shares`, its inputs and outputs other than states and streams
+/// are movable, and have no memory here. It then also shares its large
+/// constants, and its arena if a step is a single graph on one device, without
+/// messages.
 class GpuMemory {
 public:
   /// `queue` is that of the grid's first GPU. It, `plan` and `grid` must
@@ -85,7 +86,7 @@ private:
   void chooseMovable();
   BlockKind kindOf(int64_t bytes, std::span<const format::PageRun> runs) const;
   void allocate(std::span<const format::PageRun> runs);
-  void checkPeerLinks(std::span<const format::PageRun> runs) const;
+  void checkPeerLinks() const;
   void pin(const std::vector<bool> &mirrored);
 
   const format::RankPlan &plan;

@@ -3,7 +3,9 @@
 
 #include "GpuPorts.h"
 
-#include <cassert>
+#include "dagplan/Support/Fail.h"
+
+#include <utility>
 
 using namespace dagplan::format;
 
@@ -83,9 +85,11 @@ void GpuPorts::lend(BufferId id, int64_t parity,
 }
 
 std::shared_ptr<GpuBuffer> GpuPorts::share(BufferId id, int64_t parity) {
+  auto slot = slots.find(id);
+  if (slot != slots.end() && !slot->second.buffer)
+    fail("the output is an input whose binding has failed since the step");
   // Another library may write to its memory, and a result must not change.
-  if (auto slot = slots.find(id);
-      slot != slots.end() && !slot->second.buffer->isBorrowed()) {
+  if (slot != slots.end() && !slot->second.buffer->isBorrowed()) {
     if (!std::exchange(slot->second.isShared, true))
       slot->second.buffer->outcomes = outcomes;
     return slot->second.buffer;

@@ -79,8 +79,8 @@ cuda::Event GpuQueue::mark() {
   return event;
 }
 
-Block GpuQueue::constant(std::string_view bytes) {
-  std::pair key{bytes.size(), hashBytes(bytes)};
+Block GpuQueue::constant(const BlockKind &kind, std::string_view bytes) {
+  std::pair key{kind, hashBytes(bytes)};
   std::unique_lock lock(mutex);
   std::erase_if(constants, [](const auto &entry) {
     return entry.second.second.expired();
@@ -95,7 +95,7 @@ Block GpuQueue::constant(std::string_view bytes) {
     if (known == bytes)
       return block;
   }
-  block = memory.allocate({std::ssize(bytes), {own.ordinal()}}, "the arrays");
+  block = memory.allocate(kind, "the arrays");
   copyAndWait(block.address, cuda::addressOf(bytes.data()), std::ssize(bytes));
   lock.lock();
   constants[key] = {block.address, block.owner};

@@ -81,7 +81,7 @@ def export(array: Handle, stream: Any, max_version: Any, dl_device: Any, copy: b
     if isinstance(value, GpuArray):
         number = _stream_to_order(stream)
         value = value.copy() if copy and value is own else value
-        return value.lend(number, value is not own).__dlpack__(max_version=max_version)
+        return value.lend(number, value is not own, max_version)
     # The host's memory is copied unless that is forbidden, since a consumer may ignore that it is
     # read-only. Older versions of the protocol cannot even mark it so.
     if value is own:

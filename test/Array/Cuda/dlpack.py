@@ -9,7 +9,7 @@ import dagplan
 import dagplan.array as xp
 import driver
 import numpy as np
-from foreign import READ_ONLY, Consumer, Producer
+from foreign import IS_COPIED, READ_ONLY, Consumer, Producer
 from numpy.testing import assert_array_equal
 from samples import raises, scaled
 
@@ -67,7 +67,7 @@ assert consumer.address in [Consumer(each, 1).address for each in others]
 result = twice(values)
 shared = Consumer(result.block_until_ready(), 1, stream=-1)
 copied = Consumer(result, 1, copy=True, max_version=(1, 0))
-assert copied.address != shared.address and copied.managed.flags & READ_ONLY == 0
+assert copied.address != shared.address and copied.managed.flags == IS_COPIED
 assert copied.values() == shared.values() == (2 * values).tolist()
 assert result.__dlpack_device__() == (result + 1).__dlpack_device__() == (2, 0)
 assert_array_equal(np.from_dlpack(result, device="cpu"), 2 * values)

@@ -52,6 +52,12 @@ for options, gpus in [({}, {0}), ({"devices": 2, "page_bytes": 4096, "gpus": [3,
     assert seen.gpus() == gpus and not seen.downloads(), seen
     assert_array_equal(later, advance(advance(expected, first[1], 0.5), first[1], 0.25))
 
+# A constant's pages are shared too, by plans that place them alike.
+with calls() as seen:
+    again = dagplan.jit(advance, target="cuda", **options)
+    assert_array_equal(again(u, source, 0.0), expected)
+assert WEIGHTS.nbytes not in seen.uploads(), seen
+
 # An array that several GPUs hold serves a plan for others, and the reverse.
 single = dagplan.jit(advance, target="cuda", gpus=[2])
 there = single(u, source, 1.0)

@@ -45,8 +45,8 @@ public:
   /// Returns an event that follows all work so far.
   cuda::Event mark();
 
-  /// Returns a block with these bytes, which all who ask for them share.
-  Block constant(std::string_view bytes);
+  /// Returns a block with these bytes, which all who ask for the same share.
+  Block constant(const BlockKind &kind, std::string_view bytes);
 
   /// Records a step that has just been queued. The caller must `resolve` it
   /// before `examine` becomes invalid.
@@ -78,7 +78,7 @@ private:
   /// Small uploads pass through this memory, of which `stagedBytes` are taken.
   cuda::PinnedMemory staging;
   int64_t stagedBytes = 0;
-  std::map<std::pair<size_t, Hash>,
+  std::map<std::pair<BlockKind, Hash>,
            std::pair<cuda::DevicePointer, std::weak_ptr<void>>>
       constants;
   Outcomes unknown;

@@ -7,7 +7,7 @@ import driver
 import numpy as np
 
 driver.start()
-READ_ONLY = 1
+READ_ONLY, IS_COPIED = 1, 2
 Deleter = ctypes.CFUNCTYPE(None, c_void_p)
 _CODES = {"i": 0, "u": 1, "f": 2, "c": 5, "b": 6}
 
