@@ -1,168 +1,147 @@
 #!/usr/bin/env python3
-"""Checks and times CUDA plans on a GPU. `prepare` needs the compiler; the rest only dagplan-run.
+"""Prepares one file that checks and times dagplan on a GPU: run it there with `python3 FILE`.
 
-Values are compared with those of a CPU plan of the same graph. The roofline is the longer of two
-times: the flops at the measured float64 peak, and the inputs, outputs and constants at the measured
-copy bandwidth. A step is timed by the host's clock, with its launch and its wait.
+That machine needs only NVIDIA's driver, Python and NumPy. A CASE is a problem as generate.py names
+it, or a folder of cases. docs/guides/gpu-check.md has the details.
 """
 
 import argparse
 import json
+import os
+import shutil
 import subprocess
-import tempfile
-from concurrent.futures import ThreadPoolExecutor
+import sys
+import zipapp
+from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryDirectory
 
-import command
-import gpu_cases
-import numpy as np
+from gpu_cases import Preparer, spread
 
-DEFAULT_CASES = ["wave:16:3", "maxwell:12:4", "euler:12:3", "shallow-water:2048", "n-body:4096"]
-
-
-class CaseError(Exception):
-    pass
-
-
-def compare(found: Path, expected: Path) -> None:
-    for file in sorted(expected.glob("*.npz")):
-        arrays = np.load(found / file.name)
-        for name, want in np.load(file).items():
-            tolerance = 0.0
-            if want.dtype.kind in "fc":
-                digits = 1e-4 if np.finfo(want.dtype).bits == 32 else 1e-10
-                tolerance = digits * float(np.abs(want[np.isfinite(want)]).max(initial=0))
-            got = arrays[name]
-            same = np.isclose(got, want, 0, tolerance, equal_nan=True) if tolerance else got == want
-            wrong = np.count_nonzero(~same & ((got == got) | (want == want)))
-            if wrong:
-                raise CaseError(f"{file.stem}, {name}: {wrong} of {want.size} values differ")
+SOURCE = Path(__file__).resolve().parents[1]
+MAX_BYTES = 50 << 20
+# These are small enough for compute-sanitizer, and each adds something that could fail alone.
+FIRST = ["shallow-water:40", "wave:2:3", "two ranks", "operations"]
+VALUES = ["euler:3:2", "maxwell:2:4", "wave:3:1", "wave:2:6", "n-body:300"]
+BENCHMARKS = ["wave:24:3", "maxwell:16:4", "euler:16:3", "shallow-water:2048", "n-body:4096"]
 
 
-class Trial:
-    def __init__(self, case: Path, scratch: Path, options: argparse.Namespace) -> None:
-        self.case, self.scratch, self.options = case, scratch, options
-        self.description = gpu_cases.Description.load(case)
-        self.inputs = gpu_cases.inputs(case, scratch)
-
-    def run(self, plan: str, steps: int, *words: object) -> Any:
-        call = [self.options.runner, self.case / plan, "--inputs", self.inputs, "--steps", steps]
-        if plan != "cpu":
-            gpus = self.options.gpus * (self.description.devices if plan == "paged" else 1)
-            call += ["--gpus", ",".join(map(str, gpus))]
-        done = subprocess.run(
-            [*map(str, [*call, *words]), "--json"], capture_output=True, text=True, check=False
-        )
-        if done.returncode:
-            raise CaseError(f"exit {done.returncode}: {done.stderr.strip()}")
-        return json.loads(done.stdout)
-
-    def verdict(self, plan: str) -> str:
-        if not (self.case / plan).exists():
-            return ""
-        try:
-            for name in "cpu", plan:
-                if not (self.scratch / name).exists():
-                    self.run(name, self.description.steps, "--outputs", self.scratch / name)
-            compare(self.scratch / plan, self.scratch / "cpu")
-        except CaseError as error:
-            return f"FAILED: {error}"
-        return "right"
-
-    def timings(self) -> list[str]:
-        steps = self.options.steps
-        streams = [1, 8]
-        medians = [
-            self.run("cuda", steps, "--gpu-streams", count)["step_seconds"]["median"]
-            for count in streams
-        ]
-        profile = self.run("cuda", min(steps, 50), "--profile")
-        if self.options.profiles:
-            self.options.profiles.mkdir(parents=True, exist_ok=True)
-            (self.options.profiles / f"{self.case.name}.json").write_text(json.dumps(profile))
-        rank = profile["ranks"][0]
-        gflops, gbytes = rank["peak_gflops"], rank["peak_gbytes_per_second"]
-        bound = max(self.description.flops / gflops, self.description.least_bytes / gbytes) / 1e9
-        return [
-            f"{medians[1] * 1e6:.1f}",
-            f"{medians[0] * 1e6:.1f}",
-            f"{self.description.flops / 1e6:.0f}",
-            f"{self.description.least_bytes / 1e6:.1f}",
-            f"{bound / medians[1]:.0%}",
-            f"{rank['gpus'][0]['name']}: {gbytes:.0f} GB/s, {gflops:.0f} GFLOP/s",
-        ]
+def call(*words: object, **variables: str) -> str:
+    # A virtual environment's tools are found even if it is not activated.
+    path = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ.get('PATH', '')}"}
+    line = list(map(str, words))
+    done = subprocess.run(
+        line, env=os.environ | path | variables, capture_output=True, text=True, check=False
+    )
+    if done.returncode:
+        raise ValueError(f"{' '.join(line)} failed:\n{(done.stdout + done.stderr)[-3000:]}")
+    return done.stdout.strip()
 
 
-def try_case(case: Path, options: argparse.Namespace) -> list[str]:
-    with tempfile.TemporaryDirectory() as scratch:
-        trial = Trial(case, Path(scratch), options)
-        cells = [case.name, trial.verdict("cuda"), trial.verdict("paged")]
-        try:
-            return cells + (trial.timings() if options.steps and cells[1] == "right" else [])
-        except CaseError as error:
-            return [*cells, f"FAILED: {error}"]
+def package_for(python: str, build: Path) -> Path:
+    """Returns a built package whose modules `python` can import. It builds one if it has to."""
+    query = "import sys, sysconfig; print(sysconfig.get_config_var('SOABI'), sys.executable)"
+    try:
+        tag, executable = call(python, "-c", query).split(maxsplit=1)
+    except (OSError, ValueError) as error:
+        raise ValueError(f"{python} does not run; give --python one with its headers") from error
+    if (build / "python" / "dagplan" / f"_core.{tag}.so").exists():
+        return build / "python" / "dagplan"
+    if not (nanobind := find_spec("nanobind")):
+        raise ValueError(f"building for {python} needs nanobind; use build/venv/bin/python3")
+    print("Building the package for", executable, flush=True)
+    settings = [f"-DPython_EXECUTABLE={executable}", "-DDAGPLAN_BUILD_TESTS=OFF"]
+    packages = str(Path(str(nanobind.origin)).parents[1])
+    call(
+        "cmake", "-S", SOURCE, "-B", build / tag, "--preset=release", *settings, PYTHONPATH=packages
+    )
+    call("cmake", "--build", build / tag, "--target", "_core", "_array", PYTHONPATH=packages)
+    return build / tag / "python" / "dagplan"
 
 
-def try_all(options: argparse.Namespace) -> None:
-    cases = gpu_cases.find(options.folder)
-    if not cases:
-        raise SystemExit(f"{options.folder} holds no case with a plan named cuda")
-    titles = ["case", "values", "values on real pages"]
-    if options.steps:
-        titles += ["step, us", "on one stream", "MFLOP", "MB", "roofline", "peaks"]
-    print("|", " | ".join(titles), "|\n" + "|---" * len(titles) + "|")
-    failures = 0
-    with ThreadPoolExecutor(options.jobs) as pool:
-        for cells in pool.map(lambda case: try_case(case, options), cases):
-            print("|", " | ".join(cells), "|", flush=True)
-            failures += any(cell.startswith("FAILED") for cell in cells)
-    print(f"\n{len(cases) - failures} of {len(cases)} cases are right")
-    raise SystemExit(1 if failures else 0)
+def add_programs(root: Path, build: Path, package: Path) -> None:
+    """Lays out the package as the wheel does, with copies of its libraries but no planner."""
+    left_out = shutil.ignore_patterns("__pycache__", "*.pyi")
+    for name in "python/dagplan", "bench/gpu_check", "bench/graphs":
+        shutil.copytree(SOURCE / name, root / Path(name).name, ignore=left_out)
+    prefix = root / "dagplan"
+    modules = [*package.glob("_core.*.so"), *package.glob("_array.*.so")]
+    for folder, files in [
+        (prefix, modules),
+        (prefix / "bin", [build / "bin" / "dagplan-run"]),
+        (prefix / "lib", [package / "lib" / "libdagplan-runtime.so"]),
+    ]:
+        folder.mkdir(exist_ok=True)
+        for file in files:
+            call("strip", file, "-o", folder / file.name)
+    call("patchelf", "--set-rpath", "$ORIGIN/lib", *prefix.glob("*.so"))
+    call("cmake", f"-DCMAKE_INSTALL_PREFIX={prefix}", "-P", SOURCE / "cmake" / "Bundle.cmake")
 
 
-def prepare_all(options: argparse.Namespace) -> None:
-    for name in options.cases:
-        print(
-            gpu_cases.prepare_named(
-                name, options.folder, options.dagplan, options.gpu_arch, options.devices
-            )
-        )
+def add_cached_plans(root: Path, build: Path, arch: str) -> None:
+    settings = json.dumps({"gpu_arch": arch, "cpu": "x86-64-v3"})
+    (root / "time-loop.json").write_text(settings)
+    call(
+        *(sys.executable, "-BP", "-m", "gpu_check.time_loop", settings, 0, 22),
+        PYTHONPATH=f"{build / 'python'}{os.pathsep}{SOURCE / 'bench'}",
+        DAGPLAN_CACHE=str(root / "cache"),
+        LD_LIBRARY_PATH=str(build / "stand-in"),
+        STAND_IN_CAPABILITY=arch.removeprefix("sm_"),
+    )
+
+
+def prepare(options: argparse.Namespace, root: Path) -> None:
+    build = options.build.resolve()
+    dagplan = build / "bin" / "dagplan"
+    if not dagplan.exists() or not (build / "stand-in").is_dir():
+        raise ValueError(f"{build} is not a whole build; make one, or name it with --build")
+    values, benchmarks = (
+        [case for name in names for case in spread(name, options.spread)]
+        for names in (options.values, options.benchmarks)
+    )
+    add_programs(root, build, package_for(options.python, build))
+    preparer = Preparer(dagplan, options.gpu_arch, root / "cases")
+    for name in FIRST:
+        preparer.add(name, "first")
+    for name in options.placed:
+        preparer.add(name, "values", devices=4)
+    for name in values:
+        preparer.add(name, "values")
+    for name in benchmarks:
+        preparer.add(name, "benchmark")
+    add_cached_plans(root, build, options.gpu_arch)
+    (root / "origin.txt").write_text(f"{call(dagplan, '--version')}, for {options.gpu_arch}")
+    zipapp.create_archive(root, options.file, main="gpu_check.run:main", compressed=True)
+    size = options.file.stat().st_size
+    if size >= MAX_BYTES:
+        options.file.unlink()
+        raise ValueError(f"the bundle would take {size / 2**20:.0f} MiB; leave out a large case")
+    print(f"{options.file}: {preparer.count} cases in {size / 2**20:.1f} MiB")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    modes = parser.add_subparsers(required=True, metavar="MODE")
-    prepare = modes.add_parser("prepare", help="plan cases into a folder")
-    values = modes.add_parser("values", help="check the values of a folder's cases")
-    timing = modes.add_parser("time", help="check them, and time their steps")
-    for mode in prepare, values, timing:
-        mode.add_argument("folder", type=Path)
-
-    prepare.add_argument(
-        "cases",
-        nargs="*",
-        default=DEFAULT_CASES,
-        help="problems as generate.py names them, or folders with graph/ and inputs/",
-    )
-    command.add_binary_option(prepare)
-    prepare.add_argument("--gpu-arch", default="sm_80")
-    prepare.add_argument("--devices", type=int, default=4, help="of the paged plan; 1 for none")
-    prepare.set_defaults(action=prepare_all)
-
-    runner = Path(__file__).resolve().parents[1] / "build" / "bin" / "dagplan-run"
-    for mode in values, timing:
-        mode.add_argument("--runner", default=runner, help="the dagplan-run to use")
-        mode.add_argument(
-            "--gpus", type=int, nargs="+", default=[0], help="repeated for a paged plan's devices"
-        )
-    values.add_argument("--jobs", type=int, default=4, help="cases at once")
-    values.set_defaults(action=try_all, steps=0)
-    timing.add_argument("--steps", type=int, default=200)
-    timing.add_argument("--profiles", type=Path, help="a folder for each case's times by group")
-    timing.set_defaults(action=try_all, jobs=1)
+    parser.add_argument("file", type=Path, help="the bundle to write, such as gpu-check.pyz")
+    for flag, default, purpose in [
+        ("--values", VALUES, "to check, in this order"),
+        ("--benchmarks", BENCHMARKS, "to check and to time"),
+        ("--placed", ["wave:16:3", "shallow-water:1024"], "to check on the pages of four devices"),
+    ]:
+        text = f"the cases {purpose} (default: {' '.join(default)})"
+        parser.add_argument(flag, nargs="*", default=default, metavar="CASE", help=text)
+    add = parser.add_argument
+    add("--spread", type=int, default=12, help="the most cases from one folder (default: 12)")
+    add("--gpu-arch", default="sm_90", help="the GPU's architecture (default: sm_90)")
+    add("--python", default="python3.12", help="a Python of the version that the GPU's host has")
+    add("--build", type=Path, default=SOURCE / "build", help="the build to bundle")
     options = parser.parse_args()
-    options.action(options)
+    if options.spread < 1:
+        parser.error("--spread must be positive")
+    try:
+        with TemporaryDirectory() as root:
+            prepare(options, Path(root))
+    except (OSError, ValueError) as error:
+        raise SystemExit(f"gpu.py: {error}") from error
 
 
 if __name__ == "__main__":

@@ -20,6 +20,7 @@ if lit_config.params.get("solvers"):
 if lit_config.params.get("sanitizer"):
     may_skip += ["Explain/page.py", "Install/", "Manual/reference.test"]
     may_skip += ["Pytato/many-plans.py", "Python/Watch/whole-profile.py", "Trust/limits.py"]
+    may_skip += ["Runtime/Cuda/bundle.py"]
 
 site.addsitedir(str(source / "Inputs"))
 from strict_format import StrictShTest  # noqa: E402
