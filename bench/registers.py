@@ -4,6 +4,7 @@
 import argparse
 import os
 import re
+import shutil
 import statistics
 import subprocess
 import tempfile
@@ -12,7 +13,8 @@ from pathlib import Path
 
 import command
 
-PTXAS = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda"), "bin", "ptxas")
+_HOME = os.environ.get("CUDA_HOME")
+PTXAS = Path(f"{_HOME}/bin/ptxas" if _HOME else shutil.which("ptxas") or "/usr/local/cuda/bin/ptxas")
 
 
 @dataclass

@@ -17,6 +17,7 @@ from dagplan.communicators import Comm, duplicate, fail_on_all_ranks
 from dagplan.errors import ArgumentError, Error, check_options
 from dagplan.finite import use_kept_graph
 from dagplan.function import Function
+from dagplan.gpu_arch import with_gpu_arch
 from dagplan.options import (
     Options,
     PathLike,
@@ -120,7 +121,7 @@ def plan(
         with fail_on_all_ranks(comm):
             source = _source(graph, comm)
             arrays = {key: as_constant(key, value) for key, value in (constants or {}).items()}
-            settings = planner_sizes(sizes or {}), planner_options(options)
+            settings = planner_sizes(sizes or {}), planner_options(with_gpu_arch(options))
             arguments = run_arguments(options)
             if (keep := options.get("keep")) is None:
                 folder = Path(stack.enter_context(TemporaryDirectory(prefix="dagplan-")), "plan")

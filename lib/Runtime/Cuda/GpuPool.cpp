@@ -14,9 +14,14 @@ namespace dagplan::runtime::gpu {
 namespace {
 
 void checkArch(const cuda::Gpu &gpu, const GpuTarget &target) {
+  constexpr int oldestCapability = 75;
   if (int found = gpu.capability(); found < capabilityOf(target))
     fail("the plan is for ", target.arch, ", and ", gpu.describe(), " is sm_",
-         found, "; plan the graph again with --gpu-arch sm_", found);
+         found,
+         found < oldestCapability
+             ? concat("; dagplan needs sm_", oldestCapability,
+                      " or later, so plan for the CPU")
+             : concat("; plan the graph again with --gpu-arch sm_", found));
 }
 
 /// Returns null if the driver refuses the cubin, as it does on a GPU of another

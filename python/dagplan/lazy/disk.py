@@ -15,6 +15,7 @@ from dagplan.communicators import duplicate
 from dagplan.errors import Error
 from dagplan.export.graph import ExportedGraph
 from dagplan.function import Function
+from dagplan.gpu_arch import with_gpu_arch
 from dagplan.options import planner_options, run_arguments
 from dagplan.planning import function_of, plan
 
@@ -43,7 +44,7 @@ def _planner_and_processor() -> str:
 
 
 def _key(text: str, graph: ExportedGraph, options: dict[str, Any]) -> str:
-    planning = sorted(planner_options(options).items())
+    planning = sorted(planner_options(with_gpu_arch(options)).items())
     constants = [(name, _array.hash_bytes(array)) for name, array in graph.constants.items()]
     described = repr((_planner_and_processor(), planning, constants)) + text
     return hashlib.sha256(described.encode()).hexdigest()

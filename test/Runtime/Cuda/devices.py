@@ -53,6 +53,7 @@ refused("there is no GPU 4: the driver finds 4", "--gpus", "0,4")
 refused("finds no GPU", devices=0)
 refused("has no virtual memory management", virtual_memory=0)
 refused("is for sm_86, and GPU 0 (test stand-in) is sm_80", plan="plan", capability=80)
+refused("is sm_70; dagplan needs sm_75 or later", plan="plan", capability=70)
 for plan in "plan", "two":
     refused("is out of memory for the arrays", plan=plan, memory_bytes=4 * PAGE)
 

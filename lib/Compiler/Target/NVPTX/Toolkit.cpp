@@ -6,16 +6,56 @@
 
 #include "llvm/Support/Process.h"
 
+#include <dlfcn.h>
+
 namespace dagplan::codegen {
 namespace {
 
+namespace fs = std::filesystem;
+
+/// Returns the folders that may hold Python's packages: that of dagplan's own
+/// wheel, and those of the Python on the path.
+std::vector<fs::path> findPythonPackages() {
+  std::vector<fs::path> folders;
+  std::error_code ignored;
+  Dl_info own{};
+  if (dladdr(reinterpret_cast<void *>(&findPythonPackages), &own))
+    folders.push_back(fs::path(own.dli_fname).parent_path() / "../..");
+  if (auto python = llvm::sys::findProgramByName("python3")) {
+    fs::path libraries = fs::path(*python).parent_path().parent_path() / "lib";
+    for (const auto &entry : fs::directory_iterator(libraries, ignored))
+      if (entry.path().filename().string().starts_with("python3"))
+        folders.push_back(entry.path() / "site-packages");
+  }
+  return folders;
+}
+
+/// Returns the folders that may hold a Toolkit, the most deliberate one first.
+std::vector<fs::path> findToolkits() {
+  std::vector<fs::path> roots;
+  std::error_code ignored;
+  for (const char *name : {"nvcc", "ptxas"})
+    if (auto program = llvm::sys::findProgramByName(name))
+      roots.push_back(
+          fs::canonical(*program, ignored).parent_path().parent_path());
+  // NVIDIA's packages have one layout from CUDA 13 on, and another before.
+  for (const fs::path &packages : findPythonPackages())
+    for (const char *name : {"nvidia/cu13", "nvidia/cuda_nvcc"})
+      roots.push_back(packages / name);
+  // The second is where Debian's package keeps libdevice.
+  roots.insert(roots.end(), {"/usr/local/cuda", "/usr/lib/cuda"});
+  return roots;
+}
+
 std::string findInToolkit(const char *file, const std::string &purpose) {
-  std::filesystem::path root =
-      llvm::sys::Process::GetEnv("CUDA_HOME").value_or("/usr/local/cuda");
-  if (!exists(root / file))
-    fail(purpose, " needs ", (root / file).string(),
-         ", which is missing; set CUDA_HOME to the folder of a CUDA Toolkit");
-  return root / file;
+  fs::path home = llvm::sys::Process::GetEnv("CUDA_HOME").value_or("");
+  std::error_code ignored;
+  for (const fs::path &root : home.empty() ? findToolkits() : std::vector{home})
+    if (!root.empty() && exists(root / file, ignored))
+      return root / file;
+  fail(purpose, " needs ", (home / file).string(), ", which is missing; ",
+       home.empty() ? "install the package nvidia-cuda-nvcc with pip, or " : "",
+       "set CUDA_HOME to the folder of a CUDA Toolkit");
 }
 
 /// Runs a program of the Toolkit on a file with this `name` and `text`, and

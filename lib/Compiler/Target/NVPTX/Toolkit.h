@@ -1,5 +1,5 @@
-// Declares the uses of the CUDA Toolkit, which lies in $CUDA_HOME or
-// /usr/local/cuda. Each throws an Error if the file that it needs is missing.
+// Declares the uses of the CUDA Toolkit. Each throws an Error if the file that
+// it needs is neither in $CUDA_HOME nor, if that is not set, in a usual place.
 
 #pragma once
 
