@@ -106,7 +106,10 @@ LogicalResult verifySweep(Scope scope, SweepAttr sweep) {
   for (char effect : sweep.getEffects()) {
     size_t count = SweepAttr::resultsOf(effect);
     bool isValid = results.size() >= count && body[results[0]].op == Opcode::At;
-    if (effect != SweepAttr::prefetch)
+    if (effect == SweepAttr::transpose)
+      isValid = isValid && scope.isStore(body, {results[0], results[0]}) &&
+                body[results[0]].type == DType::Float64;
+    else if (effect != SweepAttr::prefetch)
       isValid = isValid && scope.isStore(body, results) &&
                 (effect == SweepAttr::store ||
                  (effect == SweepAttr::multiply &&
@@ -128,7 +131,10 @@ LogicalResult verifyDeviceKernel(LaunchOp launch, DeviceKernelAttr kernel) {
                  kernel.getThreads() <= maxThreads &&
                  kernel.getThreads() % DeviceKernelAttr::warpSize == 0 &&
                  uint64_t(kernel.getWarpBytes()) <= maxLocalBytes &&
-                 uint64_t(kernel.getTiles()) ==
+                 uint64_t(kernel.getRegisters()) <= UINT8_MAX &&
+                 kernel.getTiles() >= 0 &&
+                 kernel.getTiles() <= INT64_MAX / maxThreads &&
+                 uint64_t(kernel.getTiles()) >=
                      launch->getParentOfType<GroupOp>().getTiles();
   for (auto [size, offset] : llvm::zip(bytes, offsets))
     isValid &=

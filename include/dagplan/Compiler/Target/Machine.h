@@ -61,6 +61,8 @@ struct Gpu {
   int64_t generation;
   /// Whether a warp can multiply small matrices of doubles in one instruction.
   bool hasMatrixUnits;
+  /// Whether two such products with one right factor take no longer than one.
+  bool pairsProducts;
   /// With fewer threads than this, much of the GPU is idle.
   int64_t enoughThreads;
   /// The threads of a block, in a kernel that has enough of them.
@@ -69,6 +71,9 @@ struct Gpu {
   int64_t lineBytes;
   /// The most bytes of private arrays that one thread may have.
   int64_t maxPrivateBytes;
+  /// The 32-bit registers of a thread: as many as let enough warps run to hide
+  /// the latency of memory, and the most that there can be.
+  int64_t usualRegisters, maxRegisters;
   /// How many sums fit in a thread's registers: those that one loop adds to,
   /// and those that can also stay there while the rest of the kernel runs.
   int64_t maxSums, maxLiveSums;

@@ -17,15 +17,18 @@ std::optional<InstrId> KernelBuilder::literal(const Instr &instr) {
                      ? instr.imm
                      : std::bit_cast<uint32_t>(static_cast<float>(
                            std::bit_cast<double>(instr.imm)));
-  std::pair key{bits, int(instr.type)};
+  return parameter(bits, instr.type);
+}
+
+std::optional<InstrId> KernelBuilder::parameter(int64_t bits, DType dtype) {
+  std::pair key{bits, int(dtype)};
   if (!literals.contains(key)) {
     if (parameters.size() == maxParameters)
       return std::nullopt;
     parameters.push_back(bits);
     literals[key] = std::ssize(parameters);
   }
-  return expr.make(Opcode::Operand, instr.type, {},
-                   firstScalar + literals.at(key));
+  return expr.make(Opcode::Operand, dtype, {}, firstScalar + literals.at(key));
 }
 
 InstrId KernelBuilder::read(Value buffer, InstrId offset,

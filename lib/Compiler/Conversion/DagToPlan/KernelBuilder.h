@@ -39,6 +39,8 @@ protected:
   static constexpr int64_t firstLocal = 2 * firstWrite;
   static constexpr int64_t firstScalar = 3 * firstWrite;
 
+  /// Returns the parameter with these bits, unless there is no room for it.
+  std::optional<InstrId> parameter(int64_t bits, DType dtype);
   /// Returns scalar `number`, which lies in [0, max]. Scalar 0 is the number of
   /// the tile or thread, and the parameters follow.
   InstrId boundedScalar(int64_t number, int64_t max);

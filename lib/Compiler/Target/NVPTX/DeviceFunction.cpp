@@ -20,9 +20,6 @@ using Kernel = plan::DeviceKernelAttr;
 constexpr auto firstArgument = int64_t(format::DeviceWord::Arguments);
 /// This is the size of the widest element and of the widest load.
 constexpr uint64_t localAlignment = 16;
-/// With this many registers for each thread, 12 warps fit in a multiprocessor,
-/// which is enough to hide the latency of memory.
-constexpr int64_t maxRegisters = 168;
 
 /// The first and the last sweep that use a local.
 struct Lifetime {
@@ -64,8 +61,8 @@ DeviceFunction::DeviceFunction(Module &module, Kernel kernel,
              context, ArrayType::get(builder.getInt64Ty(), words)));
   function->addParamAttr(0, Attribute::getWithAlignment(context, Align(8)));
   function->addFnAttr("nvvm.reqntid", std::to_string(kernel.getThreads()));
-  if (!kernel.getLocalBytes().empty())
-    function->addFnAttr("nvvm.maxnreg", std::to_string(maxRegisters));
+  if (kernel.getRegisters() > 0)
+    function->addFnAttr("nvvm.maxnreg", std::to_string(kernel.getRegisters()));
   function->setDoesNotThrow();
   function->setConvergent();
   builder.SetInsertPoint(BasicBlock::Create(context, "", function));
@@ -164,7 +161,19 @@ void DeviceFunction::loop(Value *lo, Value *hi,
   Value *next =
       builder.CreateNSWAdd(counter, ConstantInt::get(lo->getType(), 1));
   counter->addIncoming(next, builder.GetInsertBlock());
-  builder.CreateCondBr(builder.CreateICmpSLT(next, hi), head, after);
+  Instruction *latch =
+      builder.CreateCondBr(builder.CreateICmpSLT(next, hi), head, after);
+  // The assembler unrolls without regard to a limit on registers, and spills.
+  if (kernel.getRegisters() > 0) {
+    LLVMContext &context = builder.getContext();
+    MDNode *hints = MDNode::getDistinct(
+        context,
+        {nullptr,
+         MDNode::get(context,
+                     MDString::get(context, "llvm.loop.unroll.disable"))});
+    hints->replaceOperandWith(0, hints);
+    latch->setMetadata(LLVMContext::MD_loop, hints);
+  }
   after->insertInto(function);
   builder.SetInsertPoint(after);
 }

@@ -28,7 +28,7 @@ public:
   /// Returns the address of one of the kernel's reads, writes or locals.
   llvm::Value *array(int64_t position);
 
-  /// Emits a loop over [lo, hi).
+  /// Emits a loop over [lo, hi). It stays rolled if registers are limited.
   void loop(llvm::Value *lo, llvm::Value *hi,
             llvm::function_ref<void(llvm::Value *)> body);
   /// Allocates storage in the entry block, which LLVM later turns into

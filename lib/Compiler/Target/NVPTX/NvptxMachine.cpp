@@ -68,6 +68,7 @@ Machine typicalGpu(int64_t generation) {
           .gpu = Gpu{
               .generation = generation,
               .hasMatrixUnits = generation >= 80,
+              .pairsProducts = generation >= 90,
               // This gives each of about 128 multiprocessors 16 warps.
               .enoughThreads = 1 << 16,
               // Each of a multiprocessor's four schedulers gets one warp.
@@ -76,7 +77,11 @@ Machine typicalGpu(int64_t generation) {
               // The driver reserves this much for every thread that the GPU can
               // hold, however few are launched: 4 GiB on an H100.
               .maxPrivateBytes = 16 << 10,
-              // A sum takes two of the 168 registers that a kernel may use.
+              // A multiprocessor holds 12 warps with the first, and 8 with the
+              // second.
+              .usualRegisters = 168,
+              .maxRegisters = 255,
+              // A sum takes two registers.
               .maxSums = 64,
               .maxLiveSums = 48,
               .lowerExternKernel = lowerCudaVersion,

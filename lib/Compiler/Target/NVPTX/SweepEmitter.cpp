@@ -91,6 +91,23 @@ private:
     return operations.multiplyAdd(first, require(factors[1]), sum);
   }
 
+  /// Returns the trips of a reduction's loop, and the terms in each. Where the
+  /// assembler may not unroll, a few short terms wait for their loads together.
+  std::pair<int64_t, int64_t> unrollingOf(const Instr &reduce) const {
+    constexpr int64_t maxTerms = 5;
+    constexpr size_t maxInstrs = 32;
+    int64_t extent = scalar::constantExtent(expr, reduce.args[0]).value_or(1);
+    auto inside = scopes.bodyOf(reduce.args[0], reduce.args[1]).inside;
+    if (function.kernel.getRegisters() == 0 || inside.size() > maxInstrs ||
+        extent > INT32_MAX ||
+        any_of(inside, [&](InstrId id) { return isLoop(expr[id]); }))
+      return {extent, 1};
+    int64_t terms = maxTerms;
+    while (extent % terms != 0)
+      --terms;
+    return {extent / terms, terms};
+  }
+
   Number reduce(const Instr &instr) {
     auto op = Opcode(instr.imm);
     Number identity =
@@ -112,16 +129,25 @@ private:
     InstrId hi = expr[instr.args[0]].args[1];
     bool narrow = isNarrow(lo) && isNarrow(hi);
     Value *first = (narrow ? values[lo] : wide(lo)).real;
-    function.loop(first, (narrow ? values[hi] : wide(hi)).real,
-                  [&](Value *counter) {
-                    size_t mark = defined.size();
-                    auto outerDivisors = divisors;
-                    define(instr.args[0], {counter});
-                    set(addTerm(instr, get()));
-                    while (defined.size() > mark)
-                      values[defined.pop_back_val()] = {};
-                    divisors = std::move(outerDivisors);
-                  });
+    auto addTermAt = [&](Value *counter) {
+      size_t mark = defined.size();
+      auto outerDivisors = divisors;
+      define(instr.args[0], {counter});
+      set(addTerm(instr, get()));
+      while (defined.size() > mark)
+        values[defined.pop_back_val()] = {};
+      divisors = std::move(outerDivisors);
+    };
+    if (auto [trips, terms] = unrollingOf(instr); narrow && terms > 1)
+      function.loop(
+          builder.getInt32(0), builder.getInt32(trips), [&](Value *trip) {
+            Value *start = builder.CreateAdd(
+                builder.CreateMul(trip, builder.getInt32(terms)), first);
+            for (int64_t k = 0; k < terms; ++k)
+              addTermAt(builder.CreateAdd(start, builder.getInt32(k)));
+          });
+    else
+      function.loop(first, (narrow ? values[hi] : wide(hi)).real, addTermAt);
     return get();
   }
   // NOLINTEND(misc-no-recursion)
@@ -246,6 +272,11 @@ private:
       builder.CreateStore(value.imag, address.imag);
   }
 
+  std::array<Value *, 2> requireSums(InstrId access) {
+    Value *first = requireAddress(access).real;
+    return {first, builder.CreateConstGEP1_64(builder.getDoubleTy(), first, 1)};
+  }
+
   /// Emits one step of a matrix product, or two steps with the same right
   /// factor as one instruction for 16 rows.
   void multiply(ArrayRef<InstrId> steps) {
@@ -256,9 +287,7 @@ private:
     SmallVector<Value *> sums;
     for (size_t first = 0; first < steps.size(); first += stepResults) {
       left.push_back(require(steps[first + 1]).real);
-      sums.push_back(requireAddress(steps[first]).real);
-      sums.push_back(
-          builder.CreateConstGEP1_64(builder.getDoubleTy(), sums.back(), 1));
+      append_range(sums, requireSums(steps[first]));
     }
     warp::multiply(builder, left, require(steps.back()).real, sums);
   }
@@ -288,6 +317,8 @@ private:
         multiply(own);
       else if (effect == SweepAttr::store)
         store(own[0], own[1]);
+      else if (effect == SweepAttr::transpose)
+        warp::transpose(builder, function.lane, requireSums(own[0]));
       else
         prefetch(requireAddress(own[0]).real);
       results = results.drop_front(own.size());

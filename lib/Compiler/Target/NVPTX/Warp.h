@@ -19,4 +19,9 @@ Number reduce(llvm::IRBuilder<> &builder, Operations &operations, Opcode op,
 void multiply(llvm::IRBuilder<> &builder, llvm::ArrayRef<llvm::Value *> left,
               llvm::Value *right, llvm::ArrayRef<llvm::Value *> sums);
 
+/// Transposes the 8 x 8 sums of a product, of which the thread has the two at
+/// the addresses `sums`.
+void transpose(llvm::IRBuilder<> &builder, llvm::Value *lane,
+               llvm::ArrayRef<llvm::Value *> sums);
+
 } // namespace dagplan::codegen::warp

@@ -355,12 +355,11 @@ Value joinByUpdates(OpBuilder &builder, Operation *join, ArrayRef<Value> parts,
   return joined;
 }
 
-/// A join of a few parts is one map. A larger one is a chain of updates, or on
-/// a CPU a wide join if its parts are thin.
+/// A join of a few parts is one map. A larger one is a chain of updates, or
+/// a wide join if its parts are thin.
 template <typename Op>
 struct LowerJoin : OpRewritePattern<Op> {
-  LowerJoin(MLIRContext *context, bool forGpu)
-      : OpRewritePattern<Op>(context), forGpu(forGpu) {}
+  using OpRewritePattern<Op>::OpRewritePattern;
 
   LogicalResult matchAndRewrite(Op op,
                                 PatternRewriter &rewriter) const override {
@@ -371,15 +370,12 @@ struct LowerJoin : OpRewritePattern<Op> {
       convertOperand(rewriter, operand, dag::dtypeOf(op),
                      isa<dag::StackOp>(*op) ? std::optional(axis)
                                             : std::nullopt);
-    SmallVector<Value> parts = forGpu ? SmallVector<Value>(op.getInputs())
-                                      : joinThinParts(rewriter, op, axis);
+    SmallVector<Value> parts = joinThinParts(rewriter, op, axis);
     replaceNode(rewriter, op,
                 parts.size() == 1 ? parts[0]
                                   : joinByUpdates(rewriter, op, parts, axis));
     return success();
   }
-
-  bool forGpu;
 };
 
 LogicalResult convertRows(dag::UpdateOp op, PatternRewriter &rewriter) {
@@ -427,7 +423,7 @@ struct LowerToMapsPass : impl::LowerToMapsBase<LowerToMapsPass> {
     patterns.add(replaceWithMap<dag::CsrMatmulOp>);
     patterns.add(lowerScatter);
     patterns.add<LowerJoin<dag::StackOp>, LowerJoin<dag::ConcatenateOp>>(
-        &getContext(), forGpu);
+        &getContext());
     patterns.add(convertRows);
     patterns.add<ConvertKernelOperands>(&getContext(), symbols);
     // One walk is enough, and a greedy driver would guard the new maps again.

@@ -91,8 +91,11 @@ private:
       return false;
     const Tensor &tensor = tensorOf(buffer);
     int64_t slab = slabBytes(buffer) / tensor.itemBytes;
-    double slack =
-        0.01 + 1 / double(std::min(task.rows, tensor.shape[follows[buffer]]));
+    int64_t extent = tensor.shape[follows[buffer]];
+    // A stencil's thread takes a few positions along the axis.
+    double strip = task.rows > extent ? double(slab) / double(task.rows) : 1;
+    double slack = 0.01 + std::clamp(strip, 1.0, 4.0) /
+                              double(std::min(task.rows, extent));
     size_t outliers = 0;
     for (auto [thread, offset] : llvm::zip_equal(threads, address.offsets)) {
       int64_t row = thread / lanes;

@@ -148,7 +148,12 @@ private:
     case Opcode::Const:
       return Values(threads.size(), instr.imm);
     case Opcode::Operand:
-      return instr.imm == 0 ? threads.vec() : Values();
+      if (instr.imm == 0)
+        return threads.vec();
+      return isInexact(instr.type)
+                 ? Values()
+                 : Values(threads.size(),
+                          launch.getParameters()[instr.imm - 1]);
     case Opcode::Index:
       if (size_t(instr.imm) >= trips.size())
         return {};

@@ -5,7 +5,7 @@
 !v = tensor<1000xf64>
 
 // Each element has a thread, and the sine stays in a register.
-// CHECK: #plan.device_kernel<tiles = 32, threads = 32, reads = 1, writes = 1
+// CHECK: #plan.device_kernel<tiles = 32768, threads = 32, reads = 1, writes = 1
 // CHECK-SAME: local_bytes = [], {{.*}} effects = "s"{{.*}} sin.f64{{.*}} cos.f64
 // CHECK-LABEL: plan.rank 0
 // CHECK-NOT: plan.arena
@@ -24,7 +24,7 @@ dag.rank 0 of 1 {
 
 // A product takes its left factor from the registers in which the one before
 // left it: three slots of terms by two pairs of sums, and no shared memory.
-// CHECK: #plan.device_kernel<tiles = 125, threads = 32
+// CHECK: #plan.device_kernel<tiles = 131072, threads = 32
 // CHECK-SAME: warp_bytes = 0
 // CHECK-SAME: effects = "mmmmmm"{{.*}} effects = "mmmmmm"
 // CHECK-LABEL: plan.rank 0

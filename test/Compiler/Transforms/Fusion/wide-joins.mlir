@@ -1,5 +1,5 @@
 // RUN: dagplan-opt %s --dagplan-lower-to-maps --dagplan-inline-maps | FileCheck %s
-// RUN: dagplan-opt %s --dagplan-lower-to-maps=for-gpu | FileCheck %s --check-prefix=GPU
+// RUN: dagplan-opt %s --dagplan-pipeline=target=cuda | FileCheck %s --check-prefix=PLAN
 // RUN: dagplan-opt %s --dagplan-pipeline | FileCheck %s --check-prefix=PLAN
 
 !v = tensor<1000xf64>
@@ -10,7 +10,6 @@
 // CHECK-NEXT: %[[JOIN:.*]] = dag.map(%[[X]], %[[SQUARE]]) {{.*}} select.f64{{.*}} -> tensor<1000x9xf64>
 // CHECK-NEXT: dag.map(%[[JOIN]])
 // CHECK-NOT: dag.update
-// GPU-COUNT-9: dag.update
 // The unrolled kernel has no branches left.
 // PLAN-NOT: select.f64
 // PLAN: plan.outputs

@@ -10,7 +10,7 @@ namespace dagplan::fusion {
 /// join of this many parts.
 constexpr size_t maxNarrowJoin = 8;
 
-/// A *wide join* has more parts than that, and only copies them. A CPU kernel
+/// A *wide join* has more parts than that, and only copies them. A kernel
 /// unrolls it along its axis, so that each copy has one branch. That axis and
 /// the later ones together have at most this many elements.
 constexpr int64_t maxJoinWidth = 256;

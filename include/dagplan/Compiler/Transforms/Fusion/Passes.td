@@ -51,9 +51,7 @@ def LowerToMaps : RankPass<"dagplan-lower-to-maps"> {
     compute for elements that nobody reads.
   }];
   let options = [
-    FastMathOption<"Store the operands of argmin and argmax, which are read twice">,
-    Option<"forGpu", "for-gpu", "bool", "false",
-           "Join more than 8 arrays by updates, however thin they are">
+    FastMathOption<"Store the operands of argmin and argmax, which are read twice">
   ];
 }
 

@@ -3,7 +3,9 @@
 #include "DeviceGroups.h"
 
 #include "Compiler/Conversion/DagToPlan/Stages.h"
+#include "KernelCuts.h"
 #include "RowProducts.h"
+#include "dagplan/Compiler/Transforms/Fusion/Joins.h"
 
 using namespace mlir;
 using namespace dagplan::fusion;
@@ -37,16 +39,37 @@ bool isElementwise(KernelMaps maps) {
   return true;
 }
 
-LogicalResult lowerKernel(KernelMaps maps, Buffers &buffers,
-                          DeviceOptions options) {
+/// Returns the registers that a thread needs, or nothing if no kernel suits.
+std::optional<int64_t> lowerKernel(KernelMaps maps, Buffers &buffers,
+                                   DeviceOptions options) {
   bool canBeRows = suitsRows(maps);
   bool hasProducts = canBeRows && llvm::any_of(maps, [&](dag::MapOp map) {
                        return matchRowProduct(map, options.gpu).has_value();
                      });
   if (hasProducts || !isElementwise(maps))
-    return canBeRows ? lowerByRows(maps, buffers, options) : failure();
-  lowerByElements(maps, buffers, options.gpu);
-  return success();
+    return canBeRows ? lowerByRows(maps, buffers, options) : std::nullopt;
+  return lowerByElements(maps, buffers, options.gpu);
+}
+
+/// Lowers the maps into a plan that is thrown away, to learn their registers.
+int64_t tryKernel(KernelMaps maps, const Machine &machine,
+                  DeviceOptions options) {
+  OwningOpRef<ModuleOp> plan = ModuleOp::create(maps[0]->getLoc());
+  Buffers buffers(*plan->getBody(), machine);
+  return lowerKernel(maps, buffers, options)
+      .value_or(4 * options.gpu.maxRegisters);
+}
+
+void lowerInPieces(KernelMaps maps, Buffers &buffers, DeviceOptions options) {
+  auto registersOf = [&](KernelMaps piece) {
+    return tryKernel(piece, buffers.machine, options);
+  };
+  for (const MapList &piece :
+       cutToFit(maps, registersOf, options.gpu.maxRegisters))
+    // One map keeps no values between sweeps, so it always gets a kernel. Going
+    // on without one would give wrong numbers.
+    if (!lowerKernel(piece, buffers, options))
+      llvm::reportFatalInternalError("a map does not fit in a kernel");
 }
 
 } // namespace
@@ -68,19 +91,23 @@ void lowerDeviceGroup(ArrayRef<dag::MapOp> group, Buffers &buffers,
   for (ArrayRef<Stage> rest = stages; !rest.empty();) {
     SmallVector<dag::MapOp> maps;
     size_t count = 0;
-    for (int64_t room = maxKernelInstrs; count < rest.size() && room > 0;
+    // A wide join is unrolled, which would copy any other work in its kernel.
+    auto isJoin = [&](size_t k) {
+      return wideJoinAxis(rest[k].maps[0]).has_value();
+    };
+    for (int64_t room = maxKernelInstrs;
+         count < rest.size() && room > 0 &&
+         (count == 0 || !(isJoin(0) || isJoin(count)));
          ++count)
       for (dag::MapOp map : rest[count].maps) {
         maps.push_back(map);
         room -= countOperations(exprOf(map));
       }
-    // If the stages do not fit in one kernel, each gets its own.
-    if (failed(lowerKernel(maps, buffers, options)))
+    if (suitsRows(maps) || isElementwise(maps))
+      lowerInPieces(maps, buffers, options);
+    else
       for (const Stage &stage : rest.take_front(count))
-        // One stage keeps no values between sweeps, so it always fits. Going on
-        // without its kernel would give wrong numbers.
-        if (failed(lowerKernel(stage.maps, buffers, options)))
-          llvm::reportFatalInternalError("a stage does not fit in a kernel");
+        lowerInPieces(stage.maps, buffers, options);
     rest = rest.drop_front(count);
   }
 }

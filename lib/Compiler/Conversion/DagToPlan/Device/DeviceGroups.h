@@ -21,15 +21,18 @@ struct DeviceOptions {
 void lowerDeviceGroup(llvm::ArrayRef<dag::MapOp> group, Buffers &buffers,
                       DeviceOptions options);
 
+// Both kinds of lowering return an estimate of the registers that a thread
+// needs.
+
 /// Gives each element a thread, or a whole warp if it is a long sum. The maps
 /// must have one shape, and read each other only element by element.
-void lowerByElements(KernelMaps maps, Buffers &buffers,
-                     const codegen::Gpu &gpu);
+int64_t lowerByElements(KernelMaps maps, Buffers &buffers,
+                        const codegen::Gpu &gpu);
 
 /// Gives each row a few threads. Fails, and adds no group, if the values that
 /// the kernel keeps between sweeps do not fit in shared and private memory.
-mlir::LogicalResult lowerByRows(KernelMaps maps, Buffers &buffers,
-                                DeviceOptions options);
+std::optional<int64_t> lowerByRows(KernelMaps maps, Buffers &buffers,
+                                   DeviceOptions options);
 
 /// Returns how many instructions of `expr` need machine code.
 inline int64_t countOperations(const fusion::Expr &expr) {

@@ -4,6 +4,7 @@
 #include "DeviceKernelBuilder.h"
 
 #include "Compiler/Conversion/DagToPlan/GroupNotes.h"
+#include "RegisterEstimate.h"
 #include "dagplan/Support/Array.h"
 
 using namespace mlir;
@@ -15,6 +16,12 @@ using Kernel = plan::DeviceKernelAttr;
 
 /// This is the size of the widest element.
 constexpr int64_t localAlignment = 16;
+
+/// Rounds a number of rows up, so that all but the largest meshes get one
+/// bound. Offsets into rows of 1024 elements then still fit in 32 bits.
+int64_t boundOnRows(int64_t rows) {
+  return std::max<int64_t>(int64_t(llvm::PowerOf2Ceil(rows)), 1 << 20);
+}
 
 } // namespace
 
@@ -29,14 +36,51 @@ Indices indicesOfRead(scalar::Simplifier &expr, const Instr &read,
   return at;
 }
 
+DeviceKernelBuilder::DeviceKernelBuilder(const codegen::Gpu &gpu, int64_t rows,
+                                         int64_t lanes, bool knowsExtents)
+    : gpu(gpu), rows(rows), lanes(lanes),
+      knowsExtents(knowsExtents || rows == 1 || rows > INT32_MAX),
+      maxRows(this->knowsExtents ? rows : boundOnRows(rows)) {
+  // The limit lets a launch pass its arguments by value, and not in a table.
+  maxParameters = 128;
+}
+
 InstrId DeviceKernelBuilder::thread() {
-  return boundedScalar(0, alignUp(rows * lanes, gpu.blockThreads) - 1);
+  return boundedScalar(0, alignUp(maxRows * lanes, gpu.blockThreads) - 1);
+}
+
+InstrId DeviceKernelBuilder::extent(int64_t value, int64_t perRow) {
+  std::optional<InstrId> argument = knowsExtents || value > INT32_MAX
+                                        ? std::nullopt
+                                        : parameter(value, DType::UInt32);
+  if (!argument)
+    return expr.integer(value);
+  // The minimum changes nothing, but tells the emitter that 32 bits suffice.
+  return expr.binaryWith(Opcode::Min, expr.cast(*argument, DType::Int64),
+                         boundOnRows(llvm::divideCeilSigned(value, perRow)) *
+                             perRow);
 }
 
 InstrId DeviceKernelBuilder::row() {
-  return expr.binaryWith(Opcode::Min,
-                         expr.binaryWith(Opcode::FloorDiv, thread(), lanes),
-                         rows - 1);
+  InstrId own = expr.binaryWith(Opcode::FloorDiv, thread(), lanes);
+  return expr.binary(Opcode::Min, own, extent(rows - 1, 1));
+}
+
+InstrId DeviceKernelBuilder::offsetOf(ArrayRef<InstrId> indices,
+                                      ArrayRef<int64_t> shape,
+                                      int64_t rowAxis) {
+  if (rowAxis <= 0 || knowsExtents)
+    return expr.flatten(indices, shape);
+  InstrId outer =
+      expr.flatten(indices.take_front(rowAxis), shape.take_front(rowAxis));
+  InstrId inner =
+      expr.flatten(indices.drop_front(rowAxis), shape.drop_front(rowAxis));
+  if (expr.constantInteger(outer) == 0)
+    return inner;
+  RowSplit split(shape, rowAxis);
+  return expr.add(
+      inner, expr.binary(Opcode::Mul,
+                         extent(split.rows * split.inner, split.inner), outer));
 }
 
 InstrId DeviceKernelBuilder::lane() {
@@ -78,6 +122,11 @@ void DeviceKernelBuilder::multiply(InstrId at, InstrId left, InstrId right) {
   results.append({at, left, right});
 }
 
+void DeviceKernelBuilder::transpose(InstrId at) {
+  current.effects += plan::SweepAttr::transpose;
+  results.push_back(at);
+}
+
 void DeviceKernelBuilder::closeSweep() {
   current.body = takeBody();
   closed.push_back(std::exchange(current, {}));
@@ -107,12 +156,19 @@ void DeviceKernelBuilder::prefetchRows() {
                           expr.binaryWith(Opcode::Add, laneInWarp(), first),
                           total - 1),
           {split.outer, lines});
-      InstrId offset = expr.scaleAdd(
-          expr.scaleAdd(line[0], split.rows, firstRow), split.inner,
-          expr.binaryWith(Opcode::Mul, line[1], perLine));
+      InstrId start = expr.binary(
+          Opcode::Min,
+          expr.scaleAdd(firstRow, split.inner,
+                        expr.binaryWith(Opcode::Mul, line[1], perLine)),
+          expr.binaryWith(Opcode::Sub,
+                          extent(split.rows * split.inner, split.inner), 1));
       current.effects += plan::SweepAttr::prefetch;
       results.push_back(read(
-          buffer, expr.binaryWith(Opcode::Min, offset, dag::sizeOf(buffer) - 1),
+          buffer,
+          expr.add(start,
+                   expr.binary(Opcode::Mul,
+                               extent(split.rows * split.inner, split.inner),
+                               line[0])),
           axis));
     }
   }
@@ -165,7 +221,7 @@ int64_t DeviceKernelBuilder::threadsPerBlock() const {
   return threads;
 }
 
-void DeviceKernelBuilder::finish(KernelMaps maps, Buffers &buffers) {
+int64_t DeviceKernelBuilder::finish(KernelMaps maps, Buffers &buffers) {
   Location location = maps.back()->getLoc();
   MLIRContext *context = location.getContext();
   SmallVector<plan::SweepAttr> sweeps;
@@ -176,11 +232,18 @@ void DeviceKernelBuilder::finish(KernelMaps maps, Buffers &buffers) {
           renumber(context, std::move(sweep.body))));
   int64_t threads = threadsPerBlock();
   int64_t tiles = llvm::divideCeilSigned(rows * lanes, threads);
-  auto kernel = Kernel::get(context, tiles, threads, int64_t(reads.size()),
-                            int64_t(writes.size()), std::ssize(parameters),
-                            DenseI64ArrayAttr::get(context, localBytes),
-                            DenseI64ArrayAttr::get(context, sharedOffsets),
-                            sharedBytesPerWarp, sweeps);
+  int64_t registers = estimateRegisters(
+      sweeps, int64_t(reads.size() + writes.size()), sharedOffsets);
+  // Left alone, the assembler would spend all registers on loading early.
+  int64_t limit = localBytes.empty()                ? 0
+                  : registers <= gpu.usualRegisters ? gpu.usualRegisters
+                                                    : gpu.maxRegisters;
+  auto kernel = Kernel::get(
+      context, llvm::divideCeilSigned(maxRows * lanes, threads), threads,
+      int64_t(reads.size()), int64_t(writes.size()), std::ssize(parameters),
+      DenseI64ArrayAttr::get(context, localBytes),
+      DenseI64ArrayAttr::get(context, sharedOffsets), sharedBytesPerWarp, limit,
+      sweeps);
 
   auto builder = OpBuilder::atBlockEnd(
       buffers.openGroup(maps[0]->getLoc(), tiles).getBody());
@@ -194,6 +257,7 @@ void DeviceKernelBuilder::finish(KernelMaps maps, Buffers &buffers) {
   launch.setFollows(follows);
   noteWork(launch, maps, buffers.machine);
   buffers.closeGroup();
+  return registers;
 }
 
 } // namespace dagplan::conversion

@@ -14,12 +14,10 @@ constexpr int64_t warpSize = plan::DeviceKernelAttr::warpSize;
 /// Builds a device kernel and its launch, one sweep after another.
 class DeviceKernelBuilder : public KernelBuilder {
 public:
-  /// Each of the `rows` is computed by `lanes` consecutive threads.
-  DeviceKernelBuilder(const codegen::Gpu &gpu, int64_t rows, int64_t lanes)
-      : gpu(gpu), rows(rows), lanes(lanes) {
-    // The limit lets a launch pass its arguments by value, and not in a table.
-    maxParameters = 128;
-  }
+  /// Each of the `rows` is computed by `lanes` consecutive threads. Unless the
+  /// kernel `knowsExtents`, it serves other numbers of rows too.
+  DeviceKernelBuilder(const codegen::Gpu &gpu, int64_t rows, int64_t lanes,
+                      bool knowsExtents = false);
 
   const codegen::Gpu &gpu;
 
@@ -32,6 +30,11 @@ public:
   InstrId laneInWarp();
   /// Opens a loop inside the others of the sweep, and returns its counter.
   InstrId loop(int64_t trips);
+
+  /// Returns the offset of an element in a C-order array. The extent of
+  /// `rowAxis`, which differs between ranks, becomes an argument.
+  InstrId offsetOf(llvm::ArrayRef<InstrId> indices,
+                   llvm::ArrayRef<int64_t> shape, int64_t rowAxis);
 
   /// An array that exists only within the kernel. Each thread has its own, or
   /// each warp if it is shared.
@@ -46,6 +49,7 @@ public:
   void store(InstrId at, InstrId value);
   /// Adds one step of the warp's matrix product, as `#plan.sweep` describes.
   void multiply(InstrId at, InstrId left, InstrId right);
+  void transpose(InstrId at);
   void closeSweep();
 
   /// Adds a first sweep, in which each warp prefetches its rows of every buffer
@@ -56,9 +60,10 @@ public:
   int64_t peakPrivateBytes() const;
   /// Places the shared locals, and returns the bytes that one warp needs.
   int64_t allocateShared();
-  /// Adds a group with the launch. If there are locals, `allocateShared` must
-  /// have been called.
-  void finish(KernelMaps maps, Buffers &buffers);
+  /// Adds a group with the launch, and returns an estimate of the registers
+  /// that a thread needs. If there are locals, `allocateShared` must have been
+  /// called.
+  int64_t finish(KernelMaps maps, Buffers &buffers);
 
 private:
   struct Sweep {
@@ -68,12 +73,18 @@ private:
   };
 
   InstrId thread();
+  /// Returns `value`, which grows with the rows, as an argument. `perRow` is
+  /// how fast it grows.
+  InstrId extent(int64_t value, int64_t perRow);
   /// Returns the size and lifetime of each local. Those of the other kind are
   /// empty.
   std::vector<allocation::Request> requestsFor(bool isShared) const;
   int64_t threadsPerBlock() const;
 
   int64_t rows, lanes;
+  bool knowsExtents;
+  /// The most rows that the kernel serves.
+  int64_t maxRows;
   llvm::SmallVector<int64_t> localBytes, sharedOffsets;
   int64_t sharedBytesPerWarp = 0;
 

@@ -1,17 +1,32 @@
-// Lowers maps that read each other element by element to a GPU kernel with one
-// thread, or one warp, for each element.
+// Lowers maps that read each other element by element to a GPU kernel, in which
+// a thread takes one element or a few, or a warp takes one.
 
 #include "DeviceKernelBuilder.h"
 
 #include "dagplan/Compiler/Scalar/Arithmetic.h"
 #include "dagplan/Compiler/Scalar/Scopes.h"
-#include "dagplan/Compiler/Transforms/Fusion/MapBuilder.h"
+#include "dagplan/Compiler/Transforms/Fusion/Joins.h"
 
 using namespace mlir;
 using namespace dagplan::fusion;
 
 namespace dagplan::conversion {
 namespace {
+
+/// Guesses the mean length of a loop whose bounds come from an array, as those
+/// of a sparse row do. The rows share the entries of the first vector that it
+/// reads.
+int64_t meanTrips(const Reads &reads, ArrayRef<int64_t> shape,
+                  dag::LoopSet loop) {
+  int64_t entries = 0;
+  for (const Read &read : reads.all)
+    if (read.axes.size() == 1 && (read.loops() & loop))
+      entries = entries ? entries : dag::sizeOf(read.array);
+  for (auto [axis, extent] : llvm::enumerate(shape))
+    if (reads.boundLoops & dag::axisBit(int64_t(axis)))
+      entries /= extent;
+  return entries;
+}
 
 /// Returns the level of the reductions that a warp should divide among its
 /// threads, if any. It prefers one that runs along memory, and if there are few
@@ -29,12 +44,13 @@ std::optional<int64_t> chooseSharedLevel(KernelMaps maps,
     Reads reads(map);
     std::vector<bool> isFromArray = dependsOnArrays(expr);
     for (auto [id, instr] : llvm::enumerate(expr.instrs)) {
-      // A loop whose bounds come from an array, as a sparse row's do, is mostly
-      // short.
-      if (instr.op != Opcode::Var || isFromArray[id])
+      if (instr.op != Opcode::Var)
         continue;
-      int64_t extent = scalar::constantExtent(expr, id).value_or(minExtent);
       dag::LoopSet bit = dag::levelBit(instr.imm);
+      int64_t extent =
+          isFromArray[id]
+              ? meanTrips(reads, dag::shapeOf(map), bit)
+              : scalar::constantExtent(expr, id).value_or(minExtent);
       auto endsIn = [&](const Read &read, bool isSummed) {
         return (read.loops() & bit) &&
                bool(read.axes.back().loops & bit) == isSummed;
@@ -90,25 +106,52 @@ std::optional<int64_t> followedAxis(const Read &read, int64_t leadingAxis) {
   return axis;
 }
 
-} // namespace
+/// The consecutive positions along one axis that each thread takes.
+struct Strip {
+  int64_t axis = 0, length = 1;
+};
 
-void lowerByElements(KernelMaps maps, Buffers &buffers,
-                     const codegen::Gpu &gpu) {
+/// A wide join is unrolled along its axis, so that no branch remains. A large
+/// stencil is unrolled across its planes. A thread then reads the neighbouring
+/// planes from its own cache, and computes its place in them once.
+Strip chooseStrip(KernelMaps maps, const codegen::Gpu &gpu) {
+  constexpr int64_t maxPlanes = 4, maxOperations = 1024;
   ArrayRef<int64_t> shape = dag::shapeOf(maps[0]->getResult(0));
-  int64_t leadingAxis = firstLongAxis(shape);
-  std::optional<int64_t> sharedLevel = chooseSharedLevel(maps, gpu);
-  DeviceKernelBuilder kernel(gpu, llvm::product_of(shape),
-                             sharedLevel ? warpSize : 1);
-  scalar::Simplifier &expr = kernel.nest();
-  InstrId element = kernel.row();
-  Indices indices(ArrayRef<InstrId>(expr.unflatten(element, shape)));
+  if (std::optional<int64_t> axis = wideJoinAxis(maps[0]);
+      axis && maps.size() == 1)
+    return {*axis, shape[*axis]};
+  int64_t axis = firstLongAxis(shape), size = llvm::product_of(shape);
+  if (axis < 0 || size / shape[axis] < gpu.blockThreads)
+    return {};
+  int64_t operations = 1;
+  bool isStencil = false;
+  DenseMap<Value, int> readsOf;
+  for (dag::MapOp map : maps) {
+    if (scalar::hasReduction(exprOf(map)))
+      return {};
+    operations += countOperations(exprOf(map));
+    for (const Read &read : Reads(map).all)
+      if (std::optional<int64_t> own = followedAxis(read, axis))
+        isStencil |= !read.axes[*own].isPlain && ++readsOf[read.array] > 1;
+  }
+  int64_t planes = std::min({maxPlanes, shape[axis], maxOperations / operations,
+                             size / (2 * gpu.enoughThreads)});
+  return isStencil && planes > 1 ? Strip{axis, planes} : Strip{};
+}
 
+/// Computes all maps at `indices`, which have this offset, and stores the
+/// results.
+void lowerElement(KernelMaps maps, Buffers &buffers,
+                  DeviceKernelBuilder &kernel, ArrayRef<InstrId> indices,
+                  InstrId element, std::optional<int64_t> sharedLevel) {
+  scalar::Simplifier &expr = kernel.nest();
+  int64_t leadingAxis = firstLongAxis(dag::shapeOf(maps[0]->getResult(0)));
   DenseSet<Value> results = findResults(maps);
   DenseMap<Value, InstrId> values;
   for (dag::MapOp map : maps) {
     Reads reads(map);
-    const Read *nextRead = reads.all.begin();
-    auto translate = [&](const Instr &instr) -> std::optional<InstrId> {
+    auto translate = [&](InstrId id,
+                         const Instr &instr) -> std::optional<InstrId> {
       if (instr.op == Opcode::Index)
         return indices[instr.imm];
       if (instr.op == Opcode::Reduce && scalar::mayReorder(instr) &&
@@ -116,7 +159,7 @@ void lowerByElements(KernelMaps maps, Buffers &buffers,
         return reduceByWarp(kernel, instr);
       if (!scalar::isRead(instr))
         return kernel.literal(instr);
-      const Read &read = *nextRead++;
+      const Read &read = readAt(reads, id);
       if (auto found = values.find(read.array); found != values.end())
         return found->second;
       ArrayRef<int64_t> extents = dag::shapeOf(read.array);
@@ -128,15 +171,49 @@ void lowerByElements(KernelMaps maps, Buffers &buffers,
       return kernel.read(buffers.dense(read.array), offset,
                          followedAxis(read, leadingAxis));
     };
-    InstrId value =
-        expr.import(exprOf(map), translate)[exprOf(map).results.front()];
+    InstrId value = expr.importResults(exprOf(map), translate).front();
     values[map] = value;
     if (results.contains(map))
       kernel.store(kernel.written(buffers.dense(map), element, leadingAxis),
                    value);
   }
+}
+
+} // namespace
+
+int64_t lowerByElements(KernelMaps maps, Buffers &buffers,
+                        const codegen::Gpu &gpu) {
+  ArrayRef<int64_t> shape = dag::shapeOf(maps[0]->getResult(0));
+  std::optional<int64_t> sharedLevel = chooseSharedLevel(maps, gpu);
+  auto [axis, length] = chooseStrip(maps, gpu);
+  Shape strips(shape);
+  if (length > 1)
+    strips[axis] = llvm::divideCeilSigned(shape[axis], length);
+  // The indices of a strip hold the extents anyway.
+  DeviceKernelBuilder kernel(gpu, llvm::product_of(strips),
+                             sharedLevel ? warpSize : 1,
+                             /*knowsExtents=*/length > 1);
+  scalar::Simplifier &expr = kernel.nest();
+  InstrId element = kernel.row();
+  Indices indices(std::max<int64_t>(firstLongAxis(shape), 0), expr.integer(0));
+  indices.append(
+      expr.unflatten(element, ArrayRef(strips).drop_front(indices.size())));
+  // The last strip overlaps the one before, and stores the same values again.
+  InstrId first =
+      length == 1
+          ? 0
+          : expr.binaryWith(Opcode::Min,
+                            expr.binaryWith(Opcode::Mul, indices[axis], length),
+                            shape[axis] - length);
+  for (int64_t k = 0; k < length; ++k) {
+    if (length > 1) {
+      indices[axis] = expr.binaryWith(Opcode::Add, first, k);
+      element = expr.flatten(indices, shape);
+    }
+    lowerElement(maps, buffers, kernel, indices, element, sharedLevel);
+  }
   kernel.closeSweep();
-  kernel.finish(maps, buffers);
+  return kernel.finish(maps, buffers);
 }
 
 } // namespace dagplan::conversion

@@ -23,6 +23,15 @@ struct Point {
   InstrId isNew;
 };
 
+/// Returns the first of the array's axes whose index may differ from row to
+/// row, or 0 if there is none.
+int64_t axisMovingWith(const Read &read, int64_t rowAxis) {
+  for (auto [k, axis] : llvm::enumerate(read.axes))
+    if (axis.loops & dag::axisBit(rowAxis))
+      return int64_t(k);
+  return 0;
+}
+
 class RowKernel {
 public:
   RowKernel(KernelMaps maps, Buffers &buffers, DeviceOptions options)
@@ -32,16 +41,15 @@ public:
                dag::shapeOf(maps[0]->getResult(0))[rowAxisOf(maps[0])], lanes),
         expr(kernel.nest()), locals(schedule, kernel) {}
 
-  LogicalResult lower() {
+  std::optional<int64_t> lower() {
     for (const Sweep &sweep : schedule.sweeps)
       if (!sweep.tasks.empty())
         lower(sweep);
     if (kernel.allocateShared() > format::maxSharedBytes ||
         kernel.peakPrivateBytes() > kernel.gpu.maxPrivateBytes)
-      return failure();
+      return std::nullopt;
     kernel.prefetchRows();
-    kernel.finish(maps, buffers);
-    return success();
+    return kernel.finish(maps, buffers);
   }
 
 private:
@@ -53,16 +61,34 @@ private:
                                [&](int64_t k) { return expr.integer(k); });
   }
 
+  /// Returns how many slots one iteration computes. A product that goes by
+  /// columns gives a pair of them, or two pairs if it is transposed.
+  static int64_t strideOf(const Sweep &sweep) {
+    if (!sweep.has(Task::Columns))
+      return 1;
+    bool isWide = sweep.inner > 2 * productLanes &&
+                  llvm::all_of(sweep.tasks, [](const Task *task) {
+                    return task->kind != Task::Columns || task->isTransposed;
+                  });
+    return isWide ? 4 : 2;
+  }
+
+  /// Returns the same for a task's product, or 1 unless it goes by columns.
+  int64_t strideOf(const Task &task) const {
+    return task.kind == Task::Columns ? strideOf(schedule.sweeps[task.sweep])
+                                      : 1;
+  }
+
   void lower(const Sweep &sweep) {
     startSums(sweep);
     int64_t slots = llvm::divideCeilSigned(sweep.inner, lanes);
-    int64_t stride = sweep.has(Task::Columns) ? 2 : 1;
+    int64_t stride = strideOf(sweep);
     auto outers = count(llvm::product_of(sweep.outer), sweep.unrollsOuter);
     auto iterations =
         count(llvm::divideCeilSigned(slots, stride), sweep.unrollsInner);
     for (InstrId outer : outers)
       for (InstrId iteration : iterations) {
-        if (stride == 2)
+        if (stride > 1)
           multiplyColumns(sweep, outer, iteration);
         for (int64_t half = 0; half < stride; ++half) {
           InstrId slot = expr.scaleAdd(iteration, stride, expr.integer(half));
@@ -71,6 +97,21 @@ private:
         }
       }
     kernel.closeSweep();
+    for (const Task *task : sweep.tasks)
+      if (task->kind == Task::Accumulate)
+        transposeBack(*task, task->total, pairsOf(RowDomain::of(task->total)));
+    kernel.closeSweep();
+  }
+
+  /// Returns how many of the `pairs` of sums that a task adds to at once are
+  /// transposed. An odd one would gain nothing.
+  static int64_t countTransposed(const Task &task, int64_t pairs) {
+    return task.isTransposed ? pairs - pairs % 2 : 0;
+  }
+
+  void transposeBack(const Task &task, Value total, int64_t pairs) {
+    for (int64_t pair = 0; pair < countTransposed(task, pairs); ++pair)
+      kernel.transpose(kernel.at(sums.at(total), expr.integer(2 * pair)));
   }
 
   /// Returns the outer positions at which a task runs in one iteration of its
@@ -152,9 +193,9 @@ private:
           sums.at(array),
           expr.scaleAdd(point.position, task.domain.slots(lanes), point.slot));
     else if (task.kind == Task::Columns)
-      value =
-          kernel.at(sums.at(array),
-                    expr.integer(2 * std::ssize(inRegisters[array]) + half));
+      value = kernel.at(
+          sums.at(array),
+          expr.integer(strideOf(task) * std::ssize(inRegisters[array]) + half));
     else
       value = evaluate(task, task.expr(), bindings, point.slot);
     inRegisters[array].push_back(value);
@@ -163,16 +204,17 @@ private:
       kernel.store(locals.at(array, indices, point.slot), value);
     if (schedule.results.contains(array))
       kernel.store(kernel.written(buffers.dense(array),
-                                  expr.flatten(indices, dag::shapeOf(array)),
+                                  kernel.offsetOf(indices, dag::shapeOf(array),
+                                                  rowAxisOf(task.map)),
                                   rowAxisOf(task.map)),
                    value);
   }
 
-  /// Adds the terms at `point` to the `pair` of sums that is kept at `offset`.
-  /// Both factors of a repeated term are made zero, since either may be
-  /// infinite.
+  /// Adds the terms at `point` to the `pair` of sums that is kept at `offset`,
+  /// among `pairs` of them. Both factors of a repeated term are made zero,
+  /// since either may be infinite.
   void addStep(const Task &task, const Point &point, bool mayRepeatSlot,
-               InstrId pair, Value total, int64_t offset) {
+               InstrId pair, Value total, int64_t offset, int64_t pairs) {
     auto masked = [&](InstrId value) {
       return expr.select(point.isNew, value, expr.integer(0, DType::Float64));
     };
@@ -180,8 +222,7 @@ private:
     InstrId left = evaluate(task, task.expr(), bindings, point.slot);
     if (task.isNegated)
       left = expr.make(Opcode::Neg, DType::Float64, left);
-    Value packed =
-        packedFactors.of(task.map, *task.product, task.kind == Task::Columns);
+    Value packed = packedFactors.of(task.map, *task.product, strideOf(task));
     InstrId right = 0;
     if (packed) {
       right = kernel.read(
@@ -191,33 +232,41 @@ private:
           std::nullopt);
     } else {
       RowDomain result = RowDomain::of(total);
-      Fragment fragment(expr, result, task.kind == Task::Columns,
-                        kernel.laneInWarp(), pair, point.slot);
+      Fragment fragment(expr, result, strideOf(task), kernel.laneInWarp(), pair,
+                        point.slot);
       bindings.bind(result, fragment.outer, fragment.inner);
       right = evaluate(task, task.product->right, bindings, point.slot);
     }
-    steps.emplace_back(
-        packed && !mayRepeatSlot ? right : masked(right), steps.size(),
-        kernel.at(sums.at(total), expr.integer(offset)), masked(left));
+    left = masked(left);
+    right = packed && !mayRepeatSlot ? right : masked(right);
+    // The transpose of a factor is spread over the threads as the other is.
+    if (offset < 2 * countTransposed(task, pairs))
+      std::swap(left, right);
+    steps.emplace_back(right, steps.size(),
+                       kernel.at(sums.at(total), expr.integer(offset)), left);
   }
 
   void accumulate(const Task &task, const Point &point, bool mayRepeatSlot) {
-    for (int64_t pair = 0; pair < pairsOf(RowDomain::of(task.total)); ++pair)
+    int64_t pairs = pairsOf(RowDomain::of(task.total));
+    for (int64_t pair = 0; pair < pairs; ++pair)
       addStep(task, point, mayRepeatSlot, expr.integer(pair), task.total,
-              2 * pair);
+              2 * pair, pairs);
   }
 
-  /// Computes one pair of columns of each product. The products advance term by
-  /// term together, so that they share their factors.
+  /// Computes an iteration's pairs of columns of each product. The products
+  /// advance term by term together, so that they share their factors.
   void multiplyColumns(const Sweep &sweep, InstrId outer, InstrId iteration) {
+    int64_t stride = strideOf(sweep);
+    auto pairsAtOnce = [&](const Task *task) {
+      return std::ssize(positionsOf(*task, sweep, outer)) * stride / 2;
+    };
     inRegisters.clear();
     auto tasks = llvm::filter_to_vector(sweep.tasks, [](const Task *task) {
       return task->kind == Task::Columns;
     });
     for (const Task *task : tasks)
-      sums.insert_or_assign(
-          task->map->getResult(0),
-          createSums(2 * std::ssize(positionsOf(*task, sweep, outer))));
+      sums.insert_or_assign(task->map->getResult(0),
+                            createSums(2 * pairsAtOnce(task)));
     for (int64_t step = 0;; ++step) {
       for (const Task *task : tasks) {
         const RowDomain &terms = task->product->terms;
@@ -226,17 +275,23 @@ private:
           continue;
         Point point = pointAt(terms, expr.integer(step / slots),
                               expr.integer(step % slots));
-        int64_t pairs = llvm::divideCeilSigned(task->domain.slots(lanes), 2);
-        for (auto [k, position] :
-             llvm::enumerate(positionsOf(*task, sweep, outer)))
-          addStep(*task, point, /*mayRepeatSlot=*/false,
-                  expr.scaleAdd(position, pairs, iteration),
-                  task->map->getResult(0), 2 * int64_t(k));
+        int64_t iterations =
+            llvm::divideCeilSigned(task->domain.slots(lanes), stride);
+        int64_t offset = 0;
+        for (InstrId position : positionsOf(*task, sweep, outer))
+          for (int64_t k = 0; k < stride / 2; ++k, offset += 2)
+            addStep(
+                *task, point, /*mayRepeatSlot=*/false,
+                expr.scaleAdd(expr.scaleAdd(position, iterations, iteration),
+                              stride / 2, expr.integer(k)),
+                task->map->getResult(0), offset, pairsAtOnce(task));
       }
       if (steps.empty())
-        return;
+        break;
       flushSteps();
     }
+    for (const Task *task : tasks)
+      transposeBack(*task, task->map->getResult(0), pairsAtOnce(task));
   }
 
   InstrId evaluate(const Task &task, const Expr &body, const Bindings &bindings,
@@ -260,8 +315,10 @@ private:
                          : expr[locals.outerPosition(read.array, at)].imm];
       if (schedule.producers.contains(read.array))
         return locals.at(read.array, at, slot);
-      return kernel.read(buffers.dense(read.array), expr.flatten(at, shape),
-                         read.followsRows(rowAxisOf(task.map)));
+      return kernel.read(
+          buffers.dense(read.array),
+          kernel.offsetOf(at, shape, axisMovingWith(read, rowAxisOf(task.map))),
+          read.followsRows(rowAxisOf(task.map)));
     };
     return expr.import(body, translate)[body.results.front()];
   }
@@ -285,8 +342,8 @@ private:
 
 } // namespace
 
-LogicalResult lowerByRows(KernelMaps maps, Buffers &buffers,
-                          DeviceOptions options) {
+std::optional<int64_t> lowerByRows(KernelMaps maps, Buffers &buffers,
+                                   DeviceOptions options) {
   return RowKernel(maps, buffers, options).lower();
 }
 

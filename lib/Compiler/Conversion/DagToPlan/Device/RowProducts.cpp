@@ -6,6 +6,7 @@
 #include "DeviceKernelBuilder.h"
 #include "dagplan/Compiler/Scalar/Scopes.h"
 #include "dagplan/Compiler/Transforms/Fusion/Constants.h"
+#include "dagplan/Support/Array.h"
 
 using namespace mlir;
 using namespace dagplan::fusion;
@@ -37,10 +38,9 @@ void orderLikeRead(SmallVector<Dimension> &terms, const Reads &left,
 
 } // namespace
 
-int64_t pairsOf(const RowDomain &result, bool byColumns) {
-  int64_t slots = result.slots(productLanes);
-  return byColumns ? result.outerSize() * llvm::divideCeilSigned(slots, 2)
-                   : llvm::divideCeilSigned(result.outerSize() * slots, 2);
+int64_t pairsOf(const RowDomain &result, int64_t step) {
+  return llvm::divideCeilSigned(
+      result.outerSize() * alignUp(result.slots(productLanes), step), 2);
 }
 
 std::optional<RowProduct> matchRowProduct(dag::MapOp map,
@@ -109,10 +109,10 @@ std::optional<RowProduct> matchRowProduct(dag::MapOp map,
 // 2t and 2t + 1 to the thread t of each row. A position past the end repeats
 // the last, as in any other value.
 Fragment::Fragment(scalar::Simplifier &expr, const RowDomain &result,
-                   bool byColumns, InstrId lane, InstrId pair, InstrId slot) {
+                   int64_t step, InstrId lane, InstrId pair, InstrId slot) {
   auto place = expr.unflatten(lane, {productLanes, 2, productLanes});
   int64_t slots = result.slots(productLanes);
-  int64_t stride = slots + (byColumns ? slots % 2 : 0);
+  int64_t stride = alignUp(slots, step);
   auto sum = expr.unflatten(expr.binaryWith(Opcode::Min,
                                             expr.scaleAdd(pair, 2, place[1]),
                                             result.outerSize() * stride - 1),
@@ -127,16 +127,16 @@ Fragment::Fragment(scalar::Simplifier &expr, const RowDomain &result,
 }
 
 Value PackedFactors::of(dag::MapOp map, const RowProduct &product,
-                        bool byColumns) {
+                        int64_t step) {
   auto [known, isNew] = byMap.try_emplace(map);
   if (!isNew)
     return known->second;
   const RowDomain &terms = product.terms;
   RowDomain result = RowDomain::of(map);
   MapBuilder builder({terms.outerSize(), terms.slots(productLanes),
-                      pairsOf(result, byColumns), warpSize});
+                      pairsOf(result, step), warpSize});
   Indices own = builder.indices();
-  Fragment fragment(builder, result, byColumns, own[3], own[2], own[1]);
+  Fragment fragment(builder, result, step, own[3], own[2], own[1]);
   Bindings bindings;
   bindings.bind(result, fragment.outer, fragment.inner);
   bindings.bind(terms, builder.unflatten(own[0], terms.outerShape()),

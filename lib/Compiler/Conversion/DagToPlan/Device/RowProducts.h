@@ -28,13 +28,14 @@ std::optional<RowProduct> matchRowProduct(dag::MapOp map,
 
 /// Returns how many pairs of sums a thread holds for `result`. They are spread
 /// over the threads as any value of a row is, so nothing moves between threads
-/// afterwards. With `byColumns`, no pair spans two outer positions.
-int64_t pairsOf(const RowDomain &result, bool byColumns = false);
+/// afterwards. The slots of each outer position are padded to a multiple of
+/// `step`, which is how many a product that goes by columns computes at once.
+int64_t pairsOf(const RowDomain &result, int64_t step = 1);
 
 /// The entry of the right factor that thread `lane` of a warp supplies, for the
 /// sums in `pair` and the terms in `slot`.
 struct Fragment {
-  Fragment(scalar::Simplifier &expr, const RowDomain &result, bool byColumns,
+  Fragment(scalar::Simplifier &expr, const RowDomain &result, int64_t step,
            fusion::InstrId lane, fusion::InstrId pair, fusion::InstrId slot);
 
   fusion::Indices outer;
@@ -49,7 +50,7 @@ public:
   /// Returns a constant with all fragments, in the shape (outer term, slot,
   /// pair, lane) and with zeros for terms past the last. Returns null if the
   /// right factor is not constant.
-  mlir::Value of(dag::MapOp map, const RowProduct &product, bool byColumns);
+  mlir::Value of(dag::MapOp map, const RowProduct &product, int64_t step);
 
 private:
   Buffers &buffers;

@@ -146,6 +146,31 @@ void chooseUnrolling(Sweep &sweep, int64_t lanes) {
       cost * double(llvm::product_of(sweep.outer)) <= maxUnrolledCost;
 }
 
+/// Two steps become one instruction if they have the same right factor, as in
+/// products with one matrix. A product that has no such partner is transposed,
+/// since its own steps have the same left factor.
+void chooseTransposed(std::deque<Task> &tasks) {
+  // Fewer steps would not repay the shuffles that transpose the sums back.
+  constexpr int64_t minSteps = 3;
+  auto matrixOf = [](const Task &task) {
+    Reads reads(task.product->right, task.map->getOperands(),
+                dag::shapeOf(task.map->getResult(0)));
+    return reads.all.empty() ? Value() : reads.all[0].array;
+  };
+  DenseMap<std::tuple<size_t, Value, int>, Task *> unpaired;
+  for (Task &task : tasks)
+    if (task.product) {
+      Task *&waiting = unpaired[{task.sweep, matrixOf(task), task.kind}];
+      waiting = waiting ? nullptr : &task;
+    }
+  for (Task *task : unpaired.values())
+    if (task && (task->kind == Task::Columns || task->total == task->map)) {
+      const RowDomain &terms = task->product->terms;
+      task->isTransposed =
+          terms.outerSize() * terms.slots(productLanes) >= minSteps;
+    }
+}
+
 /// A read by one task of another task's value.
 struct Dependence {
   Dependence(const Task &reader, const Read &read, Task &producer);
@@ -305,6 +330,8 @@ RowSchedule::RowSchedule(KernelMaps maps, DeviceOptions options)
   listTasks(*this, maps, options);
   lanes = chooseLanes(tasks);
   Scheduler(*this, options.gpu.maxSums).run();
+  if (options.gpu.pairsProducts)
+    chooseTransposed(tasks);
   assert(warpSize % lanes == 0 && "a row's threads lie in one warp");
   for (Sweep &sweep : sweeps)
     chooseUnrolling(sweep, lanes);

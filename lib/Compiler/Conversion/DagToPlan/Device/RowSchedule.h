@@ -30,6 +30,9 @@ struct Task {
   std::optional<RowProduct> product;
   mlir::Value total;
   bool isNegated = false;
+  /// Whether the product's factors change places, so that its steps can pair up
+  /// with each other. Its sums are then transposed, until they are complete.
+  bool isTransposed = false;
   /// The position of the task's sweep in the schedule.
   size_t sweep = 0;
 

@@ -9,6 +9,7 @@ def Plan_SweepAttr : Plan_Attr<"Sweep", "sweep"> {
     - `s` takes an `at` and a value, and stores it.
     - `m` takes the `at` of two private sums, and an entry of each factor. The
       warp adds an 8 x 4 by 4 x 8 product, laid out as in PTX's `mma.m8n8k4`.
+    - `t` takes the `at` of two such sums, and transposes the warp's 8 x 8 of them.
     - `p` takes an `at`, and prefetches it.
 
     In the body, `at[k]` is array k of the kernel, at one offset in elements;
@@ -19,7 +20,7 @@ def Plan_SweepAttr : Plan_Attr<"Sweep", "sweep"> {
   let parameters = (ins "::mlir::DenseI64ArrayAttr":$trips,
       StringRefParameter<>:$effects, "::dagplan::dag::ExprAttr":$body);
   let extraClassDeclaration = [{
-    static constexpr char store = 's', multiply = 'm', prefetch = 'p';
+    static constexpr char store = 's', multiply = 'm', transpose = 't', prefetch = 'p';
     static size_t resultsOf(char effect) {
       return effect == multiply ? 3 : effect == store ? 2 : 1;
     }
@@ -29,18 +30,21 @@ def Plan_SweepAttr : Plan_Attr<"Sweep", "sweep"> {
 def Plan_DeviceKernelAttr : Plan_Attr<"DeviceKernel", "device_kernel"> {
   let summary = "A whole group, as the sweeps that each thread runs in order";
   let description = [{
-    A tile is a block of `threads`. The kernel's arrays are the launch's reads,
-    its writes, and the locals. A local array is private to a thread if its
-    offset is -1. Otherwise it lies at that offset in its warp's shared memory.
+    A tile is a block of `threads`, and a launch has at most `tiles` of them.
+    The kernel's arrays are the launch's reads, its writes, and the locals. A
+    local array is private to a thread if its offset is -1. Otherwise it lies at
+    that offset in its warp's shared memory. A thread may use at most
+    `registers`, unless that is 0.
   }];
   let parameters = (ins "int64_t":$tiles, "int64_t":$threads, "int64_t":$reads,
       "int64_t":$writes, "int64_t":$parameters,
       "::mlir::DenseI64ArrayAttr":$local_bytes,
       "::mlir::DenseI64ArrayAttr":$local_offsets,
-      "int64_t":$warp_bytes, ArrayRefParameter<"SweepAttr">:$sweeps);
+      "int64_t":$warp_bytes, DefaultValuedParameter<"int64_t", "0">:$registers,
+      ArrayRefParameter<"SweepAttr">:$sweeps);
   let assemblyFormat = [{
     `<` struct($tiles, $threads, $reads, $writes, $parameters, $local_bytes,
-               $local_offsets, $warp_bytes) `:` `[` $sweeps `]` `>`
+               $local_offsets, $warp_bytes, $registers) `:` `[` $sweeps `]` `>`
   }];
   let extraClassDeclaration = [{
     static constexpr int64_t warpSize = 32;
