@@ -6,7 +6,6 @@ it, or a folder of cases. docs/guides/gpu-check.md has the details.
 """
 
 import argparse
-import json
 import os
 import shutil
 import subprocess
@@ -79,14 +78,14 @@ def add_programs(root: Path, build: Path, package: Path) -> None:
 
 
 def add_cached_plans(root: Path, build: Path, arch: str) -> None:
-    settings = json.dumps({"gpu_arch": arch, "cpu": "x86-64-v3"})
-    (root / "time-loop.json").write_text(settings)
+    (root / "arch.txt").write_text(arch)
     call(
-        *(sys.executable, "-BP", "-m", "gpu_check.time_loop", settings, 0, 22),
+        *(sys.executable, "-BP", "-m", "gpu_check.time_loop", arch, 0, 22),
         PYTHONPATH=f"{build / 'python'}{os.pathsep}{SOURCE / 'bench'}",
         DAGPLAN_CACHE=str(root / "cache"),
         LD_LIBRARY_PATH=str(build / "stand-in"),
         STAND_IN_CAPABILITY=arch.removeprefix("sm_"),
+        STAND_IN_LEAKS_AT_EXIT="0",
     )
 
 

@@ -14,7 +14,9 @@ from pathlib import Path
 import command
 
 _HOME = os.environ.get("CUDA_HOME")
-PTXAS = Path(f"{_HOME}/bin/ptxas" if _HOME else shutil.which("ptxas") or "/usr/local/cuda/bin/ptxas")
+PTXAS = Path(
+    f"{_HOME}/bin/ptxas" if _HOME else shutil.which("ptxas") or "/usr/local/cuda/bin/ptxas"
+)
 
 
 @dataclass

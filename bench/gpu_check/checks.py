@@ -98,8 +98,7 @@ class Checks:
         (module,) = (self.root / "dagplan").glob("_core.*.so")
         if f".{sys.implementation.cache_tag}-" not in module.name:
             raise CheckError(f"the bundle has {module.name}, which is for another Python")
-        settings = (self.root / "time-loop.json").read_text()
-        words = [settings, self.gpus[0], self.steps]
+        words = [(self.root / "arch.txt").read_text(), self.gpus[0], self.steps]
         return self.python("time_loop", *words, DAGPLAN_CACHE=str(self.root / "cache"))
 
     def time(self, folder: Path, case: Case) -> str:

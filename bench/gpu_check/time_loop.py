@@ -4,7 +4,6 @@ The bundle has no planner. A run on the stand-in driver fills the cache of plans
 """
 
 import hashlib
-import json
 import re
 import sys
 import time
@@ -16,7 +15,6 @@ import dagplan
 import dagplan.array as xp
 import numpy as np
 from dagplan.lazy import disk
-from dagplan.lazy.planner import Planner
 
 ROWS, NODES = 300, 12
 MATRIX = np.cos(np.arange(NODES * NODES)).reshape(NODES, NODES) / NODES
@@ -36,6 +34,7 @@ def simulate(step: Any, start: Any, steps: int) -> tuple[Any, list[float], float
         u, v = step(u, v, 0.05 + 0.01 * (number % 3))
         if number % 10 == 1:
             energies.append(float(np.sum(v * v)))
+    # This waits for the steps that are still queued.
     last = np.asarray(u)
     settled = steps // 2
     return last, energies, (time.perf_counter() - times[settled]) / (steps - settled)
@@ -46,14 +45,12 @@ def portable_key(graph_text: str, *_: object) -> str:
     return hashlib.sha256(re.sub(r'"loc":"[^"]*"', "", graph_text).encode()).hexdigest()
 
 
-def main(settings: str, gpu: str, steps: str) -> None:
+def main(arch: str, gpu: str, steps: str) -> None:
     vars(disk)["_key"] = portable_key
     if not find_spec("dagplan._planner"):
         # A cached plan that does not load would be made again, which would hide the reason.
         vars(disk)["suppress"] = lambda *_: nullcontext()
-    # The flags of `python -m dagplan` set these too, but it needs the planner.
-    Planner.defaults.update(json.loads(settings), target="cuda", gpus=[int(gpu)])
-    step = dagplan.jit(advance)
+    step = dagplan.jit(advance, target="cuda", gpu_arch=arch, gpus=[int(gpu)])
     start = np.sin(np.arange(ROWS * NODES) / 7).reshape(ROWS, NODES)
     found, energies, seconds = simulate(step, xp.asarray(start), int(steps))
     expected, expected_energies, _ = simulate(advance, start, int(steps))

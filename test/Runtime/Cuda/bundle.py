@@ -18,6 +18,7 @@ cases = ["--values", "--placed", "n-body:9", "--benchmarks", "n-body:5"]
 call(sys.executable, script, folder / "b.pyz", *cases, "--python", sys.executable, "--build", build)
 (tools := folder / "tools").mkdir()
 environment = {"LD_LIBRARY_PATH": os.environ["LD_LIBRARY_PATH"], "PATH": str(tools)}
+environment["STAND_IN_LEAKS_AT_EXIT"] = "0"
 
 
 def start(bundle, *words):
@@ -52,6 +53,8 @@ assert "% of the roofline" in found["time of n-body:5"], found
 # The first case gets one wrong value, and the time loop crashes.
 with zipfile.ZipFile(folder / "b.pyz") as archive:
     archive.extractall(folder / "broken")
+cached = [json.loads(path.read_text()) for path in folder.glob("broken/cache/**/plan.json")]
+assert len(cached) > 1 and {plan["target"] for plan in cached} == {"cuda"}
 inputs = dict(np.load(file := folder / "broken/cases/000/inputs/rank0.npz"))
 inputs["h"][-1, -1] += 1e-6
 np.savez(file, **inputs)
