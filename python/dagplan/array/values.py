@@ -10,7 +10,7 @@ from dagplan import _array
 from dagplan._array import Handle
 from dagplan.array.devices import borrow
 from dagplan.arrays import as_constant, host_view
-from dagplan.gpus import gpu_of, on_host
+from dagplan.gpus import Value, gpu_of, on_host
 from dagplan.lazy.from_pytato import from_pytato
 from dagplan.lazy.planner import Planner
 from dagplan.watch.activity import Activity, Kind
@@ -65,11 +65,11 @@ def evaluate(arrays: Sequence["Array"]) -> list[NDArray[Any]]:
     values: list[Any] = list(map(_array.value, arrays))
     if any(value is None for value in values):
         values = Planner.evaluate_anywhere(arrays)
-    return [protected(on_host(value)) for value in values]
+    return list(map(protected, values))
 
 
-def protected(value: NDArray[Any]) -> NDArray[Any]:
-    """Returns a view through which the value of a node cannot be changed."""
-    view = value.view()
+def protected(value: Value) -> NDArray[Any]:
+    """Returns a view on the host through which the value of a node cannot be changed."""
+    view = value.view() if isinstance(value, np.ndarray) else on_host(value)
     view.setflags(write=False)
     return view

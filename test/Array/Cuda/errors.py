@@ -36,6 +36,9 @@ for use in np.asarray, twice, lambda a: float(a.sum()), lambda a: a.__dlpack__()
         with raises(dagplan.Error, "out of range"):
             use(array)
 
+with raises(dagplan.Error, WHERE):
+    take(x, bad).__dlpack__()
+
 # Of several calls that are queued, only the one that failed loses its results.
 results = [take(x, at) for at in (good, bad, good)]
 with raises(dagplan.Error, WHERE):
@@ -62,9 +65,11 @@ with calls() as seen:
     result = root(larger)
 assert not seen.downloads() and result.tolist() == np.sqrt(np.arange(4.0)).tolist()
 
-# The pool returns its idle blocks before it reports a lack of memory.
-for megabytes in 3, 4, 5:
-    xp.asarray(np.zeros(megabytes << 17), device="cuda:0")
+# The pool returns its idle blocks before it reports a lack of memory, once their work is done.
+head = dagplan.jit(lambda x: x[:2] + 1, target="cuda")
+queued = head(xp.asarray(np.ones(3 << 17), device="cuda:0"))
+xp.asarray(np.zeros(5 << 17), device="cuda:0")
+assert queued.tolist() == [2, 2]
 with raises(dagplan.Error, "GPU 0 (test stand-in) is out of memory for an array"):
     xp.asarray(np.zeros(8 << 17), device="cuda:0")
 with raises(dagplan.Error, "there is no GPU 7"):
