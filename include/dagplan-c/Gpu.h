@@ -78,10 +78,13 @@ DagplanStatus *dagplanGpuArrayGetInfo(const DagplanGpuArray *array,
 /// has failed.
 DagplanStatus *dagplanGpuArrayRead(const DagplanGpuArray *array, size_t offset,
                                    void *to, size_t bytes);
+/// Fails if the value comes from a step that has failed. It waits only if such a
+/// step is still queued and can fail.
+DagplanStatus *dagplanGpuArrayConfirm(const DagplanGpuArray *array);
 /// Lets the caller's own kernels read the array. The later work of `stream`, a
 /// CUstream of its first GPU, waits for the value; with null, nothing does. The
-/// array must not be destroyed before that work is queued. The call itself
-/// waits only if the value comes from a step that can fail.
+/// array must not be destroyed before that work is queued. The call first
+/// confirms the array.
 DagplanStatus *dagplanGpuArrayExport(const DagplanGpuArray *array,
                                      void *stream);
 

@@ -70,8 +70,11 @@ def uploaded_once(job: _core.Job, index: int, value: Value) -> Value:
 
 def wait_for(values: Iterable[Any]) -> None:
     """Waits for the GPUs that compute any of `values`, and raises the errors of their work."""
-    for ordinal in {each.gpus[0] for each in values if isinstance(each, GpuArray)}:
+    found = [each for each in values if isinstance(each, GpuArray)]
+    for ordinal in {each.gpus[0] for each in found}:
         gpu(ordinal).wait()
+    for each in found:
+        each.confirm()
 
 
 def options_for(values: Iterable[Any]) -> GpuOptions:

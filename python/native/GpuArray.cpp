@@ -212,6 +212,9 @@ void bindGpuArrays(nb::module_ &module) {
                    })
       .def_prop_ro("page_bytes",
                    [](const GpuArray &array) { return array.info.pageBytes; })
+      .def("confirm", [](const GpuArray &array) {
+        waitWithoutGil([&] { return dagplanGpuArrayConfirm(array.handle.get()); });
+      })
       .def("download", download)
       .def(
           "copy",

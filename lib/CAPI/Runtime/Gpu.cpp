@@ -153,6 +153,13 @@ DagplanStatus *dagplanGpuArrayRead(const DagplanGpuArray *array, size_t offset,
   });
 }
 
+DagplanStatus *dagplanGpuArrayConfirm(const DagplanGpuArray *array) {
+  return guarded([&] {
+    const GpuBuffer &buffer = *notNull(array, "array")->buffer;
+    buffer.queue->confirm(buffer.outcomes);
+  });
+}
+
 DagplanStatus *dagplanGpuArrayExport(const DagplanGpuArray *array,
                                      void *stream) {
   return guarded([&] {

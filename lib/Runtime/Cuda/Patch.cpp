@@ -5,6 +5,7 @@
 
 #include "dagplan/Support/Fail.h"
 
+#include <optional>
 #include <utility>
 
 namespace dagplan::runtime::gpu {

@@ -115,6 +115,9 @@ class _Evaluation:
         else:
             results, unwanted = self.check.run(graph, arguments, self.data_inputs, checked)
         values = dict(zip(function.outputs, results, strict=True))
+        # An array that the program has not asked for must stay lazy if another node fails.
+        if function._is_on_gpu and len(self.outputs) > checked:
+            values[self.outputs[-1]].confirm()
         graph.finish([values[name] for name in self.outputs], unwanted)
 
 

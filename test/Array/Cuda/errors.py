@@ -31,13 +31,20 @@ with raises(dagplan.Error, WHERE):
     np.asarray(unrelated)
 assert_array_equal(unrelated, [12, 4])
 assert_array_equal(take(x, good), [3, 1])
-for use in np.asarray, twice, lambda a: float(a.sum()), lambda a: a.__dlpack__():
+uses = [np.asarray, twice, dagplan.Array.block_until_ready, dagplan.Array.__dlpack__]
+for use in *uses, lambda a: float(a.sum()):
     for array in wrong, derived:
         with raises(dagplan.Error, "out of range"):
             use(array)
 
 with raises(dagplan.Error, WHERE):
     take(x, bad).__dlpack__()
+
+# An evaluation that fails does not spoil the arrays that it would have kept along the way.
+costly = np.cumsum(x)
+with raises(dagplan.Error, "out of range"):
+    float(costly[xp.asarray(bad)].sum())
+assert costly.tolist() == [0, 1, 3, 6]
 
 # Of several calls that are queued, only the one that failed loses its results.
 results = [take(x, at) for at in (good, bad, good)]
