@@ -5,7 +5,8 @@
 set(prefix $ENV{DESTDIR}${CMAKE_INSTALL_PREFIX})
 file(GLOB programs ${prefix}/bin/*)
 file(GLOB libraries ${prefix}/lib/libdagplan-*.so)
-file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${programs} LIBRARIES ${libraries}
+file(GLOB modules ${prefix}/*.so)
+file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${programs} LIBRARIES ${libraries} MODULES ${modules}
   RESOLVED_DEPENDENCIES_VAR needed
   PRE_EXCLUDE_REGEXES "^ld-linux" "^libdagplan-"
     "^lib(c|dl|gcc_s|m|mvec|pthread|rt|stdc\\+\\+|z)\\.so")
@@ -37,7 +38,7 @@ foreach(path ${needed})
   list(APPEND renames --replace-needed ${name} ${own})
 endforeach()
 
-foreach(change "${renames}" "--set-rpath;$ORIGIN/../lib")
-  execute_process(COMMAND patchelf ${change} ${programs} ${libraries}
-    COMMAND_ERROR_IS_FATAL ANY)
-endforeach()
+execute_process(COMMAND patchelf ${renames} ${programs} ${libraries} ${modules}
+  COMMAND_ERROR_IS_FATAL ANY)
+execute_process(COMMAND patchelf --set-rpath $ORIGIN/../lib ${programs} ${libraries}
+  COMMAND_ERROR_IS_FATAL ANY)

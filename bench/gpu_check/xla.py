@@ -1,6 +1,7 @@
 """Times a case's graph with JAX, and prints its median step and its device as JSON.
 
-XLA gets the constants once as arguments and once embedded, and is credited with the better time.
+XLA gets the constants as arguments. If they are few enough for it to compile quickly, it also gets
+them embedded, and is credited with the better time.
 """
 
 import json
@@ -17,6 +18,8 @@ import numpy as np
 
 from .cases import Case
 
+MAX_EMBEDDED_BYTES = 32 << 20
+
 
 def main(folder: str, inputs: str, scratch: str, gpu: str, steps: str) -> None:
     os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
@@ -31,7 +34,8 @@ def main(folder: str, inputs: str, scratch: str, gpu: str, steps: str) -> None:
         return graphs.evaluate(whole, state, xp=jax.numpy)
 
     medians = []
-    for passed in [graph.constants, {}] if graph.constants else [{}]:
+    may_embed = 0 < sum(array.nbytes for array in graph.constants.values()) <= MAX_EMBEDDED_BYTES
+    for passed in [graph.constants, {}] if may_embed else [graph.constants]:
         arguments = jax.device_put((dict(np.load(Path(inputs, "rank0.npz"))), passed), device)
         program = jax.jit(step).lower(*arguments).compile()
         outputs: dict[str, Any] = program(*arguments)

@@ -5,6 +5,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import zipfile
@@ -50,11 +51,16 @@ for name, result in found.items():
 assert {"Python time loop", "values of two ranks", "memcheck of operations"} < found.keys()
 assert "% of the roofline" in found["time of n-body:5"], found
 
-# The first case gets one wrong value, and the time loop crashes.
 with zipfile.ZipFile(folder / "b.pyz") as archive:
     archive.extractall(folder / "broken")
+SYSTEM = r"lib(c|dl|gcc_s|m|pthread|rt|stdc\+\+|z)\.so\.\d+"
+for binary in [*folder.glob("broken/dagplan/*.so"), folder / "broken/dagplan/bin/dagplan-run"]:
+    for name, path in re.findall(r"(\S+) => (\S+)", call("ldd", binary).stdout):
+        assert re.fullmatch(SYSTEM, name) or "/broken/" in path, (binary, name)
 cached = [json.loads(path.read_text()) for path in folder.glob("broken/cache/**/plan.json")]
 assert len(cached) > 1 and {plan["target"] for plan in cached} == {"cuda"}
+
+# The first case gets one wrong value, and the time loop crashes.
 inputs = dict(np.load(file := folder / "broken/cases/000/inputs/rank0.npz"))
 inputs["h"][-1, -1] += 1e-6
 np.savez(file, **inputs)
