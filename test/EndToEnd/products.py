@@ -54,6 +54,17 @@ for k, (rows, depth, columns) in enumerate([(64, 129, 131), (517, 801, 77), (131
     builder.output(builder.einsum("ik,kj->ij", narrow, right))
     check(builder, "--cpu", CPUS[k % len(CPUS)])
 
+# A long sum with few results is cut into blocks, of which the last is short. Batches and joint
+# axes of columns are packed like plain ones.
+for spec, dtype, *shapes in (
+    ("ki,kj->ij", "float32", (4101, 67), (4101, 70)),
+    ("bik,bkcd->ibcd", "complex128", (2, 65, 230), (2, 230, 9, 33)),
+    ("kyz,ck->cyz", "int64", (70, 31, 33), (67, 70)),
+):
+    builder = Builder()
+    builder.output(builder.einsum(spec, *(builder.input(whole(s, dtype)) for s in shapes)))
+    check(builder, "--cpu", CPUS[len(spec) % len(CPUS)])
+
 # The padding of a sparse matrix's short rows does not turn infinity into NaN.
 builder = Builder()
 matrix, x = np.zeros((3, 2, 10)), np.ones((2, ROWS, 10))

@@ -44,6 +44,15 @@ TEST_F(VerifyCuda, Target) {
   EXPECT_TRUE(refused("kernel 0 is for a GPU"));
 }
 
+TEST_F(VerifyCuda, StatesOnlySwap) {
+  RankPlan &rank = plan.ranks[0];
+  rank.buffers.resize(3, {Space::Input, DType::Float64, {8}});
+  rank.inputs = {{"u", 1}, {"old", 2}};
+  rank.outputs = {{"next", 0}, {"same", 1}};
+  rank.states = {{"u", "u", "next"}, {"old", "old", "same"}};
+  EXPECT_TRUE(refused("cannot take over another state's buffer"));
+}
+
 TEST_F(VerifyCuda, LaunchLimits) {
   kernel().sharedBytes = maxSharedBytes + 1;
   EXPECT_TRUE(refused("bytes of shared memory"));

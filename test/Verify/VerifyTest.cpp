@@ -118,6 +118,27 @@ TEST_F(Verify, TileBuffersMayShareBytesOnlyInDifferentLaunches) {
   EXPECT_TRUE(refused("launch 1 writes buffer 4"));
 }
 
+TEST_F(Verify, WarmUpKeepsItsTileBuffersForTheWholeGroup) {
+  std::vector<Launch> &launches = group().launches;
+  launches[0].warmUp = 1;
+  verifyPlan(planOf({rank}));
+  launches.push_back({DoubleIntoTile, {U}, {addLike(Doubled)}, {8}});
+  EXPECT_TRUE(refused("launch 2 writes buffer 4"));
+  launches[0].warmUp = 3;
+  EXPECT_TRUE(refused("a warm-up of 3 tiles, expected 1 to 2"));
+}
+
+TEST_F(Verify, StateTakesOverOnlyAnotherState) {
+  rank.inputs.push_back({"old", addLike(U)});
+  rank.outputs.push_back({"same", U});
+  rank.states.push_back({"old", "old", "same"});
+  verifyPlan(planOf({rank}));
+  rank.states[0].output = "same";
+  EXPECT_TRUE(refused("shares a buffer with another state"));
+  rank.states.erase(rank.states.begin());
+  EXPECT_TRUE(refused("expected a state's input or an output buffer"));
+}
+
 TEST_F(Verify, StateRules) {
   rank.states.push_back({"twin", "u", "next"});
   EXPECT_TRUE(refused("shares a buffer with another state"));

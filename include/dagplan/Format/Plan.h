@@ -77,11 +77,16 @@ struct Launch {
   std::vector<uint64_t> parameters;
   /// It applies to the written Output buffers, and only large ones have it.
   std::optional<Footprint> footprint;
+  /// If later tiles read the Tile buffers that it writes, a thread that starts
+  /// at a tile first runs the launch for this many tiles before that one. Those
+  /// buffers are in use for the whole group.
+  std::optional<int64_t> warmUp;
 };
 
 /// For each tile, in any order and on any thread, runs the launches in order.
-/// Tiles are independent, and a buffer that is not a Tile buffer is in use for
-/// the whole group. In a CUDA plan, a group has one launch and no Tile buffers.
+/// Tiles are independent apart from warm-ups, and a buffer that is not a Tile
+/// buffer is in use for the whole group. In a CUDA plan, a group has one launch
+/// and no Tile buffers.
 struct Group {
   int64_t tiles;
   std::vector<Launch> launches;
@@ -141,8 +146,9 @@ struct Output {
   BufferId buffer;
 };
 
-/// The output's buffer is either the input's own, or an Output buffer that no
-/// other state has. In the second case the two trade places between steps.
+/// The output's buffer is the input's own, an Output buffer, or on a CPU
+/// another state's input. No two states have the same one, and its memory
+/// passes to the input between steps.
 struct State {
   std::string name, input, output;
   bool startsZero = false;

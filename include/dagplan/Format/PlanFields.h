@@ -118,6 +118,7 @@ void mapFields(auto &field, Is<Launch> auto &launch) {
   field("writes", launch.writes);
   field("parameters", launch.parameters);
   field.unlessEmpty("footprint", launch.footprint);
+  field.unlessEmpty("warm_up", launch.warmUp);
 }
 
 void mapFields(auto &field, Is<Group> auto &group) {

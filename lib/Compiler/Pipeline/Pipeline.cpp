@@ -96,6 +96,10 @@ void addPhase(OpPassManager &passes, Phase phase, const PlanOptions &options,
         {options.partition == Partitioning::Pytato ? PartitionMode::Pytato
                                                    : PartitionMode::Overlap}));
     addToRanks(fusion::createFormGroups(machine, storeCost, earlyTiles));
+    // All arrays of a wavefront are live at once, which a tight budget may not
+    // allow.
+    if (!machine.gpu && storeCost == 1)
+      addToRanks(conversion::createFormWavefronts(machine));
     return;
   case Phase::Lower:
     passes.addPass(conversion::createLowerToPlan(machine, fastMath, earlyTiles));

@@ -12,8 +12,8 @@
 
 namespace dagplan::runtime {
 
-/// Holds the buffers of one rank and runs its actions. A state's two buffers
-/// swap addresses after each step, so a buffer is named together with a step.
+/// Holds the buffers of one rank and runs its actions. The buffers of states
+/// trade addresses after each step, so a buffer is named together with a step.
 class Engine {
 public:
   enum class Progress : uint8_t { WaitsForMessage, Advanced, Finished };
@@ -38,9 +38,9 @@ public:
                        std::span<char> bytes) {
     read(id, step, 0, bytes);
   }
-  /// Swaps the buffers of each state, for when the step counter changes parity
+  /// Keeps the value of each state, for when the step counter changes by `steps`
   /// without a step.
-  virtual void flipStates() = 0;
+  virtual void skipSteps(int64_t steps) = 0;
 
   /// These serve Rank's functions for arrays on GPUs. The first three throw on
   /// a CPU.

@@ -126,8 +126,7 @@ bool RankExecutor::isOutputClean(size_t index) const {
 }
 
 void RankExecutor::setSteps(int64_t steps) {
-  if ((steps - stepsDone) % 2 != 0)
-    engine->flipStates();
+  engine->skipSteps(steps - stepsDone);
   stepsDone = steps;
   hasOutputs = false;
 }

@@ -27,8 +27,8 @@ struct CarriedResult {
   size_t input;
 };
 
-/// Lists the watched buffers that are states in place, or plain copies of
-/// states.
+/// Lists the watched buffers that are states in place, or the old values of
+/// states or plain copies of those.
 std::vector<CarriedResult> carriedResults(const format::RankPlan &plan);
 
 /// Its functions are called at the end of `step`, while the job has its

@@ -58,7 +58,7 @@ public:
   void deliver(BufferId id, int64_t step, std::span<char> bytes) override {
     context.workers.copy(bytes.data(), view(id, step), std::ssize(bytes));
   }
-  void flipStates() override { memory.flipStates(); }
+  void skipSteps(int64_t steps) override { memory.skipSteps(steps); }
 
   void beginStep(int64_t step) override {
     nextTask = 0;

@@ -92,7 +92,7 @@ CpuMemory::CpuMemory(const RankPlan &plan, const std::filesystem::path &folder,
   pages = MappedMemory(cursor.total(), "the arrays");
   stepNumber = reinterpret_cast<int64_t *>(pages.data() + step);
   for (int64_t offset : offsets)
-    addresses.push_back({{pages.data() + offset, pages.data() + offset}});
+    addresses.push_back({pages.data() + offset});
   for (BufferId id = 0; id < std::ssize(plan.buffers); ++id)
     if (const Buffer &buffer = plan.buffers[id];
         buffer.space == Space::Constant && byteSize(buffer) > 0)
@@ -104,8 +104,32 @@ CpuMemory::CpuMemory(const RankPlan &plan, const std::filesystem::path &folder,
   if (!sharesMemory)
     for (auto &[id, own] : ownMemory)
       own.data = addresses[id].at(0);
+  linkStates();
+}
+
+/// Each state's input takes over the memory of its output. That links the
+/// buffers into chains, which end at an Output buffer, and into cycles. The
+/// Output buffer of a chain gets the memory of the input at its start.
+void CpuMemory::linkStates() {
+  std::map<BufferId, BufferId> sources(states.begin(), states.end());
+  std::set<BufferId> passedOn;
   for (auto [input, output] : states)
-    std::swap(addresses[input].byParity[1], addresses[output].byParity[1]);
+    passedOn.insert(output);
+  for (bool isChain : {true, false})
+    for (auto [first, output] : states) {
+      if (first == output || !sources.contains(first) ||
+          (isChain && passedOn.contains(first)))
+        continue;
+      std::vector<BufferId> buffers{first};
+      while (auto link = sources.extract(buffers.back()))
+        if (link.mapped() != first)
+          buffers.push_back(link.mapped());
+      std::vector<char *> &cycle = cycles.emplace_back(buffers.size());
+      for (size_t k = 0; k < buffers.size(); ++k) {
+        cycle[k] = addresses[buffers[k]].fixed;
+        addresses[buffers[k]] = {nullptr, cycle, k};
+      }
+    }
 }
 
 void CpuMemory::reclaim(BufferId id) {
@@ -126,9 +150,11 @@ void CpuMemory::moveArena(char *start) {
       lend(id, start + plan.buffers[id].offset);
 }
 
-void CpuMemory::flipStates() {
-  for (auto [input, output] : states)
-    std::swap(addresses[input], addresses[output]);
+void CpuMemory::skipSteps(int64_t steps) {
+  for (std::vector<char *> &cycle : cycles) {
+    int64_t length = std::ssize(cycle);
+    std::ranges::rotate(cycle, cycle.begin() + (length - steps % length) % length);
+  }
 }
 
 } // namespace dagplan::runtime

@@ -4,18 +4,22 @@
 
 #include "ConstantStore.h"
 
-#include <array>
 #include <filesystem>
 #include <map>
+#include <span>
 
 namespace dagplan::runtime {
 
-/// Where a buffer is in even and in odd steps. The two differ for the buffers
-/// of a state that trade places.
+/// Where a buffer is in each step. The buffers of states pass their memory
+/// around in a cycle, and each starts at its own `phase` of that.
 struct Address {
-  std::array<char *, 2> byParity{};
+  char *fixed = nullptr;
+  std::span<char *const> cycle;
+  size_t phase = 0;
 
-  char *at(int64_t step) const { return byParity[step & 1]; }
+  char *at(int64_t step) const {
+    return cycle.empty() ? fixed : cycle[(phase + step) % cycle.size()];
+  }
 };
 
 /// All memory of one rank except the tile scratch, with its constants loaded.
@@ -36,16 +40,18 @@ public:
   bool isMovable(format::BufferId id) const { return ownMemory.contains(id); }
   /// These two put a buffer in memory that is owned elsewhere, and put a
   /// movable one back in the rank's own.
-  void lend(format::BufferId id, char *data) { addresses[id] = {{data, data}}; }
+  void lend(format::BufferId id, char *data) { addresses[id] = {data}; }
   void reclaim(format::BufferId id);
 
   char *arena() const { return arenaStart; }
   void moveArena(char *start);
 
-  /// Implements Engine::flipStates.
-  void flipStates();
+  /// Implements Engine::skipSteps.
+  void skipSteps(int64_t steps);
 
 private:
+  void linkStates();
+
   /// The rank's own memory for a movable buffer. `pages` is used only if that
   /// memory is allocated late, by `reclaim`.
   struct OwnMemory {
@@ -61,6 +67,7 @@ private:
   /// The buffers of the states whose storage is paged.
   std::map<format::BufferId, MappedMemory> paged;
   std::vector<std::pair<format::BufferId, format::BufferId>> states;
+  std::vector<std::vector<char *>> cycles;
   char *arenaStart = nullptr;
   int64_t *stepNumber = nullptr;
 };

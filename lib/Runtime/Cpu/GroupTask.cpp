@@ -4,6 +4,7 @@
 #include "Task.h"
 
 #include <algorithm>
+#include <cassert>
 #include <numeric>
 #include <span>
 #include <utility>
@@ -105,6 +106,10 @@ public:
         threads(
             context.workers.threadsFor(estimateSeconds(group), group.tiles)),
         tilesPerPoll(tilesBetweenPolls(group)) {
+    for (const Launch &launch : group.launches)
+      longestWarmUp = std::max(longestWarmUp, launch.warmUp.value_or(0));
+    if (longestWarmUp > 0)
+      nextTiles.resize(context.workers.size());
     if (context.scanner)
       scans = context.scanner->scansOf(group);
     if (context.profile)
@@ -168,8 +173,11 @@ private:
   void runRange(const CallTable &calls, int64_t first, int64_t last, int64_t step, auto isWanted) {
     bool polls = context.messages.hasMessagesInFlight();
     int64_t tilesSincePoll = 0;
+    std::ranges::fill(nextTiles, 0);
     auto body = [&](int64_t begin, int64_t end, int thread) {
       char *scratch = context.workers.scratch(thread);
+      if (longestWarmUp > 0 && std::exchange(nextTiles[thread], end) != begin)
+        warmUp(begin, scratch);
       for (int64_t tile = first + begin; tile < first + end; ++tile) {
         if (!isWanted(tile))
           continue;
@@ -183,6 +191,15 @@ private:
     context.workers.pool().run(last - first, threads, body);
     if (polls)
       context.messages.progress();
+  }
+
+  /// Fills a thread's scratch with what `first` reads of the tiles before it.
+  void warmUp(int64_t first, char *scratch) const {
+    assert(!earlyTable && "a group with warm-ups has no early tiles");
+    for (int64_t back = std::min(longestWarmUp, first); back > 0; --back)
+      for (size_t k = 0; k < table.calls.size(); ++k)
+        if (group.launches[k].warmUp >= back)
+          table.calls[k].function(table.calls[k].args, scratch, first - back);
   }
 
   void runTile(std::span<const Call> calls, int64_t tile, int thread, char *scratch, int64_t step) {
@@ -216,6 +233,9 @@ private:
   std::span<const TileScan> scans;
   int threads;
   int64_t tilesPerPoll;
+  int64_t longestWarmUp = 0;
+  /// The tile with which each thread can go on without a warm-up.
+  std::vector<int64_t> nextTiles;
   /// The sampled processor cycles, by thread and launch.
   std::vector<std::vector<uint64_t>> ticks;
 };

@@ -94,7 +94,7 @@ public:
   char *edit(BufferId id, int64_t step) override {
     return ports.view(id, step ^ flips, true);
   }
-  void flipStates() override { flips ^= 1; }
+  void skipSteps(int64_t steps) override { flips ^= steps & 1; }
 
   std::shared_ptr<GpuBuffer> place(BufferId id,
                                    const ArrayView &array) override {
@@ -326,7 +326,7 @@ private:
   std::vector<int64_t *> stepNumbers;
   bool profiles;
   std::vector<double> actionSeconds;
-  /// This is 1 if `flipStates` has swapped the roles of even and odd steps.
+  /// This is 1 if `skipSteps` has swapped the roles of even and odd steps.
   int64_t flips = 0;
 
   int64_t thisStep = 0;

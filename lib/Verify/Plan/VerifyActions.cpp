@@ -26,6 +26,9 @@ public:
   void operator()(const Group &group) const {
     for (const Launch &launch : group.launches) {
       verifyLaunch(launch);
+      if (launch.warmUp && (*launch.warmUp < 1 || *launch.warmUp > group.tiles))
+        fail("a launch has a warm-up of ", *launch.warmUp,
+             " tiles, expected 1 to ", group.tiles);
       for (BufferId id : launch.writes)
         if (launch.footprint && rank.buffers[id].space == Space::Output)
           verifyFootprint(*launch.footprint, group.tiles, id);
@@ -80,7 +83,12 @@ public:
     if (early.group < 0 || early.group >= std::ssize(rank.actions) ||
         !std::holds_alternative<Group>(rank.actions[early.group]))
       fail("action ", early.group, " is not a group");
-    int64_t tiles = std::get<Group>(rank.actions[early.group]).tiles;
+    const auto &group = std::get<Group>(rank.actions[early.group]);
+    for (const Launch &launch : group.launches)
+      if (launch.warmUp)
+        fail("action ", early.group,
+             " has a warm-up, so its tiles are not independent");
+    int64_t tiles = group.tiles;
     if (early.runs.empty() || early.runs.size() % 2 != 0 ||
         !std::ranges::is_sorted(early.runs) || early.runs.front() < 0 ||
         early.runs.back() > tiles)

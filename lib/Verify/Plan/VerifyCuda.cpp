@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
 namespace dagplan::format {
 namespace {
@@ -62,6 +63,21 @@ void verifyGroup(const Plan &plan, const Group &group, int64_t action) {
   if (group.tiles > 1 && (!kernel.device || !kernel.device->grid.empty()))
     fail("action ", action, " (group): it has ", group.tiles,
          " tiles, and an external kernel runs once");
+}
+
+/// A GPU has a graph for even steps and one for odd steps, so the memory of a
+/// state can only go back and forth between two buffers.
+void verifyStatesSwap(const RankPlan &rank) {
+  std::map<std::string_view, BufferId> inputs, outputs;
+  for (const Input &input : rank.inputs)
+    inputs[input.name] = input.buffer;
+  for (const Output &output : rank.outputs)
+    outputs[output.name] = output.buffer;
+  for (const State &state : rank.states)
+    if (auto out = BufferId(state.copy.value_or(outputs[state.output]));
+        out != inputs[state.input] && rank.buffers[out].space == Space::Input)
+      fail("state '", state.name,
+           "': in a CUDA plan it cannot take over another state's buffer");
 }
 
 /// Bytes are on the host after a host kernel, a message or a download put them
@@ -124,6 +140,7 @@ void verifyCudaRank(const Plan &plan, const RankPlan &rank) {
   for (BufferId id = 0; id < std::ssize(rank.buffers); ++id)
     if (rank.buffers[id].space == Space::Tile)
       fail(describeBuffer(rank, id), " cannot be in a CUDA plan");
+  verifyStatesSwap(rank);
   for (int64_t k = 0; k < std::ssize(rank.actions); ++k)
     if (const auto *group = std::get_if<Group>(&rank.actions[k]))
       verifyGroup(plan, *group, k);

@@ -85,7 +85,10 @@ void verifyStates(const RankPlan &rank) {
   auto inputs = indexByName(rank.inputs, "inputs");
   auto outputs = indexByName(rank.outputs, "outputs");
   indexByName(rank.states, "states");
-  std::set<BufferId> taken;
+  std::set<BufferId> stateInputs, fed, passedOn;
+  for (const State &state : rank.states)
+    if (auto input = inputs.find(state.input); input != inputs.end())
+      stateInputs.insert(input->second->buffer);
   for (const State &state : rank.states) {
     std::string where = concat("state '", state.name, "': ");
     if (!inputs.contains(state.input))
@@ -99,13 +102,13 @@ void verifyStates(const RankPlan &rank) {
       fail(where, "there is no buffer ", *state.copy);
     auto out = BufferId(state.copy.value_or(outputs[state.output]->buffer));
     const Buffer &before = rank.buffers[in], &after = rank.buffers[out];
-    if (out != in && after.space != Space::Output)
+    if (!stateInputs.contains(out) && after.space != Space::Output)
       fail(where, "its output is ", describeBuffer(rank, out),
-           ", expected its input or an output buffer");
+           ", expected a state's input or an output buffer");
     if (before.dtype != after.dtype || before.shape != after.shape)
       fail(where, describeBuffer(rank, out), " cannot feed ",
            describeBuffer(rank, in));
-    if (!taken.insert(in).second || (out != in && !taken.insert(out).second))
+    if (!fed.insert(in).second || !passedOn.insert(out).second)
       fail(where, "it shares a buffer with another state");
   }
 }

@@ -47,6 +47,19 @@ void replay(const RankPlan &rank, const std::vector<Access> &accesses,
   }
 }
 
+/// What a launch with a warm-up writes is also in use before the tile's first
+/// launch and after its last.
+void addWarmUps(const Group &group, std::vector<Access> &scratch) {
+  std::vector<Access> before, after;
+  for (const Access &access : scratch)
+    if (access.writes && group.launches[access.time].warmUp) {
+      before.push_back({0, access.buffer, true});
+      after.push_back({std::ssize(group.launches), access.buffer, false});
+    }
+  scratch.insert(scratch.begin(), before.begin(), before.end());
+  scratch.insert(scratch.end(), after.begin(), after.end());
+}
+
 } // namespace
 
 void verifyMemory(const RankPlan &rank) {
@@ -71,6 +84,8 @@ void verifyMemory(const RankPlan &rank) {
         scratch.push_back({launch, id, writes});
     };
     forEachAccess(rank, rank.actions[action], record);
+    if (const auto *group = std::get_if<Group>(&rank.actions[action]))
+      addWarmUps(*group, scratch);
     replay(rank, scratch, concat("action ", action, ", launch "));
   }
   replay(rank, arena, "action ");

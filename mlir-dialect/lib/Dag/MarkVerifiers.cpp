@@ -77,9 +77,11 @@ LogicalResult DagDialect::verifyOperationAttribute(Operation *op,
     return op->emitError() << name << " must be an array of #dag.inlined";
   if (name == rowAxisMark.name && !isa<MapOp>(op))
     return op->emitError() << "only a map can have " << name;
+  if (name == wavefrontMark.name && !isa<GroupOp>(op))
+    return op->emitError() << "only a group can have " << name;
   if (name == extentUsesMark.name || name == batchMark.name ||
       name == apartWorldSizeMark.name || name == partMark.name ||
-      name == rowAxisMark.name) {
+      name == rowAxisMark.name || name == wavefrontMark.name) {
     auto count = dyn_cast<IntegerAttr>(attribute.getValue());
     if (!count || !count.getType().isSignlessInteger(64) ||
         !count.getValue().isIntN(31))

@@ -45,16 +45,6 @@ struct Costs {
   int64_t arithmeticBytesPerLine = 1280;
 };
 
-/// The blocks into which a CPU packs the factors of a large matrix product.
-struct ProductBlocks {
-  /// The sums for this many columns fit in the vector registers, at once or in
-  /// two halves.
-  int64_t panelWidth = 12;
-  /// A tile of the left factor holds bundles of rows over one slice of the
-  /// summed axis. At these sizes it stays in the second-level cache.
-  int64_t maxBundle = 8, maxSlice = 384;
-};
-
 /// What only a GPU has.
 struct Gpu {
   /// The vendor's number for the instruction set.
@@ -94,7 +84,6 @@ struct Machine {
   bool dividesSlowly = false;
   Caches caches;
   Costs costs;
-  ProductBlocks productBlocks;
   /// Empty for a CPU.
   std::optional<Gpu> gpu;
 };

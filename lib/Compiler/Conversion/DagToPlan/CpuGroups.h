@@ -1,9 +1,9 @@
-// Declares the two ways to lower a group for a CPU. Each appends one group to
+// Declares the ways to lower a group for a CPU. Each appends one group to
 // the plan, with a launch for each stage.
 
 #pragma once
 
-#include "Buffers.h"
+#include "Wavefront.h"
 
 namespace dagplan::conversion {
 
@@ -16,5 +16,12 @@ void lowerRowGroup(llvm::ArrayRef<dag::MapOp> group, Buffers &buffers,
 /// along it.
 void lowerDenseGroup(llvm::ArrayRef<dag::MapOp> group, Buffers &buffers,
                      const Machine &machine);
+
+/// In a wavefront a tile is a few planes of each stage of several dense groups.
+void lowerWavefront(const Wavefront &wavefront, Buffers &buffers);
+
+/// A tile of a large product is a block of its result. The map becomes a group by
+/// itself.
+void lowerLargeProduct(dag::MapOp map, Buffers &buffers);
 
 } // namespace dagplan::conversion

@@ -54,9 +54,43 @@ size_t countLoopedAxes(ArrayRef<dag::MapOp> group, ArrayRef<int64_t> shape) {
              : shape.size();
 }
 
+/// Returns the other axis than `axis` along which much of what the group reads
+/// lies in memory.
+std::optional<int64_t> findTransposedAxis(ArrayRef<dag::MapOp> group,
+                                          int64_t axis,
+                                          const Machine &machine) {
+  constexpr int64_t minExtent = 16;
+  ArrayRef<int64_t> shape = dag::shapeOf(group[0]->getResult(0));
+  std::optional<int64_t> across;
+  llvm::SmallDenseSet<Value> straight, transposed;
+  for (dag::MapOp map : group) {
+    if (scalar::hasReduction(exprOf(map)))
+      return std::nullopt;
+    for (const Read &read : Reads(map).all) {
+      if (dag::sizeOf(read.array) < machine.caches.residentElements() ||
+          !(read.loops() & dag::axisBit(axis)) ||
+          read.array.getDefiningOp()->getParentOp() == map->getParentOp())
+        continue;
+      dag::LoopSet last = read.axes.back().loops;
+      int64_t other = std::countr_zero(last);
+      bool isAcross = std::has_single_bit(last) && other < axis &&
+                      shape[other] >= minExtent &&
+                      across.value_or(other) == other;
+      if (isAcross)
+        across = other;
+      (isAcross ? transposed : straight).insert(read.array);
+    }
+  }
+  return shape[axis] >= minExtent && straight.size() <= 2 * transposed.size()
+             ? across
+             : std::nullopt;
+}
+
 } // namespace
 
-DenseTiling::DenseTiling(ArrayRef<dag::MapOp> group, const Machine &machine) {
+DenseTiling::DenseTiling(ArrayRef<dag::MapOp> group, const Machine &machine,
+                         bool mayBeFlat)
+    : isFlat(mayBeFlat) {
   // A tile of doubles takes at most half of the first level of the cache.
   double maxElements = double(machine.caches.level1Bytes) / 2 / sizeof(double);
   double cost = 1;
@@ -84,6 +118,17 @@ DenseTiling::DenseTiling(ArrayRef<dag::MapOp> group, const Machine &machine) {
       uint64_t(std::max(positions, minPositions)), size >> 28)));
   segments.count = std::max<int64_t>(length / segments.length, 1);
   linesPerTile = std::clamp<int64_t>(segments.length / length, 1, lines);
+  linesPerRun = lines;
+  if (!isFlat && components == 1 && axis > 0)
+    across = findTransposedAxis(group, axis, machine);
+  if (across) {
+    constexpr int64_t blockLines = 32, blockPositions = 128;
+    linesPerRun = shape[*across];
+    linesPerTile = std::min(blockLines, linesPerRun);
+    segments.length = std::max<int64_t>(
+        blockPositions, int64_t(std::bit_ceil(uint64_t(size >> 28))));
+    segments.count = std::max<int64_t>(length / segments.length, 1);
+  }
 }
 
 DenseTiling DenseTiling::byElements() const {

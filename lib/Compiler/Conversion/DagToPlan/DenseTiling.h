@@ -12,25 +12,33 @@ namespace dagplan::conversion {
 /// are then unrolled, and each position has that many `components`. A tile is
 /// several whole lines, or one segment of a line.
 struct DenseTiling {
-  DenseTiling(llvm::ArrayRef<dag::MapOp> group, const Machine &machine);
+  DenseTiling(llvm::ArrayRef<dag::MapOp> group, const Machine &machine,
+              bool mayBeFlat = true);
 
   /// Returns the same tiles with one position for each element, for a stage
   /// that does not depend on the shape.
   DenseTiling byElements() const;
 
   int64_t tiles() const {
-    return llvm::divideCeilSigned(lines, linesPerTile) * segments.count;
+    return lines / linesPerRun *
+           llvm::divideCeilSigned(linesPerRun, linesPerTile) * segments.count;
   }
   int64_t longestSegment() const {
     return length - (segments.count - 1) * segments.length;
   }
 
   /// Whether no map depends on the shape, so that all elements are one line.
-  bool isFlat = true;
+  bool isFlat;
   /// The axis along which the lines run, or -1 for a single position.
   int64_t axis;
   int64_t lines, length, components, linesPerTile;
   Segments segments;
+  /// If the group mostly transposes, the memory of its operands runs along this
+  /// axis. A tile's lines are then neighbours along it, and a kernel takes one
+  /// vector of each in turn, so that it uses whole cache lines of both sides.
+  std::optional<int64_t> across;
+  /// The lines form runs of this many, and a tile stays within one run.
+  int64_t linesPerRun;
 };
 
 } // namespace dagplan::conversion

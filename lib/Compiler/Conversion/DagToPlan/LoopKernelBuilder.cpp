@@ -34,6 +34,16 @@ InstrId LoopKernelBuilder::size(int64_t value) {
   return boundedScalar(std::ssize(parameters), rules::maxTensorBytes);
 }
 
+int64_t LoopKernelBuilder::addOffset(int64_t value) {
+  parameters.push_back(value);
+  return firstScalar + std::ssize(parameters);
+}
+
+InstrId LoopKernelBuilder::offset(int64_t number) {
+  expr.setOperandRange(number, {-rules::maxTensorBytes, rules::maxTensorBytes});
+  return expr.make(Opcode::Operand, DType::Int64, {}, number);
+}
+
 void LoopKernelBuilder::closeNest() {
   current.body = takeBody();
   closed.push_back(std::exchange(current, {}));

@@ -19,6 +19,10 @@ public:
   /// Returns a new parameter with this value, so that one kernel serves arrays
   /// of many sizes.
   InstrId size(int64_t value);
+  /// Adds a parameter that may be negative, and returns its number. `offset`
+  /// gives its value in any nest.
+  int64_t addOffset(int64_t value);
+  InstrId offset(int64_t number);
 
   void store(mlir::Value buffer, InstrId offset, InstrId value) {
     results.append({written(buffer, offset), value});

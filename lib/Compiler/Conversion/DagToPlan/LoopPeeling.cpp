@@ -8,9 +8,7 @@
 using namespace dagplan::fusion;
 
 namespace dagplan::conversion {
-namespace {
 
-/// Returns c if `id` is the index along `axis` plus the constant c.
 std::optional<int64_t> shiftOf(const Expr &expr, InstrId id, int64_t axis) {
   int64_t shift = 0;
   if (expr[id].op == Opcode::Add &&
@@ -23,8 +21,6 @@ std::optional<int64_t> shiftOf(const Expr &expr, InstrId id, int64_t axis) {
   return std::nullopt;
 }
 
-/// Returns the positions inside `range` at which some instruction changes its
-/// behaviour.
 llvm::SmallVector<int64_t> findBreaks(const Expr &expr, int64_t axis,
                                       Interval range) {
   llvm::SmallVector<int64_t> breaks;
@@ -61,6 +57,8 @@ llvm::SmallVector<int64_t> findBreaks(const Expr &expr, int64_t axis,
   }
   return breaks;
 }
+
+namespace {
 
 Span simplifiedFor(const Stage &stage, int64_t axis, Interval positions) {
   MapBuilder builder(stage.shape());

@@ -32,6 +32,15 @@ struct Segments {
   int64_t length, count;
 };
 
+/// Returns c if `id` is the index along `axis` plus the constant c.
+std::optional<int64_t> shiftOf(const fusion::Expr &expr, fusion::InstrId id,
+                               int64_t axis);
+
+/// Returns the positions inside `range` at which some instruction changes its
+/// behaviour.
+llvm::SmallVector<int64_t> findBreaks(const fusion::Expr &expr, int64_t axis,
+                                      Interval range);
+
 /// Divides `axis` among spans of up to `lanes` lanes, where `body` is the
 /// stage's for the whole axis. The first span is the longest in which no roll
 /// wraps around, no index is clamped and no test of the position changes, so

@@ -9,6 +9,7 @@
 #include "LaunchShares.h"
 #include "PartialReads.h"
 #include "dagplan/Compiler/Conversion/DagToPlan/Passes.h"
+#include "dagplan/Compiler/Transforms/Fusion/LargeProducts.h"
 #include "dagplan/Dialect/Dag/Groups.h"
 
 #include "mlir/IR/Threading.h"
@@ -106,7 +107,18 @@ public:
   }
 
 private:
+  /// Returns `first` and the groups after it that have the same wavefront.
+  static SmallVector<dag::GroupOp> wavefrontFrom(dag::GroupOp first) {
+    SmallVector<dag::GroupOp> groups;
+    for (dag::GroupOp op = first; inOneWavefront(first, op);
+         op = dyn_cast<dag::GroupOp>(op->getNextNode()))
+      groups.push_back(op);
+    return groups;
+  }
+
   void lower(dag::GroupOp op) {
+    if (loweredEarly.contains(op))
+      return;
     auto group = llvm::to_vector(op.getOps<dag::MapOp>());
     // The groups of external calls before this one are finished.
     buffers.takeNewGroups();
@@ -117,8 +129,20 @@ private:
                                                 dag::shapeOf(map), ""));
     } else if (machine.gpu) {
       lowerDeviceGroup(group, buffers, {*machine.gpu, /*sharesSums=*/fastMath});
+    } else if (SmallVector<dag::GroupOp> joined = wavefrontFrom(op);
+               auto wavefront = planWavefront(joined, machine)) {
+      lowerWavefront(*wavefront, buffers);
+      for (dag::GroupOp later : llvm::drop_begin(joined)) {
+        llvm::append_range(group, later.getOps<dag::MapOp>());
+        loweredEarly.insert(later);
+      }
     } else if (dag::rowAxisMark.of(group[0])) {
       lowerRowGroup(group, buffers, machine);
+    } else if (llvm::all_of(group, [&](dag::MapOp map) {
+                 return matchLargeProduct(map, machine).has_value();
+               })) {
+      for (dag::MapOp map : group)
+        lowerLargeProduct(map, buffers);
     } else {
       lowerDenseGroup(group, buffers, machine);
     }
@@ -265,22 +289,30 @@ private:
       create<plan::CopyOp>(op, from, to);
   }
 
-  /// A state's output swaps places with its input after each step. Its buffer
-  /// must therefore be that input, or a result that no other state has. Any
-  /// other value is copied.
+  /// A state's input takes over the memory of its output after each step. That
+  /// must therefore be the input itself, or a buffer that no other state takes
+  /// over: a result, or on a CPU another state's input. Any other value is
+  /// copied.
   void lower(dag::OutputsOp op) {
     SmallVector<Value> results = denseOperands(op);
+    auto feedsItself = [&](Attribute name, Value buffer) {
+      auto input = buffer.getDefiningOp<plan::InputOp>();
+      return input && llvm::equal(stateInputs.lookup(name),
+                                  ArrayRef<Attribute>(input.getNameAttr()));
+    };
     DenseSet<Value> taken;
+    for (auto [name, buffer] : llvm::zip_equal(op.getNames(), results))
+      if (feedsItself(name, buffer))
+        taken.insert(buffer);
     for (auto [name, value, buffer] :
          llvm::zip_equal(op.getNames(), op.getValues(), results)) {
-      auto states = stateInputs.find(name);
-      if (states == stateInputs.end())
+      if (!stateInputs.contains(name) || feedsItself(name, buffer))
         continue;
       auto input = buffer.getDefiningOp<plan::InputOp>();
-      if (input ? states->second.size() == 1 &&
-                      input.getNameAttr() == states->second[0]
-                : buffer.getDefiningOp<plan::ResultOp>() &&
-                      taken.insert(buffer).second)
+      bool canPassOn = input ? !machine.gpu && stateInputs[name].size() == 1 &&
+                                   nextValues.contains(input.getNameAttr())
+                             : bool(buffer.getDefiningOp<plan::ResultOp>());
+      if (canPassOn && taken.insert(buffer).second)
         continue;
       Value own = buffers.createResult(value);
       create<plan::CopyOp>(op, std::exchange(buffer, own), own);
@@ -295,6 +327,8 @@ private:
   Buffers buffers;
   PartialReads partialReads;
   std::optional<EarlyTilePlanner> earlyTiles;
+  /// The groups that were lowered with the first of their wavefront.
+  DenseSet<Operation *> loweredEarly;
   /// Whether each update on the way to an output works in its input's buffer.
   DenseMap<Operation *, bool> isInPlace;
   /// The value of each output by its name, and the next value of each state by

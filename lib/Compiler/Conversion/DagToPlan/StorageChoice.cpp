@@ -3,6 +3,7 @@
 
 #include "dagplan/Compiler/Conversion/DagToPlan/StorageChoice.h"
 
+#include "Wavefront.h"
 #include "dagplan/Compiler/Scalar/Scopes.h"
 #include "dagplan/Compiler/Transforms/Fusion/MapBuilder.h"
 #include "dagplan/Dialect/Dag/Groups.h"
@@ -36,6 +37,9 @@ StorageChoice storageForUse(OpOperand &use, dag::MapOp map) {
       isElementwise &= read.isElementwise;
       isByRows &= rowAxis && read.followsRows(*rowAxis);
     }
+  if (dag::groupOf(reader) != dag::groupOf(map) &&
+      conversion::inOneWavefront(dag::groupOf(map), dag::groupOf(reader)))
+    return {StorageLevel::Tile, nameOf(reader, map) + " reads it in the same wavefront"};
   if (dag::groupOf(reader) != dag::groupOf(map))
     return {StorageLevel::Global,
             nameOf(reader, map) +

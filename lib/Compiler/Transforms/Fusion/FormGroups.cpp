@@ -121,7 +121,7 @@ bool isBetterDense(ArrayRef<Node *> group, const codegen::Machine &machine) {
   llvm::SmallPtrSet<Operation *, 16> members;
   for (const Node *node : group) {
     Reads reads(node->map());
-    if (!readsAlongLines(node->map(), reads) ||
+    if (!readsAlongLines(node->map(), reads, machine.caches) ||
         llvm::any_of(reads.all, [&](const Read &read) {
           return !read.isElementwise &&
                  members.contains(read.array.getDefiningOp());
@@ -205,7 +205,8 @@ struct FormGroupsPass : impl::FormGroupsBase<FormGroupsPass> {
 
 std::unique_ptr<Pass> createFormGroups(const codegen::Machine &machine,
                                        double storeCost, bool earlyTiles) {
-  auto pass = std::make_unique<FormGroupsPass>(FormGroupsOptions{storeCost, earlyTiles});
+  auto pass = std::make_unique<FormGroupsPass>(
+      FormGroupsOptions{storeCost, earlyTiles});
   pass->machine = machine;
   return pass;
 }

@@ -4,6 +4,8 @@
 #include "Maps/SafeReads.h"
 #include "Maps/Scans.h"
 #include "Maps/Scatter.h"
+#include "Maps/StackViews.h"
+#include "Maps/StateUpdates.h"
 #include "dagplan/Compiler/Transforms/Fusion/Joins.h"
 #include "dagplan/Compiler/Transforms/Fusion/Passes.h"
 #include "dagplan/Dialect/Dag/Inference.h"
@@ -409,6 +411,8 @@ struct LowerToMapsPass : impl::LowerToMapsBase<LowerToMapsPass> {
   void runOnOperation() override {
     if (fastMath)
       storeSearchedArrays(*getOperation().getBody());
+    assignToStatesInPlace(getOperation());
+    foldViewsOfStacks(*getOperation().getBody(), forGpu);
     SymbolTableCollection symbols;
     RewritePatternSet patterns(&getContext());
     patterns.add(guardMap);

@@ -16,13 +16,36 @@ namespace dagplan::fusion {
 
 namespace {
 
+/// Whether the reduction reads arrays in which each of its terms is a row of
+/// the map's shape, and otherwise only values that all results share.
+bool sumsDownColumns(dag::MapOp map) {
+  ArrayRef<int64_t> shape = dag::shapeOf(map);
+  Reads reads(map);
+  auto isOfRows = [&](const Read &read) {
+    return read.isInReduction() &&
+           dag::shapeOf(read.array).drop_front() == shape &&
+           read.axes.front().loops == dag::levelBit(0);
+  };
+  return shape.size() == 1 && llvm::any_of(reads.all, isOfRows) &&
+         llvm::all_of(reads.all, [&](const Read &read) {
+           return isOfRows(read) || read.loops() % dag::levelBit(0) == 0;
+         });
+}
+
 /// Returns as many blocks as are each worth a CPU thread's task, unless the map
 /// has enough results to share out as it is.
 int64_t blocksForCpu(dag::MapOp map, int64_t extent, double costPerBlock) {
   constexpr int64_t maxResults = 64;
   constexpr double maxBlocks = 1024;
-  if (dag::sizeOf(map) > maxResults)
-    return 1;
+  if (dag::sizeOf(map) > maxResults) {
+    // A sum down the columns goes over its rows once for every few vectors of
+    // results. In blocks of rows that stay in the cache, it reads memory in
+    // order.
+    constexpr int64_t maxColumns = 4096, minRows = 64;
+    if (dag::sizeOf(map) > maxColumns || !sumsDownColumns(map))
+      return 1;
+    extent /= minRows;
+  }
   double cost = scalar::Scopes(exprOf(map)).cost() * double(dag::sizeOf(map));
   return std::min(
       extent, static_cast<int64_t>(std::min(cost / costPerBlock, maxBlocks)));

@@ -46,8 +46,9 @@ template <typename BufferOp>
 std::vector<allocation::Request> findLifetimes(Block &block) {
   std::vector<allocation::Request> requests;
   DenseMap<Value, size_t> positions;
-  for (auto [position, op] : llvm::enumerate(block)) {
-    auto time = static_cast<int64_t>(position);
+  int64_t end = 0;
+  for (Operation &op : block) {
+    int64_t time = end++;
     if (auto buffer = dyn_cast<BufferOp>(op)) {
       positions[buffer] = requests.size();
       requests.push_back({0, 0, plan::bytesOf(buffer), format::alignment});
@@ -63,6 +64,14 @@ std::vector<allocation::Request> findLifetimes(Block &block) {
       });
     }
   }
+  // What a launch with a warm-up writes must last into the next tiles.
+  for (auto launch : block.getOps<plan::LaunchOp>())
+    for (Value buffer : launch.getWrites())
+      if (auto found = positions.find(buffer);
+          launch.getWarmUp() && found != positions.end()) {
+        requests[found->second].start = 0;
+        requests[found->second].end = end;
+      }
   return requests;
 }
 

@@ -1,28 +1,21 @@
 // RUN: dagplan-opt %s --dagplan-lower-einsums --dagplan-block-products | FileCheck %s
 
-!large = tensor<256x256xf64>
-!small = tensor<64x64xf64>
-!tensor = tensor<36x36x36x36xf64>
+!tall = tensor<5003x100xf64>
+!square = tensor<256x256xf64>
 
+// Four blocks of 1,250 terms leave three over.
 // CHECK: %[[A:.*]] = dag.input "a"
-// CHECK: %[[B:.*]] = dag.input "b"
-// CHECK-NEXT: %[[BUNDLES:.*]] = dag.map(%[[A]]) {{.*}} -> tensor<{{[0-9]+}}x{{[0-9]+}}x256xf64>
-// CHECK-NEXT: %[[PANELS:.*]] = dag.map(%[[B]]) {{.*}} -> tensor<{{[0-9]+}}x256x{{[0-9]+}}xf64>
-// CHECK-NEXT: %[[BLOCKS:.*]] = dag.map(%[[PANELS]], %[[BUNDLES]]) {{.*}}reduce
-// CHECK-NEXT: dag.map(%[[BLOCKS]]) {{.*}} -> tensor<256x256xf64>
-// CHECK-NEXT: %[[C:.*]] = dag.input "c"
-// CHECK-NEXT: dag.map(%[[C]]) {{.*}}reduce{{.*}} -> tensor<64x64xf64>
-// Several axes count as one.
-// CHECK: dag.map({{.*}} -> tensor<{{[0-9]+}}x{{[0-9]+}}x{{[0-9]+}}xf64>
-// CHECK: dag.map({{.*}}reduce{{.*}} -> tensor<{{[0-9]+}}x108x{{[0-9]+}}x12xf64>
-// CHECK: dag.map({{.*}} -> tensor<36x36x36x36xf64>
+// CHECK-NEXT: %[[BLOCKS:.*]] = dag.map(%[[A]]) {{.*}}[1250]{{.*}} -> tensor<4x100x100xf64>
+// CHECK-NEXT: %[[REST:.*]] = dag.map(%[[A]]) {{.*}}[5000]{{.*}} -> tensor<100x100xf64>
+// CHECK-NEXT: dag.map(%[[BLOCKS]], %[[REST]]) {{.*}}reduce{{.*}} -> tensor<100x100xf64>
+// A short sum stays whole.
+// CHECK-NEXT: %[[B:.*]] = dag.input "b"
+// CHECK-NEXT: dag.map(%[[B]]) {{.*}}reduce{{.*}} -> tensor<256x256xf64>
+// CHECK-NEXT: dag.outputs
 dag.rank 0 of 1 {
-  %a = dag.input "a" : !large
-  %b = dag.input "b" : !large
-  %0 = dag.einsum "ik,kj->ij" %a, %b : (!large, !large) -> !large
-  %c = dag.input "c" : !small
-  %1 = dag.einsum "ik,kj->ij" %c, %c : (!small, !small) -> !small
-  %d = dag.input "d" : !tensor
-  %2 = dag.einsum "aibj,jcid->abcd" %d, %d : (!tensor, !tensor) -> !tensor
-  dag.outputs ["y", "z", "w"] %0, %1, %2 : !large, !small, !tensor
+  %a = dag.input "a" : !tall
+  %0 = dag.einsum "ki,kj->ij" %a, %a : (!tall, !tall) -> tensor<100x100xf64>
+  %b = dag.input "b" : !square
+  %1 = dag.einsum "ik,kj->ij" %b, %b : (!square, !square) -> !square
+  dag.outputs ["y", "z"] %0, %1 : tensor<100x100xf64>, !square
 }

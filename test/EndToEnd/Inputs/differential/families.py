@@ -9,8 +9,9 @@ from .bitwise import bitwise
 from .calls import call, extern
 from .expressions import expressions
 from .fuzzer import COLUMNS, LONG, ROWS, letters, replaced
+from .large import contractions, transposes, wavefronts
 from .steps import arithmetic, face_gather, for_each_field, matrix_product, reshape, roll
-from .structured import chosen_sums, grids, joins, repeats, seams, sparse_matrices, tensors
+from .structured import chosen_sums, grids, joins, patches, repeats, seams, sparse_matrices, tensors
 
 
 def length(f):
@@ -250,7 +251,7 @@ def states(f):
         step = f.pick(arithmetic, roll, steps.normalize, steps.add_step, *[steps.update] * 4)
         f.pool.append(step(f, f.recent()))
     for state in own:
-        f.b.state(state, f.recent())
+        f.b.state(state, f.recent() if f.chance(0.7) else f.pick(*own))
     if f.chance(0.5):
         f.b.output(f.pick(*f.pool))
 
@@ -260,4 +261,4 @@ FAMILIES = {anything: 32, meshes: 13, stencils: 8, reductions: 8, einsums: 7, pr
 FAMILIES |= {expressions: 8, time_steps: 5, schedules: 2, states: 7}
 FAMILIES |= {linear: 5, accumulators: 3, kernels: 1, panels: 1, bitwise: 25}
 FAMILIES |= {grids: 10, seams: 2, joins: 4, sparse_matrices: 3, chosen_sums: 3, repeats: 2}
-FAMILIES |= {tensors: 0.5}
+FAMILIES |= {tensors: 0.5, patches: 1.5, wavefronts: 0.7, contractions: 0.5, transposes: 1}

@@ -12,6 +12,7 @@ from .cases import Case
 from .exactness import is_exact
 from .families import FAMILIES, panels, schedules, time_steps
 from .fuzzer import Fuzzer
+from .large import contractions, transposes, wavefronts
 from .structured import tensors
 from .values import harden
 
@@ -113,7 +114,8 @@ def generate(seed):
     f = Fuzzer(graphs.Builder(), seed)
     (family,) = f.random.choices(list(FAMILIES), FAMILIES.values())
     # The stand-in interprets its kernels, so it gets the smaller arrays.
-    options = draw_target(f, 0 if family in (panels, tensors) else 0.33)
+    is_for_cpu = family in (panels, tensors, wavefronts, contractions, transposes)
+    options = draw_target(f, 0 if is_for_cpu else 0.33)
     is_large = f.chance(0.4 if family in (schedules, time_steps) else 0.1)
     f.max_size = [[6_000, 100_000], [1_500, 6_000]]["target" in options][is_large]
     family(f)

@@ -52,6 +52,24 @@ def grids(f):
     f.grow(choices, f.pick(1, 2, 3, 4), [*outer, length, *components])
 
 
+def patches(f):
+    """A large state of which each step assigns a few small parts, and may read any version."""
+    f.dtypes = [f.pick("float64", "float64", "int64", "complex128")]
+    f.pool = [f.fresh(f.pick((8300,), (90, 95), (3, 70, 41)), constant=0)]
+    for _ in range(f.between(1, 3)):
+        x = f.pool[-1]
+        axis = f.pick(*(k for k, n in enumerate(x.shape) if n > 50))
+        first = f.between(3, x.shape[axis] - 3)
+        key = [f.pick(slice(None), steps.any_slice(f, n)) for n in x.shape]
+        key[axis] = f.pick(first, slice(first, first + 2), slice(first, first - 3, -2))
+        index = [[k.start, k.stop, k.step] if isinstance(k, slice) else k for k in key]
+        part = f.recent()[*key]
+        f.pool.append(f.b.op("assign", x, part + f.fresh(part.shape), index=index))
+    f.b.state(f.pool[0], f.pool[-1])
+    if f.chance(0.5):
+        f.b.output(f.recent().roll(1, 0) + f.recent())
+
+
 def seams(f):
     """Parts of a long line that end near the edge of a tile, whose length is a power of two."""
     f.dtypes = [f.pick(*ANY_DTYPE)]
@@ -88,6 +106,7 @@ def joins(f):
         extents = [f.pick(0, 1, 1, 1, 1, 2, 3, 35) for _ in range(count)]
         joined = f.b.concatenate([part(k, n) for k, n in enumerate(extents)], axis)
     readers = [steps.arithmetic, steps.subscript, steps.reshape, steps.reduce, steps.roll]
+    readers += [steps.transpose, lambda f, x: x[*[slice(None)] * axis, f.pick(-2, slice(8, 0, -1))]]
     results = [f.attempt(f.pick(*readers, steps.matrix_product), joined) for _ in range(2)]
     results = [x for x in results if x is not None and f.chance(0.5)]
     for result in results + [joined] * (not results or f.chance(0.3)):

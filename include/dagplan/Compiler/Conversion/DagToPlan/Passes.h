@@ -1,8 +1,9 @@
-// Declares the pass that lowers the dag dialect to the plan dialect.
+// Declares the passes that lower the dag dialect to the plan dialect.
 
 #pragma once
 
 #include "dagplan/Compiler/Target/Machine.h"
+#include "dagplan/Dialect/Dag/DagOps.h"
 #include "dagplan/Dialect/Plan/PlanOps.h"
 
 #include "mlir/Pass/Pass.h"
@@ -13,7 +14,9 @@ namespace dagplan::conversion {
 #define GEN_PASS_REGISTRATION
 #include "dagplan/Compiler/Conversion/DagToPlan/Passes.h.inc"
 
-/// Lowers for `machine`, and not for the typical one that the options describe.
+/// These plan for `machine`, and not for a typical one.
+std::unique_ptr<mlir::Pass>
+createFormWavefronts(const codegen::Machine &machine);
 std::unique_ptr<mlir::Pass> createLowerToPlan(const codegen::Machine &machine,
                                               bool fastMath, bool earlyTiles);
 

@@ -1,9 +1,19 @@
-// Defines the lowering to the plan dialect, and its options.
+// Defines the lowering to the plan dialect, and the pass that prepares it.
 
 #ifndef DAGPLAN_CONVERSION_PASSES_TD
 #define DAGPLAN_CONVERSION_PASSES_TD
 
 include "mlir/Pass/PassBase.td"
+
+def FormWavefronts : Pass<"dagplan-form-wavefronts", "::dagplan::dag::RankOp"> {
+  let summary = "Run the groups of a grid together, a few planes at a time";
+  let description = [{
+    Runs after `dagplan-form-groups`, for a CPU. Dense groups that read each other
+    only at nearby planes are made adjacent and get the same `dag.wavefront`, if
+    the memory traffic that this saves is worth more than the work that it repeats.
+    A single group gets one if the planes that it reads would not stay in the cache.
+  }];
+}
 
 def LowerToPlan : Pass<"dagplan-lower-to-plan", "::mlir::ModuleOp"> {
   let summary = "Turn groups of maps into buffers, kernels and launches";

@@ -113,12 +113,11 @@ def InlineMaps : RankPass<"dagplan-inline-maps"> {
 }
 
 def BlockProducts : RankPass<"dagplan-block-products"> {
-  let summary = "Pack the factors of a large matrix product";
+  let summary = "Cut the sum of a large product with few results into blocks";
   let description = [{
-    The right factor is copied into narrow panels, which the product reads in
-    order, and the rows of the left one are bundled, so that a panel serves
-    several while it is in the cache. Runs after `dagplan-inline-maps`, which
-    would undo the copies.
+    The result of such a product has too few tiles for the threads to share. It
+    becomes a batch of products, one for each block of the sum, and their total.
+    The blocks do not depend on the number of threads.
   }];
 }
 

@@ -73,19 +73,42 @@ InstrId cumulativeSum(OpBuilder &builder, Location location,
                         own, scalars.add(scalars.read(earlier, indices), own));
 }
 
+/// A long last axis is read only once. The extrema of its blocks tell which
+/// block to search.
+// NOLINTNEXTLINE(misc-no-recursion): each call has one element for each block.
 InstrId positionOfExtremum(OpBuilder &builder, Location location,
                            MapBuilder &scalars, Value input, int64_t axis,
                            Opcode extremum) {
-  int64_t extent = dag::shapeOf(input)[axis];
+  constexpr int64_t blockLength = 1024, minBlocks = 32;
+  Shape shape(dag::shapeOf(input));
+  int64_t extent = shape[axis];
   DType dtype = dag::dtypeOf(input);
-  InstrId position =
-      scalars.var(0, scalars.integer(0), scalars.integer(extent));
+  Opcode op = rules::chooseLoop(extremum, dtype).op;
+  // The last block overlaps the one before it.
+  auto positionInBlock = [&](MapBuilder &within, InstrId block) {
+    InstrId start = within.clamp(within.binaryWith(Opcode::Mul, block, blockLength),
+                                 extent - blockLength + 1);
+    return within.var(0, start, within.binaryWith(Opcode::Add, start, blockLength));
+  };
+  InstrId position = 0;
+  if (axis + 1 < std::ssize(shape) || extent < minBlocks * blockLength) {
+    position = scalars.var(0, scalars.integer(0), scalars.integer(extent));
+  } else {
+    shape[axis] = llvm::divideCeilSigned(extent, blockLength);
+    MapBuilder blocks(shape);
+    Indices at = blocks.indices();
+    at[axis] = positionInBlock(blocks, at[axis]);
+    Value extrema = blocks.create(
+        builder, location, blocks.reduce(op, at[axis], blocks.read(input, at)));
+    Value block = scalars.create(
+        builder, location,
+        positionOfExtremum(builder, location, scalars, extrema, axis, extremum));
+    position = positionInBlock(scalars, scalars.read(block, scalars.indices()));
+  }
   Indices indices = scalars.indices();
   indices.insert(indices.begin() + axis, position);
   InstrId element = scalars.read(input, indices);
-  Value extreme = scalars.create(
-      builder, location,
-      scalars.reduce(rules::chooseLoop(extremum, dtype).op, position, element));
+  Value extreme = scalars.create(builder, location, scalars.reduce(op, position, element));
 
   // If there is a NaN, the extreme is one too, and so equals no element.
   InstrId isExtreme = scalars.binary(Opcode::Eq, element,

@@ -56,11 +56,6 @@ std::optional<int64_t> preferredAxis(const Expr &expr, ArrayRef<int64_t> shape,
   int64_t productRows = shape.back() > std::max(longAxis, 2 * shape[rows])
                             ? longest(shape)
                             : rows;
-  // The result of dagplan-block-products has its panels on the last axis and
-  // its rows on the first.
-  if (shape.size() == 4 && shape[0] >= longAxis &&
-      reads.reuseAxis(shape, 0) == 3)
-    return 0;
   if (reads.reuseAxis(shape, productRows))
     return productRows;
   if (shape.size() > 1 && looksUpColumns(expr, reads, rows))
@@ -103,9 +98,14 @@ std::optional<int64_t> chooseRowAxis(dag::MapOp map, const Reads &reads,
   return fits(preferred) ? preferred : std::nullopt;
 }
 
-bool readsAlongLines(dag::MapOp map, const Reads &reads) {
-  // Up to this stride, a vector is made of a few loads and shuffles.
-  constexpr int64_t maxStride = 4;
+bool readsAlongLines(dag::MapOp map, const Reads &reads,
+                     const codegen::Caches &caches) {
+  // Up to a stride of 4, a vector is made of a few loads and shuffles. Beyond
+  // that each lane is loaded alone, which is hidden if memory is the limit.
+  int64_t maxStride =
+      dag::sizeOf(map) * itemSize(dag::dtypeOf(map)) < 16 * caches.level2Bytes
+          ? 4
+          : 9;
   ArrayRef<int64_t> shape = dag::shapeOf(map);
   int64_t axis = axisBeforeComponents(shape).value_or(std::ssize(shape) - 1);
   if (shape[axis] < longAxis / 2 || wideJoinAxis(map) ||
@@ -113,13 +113,11 @@ bool readsAlongLines(dag::MapOp map, const Reads &reads) {
     return false;
   const Expr &expr = exprOf(map);
   std::vector<bool> isFromArray;
-  for (const Instr &instr : expr.instrs) {
-    bool hasArrayArg =
-        llvm::any_of(instr.args, [&](InstrId arg) { return isFromArray[arg]; });
-    if (instr.op == Opcode::At && hasArrayArg)
-      return false;
-    isFromArray.push_back(hasArrayArg || scalar::isRead(instr));
-  }
+  for (const Instr &instr : expr.instrs)
+    isFromArray.push_back(scalar::isRead(instr) ||
+                          llvm::any_of(instr.args, [&](InstrId arg) {
+                            return isFromArray[arg];
+                          }));
   return llvm::all_of(reads.all, [&](const Read &read) {
     ArrayRef<int64_t> extents = dag::shapeOf(read.array);
     // A reduction that reads a value for several results is a product.
@@ -127,7 +125,8 @@ bool readsAlongLines(dag::MapOp map, const Reads &reads) {
       return false;
     for (auto [own, index] : llvm::enumerate(read.axes))
       if ((index.loops & dag::axisBit(axis)) &&
-          llvm::product_of(extents.drop_front(own + 1)) > maxStride)
+          (llvm::product_of(extents.drop_front(own + 1)) > maxStride ||
+           (!index.isPlain && isFromArray[expr[read.id].args[own]])))
         return false;
     return true;
   });

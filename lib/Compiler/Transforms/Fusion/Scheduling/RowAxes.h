@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "dagplan/Compiler/Target/Machine.h"
 #include "dagplan/Compiler/Transforms/Fusion/MapBuilder.h"
 
 namespace dagplan::fusion {
@@ -14,6 +15,7 @@ std::optional<int64_t> chooseRowAxis(dag::MapOp map, const Reads &reads,
 
 /// Returns whether vectors that run along the map's memory would be full, and
 /// would read all its operands in about their own order.
-bool readsAlongLines(dag::MapOp map, const Reads &reads);
+bool readsAlongLines(dag::MapOp map, const Reads &reads,
+                     const codegen::Caches &caches);
 
 } // namespace dagplan::fusion

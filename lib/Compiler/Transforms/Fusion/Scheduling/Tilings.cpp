@@ -4,6 +4,7 @@
 #include "RowAxes.h"
 #include "Schedule.h"
 #include "dagplan/Compiler/Transforms/Fusion/Joins.h"
+#include "dagplan/Compiler/Transforms/Fusion/LargeProducts.h"
 
 #include <map>
 
@@ -39,6 +40,8 @@ void agreeOn(std::optional<int64_t> &axis, bool &isKnown,
 
 class MapTilingCache {
 public:
+  explicit MapTilingCache(const codegen::Machine &machine) : machine(machine) {}
+
   const MapTiling &of(dag::MapOp map, std::optional<int64_t> wantedRows) {
     SmallVector<intptr_t, 8> key{wantedRows.value_or(-1),
                                  intptr_t(map.getExpr().getAsOpaquePointer()),
@@ -56,15 +59,18 @@ public:
 private:
   MapTiling describe(dag::MapOp map, std::optional<int64_t> wantedRows) {
     Reads reads(map);
-    MapTiling form{.rowAxis = chooseRowAxis(map, reads, wantedRows),
-                   .isShapeless = reads.isShapeless};
+    MapTiling form{.isShapeless = reads.isShapeless};
+    // A large product has tiles of its own kind.
+    bool isProduct = matchLargeProduct(map, machine).has_value();
+    if (!isProduct)
+      form.rowAxis = chooseRowAxis(map, reads, wantedRows);
     ArrayRef<int64_t> shape = dag::shapeOf(map);
     Shape tiled(form.rowAxis ? shape.slice(*form.rowAxis, 1) : shape);
     // The tiles of a dense group must not cut the axis of a wide join.
     std::optional<int64_t> uncut =
         form.rowAxis ? std::nullopt : wideJoinAxis(map);
     form.tiling = tilings
-                      .try_emplace({form.rowAxis.has_value(), tiled, uncut},
+                      .try_emplace({form.rowAxis.has_value(), isProduct, tiled, uncut},
                                    tilings.size())
                       .first->second;
     form.accesses.resize(map.getInputs().size());
@@ -80,8 +86,9 @@ private:
     return form;
   }
 
+  const codegen::Machine &machine;
   llvm::StringMap<MapTiling> known;
-  std::map<std::tuple<bool, Shape, std::optional<int64_t>>, size_t> tilings;
+  std::map<std::tuple<bool, bool, Shape, std::optional<int64_t>>, size_t> tilings;
 };
 
 } // namespace
@@ -95,7 +102,7 @@ void chooseTilings(Schedule &schedule) {
     const MapTiling *form = nullptr;
   };
   std::vector<State> states(schedule.nodes.size());
-  MapTilingCache forms;
+  MapTilingCache forms(schedule.machine);
   for (Node &node : llvm::reverse(schedule.nodes)) {
     if (!isa<dag::MapOp>(node.op))
       continue;

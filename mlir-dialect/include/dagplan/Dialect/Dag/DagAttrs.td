@@ -36,6 +36,7 @@ def Dag_Dialect : Dialect {
     | `dag.apart_world_size` | The module holds one rank that is planned apart, of a job with this many ranks. |
     | `dag.part` | The op runs in this part of the step. |
     | `dag.row_axis` | The map's group is tiled by rows, which lie along this axis of the map. |
+    | `dag.wavefront` | Adjacent groups with the same number here run as one wavefront. |
     | `dag.grouped` | The maps of this rank are in `dag.group` ops. |
     | `dag.traced` | Passes record where they compute each node of this rank, which does not change the plan. |
     | `dag.inlined` | In such a rank, these nodes were inlined into the map. |
@@ -64,6 +65,7 @@ def Dag_Dialect : Dialect {
     "::mlir::IntegerAttr":$apart_world_size,
     "::mlir::IntegerAttr":$part,
     "::mlir::IntegerAttr":$row_axis,
+    "::mlir::IntegerAttr":$wavefront,
     "::mlir::UnitAttr":$grouped,
     "::mlir::UnitAttr":$traced,
     "::mlir::ArrayAttr":$inlined,

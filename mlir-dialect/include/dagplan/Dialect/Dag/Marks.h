@@ -62,6 +62,7 @@ constexpr Mark<DagDialect::BatchAttrHelper> batchMark;
 constexpr Mark<DagDialect::ApartWorldSizeAttrHelper> apartWorldSizeMark;
 constexpr Mark<DagDialect::PartAttrHelper> partMark;
 constexpr Mark<DagDialect::RowAxisAttrHelper> rowAxisMark;
+constexpr Mark<DagDialect::WavefrontAttrHelper> wavefrontMark;
 constexpr Mark<DagDialect::GroupedAttrHelper> groupedMark;
 constexpr Mark<DagDialect::TracedAttrHelper> tracedMark;
 constexpr Mark<DagDialect::InlinedAttrHelper> inlinedMark;

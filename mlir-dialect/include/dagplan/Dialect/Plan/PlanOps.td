@@ -170,7 +170,7 @@ def Plan_TileOp : Plan_BufferOp<"tile", "Tile", (ins OptionalAttr<I64Attr>:$offs
 
 def Plan_GroupOp : Plan_AttributedOp<"group",
     inRank # acts # [SingleBlock, NoTerminator, NoRegionArguments]> {
-  let summary = "Runs its launches in order for each of its independent tiles";
+  let summary = "Runs its launches in order for each of its tiles";
   let description = [{
     `flops` and `traffic_bytes` are estimates for all tiles together. A group of
     a rank with several GPUs has `shares`. `untouched_bytes` counts the parts of
@@ -216,6 +216,9 @@ def Plan_LaunchOp : Plan_AttributedOp<"launch",
     divided. It computes `rows` rows, `tile_rows` of them in each tile. For each
     buffer, `follows` has the axis whose index may rise in proportion to the
     row, or -1. `computes` is present only when planning for `dagplan explain`.
+
+    With a `warm_up`, later tiles read what the launch writes to the tile scratch.
+    A thread that starts at a tile first runs the launch for that many tiles before it.
   }];
   let arguments = (ins
       AnyAttrOf<[Plan_LoopKernelAttr, Plan_TransposeKernelAttr,
@@ -225,7 +228,7 @@ def Plan_LaunchOp : Plan_AttributedOp<"launch",
       DenseI64ArrayAttr:$parameters, OptionalAttr<Plan_Positive>:$rows,
       OptionalAttr<Plan_Positive>:$tile_rows, OptionalAttr<DenseI64ArrayAttr>:$follows,
       OptionalAttr<TypedArrayAttrBase<Plan_WorkAttr, "list of #plan.work">>:$computes,
-      OptionalAttr<Plan_FootprintAttr>:$footprint);
+      OptionalAttr<Plan_FootprintAttr>:$footprint, OptionalAttr<Plan_Positive>:$warm_up);
   let assemblyFormat = [{
     $kernel `` `(` $reads `)` `->` `(` $writes `)` $parameters attr-dict `:`
     functional-type($reads, $writes)

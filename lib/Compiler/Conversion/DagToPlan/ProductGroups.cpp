@@ -1,0 +1,291 @@
+// Lowers a large product as a BLAS does. A tile is a block of the result. For
+// each slice of the sum, it packs the factors into the tile scratch, and then
+// adds to a few rows of a few vectors at a time, in registers.
+
+#include "CpuGroups.h"
+#include "GroupNotes.h"
+#include "LaunchShares.h"
+#include "LoopKernelBuilder.h"
+#include "dagplan/Compiler/Transforms/Fusion/LargeProducts.h"
+
+#include <numeric>
+
+using namespace mlir;
+using namespace dagplan::fusion;
+
+namespace dagplan::conversion {
+namespace {
+
+/// Divides the rows or the columns into blocks that fit the registers, of which
+/// a tile has up to `perTile`. The last block overlaps the one before it.
+struct Blocking {
+  int64_t extent, size, perTile = 1;
+
+  int64_t blocks() const { return llvm::divideCeilSigned(extent, size); }
+  int64_t tiles() const { return llvm::divideCeilSigned(blocks(), perTile); }
+  /// Makes the tiles about equal, with at most `limit` elements each.
+  void limitTo(int64_t limit) {
+    perTile = std::max<int64_t>(limit / size, 1);
+    perTile = llvm::divideCeilSigned(blocks(), tiles());
+  }
+};
+
+class ProductLowering {
+public:
+  ProductLowering(dag::MapOp map, Buffers &buffers)
+      : map(map), buffers(buffers), machine(buffers.machine),
+        product(*matchLargeProduct(map, machine)), builder(map.getContext()) {
+    // The sums take three quarters of the registers, or half if each has two
+    // parts, and the factors take the rest.
+    int64_t parts = isComplex(dag::dtypeOf(map)) ? 2 : 1;
+    rows = {product.rows.size(), parts == 1 ? 6 : 4};
+    columns = {
+        product.columns.size(),
+        std::min(minProductExtent, machine.vectorRegisters / 8 / parts *
+                                       lanesPerVector(machine, exprOf(map)))};
+    // A block of rows of the left factor stays in the first level of the cache,
+    // and the tile's columns of the right one in the second.
+    int64_t itemBytes = itemSize(dag::dtypeOf(map));
+    int64_t depth = product.depth.size();
+    int64_t maxSlice =
+        machine.caches.level1Bytes * 5 / 8 / rows.size / itemBytes;
+    slice =
+        llvm::divideCeilSigned(depth, llvm::divideCeilSigned(depth, maxSlice));
+    columns.limitTo(machine.caches.level2Bytes * 3 / 4 / maxSlice / itemBytes);
+    // More rows repay the packing better, but the threads need enough tiles.
+    constexpr int64_t maxRows = 384, minRows = 96, enoughTiles = 16;
+    for (int64_t limit = maxRows; limit >= minRows; limit /= 2) {
+      rows.limitTo(limit);
+      if (tiles() >= enoughTiles)
+        break;
+    }
+  }
+
+  void run() {
+    builder.setInsertionPointToEnd(
+        buffers.openGroup(map.getLoc(), tiles()).getBody());
+    int64_t depth = product.depth.size();
+    packedRight = createTile(columns.perTile * slice * columns.size);
+    if (runsAlongRows())
+      packedLeft = createTile(rows.perTile * slice * packedRows);
+    if (slice < depth)
+      sums =
+          createTile(rows.perTile * rows.size * columns.perTile * columns.size);
+    for (int64_t first = 0; first < depth; first += slice) {
+      Interval terms{first, std::min(first + slice, depth)};
+      pack(product.right, columns, columns.size, packedRight, terms);
+      if (packedLeft)
+        pack(product.left, rows, packedRows, packedLeft, terms);
+      multiply(terms);
+    }
+    buffers.closeGroup();
+  }
+
+private:
+  /// A block of the left factor is packed as one vector of this many rows.
+  static constexpr int64_t packedRows = 8;
+
+  /// A block's number in the tile, and its first row or column.
+  struct Block {
+    InstrId number, start;
+  };
+
+  int64_t tiles() const {
+    return product.batches.size() * rows.tiles() * columns.tiles();
+  }
+
+  Value createTile(int64_t elements) {
+    return plan::TileOp::create(builder, map.getLoc(),
+                                Buffers::typeFor(map, {elements}));
+  }
+
+  /// Whether the left factor's rows are neighbours in memory. Otherwise its
+  /// terms are, and it is read where it is.
+  bool runsAlongRows() const {
+    dag::LoopSet ofRows = 0;
+    for (InstrId index : product.rows.variables)
+      ofRows |= product.scalars.loopsOf(index);
+    MapBody body = product.scalars.body(product.left);
+    return llvm::any_of(
+        Reads(body.expr, body.operands, product.scalars.shape()).all,
+        [&](const Read &read) {
+          return read.isInReduction() && (read.axes.back().loops & ofRows);
+        });
+  }
+
+  /// Returns the tile's batch, and its place among the rows and the columns.
+  SmallVector<InstrId> placeOfTile(LoopKernelBuilder &kernel) const {
+    scalar::Simplifier &nest = kernel.nest();
+    return nest.unflatten(
+        nest.clamp(kernel.tile(), tiles()),
+        {product.batches.size(), rows.tiles(), columns.tiles()});
+  }
+
+  Block loopOverBlocks(LoopKernelBuilder &kernel, const Blocking &side) const {
+    scalar::Simplifier &nest = kernel.nest();
+    InstrId first = nest.binaryWith(
+        Opcode::Mul, placeOfTile(kernel)[&side == &rows ? 1 : 2], side.perTile);
+    InstrId number = kernel.loop(
+        nest.binaryWith(
+            Opcode::Min,
+            nest.binary(Opcode::Sub, nest.integer(side.blocks()), first),
+            side.perTile),
+        side.perTile);
+    InstrId start =
+        nest.binaryWith(Opcode::Mul, nest.add(first, number), side.size);
+    return {number,
+            nest.binaryWith(Opcode::Min, start, side.extent - side.size)};
+  }
+
+  /// Returns the indices of the result's element in this row and column.
+  Indices indicesOf(LoopKernelBuilder &kernel, InstrId row,
+                    InstrId column) const {
+    scalar::Simplifier &nest = kernel.nest();
+    Indices indices(product.scalars.shape().size(), nest.integer(0));
+    for (auto [joint, position] :
+         {std::pair(&product.batches, placeOfTile(kernel)[0]),
+          std::pair(&product.rows, row), std::pair(&product.columns, column)})
+      for (auto [variable, index] : llvm::zip_equal(
+               joint->variables, nest.unflatten(position, joint->extents)))
+        indices[product.scalars[variable].imm] = index;
+    return indices;
+  }
+
+  /// Returns a factor of one term of the result's element at `indices`.
+  InstrId factorAt(LoopKernelBuilder &kernel, InstrId factor,
+                   const Indices &indices, InstrId term) {
+    scalar::Simplifier &nest = kernel.nest();
+    llvm::SmallDenseMap<int64_t, InstrId> counters;
+    for (auto [var, counter] :
+         llvm::zip_equal(product.depth.variables,
+                         nest.unflatten(term, product.depth.extents)))
+      counters[product.scalars[var].imm] = counter;
+    MapBody body = product.scalars.body(factor);
+    auto translate = [&](InstrId,
+                         const Instr &instr) -> std::optional<InstrId> {
+      if (instr.op == Opcode::Index)
+        return indices[instr.imm];
+      if (instr.op == Opcode::Var)
+        return nest.add(counters.at(instr.imm), instr.args[0]);
+      if (instr.op != Opcode::At)
+        return kernel.literal(instr);
+      Value array = body.operands[instr.imm];
+      return kernel.read(buffers.dense(array),
+                         nest.flatten(instr.args, dag::shapeOf(array)));
+    };
+    return nest.importResults(body.expr, translate).front();
+  }
+
+  /// The slices differ only in this parameter, and so share their kernels.
+  InstrId firstTerm(LoopKernelBuilder &kernel, Interval terms) const {
+    return kernel.nest().clamp(kernel.size(terms.lo),
+                               product.depth.size() - terms.size() + 1);
+  }
+
+  /// Copies a slice of a factor, so that each block's terms follow each other.
+  /// Each term has `width` elements, which include those of the block.
+  void pack(InstrId factor, const Blocking &side, int64_t width, Value packed,
+            Interval terms) {
+    // A vector that stays within the last axis of the columns needs no division
+    // for each lane.
+    constexpr int64_t minLanes = 4;
+    bool isColumns = &side == &columns;
+    int64_t lanes = std::gcd(width, product.columns.extents.back());
+    bool staysInAxis =
+        isColumns && product.columns.extents.size() > 1 && lanes >= minLanes;
+    if (!staysInAxis)
+      lanes = width;
+
+    LoopKernelBuilder kernel;
+    scalar::Simplifier &nest = kernel.nest();
+    auto loop = [&](int64_t trips) { return kernel.loop(nest.integer(trips), trips); };
+    InstrId term = loop(terms.size());
+    Block block = loopOverBlocks(kernel, side);
+    InstrId vector = nest.binaryWith(Opcode::Mul, loop(width / lanes), lanes);
+    InstrId lane = kernel.lane(lanes);
+    InstrId zero = nest.integer(0);
+    InstrId position = nest.add(
+        nest.add(nest.binaryWith(Opcode::Min, block.start, side.extent - width), vector),
+        staysInAxis ? zero : lane);
+    Indices indices = isColumns ? indicesOf(kernel, zero, position)
+                                : indicesOf(kernel, position, zero);
+    if (staysInAxis) {
+      InstrId &last = indices[product.scalars[product.columns.variables.back()].imm];
+      last = nest.add(last, lane);
+    }
+    kernel.store(packed,
+                 nest.scaleAdd(nest.scaleAdd(block.number, slice, term), width, nest.add(vector, lane)),
+                 factorAt(kernel, factor, indices, nest.add(firstTerm(kernel, terms), term)));
+    kernel.closeNest();
+    shareLaunch(kernel.createLaunch(builder, map.getLoc()), map, machine);
+  }
+
+  void multiply(Interval terms) {
+    LoopKernelBuilder kernel;
+    scalar::Simplifier &nest = kernel.nest();
+    Block row = loopOverBlocks(kernel, rows);
+    Block column = loopOverBlocks(kernel, columns);
+    InstrId lane = kernel.lane(columns.size);
+    InstrId term = nest.var(0, nest.integer(0), nest.integer(terms.size()));
+    InstrId right = kernel.read(
+        packedRight, nest.scaleAdd(nest.scaleAdd(column.number, slice, term),
+                                   columns.size, lane));
+    InstrId inWholeSum = nest.add(firstTerm(kernel, terms), term);
+    InstrId inPackedRows =
+        nest.scaleAdd(nest.scaleAdd(row.number, slice, term), packedRows,
+                      nest.binaryWith(Opcode::Max,
+                                      nest.binaryWith(Opcode::Sub, row.start,
+                                                      rows.extent - packedRows),
+                                      0));
+    InstrId inSums =
+        nest.scaleAdd(nest.scaleAdd(row.number, columns.perTile, column.number),
+                      rows.size * columns.size, lane);
+    for (int64_t k = 0; k < rows.size; ++k) {
+      Indices indices = indicesOf(kernel, nest.binaryWith(Opcode::Add, row.start, k), nest.integer(0));
+      InstrId left =
+          packedLeft
+              ? kernel.read(packedLeft,
+                            nest.binaryWith(Opcode::Add, inPackedRows, k))
+              : factorAt(kernel, product.left, indices, inWholeSum);
+      InstrId sum =
+          nest.reduce(Opcode::Add, term, nest.binary(Opcode::Mul, left, right));
+      InstrId offset = nest.binaryWith(Opcode::Add, inSums, k * columns.size);
+      if (terms.lo > 0)
+        sum = nest.add(sum, kernel.read(sums, offset));
+      if (terms.hi < product.depth.size()) {
+        kernel.store(sums, offset, sum);
+        continue;
+      }
+      InstrId line = nest.flatten(indices,
+                                  dag::shapeOf(map));
+      kernel.store(buffers.dense(map),
+                   nest.add(line, nest.add(column.start, lane)), sum);
+    }
+    kernel.closeNest();
+    plan::LaunchOp launch = kernel.createLaunch(builder, map.getLoc());
+    // The launch that writes the result accounts for all its arithmetic.
+    if (terms.hi == product.depth.size())
+      noteWork(launch, map, machine);
+    else
+      shareLaunch(launch, map, machine);
+  }
+
+  dag::MapOp map;
+  Buffers &buffers;
+  const Machine &machine;
+  LargeProduct product;
+  OpBuilder builder;
+  Blocking rows{}, columns{};
+  /// The most terms of the sum that are packed at once.
+  int64_t slice = 0;
+  /// These lie in the tile scratch. Only the first is always there.
+  Value packedRight, packedLeft, sums;
+};
+
+} // namespace
+
+void lowerLargeProduct(dag::MapOp map, Buffers &buffers) {
+  ProductLowering(map, buffers).run();
+}
+
+} // namespace dagplan::conversion
