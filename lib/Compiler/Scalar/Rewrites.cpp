@@ -67,9 +67,14 @@ std::optional<InstrId> Simplifier::rewrite(const Instr &instr) {
   }
   if (std::optional<InstrId> folded = foldConstants(instr))
     return folded;
-  if (instr.op == Opcode::Cast)
+  if (instr.op == Opcode::Cast) {
+    // Every type holds a Bool, so casting one there and back changes nothing.
+    if (instr.type == DType::Bool && builder[first].op == Opcode::Cast &&
+        builder[builder[first].args[0]].type == DType::Bool)
+      return builder[first].args[0];
     return builder[first].type == instr.type ? std::optional(first)
                                              : std::nullopt;
+  }
   if (hasTrait(instr.op, rules::Commutes) &&
       builder[first].op == Opcode::Const && builder[last].op != Opcode::Const)
     return make(instr.op, instr.type, {last, first});
@@ -101,6 +106,10 @@ std::optional<InstrId> Simplifier::rewriteInexact(const Instr &instr) {
   case Opcode::Add:
   case Opcode::Sub:
     if (isNeutralTerm(instr.op, builder[b]))
+      return a;
+    // Adding zero a second time finds no -0 to change.
+    if (instr.op == Opcode::Add && constant == 0 &&
+        builder[a].op == Opcode::Add && builder[a].args[1] == b)
       return a;
     if (builder[b].op == Opcode::Neg)
       return binary(instr.op == Opcode::Add ? Opcode::Sub : Opcode::Add, a,

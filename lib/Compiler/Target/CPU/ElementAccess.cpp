@@ -8,6 +8,64 @@
 using namespace llvm;
 
 namespace dagplan::codegen {
+namespace {
+
+/// Converts between columns, and vectors in which number k holds the rows k,
+/// k + columns, and so on. Each round of shuffles swaps one bit of a vector's
+/// number with one bit of the position within it.
+void transposeBlock(IRBuilder<> &builder, MutableArrayRef<Value *> vectors,
+                    int rows) {
+  int scalars =
+      int(cast<FixedVectorType>(vectors[0]->getType())->getNumElements());
+  int perItem = scalars / rows;
+  for (int bit = 1; bit < std::ssize(vectors); bit *= 2) {
+    std::array<SmallVector<int>, 2> masks;
+    for (int k = 0; k < scalars; ++k) {
+      int source = (k & (bit * perItem) ? scalars : 0) + (k & ~(bit * perItem));
+      masks[0].push_back(source);
+      masks[1].push_back(source + bit * perItem);
+    }
+    for (int k = 0; k < std::ssize(vectors); ++k)
+      if (!(k & bit)) {
+        Value *low = vectors[k], *high = vectors[k | bit];
+        vectors[k] = builder.CreateShuffleVector(low, high, masks[0]);
+        vectors[k | bit] = builder.CreateShuffleVector(low, high, masks[1]);
+      }
+  }
+}
+
+} // namespace
+
+KernelFunction::Values loadColumns(IRBuilder<> &builder, FixedVectorType *item,
+                                   ArrayRef<Value *> rows, int64_t columns) {
+  Type *type = FixedVectorType::get(item->getElementType(),
+                                    columns * item->getNumElements());
+  KernelFunction::Values vectors;
+  for (int64_t k = 0; k < columns; ++k) {
+    KernelFunction::Values pieces;
+    for (int64_t row = k; row < std::ssize(rows); row += columns)
+      pieces.push_back(builder.CreateAlignedLoad(type, rows[row], Align(1)));
+    vectors.push_back(pieces.size() == 1 ? pieces[0]
+                                         : concatenateVectors(builder, pieces));
+  }
+  transposeBlock(builder, vectors, int(rows.size()));
+  return vectors;
+}
+
+void storeColumns(IRBuilder<> &builder, ArrayRef<Value *> rows,
+                  KernelFunction::Values columns) {
+  transposeBlock(builder, columns, int(rows.size()));
+  size_t perItem =
+      cast<FixedVectorType>(columns[0]->getType())->getNumElements() /
+      rows.size();
+  for (auto [k, vector] : enumerate(columns))
+    for (size_t row = k; row < rows.size(); row += columns.size())
+      builder.CreateAlignedStore(
+          builder.CreateShuffleVector(
+              vector, createSequentialMask((row - k) * perItem,
+                                           columns.size() * perItem, 0)),
+          rows[row], Align(1));
+}
 
 ElementAccess::ElementAccess(KernelFunction &kernel,
                              const Operations &operations, DType dtype)

@@ -7,6 +7,21 @@
 
 namespace dagplan::codegen {
 
+/// A block of this many columns takes two rounds of shuffles and few registers.
+constexpr int64_t maxBlockColumns = 4;
+
+/// These move a block between memory, where each of `rows` is the address of
+/// its consecutive items, and registers, where each vector is a column. An item
+/// has the vector type `item`. Both extents are powers of two, and there are no
+/// more columns than rows.
+KernelFunction::Values loadColumns(llvm::IRBuilder<> &builder,
+                                   llvm::FixedVectorType *item,
+                                   llvm::ArrayRef<llvm::Value *> rows,
+                                   int64_t columns);
+void storeColumns(llvm::IRBuilder<> &builder,
+                  llvm::ArrayRef<llvm::Value *> rows,
+                  KernelFunction::Values columns);
+
 /// Emits accesses to elements of one dtype. In memory a Bool is a byte, and the
 /// two parts of a complex number are adjacent.
 class ElementAccess {

@@ -3,36 +3,91 @@
 
 #include "GuardedArms.h"
 
+#include "dagplan/Compiler/Scalar/Arithmetic.h"
+
 using namespace dagplan::dag;
 
 namespace dagplan::codegen {
+namespace {
 
-GuardedArms::GuardedArms(const Expr &expr, const scalar::Scopes &scopes)
-    : owners(expr.instrs.size()) {
-  if (!scalar::hasReduction(expr))
-    return;
-  std::vector<bool> isUsed(expr.instrs.size());
+/// A cheaper arm costs less than its branch.
+constexpr int64_t minArmCost = 8;
+/// Branches on one condition are mispredicted together, so it is their total
+/// cost that must outweigh that risk.
+constexpr int64_t minCostPerCondition = 96;
+
+} // namespace
+
+size_t GuardedArms::commonArm(size_t a, size_t b) const {
+  while (a != b) {
+    size_t &later = a > b ? a : b;
+    later = arms[later].parent;
+  }
+  return a;
+}
+
+void GuardedArms::findOwners(const Expr &expr, const scalar::Scopes &scopes) {
+  constexpr size_t unused = SIZE_MAX;
+  owners.assign(expr.instrs.size(), unused);
   for (InstrId result : expr.results)
-    isUsed[result] = true;
+    owners[result] = 0;
   for (InstrId id = expr.instrs.size(); id-- > 0;) {
     const Instr &instr = expr[id];
+    size_t owner = owners[id] = owners[id] == unused ? 0 : owners[id];
+    if (scopes.loopsOf(id) != 0 && isInexact(instr.type))
+      arms[owner].cost += scalar::costOf(instr);
+    arms[owner].hasReduction |= instr.op == Opcode::Reduce;
     for (auto [position, arg] : llvm::enumerate(instr.args)) {
-      std::optional<InstrId> owner = owners[id];
-      if (!owner && instr.op == Opcode::Select && position == 1 &&
-          scopes.levelOf(id) < 0)
-        owner = id;
-      owners[arg] = !isUsed[arg] || owners[arg] == owner ? owner : std::nullopt;
-      isUsed[arg] = true;
+      size_t arm = owner;
+      if (instr.op == Opcode::Select && position > 0) {
+        arm = arms.size();
+        arms.push_back({owner, id, int(position) - 1});
+      }
+      owners[arg] = owners[arg] == unused ? arm : commonArm(owners[arg], arm);
     }
-    if (std::optional<InstrId> owner = owners[id];
-        owner && instr.op == Opcode::Reduce)
-      inputs[*owner] = {expr[*owner].args[0], expr[*owner].args[2]};
   }
+  for (Arm &arm : llvm::reverse(llvm::drop_begin(arms))) {
+    arms[arm.parent].cost += arm.cost;
+    arms[arm.parent].hasReduction |= arm.hasReduction;
+  }
+}
+
+GuardedArms::GuardedArms(const Expr &expr, const scalar::Scopes &scopes,
+                         llvm::function_ref<bool(const Instr &)> isGather) {
+  findOwners(expr, scopes);
+  llvm::DenseMap<std::pair<InstrId, int>, int64_t> costs;
+  for (const Arm &arm : llvm::drop_begin(arms))
+    costs[{expr[arm.select].args[0], arm.side}] += arm.cost;
+
+  for (auto [number, arm] : llvm::drop_begin(llvm::enumerate(arms))) {
+    llvm::ArrayRef<InstrId> args = expr[arm.select].args;
+    const Instr &test = expr[args[0]];
+    InstrId value = args[1 + arm.side];
+    bool isOutermost = scopes.levelOf(arm.select) < 0;
+    bool isLong = isOutermost && isComparison(test.op) &&
+                  isFloat(expr[test.args[0]].type) && arm.cost >= minArmCost &&
+                  costs.at({args[0], arm.side}) >= minCostPerCondition;
+    bool isGuarded =
+        owners[value] == number &&
+        (isLong || (arm.side == 0 && (isGather(expr[value]) ||
+                                      (isOutermost && arm.hasReduction))));
+    arm.guarded = isGuarded ? number : arms[arm.parent].guarded;
+    if (isGuarded)
+      guards[arm.select].sides[arm.side] = true;
+  }
+
+  for (auto &[select, guard] : guards)
+    for (auto [position, arg] : llvm::enumerate(expr[select].args))
+      if (position == 0 || !guard.sides[position - 1])
+        guard.inputs.push_back(arg);
+  // An argument is an input of each guarded arm that lies between its owner and
+  // its user.
   for (auto [instr, owner] : llvm::zip_equal(expr.instrs, owners))
-    if (owner && isGuarded(*owner))
-      for (InstrId arg : instr.args)
-        if (owners[arg] != owner && scopes.levelOf(arg) < 0)
-          inputs[*owner].push_back(arg);
+    for (InstrId arg : instr.args)
+      for (size_t arm = arms[owner].guarded; arm > owners[arg];
+           arm = arms[arms[arm].parent].guarded)
+        if (scopes.levelOf(arg) <= scopes.levelOf(arms[arm].select))
+          guards[arms[arm].select].inputs.push_back(arg);
 }
 
 } // namespace dagplan::codegen

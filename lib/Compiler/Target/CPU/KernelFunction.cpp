@@ -3,6 +3,7 @@
 
 #include "KernelFunction.h"
 
+#include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -27,6 +28,10 @@ KernelFunction::KernelFunction(Module &module, const Machine &machine,
       Function::ExternalLinkage, "kernel", module);
   function->addFnAttr("probe-stack", "inline-asm");
   function->setDoesNotThrow();
+  // LLVM would not align the stack for spills, and each spilled vector would
+  // then straddle two cache lines.
+  function->addFnAttr(Attribute::getWithStackAlignment(
+      module.getContext(), Align(machine.vectorBytes)));
   builder.SetInsertPoint(createBlock());
   builder.getFastMathFlags().setAllowContract(fastMath);
 }
@@ -44,7 +49,7 @@ Value *KernelFunction::argument(int64_t position, Type *type) {
 Value *KernelFunction::buffer(int64_t position, bool isInScratch) {
   if (!isInScratch)
     return argument(position, builder.getPtrTy());
-  return builder.CreatePtrAdd(function->getArg(1),
+  return builder.CreatePtrAdd(scratch(),
                               argument(position, builder.getInt64Ty()));
 }
 
@@ -104,7 +109,9 @@ void KernelFunction::beginPrefetching(Value *addresses, Value *first,
                                       Value *count) {
   queue = addresses;
   cursor = builder.CreateShl(first, fractionBits);
-  // The divisor is the number of prefetches, which `endPrefetching` fills in.
+  // `endPrefetching` fills in both divisors.
+  extra =
+      builder.Insert(BinaryOperator::CreateUDiv(count, builder.getInt64(1)));
   step = builder.Insert(BinaryOperator::CreateUDiv(
       builder.CreateShl(count, fractionBits), builder.getInt64(1)));
 }
@@ -124,9 +131,38 @@ void KernelFunction::prefetchNext() {
   prefetches = SaturatingAdd(prefetches, executions);
 }
 
+void KernelFunction::prefetchBurst() {
+  if (!cursor)
+    return;
+  BasicBlock *before = builder.GetInsertBlock();
+  BasicBlock *body = createBlock(), *after = createBlock();
+  builder.CreateBr(body);
+  builder.SetInsertPoint(body);
+  PHINode *left = builder.CreatePHI(extra->getType(), 2);
+  PHINode *position = builder.CreatePHI(cursor->getType(), 2);
+  left->addIncoming(extra, before);
+  position->addIncoming(std::exchange(cursor, position), before);
+  prefetchNext();
+  Value *next = builder.CreateSub(left, builder.getInt64(1));
+  left->addIncoming(next, body);
+  position->addIncoming(cursor, body);
+  builder.CreateCondBr(
+      builder.CreateIsNeg(next), after, body,
+      MDBuilder(builder.getContext()).createBranchWeights(1, 1));
+  builder.SetInsertPoint(after);
+  bursts = SaturatingAdd(bursts, executions);
+}
+
 void KernelFunction::endPrefetching() {
   assert(step && "beginPrefetching comes first");
-  step->setOperand(1, builder.getInt64(std::max<uint64_t>(prefetches, 1)));
+  IRBuilder<> atStart(step);
+  Value *points = atStart.getInt64(std::max<uint64_t>(prefetches, 1));
+  extra->setOperand(1, points);
+  step->setOperand(
+      1, bursts == 0
+             ? points
+             : atStart.CreateAdd(
+                   points, atStart.CreateMul(extra, atStart.getInt64(bursts))));
 }
 
 void KernelFunction::repeat(int64_t trips, function_ref<void(Value *)> body) {

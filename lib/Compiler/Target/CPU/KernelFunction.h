@@ -21,6 +21,7 @@ public:
   const Machine &machine;
 
   llvm::Value *arguments() const { return function->getArg(0); }
+  llvm::Value *scratch() const { return function->getArg(1); }
   llvm::Value *tile() const { return function->getArg(2); }
   /// Loads entry `position` of `args`, which begins with a value of `type`.
   llvm::Value *argument(int64_t position, llvm::Type *type);
@@ -46,6 +47,8 @@ public:
   void beginPrefetching(llvm::Value *queue, llvm::Value *first,
                         llvm::Value *count);
   void prefetchNext();
+  /// Does what `prefetchNext` does, as many times in a row as the launch needs.
+  void prefetchBurst();
   void endPrefetching();
 
 private:
@@ -56,9 +59,11 @@ private:
   /// in fixed point.
   llvm::Value *cursor = nullptr;
   llvm::Instruction *step = nullptr;
+  /// The length of a burst, less one.
+  llvm::Instruction *extra = nullptr;
   /// How often the code at the insertion point runs in one call of the kernel,
-  /// and how many prefetches one call has run so far.
-  uint64_t executions = 1, prefetches = 0;
+  /// and how many prefetches and bursts one call has run so far.
+  uint64_t executions = 1, prefetches = 0, bursts = 0;
 };
 
 void emitLoopKernel(KernelFunction &function, plan::LoopKernelAttr kernel);

@@ -3,6 +3,7 @@
 
 #include "Compiler/Target/LLVM/EmitterSupport.h"
 #include "GuardedArms.h"
+#include "ListScheduler.h"
 #include "NestValues.h"
 #include "dagplan/Compiler/Scalar/Arithmetic.h"
 
@@ -16,9 +17,9 @@ namespace {
 
 using Values = KernelFunction::Values;
 
-/// Up to this many buffer addresses or parameters are loaded once, and stay in
-/// registers. More would be spilled, so they are loaded where they are used.
-constexpr int64_t maxHoisted = 8;
+/// Each guarded Select, and each store that is shuffled with others, takes about
+/// as long as this many additions.
+constexpr int64_t batchedCost = 8;
 
 /// Emits one nest in its final form: equal values are shared, and each is
 /// hoisted out of the loops that it does not depend on. LLVM's optimiser would
@@ -31,17 +32,26 @@ public:
         operations(builder, function.machine.hasFma), kernel(kernel),
         values(function, operations, kernel, nest), loops(nest.getLoops()) {
     for (auto [id, instr] : enumerate(expr.instrs)) {
-      int chain = 0;
-      for (InstrId arg : instr.args)
+      int chain = 0, calls = 0;
+      for (InstrId arg : instr.args) {
         chain = std::max(chain, depths[arg]);
+        calls = std::max(calls, callDepths[arg]);
+      }
+      callDepths.push_back(calls + values.isLongRoutine(id));
+      if (values.isLongRoutine(id))
+        callsOf[{int(instr.op), callDepths[id]}].push_back(id);
       depths.push_back(chain + (instr.op == Opcode::Reduce));
       if (instr.op == Opcode::Reduce)
         reductionsOver[instr.args[0]].push_back(id);
+      if (arms.guardOf(id))
+        selectsOn[instr.args[0]].push_back(id);
+      if (values.isGather(instr))
+        gathersAt[SplitOffset(expr, instr).base].push_back(id);
     }
   }
 
   void run() {
-    if (std::ssize(kernel.getBuffers()) <= maxHoisted)
+    if (std::ssize(kernel.getBuffers()) <= NestValues::maxHoisted)
       for (int64_t buffer = 0; buffer < std::ssize(kernel.getBuffers());
            ++buffer)
         values.pointer(buffer);
@@ -49,14 +59,16 @@ public:
   }
 
 private:
-  /// Counts `cost` vector operations, and emits prefetches about as often as
-  /// memory can deliver a cache line.
+  /// Counts `cost` vector operations, and emits a burst of prefetches whenever
+  /// memory has had the time to deliver a few cache lines.
   void prefetchAfter(int64_t cost) {
-    int64_t costPerLine = function.machine.costs.arithmeticBytesPerLine /
-                          function.machine.vectorBytes;
-    for (costSincePrefetch += cost; costSincePrefetch >= costPerLine;
-         costSincePrefetch -= costPerLine)
-      function.prefetchNext();
+    constexpr int64_t linesPerBurst = 8;
+    costSincePrefetch += cost;
+    if (costSincePrefetch * function.machine.vectorBytes <
+        linesPerBurst * function.machine.costs.arithmeticBytesPerLine)
+      return;
+    costSincePrefetch = 0;
+    function.prefetchBurst();
   }
 
   bool isLoop(const Instr &instr) const {
@@ -157,38 +169,123 @@ private:
     const Instr &instr = expr[id];
     if (isLoop(instr))
       return bodyOf(id).outside;
-    if (arms.isGuarded(id))
-      return to_vector(arms.inputsOf(id));
-    SmallVector<InstrId> needs(ArrayRef(instr.args));
-    if (values.skipsGather(instr))
-      needs[1] = expr[needs[1]].args[0];
-    return needs;
+    if (const GuardedArms::Guard *guard = arms.guardOf(id))
+      return guard->inputs;
+    return SmallVector<InstrId>(ArrayRef(instr.args));
   }
 
-  void emitGuardedSelect(InstrId id) {
-    ArrayRef<InstrId> args = expr[id].args;
-    bool isVector = values.isVarying(id);
-    Value *condition = values.valueAs(values.isVarying(args[0]), args[0]).real;
-    Number result = values.valueAs(isVector, args[2]);
-    auto emitArm = [&] {
-      require(args[1]);
-      return flatten(operations.select(
-          condition, values.valueAs(isVector, args[1]), result));
+  /// Returns `id` and the next few of `candidates` that are due in the same
+  /// place, and that `isReady` accepts.
+  SmallVector<InstrId> batchOf(InstrId id, ArrayRef<InstrId> candidates,
+                               int64_t limit,
+                               function_ref<bool(InstrId)> isReady) const {
+    SmallVector<InstrId> batch{id};
+    for (InstrId other : candidates)
+      if (std::ssize(batch) < limit && other != id && scopes.levelOf(id) < 0 &&
+          !values.isDefined(other) && arms.areTogether(id, other) &&
+          scopes.loopsOf(other) == scopes.loopsOf(id) && isReady(other))
+        batch.push_back(other);
+    return batch;
+  }
+
+  /// Emits a guarded Select, with others that can share its branches.
+  void emitGuardedSelects(InstrId first) {
+    std::array sides = arms.guardOf(first)->sides;
+    InstrId test = expr[first].args[0];
+    SmallVector<InstrId> selects = batchOf(
+        first, selectsOn.at(test),
+        function.machine.vectorRegisters / 4, [&](InstrId id) {
+          return arms.guardOf(id)->sides == sides &&
+                 all_of(arms.guardOf(id)->inputs,
+                        [&](InstrId input) { return values.isDefined(input); });
+        });
+    bool isVector = values.isVarying(first);
+    auto armsOn = [&](int side) {
+      return map_to_vector(selects, [&](InstrId id) {
+        require(expr[id].args[1 + side]);
+        return values.valueAs(isVector, expr[id].args[1 + side]);
+      });
     };
-    Values chosen = function.branch(
-        values.isVarying(args[0]) ? builder.CreateOrReduce(condition)
-                                  : condition,
-        [&] { return values.inScope(emitArm); },
-        [&] { return flatten(result); });
-    assignFlattened(result, chosen);
-    values.define(id, result);
+    // The arm that is computed first needs no select, and its value does not
+    // matter if no lane chooses it.
+    int last = sides[0] ? 0 : 1;
+    SmallVector<Number> results;
+    auto ifChosen = [&](int side, function_ref<SmallVector<Number>()> body) {
+      assignFlattened(
+          results,
+          function.branch(
+              values.isChosen(test, side == 0),
+              [&] { return values.inScope([&] { return flatten(body()); }); },
+              [&] { return flatten(results); }));
+    };
+    if (sides[1 - last]) {
+      for (InstrId id : selects) {
+        Number zero = operations.constant({Opcode::Const, expr[id].type});
+        results.push_back(
+            (isVector ? values.splat(zero) : zero).map([](Value *part) {
+              return PoisonValue::get(part->getType());
+            }));
+      }
+      ifChosen(1, [&] { return armsOn(1); });
+    } else {
+      results = armsOn(1 - last);
+    }
+    ifChosen(last, [&] {
+      SmallVector<Number> chosen = armsOn(last);
+      Value *condition = values.valueAs(values.isVarying(test), test).real;
+      for (auto [own, other] : zip_equal(chosen, results))
+        own = last == 0 ? operations.select(condition, own, other)
+                        : operations.select(condition, other, own);
+      return chosen;
+    });
+    for (auto [id, result] : zip_equal(selects, results))
+      values.define(id, result);
+    prefetchAfter(batchedCost * std::ssize(selects));
+  }
+
+  /// Gathers with one offset are made together, since the offsets of their
+  /// lanes take most of the integer registers.
+  void emitGathers(InstrId first) {
+    SmallVector<InstrId> gathers =
+        batchOf(first, gathersAt.at(SplitOffset(expr, expr[first]).base),
+                function.machine.vectorRegisters / 4, [](InstrId) { return true; });
+    for (InstrId id : gathers) {
+      require(expr[id].args[0]);
+      if (!values.isDefined(id))
+        values.define(id, values.compute(id));
+    }
+    prefetchAfter(std::ssize(gathers));
+  }
+
+  /// A library function is one long chain of operations, so independent calls
+  /// are made at once. With reductions they are not, since the argument of one call could share a loop with a sum that needs the other.
+  void emitCalls(InstrId first) {
+    SmallVector<InstrId> calls =
+        batchOf(first, callsOf.at({int(expr[first].op), callDepths[first]}),
+                function.machine.vectorRegisters / 8 /
+                    values.vectorsPer(first),
+                [&](InstrId id) { return reductionsOver.empty() && expr[id].type == expr[first].type; });
+    calls.truncate(bit_floor(calls.size()));
+    for (InstrId id : calls)
+      for (InstrId arg : expr[id].args)
+        require(arg);
+    values.defineCalls(calls);
+    for (InstrId id : calls) {
+      if (scopes.levelOf(id) < 0)
+        prefetchAfter(scalar::costOf(expr[id]));
+      splitter.after(expr[id]);
+    }
   }
 
   void emit(InstrId id) {
+    if (values.isLongRoutine(id))
+      return emitCalls(id);
     if (isLoop(expr[id]))
       return emitReductions(id);
-    if (arms.isGuarded(id))
-      return emitGuardedSelect(id);
+    if (arms.guardOf(id))
+      return emitGuardedSelects(id);
+    if (values.isGather(expr[id]))
+      return emitGathers(id);
     values.define(id, values.compute(id));
     if (values.isVarying(id) && !values.isLinear(id) && scopes.levelOf(id) < 0)
       prefetchAfter(scalar::costOf(expr[id]));
@@ -214,9 +311,10 @@ private:
     for (auto [id, instr] : enumerate(expr.instrs))
       if ((isSureToRun || !values.isVarying(id)) &&
           (scopes.loopsOf(id) & ~scalar::laneBit) >> depth == 0 &&
-          !values.isDestination(instr) &&
-          (instr.op != Opcode::Operand || kernel.getParameters() <= maxHoisted))
+          !values.isDestination(instr)) {
         require(id);
+        values.hoistLanes(id);
+      }
     require(expr.results[depth]);
     function.loop(builder.getInt64(0), values.valueOf(expr.results[depth]).real,
                   {}, [&](Value *counter, const Values &) {
@@ -245,23 +343,41 @@ private:
     }
   }
 
+  /// Whether ordering the body for latency pays. A long body spills more than it
+  /// gains, and so does one with gathers if there are few registers.
+  bool shouldSchedule() const {
+    constexpr size_t maxInstrs = 1024;
+    return reductionsOver.empty() && expr.instrs.size() <= maxInstrs &&
+           (gathersAt.empty() || function.machine.vectorRegisters > 16);
+  }
+
   /// Stores the results in order, each after the loads that it needs. The
   /// lowering relies on that when it lets a result overwrite an operand.
   void emitStores() {
     if (loops > 0)
       prefetchStreams();
-    for (auto rest = ArrayRef(expr.results).drop_front(loops); !rest.empty();) {
+    auto rest = ArrayRef(expr.results).drop_front(loops);
+    SmallVector<InstrId> stored;
+    for (size_t k = 1; k < rest.size(); k += 2)
+      stored.push_back(rest[k]);
+    SmallVector<InstrId> order;
+ if (shouldSchedule())
+ order = scheduleForLatency(stored, values, arms, function.machine.vectorRegisters * 7 / 8);
+    for (ArrayRef<InstrId> due = order; !rest.empty();) {
       ArrayRef<InstrId> stores =
           rest.take_front(2 * values.countInterleaved(rest));
       rest = rest.drop_front(stores.size());
-      for (size_t k = 1; k < stores.size(); k += 2)
+      for (size_t k = 1; k < stores.size(); k += 2) {
+        while (!due.empty() && !values.isDefined(stores[k]))
+          require(due.consume_front());
         require(stores[k]);
+      }
       require(expr[stores[0]].args[0]);
       values.store(stores);
-      prefetchAfter(1);
+      prefetchAfter(stores.size() > 2 ? batchedCost * std::ssize(stores) / 2 : 1);
     }
     if (std::exchange(costSincePrefetch, 0) > 0)
-      function.prefetchNext();
+      function.prefetchBurst();
   }
 
   KernelFunction &function;
@@ -271,12 +387,19 @@ private:
   NestValues values;
   const Expr &expr = values.expr;
   const scalar::Scopes &scopes = values.scopes;
-  GuardedArms arms{expr, scopes};
+  GuardedArms arms{expr, scopes,
+                   [&](const Instr &instr) { return values.isGather(instr); }};
   int64_t loops;
   /// For each instruction, the length of the longest chain of reductions that
   /// ends in it.
   std::vector<int> depths;
+  /// The same for long routines, and those by their opcode and this depth.
+  std::vector<int> callDepths;
+  DenseMap<std::pair<int, int>, SmallVector<InstrId>> callsOf;
   DenseMap<InstrId, SmallVector<InstrId>> reductionsOver;
+  /// The guarded Selects by their condition, and the gathers by the variable
+  /// part of their offset.
+  DenseMap<InstrId, SmallVector<InstrId>> selectsOn, gathersAt;
   /// The instructions that the innermost open reduction computes in each
   /// iteration.
   SmallVector<InstrId> insideLoop;

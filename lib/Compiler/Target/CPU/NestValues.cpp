@@ -5,6 +5,7 @@
 
 #include "Compiler/Target/LLVM/EmitterSupport.h"
 #include "ElementAccess.h"
+#include "dagplan/Compiler/Scalar/Arithmetic.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/VectorUtils.h"
@@ -42,6 +43,16 @@ NestValues::NestValues(KernelFunction &function, Operations &operations,
       lanes(nest.getLanes()), divisionsBy(countDivisions(expr)) {
   for (const Instr &instr : expr.instrs)
     strides.push_back(findStride(instr));
+  isInOffset.resize(expr.instrs.size());
+  for (InstrId id = expr.instrs.size(); id-- > 0;)
+    if (isGather(expr[id]) || (isInOffset[id] && isScalarized(id)))
+      for (InstrId arg : expr[id].args)
+        isInOffset[arg] = true;
+  for (auto [id, instr] : enumerate(expr.instrs))
+    if (hasDistantLanes(instr)) {
+      SplitOffset offset(expr, instr);
+      distantReads[{instr.imm, offset.base, offset.displacement}] = id;
+    }
 }
 
 Number NestValues::cached(Key key, function_ref<Number()> create) {
@@ -57,8 +68,13 @@ void NestValues::define(InstrId id, Number value) {
   cached({Defined, id, 0}, [&] { return value; });
 }
 
+bool NestValues::isReloaded(InstrId id) const {
+  return expr[id].op == Opcode::Operand &&
+         expr[id].imm > 0 && kernel.getParameters() > maxHoisted;
+}
+
 bool NestValues::isDefined(InstrId id) const {
-  return known.contains({Defined, id, 0});
+  return isReloaded(id) || known.contains({Defined, id, 0});
 }
 
 KernelFunction::Values NestValues::inScope(function_ref<Values()> body) {
@@ -101,8 +117,8 @@ int64_t NestValues::findStride(const Instr &instr) const {
   return stride < INT32_MIN || stride > INT32_MAX ? 0 : int64_t(stride);
 }
 
-Number NestValues::valueOf(InstrId id) const {
-  return known.at({Defined, id, 0});
+Number NestValues::valueOf(InstrId id) {
+  return isReloaded(id) ? compute(id) : known.at({Defined, id, 0});
 }
 
 Number NestValues::splat(Number value) {
@@ -113,6 +129,8 @@ Number NestValues::splat(Number value) {
 Number NestValues::vector(InstrId id) {
   if (isVarying(id) && !isLinear(id))
     return valueOf(id);
+  if (isReloaded(id))
+    return splat(valueOf(id));
   return cached({Splat, id, 0}, [&] {
     Number value = splat(valueOf(id));
     if (Type *type = value.real->getType(); isLinear(id))
@@ -140,6 +158,19 @@ Value *NestValues::pointer(int64_t buffer) {
 Value *NestValues::addressOf(const Instr &access) {
   ElementAccess memory(function, operations, access.type);
   SplitOffset offset(expr, access);
+  // Buffers in the scratch share the address of an offset, to which each adds
+  // its own start.
+  if (kernel.getBuffers()[access.imm] == 't' &&
+      std::ssize(kernel.getBuffers()) > maxHoisted) {
+    Number shared = cached({Address, offset.base, -itemSize(access.type)}, [&] {
+      return Number{builder.CreateFreeze(
+          memory.address(function.scratch(), valueOf(offset.base).real))};
+    });
+    return memory.address(
+        builder.CreatePtrAdd(
+            shared.real, function.argument(access.imm, builder.getInt64Ty())),
+        builder.getInt64(offset.displacement));
+  }
   Number base = cached({Address, offset.base, access.imm}, [&] {
     return Number{
         memory.address(pointer(access.imm), valueOf(offset.base).real)};
@@ -147,7 +178,105 @@ Value *NestValues::addressOf(const Instr &access) {
   return memory.address(base.real, builder.getInt64(offset.displacement));
 }
 
+bool NestValues::isScalarized(InstrId id) const {
+  const Instr &instr = expr[id];
+  if (!isVarying(id) || isLinear(id))
+    return false;
+  if (instr.op == Opcode::At)
+    return isLinear(instr.args[0]);
+  return is_contained({Opcode::Add, Opcode::Mul, Opcode::Cast}, instr.op) &&
+         isInteger(expr[instr.args[0]].type);
+}
+
+/// Offsets are computed from their tables in the integer registers. The loads
+/// of a gather then need not wait for the vector units, which lag behind.
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the sum of an offset.
+Value *NestValues::laneOf(InstrId id, int64_t lane) {
+  const Instr &instr = expr[id];
+  if (!isVarying(id))
+    return valueOf(id).real;
+  if (isLinear(id))
+    return builder.CreateAdd(valueOf(id).real,
+                             builder.getInt64(lane * strides[id]));
+  return cached({Lane, id, lane},
+                [&]() -> Number {
+                  if (!isScalarized(id))
+                    return {
+                        builder.CreateExtractElement(valueOf(id).real, lane)};
+                  if (instr.op == Opcode::At) {
+                    ElementAccess memory(function, operations, instr.type);
+                    return memory.load(
+                        memory.address(
+                            addressOf(instr),
+                            builder.getInt64(lane * strides[instr.args[0]])),
+                        1);
+                  }
+                  auto args = map_to_vector<2>(instr.args, [&](InstrId arg) {
+                    return Number{laneOf(arg, lane)};
+                  });
+                  return operations.apply(instr.op, instr.type,
+                                          expr[instr.args[0]].type, args);
+                })
+      .real;
+}
+
+void NestValues::hoistLanes(InstrId id) {
+  for (int64_t lane = 0; isInOffset[id] && lane < lanes; ++lane)
+    laneOf(id, lane);
+}
+
+bool NestValues::hasDistantLanes(const Instr &access) const {
+  return access.op == Opcode::At && isFloat(access.type) &&
+         (isGather(access) ||
+          std::abs(strides[access.args[0]]) > ElementAccess::maxShuffledStride);
+}
+
+Values NestValues::laneAddresses(const Instr &access) {
+  ElementAccess memory(function, operations, access.type);
+  SplitOffset offset(expr, access);
+  Values addresses;
+  for (int64_t lane = 0; lane < lanes; ++lane) {
+    addresses.push_back(isLinear(offset.base)
+            ? memory.address(addressOf(access),
+                             builder.getInt64(lane * strides[offset.base]))
+            : memory.address(memory.address(pointer(access.imm),
+                                            laneOf(offset.base, lane)),
+                             builder.getInt64(offset.displacement)));
+  }
+  return addresses;
+}
+
+/// If the nest also reads the elements beside those of `read`, one load for
+/// each lane serves several of these reads, and they are all defined.
+std::optional<Number> NestValues::loadWithNeighbours(const Instr &read) {
+  if (!hasDistantLanes(read))
+    return std::nullopt;
+  SplitOffset offset(expr, read);
+  auto keyAt = [&](int64_t distance) {
+    return std::tuple(read.imm, offset.base, offset.displacement + distance);
+  };
+  int64_t start = 0, end = 1;
+  while (distantReads.contains(keyAt(start - 1)))
+    --start;
+  while (distantReads.contains(keyAt(end)))
+    ++end;
+  auto columns = int64_t(
+      bit_floor(uint64_t(std::min({end - start, lanes, maxBlockColumns}))));
+  if (columns == 1)
+    return std::nullopt;
+  // The last block of a run overlaps the one before it.
+  int64_t first = std::min(start % columns, end - columns);
+  Values vectors = loadColumns(
+      builder, FixedVectorType::get(operations.scalarType(read.type), 1),
+      laneAddresses(expr[distantReads.at(keyAt(first))]), columns);
+  for (int64_t k = 0; k < columns; ++k)
+    define(distantReads.at(keyAt(first + k)), {vectors[k]});
+  return Number{vectors[-first]};
+}
+
 Number NestValues::load(const Instr &read) {
+  if (std::optional<Number> column = loadWithNeighbours(read))
+    return *column;
   ElementAccess memory(function, operations, read.type);
   InstrId offset = read.args[0];
   if (!isVarying(offset))
@@ -157,32 +286,19 @@ Number NestValues::load(const Instr &read) {
   // Scalar loads beat the gather instructions on most processors in use.
   Values offsets;
   for (int64_t lane = 0; lane < lanes; ++lane)
-    offsets.push_back(cached({Lane, offset, lane}, [&] {
-                        return Number{builder.CreateExtractElement(
-                            valueOf(offset).real, lane)};
-                      }).real);
+    offsets.push_back(laneOf(offset, lane));
   return memory.gather(pointer(read.imm), offsets);
 }
 
-bool NestValues::skipsGather(const Instr &instr) const {
-  return instr.op == Opcode::Select && isVarying(instr.args[0]) &&
-         isGather(expr[instr.args[1]]) && !isDefined(instr.args[1]);
-}
-
-Number NestValues::selectGather(const Instr &select) {
-  Value *condition = vector(select.args[0]).real;
-  Number result = vector(select.args[2]);
-  Values chosen = function.branch(
-      builder.CreateOrReduce(condition),
-      [&] {
-        return inScope([&] {
-          const Instr &gather = expr[select.args[1]];
-          return flatten(operations.select(condition, load(gather), result));
-        });
-      },
-      [&] { return flatten(result); });
-  assignFlattened(result, chosen);
-  return result;
+Value *NestValues::isChosen(InstrId condition, bool truth) {
+  Value *bits = cached({Bits, condition, 0}, [&] {
+                  if (!isVarying(condition))
+                    return valueOf(condition);
+                  return Number{builder.CreateBitCast(
+                      vector(condition).real, builder.getIntNTy(lanes))};
+                }).real;
+  return builder.CreateICmpNE(
+      bits, ConstantInt::getSigned(bits->getType(), truth ? 0 : -1));
 }
 
 /// Returns whether a division should use a shared reciprocal. Preparing one
@@ -225,8 +341,6 @@ Number NestValues::compute(InstrId id) {
   case Opcode::Reduce:
     return reduceLanes(instr);
   default:
-    if (skipsGather(instr))
-      return selectGather(instr);
     if (sharesDivisor(id))
       return divideByReciprocal(instr);
     auto args = map_to_vector<3>(instr.args, [&](InstrId arg) {
@@ -235,6 +349,33 @@ Number NestValues::compute(InstrId id) {
     return operations.apply(instr.op, instr.type, expr[instr.args[0]].type,
                             args);
   }
+}
+
+bool NestValues::isLongRoutine(InstrId id) const {
+  const Instr &instr = expr[id];
+  return rules::isLibraryFunction(instr.op) && isFloat(instr.type) &&
+         expr[instr.args[0]].type == instr.type && isVarying(id) &&
+         scalar::costOf(instr) >= infoOf(Opcode::Exp).cost;
+}
+
+int64_t NestValues::vectorsPer(InstrId id) const {
+  return divideCeilSigned(lanes * itemSize(expr[id].type),
+                          function.machine.vectorBytes);
+}
+
+void NestValues::defineCalls(ArrayRef<InstrId> calls) {
+  const Instr &first = expr[calls[0]];
+  SmallVector<Number> args;
+  for (size_t k = 0; k < first.args.size(); ++k) {
+    Values parts = map_to_vector(
+        calls, [&](InstrId id) { return vector(expr[id].args[k]).real; });
+    args.push_back(
+        {parts.size() == 1 ? parts[0] : concatenateVectors(builder, parts)});
+  }
+  Value *all = operations.apply(first.op, first.type, first.type, args).real;
+  for (auto [k, id] : enumerate(calls))
+    define(id, {builder.CreateShuffleVector(
+                   all, createSequentialMask(k * lanes, lanes, 0))});
 }
 
 Number NestValues::reduceLanes(const Instr &reduce) {
@@ -292,18 +433,20 @@ void NestValues::prefetchAhead(const Instr &access, int64_t distance) {
 size_t NestValues::countInterleaved(ArrayRef<InstrId> stores) const {
   const Instr &first = expr[stores[0]];
   int64_t stride = strides[first.args[0]];
-  if (stride < 2 || stride > ElementAccess::maxShuffledStride ||
-      std::ssize(stores) < 2 * stride)
-    return 1;
   SplitOffset start(expr, first);
-  for (int64_t k = 1; k < stride; ++k) {
-    const Instr &other = expr[stores[2 * k]];
+  int64_t limit = std::min(
+      {stride, std::ssize(stores) / 2, ElementAccess::maxShuffledStride});
+  int64_t count = 1;
+  for (; count < limit; ++count) {
+    const Instr &other = expr[stores[2 * count]];
     SplitOffset offset(expr, other);
     if (other.imm != first.imm || offset.base != start.base ||
-        offset.displacement - k != start.displacement)
-      return 1;
+        offset.displacement - count != start.displacement)
+      break;
   }
-  return stride;
+  if (hasDistantLanes(first))
+    return bit_floor(uint64_t(std::min(count, lanes)));
+  return count == stride ? count : 1;
 }
 
 void NestValues::store(ArrayRef<InstrId> stores) {
@@ -314,7 +457,9 @@ void NestValues::store(ArrayRef<InstrId> stores) {
     numbers.push_back(valueAs(isVarying(offset), stores[k]));
   ElementAccess memory(function, operations, destination.type);
   Value *address = addressOf(destination);
-  if (numbers.size() > 1)
+  if (numbers.size() > 1 && hasDistantLanes(destination))
+    storeColumns(builder, laneAddresses(destination), flatten(numbers));
+  else if (numbers.size() > 1)
     memory.storeInterleaved(address, numbers);
   else if (isLinear(offset) && strides[offset] != 1)
     memory.storeStrided(address, numbers[0], strides[offset]);

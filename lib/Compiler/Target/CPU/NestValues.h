@@ -23,6 +23,10 @@ public:
   using Instr = dag::Instr;
   using InstrId = dag::InstrId;
 
+  /// Up to this many buffer addresses or parameters are loaded once, and stay
+  /// in registers. More would be spilled, so they are loaded at each use.
+  static constexpr int64_t maxHoisted = 8;
+
   NestValues(KernelFunction &function, Operations &operations,
              plan::LoopKernelAttr kernel, plan::NestAttr nest);
 
@@ -36,16 +40,21 @@ public:
   bool isLinear(InstrId id) const { return strides[id] != 0; }
   /// Returns whether `instr` names the place of a store, and so is not loaded.
   bool isDestination(const Instr &instr) const;
-  /// Returns whether `instr` is a Select of a gather that is not yet emitted,
-  /// as at the boundary of a mesh. The gather is then skipped when no lane
-  /// chooses it, and the Select depends only on its offset.
-  bool skipsGather(const Instr &instr) const;
+  /// Returns whether the value is a long library function of real vectors.
+  bool isLongRoutine(InstrId id) const;
+  /// Returns how many registers a vector of the value's type takes.
+  int64_t vectorsPer(InstrId id) const;
+  /// Emits calls of one long routine as one call on a wider vector.
+  void defineCalls(llvm::ArrayRef<InstrId> calls);
+  bool isGather(const Instr &instr) const;
+  /// Emits the test of whether `condition` has this truth in some lane.
+  llvm::Value *isChosen(InstrId condition, bool truth);
 
   /// Emits an instruction that is not a loop, and whose arguments are defined.
   Number compute(InstrId id);
   /// Returns how many of the first `stores`, which are pairs of a destination
   /// and a value, are made at once. They are several if their lanes alternate
-  /// in memory and leave no gaps.
+  /// in memory.
   size_t countInterleaved(llvm::ArrayRef<InstrId> stores) const;
   /// Makes stores that `countInterleaved` has put together.
   void store(llvm::ArrayRef<InstrId> stores);
@@ -55,6 +64,8 @@ public:
   /// Prefetches the lines that such an access will reach after `distance`
   /// bytes. Its offset must be defined.
   void prefetchAhead(const Instr &access, int64_t distance);
+  /// Computes each lane of `id` as a scalar, if a gather's offset needs it.
+  void hoistLanes(InstrId id);
   void define(InstrId id, Number value);
   bool isDefined(InstrId id) const;
   /// Calls `body` and then forgets the values that it defined, because they do
@@ -63,7 +74,7 @@ public:
   inScope(llvm::function_ref<KernelFunction::Values()> body);
 
   /// Returns a value as it was defined, or widened to a vector if `isVector`.
-  Number valueOf(InstrId id) const;
+  Number valueOf(InstrId id);
   Number valueAs(bool isVector, InstrId id);
   Number splat(Number value);
   llvm::Value *pointer(int64_t buffer);
@@ -71,16 +82,20 @@ public:
 private:
   /// The kinds of value that are remembered. A key has one of these, an
   /// instruction, and a buffer or a lane.
-  enum Form : uint8_t { Defined, Splat, Pointer, Address, Lane, Divisor };
+  enum Form : uint8_t { Defined, Splat, Pointer, Address, Lane, Divisor, Bits };
   using Key = std::tuple<unsigned, InstrId, int64_t>;
 
   Number cached(Key key, llvm::function_ref<Number()> create);
   int64_t findStride(const Instr &instr) const;
-  bool isGather(const Instr &instr) const;
+  bool isReloaded(InstrId id) const;
   Number vector(InstrId id);
   llvm::Value *addressOf(const Instr &access);
+  bool isScalarized(InstrId id) const;
+  llvm::Value *laneOf(InstrId id, int64_t lane);
+  bool hasDistantLanes(const Instr &access) const;
+  KernelFunction::Values laneAddresses(const Instr &access);
+  std::optional<Number> loadWithNeighbours(const Instr &read);
   Number load(const Instr &read);
-  Number selectGather(const Instr &select);
   bool sharesDivisor(InstrId id);
   Number divideByReciprocal(const Instr &division);
   Number reduceLanes(const Instr &reduce);
@@ -92,6 +107,11 @@ private:
   int64_t lanes;
   /// The stride of each linear value, and 0 for any other.
   std::vector<int64_t> strides;
+  /// Whether gathers need the value lane by lane.
+  std::vector<bool> isInOffset;
+  /// The reads whose lanes are far apart, by their buffer and the two parts of
+  /// their offset.
+  llvm::DenseMap<std::tuple<int64_t, InstrId, int64_t>, InstrId> distantReads;
   llvm::DenseMap<InstrId, int> divisionsBy;
   int sharedDivisions = 0;
   llvm::DenseMap<Key, Number> known;

@@ -39,6 +39,7 @@ void emitPrefetchKernel(KernelFunction &function,
         batch, builder.CreateAdd(argument(position), start));
     Value *numbers = builder.CreateGEP(lineNumber, lines,
                                        scaleAdd(function.tile(), step, first));
+    Value *nextNumbers = builder.CreateGEP(lineNumber, numbers, step);
     Value *batches = builder.CreateUDiv(
         builder.CreateAdd(count, builder.getInt64(batch - 1)),
         builder.getInt64(batch));
@@ -46,6 +47,11 @@ void emitPrefetchKernel(KernelFunction &function,
         builder.getInt64(0), batches, {},
         [&](Value *iteration, const Values &) {
           Type *type = FixedVectorType::get(lineNumber, batch);
+          // The list itself comes from memory, so the next tile's is fetched.
+          builder.CreateIntrinsic(
+              Intrinsic::prefetch, builder.getPtrTy(),
+              {builder.CreateGEP(type, nextNumbers, iteration),
+               builder.getInt32(0), builder.getInt32(2), builder.getInt32(1)});
           Value *lineNumbers = builder.CreateZExt(
               builder.CreateAlignedLoad(
                   type, builder.CreateGEP(type, numbers, iteration), Align(4)),

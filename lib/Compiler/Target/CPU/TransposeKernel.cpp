@@ -1,9 +1,7 @@
 // Emits the kernels that copy a tile's rows between an array's dense layout and
 // the tiled one, in which the rows lie side by side.
 
-#include "KernelFunction.h"
-
-#include "llvm/Analysis/VectorUtils.h"
+#include "ElementAccess.h"
 
 #include <bit>
 
@@ -14,9 +12,7 @@ namespace {
 
 using Values = KernelFunction::Values;
 
-/// Moves blocks of `rows` by `columns` items between the two layouts. A block
-/// is held in `columns` vectors of `rows` items, and each round of shuffles
-/// swaps one bit of a vector's number with one bit of the position within it.
+/// Moves blocks of `rows` by `columns` items between the two layouts.
 class TransposeEmitter {
 public:
   TransposeEmitter(KernelFunction &function, plan::TransposeKernelAttr kernel)
@@ -26,7 +22,7 @@ public:
         rows(std::min(kernel.getTileRows(),
                       function.machine.vectorBytes / itemBytes)),
         columns(std::min<int64_t>(
-            {rows, maxColumns,
+            {rows, maxBlockColumns,
              int64_t(std::bit_floor(uint64_t(kernel.getInner())))})) {
     scalarType = itemBytes >= 8   ? builder.getDoubleTy()
                  : itemBytes == 4 ? builder.getFloatTy()
@@ -46,9 +42,6 @@ public:
   }
 
 private:
-  /// A block of this width takes two rounds of shuffles and few registers.
-  static constexpr int64_t maxColumns = 4;
-
   Value *scale(Value *value, int64_t factor) {
     return builder.CreateMul(value, builder.getInt64(factor));
   }
@@ -95,51 +88,17 @@ private:
     auto inColumn = [&](int64_t column) {
       return item(inTile, builder.getInt64(column * kernel.getTileRows()));
     };
-    // Vector k holds pieces of the rows k, k + columns, and so on.
+    if (kernel.getToTile()) {
+      for (auto [k, column] : enumerate(loadColumns(
+               builder, FixedVectorType::get(scalarType, scalarsPerItem),
+               inRows, columns)))
+        builder.CreateAlignedStore(column, inColumn(int64_t(k)), Align(1));
+      return;
+    }
     Values vectors;
-    for (int64_t k = 0; k < columns; ++k) {
-      Values pieces;
-      if (!kernel.getToTile())
-        pieces.push_back(load(inColumn(k), rows));
-      else
-        for (int64_t row = k; row < rows; row += columns)
-          pieces.push_back(load(inRows[row], columns));
-      vectors.push_back(
-          pieces.size() == 1 ? pieces[0] : concatenateVectors(builder, pieces));
-    }
-    for (int64_t bit = 1; bit < columns; bit *= 2)
-      for (int64_t k = 0; k < columns; ++k)
-        if (!(k & bit))
-          exchange(vectors[k], vectors[k | bit], bit);
-    for (int64_t k = 0; k < columns; ++k) {
-      if (kernel.getToTile())
-        builder.CreateAlignedStore(vectors[k], inColumn(k), Align(1));
-      else
-        for (int64_t row = k; row < rows; row += columns)
-          builder.CreateAlignedStore(
-              builder.CreateShuffleVector(
-                  vectors[k],
-                  createSequentialMask((row - k) * scalarsPerItem,
-                                       columns * scalarsPerItem, 0)),
-              inRows[row], Align(1));
-    }
-  }
-
-  /// Swaps the items of `low` whose position has `bit` set with the items of
-  /// `high` whose position has it clear.
-  void exchange(Value *&low, Value *&high, int64_t bit) {
-    std::array<SmallVector<int>, 2> masks;
-    for (int64_t position = 0; position < rows; ++position) {
-      int64_t source = (position & bit ? rows : 0) + (position & ~bit);
-      for (int64_t k = 0; k < scalarsPerItem; ++k) {
-        masks[0].push_back(static_cast<int>(source * scalarsPerItem + k));
-        masks[1].push_back(
-            static_cast<int>((source + bit) * scalarsPerItem + k));
-      }
-    }
-    Value *newLow = builder.CreateShuffleVector(low, high, masks[0]);
-    high = builder.CreateShuffleVector(low, high, masks[1]);
-    low = newLow;
+    for (int64_t k = 0; k < columns; ++k)
+      vectors.push_back(load(inColumn(k), rows));
+    storeColumns(builder, inRows, vectors);
   }
 
   KernelFunction &function;
