@@ -80,6 +80,8 @@ void addPhase(OpPassManager &passes, Phase phase, const PlanOptions &options,
     return;
   case Phase::Gathers:
     addToRanks(fusion::createComposeGathers());
+    if (!machine.gpu)
+      addToRanks(fusion::createSinkGathers());
     return;
   case Phase::Inline:
     addToRanks(transfers::createTileMessages());
@@ -102,7 +104,8 @@ void addPhase(OpPassManager &passes, Phase phase, const PlanOptions &options,
       addToRanks(conversion::createFormWavefronts(machine));
     return;
   case Phase::Lower:
-    passes.addPass(conversion::createLowerToPlan(machine, fastMath, earlyTiles));
+    passes.addPass(
+        conversion::createLowerToPlan(machine, fastMath, earlyTiles));
     passes.addPass(transfers::createPlanTransfers(
         {options.coalesceBytes, options.relayFanout.value_or(0),
          machine.gpu.has_value()}));

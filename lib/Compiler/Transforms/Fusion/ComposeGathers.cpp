@@ -1,7 +1,9 @@
-// Moves gathers with constant indices up through other gathers and elementwise
-// maps, so that the arrays in between need not be stored.
+// Moves gathers with constant indices up through other gathers, elementwise
+// maps and maps that work row by row, so that the arrays in between need not be
+// stored.
 
 #include "Gathers/Views.h"
+#include "dagplan/Compiler/Transforms/Fusion/Joins.h"
 #include "dagplan/Compiler/Transforms/Fusion/Passes.h"
 #include "dagplan/Dialect/Dag/NodeShares.h"
 
@@ -17,13 +19,6 @@ namespace {
 /// step of a chain.
 constexpr size_t maxViewsPerGather = 8;
 
-bool isElementwise(dag::MapOp map) {
-  return llvm::none_of(exprOf(map).instrs, [](const Instr &instr) {
-    return instr.op == Opcode::At || instr.op == Opcode::Index ||
-           instr.op == Opcode::Var;
-  });
-}
-
 /// Whether the map is `x + 0`, which solvers write after each gather by
 /// starting their sums from zero.
 bool onlyAddsZero(dag::MapOp map) {
@@ -34,6 +29,35 @@ bool onlyAddsZero(dag::MapOp map) {
          map.getInputs()[0].getType() == map.getType();
 }
 
+/// Returns the operands that a map reads in its own row, if it is the same for
+/// each row in all else, as a sum over the nodes of each face is.
+std::optional<SmallVector<Value, 4>> findRowOperands(dag::MapOp map) {
+  const Expr &expr = exprOf(map);
+  if (dag::shapeOf(map).empty() || dag::shapeOf(map)[0] < 2 ||
+      wideJoinAxis(map))
+    return std::nullopt;
+  for (const Instr &instr : expr.instrs)
+    for (InstrId arg :
+         ArrayRef(instr.args)
+             .drop_front(instr.op == Opcode::At && !instr.args.empty()))
+      if (expr[arg].op == Opcode::Index && expr[arg].imm == 0)
+        return std::nullopt;
+  SmallVector<Value, 4> byRows, shared;
+  for (const Read &read : Reads(map).all) {
+    if (read.followsRows(0) == 0)
+      byRows.push_back(read.array);
+    else if (read.loops() & dag::axisBit(0))
+      return std::nullopt;
+    else
+      shared.push_back(read.array);
+  }
+  if (byRows.empty() || llvm::any_of(shared, [&](Value array) {
+        return llvm::is_contained(byRows, array);
+      }))
+    return std::nullopt;
+  return byRows;
+}
+
 /// A backward walk records the views in which each value is read, where a null
 /// view stands for the value as it is. A forward walk then creates the values
 /// for those views.
@@ -42,6 +66,8 @@ public:
   explicit GatherComposer(Block &block) : block(block), views(block) {}
 
   void run() {
+    for (auto map : block.getOps<dag::MapOp>())
+      noteIfGathered(map);
     for (Operation &op : llvm::reverse(block))
       passRequestsUp(&op);
     for (Operation &op : llvm::make_early_inc_range(block))
@@ -64,7 +90,26 @@ private:
     /// requested view.
     bool isMoved = false;
     bool isReadAsItIs = false;
+    /// A map that is moved row by row has the number of axes of its one view
+    /// that choose the rows.
+    std::optional<size_t> rowAxes;
   };
+
+  void noteIfGathered(dag::MapOp map) {
+    auto isGathered = [&](Value array) {
+      return gathered.contains(array) || array.getDefiningOp<dag::ConstantOp>();
+    };
+    if (std::optional<Views::Gather> gather = views.matchGather(map);
+        gather && gather->breaksRows) {
+      gathered.insert(map);
+    } else if (llvm::any_of(map.getInputs(), [&](Value array) {
+                 return gathered.contains(array);
+               })) {
+      std::optional<SmallVector<Value, 4>> operands = findRowOperands(map);
+      if (operands && llvm::all_of(*operands, isGathered))
+        gathered.insert(map);
+    }
+  }
 
   void request(Value value, const View *view) {
     Node &node = nodes[value];
@@ -94,7 +139,7 @@ private:
     if (map && isMaterialized(map))
       request(map, nullptr);
     if (!map || dag::placementMark.of(map) ||
-        (!composeGather(map) && !moveMap(map)))
+        (!composeGather(map) && !moveMap(map) && !moveRows(map)))
       for (Value operand : op->getOperands())
         request(operand, nullptr);
   }
@@ -120,15 +165,18 @@ private:
     return true;
   }
 
-  /// Moves the requested views above a map. A view may be a little larger than
-  /// the map, as a mesh's faces outnumber its interior faces, since the extra
-  /// work costs less than a store. Adding zero is cheap enough for any number
-  /// of views of any size.
+  /// A view may be a little larger than its map, as a mesh's faces outnumber
+  /// its interior faces, since the extra work costs less than a store.
+  static bool isSmall(const View *view, dag::MapOp map) {
+    return 3 * view->size() <= 4 * dag::sizeOf(map);
+  }
+
+  /// Moves the requested views above an elementwise map. Adding zero is cheap
+  /// enough for any number of views of any size.
   bool moveMap(dag::MapOp map) {
     Node &node = nodes[map];
     const View *view = node.requests.size() == 1 ? node.requests[0] : nullptr;
-    bool isWorthOneView =
-        view && isElementwise(map) && 3 * view->size() <= 4 * dag::sizeOf(map);
+    bool isWorthOneView = view && isElementwise(map) && isSmall(view, map);
     if (!isWorthOneView && (!onlyAddsZero(map) || isMaterialized(map)))
       return false;
     node.isMoved = true;
@@ -141,6 +189,33 @@ private:
         if (own)
           passAskersUp({map, each}, {operand, own});
       }
+    return true;
+  }
+
+  /// Moves a view of whole rows above a map that works row by row. Its operands
+  /// can be wider than it is, so they must be made of gathers already.
+  bool moveRows(dag::MapOp map) {
+    Node &node = nodes[map];
+    const View *view = node.requests.size() == 1 ? node.requests[0] : nullptr;
+    if (!view || !isSmall(view, map) || !gathered.contains(map) ||
+        !views.isWithinBudget())
+      return false;
+    std::optional<SmallVector<Value, 4>> operands = findRowOperands(map);
+    std::optional<size_t> rowAxes = views.countRowAxes(view, dag::shapeOf(map));
+    if (!operands || !rowAxes || llvm::any_of(*operands, [&](Value array) {
+          return *rowAxes + dag::shapeOf(array).size() > dag::maxRowRank;
+        }))
+      return false;
+    node.rowAxes = rowAxes;
+    for (Value operand : map.getInputs()) {
+      const View *own =
+          llvm::is_contained(*operands, operand)
+              ? views.withSameRows(view, *rowAxes, dag::shapeOf(operand))
+              : nullptr;
+      request(operand, own);
+      if (own)
+        passAskersUp({map, view}, {operand, own});
+    }
     return true;
   }
 
@@ -165,6 +240,8 @@ private:
       Value result = value;
       if (node.own)
         result = supplied(node.source, through(view, node));
+      else if (node.rowAxes)
+        result = movedRows(builder, cast<dag::MapOp>(op), view, *node.rowAxes);
       else if (node.isMoved && view)
         result = moved(builder, cast<dag::MapOp>(op), view);
       else if (view)
@@ -190,9 +267,32 @@ private:
                               map.getExpr());
   }
 
+  Value movedRows(OpBuilder &builder, dag::MapOp map, const View *view,
+                  size_t rowAxes) {
+    SmallVector<Value, 4> operands = *findRowOperands(map);
+    MapBuilder scalars(view->shape);
+    Indices all = scalars.indices();
+    auto read = [&](Value array, ArrayRef<InstrId> at) {
+      if (!llvm::is_contained(operands, array))
+        return scalars.read(supplied(array, nullptr), at);
+      Indices indices(ArrayRef(all).take_front(rowAxes));
+      llvm::append_range(indices, at.drop_front());
+      return scalars.read(
+          supplied(array,
+                   views.withSameRows(view, rowAxes, dag::shapeOf(array))),
+          indices);
+    };
+    // Only `read` sees the first of these indices, and it ignores that one.
+    ArrayRef<InstrId> own = ArrayRef(all).take_back(dag::shapeOf(map).size());
+    return scalars.create(builder, map.getLoc(),
+                          scalars.instantiate(map, own, read));
+  }
+
   Block &block;
   Views views;
   DenseMap<Value, Node> nodes;
+  /// The gathers, and the maps whose rows come from rows of those alone.
+  DenseSet<Value> gathered;
   /// Most values are only read as they are, and appear in neither of the next
   /// two tables.
   DenseSet<Request> requested;

@@ -53,3 +53,24 @@ dag.rank 0 of 1 file "shared-map" {
   %1 = dag.index %0, %a ["$1"] : (!v, !i) -> !v
   dag.outputs ["sin", "y"] %0, %1 : !v, !v
 }
+
+// -----
+
+// The rows of the differences are gathered, so they are computed in that order.
+// CHECK-LABEL: file "row-by-row"
+// CHECK: %[[TABLE:.*]] = dag.constant <u8 [4, 7, 2]>
+// CHECK: %[[X:.*]] = dag.input
+// CHECK: %[[ROWS:.*]] = dag.map(%[[TABLE]], %[[X]]) {{.*}} -> tensor<3x2xf64>
+// CHECK: %[[Y:.*]] = dag.map(%[[ROWS]]) {{.*}} sub.f64
+// CHECK: dag.outputs ["y"] %[[Y]]
+dag.rank 0 of 1 file "row-by-row" {
+  %x = dag.input "x" : tensor<10x2xf64>
+  %a = dag.constant <i64 [7, 2, 4]> : tensor<3xi64>
+  %b = dag.constant <i64 [2, 0, 1]> : tensor<3xi64>
+  %0 = dag.map(%a, %x) <i = index.i64[0], j = index.i64[1], r = at.i64[0](i), v = at.f64[1](r, j) -> v>
+      : (tensor<3xi64>, tensor<10x2xf64>) -> tensor<3x2xf64>
+  %1 = dag.map(%0) <i = index.i64[0], z = const.i64[0], o = const.i64[1], l = at.f64[0](i, z),
+      r = at.f64[0](i, o), d = sub.f64(l, r) -> d> : (tensor<3x2xf64>) -> tensor<3xf64>
+  %2 = dag.index %1, %b ["$1"] : (tensor<3xf64>, tensor<3xi64>) -> tensor<3xf64>
+  dag.outputs ["y"] %2 : tensor<3xf64>
+}

@@ -83,6 +83,14 @@ private:
 
 inline const Expr &exprOf(dag::MapOp map) { return map.getExpr().getValue(); }
 
+/// Whether the map uses no index, and so suits operands of any shape.
+inline bool isElementwise(dag::MapOp map) {
+  return llvm::none_of(exprOf(map).instrs, [](const Instr &instr) {
+    return instr.op == Opcode::At || instr.op == Opcode::Index ||
+           instr.op == Opcode::Var;
+  });
+}
+
 inline bool isMaterialized(mlir::Operation *op) {
   return bool(dag::materializedMark.of(op));
 }

@@ -102,6 +102,15 @@ def ComposeGathers : RankPass<"dagplan-compose-gathers"> {
   }];
 }
 
+def SinkGathers : RankPass<"dagplan-sink-gathers"> {
+  let summary = "Compute elementwise maps before gathers that repeat columns";
+  let description = [{
+    `f(x[:, j])` becomes `f(x)[:, j]` for an elementwise f and a constant `j` that
+    is more than twice as long as a row of `x`. An element of a DG mesh then
+    computes the fluxes on its own side of its faces once for each node.
+  }];
+}
+
 def InlineMaps : RankPass<"dagplan-inline-maps"> {
   let summary = "Inline maps into readers that shift, slice or reduce them";
   let description = [{

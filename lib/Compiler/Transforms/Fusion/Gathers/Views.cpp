@@ -6,6 +6,7 @@
 #include "dagplan/Compiler/Transforms/Fusion/Constants.h"
 
 #include <cstring>
+#include <numeric>
 
 using namespace mlir;
 
@@ -211,6 +212,54 @@ const View *Views::narrow(const View *view, ArrayRef<int64_t> operandShape) {
   if (view->isUsed && broadcastsTo(view->isUsed->shape, narrowed.shape))
     narrowed.isUsed = view->isUsed;
   return &*views.insert(narrowed).first;
+}
+
+const IndexTable *Views::identity(size_t rank, size_t axis, int64_t extent) {
+  IndexTable table{Shape(rank, 1), std::vector<int32_t>(extent)};
+  table.shape[axis] = extent;
+  std::iota(table.entries.begin(), table.entries.end(), 0);
+  return pool.intern(std::move(table));
+}
+
+std::optional<size_t> Views::countRowAxes(const View *view,
+                                          ArrayRef<int64_t> shape) {
+  size_t rank = view->shape.size();
+  if (shape.empty() || rank < shape.size())
+    return std::nullopt;
+  size_t count = rank - shape.size() + 1;
+  for (size_t axis = count; axis < rank; ++axis) {
+    size_t own = axis - count + 1;
+    if (view->shape[axis] != shape[own] || view->indices[0]->shape[axis] != 1 ||
+        view->indices[own] != identity(rank, axis, shape[own]))
+      return std::nullopt;
+  }
+  while (count > 1 && view->shape[count - 1] == 1)
+    --count;
+  return count;
+}
+
+const View *Views::withSameRows(const View *view, size_t rowAxes,
+                                ArrayRef<int64_t> shape) {
+  const View *&result = sameRows[{view, rowAxes, Shape(shape)}];
+  if (result)
+    return result;
+  View rows{Shape(ArrayRef(view->shape).take_front(rowAxes))};
+  llvm::append_range(rows.shape, shape.drop_front());
+  size_t rank = rows.shape.size();
+  // This gives null for a table that varies within a row.
+  auto withRank = [&](const IndexTable *table) -> const IndexTable * {
+    if (!table ||
+        llvm::product_of(ArrayRef(table->shape).drop_front(rowAxes)) > 1)
+      return nullptr;
+    IndexTable copy = *table;
+    copy.shape.resize(rank, 1);
+    return pool.intern(std::move(copy));
+  };
+  rows.indices.push_back(withRank(view->indices[0]));
+  for (size_t axis = rowAxes; axis < rank; ++axis)
+    rows.indices.push_back(identity(rank, axis, rows.shape[axis]));
+  rows.isUsed = withRank(view->isUsed);
+  return result = &*views.insert(rows).first;
 }
 
 InstrId Views::indexFrom(MapBuilder &scalars, const IndexTable *table,

@@ -50,6 +50,13 @@ public:
   /// Returns the view of a broadcast operand of this shape that `view` of its
   /// map needs.
   const View *narrow(const View *view, llvm::ArrayRef<int64_t> operandShape);
+  /// Returns how many of its first axes `view` of an array of this shape needs
+  /// to choose rows, if it takes those rows whole and in their own order.
+  std::optional<size_t> countRowAxes(const View *view,
+                                     llvm::ArrayRef<int64_t> shape);
+  /// Returns the view that takes the same rows from an array of this shape.
+  const View *withSameRows(const View *view, size_t rowAxes,
+                           llvm::ArrayRef<int64_t> shape);
   /// Whether more tables may be made. They cost time and memory, which must
   /// stay in proportion to the graph's constants.
   bool isWithinBudget() const { return pool.entriesSeen() < budget; }
@@ -59,6 +66,7 @@ public:
 
 private:
   const IndexTable *tabulate(MapBuilder &scalars, InstrId value);
+  const IndexTable *identity(size_t rank, size_t axis, int64_t extent);
   bool isInRange(const IndexTable *table, int64_t extent);
   const IndexTable *usedElements(dag::MapOp gather);
   const IndexTable *lookUpOnce(const IndexTable *table, const View *view);
@@ -73,6 +81,7 @@ private:
   TablePool pool;
   std::set<View> views;
   std::map<std::vector<const void *>, const IndexTable *> tabulated, lookedUp;
+  std::map<std::tuple<const View *, size_t, Shape>, const View *> sameRows;
   llvm::DenseMap<const IndexTable *, uint32_t> largestEntries;
 
   /// The form in which a kernel gets the entries of a table, which is

@@ -17,18 +17,25 @@ public:
       : schedule(schedule), group(group), storeCost(storeCost) {}
 
   void run() {
-    for (Node *member : schedule.groups[group]) {
-      for (auto [producer, needsBarrier] : member->inputs) {
-        if (needsBarrier || producer->group == group ||
-            copies.contains(producer))
-          continue;
-        if (!canCopy(*producer) || !copyCone(*producer, *member)) {
-          producer->isStored = true;
-          alreadyRead.insert(producer);
-        }
+    // Earlier values are decided first, so that the later ones can be computed
+    // from those that are stored.
+    SmallVector<std::pair<Node *, Node *>> uses;
+    for (Node *member : schedule.groups[group])
+      for (auto [producer, needsBarrier] : member->inputs)
+        if (!needsBarrier && producer->group != group)
+          uses.emplace_back(producer, member);
+    llvm::sort(uses, [](auto a, auto b) {
+      return std::pair(a.first->number, a.second->number) <
+             std::pair(b.first->number, b.second->number);
+    });
+    for (auto [producer, member] : uses)
+      if (!copies.contains(producer) &&
+          (!canCopy(*producer) || !copyCone(*producer, *member))) {
+        producer->isStored = true;
+        alreadyRead.insert(producer);
       }
+    for (Node *member : schedule.groups[group])
       useCopies(*member);
-    }
     schedule.groups[group] = std::move(members);
   }
 
