@@ -42,7 +42,8 @@ void BufferReuse::beginStage(const Stage &stage, const MapBody &body,
     for (Value input : map.getInputs()) {
       Operation *producer = input.getDefiningOp();
       std::optional<int64_t> axis = dag::rowAxisMark.valueOf(producer);
-      if (!axis || isMaterialized(producer) || dag::groupOf(producer) == group)
+      if (!axis || isMaterialized(producer) ||
+          dag::groupOf(producer) == group || buffers.bundleOf(input))
         continue;
       auto [entry, isNew] = readsLeft.try_emplace(input);
       if (isNew)

@@ -65,6 +65,7 @@ plan::GroupOp Buffers::openGroup(Location location, int64_t tiles) {
 }
 
 Value Buffers::dense(Value array) {
+  assert(!bundleOf(array) && "only row groups read a bundle's fields");
   Value &buffer = denseBuffers[array];
   if (buffer)
     return buffer;
@@ -128,11 +129,26 @@ Value Buffers::createTiled(Value array, int64_t axis) {
              typeFor(array, tiledShape({dag::shapeOf(array), axis})));
 }
 
+void Buffers::createBundle(ArrayRef<Value> fields) {
+  fusion::Shape shape(dag::shapeOf(fields[0]));
+  shape[0] = llvm::alignTo(shape[0], tileRows);
+  shape.push_back(std::ssize(fields));
+  OpBuilder at = builder();
+  bundles.push_back({llvm::to_vector(fields),
+                     plan::ArenaOp::create(at, fields[0].getLoc(),
+                                           typeFor(fields[0], shape))});
+  for (Value field : fields)
+    bundled[field] = &bundles.back();
+}
+
 std::vector<std::pair<Value, Value>> Buffers::contents() const {
   std::vector<std::pair<Value, Value>> pairs(denseBuffers.begin(),
                                              denseBuffers.end());
   for (auto [key, buffer] : tiledBuffers)
     pairs.emplace_back(key.first, buffer);
+  for (const Bundle &bundle : bundles)
+    for (Value field : bundle.fields)
+      pairs.emplace_back(field, bundle.buffer);
   return pairs;
 }
 

@@ -10,6 +10,8 @@
 
 #include "llvm/ADT/MapVector.h"
 
+#include <deque>
+
 namespace dagplan::conversion {
 
 using codegen::Machine;
@@ -33,13 +35,22 @@ struct RowSplit {
 /// Returns how many lanes fill a vector with the widest floats of `expr`.
 int64_t lanesPerVector(const Machine &machine, const fusion::Expr &expr);
 
+/// Arrays of one type that are interleaved in one buffer, whose last axis is
+/// the field. A gather then finds all of them in a few cache lines, and loads
+/// several with each instruction. The rows are padded to whole tiles.
+struct Bundle {
+  llvm::SmallVector<mlir::Value> fields;
+  mlir::Value buffer;
+};
+
 /// The buffers that outlast a group. Each is created when it is first asked
 /// for, and its op goes before the action that is being built.
 class Buffers {
 public:
   Buffers(mlir::Block &plan, const Machine &machine)
       : machine(machine),
-        tileRows(std::max<int64_t>(machine.vectorBytes / 4, 8)), plan(plan) {}
+        tileRows(std::max<int64_t>(machine.vectorBytes / 4, 8)),
+        plan(plan) {}
 
   const Machine &machine;
   /// The rows in a tile of a row group on a CPU. They fill at least two vectors
@@ -82,6 +93,12 @@ public:
     tiledBuffers[{array, axis}] = buffer;
   }
 
+  void createBundle(llvm::ArrayRef<mlir::Value> fields);
+  /// Returns null unless `array` is in a bundle. It then has no other buffer.
+  const Bundle *bundleOf(mlir::Value array) const {
+    return bundled.lookup(array);
+  }
+
   /// Returns each array with each buffer that holds it, in a stable order.
   std::vector<std::pair<mlir::Value, mlir::Value>> contents() const;
 
@@ -97,6 +114,8 @@ private:
   llvm::SmallVector<plan::GroupOp> newGroups;
   llvm::MapVector<mlir::Value, mlir::Value> denseBuffers;
   llvm::MapVector<std::pair<mlir::Value, int64_t>, mlir::Value> tiledBuffers;
+  std::deque<Bundle> bundles;
+  llvm::DenseMap<mlir::Value, const Bundle *> bundled;
 };
 
 } // namespace dagplan::conversion

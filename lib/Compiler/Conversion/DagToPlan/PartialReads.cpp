@@ -165,9 +165,13 @@ void PartialReads::markGroups(ArrayRef<plan::GroupOp> groups,
                               const Buffers &buffers) {
   llvm::SmallDenseMap<Value, int64_t> unread;
   for (auto [array, elements] : countElements(maps))
-    if (Value buffer = buffers.findDense(array))
-      unread[buffer] = (dag::sizeOf(array) - int64_t(elements)) *
-                       itemSize(dag::dtypeOf(array));
+  {
+    int64_t bytes = (dag::sizeOf(array) - int64_t(elements)) * itemSize(dag::dtypeOf(array));
+    if (const Bundle *bundle = buffers.bundleOf(array))
+      unread[bundle->buffer] += bytes;
+    else if (Value buffer = buffers.findDense(array))
+      unread[buffer] = bytes;
+  }
   if (unread.empty())
     return;
   for (plan::GroupOp group : groups) {

@@ -5,6 +5,8 @@
 
 #include "dagplan/Compiler/Transforms/Fusion/Constants.h"
 
+#include "llvm/Support/xxhash.h"
+
 #include <numeric>
 
 using namespace mlir;
@@ -14,14 +16,12 @@ namespace dagplan::conversion {
 namespace {
 
 constexpr int64_t lineBytes = plan::PrefetchKernelAttr::lineBytes;
-/// The rest of a longer run, and a longer gathered row, are left to the
-/// hardware's prefetcher, which does well on consecutive lines.
-constexpr int64_t maxRunLines = 256;
+/// A longer gathered row is left to the hardware's prefetcher.
 constexpr int64_t maxGatheredRowBytes = 1024;
 /// A gathered line is assumed to stay in the cache for this many tiles. The
 /// model of that cache has a prime number of lines, so that strides spread over
 /// it.
-constexpr int64_t tilesRemembered = 8;
+constexpr int64_t tilesRemembered = 2;
 constexpr int64_t linesRemembered = 32749;
 
 } // namespace
@@ -52,14 +52,20 @@ Prefetcher::Prefetcher(plan::GroupOp group, int64_t rows, int64_t tileRows,
 }
 
 void Prefetcher::addRun(Value buffer, int64_t offset, int64_t bytes,
-                        bool isWritten) {
+                        bool isWritten, int64_t maxLines) {
   if (!added.emplace(buffer.getAsOpaquePointer(), offset, nullptr).second)
     return;
   if (!writes.contains(buffer))
     (isWritten ? writes : reads).insert(buffer);
-  streams.push_back(
-      {buffer, std::min(llvm::divideCeilSigned(bytes, lineBytes), maxRunLines),
-       offset, bytes, 0, 0});
+  int64_t count = std::min(llvm::divideCeilSigned(bytes, lineBytes), maxLines);
+  for (int64_t line = 0; line < count; line += maxRunLines)
+    streams.push_back({buffer, std::min(count - line, maxRunLines),
+                       offset + line * lineBytes, bytes, 0, 0});
+}
+
+void Prefetcher::addBundle(Value buffer, bool isWritten) {
+  addRun(buffer, 0, plan::bytesOf(buffer) / dag::shapeOf(buffer)[0] * tileRows,
+         isWritten, caches.level2Bytes / 4 / lineBytes);
 }
 
 void Prefetcher::addRows(Value buffer, const RowSplit &split, bool isWritten) {
@@ -76,32 +82,32 @@ void Prefetcher::addTiled(Value buffer, bool isWritten) {
 
 /// Appends to `lines` what each tile gathers, without the tile's own rows and
 /// what recent tiles have fetched. All tiles get lists of one length, which is
-/// enough for nine in ten of them.
-Prefetcher::Stream Prefetcher::listLines(Value table,
+/// enough for nine in ten of them. `ownRows` of the source's rows belong to
+/// each row of the group.
+Prefetcher::Stream Prefetcher::listLines(const scalar::ConstantArray &entries,
                                          const RowSplit &tableSplit,
-                                         const RowSplit &split,
-                                         int64_t rowBytes) {
+                                         int64_t sourceRows, int64_t ownRows,
+                                         int64_t rowBytes, int64_t maxLines) {
   auto tiles = static_cast<int64_t>(group.getTiles());
-  scalar::ConstantArray entries = *constantArray(table);
   // This models a direct-mapped cache. An entry has a line, and the last tile
   // that touched it.
   std::vector<std::pair<int64_t, int64_t>> recent(linesRemembered, {-1, 0});
   std::vector<SmallVector<uint32_t, 0>> lists(tiles + 1);
   for (int64_t tile = 0; tile < tiles; ++tile) {
     auto touch = [&](int64_t row, bool isListed) {
-      row = std::clamp<int64_t>(row, 0, split.rows - 1);
+      row = std::clamp<int64_t>(row, 0, sourceRows - 1);
       for (int64_t line = row * rowBytes / lineBytes;
            line * lineBytes < (row + 1) * rowBytes; ++line) {
         auto [lastLine, lastTile] =
             std::exchange(recent[line % linesRemembered], {line, tile});
         if (isListed &&
             (lastLine != line || lastTile <= tile - tilesRemembered) &&
-            std::ssize(lists[tile]) < maxRunLines)
+            std::ssize(lists[tile]) < maxLines)
           lists[tile].push_back(line);
       }
     };
     int64_t end = std::min((tile + 1) * tileRows, rows);
-    for (int64_t row = tile * tileRows; split.rows == rows && row < end; ++row)
+    for (int64_t row = tile * tileRows * ownRows; row < end * ownRows; ++row)
       touch(row, /*isListed=*/false);
     for (int64_t layer = 0; layer < tableSplit.outer; ++layer)
       for (int64_t k = (layer * rows + tile * tileRows) * tableSplit.inner;
@@ -110,7 +116,8 @@ Prefetcher::Stream Prefetcher::listLines(Value table,
   }
   auto lengths = llvm::map_to_vector(
       lists, [](const auto &list) { return std::ssize(list); });
-  std::ranges::nth_element(lengths, lengths.begin() + tiles * 9 / 10);
+  std::ranges::nth_element(lengths,
+                           lengths.begin() + tiles * 9 / 10);
   int64_t count = lengths[tiles * 9 / 10];
   Stream stream{nullptr, count, 0, 0, std::ssize(lines), count};
   for (auto &list : lists) {
@@ -136,7 +143,9 @@ void Prefetcher::addGather(Value buffer, const RowSplit &split, int64_t outer,
   auto [entry, isNew] =
       listed.try_emplace({table.getAsOpaquePointer(), split.rows, rowBytes});
   if (isNew)
-    entry->second = listLines(table, tableSplit, split, rowBytes);
+    entry->second =
+        listLines(*constantArray(table), tableSplit, split.rows,
+                  split.rows == rows ? 1 : 0, rowBytes, maxRunLines);
   if (entry->second.count == 0)
     return;
   reads.insert(buffer);
@@ -145,10 +154,62 @@ void Prefetcher::addGather(Value buffer, const RowSplit &split, int64_t outer,
   stream.offset = offset;
 }
 
+/// A row of a bundle is long, so the fields of each element count as a row.
+void Prefetcher::addBundleGather(Value buffer, const MapBody &body,
+                                 InstrId read, ArrayRef<int64_t> shape,
+                                 int64_t rowAxis) {
+  ArrayRef<int64_t> extents = dag::shapeOf(buffer).drop_back();
+  Expr indices = body.expr;
+  indices.results.assign(body.expr[read].args.begin(),
+                         body.expr[read].args.end());
+  MapBuilder scalars(shape);
+  InstrId element = scalars.flatten(
+      scalars.importResults(
+          indices,
+          [&](InstrId, const Instr &instr) {
+            return instr.op == Opcode::At
+                       ? std::optional(
+                             scalars.read(body.operands[instr.imm], instr.args))
+                       : std::nullopt;
+          }),
+      extents);
+  if (scalars.loopsOf(element) >= dag::levelBit(0) ||
+      plan::bytesOf(buffer) / lineBytes > INT32_MAX)
+    return;
+  MapBody table = scalars.body(element);
+  std::optional<std::string> bytes =
+      evaluateConstants(table.expr, shape, table.operands);
+  if (!bytes ||
+      !added.emplace(buffer.getAsOpaquePointer(), llvm::xxh3_64bits(*bytes), buffer.getAsOpaquePointer()).second)
+    return;
+  bool hasOwnRows = extents[0] == int64_t(group.getTiles()) * tileRows;
+  if (hasOwnRows)
+    addBundle(buffer, /*isWritten=*/false);
+  Stream stream =
+      listLines({DType::Int64, shape, *bytes}, {shape, rowAxis},
+                llvm::product_of(extents),
+                hasOwnRows ? llvm::product_of(extents.drop_front()) : 0,
+                dag::shapeOf(buffer).back() * itemSize(dag::dtypeOf(buffer)),
+                caches.level2Bytes / 4 / lineBytes);
+  stream.buffer = buffer;
+  if (stream.count == 0)
+    return;
+  reads.insert(buffer);
+  streams.push_back(stream);
+}
+
 void Prefetcher::addGathers(const MapBody &body, const Reads &reads,
-                            int64_t rowAxis, Buffers &buffers) {
+                            ArrayRef<int64_t> mapShape, int64_t rowAxis,
+                            Buffers &buffers) {
   const Expr &expr = body.expr;
+  std::set<std::pair<const Bundle *, Indices>> seen;
   for (const Read &read : reads.all) {
+    if (const Bundle *bundle = buffers.bundleOf(read.array)) {
+      if (!read.followsRows(rowAxis) &&
+          seen.emplace(bundle, ArrayRef(expr[read.id].args)).second)
+        addBundleGather(bundle->buffer, body, read.id, mapShape, rowAxis);
+      continue;
+    }
     ArrayRef<int64_t> shape = dag::shapeOf(read.array);
     int64_t outer = 0;
     size_t axis = 0;

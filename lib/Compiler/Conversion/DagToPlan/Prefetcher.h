@@ -3,6 +3,7 @@
 #pragma once
 
 #include "Buffers.h"
+#include "dagplan/Compiler/Scalar/Evaluate.h"
 #include "dagplan/Compiler/Transforms/Fusion/MapBuilder.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -33,9 +34,11 @@ public:
   /// in which a tile first touches the buffers.
   void addRows(mlir::Value buffer, const RowSplit &split, bool isWritten);
   void addTiled(mlir::Value buffer, bool isWritten);
+  void addBundle(mlir::Value buffer, bool isWritten);
   /// Adds the lines of those `reads` whose rows come from a constant table.
   void addGathers(const fusion::MapBody &body, const fusion::Reads &reads,
-                  int64_t rowAxis, Buffers &buffers);
+                  llvm::ArrayRef<int64_t> shape, int64_t rowAxis,
+                  Buffers &buffers);
   /// Adds a launch whose last two parameters are its range of the queue. The
   /// range will be in proportion to `cost`.
   void addLaunch(plan::LaunchOp launch, double cost) {
@@ -46,6 +49,10 @@ public:
   void finish(Buffers &buffers);
 
 private:
+  /// The rest of a longer run of one array is left to the hardware's
+  /// prefetcher, which does well on consecutive lines.
+  static constexpr int64_t maxRunLines = 256;
+
   /// The `count` lines that each tile prefetches from one buffer. For tile t,
   /// their numbers start at `lines[first + t * step]`, and count from byte
   /// `offset + t * stride` of the buffer.
@@ -53,14 +60,19 @@ private:
     mlir::Value buffer;
     int64_t count, offset, stride, first, step;
   };
-  void addRun(mlir::Value buffer, int64_t offset, int64_t bytes,
-              bool isWritten);
+  void addRun(mlir::Value buffer, int64_t offset, int64_t bytes, bool isWritten,
+              int64_t maxLines = maxRunLines);
   /// Adds the rows that `table` names, at index `outer` of the axes before the
   /// buffer's rows.
   void addGather(mlir::Value buffer, const RowSplit &split, int64_t outer,
                  mlir::Value table, const RowSplit &tableSplit);
-  Stream listLines(mlir::Value table, const RowSplit &tableSplit,
-                   const RowSplit &split, int64_t rowBytes);
+  /// Adds the elements of a bundle that `read` takes, in a map of this shape.
+  void addBundleGather(mlir::Value buffer, const fusion::MapBody &body,
+                       dag::InstrId read, llvm::ArrayRef<int64_t> shape,
+                       int64_t rowAxis);
+  Stream listLines(const scalar::ConstantArray &entries,
+                   const RowSplit &tableSplit, int64_t sourceRows,
+                   int64_t ownRows, int64_t rowBytes, int64_t maxLines);
   /// Returns how many cache lines the queue should run ahead of the kernels.
   int64_t chooseLead(int64_t totalLines, double totalCost) const;
 
@@ -73,7 +85,7 @@ private:
   /// every contiguous run.
   std::vector<uint32_t> lines;
   llvm::SetVector<mlir::Value> reads, writes;
-  /// The buffer, offset and index table of each stream, to avoid repeats.
+  /// The buffer, offset and index table of each stream, to avoid repeats. A gather from a bundle has the hash of its elements for an offset.
   std::set<std::tuple<const void *, int64_t, const void *>> added;
   /// The results of `listLines`, by index table, rows and bytes in a row.
   std::map<std::tuple<const void *, int64_t, int64_t>, Stream> listed;

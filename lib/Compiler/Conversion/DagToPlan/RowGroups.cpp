@@ -3,13 +3,16 @@
 // row.
 
 #include "BufferReuse.h"
+#include "Bundles.h"
 #include "CpuGroups.h"
 #include "Footprints.h"
 #include "GroupNotes.h"
 #include "LoopKernelBuilder.h"
 #include "Prefetcher.h"
+#include "dagplan/Compiler/Scalar/Arithmetic.h"
 #include "dagplan/Compiler/Scalar/Scopes.h"
 #include "dagplan/Compiler/Transforms/Fusion/Joins.h"
+#include "dagplan/Dialect/Dag/NodeShares.h"
 
 using namespace mlir;
 using namespace dagplan::fusion;
@@ -45,22 +48,46 @@ Unrolling chooseUnrolling(const MapBody &body, const Reads &reads,
     if (axis != rowAxis && shape[axis] <= std::min(affordable, maxLayers))
       return {axis, shape[axis]};
   }
+  // Along a short axis that most reads ignore, as that of a metric's
+  // directions, unrolling saves their loads.
+  for (auto [axis, extent] : llvm::enumerate(shape)) {
+    auto isShared = [&](const Read &read) {
+      return (read.loops() & dag::axisBit(rowAxis)) &&
+             !(read.loops() & dag::axisBit(int64_t(axis))) &&
+             read.loops() != dag::axisBit(rowAxis);
+    };
+    if (extent > 1 &&
+        extent <= std::min(affordable, maxLayers / 2) && axis + 1 < shape.size() &&
+        !scalar::hasReduction(expr) &&
+        2 * llvm::count_if(reads.all, isShared) > std::ssize(reads.all))
+      return {int64_t(axis), extent};
+  }
   return {};
 }
 
-/// Whether the body is so short that two vectors at a time fit in the
-/// registers. They then share the work of loops and indices, and take whole
-/// columns of a tile in the order of memory. A gather rules that out, since the
-/// offset of each lane takes a register.
-bool isShort(const Expr &expr, const Reads &reads, int64_t rowAxis) {
+/// Whether a body should take two vectors at a time. A short one then shares the
+/// work of loops and indices, and takes whole columns of a tile in the order of
+/// memory. Library functions gain because each is one long chain. A gather rules
+/// it out, since the offset of each lane takes a register.
+bool takesTwoVectors(const Expr &expr, const Reads &reads, int64_t rowAxis) {
   constexpr size_t maxInstrs = 128;
+  constexpr int64_t maxCostPerRoutineCost = 12;
   auto isGather = [&](const Read &read) {
     return (read.loops() & dag::axisBit(rowAxis)) && !read.followsRows(rowAxis);
   };
-  return expr.instrs.size() <= maxInstrs &&
-         llvm::none_of(reads.all, isGather) &&
-         llvm::none_of(expr.instrs, [](const Instr &instr) {
-           return rules::isLibraryFunction(instr.op);
+  int64_t all = 0, inRoutines = 0;
+  for (const Instr &instr : expr.instrs) {
+    all += scalar::costOf(instr);
+    inRoutines += rules::isLibraryFunction(instr.op) ? scalar::costOf(instr) : 0;
+  }
+  return llvm::none_of(reads.all, isGather) &&
+         (expr.instrs.size() <= maxInstrs || all <= maxCostPerRoutineCost * inRoutines);
+}
+
+/// Whether every factor of a product differs from row to row.
+bool hasMatrixPerRow(const Reads &reads, int64_t rowAxis) {
+  return llvm::all_of(reads.all, [&](const Read &read) {
+           return read.followsRows(rowAxis).has_value();
          });
 }
 
@@ -80,6 +107,11 @@ public:
     if (Prefetcher::isWorthwhile(maps, int64_t(group.getTiles()),
                                  machine.caches))
       prefetcher.emplace(group, rows, tileRows, machine.caches);
+    SmallVector<Value> denseResults;
+    for (dag::MapOp map : maps)
+      if (storageOf(map, rowAxisOf(map)) == Storage::Dense)
+        denseResults.push_back(map);
+    formBundles(denseResults, buffers);
   }
 
   void finish() {
@@ -90,10 +122,14 @@ public:
 
   /// Returns how many products like `map` may share a stage. One with few
   /// columns has too few sums to hide the latency of its additions, so several
-  /// share a kernel if all their sums fit in registers.
+  /// share a kernel if all their sums fit in registers. Products with a matrix
+  /// for each row always do, to share its loads.
   int64_t maxPerStage(dag::MapOp map) const {
     ArrayRef<int64_t> shape = dag::shapeOf(map);
-    std::optional<int64_t> axis = Reads(map).reuseAxis(shape, rowAxisOf(map));
+    Reads reads(map);
+    std::optional<int64_t> axis = reads.reuseAxis(shape, rowAxisOf(map));
+    if (axis && hasMatrixPerRow(reads, rowAxisOf(map)))
+      return INT64_MAX;
     return maxSums(exprOf(map), /*isReused=*/true) / (axis ? shape[*axis] : 1);
   }
 
@@ -119,6 +155,11 @@ public:
     launchKernel(stage, body, reads, rowAxis);
     reuse.endStage();
     for (size_t position : denseResults) {
+      if (const Bundle *bundle = buffers.bundleOf(stage.results[position])) {
+        if (++fieldsDone[bundle] == bundle->fields.size())
+          copyBundle(*bundle, /*toTile=*/false);
+        continue;
+      }
       reuse.reuseFor(stage, position, /*isTiled=*/false);
       transpose(stage.results[position], rowAxis, /*toTile=*/false);
     }
@@ -187,6 +228,44 @@ private:
     recordFootprint(launch, {split.outer, tileRows * split.inner, 1, 1});
   }
 
+  /// Does what `transpose` does, for all the fields of a bundle.
+  void copyBundle(const Bundle &bundle, bool toTile) {
+    RowSplit split(dag::shapeOf(bundle.buffer), 0);
+    int64_t stride = dag::shapeOf(bundle.buffer).back();
+    int64_t columns = split.inner / stride;
+    int64_t lanes = std::min(
+        tileRows, machine.vectorBytes / itemSize(dag::dtypeOf(bundle.buffer)));
+    LoopKernelBuilder kernel;
+    scalar::Simplifier &nest = kernel.nest();
+    InstrId column = kernel.loop(nest.integer(columns), columns);
+    InstrId vector =
+        kernel.loop(nest.integer(tileRows / lanes), tileRows / lanes);
+    InstrId rowInTile = nest.scaleAdd(vector, lanes, kernel.lane(lanes));
+    InstrId inTile = nest.scaleAdd(column, tileRows, rowInTile);
+    InstrId first = nest.scaleAdd(
+        nest.scaleAdd(kernel.tile(), tileRows, rowInTile), split.inner,
+        nest.binaryWith(Opcode::Mul, column, stride));
+    dag::NodeShares shares;
+    for (auto [number, field] : llvm::enumerate(bundle.fields)) {
+      shares.add(field.getLoc(), 1);
+      InstrId inBundle = nest.binaryWith(Opcode::Add, first, int64_t(number));
+      if (toTile)
+        kernel.store(tiles[{field, 0}] = createTile(field, 0), inTile,
+                     kernel.read(bundle.buffer, inBundle));
+      else
+        kernel.store(bundle.buffer, inBundle,
+                     kernel.read(tiles.at({field, 0}), inTile));
+    }
+    kernel.closeNest();
+    plan::LaunchOp launch =
+        kernel.createLaunch(builder, shares.attachTo(bundle.fields[0].getLoc()),
+                            prefetcher ? prefetcher->queue() : nullptr);
+    if (!prefetcher)
+      return;
+    prefetcher->addBundle(bundle.buffer, /*isWritten=*/!toTile);
+    prefetcher->addLaunch(launch, machine.costs.tileStore * double(split.inner));
+  }
+
   /// Returns a buffer that holds the tile's rows of `array` side by side. If
   /// there is none yet, it adds a launch that transposes them.
   Value tileOf(Value array, int64_t axis) {
@@ -196,6 +275,10 @@ private:
       if (prefetcher)
         prefetcher->addTiled(tiled, /*isWritten=*/false);
       return tiled;
+    }
+    if (const Bundle *bundle = buffers.bundleOf(array)) {
+      copyBundle(*bundle, /*toTile=*/true);
+      return tiles.at({array, axis});
     }
     Value tile = tiles[{array, axis}] = createTile(array, axis);
     transpose(array, axis, /*toTile=*/true);
@@ -220,11 +303,12 @@ private:
                     int64_t rowAxis) {
     ArrayRef<int64_t> shape = stage.shape();
     bool isReused = reads.reuseAxis(shape, rowAxis).has_value();
-    int64_t lanes =
-        lanesFor(body.expr, isReused || isShort(body.expr, reads, rowAxis));
-    Unrolling unrolling = chooseUnrolling(body, reads, shape, rowAxis,
-                                          maxSums(body.expr, isReused) /
-                                              std::ssize(stage.results));
+    bool isWide = isReused && !hasMatrixPerRow(reads, rowAxis);
+    int64_t lanes = lanesFor(
+        body.expr, isReused ? isWide : takesTwoVectors(body.expr, reads, rowAxis));
+    Unrolling unrolling =
+        chooseUnrolling(body, reads, shape, rowAxis,
+                        maxSums(body.expr, isWide) / std::ssize(stage.results));
     if (std::optional<int64_t> axis = wideJoinAxis(stage.maps[0]);
         axis && axis != rowAxis)
       unrolling = {*axis, shape[*axis]};
@@ -266,6 +350,14 @@ private:
         const Read &read = readAt(reads, id);
         ArrayRef<int64_t> extents = dag::shapeOf(read.array);
         std::optional<int64_t> axis = read.followsRows(rowAxis);
+        if (const Bundle *bundle = buffers.bundleOf(read.array);
+            bundle && !axis) {
+          Indices at{ArrayRef(instr.args)};
+          at.push_back(nest.integer(llvm::find(bundle->fields, read.array) -
+                                    bundle->fields.begin()));
+          return kernel.read(bundle->buffer,
+                             nest.flatten(at, dag::shapeOf(bundle->buffer)));
+        }
         if (!axis || RowSplit(extents, *axis).rowElements() > maxRowElements)
           return kernel.read(buffers.dense(read.array),
                              nest.flatten(instr.args, extents));
@@ -289,7 +381,7 @@ private:
     noteWork(launch, stage.maps, machine);
     if (!prefetcher)
       return;
-    prefetcher->addGathers(body, reads, rowAxis, buffers);
+    prefetcher->addGathers(body, reads, shape, rowAxis, buffers);
     // A product takes about a fifth of its nominal cost, because its arithmetic
     // is fused and hides its loads.
     double cost = scalar::Scopes(body.expr).cost() * (isReused ? 0.2 : 1);
@@ -305,6 +397,8 @@ private:
   OpBuilder builder;
   /// The buffer that holds a tile's rows, by array and axis of rows.
   DenseMap<std::pair<Value, int64_t>, Value> tiles;
+  /// How many fields of each bundle that the group writes are computed.
+  DenseMap<const Bundle *, size_t> fieldsDone;
   std::optional<Prefetcher> prefetcher;
   BufferReuse reuse{buffers, source};
 };
