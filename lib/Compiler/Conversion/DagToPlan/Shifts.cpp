@@ -35,7 +35,7 @@ Shift measureShift(const Expr &expr, InstrId index, int64_t axis,
 
 } // namespace
 
-std::optional<int64_t> axisOf(Cut cut, ArrayRef<int64_t> shape) {
+std::optional<int64_t> axisOf(GridCut cut, ArrayRef<int64_t> shape) {
   auto isLong = [](int64_t extent) { return extent >= minCutExtent; };
   int64_t axis = llvm::find_if(shape, isLong) - shape.begin() + cut;
   if (axis >= std::ssize(shape) || !isLong(shape[axis]))
@@ -44,7 +44,7 @@ std::optional<int64_t> axisOf(Cut cut, ArrayRef<int64_t> shape) {
 }
 
 DenseMap<InstrId, Shift> findShifts(const MapBody &body,
-                                    ArrayRef<int64_t> shape, Cut cut) {
+                                    ArrayRef<int64_t> shape, GridCut cut) {
   constexpr size_t maxStretches = 32;
   int64_t axis = *axisOf(cut, shape);
   DenseMap<InstrId, Shift> shifts;

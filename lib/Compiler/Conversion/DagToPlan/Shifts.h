@@ -9,11 +9,11 @@ namespace dagplan::conversion {
 
 /// A wavefront cuts two axes of each array: one into planes, and the next one
 /// into strips. Its tables have an entry for each, in that order.
-enum Cut : uint8_t { Planes, Strips };
+enum GridCut : uint8_t { Planes, Strips };
 
 /// Returns the axis of this cut, if it is long enough. The planes lie along the
 /// first long axis, since short ones before it number the fields of a grid.
-std::optional<int64_t> axisOf(Cut cut, llvm::ArrayRef<int64_t> shape);
+std::optional<int64_t> axisOf(GridCut cut, llvm::ArrayRef<int64_t> shape);
 
 /// The least and the greatest distance from an element's index to those that it
 /// reads. A read that is never used has no distances.
@@ -34,7 +34,8 @@ struct Shift {
 /// Returns the shift of each read of `body`, by its instruction. It leaves out
 /// the elements at which a test of the index discards the read, as in a
 /// padding.
-llvm::DenseMap<fusion::InstrId, Shift>
-findShifts(const fusion::MapBody &body, llvm::ArrayRef<int64_t> shape, Cut cut);
+llvm::DenseMap<fusion::InstrId, Shift> findShifts(const fusion::MapBody &body,
+                                                  llvm::ArrayRef<int64_t> shape,
+                                                  GridCut cut);
 
 } // namespace dagplan::conversion

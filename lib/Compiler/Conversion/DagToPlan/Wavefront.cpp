@@ -24,16 +24,16 @@ Value yieldedMap(Value array) {
                : array;
 }
 
-int64_t bytesOfArray(Value array) {
+int64_t totalBytes(Value array) {
   return dag::sizeOf(array) * itemSize(dag::dtypeOf(array));
 }
 
-int64_t extentOf(Cut cut, ArrayRef<int64_t> shape) {
+int64_t extentOf(GridCut cut, ArrayRef<int64_t> shape) {
   return shape[*axisOf(cut, shape)];
 }
 
 void findReads(GridStage &grid) {
-  for (Cut cut : {Planes, Strips}) {
+  for (GridCut cut : {Planes, Strips}) {
     bool isCut = grid.canCut(cut);
     if (isCut)
       for (auto [id, shift] : findShifts(grid.body, grid.stage.shape(), cut))
@@ -99,7 +99,7 @@ private:
   using Member = Wavefront::Member;
 
   /// Returns false if the stages cannot be cut along this axis.
-  bool findReaches(Cut cut) {
+  bool findReaches(GridCut cut) {
     for (Member &member : llvm::reverse(wavefront.members)) {
       const GridStage &grid = *member.grid;
       if (!grid.canCut(cut))
@@ -178,7 +178,7 @@ private:
       plane = std::max(plane, dag::sizeOf(array) /
                                   extentOf(Planes, dag::shapeOf(array)));
       wavefront.largestBytes =
-          std::max(wavefront.largestBytes, bytesOfArray(array));
+          std::max(wavefront.largestBytes, totalBytes(array));
       wavefront.revisitsPlanes |= planes.hi > planes.lo;
     }
     if (plane < minPlaneElements)
@@ -230,7 +230,7 @@ private:
     constexpr double maxExcess = 4;
     double bytes = 0, largestPlane = 0;
     for (Value array : inUse.keys()) {
-      double plane = double(bytesOfArray(array)) /
+      double plane = double(totalBytes(array)) /
                      double(extentOf(Planes, dag::shapeOf(array)));
       bytes += double(planesInUse(array)) * plane;
       largestPlane = std::max(largestPlane, plane);
@@ -274,7 +274,7 @@ private:
         if (shifts[Planes].isNear && !producers.contains(array))
           passes[array] = std::max(passes.lookup(array), 1 + repeats(member));
     }
-    auto doubles = [](Value array) { return double(bytesOfArray(array)) / 8; };
+    auto doubles = [](Value array) { return double(totalBytes(array)) / 8; };
     for (auto [array, count] : passes)
       wavefront.traffic += machine.costs.read * count * doubles(array);
     for (Value result : producers.keys())

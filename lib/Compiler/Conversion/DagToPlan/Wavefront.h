@@ -27,12 +27,12 @@ struct GridStage {
   /// from one line to the next, or if it has none.
   double work = 0, idleLanes = 0, scalarWork = 0;
 
-  bool canCut(Cut cut) const {
+  bool canCut(GridCut cut) const {
     std::optional<int64_t> axis = axisOf(cut, stage.shape());
     return axis && *axis <= tiling.axis;
   }
   /// Whether its lines run along a later axis than that of this cut.
-  bool hasLinesWithin(Cut cut) const {
+  bool hasLinesWithin(GridCut cut) const {
     std::optional<int64_t> axis = axisOf(cut, stage.shape());
     return axis && *axis < tiling.axis;
   }

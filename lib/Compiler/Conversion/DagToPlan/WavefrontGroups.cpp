@@ -40,14 +40,14 @@ public:
     std::array<DenseMap<InstrId, Shift>, 2> shifts;
     if (llvm::any_of(span.body.operands,
                      [&](Value array) { return rings.contains(array); }))
-      for (Cut cut : cuts)
+      for (GridCut cut : cuts)
         shifts[cut] = findShifts(span.body, shape, cut);
     auto load = [&](const Read &read, ArrayRef<InstrId> at, int64_t) {
       if (!rings.contains(read.array))
         return kernel.read(buffers.dense(read.array),
                            nest.flatten(at, dag::shapeOf(read.array)));
       std::array<InstrId, 2> distances{};
-      for (Cut cut : cuts)
+      for (GridCut cut : cuts)
         distances[cut] =
             distanceOf(read.array, at, cut, shifts[cut].lookup(read.id));
       return kernel.read(rings.at(read.array).buffer,
@@ -70,8 +70,9 @@ public:
   }
 
 private:
-  /// Returns a parameter with this value. Stages that differ only in their place
-  /// in the wavefront then share a kernel, and the nests share parameters.
+  /// Returns a parameter with this value. Stages that differ only in their
+  /// place in the wavefront then share a kernel, and the nests share
+  /// parameters.
   InstrId parameter(int64_t value) {
     if (nextParameter == parameters.size())
       parameters.push_back(kernel.addOffset(value));
@@ -103,13 +104,14 @@ private:
     InstrId lo = nest.scaleAdd(
         tile, count,
         parameter(wavefront.firstPlane + member.reach[Planes].distance.hi));
-    return loopWithin(Planes, lo, nest.binaryWith(Opcode::Add, lo, count), count);
+    return loopWithin(Planes, lo, nest.binaryWith(Opcode::Add, lo, count),
+                      count);
   }
 
   InstrId loopAcrossStrip() {
     int64_t width = wavefront.stripWidth;
-    InstrId strip =
-        nest.binaryWith(Opcode::FloorDiv, kernel.tile(), wavefront.tilesPerStrip);
+    InstrId strip = nest.binaryWith(Opcode::FloorDiv, kernel.tile(),
+                                    wavefront.tilesPerStrip);
     InstrId start = nest.binaryWith(Opcode::Mul, strip, width);
     Shift distance = member.reach[Strips].distance;
     InstrId lo = nest.add(start, parameter(distance.lo));
@@ -123,7 +125,7 @@ private:
   }
 
   /// Opens a loop over the stage's indices in [lo, hi), and returns the index.
-  InstrId loopWithin(Cut cut, InstrId lo, InstrId hi, int64_t maxTrips) {
+  InstrId loopWithin(GridCut cut, InstrId lo, InstrId hi, int64_t maxTrips) {
     const Wavefront::Reach &reach = member.reach[cut];
     auto bound = [&](int64_t value) {
       return reach.wraps ? parameter(value) : nest.integer(value);
@@ -140,33 +142,37 @@ private:
                        : positions[cut];
   }
 
-  /// Returns the distance from the current element to the one at `at`. Where the
-  /// value that is read there is discarded, it is any that stays in the ring.
-  InstrId distanceOf(Value array, ArrayRef<InstrId> at, Cut cut, Shift own) {
+  /// Returns the distance from the current element to the one at `at`. Where
+  /// the value that is read there is discarded, it is any that stays in the
+  /// ring.
+  InstrId distanceOf(Value array, ArrayRef<InstrId> at, GridCut cut,
+                     Shift own) {
     Shift all = grid.reads.lookup(array)[cut];
     if (own.isNear && own.lo >= own.hi)
       return nest.integer(std::clamp(own.lo, all.lo, all.hi));
     int64_t axis = *axisOf(cut, dag::shapeOf(array));
     InstrId beyondLeast = nest.binaryWith(
         Opcode::Sub,
-        nest.binary(Opcode::Sub, at[axis], indices[*axisOf(cut, shape)]), all.lo);
+        nest.binary(Opcode::Sub, at[axis], indices[*axisOf(cut, shape)]),
+        all.lo);
     if (all.wraps)
       beyondLeast =
           nest.binaryWith(Opcode::Mod, beyondLeast, dag::shapeOf(array)[axis]);
-    return nest.binaryWith(Opcode::Add,
-                           nest.clamp(beyondLeast, all.hi - all.lo + 1), all.lo);
+    return nest.binaryWith(
+        Opcode::Add, nest.clamp(beyondLeast, all.hi - all.lo + 1), all.lo);
   }
 
   InstrId offsetInRing(Value array, Indices at,
                        std::array<InstrId, 2> distances) {
     const Ring &ring = rings.at(array);
-    for (Cut cut : cuts) {
+    for (GridCut cut : cuts) {
       int64_t axis = *axisOf(cut, dag::shapeOf(array));
       at[axis] = nest.add(positions[cut], distances[cut]);
       if (cut == Planes)
         at[axis] = nest.binaryWith(Opcode::Mod, at[axis], ring.shape[axis]);
     }
-    return nest.binaryWith(Opcode::Add, nest.flatten(at, ring.shape), ring.start);
+    return nest.binaryWith(Opcode::Add, nest.flatten(at, ring.shape),
+                           ring.start);
   }
 
   /// Neighbouring strips may both store an element, with the same bits.
@@ -193,7 +199,7 @@ private:
   Buffers &buffers;
   LoopKernelBuilder kernel;
   scalar::Simplifier &nest = kernel.nest();
-  SmallVector<Cut, 2> cuts{Planes};
+  SmallVector<GridCut, 2> cuts{Planes};
   /// The numbers of the parameters, in the order in which each nest asks.
   SmallVector<int64_t> parameters;
   size_t nextParameter = 0;

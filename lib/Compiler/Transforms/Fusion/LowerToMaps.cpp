@@ -412,7 +412,7 @@ struct LowerToMapsPass : impl::LowerToMapsBase<LowerToMapsPass> {
     if (fastMath)
       storeSearchedArrays(*getOperation().getBody());
     assignToStatesInPlace(getOperation());
-    foldViewsOfStacks(*getOperation().getBody(), forGpu);
+    foldViewsOfStacks(*getOperation().getBody());
     SymbolTableCollection symbols;
     RewritePatternSet patterns(&getContext());
     patterns.add(guardMap);

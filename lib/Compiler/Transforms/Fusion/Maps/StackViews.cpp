@@ -22,7 +22,8 @@ Value viewOfStack(OpBuilder &builder, dag::IndexOp op, dag::StackOp stack) {
                                 builder.getArrayAttr(entries));
   // A slice is its start, its count and its step.
   bool takesWholeParts = llvm::equal(
-      entries, dag::shapeOf(stack.getInputs()[0]), [](Attribute entry, int64_t extent) {
+      entries, dag::shapeOf(stack.getInputs()[0]),
+      [](Attribute entry, int64_t extent) {
         auto slice = dyn_cast<DenseI64ArrayAttr>(entry);
         return slice && slice.asArrayRef() == ArrayRef<int64_t>{0, extent, 1};
       });
@@ -40,7 +41,8 @@ Value viewOfStack(OpBuilder &builder, dag::IndexOp op, dag::StackOp stack) {
 Value viewOfStack(OpBuilder &builder, dag::TransposeOp op, dag::StackOp stack) {
   ArrayRef<int64_t> axes = op.getAxes();
   if (!stack->hasOneUse() || axes.back() != int64_t(stack.getAxis()) ||
-      !llvm::is_sorted(axes.drop_back()) || stack->getNumOperands() > maxJoinWidth)
+      !llvm::is_sorted(axes.drop_back()) ||
+      stack->getNumOperands() > maxJoinWidth)
     return nullptr;
   return dag::StackOp::create(builder, op.getLoc(), op.getType(),
                               stack.getInputs(), axes.size() - 1);
@@ -48,7 +50,7 @@ Value viewOfStack(OpBuilder &builder, dag::TransposeOp op, dag::StackOp stack) {
 
 } // namespace
 
-void foldViewsOfStacks(Block &block, bool forGpu) {
+void foldViewsOfStacks(Block &block) {
   for (Operation &op : llvm::make_early_inc_range(block)) {
     if (!isa<dag::IndexOp, dag::TransposeOp>(op))
       continue;
@@ -63,7 +65,7 @@ void foldViewsOfStacks(Block &block, bool forGpu) {
     Value view;
     if (auto index = dyn_cast<dag::IndexOp>(op))
       view = viewOfStack(builder, index, stack);
-    else if (!forGpu)
+    else
       view = viewOfStack(builder, cast<dag::TransposeOp>(op), stack);
     if (view)
       replaceNode(&op, view);

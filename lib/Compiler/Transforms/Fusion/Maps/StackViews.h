@@ -10,6 +10,6 @@ namespace dagplan::fusion {
 /// through. An unrolled loop often builds one only to take it apart, reverse it
 /// or move its axis. This rewrites such views, and erases the stacks that are
 /// then unused.
-void foldViewsOfStacks(mlir::Block &block, bool forGpu);
+void foldViewsOfStacks(mlir::Block &block);
 
 } // namespace dagplan::fusion
