@@ -16,7 +16,7 @@ def arena_shapes():
     return [each["shape"] for each in rank["buffers"] if each["space"] == "arena"]
 
 
-def bundle(cpu, dtype, rows, count):
+def bundle(cpu, dtype, rows, count, chain=0):
     """Fields that are gathered alike, and also read by rows, lie in one buffer."""
     b = Builder()
     matrix = b.constant(whole((6, 6), dtype))
@@ -24,9 +24,12 @@ def bundle(cpu, dtype, rows, count):
     for k in range(count):
         field = b.einsum("ij,ej->ei", matrix, b.input(whole((rows, 6), dtype, k)))
         jump = field[b.constant(elements), b.constant(nodes)] - field
+        for _ in range(chain):
+            jump = field - jump
         b.output(b.einsum("ij,ej->ei", matrix, jump))
     check(b, "--cpu", cpu)
     assert [shape[1:] for shape in arena_shapes()] == [[6, count]], arena_shapes()
+    return arena_shapes()[0][0]
 
 
 def limited_faces(cpu):
@@ -84,6 +87,8 @@ def joined_calls(cpu):
 
 # The larger one has enough tiles for prefetching.
 bundle("native", "float64", 3001, 5)
+# So many maps get tiles of 8 rows on any processor, and so many fields fill several cache lines.
+assert bundle(CPUS[-1], "float64", 37, 18, chain=60) == 40
 for cpu in CPUS[1:]:
     bundle(cpu, "float64", 37, 7)
     bundle(cpu, "float32", 21, 6)

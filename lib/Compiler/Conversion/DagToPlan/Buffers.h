@@ -47,14 +47,11 @@ struct Bundle {
 /// for, and its op goes before the action that is being built.
 class Buffers {
 public:
-  Buffers(mlir::Block &plan, const Machine &machine)
-      : machine(machine),
-        tileRows(std::max<int64_t>(machine.vectorBytes / 4, 8)),
-        plan(plan) {}
+  Buffers(mlir::Block &plan, const Machine &machine, int64_t tileRows)
+      : machine(machine), tileRows(tileRows), plan(plan) {}
 
   const Machine &machine;
-  /// The rows in a tile of a row group on a CPU. They fill at least two vectors
-  /// of doubles, so that each element of a matrix serves two products.
+  /// The rows in a tile of a row group on a CPU.
   const int64_t tileRows;
 
   /// Returns a builder at the end of the rank, or before the group that is

@@ -7,6 +7,10 @@
 
 namespace dagplan::conversion {
 
+/// Returns the rows in a tile of each of the rank's row groups. They must
+/// agree, because groups pass arrays to each other in the tiled layout.
+int64_t chooseTileRows(dag::RankOp rank, const Machine &machine);
+
 /// In a row group a tile is a few rows of every array, and each lane of a
 /// vector computes a different row.
 void lowerRowGroup(llvm::ArrayRef<dag::MapOp> group, Buffers &buffers,
@@ -20,8 +24,8 @@ void lowerDenseGroup(llvm::ArrayRef<dag::MapOp> group, Buffers &buffers,
 /// In a wavefront a tile is a few planes of each stage of several dense groups.
 void lowerWavefront(const Wavefront &wavefront, Buffers &buffers);
 
-/// A tile of a large product is a block of its result. The map becomes a group by
-/// itself.
+/// A tile of a large product is a block of its result. The map becomes a group
+/// by itself.
 void lowerLargeProduct(dag::MapOp map, Buffers &buffers);
 
 } // namespace dagplan::conversion

@@ -55,9 +55,11 @@ FailureOr<ExternKernels> findExternKernels(ModuleOp module,
 class RankLowering {
 public:
   RankLowering(dag::RankOp rank, plan::RankOp target, const Machine &machine,
-               bool fastMath, bool wantsEarlyTiles, const ExternKernels &kernels)
+               bool fastMath, bool wantsEarlyTiles,
+               const ExternKernels &kernels)
       : rank(rank), machine(machine), fastMath(fastMath), kernels(kernels),
-        buffers(target.getRegion().emplaceBlock(), machine) {
+        buffers(target.getRegion().emplaceBlock(), machine,
+                chooseTileRows(rank, machine)) {
     if (wantsEarlyTiles && !machine.gpu)
       earlyTiles.emplace(buffers);
     dag::OutputsOp outputs = rank.getOutputs();
@@ -201,8 +203,8 @@ private:
   }
 
   void lower(dag::RecvOp op) {
-    auto lowered = create<plan::RecvOp>(op, messageBuffer(op, op), op.getSourceAttr(),
-                         op.getTag());
+    auto lowered = create<plan::RecvOp>(op, messageBuffer(op, op),
+                                        op.getSourceAttr(), op.getTag());
     lowered->setDiscardableAttrs(op->getDiscardableAttrDictionary());
     if (earlyTiles)
       earlyTiles->addReceive(op, lowered);
@@ -361,9 +363,9 @@ struct LowerToPlanPass : impl::LowerToPlanBase<LowerToPlanPass> {
     FailureOr<ExternKernels> kernels = findExternKernels(module, machine);
     if (failed(kernels) ||
         failed(failableParallelForEach(&getContext(), ranks, [&](auto pair) {
-          LogicalResult result =
-              RankLowering(pair.first, pair.second, machine, fastMath, earlyTiles, *kernels)
-                  .run();
+          LogicalResult result = RankLowering(pair.first, pair.second, machine,
+                                              fastMath, earlyTiles, *kernels)
+                                     .run();
           noteMessages(pair.second);
           pair.first.getBody()->clear();
           return result;
@@ -379,7 +381,8 @@ struct LowerToPlanPass : impl::LowerToPlanBase<LowerToPlanPass> {
 
 } // namespace
 
-std::unique_ptr<Pass> createLowerToPlan(const Machine &machine, bool fastMath, bool earlyTiles) {
+std::unique_ptr<Pass> createLowerToPlan(const Machine &machine, bool fastMath,
+                                        bool earlyTiles) {
   // The options are set too, so that a printed pipeline shows them.
   LowerToPlanOptions options{.fastMath = fastMath, .earlyTiles = earlyTiles};
   if (machine.gpu)

@@ -56,19 +56,18 @@ Unrolling chooseUnrolling(const MapBody &body, const Reads &reads,
              !(read.loops() & dag::axisBit(int64_t(axis))) &&
              read.loops() != dag::axisBit(rowAxis);
     };
-    if (extent > 1 &&
-        extent <= std::min(affordable, maxLayers / 2) && axis + 1 < shape.size() &&
-        !scalar::hasReduction(expr) &&
+    if (extent > 1 && extent <= std::min(affordable, maxLayers / 2) &&
+        axis + 1 < shape.size() && !scalar::hasReduction(expr) &&
         2 * llvm::count_if(reads.all, isShared) > std::ssize(reads.all))
       return {int64_t(axis), extent};
   }
   return {};
 }
 
-/// Whether a body should take two vectors at a time. A short one then shares the
-/// work of loops and indices, and takes whole columns of a tile in the order of
-/// memory. Library functions gain because each is one long chain. A gather rules
-/// it out, since the offset of each lane takes a register.
+/// Whether a body should take two vectors at a time. A short one then shares
+/// the work of loops and indices, and takes whole columns of a tile in the
+/// order of memory. Library functions gain because each is one long chain. A
+/// gather rules it out, since the offset of each lane takes a register.
 bool takesTwoVectors(const Expr &expr, const Reads &reads, int64_t rowAxis) {
   constexpr size_t maxInstrs = 128;
   constexpr int64_t maxCostPerRoutineCost = 12;
@@ -78,17 +77,19 @@ bool takesTwoVectors(const Expr &expr, const Reads &reads, int64_t rowAxis) {
   int64_t all = 0, inRoutines = 0;
   for (const Instr &instr : expr.instrs) {
     all += scalar::costOf(instr);
-    inRoutines += rules::isLibraryFunction(instr.op) ? scalar::costOf(instr) : 0;
+    inRoutines +=
+        rules::isLibraryFunction(instr.op) ? scalar::costOf(instr) : 0;
   }
   return llvm::none_of(reads.all, isGather) &&
-         (expr.instrs.size() <= maxInstrs || all <= maxCostPerRoutineCost * inRoutines);
+         (expr.instrs.size() <= maxInstrs ||
+          all <= maxCostPerRoutineCost * inRoutines);
 }
 
 /// Whether every factor of a product differs from row to row.
 bool hasMatrixPerRow(const Reads &reads, int64_t rowAxis) {
   return llvm::all_of(reads.all, [&](const Read &read) {
-           return read.followsRows(rowAxis).has_value();
-         });
+    return read.followsRows(rowAxis).has_value();
+  });
 }
 
 class RowGroupLowering {
@@ -263,7 +264,8 @@ private:
     if (!prefetcher)
       return;
     prefetcher->addBundle(bundle.buffer, /*isWritten=*/!toTile);
-    prefetcher->addLaunch(launch, machine.costs.tileStore * double(split.inner));
+    prefetcher->addLaunch(launch,
+                          machine.costs.tileStore * double(split.inner));
   }
 
   /// Returns a buffer that holds the tile's rows of `array` side by side. If
@@ -305,7 +307,8 @@ private:
     bool isReused = reads.reuseAxis(shape, rowAxis).has_value();
     bool isWide = isReused && !hasMatrixPerRow(reads, rowAxis);
     int64_t lanes = lanesFor(
-        body.expr, isReused ? isWide : takesTwoVectors(body.expr, reads, rowAxis));
+        body.expr,
+        isReused ? isWide : takesTwoVectors(body.expr, reads, rowAxis));
     Unrolling unrolling =
         chooseUnrolling(body, reads, shape, rowAxis,
                         maxSums(body.expr, isWide) / std::ssize(stage.results));
@@ -404,6 +407,21 @@ private:
 };
 
 } // namespace
+
+/// A tile fills two vectors of doubles, so that each element of a matrix serves
+/// two products. Where a group has so many maps that their arithmetic outweighs
+/// the products, one vector is better, because the tile then takes less cache.
+int64_t chooseTileRows(dag::RankOp rank, const Machine &machine) {
+  constexpr int64_t minRows = 8, manyMaps = 1024;
+  bool isLong =
+      llvm::any_of(rank.getOps<dag::GroupOp>(), [](dag::GroupOp group) {
+        return llvm::count_if(group.getOps<dag::MapOp>(), [](dag::MapOp map) {
+                 return dag::rowAxisMark.of(map) &&
+                        dag::dtypeOf(map) == DType::Float64;
+               }) >= manyMaps;
+      });
+  return std::max(machine.vectorBytes / (isLong ? 8 : 4), minRows);
+}
 
 void lowerRowGroup(ArrayRef<dag::MapOp> group, Buffers &buffers,
                    const Machine &machine) {

@@ -69,8 +69,8 @@ void NestValues::define(InstrId id, Number value) {
 }
 
 bool NestValues::isReloaded(InstrId id) const {
-  return expr[id].op == Opcode::Operand &&
-         expr[id].imm > 0 && kernel.getParameters() > maxHoisted;
+  return expr[id].op == Opcode::Operand && expr[id].imm > 0 &&
+         kernel.getParameters() > maxHoisted;
 }
 
 bool NestValues::isDefined(InstrId id) const {
@@ -236,7 +236,8 @@ Values NestValues::laneAddresses(const Instr &access) {
   SplitOffset offset(expr, access);
   Values addresses;
   for (int64_t lane = 0; lane < lanes; ++lane) {
-    addresses.push_back(isLinear(offset.base)
+    addresses.push_back(
+        isLinear(offset.base)
             ? memory.address(addressOf(access),
                              builder.getInt64(lane * strides[offset.base]))
             : memory.address(memory.address(pointer(access.imm),
@@ -264,6 +265,18 @@ std::optional<Number> NestValues::loadWithNeighbours(const Instr &read) {
       bit_floor(uint64_t(std::min({end - start, lanes, maxBlockColumns}))));
   if (columns == 1)
     return std::nullopt;
+  // The lines of a long run are asked for at once, so that only its first block
+  // waits for them.
+  constexpr int64_t lineBytes = plan::PrefetchKernelAttr::lineBytes;
+  int64_t runBytes = (end - start) * itemSize(read.type);
+  if (InstrId head = distantReads.at(keyAt(start));
+      isGather(read) && runBytes > lineBytes && runBytes <= 8 * lineBytes)
+    cached({Fetched, head, 0}, [&] {
+      for (Value *address : laneAddresses(expr[head]))
+        for (int64_t bytes = runBytes - 1; bytes > 0; bytes -= lineBytes)
+          prefetch(address, bytes);
+      return Number();
+    });
   // The last block of a run overlaps the one before it.
   int64_t first = std::min(start % columns, end - columns);
   Values vectors = loadColumns(
@@ -422,12 +435,16 @@ void NestValues::prefetchAhead(const Instr &access, int64_t distance) {
   constexpr int64_t lineBytes = plan::PrefetchKernelAttr::lineBytes;
   int64_t bytes = lanes * strides[access.args[0]] * itemSize(access.type);
   Value *address = addressOf(access);
-  // The arguments ask for a read of data into the first level of the cache.
   for (int64_t offset = 0; offset < bytes; offset += lineBytes)
-    builder.CreateIntrinsic(
-        Intrinsic::prefetch, builder.getPtrTy(),
-        {builder.CreatePtrAdd(address, builder.getInt64(distance + offset)),
-         builder.getInt32(0), builder.getInt32(3), builder.getInt32(1)});
+    prefetch(address, distance + offset);
+}
+
+void NestValues::prefetch(Value *address, int64_t distance) {
+  // The arguments ask for a read of data into the first level of the cache.
+  builder.CreateIntrinsic(
+      Intrinsic::prefetch, builder.getPtrTy(),
+      {builder.CreatePtrAdd(address, builder.getInt64(distance)),
+       builder.getInt32(0), builder.getInt32(3), builder.getInt32(1)});
 }
 
 size_t NestValues::countInterleaved(ArrayRef<InstrId> stores) const {

@@ -82,7 +82,16 @@ public:
 private:
   /// The kinds of value that are remembered. A key has one of these, an
   /// instruction, and a buffer or a lane.
-  enum Form : uint8_t { Defined, Splat, Pointer, Address, Lane, Divisor, Bits };
+  enum Form : uint8_t {
+    Defined,
+    Splat,
+    Pointer,
+    Address,
+    Lane,
+    Divisor,
+    Bits,
+    Fetched
+  };
   using Key = std::tuple<unsigned, InstrId, int64_t>;
 
   Number cached(Key key, llvm::function_ref<Number()> create);
@@ -95,6 +104,7 @@ private:
   bool hasDistantLanes(const Instr &access) const;
   KernelFunction::Values laneAddresses(const Instr &access);
   std::optional<Number> loadWithNeighbours(const Instr &read);
+  void prefetch(llvm::Value *address, int64_t distance);
   Number load(const Instr &read);
   bool sharesDivisor(InstrId id);
   Number divideByReciprocal(const Instr &division);

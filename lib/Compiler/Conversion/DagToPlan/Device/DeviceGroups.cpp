@@ -55,7 +55,7 @@ std::optional<int64_t> lowerKernel(KernelMaps maps, Buffers &buffers,
 int64_t tryKernel(KernelMaps maps, const Machine &machine,
                   DeviceOptions options) {
   OwningOpRef<ModuleOp> plan = ModuleOp::create(maps[0]->getLoc());
-  Buffers buffers(*plan->getBody(), machine);
+  Buffers buffers(*plan->getBody(), machine, /*tileRows=*/0);
   return lowerKernel(maps, buffers, options)
       .value_or(4 * options.gpu.maxRegisters);
 }
