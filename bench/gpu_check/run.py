@@ -10,7 +10,7 @@ import time
 import traceback
 import zipfile
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -102,7 +102,12 @@ def main() -> None:
         report = Report(options.report, suite, checks)
         with ThreadPoolExecutor(options.jobs) as pool:
             for batch in batches:
-                list(pool.map(report.perform, batch))
+                results = [pool.submit(report.perform, check) for check in batch]
+                # A signal may reach any thread, and its handler waits for this one to wake.
+                while wait(results, 0.2).not_done:
+                    pass
+                for result in results:
+                    result.result()
     print(f"\n{report.summary()}; the report is in {options.report}")
     states = {check.state for check in checks}
     sys.exit(1 if "FAILED" in states else 0 if states <= {"passed", "skipped"} else 3)
