@@ -45,9 +45,8 @@ typedef struct DagplanGpuArray DagplanGpuArray;
 DagplanStatus *dagplanGpuArrayCreate(DagplanGpu *gpu, const DagplanArray *array,
                                      DagplanGpuArray **out);
 /// Borrows an array whose `data` is the caller's memory on `gpu`. Its value
-/// must be ready for the later work of `dagplanGpuStream`, and its bools must
-/// be 0 or
-/// 1. Once the array is destroyed and that stream has finished with it,
+/// must be ready for the later work of `dagplanGpuStream`, and each bool must
+/// be 0 or 1. Once the array is destroyed and that stream has finished with it,
 /// `release(context)` is called from a later Wait or Destroy function. It is
 /// not called if this function fails, and may be null.
 DagplanStatus *dagplanGpuArrayBorrow(DagplanGpu *gpu, const DagplanArray *array,
@@ -78,8 +77,8 @@ DagplanStatus *dagplanGpuArrayGetInfo(const DagplanGpuArray *array,
 /// has failed.
 DagplanStatus *dagplanGpuArrayRead(const DagplanGpuArray *array, size_t offset,
                                    void *to, size_t bytes);
-/// Fails if the value comes from a step that has failed. It waits only if such a
-/// step is still queued and can fail.
+/// Fails if the value comes from a step that has failed. It waits only if such
+/// a step is still queued and can fail.
 DagplanStatus *dagplanGpuArrayConfirm(const DagplanGpuArray *array);
 /// Lets the caller's own kernels read the array. The later work of `stream`, a
 /// CUstream of its first GPU, waits for the value; with null, nothing does. The
@@ -95,7 +94,7 @@ DagplanStatus *dagplanRankPlaceInput(DagplanRank *rank, size_t index,
                                      DagplanGpuArray **out);
 /// Binds an input that is no stream. Steps read the array in place. It is
 /// copied by this call instead if it is for a state, lies on other GPUs, or is
-/// not aligned to 64 bytes.
+/// not aligned to 64 bytes. If the plan has states, it is first confirmed.
 DagplanStatus *dagplanRankBindGpuInput(DagplanRank *rank, size_t index,
                                        const DagplanGpuArray *array);
 /// Gives the last step's result as an array, which the caller destroys. It does

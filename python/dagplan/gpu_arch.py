@@ -14,7 +14,7 @@ _MAJOR, _MINOR = 75, 76
 
 
 @cache
-def _capabilities() -> list[int]:
+def capabilities() -> list[int]:
     """Returns nothing if the driver fails, since loading a plan gives a better message."""
     try:
         driver = ctypes.CDLL("libcuda.so.1")
@@ -40,7 +40,7 @@ def with_gpu_arch(options: Any) -> Any:
     if options.get("target") != "cuda" or options.get("gpu_arch") is not None:
         return options
     chosen = run_arguments(options)[3]
-    usable = [each for k, each in enumerate(_capabilities()) if not chosen or k in chosen]
+    usable = [each for k, each in enumerate(capabilities()) if not chosen or k in chosen]
     if not usable:
         return options
     return options | {"gpu_arch": f"sm_{min(max(min(usable), _OLDEST), _NEWEST)}"}

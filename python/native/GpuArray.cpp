@@ -119,8 +119,12 @@ nb::tuple borrow(const Gpu &gpu, const nb::ndarray<nb::ro> &tensor) {
   DagplanGpuArray *made = nullptr;
   check(dagplanGpuArrayBorrow(
       gpu.handle.get(), &array,
-      [](void *kept) { delete static_cast<Tensor *>(kept); }, owner.get(),
-      &made));
+      [](void *kept) {
+        // While Python shuts down, the other library may be gone already.
+        if (Py_IsInitialized())
+          delete static_cast<Tensor *>(kept);
+      },
+      owner.get(), &made));
   std::ignore = owner.release();
   return nb::make_tuple(GpuArray::wrap(GpuArrayHandle(made)),
                         isDense ? nb::object(nb::none())
@@ -174,6 +178,14 @@ GpuArray::GpuArray(GpuArrayHandle given) : handle(std::move(given)) {
   ++count;
 }
 
+GpuArray::~GpuArray() {
+  // An exception may be on its way, and another library's deleter that ran
+  // Python code would lose it.
+  nb::error_scope pending;
+  handle.reset();
+  --count;
+}
+
 nb::object GpuArray::wrap(GpuArrayHandle given) {
   return nb::cast(new GpuArray(std::move(given)),
                   nb::rv_policy::take_ownership);
@@ -212,9 +224,11 @@ void bindGpuArrays(nb::module_ &module) {
                    })
       .def_prop_ro("page_bytes",
                    [](const GpuArray &array) { return array.info.pageBytes; })
-      .def("confirm", [](const GpuArray &array) {
-        waitWithoutGil([&] { return dagplanGpuArrayConfirm(array.handle.get()); });
-      })
+      .def("confirm",
+           [](const GpuArray &array) {
+             waitWithoutGil(
+                 [&] { return dagplanGpuArrayConfirm(array.handle.get()); });
+           })
       .def("download", download)
       .def(
           "copy",

@@ -15,14 +15,14 @@ class GpuArray {
 public:
   explicit GpuArray(GpuArrayHandle given);
   GpuArray(const GpuArray &) = delete;
-  ~GpuArray() { --count; }
+  ~GpuArray();
 
   /// Returns a new Python object that owns the array.
   static nb::object wrap(GpuArrayHandle given);
 
   /// The number of arrays that are alive.
   static inline size_t count = 0;
-  const GpuArrayHandle handle;
+  GpuArrayHandle handle;
   DagplanGpuArrayInfo info{};
 };
 

@@ -73,7 +73,7 @@ public:
     // A step that was only queued, or that failed, may still use the memory.
     for (cuda::StreamHandle busy : {uploads.get(), stream})
       cuda::finishQuietly(*grid.front(), busy);
-    if (outcome)
+    if (outcome && !cuda::isForked())
       queue->resolve(outcome);
   }
 
@@ -110,7 +110,8 @@ public:
   void releaseArrays() override { ports.releaseArrays(); }
 
   void finishQueuedStep() override {
-    if (!isQueued)
+    // A forked child must fail here, before it touches pinned memory.
+    if (!isQueued && !cuda::isForked())
       return;
     cuda::Current current(*grid.front());
     driver().eventSynchronize(stepEnd.get());

@@ -6,9 +6,13 @@
 #include "dagplan/Support/Fail.h"
 
 #include <dlfcn.h>
+#include <pthread.h>
 
 namespace dagplan::cuda {
 namespace {
+
+Driver loaded;
+bool wasForked = false;
 
 template <typename... Parameters>
 void resolve(void *library, Call<Parameters...> &call) {
@@ -26,7 +30,15 @@ std::string describeFault(const Driver &api, std::string_view symbol,
                 known ? name : concat("error ", static_cast<int>(status)));
 }
 
-Driver load() {
+void disableInChild() {
+  wasForked = true;
+#define DAGPLAN_DISABLE_CALL(member, ...)                                      \
+  loaded.member.unchecked = [](auto...) { return Status::NoDevice; };
+  DAGPLAN_CUDA_CALLS(DAGPLAN_DISABLE_CALL)
+#undef DAGPLAN_DISABLE_CALL
+}
+
+const Driver &load() {
   // The library is never closed, because the driver has threads of its own.
   void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
   if (!library)
@@ -39,18 +51,25 @@ Driver load() {
     fail(status == Status::NoDevice ? "the NVIDIA driver finds no GPU: "
                                     : "the NVIDIA driver cannot start: ",
          describeFault(api, api.init.symbol, status));
-  return api;
+  loaded = api;
+  pthread_atfork(nullptr, nullptr, disableInChild);
+  return loaded;
 }
 
 } // namespace
 
 void failCall(const char *symbol, Status status) {
+  if (wasForked)
+    fail("a forked process cannot use CUDA if its parent did; copy the arrays "
+         "to the host before the fork, or spawn the process instead");
   fail(describeFault(driver(), symbol, status));
 }
 
 const Driver &driver() {
-  static const Driver api = load();
+  static const Driver &api = load();
   return api;
 }
+
+bool isForked() { return wasForked; }
 
 } // namespace dagplan::cuda

@@ -153,12 +153,6 @@ void GpuMemory::chooseMovable() {
   for (const Input &input : plan.inputs)
     if (input.role == "stream")
       fixed.insert(input.buffer);
-  // A message's upload runs beside the queue, so the pool's order does not
-  // cover it.
-  for (const Message &message : plan.messages)
-    for (const MessagePart &part : message.parts)
-      if (message.direction == Direction::Receive)
-        fixed.insert(part.staged);
 
   PageList list(blockAlignment);
   auto add = [&](const cuda::DevicePointer *base, int64_t bytes) {

@@ -71,9 +71,11 @@ void GpuPorts::lend(BufferId id, int64_t parity,
                     const std::shared_ptr<GpuBuffer> &array) {
   if (array->kind.bytes == 0)
     return;
+  // A value from a step that has failed would spoil the states for good.
+  if (!plan.states.empty() || !memory.isMovable(id))
+    array->queue->confirm(array->outcomes);
   if (!memory.isMovable(id)) {
     copies.forget(memory.address(id, parity));
-    array->queue->confirm(array->outcomes);
     return array->copyTo(*queue, memory.address(id, parity), outcomes);
   }
   if (array->queue == queue && memory.isReachable(array->kind) &&

@@ -58,18 +58,19 @@ void GpuQueue::upload(cuda::DevicePointer to, std::span<const char> bytes) {
   constexpr int64_t capacity = 1 << 20, maxStagedBytes = capacity / 4;
   if (bytes.empty() || std::ssize(bytes) > maxStagedBytes)
     return copyAndWait(to, cuda::addressOf(bytes.data()), std::ssize(bytes));
+  // This fails in a forked child, which must not touch pinned memory.
+  cuda::Current current(own);
   std::scoped_lock lock(mutex);
   if (!staging)
     staging = cuda::allocatePinned(own, capacity, "staging");
   if (stagedBytes + std::ssize(bytes) > capacity) {
-    cuda::Current current(own);
     driver().streamSynchronize(stream());
     stagedBytes = 0;
   }
   char *staged = staging.get() + stagedBytes;
   std::ranges::copy(bytes, staged);
   stagedBytes += alignUp(std::ssize(bytes), 16);
-  copy(to, cuda::addressOf(staged), std::ssize(bytes));
+  driver().memcpyAsync(to, cuda::addressOf(staged), bytes.size(), stream());
 }
 
 cuda::Event GpuQueue::mark() {

@@ -65,10 +65,12 @@ Block MemoryPool::allocate(const BlockKind &kind, std::string_view purpose) {
   try {
     return fromDriver(kind, purpose);
   } catch (const Error &) {
-    if (idleBytes == 0)
+    if (idleBytes == 0 && !arena.block.owner)
       throw;
   }
   freeIdle();
+  // The plan that needed so large an arena may never run again.
+  arena = {};
   return fromDriver(kind, purpose);
 }
 

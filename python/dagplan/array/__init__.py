@@ -12,9 +12,10 @@ import numpy as np
 
 from dagplan.array import creation, shapes
 from dagplan.array.core import Array
-from dagplan.array.devices import HOST
+from dagplan.array.devices import HOST, ordinal_of
 from dagplan.array.dispatch import for_namespace, in_numpy
 from dagplan.array.elementwise import UFUNCS
+from dagplan.gpu_arch import capabilities
 
 __array_api_version__ = "2025.12"
 ndarray = Array
@@ -27,7 +28,15 @@ class _Inspection:
         return {"boolean indexing": True, "data-dependent shapes": True, "max dimensions": 32}
 
     def devices(self) -> tuple[str, ...]:
-        return (HOST,)
+        return HOST, *(f"cuda:{k}" for k in range(len(capabilities())))
+
+    def dtypes(self, *, device: Any = None, kind: Any = None) -> Any:
+        ordinal_of(device or HOST)
+        return np.__array_namespace_info__().dtypes(kind=kind)
+
+    def default_dtypes(self, *, device: Any = None) -> Any:
+        ordinal_of(device or HOST)
+        return np.__array_namespace_info__().default_dtypes()
 
     def __getattr__(self, name: str) -> Any:
         return getattr(np.__array_namespace_info__(), name)

@@ -117,7 +117,8 @@ class _Evaluation:
         values = dict(zip(function.outputs, results, strict=True))
         # An array that the program has not asked for must stay lazy if another node fails.
         if function._is_on_gpu and len(self.outputs) > checked:
-            values[self.outputs[-1]].confirm()
+            for result in results:
+                result.confirm()
         graph.finish([values[name] for name in self.outputs], unwanted)
 
 

@@ -37,4 +37,8 @@ struct Driver {
 /// no driver or no GPU, and then tries again the next time.
 const Driver &driver();
 
+/// Whether this process was forked from one that had loaded the driver. It then
+/// lacks the driver's threads and the pinned memory, and every call fails.
+bool isForked();
+
 } // namespace dagplan::cuda

@@ -53,7 +53,8 @@ public:
   /// it, so it is taken again only after a wait for the whole GPU.
   void giveBack(const BlockKind &kind, Block block, bool wasExported);
 
-  /// Returns the block that plans share as their arena. It only ever grows.
+  /// Returns the block that plans share as their arena. It grows as they ask,
+  /// and is given up when memory runs out.
   Block scratch(int64_t bytes);
 
   /// Returns the bytes that arrays are using, and those that are idle.
