@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from dagplan import _array, _core, checkpoints
 from dagplan.arrays import ArraySpec, as_input
 from dagplan.errors import ArgumentError, NotFiniteError, did_you_mean, reason_of
-from dagplan.gpus import gpu_of, uploaded_once
+from dagplan.gpus import GpuArray, borrow_memory, gpu_of, on_host, uploaded_once
 from dagplan.options import PathLike, encode_path
 from dagplan.shares import NodeShares
 from dagplan.watch.activity import Activity, Kind, observers
@@ -25,9 +25,19 @@ def _specs(ports: Sequence[tuple[str, list[int], str, int]]) -> dict[str, ArrayS
     return {name: ArraySpec(tuple(shape), np.dtype(dtype)) for name, shape, dtype, _ in ports}
 
 
-def _is_on_gpu(argument: Any) -> bool:
-    """Asking a lazy array for its GPU evaluates it."""
-    return isinstance(argument, _array.Handle) and gpu_of(argument) is not None
+def _value_if_on_gpu(argument: Any) -> Any:
+    """Returns the value of any library's array on a GPU, and any other argument itself."""
+    # Asking a lazy array for its GPU evaluates it.
+    if type(argument) is np.ndarray or gpu_of(argument) is None:
+        return argument
+    if isinstance(argument, _array.Handle):
+        return _array.value(argument)
+    memory, layout = borrow_memory(argument)
+    if layout is None:
+        return memory
+    shape, strides, first = layout
+    steps = [stride * memory.dtype.itemsize for stride in strides]
+    return np.lib.stride_tricks.as_strided(on_host(memory)[first:], shape, steps)
 
 
 class Function:
@@ -131,9 +141,12 @@ class Function:
         return f"<dagplan.Function ({inputs}) -> ({outputs})>"
 
     def _step(self, arguments: Sequence[Any]) -> list[Any]:
-        if self._is_on_gpu and any(map(_is_on_gpu, arguments)):
-            given = [_array.value(each) if _is_on_gpu(each) else each for each in arguments]
-            return list(map(_array.data, self._values(given, ())))
+        if self._is_on_gpu:
+            values = list(map(_value_if_on_gpu, arguments))
+            if on_gpu := [arguments[k] for k, x in enumerate(values) if isinstance(x, GpuArray)]:
+                is_lazy = any(isinstance(each, _array.Handle) for each in on_gpu)
+                return list(map(_array.data if is_lazy else on_host, self._values(values, ())))
+            arguments = values
         if not observers:
             return self._job.call(arguments, self._convert)
         with Activity(Kind.RUNNING, plan=self):
@@ -169,7 +182,7 @@ class Function:
 
     def _convert(self, index: int, value: Any) -> NDArray[Any]:
         name, _, _, role = self._ports[index]
-        return as_input(name, value, self.inputs[name], role == _STREAM)
+        return as_input(name, _value_if_on_gpu(value), self.inputs[name], role == _STREAM)
 
     @staticmethod
     def _merge(arrays: Mapping[str, Any], named: dict[str, Any]) -> dict[str, Any]:

@@ -38,6 +38,19 @@ def gpu_of(array: Any) -> int | None:
     return int(ordinal) if kind in (DLPACK_CUDA, _DLPACK_MANAGED) else None
 
 
+def borrow_memory(producer: Any) -> tuple[GpuArray, tuple[list[int], list[int], int] | None]:
+    """Shares another library's array on a GPU, and returns it with None if it is dense.
+
+    Otherwise it returns the range of its memory, with its shape, strides and first position there.
+    """
+    own = gpu(int(producer.__dlpack_device__()[1]))
+    try:
+        capsule = producer.__dlpack__(stream=own.stream, max_version=(1, 0))
+    except TypeError:
+        capsule = producer.__dlpack__(stream=own.stream)
+    return own.borrow(capsule)
+
+
 def on_host(value: Value) -> NDArray[Any]:
     """Returns a NumPy array itself, or waits for a GPU's array and copies it."""
     if not isinstance(value, GpuArray):

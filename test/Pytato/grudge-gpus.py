@@ -15,6 +15,7 @@ if len(sys.argv) == 1:
     sys.exit()
 
 sys.path.append(str(Path(__file__).parents[1] / "Array" / "Cuda" / "Inputs"))
+sys.path.append(str(Path(__file__).parents[1] / "CudaStandIn" / "Inputs"))
 
 import pickle
 
@@ -71,6 +72,10 @@ def solve(**options):
     field = actx.to_numpy(frozen)
     np.testing.assert_array_equal(pickle.loads(pickle.dumps(frozen)).data, field)
     np.testing.assert_array_equal(frozen[1:].reshape(-1).get(), field[1:].ravel())
+    if comm.size == 1 and options:
+        from foreign import Producer
+
+        assert actx.to_numpy(actx.compile(lambda a: 2 * a)(Producer(np.ones(1)))) == [2]
     return printed, field, first, later
 
 

@@ -66,7 +66,7 @@ def from_dlpack(x: Any, /, *, device: Any = None, copy: bool | None = None) -> "
         return asarray(x if isinstance(x, Handle) else np.from_dlpack(x), device=device, copy=copy)
     if copy is False and device not in (None, f"cuda:{ordinal}"):
         raise BufferError("the array cannot move to another device without a copy")
-    return to_device(borrow(x, ordinal, copy), device)
+    return to_device(_array.data(borrow(x, copy)), device)
 
 
 def full(shape: Any, fill_value: Any, dtype: Any = None, *, device: Any = None) -> "Array":

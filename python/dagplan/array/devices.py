@@ -99,16 +99,11 @@ def _gathered(memory: GpuArray, shape: list[int], strides: list[int], first: int
     return _value_on(_array.index(_array.data(memory), [positions]), memory.gpus[0])
 
 
-def borrow(producer: Any, ordinal: int, copy: bool | None) -> "Array":
-    """Returns the array of another library on the GPU `ordinal`, which it shares if it can."""
-    gpu = gpus.gpu(ordinal)
-    try:
-        capsule = producer.__dlpack__(stream=gpu.stream, max_version=(1, 0))
-    except TypeError:
-        capsule = producer.__dlpack__(stream=gpu.stream)
-    memory, layout = gpu.borrow(capsule)
+def borrow(producer: Any, copy: bool | None = None) -> Value:
+    """Returns the value of another library's array on a GPU, which it shares if it can."""
+    memory, layout = gpus.borrow_memory(producer)
     if layout is None:
-        return _array.data(memory.copy() if copy else memory)
+        return memory.copy() if copy else memory
     if copy is False:
         raise BufferError("the array is not dense in C order, so it cannot be shared")
-    return _array.data(_gathered(memory, *layout))
+    return _gathered(memory, *layout)

@@ -30,6 +30,7 @@ from dagplan.array.values import (
 )
 from dagplan.array.views import View, may_share_elements, store, view_of
 from dagplan.arrays import DTYPES
+from dagplan.gpus import gpu_of
 from dagplan.lazy.planner import UnboundPlaceholderError
 
 if TYPE_CHECKING:
@@ -159,7 +160,9 @@ def _deliver(result: Any, out: Any) -> Any:
 
 
 def _is_operand(value: Any) -> bool:
-    return isinstance(value, (Handle, np.ndarray, list, tuple, *NUMBERS)) or is_foreign_array(value)
+    if isinstance(value, (Handle, np.ndarray, list, tuple, *NUMBERS)):
+        return True
+    return is_foreign_array(value) or gpu_of(value) is not None
 
 
 def _is_object_array(value: Any) -> bool:

@@ -12,9 +12,12 @@ import numpy as np
 
 from dagplan import _array
 from dagplan.array.core import Array
+from dagplan.array.devices import borrow
 from dagplan.array.dispatch import is_in_jit
+from dagplan.array.values import as_array
 from dagplan.arrays import as_constant
 from dagplan.errors import ArgumentError
+from dagplan.gpus import gpu_of
 from dagplan.lazy.graphs import LazyGraph
 from dagplan.lazy.planner import Planner
 from dagplan.lazy.reasons import Trait
@@ -23,6 +26,10 @@ from dagplan.options import ProgramOptions
 
 _TRACED = (Array, np.ndarray, *SCALARS)
 _PYTHON_SCALARS = (bool, int, float, complex)
+
+
+def _is_leaf(value: Any) -> bool:
+    return isinstance(value, _TRACED) or gpu_of(value) is not None
 
 
 def _is_cached(value: Any, name: str) -> bool:
@@ -57,7 +64,7 @@ def _key_of_constant(value: Any) -> Hashable:
 
 
 def _flatten(value: Any, leaves: list[Any]) -> Hashable:
-    if isinstance(value, _TRACED):
+    if _is_leaf(value):
         leaves.append(value)
         return _TRACED
     if (entries := _entries(value)) is None:
@@ -81,7 +88,7 @@ def _rebuilt(template: Any, entries: dict[Any, Any]) -> Any:
 
 
 def _builder(value: Any, leaves: list[Any]) -> Builder:
-    if isinstance(value, _TRACED):
+    if _is_leaf(value):
         leaves.append(value)
         return next
     if (entries := _entries(value)) is None:
@@ -93,7 +100,7 @@ def _builder(value: Any, leaves: list[Any]) -> Builder:
 
 def _paths(value: Any, name: str) -> Iterator[str]:
     """Yields a name such as "state.u" for each leaf."""
-    if isinstance(value, _TRACED):
+    if _is_leaf(value):
         yield name
     for key, entry in _entries(value) or ():
         yield from _paths(entry, f"{name}.{key}")
@@ -127,7 +134,7 @@ class JitFunction(TracedFunction):
     def traits(self, key: int | str, path: str, argument: Any) -> Iterator[tuple[str, Trait]]:
         if key in self._static:
             yield path, Trait.of_setting(argument, (argument, repr(argument)))
-        elif isinstance(argument, _TRACED):
+        elif _is_leaf(argument):
             yield path, self.leaf_trait(argument)
         elif (entries := _entries(argument)) is None:
             yield path, Trait.of_setting(argument, argument)
@@ -164,6 +171,8 @@ class JitFunction(TracedFunction):
         for k, leaf in enumerate(leaves):
             if isinstance(leaf, np.ndarray):
                 leaves[k] = _array.data(as_constant("a result", leaf.copy()))
+            elif not isinstance(leaf, _TRACED):
+                leaves[k] = as_array(leaf)
         return build
 
     def template_builder(self, template: Any) -> Builder:
@@ -176,7 +185,7 @@ class JitFunction(TracedFunction):
         return array
 
     def data_of(self, leaf: Any) -> tuple[Any, Hashable]:
-        data = as_constant("an argument", leaf)
+        data = as_constant("an argument", leaf) if isinstance(leaf, _TRACED) else borrow(leaf)
         kind: type = type(leaf)
         if kind in _PYTHON_SCALARS:
             return data, (kind, data.dtype)

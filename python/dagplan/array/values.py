@@ -42,8 +42,8 @@ def as_array(value: Any) -> "Array":
         return value.thawed() if hasattr(value, "thawed") else from_pytato([value])[0]
     if holds_lazy_array(value):
         return _array.stack([as_array(each) for each in value], 0)
-    if type(value) is not np.ndarray and (ordinal := gpu_of(value)) is not None:
-        return borrow(value, ordinal, copy=True)
+    if type(value) is not np.ndarray and gpu_of(value) is not None:
+        return _array.data(borrow(value, copy=True))
     with Activity(Kind.COPYING):
         own = as_constant("the array", np.array(host_view(value, "the array"), order="C"))
     return _array.data(own)

@@ -9,9 +9,11 @@ from arraycontext import with_array_context
 
 from dagplan import _array
 from dagplan.array.core import Array
+from dagplan.array.devices import borrow
 from dagplan.context.containers import builder, entries_of, flatten
 from dagplan.context.frozen import FrozenArray
 from dagplan.context.settings import attribute_names, key_bytes, setting_key
+from dagplan.gpus import gpu_of
 from dagplan.lazy.from_pytato import from_pytato
 from dagplan.lazy.planner import Planner
 from dagplan.lazy.reasons import Trait
@@ -101,11 +103,11 @@ class CompiledFunction(TracedFunction):
     def stand_in(self, name: object, leaf: Any) -> Any:
         if leaf is None:
             return None
-        is_number = isinstance(leaf, (*SCALARS, np.ndarray))
-        like: Any = np.asarray(leaf) if is_number else leaf
+        has_tags = isinstance(leaf, (Array, FrozenArray, pt.Array))
+        like: Any = leaf if has_tags else self.data_of(leaf)[0]
         array = _array.argument(name, like.shape, like.dtype, False)
         array._is_scalar = leaf._is_scalar if isinstance(leaf, Array) else like.shape == ()
-        array._tags = None if is_number else (leaf.axes, leaf.tags)
+        array._tags = (leaf.axes, leaf.tags) if has_tags else None
         return array
 
     def data_of(self, leaf: Any) -> tuple[Any, Hashable]:
@@ -116,6 +118,9 @@ class CompiledFunction(TracedFunction):
             return data, ((), data.dtype, True)
         if leaf is None:
             return None, None
+        if gpu_of(leaf) is not None:
+            value = borrow(leaf)
+            return value, (value.shape, value.dtype, value.ndim == 0)
         raise TypeError(
             f"an argument of the compiled function '{self.name}' is or holds a"
             f" {type(leaf).__name__}; use from_numpy for a NumPy array, and bind"

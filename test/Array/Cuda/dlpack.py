@@ -3,13 +3,14 @@
 
 from traffic import calls  # isort: skip
 
+import ctypes
 from functools import partial
 
 import dagplan
 import dagplan.array as xp
 import driver
 import numpy as np
-from foreign import IS_COPIED, READ_ONLY, Consumer, Producer
+from foreign import IS_COPIED, READ_ONLY, Consumer, Deleter, Producer
 from numpy.testing import assert_array_equal
 from samples import raises, scaled
 
@@ -91,15 +92,50 @@ with raises(BufferError, "not dense"):
     xp.from_dlpack(Producer(values, np.transpose), copy=False)
 with raises(BufferError, "dtype"):
     xp.from_dlpack(Producer(values.astype("f2")))
-with raises(dagplan.ArgumentError, "from_dlpack"):
-    twice(Producer(values))
+
+# An array can be given to a function as it is, and is read in place.
+result.block_until_ready()
+with calls() as seen:
+    result = twice(producer := Producer(values))
+assert seen.waits() == 0 and producer.deletions == 0, seen
+with calls() as seen:
+    assert_array_equal(result.block_until_ready(), 2 * values)
+assert not seen.copies_on_gpus() and producer.deletions == 1, seen
+kept = Producer(values, np.transpose)
+kept.owns_memory = False
+for target in "cuda", "cpu":
+    mix = dagplan.jit(lambda parts: (parts[0] + parts[1]["x"].T + kept, kept), target=target)
+    total, returned = mix([kept, {"x": Producer(values)}])
+    assert total.tolist() == (3 * values.T).tolist() and returned.tolist() == values.T.tolist()
+with raises(dagplan.ArgumentError, "read-only"):
+    dagplan.jit(lambda x: x.__setitem__(0, 1), target="cuda")(kept)
+
+# The producer's deleter may run while an exception is on its way, which must survive.
+producer = Producer(values)
+held = [xp.from_dlpack(producer), twice(values)]
+del held[0]
+driver.call("cuCtxSynchronize")
+with raises(TypeError, "unsupported operand"):
+    held.pop() + None
+assert producer.deletions == 1
 
 # A Function gives its results where its arguments are.
 function = dagplan.plan(scaled(2, 3), target="cuda")
 result = function(x=function(x=xp.from_dlpack(Producer(values)))["y"] + 0)["y"]
 assert result.device == "cuda:0" and result.tolist() == (4 * values).tolist()
 assert type(function(x=values)["y"]) is np.ndarray
-with raises(dagplan.ArgumentError, "from_dlpack"):
-    function(x=Producer(values))
+with calls() as seen:
+    assert type(function(x=Producer(values))["y"]) is np.ndarray
+assert seen.uploads() == seen.downloads() == [values.nbytes], seen
+for each in function, dagplan.plan(scaled(2, 3)):
+    assert_array_equal(each(x=Producer(values))["y"], 2 * values)
+    assert_array_equal(each(x=Producer(values.astype("f4")))["y"], 2 * values)
+    assert_array_equal(each(x=Producer(values, np.flip))["y"], 2 * np.flip(values))
+    assert_array_equal(each.run({"x": Producer(values)}, steps=1).outputs["y"], 2 * values)
 with raises(dagplan.ArgumentError, "expected float64[2, 3], found float64[7]"):
     function(x=others[0])
+
+# No deleter runs while Python shuts down, since its library may be gone by then.
+left = [xp.asarray(values, device="cuda:0"), xp.from_dlpack(last := Producer(values))]
+last.exports[0].deleter = ctypes.cast(ctypes.CDLL(None).abort, Deleter)
+ctypes.pythonapi.Py_IncRef(ctypes.py_object(last.exports[0]))

@@ -53,7 +53,7 @@ def order(first, then):
 
 
 class Producer:
-    """Holds `view` of `values`. Their upload is only queued, and the deleter frees the memory."""
+    """Holds `view` of `values`. Their upload is only queued, and the last deleter frees them."""
 
     owns_memory = True
 
@@ -67,6 +67,7 @@ class Producer:
         dtype = _CODES[own.dtype.kind], 8 * own.itemsize, 1, 0
         offset = own.ctypes.data - values.ctypes.data
         self.tensor = Tensor(self.address, (2, 0), own.ndim, dtype, *lists, offset)
+        self.exports = []
         _producers.append(self)
 
     def write(self, values):
@@ -76,7 +77,7 @@ class Producer:
     def _delete(self, _):
         self.deletions += 1
         driver.call("cuStreamSynchronize", self.stream)
-        if self.owns_memory:
+        if self.owns_memory and self.deletions == len(self.exports):
             driver.call("cuMemFree_v2", self.address)
 
     def __array__(self, *args, **kwargs):
@@ -91,10 +92,9 @@ class Producer:
         order(self.stream, stream or 1)
         self.name = b"dltensor" if self.is_old else b"dltensor_versioned"
         version = {} if self.is_old else {"version": (1, 0)}
-        self.managed = STRUCTS[self.name](
-            tensor=self.tensor, deleter=Deleter(self._delete), **version
-        )
-        return _new(ctypes.addressof(self.managed), self.name, None)
+        managed = STRUCTS[self.name](tensor=self.tensor, deleter=Deleter(self._delete), **version)
+        self.exports.append(managed)
+        return _new(ctypes.addressof(managed), self.name, None)
 
 
 class Consumer:
