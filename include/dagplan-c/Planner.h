@@ -43,6 +43,9 @@ DagplanStatus *dagplanPlannerSetString(DagplanPlanner *planner,
 /// Gives a size parameter of the graph its value.
 DagplanStatus *dagplanPlannerSetSize(DagplanPlanner *planner, const char *name,
                                      int64_t value);
+/// Limits the threads that plan. With 0, the default, they are the cores of the
+/// process, or with a communicator its share of them.
+DagplanStatus *dagplanPlannerSetThreads(DagplanPlanner *planner, int threads);
 /// Adds one word of a command line, such as "--target=cuda" or "--size=n=100",
 /// for a program that passes on its own user's arguments. The words are parsed
 /// when the planner runs, and the calls above take precedence over them.

@@ -6,6 +6,7 @@
 #include "dagplan/Compiler/Pipeline/Options.h"
 #include "dagplan/Compiler/Target/Compile.h"
 #include "dagplan/Dialect/Plan/PlanOps.h"
+#include "dagplan/Support/MemoryFile.h"
 #include "dagplan/Support/StagedOutput.h"
 
 #include <cstring>
@@ -184,7 +185,7 @@ format::KernelFunction ExternCalls::functionOf(dag::KernelOp kernel) {
                           folder.path(), plan);
   function =
       libraries
-          .emplace_back(folder.path() / entry.library, RTLD_NOW | RTLD_LOCAL)
+          .emplace_back(loadKernelLibrary(folder.path() / entry.library))
           .find<format::KernelFunction>(entry.symbol);
   return function;
 }

@@ -13,6 +13,7 @@ def plan(
     constants: Mapping[str, NDArray[Any]],
     sizes: Mapping[str, int],
     options: Mapping[str, bool | int | str | list[int]],
+    threads: int,
     communicator: Communicator | None,
     folder: bytes,
 ) -> str: ...

@@ -128,7 +128,8 @@ def plan(
             else:
                 folder = as_path(keep) / ("" if comm is None else f"rank{comm.Get_rank()}")
         peers = duplicate(comm)
-        report = _planner.plan(*source, arrays, *settings, peers, os.fsencode(folder))
+        threads = int(options.get("threads") or 0)
+        report = _planner.plan(*source, arrays, *settings, threads, peers, os.fsencode(folder))
         job = _core.Job([os.fsencode(folder)], peers, *arguments)
         if options.get("check"):
             use_kept_graph(job, [folder], comm)

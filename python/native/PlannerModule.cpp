@@ -44,7 +44,7 @@ std::string plan(const std::vector<nb::bytes> &paths,
                  const std::map<std::string, DenseArray> &constants,
                  const std::map<std::string, int64_t> &sizes,
                  const std::map<std::string, OptionValue> &options,
-                 const Communicator *communicator, const nb::bytes &folder) {
+                 int threads, const Communicator *communicator, const nb::bytes &folder) {
   DagplanPlanner *planner = nullptr;
   check(dagplanPlannerCreate(&planner));
   Handle<DagplanPlanner, dagplanPlannerDestroy> owner(planner);
@@ -55,6 +55,7 @@ std::string plan(const std::vector<nb::bytes> &paths,
     check(dagplanPlannerSetSize(planner, name.c_str(), value));
   for (const auto &[name, value] : options)
     check(setOption(planner, name.c_str(), value));
+  check(dagplanPlannerSetThreads(planner, threads));
   if (communicator)
     check(dagplanPlannerSetCommunicator(planner, communicator->handle.get()));
   const char *target = folder.c_str(), *report = nullptr;
@@ -92,7 +93,7 @@ NB_MODULE(_planner, module) {
   // LLVM's static objects must outlast a daemon thread's planning.
   Py_AtExit([] { forkGate().lock(); });
   module.def("plan", plan, nb::arg("paths"), nb::arg("text").none(),
-             nb::arg("constants"), nb::arg("sizes"), nb::arg("options"),
+             nb::arg("constants"), nb::arg("sizes"), nb::arg("options"), nb::arg("threads"),
              nb::arg("communicator").none(), nb::arg("folder"));
   module.def("explain", explain, nb::arg("folder"), nb::arg("profile").none(),
              nb::arg("title").none(), nb::arg("page"));

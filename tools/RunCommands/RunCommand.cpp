@@ -8,6 +8,7 @@
 #include "ProgressBar.h"
 #include "RunReport.h"
 #include "dagplan/Format/PlanFolder.h"
+#include "dagplan/Runtime/Core/StartUp.h"
 #include "dagplan/Runtime/Run/Run.h"
 #include "dagplan/Runtime/Status/RunFolder.h"
 #include "dagplan/Runtime/Transport/Launcher.h"
@@ -97,11 +98,13 @@ private:
   void loadJob(const GraphPlanner &planner) {
     std::vector<fs::path> folders(options.paths.begin(), options.paths.end());
     bool checks = options.job.check != runtime::CheckMode::None;
+    int cores = communicator ? runtime::shareOfCores(*communicator) : 0;
     std::optional<TemporaryFolder> temporary;
     if (planner.plan && !format::isPlanFolder(folders.front())) {
       folders = {temporary.emplace().path() / "plan"};
       create_directory(folders.front());
-      graphFiles = planner.plan(options.paths, folders.front(), checks);
+      graphFiles = planner.plan(options.paths, folders.front(), checks,
+ options.job.threads > 0 ? options.job.threads : cores);
     } else if (!options.planningOption.empty()) {
       fail(options.planningOption, " applies to a graph, and ",
            options.paths.front(), " is a plan already");

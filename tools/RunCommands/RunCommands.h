@@ -28,7 +28,7 @@ struct GraphPlanner {
   /// graph.
   std::function<std::vector<std::filesystem::path>(
       const std::vector<std::string> &paths,
-      const std::filesystem::path &folder, bool keepsGraph)>
+      const std::filesystem::path &folder, bool keepsGraph, int threads)>
       plan;
   /// Acts as a runtime::Diagnoser, given the bytecode that the plan has kept
   /// for each rank of this process, or none if any is missing.

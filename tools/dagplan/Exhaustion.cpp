@@ -1,5 +1,5 @@
 // Ends a command with a message and without temporary files when LLVM runs out
-// of memory or threads.
+// of memory or meets a fatal error.
 
 #include "Commands.h"
 
@@ -41,7 +41,6 @@ ExitOnExhaustion::ExitOnExhaustion() {
   std::set_new_handler(giveUpForMemory);
   llvm::install_bad_alloc_error_handler(
       [](void *, const char *, bool) { giveUpForMemory(); });
-  // LLVM reports a thread that it cannot start as a fatal error.
   llvm::install_fatal_error_handler(
       [](void *, const char *cause, bool) { giveUp(cause); });
 }

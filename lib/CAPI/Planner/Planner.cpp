@@ -11,6 +11,7 @@
 #include "dagplan/Dialect/Dag/DagOps.h"
 #include "dagplan/Format/PlanFolder.h"
 #include "dagplan/Origin/FindOrigin.h"
+#include "dagplan/Runtime/Core/StartUp.h"
 #include "dagplan/Runtime/Transport/ProcessGroup.h"
 
 using namespace dagplan;
@@ -22,6 +23,8 @@ struct DagplanPlanner {
   std::map<std::string, ArrayView> constants;
   std::map<std::string, OptionValue> options;
   Sizes sizes;
+  /// This is 0 unless the caller has chosen it.
+  int threads = 0;
   std::shared_ptr<runtime::Communicator> peers;
   std::string report;
   origin::Names names;
@@ -68,13 +71,13 @@ void checkOwnRank(mlir::ModuleOp module, const runtime::Communicator &peers) {
 
 /// Checks the planner's arguments, and sets `options` from them.
 std::unique_ptr<LoadedModule> loadGraph(const DagplanPlanner &planner,
-                                        PlanOptions &options) {
+                                        PlanOptions &options, int cores = 0) {
   if (planner.text.has_value() != planner.paths.empty())
     throw InvalidArgument("a planner needs either paths or a text");
   if (!planner.text && !planner.constants.empty())
     throw InvalidArgument("constants go with a graph's text; a file has its "
                           "own, in the archive that its field 'data' names");
-  GraphOptions graph{planner.paths};
+  GraphOptions graph{.paths = planner.paths, .threads = planner.threads > 0 ? planner.threads : cores};
   try {
     parseWords(planner.words, graph, options);
     for (const auto &[name, value] : planner.options)
@@ -87,15 +90,15 @@ std::unique_ptr<LoadedModule> loadGraph(const DagplanPlanner &planner,
   if (!planner.text)
     return std::make_unique<LoadedModule>(graph);
   return std::make_unique<LoadedModule>(
-      GraphText{*planner.text, planner.constants}, graph.sizes);
+      GraphText{*planner.text, planner.constants}, graph.sizes, graph.threads);
 }
 
 std::string planInto(const DagplanPlanner &planner,
                      const std::filesystem::path &folder,
-                     runtime::CollectiveWork &work) {
+                     runtime::CollectiveWork &work, int cores) {
   PhaseClock clock;
   PlanOptions options;
-  std::unique_ptr<LoadedModule> loaded = loadGraph(planner, options);
+  std::unique_ptr<LoadedModule> loaded = loadGraph(planner, options, cores);
   clock.finish("import");
 
   // A rank that starts over to meet its budget must not ask its peers again.
@@ -179,6 +182,14 @@ DagplanStatus *dagplanPlannerSetSize(DagplanPlanner *planner, const char *name,
   });
 }
 
+DagplanStatus *dagplanPlannerSetThreads(DagplanPlanner *planner, int threads) {
+  return change(planner, [&](DagplanPlanner &own) {
+    if (threads < 0)
+      throw InvalidArgument("the number of threads is negative");
+    own.threads = threads;
+  });
+}
+
 DagplanStatus *dagplanPlannerAddOption(DagplanPlanner *planner,
                                        const char *word) {
   return change(planner, [&](DagplanPlanner &own) {
@@ -197,11 +208,12 @@ dagplanPlannerSetCommunicator(DagplanPlanner *planner,
 DagplanStatus *dagplanPlannerRun(DagplanPlanner *planner, const char *folder) {
   return change(planner, [&](DagplanPlanner &own) {
     own.report.clear();
+    int cores = own.peers ? runtime::shareOfCores(*own.peers) : 0;
     runtime::CollectiveWork work(own.peers.get());
     std::string report;
     work.run([&] {
       StagedFolder staged = format::stagePlanFolder(notNull(folder, "folder"));
-      report = planInto(own, staged.path(), work);
+      report = planInto(own, staged.path(), work, cores);
       work.throwIfAnyRankFailed();
       staged.publish();
     });

@@ -3,6 +3,7 @@
 
 #include "dagplan/Compiler/Pipeline/LoadedModule.h"
 
+#include "PlanningThreads.h"
 #include "dagplan/Dialect/Plan/PlanOps.h"
 #include "dagplan/Support/Fail.h"
 
@@ -18,7 +19,8 @@ std::string describe(const Diagnostic &diagnostic) {
 
 } // namespace
 
-LoadedModule::LoadedModule() {
+LoadedModule::LoadedModule(int threads) : threadPool(std::make_unique<PlanningThreads>(threads > 0 ? threads : availableCores())) {
+  mlirContext.setThreadPool(*threadPool);
   mlirContext.loadDialect<plan::PlanDialect>();
   mlirContext.printOpOnDiagnostic(false);
   mlirContext.getDiagEngine().registerHandler([this](Diagnostic &diagnostic) {
@@ -32,18 +34,18 @@ LoadedModule::LoadedModule() {
   });
 }
 
-LoadedModule::LoadedModule(const GraphOptions &graph) : LoadedModule() {
+LoadedModule::LoadedModule(const GraphOptions &graph) : LoadedModule(graph.threads) {
   graphModule = importGraph(mlirContext, graph.paths, graph.sizes, &filesRead);
   require(success(static_cast<bool>(graphModule)));
 }
 
-LoadedModule::LoadedModule(const GraphText &graph, const Sizes &sizes)
-    : LoadedModule() {
+LoadedModule::LoadedModule(const GraphText &graph, const Sizes &sizes, int threads)
+    : LoadedModule(threads) {
   graphModule = importGraph(mlirContext, graph, sizes);
   require(success(static_cast<bool>(graphModule)));
 }
 
-LoadedModule::LoadedModule(const std::string &planIr) : LoadedModule() {
+LoadedModule::LoadedModule(const std::string &planIr) : LoadedModule(/*threads=*/0) {
   graphModule = readMlir(mlirContext, planIr);
   require(success(static_cast<bool>(graphModule)));
 }

@@ -77,9 +77,8 @@ int shareOfCores(Communicator &communicator) {
   double share = 1e-6;
   for (int processor : processors)
     share += 1 / static_cast<double>(users[processor]);
-  return std::max(
-      1, std::min(static_cast<int>(share), ControlGroups().processors() /
-                                               static_cast<int>(users.back())));
+  int quota = ControlGroups().processors() / static_cast<int>(users.back());
+  return limitByOpenMp(std::max(1, std::min(static_cast<int>(share), quota)));
 }
 
 } // namespace dagplan::runtime

@@ -5,6 +5,7 @@
 
 #include "Spin.h"
 #include "dagplan/Support/Fail.h"
+#include "dagplan/Support/Threads.h"
 
 #include <algorithm>
 #include <cassert>
@@ -44,9 +45,10 @@ std::optional<Range> claim(std::atomic<uint64_t> &share, bool fromFront) {
 } // namespace
 
 ThreadPool::ThreadPool(int threads) : slots(std::max(threads, 1)) {
+  std::vector<int> processors = allowedProcessors();
   try {
     for (int thread = 1; thread < threads; ++thread)
-      workers.emplace_back([this, thread] { workerLoop(thread); });
+      workers.push_back(startThreadOn(processors, [this, thread] { workerLoop(thread); }));
   } catch (const std::system_error &error) {
     stop();
     fail("cannot start ", threads, " threads: ", error.what());

@@ -8,6 +8,7 @@
 
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/OwningOpRef.h"
+#include "llvm/Support/ThreadPool.h"
 
 namespace dagplan {
 
@@ -18,7 +19,7 @@ public:
   explicit LoadedModule(const GraphOptions &graph);
   /// Reads a file of the plan dialect.
   explicit LoadedModule(const std::string &planIr);
-  LoadedModule(const GraphText &graph, const Sizes &sizes);
+  LoadedModule(const GraphText &graph, const Sizes &sizes, int threads = 0);
 
   mlir::MLIRContext &context() { return mlirContext; }
   mlir::ModuleOp module() { return *graphModule; }
@@ -29,9 +30,10 @@ public:
   void require(mlir::LogicalResult result) const;
 
 private:
-  LoadedModule();
+  explicit LoadedModule(int threads);
 
-  mlir::MLIRContext mlirContext;
+  std::unique_ptr<llvm::ThreadPoolInterface> threadPool;
+  mlir::MLIRContext mlirContext{mlir::MLIRContext::Threading::DISABLED};
   Paths filesRead;
   std::string firstError;
   mlir::OwningOpRef<mlir::ModuleOp> graphModule;

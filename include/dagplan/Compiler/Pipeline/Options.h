@@ -20,6 +20,8 @@ namespace dagplan {
 struct GraphOptions {
   std::vector<std::string> paths;
   std::map<std::string, int64_t> sizes;
+  /// The threads that may work on the graph, or 0 for all available cores.
+  int threads = 0;
 
   /// Adds a size that is written as NAME=INTEGER, or throws an Error.
   void parseSize(const std::string &text);

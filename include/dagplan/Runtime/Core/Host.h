@@ -3,20 +3,13 @@
 
 #pragma once
 
+#include "dagplan/Support/Threads.h"
+
 #include <cstdint>
 #include <string>
 #include <vector>
 
 namespace dagplan::runtime {
-
-constexpr int maxProcessors = 8192;
-
-/// Returns the numbers of the processors in this thread's affinity mask.
-std::vector<int> allowedProcessors();
-
-/// How many processors this thread can use, given its affinity mask and the
-/// quota of its control groups.
-int availableCores();
 
 /// Returns the bytes that all jobs of this process have mapped for their arrays
 /// and tile scratch.

@@ -5,10 +5,11 @@
 #include "CpuTarget.h"
 #include "dagplan/Support/Fail.h"
 #include "dagplan/Support/Files.h"
-#include "dagplan/Support/StagedOutput.h"
+#include "dagplan/Support/MemoryFile.h"
 
 #include "lld/Common/Driver.h"
 #include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/Object/ArchiveWriter.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/raw_ostream.h"
 
@@ -40,13 +41,13 @@ public:
   Pipe() {
     if (pipe2(ends.data(), O_CLOEXEC) != 0)
       fail("cannot link the kernels: ", std::strerror(errno));
-    reading = std::async(std::launch::async, [this] {
-      llvm::SmallVector<char, 0> bytes;
-      if (llvm::Error error =
-              llvm::sys::fs::readNativeFileToEOF(ends[0], bytes))
-        fail("cannot link the kernels: ", llvm::toString(std::move(error)));
-      return std::string(bytes.begin(), bytes.end());
-    });
+    try {
+      reading = std::async(std::launch::async, [this] { return readAll(); });
+    } catch (const std::system_error &error) {
+      close(ends[0]);
+      close(ends[1]);
+      fail("cannot start a thread to link the kernels: ", error.what());
+    }
   }
   Pipe(const Pipe &) = delete;
   Pipe &operator=(const Pipe &) = delete;
@@ -65,9 +66,30 @@ public:
   }
 
 private:
+  std::string readAll() const {
+    llvm::SmallVector<char, 0> bytes;
+    if (llvm::Error error = llvm::sys::fs::readNativeFileToEOF(ends[0], bytes))
+      fail("cannot link the kernels: ", llvm::toString(std::move(error)));
+    return {bytes.begin(), bytes.end()};
+  }
+
   std::array<int, 2> ends{};
   std::future<std::string> reading;
 };
+
+/// One archive in memory spares the file system a file for each kernel.
+MemoryFile archiveOf(const std::map<std::string, const std::string *> &objects) {
+  std::vector<llvm::NewArchiveMember> members;
+  members.reserve(objects.size());
+  for (const auto &[symbol, bytes] : objects)
+    members.emplace_back(llvm::MemoryBufferRef(*bytes, symbol));
+  auto archive = llvm::writeArchiveToBuffer(
+      members, llvm::SymtabWritingMode::NoSymtab, llvm::object::Archive::K_GNU,
+      /*Deterministic=*/true, /*Thin=*/false);
+  if (!archive)
+    fail("cannot link the kernels: ", llvm::toString(archive.takeError()));
+  return {"dagplan-objects", (*archive)->getBuffer()};
+}
 
 } // namespace
 
@@ -85,12 +107,8 @@ void linkKernels(llvm::ArrayRef<CompiledKernel> kernels,
   // If it wrote to a file, lld would take over the process's signal handlers,
   // and crash on a full disk.
   Pipe output;
-  TemporaryFolder work;
-  std::vector<std::string> command{"ld.lld",      "-shared", "--no-undefined",
-                                   "--threads=1", "-o",      output.path()};
-  for (const auto &[symbol, bytes] : objects)
-    writeFile(command.emplace_back(work.path() / (symbol + ".o")), *bytes);
-  command.insert(command.end(), {"--as-needed", systemLibrary("libm.so.6")});
+  MemoryFile input = archiveOf(objects);
+  std::vector<std::string> command{"ld.lld", "-shared", "--no-undefined", "--threads=1", "-o", output.path(), "--whole-archive", input.path(), "--as-needed", systemLibrary("libm.so.6")};
   auto args = llvm::map_to_vector(
       command, [](const std::string &arg) { return arg.c_str(); });
 

@@ -1,16 +1,14 @@
-// Stores each cached object as one file with a checksum, which appears under
-// its name only when it is complete.
+// Stores each cached object as one file with a checksum. A thousand ranks may
+// share the folder over a network, so a lookup or a store opens one path.
 
 #include "ObjectCache.h"
 
-#include "dagplan/Support/Error.h"
-#include "dagplan/Support/Files.h"
 #include "dagplan/Support/Hash.h"
-#include "dagplan/Support/StagedOutput.h"
 
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/Function.h"
 #include "llvm/Support/CachePruning.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
@@ -53,26 +51,36 @@ ObjectCache::ObjectCache(bool isOn)
 std::optional<std::string> ObjectCache::find(const std::string &key) const {
   if (!folder)
     return std::nullopt;
-  auto file = llvm::MemoryBuffer::getFile((*folder / entryName(key)).string());
+  // A volatile file is read and not mapped. Touching a mapping would crash the
+  // process if another host had removed the file.
+  std::string path = *folder / entryName(key);
+  auto file = llvm::MemoryBuffer::getFile(path, /*IsText=*/false,
+                                          /*RequiresNullTerminator=*/true,
+                                          /*IsVolatile=*/true);
   if (!file)
     return std::nullopt;
   auto [sum, object] = (*file)->getBuffer().split('\n');
-  if (sum != checksum(key, object))
-    return std::nullopt;
-  return object.str();
+  if (sum == checksum(key, object))
+    return object.str();
+  // The entry is damaged or still being written. This makes room for a new one.
+  std::error_code ignored;
+  std::filesystem::remove(path, ignored);
+  return std::nullopt;
 }
 
 void ObjectCache::add(const std::string &key, const std::string &object) const {
-  hasGrown = true;
   if (!folder)
     return;
-  // LLVM's writeToOutput would take over signals, and abort on a full disk.
-  try {
-    StagedFile file(*folder / entryName(key));
-    writeFile(file.path(), checksum(key, object) + '\n' + object);
-    file.publish();
-  } catch (const Error &) { // NOLINT(bugprone-empty-catch): it is a later miss
-  }
+  // Of the processes that have compiled the same kernel, only the first writes.
+  std::error_code error;
+  llvm::raw_fd_ostream file((*folder / entryName(key)).string(), error,
+                            llvm::sys::fs::CD_CreateNew);
+  if (error)
+    return;
+  hasGrown = true;
+  file << checksum(key, object) << '\n' << object;
+  file.close();
+  file.clear_error();
 }
 
 Object
