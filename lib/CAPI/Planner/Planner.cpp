@@ -11,7 +11,6 @@
 #include "dagplan/Dialect/Dag/DagOps.h"
 #include "dagplan/Format/PlanFolder.h"
 #include "dagplan/Origin/FindOrigin.h"
-#include "dagplan/Runtime/Core/StartUp.h"
 #include "dagplan/Runtime/Transport/ProcessGroup.h"
 
 using namespace dagplan;
@@ -77,7 +76,8 @@ std::unique_ptr<LoadedModule> loadGraph(const DagplanPlanner &planner,
   if (!planner.text && !planner.constants.empty())
     throw InvalidArgument("constants go with a graph's text; a file has its "
                           "own, in the archive that its field 'data' names");
-  GraphOptions graph{.paths = planner.paths, .threads = planner.threads > 0 ? planner.threads : cores};
+  GraphOptions graph{.paths = planner.paths,
+                     .threads = planner.threads > 0 ? planner.threads : cores};
   try {
     parseWords(planner.words, graph, options);
     for (const auto &[name, value] : planner.options)
@@ -206,9 +206,14 @@ dagplanPlannerSetCommunicator(DagplanPlanner *planner,
 }
 
 DagplanStatus *dagplanPlannerRun(DagplanPlanner *planner, const char *folder) {
+  int cores = 0;
+  if (planner) {
+    planner->report.clear();
+    if (DagplanCommunicator ranks{planner->peers}; ranks.peers)
+      if (DagplanStatus *failure = dagplanCommunicatorCoreShare(&ranks, &cores))
+        return failure;
+  }
   return change(planner, [&](DagplanPlanner &own) {
-    own.report.clear();
-    int cores = own.peers ? runtime::shareOfCores(*own.peers) : 0;
     runtime::CollectiveWork work(own.peers.get());
     std::string report;
     work.run([&] {
