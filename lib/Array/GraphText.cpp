@@ -89,17 +89,16 @@ public:
                               names.isAsWritten ? source.stack : 0});
       if (isNew)
         place->second = names.describe(source);
-      std::string text = jsonObject([&](JsonWriter &own) {
-        own.field("id", idOf(id++));
+      json.object([&] {
+        json.field("id", idOf(id++));
         if (isStored)
-          own.field("stored", true);
+          json.field("stored", true);
         if (!node->label.empty())
-          own.field("label", node->label);
+          json.field("label", node->label);
         if (!place->second.empty())
-          own.field("loc", place->second);
+          json.field("loc", place->second);
+        json.raw(*members);
       });
-      text.resize(text.rfind('}'));
-      json.value(RawJson{concat(text, ",", *members, "}")});
     }
   }
 
@@ -114,10 +113,6 @@ private:
   std::unordered_map<uint32_t, std::unordered_map<std::string, size_t>> ids;
   std::vector<Written> nodes;
 };
-
-std::string withoutBraces(const std::string &object) {
-  return object.substr(1, object.rfind('}') - 1);
-}
 
 } // namespace
 
@@ -171,7 +166,7 @@ std::string Graph::text(const GraphNames &names,
     std::string input = inputNameOf(entry);
     if (entry.kind == Literal && input.empty())
       continue;
-    std::string members = withoutBraces(jsonObject([&](JsonWriter &json) {
+    std::string members = jsonFields([&](JsonWriter &json) {
       if (!input.empty()) {
         json.field("op", "input");
         json.field("name", input);
@@ -196,11 +191,11 @@ std::string Graph::text(const GraphNames &names,
       // Stating every type lets the importer confirm what the rules gave here.
       json.field("shape", *node.extents);
       json.field("dtype", node.dtype);
-    }));
-    if (entry.kind == Message)
-      members += "," + names.messages.at(entry.slot);
-    else if (entry.kind == Operation && !node.fields.empty())
-      members += "," + node.fields;
+      if (entry.kind == Message)
+        json.raw(names.messages.at(entry.slot));
+      else if (entry.kind == Operation && !node.fields.empty())
+        json.raw(node.fields);
+    });
     bool isApart = names.isAsWritten &&
                    (entry.kind == Elementwise || entry.kind == Operation);
     ids[k] = list.add(std::move(members), node, sources[k],
@@ -219,7 +214,7 @@ std::string Graph::text(const GraphNames &names,
         stacks[*ids[operand]] = stacks[*ids[k]];
   }
 
-  return withoutBraces(jsonObject([&](JsonWriter &json) {
+  return jsonFields([&](JsonWriter &json) {
     json.key("kernels").object([&] {
       for (const auto &[kernel, name] : kernels)
         json.field(name, RawJson{kernel});
@@ -229,7 +224,7 @@ std::string Graph::text(const GraphNames &names,
       for (size_t k = 0; k < outputEntries.size(); ++k)
         json.field(names.outputs.at(k), list.idOf(*ids[outputEntries[k]]));
     });
-  }));
+  });
 }
 
 } // namespace dagplan::array

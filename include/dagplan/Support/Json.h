@@ -135,7 +135,7 @@ public:
   }
 
   void null() { raw("null"); }
-  /// Writes a value that is JSON already.
+  /// Writes a value that is JSON already, or the result of `jsonFields`.
   void raw(std::string_view json);
 
   /// Returns the text, once every object and list is closed.
@@ -184,6 +184,12 @@ std::string jsonObject(std::invocable<JsonWriter &> auto &&writeFields,
   JsonWriter json(style);
   json.object([&] { writeFields(json); });
   return json.take();
+}
+
+/// Returns the fields alone, so that they can become part of another object.
+std::string jsonFields(std::invocable<JsonWriter &> auto &&writeFields) {
+  std::string object = jsonObject(writeFields);
+  return object.substr(1, object.size() - 2);
 }
 
 /// A value in a JSON text that is not trusted. It keeps the parsed text alive.
