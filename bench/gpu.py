@@ -80,7 +80,7 @@ def add_programs(root: Path, build: Path, package: Path) -> None:
 def add_cached_plans(root: Path, build: Path, arch: str) -> None:
     (root / "arch.txt").write_text(arch)
     call(
-        *(sys.executable, "-BP", "-m", "gpu_check.time_loop", arch, 0, 22),
+        *(sys.executable, "-BP", "-m", "gpu_check.time_loop", arch, 22),
         PYTHONPATH=f"{build / 'python'}{os.pathsep}{SOURCE / 'bench'}",
         DAGPLAN_CACHE=str(root / "cache"),
         LD_LIBRARY_PATH=str(build / "stand-in"),

@@ -32,6 +32,8 @@ def write_operations(folder: Path) -> None:
     for result in [
         *(builder.elementwise(name, x) for name in ("exp", "log", "tanh", "sqrt", "erf")),
         builder.op("scatter", x, rows, x[rows] * 3.0, combine="add"),
+        # These rows get so many values that a warp shares each.
+        builder.op("scatter", x[:4], builder.constant(np.arange(900) % 3), x[rows], combine="add"),
         builder.op("cumsum", x, axis=0),
         builder.op("argmax", x, axis=0),
         builder.einsum("ij,ij->", x, x),

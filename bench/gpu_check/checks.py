@@ -1,6 +1,7 @@
 """The checks of a bundle, in the order in which they run."""
 
 import json
+import os
 import shutil
 import sys
 from collections.abc import Callable
@@ -15,6 +16,8 @@ import numpy as np
 
 from .cases import Case, CheckError
 from .programs import Programs
+
+NO_GPU = "cannot use the GPU"
 
 
 class SkippedError(Exception):
@@ -55,9 +58,15 @@ class Checks:
         def sanitized(tool: str) -> list[Check]:
             return each("first", f"{tool} of", partial(self.sanitize, tool))
 
+        exchanges = [
+            Check(f"DLPack with {name}", partial(self.exchange, name))
+            for name in ("cupy", "torch", "jax")
+        ]
         return [
             [*each("first", "values of", self.values), Check("Python time loop", self.time_loop)],
-            each("values", "values of", self.values) + each("benchmark", "values of", self.values),
+            each("values", "values of", self.values)
+            + each("benchmark", "values of", self.values)
+            + exchanges,
             *([check] for check in each("benchmark", "time of", self.time)),
             sanitized("memcheck"),
             *([check] for check in each("benchmark", "JAX on", self.time_jax)),
@@ -90,16 +99,38 @@ class Checks:
                 raise SkippedError("compute-sanitizer does not support this device") from error
             raise
 
-    def python(self, module: str, *words: object, **variables: str) -> str:
-        run = [sys.executable, "-P", "-m", f"gpu_check.{module}", *words]
-        return self.programs.run(*run, PYTHONPATH=str(self.root), **variables).strip()
+    def python(self, module: str, *words: object) -> str:
+        """The module sees one GPU, since JAX would take memory on all that it sees."""
+        gpu, visible = self.gpus[0], os.environ.get("CUDA_VISIBLE_DEVICES")
+        # A cluster's modules often put NumPy itself on the caller's path.
+        path = filter(None, [str(self.root), os.environ.get("PYTHONPATH")])
+        return self.programs.run(
+            *(sys.executable, "-P", "-m", f"gpu_check.{module}", *words),
+            PYTHONPATH=os.pathsep.join(path),
+            CUDA_VISIBLE_DEVICES=(
+                str(gpu) if visible is None else "".join(visible.split(",")[gpu : gpu + 1])
+            ),
+            DAGPLAN_CACHE=str(self.root / "cache"),
+            JAX_ENABLE_X64="true",
+            XLA_PYTHON_CLIENT_PREALLOCATE="false",
+        ).strip()
+
+    def with_package(self, module: str, *words: object) -> str:
+        """Runs a module that imports dagplan, and gives it the architecture of the cached plans."""
+        (core,) = (self.root / "dagplan").glob("_core.*.so")
+        if f".{sys.implementation.cache_tag}-" not in core.name:
+            raise CheckError(f"the bundle has {core.name}, which is for another Python")
+        return self.python(module, (self.root / "arch.txt").read_text(), *words)
 
     def time_loop(self) -> str:
-        (module,) = (self.root / "dagplan").glob("_core.*.so")
-        if f".{sys.implementation.cache_tag}-" not in module.name:
-            raise CheckError(f"the bundle has {module.name}, which is for another Python")
-        words = [(self.root / "arch.txt").read_text(), self.gpus[0], self.steps]
-        return self.python("time_loop", *words, DAGPLAN_CACHE=str(self.root / "cache"))
+        return self.with_package("time_loop", self.steps)
+
+    def exchange(self, library: str) -> str:
+        if not find_spec(library):
+            raise SkippedError(f"{library} is not installed")
+        if NO_GPU in (text := self.with_package("exchange", library)):
+            raise SkippedError(text)
+        return ""
 
     def time(self, folder: Path, case: Case) -> str:
         with TemporaryDirectory(dir=self.scratch) as name:
@@ -130,7 +161,7 @@ class Checks:
             inputs, outputs = case.inputs(folder, Path(name)), Path(name, "outputs")
             outputs.mkdir()
             try:
-                found = self.python("xla", folder, inputs, outputs, self.gpus[0], self.steps)
+                found = self.python("xla", folder, inputs, outputs, self.steps)
             except CheckError as error:
                 # That is no fault of dagplan's.
                 raise SkippedError(f"JAX failed: {error}") from error

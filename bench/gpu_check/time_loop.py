@@ -18,6 +18,7 @@ from dagplan.lazy import disk
 
 ROWS, NODES = 300, 12
 MATRIX = np.cos(np.arange(NODES * NODES)).reshape(NODES, NODES) / NODES
+START = np.sin(np.arange(ROWS * NODES) / 7).reshape(ROWS, NODES)
 
 
 def advance(u: Any, v: Any, dt: Any) -> tuple[Any, Any]:
@@ -45,15 +46,17 @@ def portable_key(graph_text: str, *_: object) -> str:
     return hashlib.sha256(re.sub(r'"loc":"[^"]*"', "", graph_text).encode()).hexdigest()
 
 
-def main(arch: str, gpu: str, steps: str) -> None:
+def cached_step(arch: str) -> Any:
     vars(disk)["_key"] = portable_key
     if not find_spec("dagplan._planner"):
         # A cached plan that does not load would be made again, which would hide the reason.
         vars(disk)["suppress"] = lambda *_: nullcontext()
-    step = dagplan.jit(advance, target="cuda", gpu_arch=arch, gpus=[int(gpu)])
-    start = np.sin(np.arange(ROWS * NODES) / 7).reshape(ROWS, NODES)
-    found, energies, seconds = simulate(step, xp.asarray(start), int(steps))
-    expected, expected_energies, _ = simulate(advance, start, int(steps))
+    return dagplan.jit(advance, target="cuda", gpu_arch=arch, gpus=[0])
+
+
+def main(arch: str, steps: str) -> None:
+    found, energies, seconds = simulate(cached_step(arch), xp.asarray(START), int(steps))
+    expected, expected_energies, _ = simulate(advance, START, int(steps))
     np.testing.assert_allclose(energies, expected_energies, 1e-9)
     np.testing.assert_allclose(found, expected, 0, 1e-9)
     print(f"{seconds * 1e6:.0f} us a step")

@@ -21,12 +21,10 @@ from .cases import Case
 MAX_EMBEDDED_BYTES = 32 << 20
 
 
-def main(folder: str, inputs: str, scratch: str, gpu: str, steps: str) -> None:
-    os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
-    os.environ["JAX_ENABLE_X64"] = "true"
+def main(folder: str, inputs: str, scratch: str, steps: str) -> None:
     import jax  # type: ignore[import-not-found, unused-ignore]
 
-    device = jax.devices(os.environ.get("JAX_PLATFORMS", "").partition(",")[0] or "gpu")[int(gpu)]
+    device = jax.devices(os.environ.get("JAX_PLATFORMS", "").partition(",")[0] or "gpu")[0]
     case, graph = Case.load(Path(folder)), graphs.Graph.load(Path(folder, "graph"))
 
     def step(state: graphs.Arrays, constants: graphs.Arrays) -> graphs.Arrays:

@@ -47,9 +47,24 @@ def install_sanitizer(body):
 install_sanitizer("echo Device not supported; exit 9")
 found = run("b.pyz", status=0)
 for name, result in found.items():
-    assert result.startswith("passed") or "check of" in name or "JAX" in name, (name, result)
+    assert result.startswith("passed") or re.search("check of|JAX|DLPack", name), (name, result)
 assert {"Python time loop", "values of two ranks", "memcheck of operations"} < found.keys()
 assert "% of the roofline" in found["time of n-body:5"], found
+
+# A library is found on the caller's path, and its own failure is not counted as dagplan's.
+tests = Path(__file__).parents[2]
+peers = [tests / part / "Inputs" for part in ("Runtime/Cuda", "Array/Cuda", "CudaStandIn")]
+environment |= {"PYTHONPATH": os.pathsep.join(map(str, peers)), "PYTHONDONTWRITEBYTECODE": "1"}
+for fault, status, text in [
+    ("none", 0, "passed: "),
+    ("driver", 0, "skipped: cupy cannot use the GPU: the driver is too old"),
+    ("copy", 1, "an array was copied"),
+    ("value", 1, "Not equal to tolerance"),
+]:
+    environment["FAKE_CUPY"] = fault
+    found = run("b.pyz", "--only", "cupy", status=status)
+    assert text in found["DLPack with cupy"], found
+del environment["PYTHONPATH"]
 
 with zipfile.ZipFile(folder / "b.pyz") as archive:
     archive.extractall(folder / "broken")
@@ -64,13 +79,20 @@ assert len(cached) > 1 and {plan["target"] for plan in cached} == {"cuda"}
 inputs = dict(np.load(file := folder / "broken/cases/000/inputs/rank0.npz"))
 inputs["h"][-1, -1] += 1e-6
 np.savez(file, **inputs)
-(folder / "broken/gpu_check/time_loop.py").write_text("import os; os.kill(os.getpid(), 9)")
+(folder / "broken/gpu_check/time_loop.py").write_text(
+    "import os; print(os.environ['CUDA_VISIBLE_DEVICES'], flush=True); os.kill(os.getpid(), 9)"
+)
 install_sanitizer("echo Invalid __global__ write; exit 9")
 found = run("broken", "--jobs", "1", status=1)
 assert " is wrong in " in found["values of shallow-water:40"], found
 assert found["Python time loop"].startswith("FAILED: died of"), found
 assert found["memcheck of two ranks"] == "FAILED: exit 9\nInvalid __global__ write", found
 assert found["values of wave:2:3"] == found["values of n-body:5"] == "passed: ", found
+
+# Python sees only the chosen GPU, whose number counts among those that a scheduler left visible.
+environment["CUDA_VISIBLE_DEVICES"] = "5,7"
+found = run("broken", "--only", "time loop", "--gpus", "1", status=1)
+assert found["Python time loop"].endswith("\n7"), found
 
 # The checks that are cut short, or never reached, are in the report too.
 install_sanitizer("kill -TERM $PPID; exec /bin/sleep 100")
