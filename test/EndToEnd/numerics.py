@@ -108,6 +108,15 @@ def constant_and_input():
     return builder
 
 
+def gather_under_rounded_condition():
+    """Row 335 is chosen only if the product fuses, and then it must have the gathered value."""
+    builder = Builder()
+    gathered = builder.input(np.arange(640.0))[builder.constant(np.arange(640) ** 2 % 640)]
+    condition = [">", ["-", ["*", "i0", 0.1], 33.5], 0.0]
+    builder.output(builder.map(["if", condition, "$0", -1.0], gathered))
+    return builder
+
+
 with np.errstate(all="ignore"):
     for cpu in CPUS[:1] if arguments.gpus else CPUS:
         for make in cancelling_products, signed_zeros, sparse_products, long_product:
@@ -121,6 +130,7 @@ with np.errstate(all="ignore"):
         jump = results(cancelling_products(), *fast)["jump"]
         assert jump.any() and np.abs(jump).max() < 1e-9
     assert np.signbit(results(signed_zeros(), *fast)["out0"][1])
+    assert results(gather_under_rounded_condition(), *fast)["out0"][335] in (-1, 335**2 % 640)
     sparse = sparse_products()
     exact, skipping = (results(sparse, *options)["rows"] for options in ([], fast))
     assert np.isnan(skipping).sum() < np.isnan(exact).sum()

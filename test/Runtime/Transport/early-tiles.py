@@ -26,7 +26,7 @@ def gather(job, source, rows):
     return job.map(["at", 0, "$1", "i1"], lambda a, i: a[i[:, 0]], source, table)
 
 
-def build(seed, rows, touched, dtype="float64", guarded=True):
+def build(seed, rows, touched, dtype="float64", guarded=True, condition="$0"):
     """Two stages of a solver on two ranks, in which the rows `touched` take a flux from a halo.
 
     All values are small integers, so sums are exact. The flux of a halo of zeros is a NaN.
@@ -43,7 +43,7 @@ def build(seed, rows, touched, dtype="float64", guarded=True):
             flux = gather(job, halo, draw.integers(0, HALO_ROWS, rows))
             if guarded:
                 operands = constant(job, rank, mask), flux, u
-                flux = job.map(["if", "$0", "$1", "$2"], np.where, *operands)
+                flux = job.map(["if", condition, "$1", "$2"], np.where, *operands)
             matrix = constant(job, rank, draw.integers(1, 3, (COLUMNS, COLUMNS)).astype(dtype))
             terms = product(job, u, matrix), product(job, flux, matrix)
             states[rank] = job.map(["+", "$0", "$1"], np.add, *terms)
@@ -95,3 +95,8 @@ for job in build(0, 640, range(0, 640, 7)), build(0, 640, [], guarded=False):
 job = build(0, 640, [3], dtype="int64")
 job.plan()
 job.run("--message-delay", 0.01)
+
+# A kernel may round this condition otherwise than the planner, so no tile is sure to be early.
+job = build(0, 640, range(336, 640), condition=[">", ["-", ["*", "i0", 0.1], 33.5], 0.0])
+job.plan("--math", "fast")
+assert not early_actions(job)

@@ -19,6 +19,10 @@ std::optional<std::string> evaluateConstants(const Expr &expr,
                                              llvm::ArrayRef<int64_t> shape,
                                              mlir::ValueRange operands);
 
+/// Whether every kernel computes the bits that `evaluateConstants` does. With
+/// arithmetic on floats, that depends on the processor and on fast math.
+bool isPredictable(const Instr &instr);
+
 /// Creates a constant with the value of `map`, if that reads only constants and
 /// is not much larger than they are. Otherwise it returns null.
 mlir::Value foldToConstant(dag::MapOp map);

@@ -104,6 +104,9 @@ const IndexTable *Views::tabulate(MapBuilder &scalars, InstrId value) {
     if (!(scalars.loopsOf(value) & dag::axisBit(int64_t(axis))))
       extent = 1;
   MapBody body = scalars.body(scalars.cast(value, DType::Int32));
+  // A table must agree with the kernels that still compute the same value.
+  if (!llvm::all_of(body.expr.instrs, isPredictable))
+    return nullptr;
   MLIRContext *context = block.getParentOp()->getContext();
   std::vector<const void *> key{
       dag::ExprAttr::get(context, body.expr).getAsOpaquePointer(),

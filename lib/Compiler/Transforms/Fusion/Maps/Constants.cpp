@@ -50,6 +50,13 @@ std::optional<std::string> evaluateConstants(const Expr &expr,
   return scalar::evaluate(expr, shape, arrays, maxWork);
 }
 
+bool isPredictable(const Instr &instr) {
+  return !isInexact(instr.type) ||
+         llvm::is_contained({Opcode::Const, Opcode::Operand, Opcode::At,
+                             Opcode::Cast, Opcode::Select},
+                            instr.op);
+}
+
 Value foldToConstant(dag::MapOp map) {
   // The result must be tiny or about as large as the operands, so that a small
   // table is never expanded into a large array.

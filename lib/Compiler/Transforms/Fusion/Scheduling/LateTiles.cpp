@@ -29,7 +29,8 @@ InstrId whereLate(MapBuilder &scalars, dag::MapOp map,
     Instr instr = scalars[id];
     Value array = instr.op == Opcode::At ? scalars.arrayOf(instr) : nullptr;
     isConstant[id] =
-        instr.op != Opcode::Var && (!array || constantArray(array)) &&
+        instr.op != Opcode::Var && isPredictable(instr) &&
+        (!array || constantArray(array)) &&
         llvm::all_of(instr.args, [&](InstrId arg) { return isConstant[arg]; });
     if (array && isLate(array))
       late[id] = always;
@@ -87,7 +88,8 @@ private:
 std::optional<llvm::BitVector> findLateTiles(ArrayRef<RowMap> maps,
                                              int64_t tileRows,
                                              function_ref<bool(Value)> isLate) {
-  TileMarker marker(dag::shapeOf(maps[0].first->getResult(0))[maps[0].second], tileRows);
+  TileMarker marker(dag::shapeOf(maps[0].first->getResult(0))[maps[0].second],
+                    tileRows);
   // This says for each map whether it may be late even in an unmarked tile.
   DenseMap<Operation *, bool> isLateAnywhere;
   auto readsLate = [&](Value array) {
