@@ -47,6 +47,28 @@ builder.output(neighbours(f, subtract_line_maximum(f, x), "periodic"))
 assert check(builder, "native")["arena_bytes"] < x.value.nbytes / 4
 assert "wavefront" in dagplan("explain", FOLDER / "graph", "--node", x.node["id"]).stdout
 
+
+def blur(x):
+    for _ in range(3):
+        x = x + x.roll(1, 0) + x.roll(-1, 0) + x.roll(1, 1)
+    return x
+
+
+# In the first tiles a late stage has nothing to do, and its ring holds what another group left in
+# the scratch. None of that may serve as an index, or as the bound of a sum.
+WINDOW_SUM = ["reduce", "sum", [["r0", 0, 40]], ["at", 0, ["+", ["at", 1, "i0"], "r0"]]]
+PREFIX_SUM = ["reduce", "sum", [["r0", 0, ["at", 1, "i0"]]], ["at", 0, "r0"]]
+for lookup in WINDOW_SUM, PREFIX_SUM:
+    builder = graphs.Builder()
+    x = blur(builder.input(whole((100, 2100))))
+    count = ["reduce", "sum", [["r0", 0, 2100]], ["if", [">", ["at", 0, "i0", "r0"], 400], 1, 0]]
+    index = builder.map(["%", count, 8], x, shape=[100])
+    builder.output(builder.map(lookup, builder.input(whole((48,))), index, shape=[100]))
+    builder.output(blur(builder.input(whole((64, 6000)) + 10)))
+    plan(builder)
+    expected = graphs.run(builder.graph, builder.inputs)
+    compare(builder.graph, execute("--threads", 1, "--steps", 2), expected)
+
 # An unrolled recurrence along the last axis needs neither of its stacks.
 builder = graphs.Builder()
 x = builder.input(whole((70, 80, 12)))

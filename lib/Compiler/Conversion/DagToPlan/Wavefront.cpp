@@ -33,6 +33,9 @@ int64_t extentOf(GridCut cut, ArrayRef<int64_t> shape) {
 }
 
 void findReads(GridStage &grid) {
+  grid.hasVaryingBounds =
+      Reads(grid.body.expr, grid.body.operands, grid.stage.shape())
+          .boundLoops != 0;
   for (GridCut cut : {Planes, Strips}) {
     bool isCut = grid.canCut(cut);
     if (isCut)
@@ -118,8 +121,9 @@ private:
           continue;
         const Shift &shift = shifts[cut];
         // A read whose value is discarded may find anything in the ring. An
-        // integer could then be an index that is out of range.
-        if (!shift.isNear ||
+        // integer could then be an index that is out of range, and any number
+        // could be the bound of a loop that never ends.
+        if (!shift.isNear || grid.hasVaryingBounds ||
             (isInteger(dag::dtypeOf(array)) && !readsOwnElement(grid, array)) ||
             (own.wraps && extentOf(cut, dag::shapeOf(array)) != extent))
           return false;
@@ -202,7 +206,10 @@ private:
         producer.warmUp =
             std::max(producer.warmUp,
                      member.warmUp + llvm::divideCeilSigned(age, count));
-        wavefront.rings[array] = planesInUse(array);
+        // The address in a ring of one plane is constant, so a load from it may
+        // be hoisted out of a loop without trips, and find a wild index.
+        wavefront.rings[array] = std::max<int64_t>(
+            planesInUse(array), isInteger(dag::dtypeOf(array)) ? 2 : 1);
       }
     }
     wavefront.firstPlane = front.lo;

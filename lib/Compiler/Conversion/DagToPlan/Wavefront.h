@@ -23,6 +23,8 @@ struct GridStage {
   fusion::MapBody body;
   /// The shifts at which it reads each array, for each cut.
   llvm::MapVector<mlir::Value, std::array<Shift, 2>> reads;
+  /// Whether the bounds of a reduction differ from element to element.
+  bool hasVaryingBounds = false;
   /// Its arithmetic, and how much is added to that if its vectors cannot run on
   /// from one line to the next, or if it has none.
   double work = 0, idleLanes = 0, scalarWork = 0;

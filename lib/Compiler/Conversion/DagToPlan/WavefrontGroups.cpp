@@ -132,10 +132,12 @@ private:
     };
     lo = nest.binary(Opcode::Max, lo, bound(reach.indices.lo));
     hi = nest.binary(Opcode::Min, hi, bound(reach.indices.hi));
-    InstrId counter = kernel.loop(nest.binary(Opcode::Sub, hi, lo), maxTrips);
+    // A counter that can only be 0 would fold away. The loads would then leave
+    // their loop, and run on an unwritten ring when it has no trips.
+    InstrId counter = kernel.loop(nest.binary(Opcode::Sub, hi, lo),
+                                  std::max<int64_t>(maxTrips, 2));
     int64_t extent = shape[*axisOf(cut, shape)];
-    // A load may be hoisted out of a loop without trips, so the index must be
-    // valid even then.
+    // The clamp tells the simplifier how large the index can be.
     positions[cut] =
         nest.add(reach.wraps ? lo : nest.clamp(lo, extent), counter);
     return reach.wraps ? nest.binaryWith(Opcode::Mod, positions[cut], extent)
