@@ -184,8 +184,7 @@ format::KernelFunction ExternCalls::functionOf(dag::KernelOp kernel) {
   codegen::compileKernels(code, *createTarget({}), /*useCache=*/false,
                           folder.path(), plan);
   function =
-      libraries
-          .emplace_back(loadKernelLibrary(folder.path() / entry.library))
+      libraries.emplace_back(loadKernelLibrary(folder.path() / entry.library))
           .find<format::KernelFunction>(entry.symbol);
   return function;
 }

@@ -54,9 +54,9 @@ SharedLibrary loadKernelLibrary(const std::filesystem::path &file) {
       inPlace && *inPlace)
     return {uniqueSpelling(file), flags};
   MemoryFile copy("dagplan-kernels", readFile(file));
-  return withErrorContext([&] { return file.string(); }, [&] {
-    return SharedLibrary(uniqueSpelling(copy.path()), flags);
-  });
+  return withErrorContext(
+      [&] { return file.string(); },
+      [&] { return SharedLibrary(uniqueSpelling(copy.path()), flags); });
 }
 
 } // namespace dagplan

@@ -116,7 +116,7 @@ def _check_planning_flags(flags: dict[str, Any]) -> None:
         planning.setdefault("target", "cuda")
     with TemporaryDirectory(prefix="dagplan-") as folder:
         options = planner_options(planning | {"no_cache": True})
-        _planner.plan([], _EMPTY_GRAPH, {}, {}, options, None, os.fsencode(Path(folder, "plan")))
+        _planner.plan([], _EMPTY_GRAPH, {}, {}, options, 1, None, os.fsencode(Path(folder, "plan")))
 
 
 def _prepare(arguments: list[str]) -> list[str]:

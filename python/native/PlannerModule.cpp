@@ -43,8 +43,8 @@ std::string plan(const std::vector<nb::bytes> &paths,
                  const std::optional<nb::bytes> &text,
                  const std::map<std::string, DenseArray> &constants,
                  const std::map<std::string, int64_t> &sizes,
-                 const std::map<std::string, OptionValue> &options,
-                 int threads, const Communicator *communicator, const nb::bytes &folder) {
+                 const std::map<std::string, OptionValue> &options, int threads,
+                 const Communicator *communicator, const nb::bytes &folder) {
   DagplanPlanner *planner = nullptr;
   check(dagplanPlannerCreate(&planner));
   Handle<DagplanPlanner, dagplanPlannerDestroy> owner(planner);
@@ -93,8 +93,9 @@ NB_MODULE(_planner, module) {
   // LLVM's static objects must outlast a daemon thread's planning.
   Py_AtExit([] { forkGate().lock(); });
   module.def("plan", plan, nb::arg("paths"), nb::arg("text").none(),
-             nb::arg("constants"), nb::arg("sizes"), nb::arg("options"), nb::arg("threads"),
-             nb::arg("communicator").none(), nb::arg("folder"));
+             nb::arg("constants"), nb::arg("sizes"), nb::arg("options"),
+             nb::arg("threads"), nb::arg("communicator").none(),
+             nb::arg("folder"));
   module.def("explain", explain, nb::arg("folder"), nb::arg("profile").none(),
              nb::arg("title").none(), nb::arg("page"));
   module.def("diagnose", diagnose, nb::arg("step"), nb::arg("text").none(),

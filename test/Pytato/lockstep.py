@@ -39,7 +39,7 @@ def new_planner():
 
 
 def check_works(planner):
-    assert planner.call(compile_arrays(planner, ring(), "f", F), [], F)[0][0] == before
+    assert planner.call(compile_arrays(planner, ring(), "f", F), [], (), F)[0][0] == before
     assert evaluate(planner, ring(2.0))["y"][0] == 2 * before
 
 
@@ -65,12 +65,12 @@ for is_planned in False, True:
 planner = new_planner()
 for peer, twin in [(k, planner.identities.add("swap")) for k in (rank - 1, rank + 1) if 0 <= k < 4]:
     plan = compile_arrays(planner, {"y": exchange(data(own), peer, peer, "halo")}, "swap", twin)
-    assert planner.call(plan, [], twin)[0][0] == peer
+    assert planner.call(plan, [], (), twin)[0][0] == peer
 
 # In a later call, the ranks reach different functions or plans, or only one needs a new plan.
 ODD_CALLS = [
-    (lambda planner, other: planner.call(other, [], G), "called g"),
-    (lambda planner, other: planner.call(other, [], F), "different plans"),
+    (lambda planner, other: planner.call(other, [], (), G), "called g"),
+    (lambda planner, other: planner.call(other, [], (), F), "different plans"),
     (lambda planner, _: compile_arrays(planner, ring(), "f", F), "different plans"),
     (lambda planner, _: evaluate(planner, ring()), "called freeze"),
 ]
@@ -80,10 +80,10 @@ for odd_one, words in ODD_CALLS:
     # A rank that is still planning would hear of the fault there.
     comm.barrier()
     with refused(words):
-        odd_one(planner, other) if rank == 0 else planner.call(plan, [], F)
+        odd_one(planner, other) if rank == 0 else planner.call(plan, [], (), F)
         # Rank 2 may have finished its step, with the right data, before it could hear of that.
         assert rank == 2
-        planner.call(plan, [], F)
+        planner.call(plan, [], (), F)
 
 # A rank fails before the plan of a call, and does nothing more, or goes on to the next call.
 for is_planned in False, True:
@@ -96,7 +96,7 @@ for is_planned in False, True:
         if rank != 0 or goes_on:
             with refused("out of step"):
                 for _ in range(2 if rank == 2 else 1):
-                    planner.call(plan or compile_arrays(planner, ring(), "f", F), [], F)
+                    planner.call(plan or compile_arrays(planner, ring(), "f", F), [], (), F)
 
 planner = new_planner()
 if rank == 0:

@@ -89,7 +89,7 @@ def check_ranks():
 
     # More plans are alive at once than MPICH has communicators for, if each takes three.
     plans = [compile_arrays(planner, swap(1, k), "f", F) for k in range(700)]
-    assert all(planner.call(plan, [], F)[0][0] == 2 * (peer + 1) for plan in plans)
+    assert all(planner.call(plan, [], (), F)[0][0] == 2 * (peer + 1) for plan in plans)
     del plans
 
     # The ranks' plans differ in size, so each drops others.

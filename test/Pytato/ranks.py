@@ -48,7 +48,7 @@ ring = {
 plan = compile_arrays(
     planner, dict(sorted(ring.items(), reverse=rank == 1)), "ring", Identity("ring")
 )
-values = planner.call(plan, [], Identity("ring"))
+values = planner.call(plan, [], (), Identity("ring"))
 results = dict(zip(plan.function.outputs, values, strict=True))
 assert results["up"][0] == before and results["down"][0] == 10 * after
 

@@ -103,8 +103,9 @@ private:
     if (planner.plan && !format::isPlanFolder(folders.front())) {
       folders = {temporary.emplace().path() / "plan"};
       create_directory(folders.front());
-      graphFiles = planner.plan(options.paths, folders.front(), checks,
- options.job.threads > 0 ? options.job.threads : cores);
+      graphFiles =
+          planner.plan(options.paths, folders.front(), checks,
+                       options.job.threads > 0 ? options.job.threads : cores);
     } else if (!options.planningOption.empty()) {
       fail(options.planningOption, " applies to a graph, and ",
            options.paths.front(), " is a plan already");

@@ -61,7 +61,9 @@ void addPlanCommand(CLI::App &app) {
       ->required();
   addPlanFlags(command, options->plan, OptionScope::Apart);
   command.get_option("--summaries")->needs("--apart");
-  command.add_option("--threads", options->graph.threads, "Threads that plan (default: all cores)")
+  command
+      .add_option("--threads", options->graph.threads,
+                  "Threads that plan (default: all cores)")
       ->check(CLI::Range(1, 4096).description(""));
   command.add_flag("--json", options->json, "Print one JSON object");
   command.callback([options] { planCommand(*options); });
@@ -89,7 +91,8 @@ GraphPlanner plannerForRun() {
             addPlanFlags(command, options->plan, OptionScope::Plan);
           },
           [options](const std::vector<std::string> &paths,
-                    const std::filesystem::path &folder, bool keepsGraph, int threads) {
+                    const std::filesystem::path &folder, bool keepsGraph,
+                    int threads) {
             options->graph.threads = threads;
             options->plan.withGraph |= keepsGraph;
             options->graph.paths = paths;

@@ -19,7 +19,9 @@ std::string describe(const Diagnostic &diagnostic) {
 
 } // namespace
 
-LoadedModule::LoadedModule(int threads) : threadPool(std::make_unique<PlanningThreads>(threads > 0 ? threads : availableCores())) {
+LoadedModule::LoadedModule(int threads)
+    : threadPool(std::make_unique<PlanningThreads>(
+          threads > 0 ? threads : availableCores())) {
   mlirContext.setThreadPool(*threadPool);
   mlirContext.loadDialect<plan::PlanDialect>();
   mlirContext.printOpOnDiagnostic(false);
@@ -34,18 +36,21 @@ LoadedModule::LoadedModule(int threads) : threadPool(std::make_unique<PlanningTh
   });
 }
 
-LoadedModule::LoadedModule(const GraphOptions &graph) : LoadedModule(graph.threads) {
+LoadedModule::LoadedModule(const GraphOptions &graph)
+    : LoadedModule(graph.threads) {
   graphModule = importGraph(mlirContext, graph.paths, graph.sizes, &filesRead);
   require(success(static_cast<bool>(graphModule)));
 }
 
-LoadedModule::LoadedModule(const GraphText &graph, const Sizes &sizes, int threads)
+LoadedModule::LoadedModule(const GraphText &graph, const Sizes &sizes,
+                           int threads)
     : LoadedModule(threads) {
   graphModule = importGraph(mlirContext, graph, sizes);
   require(success(static_cast<bool>(graphModule)));
 }
 
-LoadedModule::LoadedModule(const std::string &planIr) : LoadedModule(/*threads=*/0) {
+LoadedModule::LoadedModule(const std::string &planIr)
+    : LoadedModule(/*threads=*/0) {
   graphModule = readMlir(mlirContext, planIr);
   require(success(static_cast<bool>(graphModule)));
 }

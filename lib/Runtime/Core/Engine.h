@@ -38,8 +38,8 @@ public:
                        std::span<char> bytes) {
     read(id, step, 0, bytes);
   }
-  /// Keeps the value of each state, for when the step counter changes by `steps`
-  /// without a step.
+  /// Keeps the value of each state, for when the step counter changes by
+  /// `steps` without a step.
   virtual void skipSteps(int64_t steps) = 0;
 
   /// These serve Rank's functions for arrays on GPUs. The first three throw on

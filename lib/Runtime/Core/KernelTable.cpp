@@ -28,7 +28,7 @@ KernelTable::KernelTable(const format::PlanFolder &folder) {
     }
     if (!libraries.contains(kernel.library))
       libraries.try_emplace(kernel.library,
-loadKernelLibrary(folder.path() / kernel.library));
+                            loadKernelLibrary(folder.path() / kernel.library));
     functions.push_back(libraries.at(kernel.library)
                             .find<format::KernelFunction>(kernel.symbol));
   }

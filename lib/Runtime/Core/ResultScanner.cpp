@@ -55,7 +55,8 @@ std::vector<CarriedResult> carriedResults(const RankPlan &plan) {
     const auto *copy = std::get_if<Copy>(lastWriters[id]);
     auto state = states.find(copy ? copy->from : id);
     if (state != states.end() &&
-        (copy ? !lastWriters[copy->from] : state->second.next == id || !lastWriters[id]))
+        (copy ? !lastWriters[copy->from]
+              : state->second.next == id || !lastWriters[id]))
       carried.push_back({id, state->second.next, state->second.input});
   }
   return carried;

@@ -48,7 +48,8 @@ ThreadPool::ThreadPool(int threads) : slots(std::max(threads, 1)) {
   std::vector<int> processors = allowedProcessors();
   try {
     for (int thread = 1; thread < threads; ++thread)
-      workers.push_back(startThreadOn(processors, [this, thread] { workerLoop(thread); }));
+      workers.push_back(
+          startThreadOn(processors, [this, thread] { workerLoop(thread); }));
   } catch (const std::system_error &error) {
     stop();
     fail("cannot start ", threads, " threads: ", error.what());

@@ -28,12 +28,14 @@ public:
                 job.workers,
                 messages,
                 job.options.profile,
-                resultScanner.get(), tasks},
+                resultScanner.get(),
+                tasks},
         taskSeconds(plan.actions.size()), borrowsArena(job.borrowsArena) {
     tasks.resize(plan.actions.size());
     for (size_t k = tasks.size(); k-- > 0;)
-      tasks[k] = std::visit(
-          [&](const auto &kind) { return makeTask(context, kind); }, plan.actions[k]);
+      tasks[k] =
+          std::visit([&](const auto &kind) { return makeTask(context, kind); },
+                     plan.actions[k]);
   }
 
   bool isMovable(BufferId id) const override { return memory.isMovable(id); }

@@ -153,7 +153,8 @@ void CpuMemory::moveArena(char *start) {
 void CpuMemory::skipSteps(int64_t steps) {
   for (std::vector<char *> &cycle : cycles) {
     int64_t length = std::ssize(cycle);
-    std::ranges::rotate(cycle, cycle.begin() + (length - steps % length) % length);
+    std::ranges::rotate(cycle,
+                        cycle.begin() + (length - steps % length) % length);
   }
 }
 

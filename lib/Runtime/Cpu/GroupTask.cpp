@@ -24,7 +24,8 @@ struct Call {
 /// The launches of a group, with their arguments.
 class CallTable {
 public:
-  CallTable(const TaskContext &context, const Group &group, const EarlyTiles *early = nullptr)
+  CallTable(const TaskContext &context, const Group &group,
+            const EarlyTiles *early = nullptr)
       : memory(context.memory) {
     std::vector<size_t> starts;
     for (const Launch &launch : group.launches) {
@@ -119,9 +120,8 @@ public:
 
   bool run(int64_t step) override {
     table.refresh(step);
-    runRange(table, 0, group.tiles, step, [&](int64_t tile) {
-      return tile >= earlyEnd || !isEarly[tile];
-    });
+    runRange(table, 0, group.tiles, step,
+             [&](int64_t tile) { return tile >= earlyEnd || !isEarly[tile]; });
     earlyEnd = 0;
     return true;
   }
@@ -131,14 +131,17 @@ public:
     earlyTable.emplace(context, group, &early);
     isEarly.resize(group.tiles);
     for (size_t k = 0; k < early.runs.size(); k += 2)
-      std::fill(isEarly.begin() + early.runs[k], isEarly.begin() + early.runs[k + 1], true);
+      std::fill(isEarly.begin() + early.runs[k],
+                isEarly.begin() + early.runs[k + 1], true);
     std::vector<int64_t> receives;
     for (const Action *action = &context.plan.actions[early.group];
          std::get_if<EarlyTiles>(action) != &early; --action)
       if (const auto *wait = std::get_if<Wait>(action);
-          wait && context.plan.messages[wait->message].direction == Direction::Receive)
+          wait &&
+          context.plan.messages[wait->message].direction == Direction::Receive)
         receives.push_back(wait->message);
-    return makeTaskOf([this, receives](int64_t step) { runEarly(receives, step); });
+    return makeTaskOf(
+        [this, receives](int64_t step) { runEarly(receives, step); });
   }
 
   void describe(ActionProfile &profile) const override {
@@ -161,16 +164,21 @@ private:
   void runEarly(std::span<const int64_t> receives, int64_t step) {
     constexpr int64_t pollsPerBatch = 4;
     earlyTable->refresh(step);
-    auto isDone = [&](int64_t message) { return context.messages.isDone(message); };
+    auto isDone = [&](int64_t message) {
+      return context.messages.isDone(message);
+    };
     earlyEnd = 0;
     while (earlyEnd < group.tiles && !std::ranges::all_of(receives, isDone)) {
-      int64_t end = std::min(earlyEnd + pollsPerBatch * tilesPerPoll * threads, group.tiles);
-      runRange(*earlyTable, earlyEnd, end, step, [&](int64_t tile) { return isEarly[tile]; });
+      int64_t end = std::min(earlyEnd + pollsPerBatch * tilesPerPoll * threads,
+                             group.tiles);
+      runRange(*earlyTable, earlyEnd, end, step,
+               [&](int64_t tile) { return isEarly[tile]; });
       earlyEnd = end;
     }
   }
 
-  void runRange(const CallTable &calls, int64_t first, int64_t last, int64_t step, auto isWanted) {
+  void runRange(const CallTable &calls, int64_t first, int64_t last,
+                int64_t step, auto isWanted) {
     bool polls = context.messages.hasMessagesInFlight();
     int64_t tilesSincePoll = 0;
     std::ranges::fill(nextTiles, 0);
@@ -202,7 +210,8 @@ private:
           table.calls[k].function(table.calls[k].args, scratch, first - back);
   }
 
-  void runTile(std::span<const Call> calls, int64_t tile, int thread, char *scratch, int64_t step) {
+  void runTile(std::span<const Call> calls, int64_t tile, int thread,
+               char *scratch, int64_t step) {
     if (context.profile && (tile + step) % samplingPeriod == 0)
       runTimed(calls, tile, thread);
     else
@@ -246,8 +255,10 @@ std::unique_ptr<Task> makeTask(const TaskContext &context, const Group &group) {
   return std::make_unique<GroupTask>(context, group);
 }
 
-std::unique_ptr<Task> makeTask(const TaskContext &context, const EarlyTiles &early) {
-  return static_cast<GroupTask &>(*context.tasks[early.group]).makeEarlyTask(early);
+std::unique_ptr<Task> makeTask(const TaskContext &context,
+                               const EarlyTiles &early) {
+  return static_cast<GroupTask &>(*context.tasks[early.group])
+      .makeEarlyTask(early);
 }
 
 } // namespace dagplan::runtime

@@ -64,8 +64,9 @@ std::vector<PackedLocation> locationsOfActions(const runtime::Rank &rank,
       actions.push_back(
           locationOf(Activity::Kernel, kernelName(index, profiles.at(index))));
     else if (const auto *early = std::get_if<EarlyTiles>(&action))
-      actions.push_back(locationOf(
-          Activity::Kernel, kernelName(early->group, profiles.at(early->group))));
+      actions.push_back(
+          locationOf(Activity::Kernel,
+                     kernelName(early->group, profiles.at(early->group))));
     else
       actions.push_back(locationOf(
           Activity::Action, concat(index, " (", actionName(action), ")")));

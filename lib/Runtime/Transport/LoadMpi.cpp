@@ -32,7 +32,8 @@ constexpr int mpiLoadFlags = RTLD_NOW | RTLD_GLOBAL | RTLD_NODELETE;
 fs::path installPrefix() {
   Dl_info info{};
   link_map *own = nullptr;
-  dladdr1(&mpiLoadFlags, &info, reinterpret_cast<void **>(&own), RTLD_DL_LINKMAP);
+  dladdr1(&mpiLoadFlags, &info, reinterpret_cast<void **>(&own),
+          RTLD_DL_LINKMAP);
   return fs::canonical(*own->l_name ? own->l_name : "/proc/self/exe")
       .parent_path()
       .parent_path();
@@ -64,8 +65,9 @@ SharedLibrary loadPluginFor(const LoadedLibrary &library) {
 /// Returns the folder in which the MPI is installed whose launcher has started
 /// this process, perhaps by way of some scripts.
 std::optional<fs::path> prefixOfLauncher() {
-  constexpr std::array launchers{"orterun", "orted", "prterun", "prte", "prted",
-                                 "hydra_pmi_proxy", "mpiexec.hydra"};
+  constexpr std::array launchers{"orterun",      "orted", "prterun",
+                                 "prte",         "prted", "hydra_pmi_proxy",
+                                 "mpiexec.hydra"};
   constexpr int maxAncestors = 8;
   pid_t process = getppid();
   for (int k = 0; k < maxAncestors && process > 1; ++k) {
@@ -95,15 +97,19 @@ std::vector<std::string> candidatesFor(std::string_view mpi) {
   uname(&machine);
   if (std::optional<fs::path> prefix = prefixOfLauncher())
     for (const std::string &folder :
-         {"lib"s, "lib64"s, "lib/release"s, concat("lib/", machine.machine, "-linux-gnu")})
+         {"lib"s, "lib64"s, "lib/release"s,
+          concat("lib/", machine.machine, "-linux-gnu")})
       for (const std::string &name : names)
         if (fs::path path = *prefix / folder / name; exists(path))
           paths.push_back(path);
-  if (const char *cray = std::getenv("CRAY_MPICH_DIR"); cray && mpi == "mpich") {
+  if (const char *cray = std::getenv("CRAY_MPICH_DIR");
+      cray && mpi == "mpich") {
     std::error_code missing;
-    for (const fs::path &path : fs::directory_iterator(fs::path(cray) / "lib", missing))
+    for (const fs::path &path :
+         fs::directory_iterator(fs::path(cray) / "lib", missing))
       if (std::string name = path.filename(); name.starts_with("libmpi_") &&
-          name.ends_with(".so.12") && !name.starts_with("libmpi_gtl"))
+                                              name.ends_with(".so.12") &&
+                                              !name.starts_with("libmpi_gtl"))
         paths.push_back(path);
   }
   paths.insert(paths.end(), names.begin(), names.end());
@@ -120,9 +126,11 @@ LoadedLibrary loadMpi(std::string_view mpi) {
     LoadedLibrary library{path, dlopen(path.c_str(), RTLD_NOW)};
     if (library.handle && abiOf(library) == mpi)
       return library;
-    faults += concat("; ", library.handle ? path + " is another library" : dlerror());
+    faults +=
+        concat("; ", library.handle ? path + " is another library" : dlerror());
   }
-  fail("cannot load ", mpi, faults, "; name its library in DAGPLAN_MPI_LIBRARY");
+  fail("cannot load ", mpi, faults,
+       "; name its library in DAGPLAN_MPI_LIBRARY");
 }
 
 } // namespace
@@ -130,8 +138,8 @@ LoadedLibrary loadMpi(std::string_view mpi) {
 std::unique_ptr<Communicator> startMpi(const std::string &mpi,
                                        double timeoutSeconds) {
   return std::unique_ptr<Communicator>(
-      loadPluginFor(loadMpi(mpi)).find<StartMpiFunction>("dagplanStartMpi")(
-          timeoutSeconds));
+      loadPluginFor(loadMpi(mpi))
+          .find<StartMpiFunction>("dagplanStartMpi")(timeoutSeconds));
 }
 
 std::unique_ptr<Communicator> joinMpi(int handle, double timeoutSeconds) {
@@ -139,12 +147,14 @@ std::unique_ptr<Communicator> joinMpi(int handle, double timeoutSeconds) {
   static const SharedLibrary *plugin = [] {
     for (const LoadedLibrary &library : librariesThatDefine(isInitialised)) {
       int initialised = 0;
-      reinterpret_cast<int (*)(int *)>(library.find(isInitialised))(&initialised);
+      reinterpret_cast<int (*)(int *)>(library.find(isInitialised))(
+          &initialised);
       if (initialised && !abiOf(library).empty())
         return new SharedLibrary(loadPluginFor(library));
     }
-    fail("this process has initialised neither Open MPI nor an MPI with MPICH's "
-         "ABI");
+    fail(
+        "this process has initialised neither Open MPI nor an MPI with MPICH's "
+        "ABI");
   }();
   return std::unique_ptr<Communicator>(
       plugin->find<JoinMpiFunction>("dagplanJoinMpi")(handle, timeoutSeconds));

@@ -46,8 +46,8 @@ public:
       if (auto buffer = dyn_cast<BufferOpInterface>(op))
         addBuffer(buffer);
       llvm::TypeSwitch<Operation *>(&op)
-          .Case<InputOp, StateCopyOp, GroupOp, EarlyTilesOp, CopyOp, UpdateOp, CheckOp,
-                MessageOp, StartOp, WaitOp, OutputsOp>(
+          .Case<InputOp, StateCopyOp, GroupOp, EarlyTilesOp, CopyOp, UpdateOp,
+                CheckOp, MessageOp, StartOp, WaitOp, OutputsOp>(
               [&](auto known) { add(known); });
     }
     // Both ends of a send to the rank itself have added its record.

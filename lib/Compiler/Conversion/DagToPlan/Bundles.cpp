@@ -3,7 +3,6 @@
 
 #include "Bundles.h"
 
-
 #include <map>
 
 using namespace mlir;

@@ -51,25 +51,25 @@ InstrId reduceByVectors(LoopKernelBuilder &kernel, const Instr &reduce,
   return nest.binary(op, nest.reduce(op, lane, whole), over(rest, rest));
 }
 
-  /// Returns the bit of the deepest level of reductions if vectors pay there,
-  /// or else 0. They do not if a loop's bounds come from an array, as a sparse
-  /// row's do, because such loops are mostly short.
-  dag::LoopSet vectorisedLevel(const MapBody &body, const Reads &reads) {
-    int64_t deepest = 0;
-    std::vector<bool> isFromArray = dependsOnArrays(body.expr);
-    for (auto [id, instr] : llvm::enumerate(body.expr.instrs)) {
-      if (instr.op != Opcode::Var)
-        continue;
-      if (isFromArray[id])
-        return 0;
-      deepest = std::max(deepest, instr.imm);
-    }
-    for (const Read &read : reads.all)
-      if (runsAlongReduction(read) &&
-          read.axes.back().loops >= dag::levelBit(deepest))
-        return dag::levelBit(deepest);
-    return 0;
+/// Returns the bit of the deepest level of reductions if vectors pay there,
+/// or else 0. They do not if a loop's bounds come from an array, as a sparse
+/// row's do, because such loops are mostly short.
+dag::LoopSet vectorisedLevel(const MapBody &body, const Reads &reads) {
+  int64_t deepest = 0;
+  std::vector<bool> isFromArray = dependsOnArrays(body.expr);
+  for (auto [id, instr] : llvm::enumerate(body.expr.instrs)) {
+    if (instr.op != Opcode::Var)
+      continue;
+    if (isFromArray[id])
+      return 0;
+    deepest = std::max(deepest, instr.imm);
   }
+  for (const Read &read : reads.all)
+    if (runsAlongReduction(read) &&
+        read.axes.back().loops >= dag::levelBit(deepest))
+      return dag::levelBit(deepest);
+  return 0;
+}
 
 } // namespace
 
@@ -96,7 +96,8 @@ std::vector<Stage> cutDenseGroup(ArrayRef<dag::MapOp> maps,
 int64_t chooseLanes(const Stage &stage, const MapBody &body,
                     const DenseTiling &tiling, const Machine &machine) {
   if (tiling.components > maxComponents ||
-      leavesVectorsToReductions({body.expr, body.operands, stage.shape()}, tiling))
+      leavesVectorsToReductions({body.expr, body.operands, stage.shape()},
+                                tiling))
     return 1;
   // A sum down the columns with a short body is done 8 vectors wide, so that
   // it takes several whole cache lines from each row.
@@ -112,7 +113,8 @@ int64_t chooseLanes(const Stage &stage, const MapBody &body,
 }
 
 SmallVector<Span, 2> spansOf(const Stage &stage, const MapBody &body,
-                             const DenseTiling &tiling, const Machine &machine) {
+                             const DenseTiling &tiling,
+                             const Machine &machine) {
   int64_t lanes = chooseLanes(stage, body, tiling, machine);
   if (lanes == 1)
     return {Span{{0, tiling.length}, body, 1}};

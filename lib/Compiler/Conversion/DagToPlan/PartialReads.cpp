@@ -164,9 +164,9 @@ void PartialReads::markGroups(ArrayRef<plan::GroupOp> groups,
                               ArrayRef<dag::MapOp> maps,
                               const Buffers &buffers) {
   llvm::SmallDenseMap<Value, int64_t> unread;
-  for (auto [array, elements] : countElements(maps))
-  {
-    int64_t bytes = (dag::sizeOf(array) - int64_t(elements)) * itemSize(dag::dtypeOf(array));
+  for (auto [array, elements] : countElements(maps)) {
+    int64_t bytes = (dag::sizeOf(array) - int64_t(elements)) *
+                    itemSize(dag::dtypeOf(array));
     if (const Bundle *bundle = buffers.bundleOf(array))
       unread[bundle->buffer] += bytes;
     else if (Value buffer = buffers.findDense(array))

@@ -116,8 +116,7 @@ Prefetcher::Stream Prefetcher::listLines(const scalar::ConstantArray &entries,
   }
   auto lengths = llvm::map_to_vector(
       lists, [](const auto &list) { return std::ssize(list); });
-  std::ranges::nth_element(lengths,
-                           lengths.begin() + tiles * 9 / 10);
+  std::ranges::nth_element(lengths, lengths.begin() + tiles * 9 / 10);
   int64_t count = lengths[tiles * 9 / 10];
   Stream stream{nullptr, count, 0, 0, std::ssize(lines), count};
   for (auto &list : lists) {
@@ -180,7 +179,10 @@ void Prefetcher::addBundleGather(Value buffer, const MapBody &body,
   std::optional<std::string> bytes =
       evaluateConstants(table.expr, shape, table.operands);
   if (!bytes ||
-      !added.emplace(buffer.getAsOpaquePointer(), llvm::xxh3_64bits(*bytes), buffer.getAsOpaquePointer()).second)
+      !added
+           .emplace(buffer.getAsOpaquePointer(), llvm::xxh3_64bits(*bytes),
+                    buffer.getAsOpaquePointer())
+           .second)
     return;
   bool hasOwnRows = extents[0] == int64_t(group.getTiles()) * tileRows;
   if (hasOwnRows)

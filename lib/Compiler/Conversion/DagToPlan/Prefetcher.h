@@ -85,7 +85,8 @@ private:
   /// every contiguous run.
   std::vector<uint32_t> lines;
   llvm::SetVector<mlir::Value> reads, writes;
-  /// The buffer, offset and index table of each stream, to avoid repeats. A gather from a bundle has the hash of its elements for an offset.
+  /// The buffer, offset and index table of each stream, to avoid repeats. A
+  /// gather from a bundle has the hash of its elements for an offset.
   std::set<std::tuple<const void *, int64_t, const void *>> added;
   /// The results of `listLines`, by index table, rows and bytes in a row.
   std::map<std::tuple<const void *, int64_t, int64_t>, Stream> listed;

@@ -198,24 +198,30 @@ private:
 
     LoopKernelBuilder kernel;
     scalar::Simplifier &nest = kernel.nest();
-    auto loop = [&](int64_t trips) { return kernel.loop(nest.integer(trips), trips); };
+    auto loop = [&](int64_t trips) {
+      return kernel.loop(nest.integer(trips), trips);
+    };
     InstrId term = loop(terms.size());
     Block block = loopOverBlocks(kernel, side);
     InstrId vector = nest.binaryWith(Opcode::Mul, loop(width / lanes), lanes);
     InstrId lane = kernel.lane(lanes);
     InstrId zero = nest.integer(0);
     InstrId position = nest.add(
-        nest.add(nest.binaryWith(Opcode::Min, block.start, side.extent - width), vector),
+        nest.add(nest.binaryWith(Opcode::Min, block.start, side.extent - width),
+                 vector),
         staysInAxis ? zero : lane);
     Indices indices = isColumns ? indicesOf(kernel, zero, position)
                                 : indicesOf(kernel, position, zero);
     if (staysInAxis) {
-      InstrId &last = indices[product.scalars[product.columns.variables.back()].imm];
+      InstrId &last =
+          indices[product.scalars[product.columns.variables.back()].imm];
       last = nest.add(last, lane);
     }
     kernel.store(packed,
-                 nest.scaleAdd(nest.scaleAdd(block.number, slice, term), width, nest.add(vector, lane)),
-                 factorAt(kernel, factor, indices, nest.add(firstTerm(kernel, terms), term)));
+                 nest.scaleAdd(nest.scaleAdd(block.number, slice, term), width,
+                               nest.add(vector, lane)),
+                 factorAt(kernel, factor, indices,
+                          nest.add(firstTerm(kernel, terms), term)));
     kernel.closeNest();
     shareLaunch(kernel.createLaunch(builder, map.getLoc()), map, machine);
   }
@@ -241,12 +247,12 @@ private:
         nest.scaleAdd(nest.scaleAdd(row.number, columns.perTile, column.number),
                       rows.size * columns.size, lane);
     for (int64_t k = 0; k < rows.size; ++k) {
-      Indices indices = indicesOf(kernel, nest.binaryWith(Opcode::Add, row.start, k), nest.integer(0));
+      Indices indices = indicesOf(
+          kernel, nest.binaryWith(Opcode::Add, row.start, k), nest.integer(0));
       InstrId left =
-          packedLeft
-              ? kernel.read(packedLeft,
-                            nest.binaryWith(Opcode::Add, inPackedRows, k))
-              : factorAt(kernel, product.left, indices, inWholeSum);
+          packedLeft ? kernel.read(packedLeft, nest.binaryWith(Opcode::Add,
+                                                               inPackedRows, k))
+                     : factorAt(kernel, product.left, indices, inWholeSum);
       InstrId sum =
           nest.reduce(Opcode::Add, term, nest.binary(Opcode::Mul, left, right));
       InstrId offset = nest.binaryWith(Opcode::Add, inSums, k * columns.size);
@@ -256,8 +262,7 @@ private:
         kernel.store(sums, offset, sum);
         continue;
       }
-      InstrId line = nest.flatten(indices,
-                                  dag::shapeOf(map));
+      InstrId line = nest.flatten(indices, dag::shapeOf(map));
       kernel.store(buffers.dense(map),
                    nest.add(line, nest.add(column.start, lane)), sum);
     }

@@ -39,7 +39,8 @@ StorageChoice storageForUse(OpOperand &use, dag::MapOp map) {
     }
   if (dag::groupOf(reader) != dag::groupOf(map) &&
       conversion::inOneWavefront(dag::groupOf(map), dag::groupOf(reader)))
-    return {StorageLevel::Tile, nameOf(reader, map) + " reads it in the same wavefront"};
+    return {StorageLevel::Tile,
+            nameOf(reader, map) + " reads it in the same wavefront"};
   if (dag::groupOf(reader) != dag::groupOf(map))
     return {StorageLevel::Global,
             nameOf(reader, map) +

@@ -78,7 +78,8 @@ private:
 };
 
 /// One archive in memory spares the file system a file for each kernel.
-MemoryFile archiveOf(const std::map<std::string, const std::string *> &objects) {
+MemoryFile
+archiveOf(const std::map<std::string, const std::string *> &objects) {
   std::vector<llvm::NewArchiveMember> members;
   members.reserve(objects.size());
   for (const auto &[symbol, bytes] : objects)
@@ -108,7 +109,16 @@ void linkKernels(llvm::ArrayRef<CompiledKernel> kernels,
   // and crash on a full disk.
   Pipe output;
   MemoryFile input = archiveOf(objects);
-  std::vector<std::string> command{"ld.lld", "-shared", "--no-undefined", "--threads=1", "-o", output.path(), "--whole-archive", input.path(), "--as-needed", systemLibrary("libm.so.6")};
+  std::vector<std::string> command{"ld.lld",
+                                   "-shared",
+                                   "--no-undefined",
+                                   "--threads=1",
+                                   "-o",
+                                   output.path(),
+                                   "--whole-archive",
+                                   input.path(),
+                                   "--as-needed",
+                                   systemLibrary("libm.so.6")};
   auto args = llvm::map_to_vector(
       command, [](const std::string &arg) { return arg.c_str(); });
 

@@ -40,10 +40,13 @@ std::vector<Task> listTasks(ArrayRef<InstrId> roots, const NestValues &values,
                             const GuardedArms &arms) {
   std::vector<Task> tasks;
   DenseMap<InstrId, std::optional<size_t>> positions;
-  auto isListed = [&](InstrId id) { return values.isDefined(id) || positions.contains(id); };
+  auto isListed = [&](InstrId id) {
+    return values.isDefined(id) || positions.contains(id);
+  };
   auto inputsOf = [&](InstrId id) {
     const GuardedArms::Guard *guard = arms.guardOf(id);
-    return guard ? guard->inputs : SmallVector<InstrId>(ArrayRef(values.expr[id].args));
+    return guard ? guard->inputs
+                 : SmallVector<InstrId>(ArrayRef(values.expr[id].args));
   };
   auto add = [&](InstrId id) {
     Task task = taskFor(id, values, arms);
@@ -75,8 +78,10 @@ std::vector<Task> listTasks(ArrayRef<InstrId> roots, const NestValues &values,
 
 } // namespace
 
-SmallVector<InstrId> scheduleForLatency(ArrayRef<InstrId> roots, const NestValues &values,
-                   const GuardedArms &arms, int64_t registers) {
+SmallVector<InstrId> scheduleForLatency(ArrayRef<InstrId> roots,
+                                        const NestValues &values,
+                                        const GuardedArms &arms,
+                                        int64_t registers) {
   // Looking at only so many tasks in each step keeps the time linear.
   constexpr size_t maxCandidates = 64;
   std::vector<Task> tasks = listTasks(roots, values, arms);
@@ -89,18 +94,20 @@ SmallVector<InstrId> scheduleForLatency(ArrayRef<InstrId> roots, const NestValue
   double now = 0;
   int64_t live = 0;
   auto growth = [&](size_t k) {
-    return int64_t{!tasks[k].users.empty()} - count_if(tasks[k].inputs, [&](size_t input) {
-             return tasks[input].usersLeft == 1;
-           });
+    return int64_t{!tasks[k].users.empty()} -
+           count_if(tasks[k].inputs,
+                    [&](size_t input) { return tasks[input].usersLeft == 1; });
   };
   // Once the registers are full, only a task that takes no more of them may
   // leave the depth-first order.
   auto rank = [&](size_t k) {
-    return std::pair(std::max(tasks[k].start, now), live < registers ? -tasks[k].height : 0);
+    return std::pair(std::max(tasks[k].start, now),
+                     live < registers ? -tasks[k].height : 0);
   };
   while (!available.empty()) {
     size_t best = *available.begin(), seen = 0;
-    for (auto k = available.begin(); k != available.end() && seen < maxCandidates; ++k, ++seen)
+    for (auto k = available.begin();
+         k != available.end() && seen < maxCandidates; ++k, ++seen)
       if ((live < registers || growth(*k) <= 0) && rank(*k) < rank(best))
         best = *k;
     available.erase(best);

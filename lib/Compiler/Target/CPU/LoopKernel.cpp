@@ -17,8 +17,8 @@ namespace {
 
 using Values = KernelFunction::Values;
 
-/// Each guarded Select, and each store that is shuffled with others, takes about
-/// as long as this many additions.
+/// Each guarded Select, and each store that is shuffled with others, takes
+/// about as long as this many additions.
 constexpr int64_t batchedCost = 8;
 
 /// Emits one nest in its final form: equal values are shared, and each is
@@ -192,13 +192,14 @@ private:
   void emitGuardedSelects(InstrId first) {
     std::array sides = arms.guardOf(first)->sides;
     InstrId test = expr[first].args[0];
-    SmallVector<InstrId> selects = batchOf(
-        first, selectsOn.at(test),
-        function.machine.vectorRegisters / 4, [&](InstrId id) {
-          return arms.guardOf(id)->sides == sides &&
-                 all_of(arms.guardOf(id)->inputs,
-                        [&](InstrId input) { return values.isDefined(input); });
-        });
+    SmallVector<InstrId> selects =
+        batchOf(first, selectsOn.at(test), function.machine.vectorRegisters / 4,
+                [&](InstrId id) {
+                  return arms.guardOf(id)->sides == sides &&
+                         all_of(arms.guardOf(id)->inputs, [&](InstrId input) {
+                           return values.isDefined(input);
+                         });
+                });
     bool isVector = values.isVarying(first);
     auto armsOn = [&](int side) {
       return map_to_vector(selects, [&](InstrId id) {
@@ -246,9 +247,9 @@ private:
   /// Gathers with one offset are made together, since the offsets of their
   /// lanes take most of the integer registers.
   void emitGathers(InstrId first) {
-    SmallVector<InstrId> gathers =
-        batchOf(first, gathersAt.at(SplitOffset(expr, expr[first]).base),
-                function.machine.vectorRegisters / 4, [](InstrId) { return true; });
+    SmallVector<InstrId> gathers = batchOf(
+        first, gathersAt.at(SplitOffset(expr, expr[first]).base),
+        function.machine.vectorRegisters / 4, [](InstrId) { return true; });
     for (InstrId id : gathers) {
       require(expr[id].args[0]);
       if (!values.isDefined(id))
@@ -258,13 +259,15 @@ private:
   }
 
   /// A library function is one long chain of operations, so independent calls
-  /// are made at once. With reductions they are not, since the argument of one call could share a loop with a sum that needs the other.
+  /// are made at once. With reductions they are not, since the argument of one
+  /// call could share a loop with a sum that needs the other.
   void emitCalls(InstrId first) {
-    SmallVector<InstrId> calls =
-        batchOf(first, callsOf.at({int(expr[first].op), callDepths[first]}),
-                function.machine.vectorRegisters / 8 /
-                    values.vectorsPer(first),
-                [&](InstrId id) { return reductionsOver.empty() && expr[id].type == expr[first].type; });
+    SmallVector<InstrId> calls = batchOf(
+        first, callsOf.at({int(expr[first].op), callDepths[first]}),
+        function.machine.vectorRegisters / 8 / values.vectorsPer(first),
+        [&](InstrId id) {
+          return reductionsOver.empty() && expr[id].type == expr[first].type;
+        });
     calls.truncate(bit_floor(calls.size()));
     for (InstrId id : calls)
       for (InstrId arg : expr[id].args)
@@ -343,8 +346,8 @@ private:
     }
   }
 
-  /// Whether ordering the body for latency pays. A long body spills more than it
-  /// gains, and so does one with gathers if there are few registers.
+  /// Whether ordering the body for latency pays. A long body spills more than
+  /// it gains, and so does one with gathers if there are few registers.
   bool shouldSchedule() const {
     constexpr size_t maxInstrs = 1024;
     return reductionsOver.empty() && expr.instrs.size() <= maxInstrs &&
@@ -361,8 +364,9 @@ private:
     for (size_t k = 1; k < rest.size(); k += 2)
       stored.push_back(rest[k]);
     SmallVector<InstrId> order;
- if (shouldSchedule())
- order = scheduleForLatency(stored, values, arms, function.machine.vectorRegisters * 7 / 8);
+    if (shouldSchedule())
+      order = scheduleForLatency(stored, values, arms,
+                                 function.machine.vectorRegisters * 7 / 8);
     for (ArrayRef<InstrId> due = order; !rest.empty();) {
       ArrayRef<InstrId> stores =
           rest.take_front(2 * values.countInterleaved(rest));
@@ -374,7 +378,8 @@ private:
       }
       require(expr[stores[0]].args[0]);
       values.store(stores);
-      prefetchAfter(stores.size() > 2 ? batchedCost * std::ssize(stores) / 2 : 1);
+      prefetchAfter(stores.size() > 2 ? batchedCost * std::ssize(stores) / 2
+                                      : 1);
     }
     if (std::exchange(costSincePrefetch, 0) > 0)
       function.prefetchBurst();

@@ -23,9 +23,10 @@ LogicalResult blockProduct(dag::MapOp map, PatternRewriter &rewriter,
     return failure();
   // Only the outermost sum is cut.
   int64_t extent = product->depth.extents.front();
-  int64_t blocks = std::min(
-      extent / llvm::divideCeilSigned(minBlockTerms * extent, product->depth.size()),
-      maxBlocks);
+  int64_t blocks =
+      std::min(extent / llvm::divideCeilSigned(minBlockTerms * extent,
+                                               product->depth.size()),
+               maxBlocks);
   if (blocks < 4)
     return failure();
   int64_t length = extent / blocks;
@@ -36,10 +37,12 @@ LogicalResult blockProduct(dag::MapOp map, PatternRewriter &rewriter,
     InstrId whole = scalars.instantiate(map, at);
     Instr reduce = scalars[whole];
     Instr var = scalars[reduce.args[0]];
-    InstrId counter = scalars.var(var.imm, scalars.integer(0), scalars.integer(count));
+    InstrId counter =
+        scalars.var(var.imm, scalars.integer(0), scalars.integer(count));
     InstrId term = scalars.add(scalars.add(first, counter), var.args[0]);
-    return scalars.reduce(Opcode::Add, counter,
-                          scalars.substitute(reduce.args[1], reduce.args[0], term));
+    return scalars.reduce(
+        Opcode::Add, counter,
+        scalars.substitute(reduce.args[1], reduce.args[0], term));
   };
   Shape batched{blocks};
   batched.append(shape.begin(), shape.end());

@@ -47,7 +47,7 @@ def plan(case, folder):
 
     def attempt(more=()):
         graph, plan = os.fsencode(folder / "graph"), os.fsencode(folder / "plan")
-        return _planner.plan([graph], None, {}, sizes, options | dict(more), None, plan)
+        return _planner.plan([graph], None, {}, sizes, options | dict(more), 0, None, plan)
 
     report = json.loads(attempt())
     arena = max(rank["arena_bytes"] for rank in report["ranks"])

@@ -1,5 +1,5 @@
-// Recognizes the matrix products and contractions that a CPU computes in blocks,
-// as a BLAS does, and not in a row group.
+// Recognizes the matrix products and contractions that a CPU computes in
+// blocks, as a BLAS does, and not in a row group.
 
 #pragma once
 

@@ -120,7 +120,11 @@ std::vector<MapList> cutToFit(KernelMaps maps,
     addCuts(piece, cuts);
     addCuts(byResults, cuts);
     llvm::sort(cuts, [&](const Cut &a, const Cut &b) {
- return std::tuple(a.bytes, a.position, a.order.data() == byResults.data()) < std::tuple(b.bytes, b.position, b.order.data() == byResults.data()); });
+      return std::tuple(a.bytes, a.position,
+                        a.order.data() == byResults.data()) <
+             std::tuple(b.bytes, b.position,
+                        b.order.data() == byResults.data());
+    });
     // A cut's price is its traffic, and that of a launch, for each register
     // that it saves. None can cost less than one that leaves no excess.
     double launchBytes = 4 * bytesOfArray(piece.back());

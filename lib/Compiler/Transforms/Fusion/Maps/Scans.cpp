@@ -86,9 +86,11 @@ InstrId positionOfExtremum(OpBuilder &builder, Location location,
   Opcode op = rules::chooseLoop(extremum, dtype).op;
   // The last block overlaps the one before it.
   auto positionInBlock = [&](MapBuilder &within, InstrId block) {
-    InstrId start = within.clamp(within.binaryWith(Opcode::Mul, block, blockLength),
-                                 extent - blockLength + 1);
-    return within.var(0, start, within.binaryWith(Opcode::Add, start, blockLength));
+    InstrId start =
+        within.clamp(within.binaryWith(Opcode::Mul, block, blockLength),
+                     extent - blockLength + 1);
+    return within.var(0, start,
+                      within.binaryWith(Opcode::Add, start, blockLength));
   };
   InstrId position = 0;
   if (axis + 1 < std::ssize(shape) || extent < minBlocks * blockLength) {
@@ -100,15 +102,16 @@ InstrId positionOfExtremum(OpBuilder &builder, Location location,
     at[axis] = positionInBlock(blocks, at[axis]);
     Value extrema = blocks.create(
         builder, location, blocks.reduce(op, at[axis], blocks.read(input, at)));
-    Value block = scalars.create(
-        builder, location,
-        positionOfExtremum(builder, location, scalars, extrema, axis, extremum));
+    Value block = scalars.create(builder, location,
+                                 positionOfExtremum(builder, location, scalars,
+                                                    extrema, axis, extremum));
     position = positionInBlock(scalars, scalars.read(block, scalars.indices()));
   }
   Indices indices = scalars.indices();
   indices.insert(indices.begin() + axis, position);
   InstrId element = scalars.read(input, indices);
-  Value extreme = scalars.create(builder, location, scalars.reduce(op, position, element));
+  Value extreme =
+      scalars.create(builder, location, scalars.reduce(op, position, element));
 
   // If there is a NaN, the extreme is one too, and so equals no element.
   InstrId isExtreme = scalars.binary(Opcode::Eq, element,

@@ -25,14 +25,14 @@ Slab thinnestSlab(dag::AssignOp op) {
   Slab best;
   for (auto [axis, entry] : llvm::enumerate(dag::indexEntries(op.getIndex()))) {
     const auto *position = std::get_if<int64_t>(&entry);
-    auto [start, count, step] =
-        position ? rules::Slice{*position, 1, 1} : std::get<rules::Slice>(entry);
+    auto [start, count, step] = position ? rules::Slice{*position, 1, 1}
+                                         : std::get<rules::Slice>(entry);
     if (count == 0)
       return {};
     int64_t last = start + (count - 1) * step;
     Slab slab{axis, std::min(start, last), std::abs(last - start) + 1};
-    int64_t bytes =
-        llvm::product_of(shape.drop_front(axis + 1)) * itemSize(dag::dtypeOf(op));
+    int64_t bytes = llvm::product_of(shape.drop_front(axis + 1)) *
+                    itemSize(dag::dtypeOf(op));
     slab.share = double(std::max(slab.count * bytes, lineBytes)) /
                  double(shape[axis] * bytes);
     if (slab.share < best.share)
@@ -48,16 +48,19 @@ void replaceWithUpdate(dag::AssignOp op, const Slab &slab) {
   MapBuilder scalars(shape);
   Indices at = scalars.indices();
   at[slab.axis] = scalars.binaryWith(Opcode::Add, at[slab.axis], slab.first);
-  Value old = scalars.create(builder, op.getLoc(), scalars.read(op.getInput(), at));
+  Value old =
+      scalars.create(builder, op.getLoc(), scalars.read(op.getInput(), at));
 
   auto entries = llvm::to_vector(op.getIndex());
   Attribute &entry = entries[slab.axis];
   if (auto slice = dyn_cast<DenseI64ArrayAttr>(entry))
-    entry = builder.getDenseI64ArrayAttr({slice[0] - slab.first, slice[1], slice[2]});
+    entry = builder.getDenseI64ArrayAttr(
+        {slice[0] - slab.first, slice[1], slice[2]});
   else
     entry = builder.getI64IntegerAttr(0);
-  Value rows = dag::AssignOp::create(builder, op.getLoc(), old.getType(), old,
-                                     op.getValue(), builder.getArrayAttr(entries));
+  Value rows =
+      dag::AssignOp::create(builder, op.getLoc(), old.getType(), old,
+                            op.getValue(), builder.getArrayAttr(entries));
   MapBuilder single({});
   Value start = single.create(builder, op.getLoc(), single.integer(slab.first));
   replaceNode(op, dag::UpdateOp::create(builder, op.getLoc(), op.getType(),

@@ -64,8 +64,8 @@ void rejoinParts(Schedule &schedule) {
         targets.contains({part, *node.tiling}))
       node.part = part;
     for (auto [input, needsBarrier] : node.inputs)
-      firstReads[input->number] = std::min(
-          firstReads[input->number], std::pair(node.part, !needsBarrier));
+      firstReads[input->number] = std::min(firstReads[input->number],
+                                           std::pair(node.part, !needsBarrier));
   }
 }
 

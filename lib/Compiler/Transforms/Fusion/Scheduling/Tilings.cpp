@@ -69,10 +69,11 @@ private:
     // The tiles of a dense group must not cut the axis of a wide join.
     std::optional<int64_t> uncut =
         form.rowAxis ? std::nullopt : wideJoinAxis(map);
-    form.tiling = tilings
-                      .try_emplace({form.rowAxis.has_value(), isProduct, tiled, uncut},
-                                   tilings.size())
-                      .first->second;
+    form.tiling =
+        tilings
+            .try_emplace({form.rowAxis.has_value(), isProduct, tiled, uncut},
+                         tilings.size())
+            .first->second;
     form.accesses.resize(map.getInputs().size());
     for (const Read &read : reads.all) {
       Access &access = form.accesses[exprOf(map)[read.id].imm];
@@ -88,7 +89,8 @@ private:
 
   const codegen::Machine &machine;
   llvm::StringMap<MapTiling> known;
-  std::map<std::tuple<bool, bool, Shape, std::optional<int64_t>>, size_t> tilings;
+  std::map<std::tuple<bool, bool, Shape, std::optional<int64_t>>, size_t>
+      tilings;
 };
 
 } // namespace
