@@ -8,7 +8,6 @@
 
 #include <algorithm>
 #include <array>
-#include <map>
 
 namespace dagplan::format {
 namespace {
@@ -68,15 +67,9 @@ void verifyGroup(const Plan &plan, const Group &group, int64_t action) {
 /// A GPU has a graph for even steps and one for odd steps, so the memory of a
 /// state can only go back and forth between two buffers.
 void verifyStatesSwap(const RankPlan &rank) {
-  std::map<std::string_view, BufferId> inputs, outputs;
-  for (const Input &input : rank.inputs)
-    inputs[input.name] = input.buffer;
-  for (const Output &output : rank.outputs)
-    outputs[output.name] = output.buffer;
-  for (const State &state : rank.states)
-    if (auto out = BufferId(state.copy.value_or(outputs[state.output]));
-        out != inputs[state.input] && rank.buffers[out].space == Space::Input)
-      fail("state '", state.name,
+  for (auto [name, input, output] : buffersOfStates(rank))
+    if (output != input && rank.buffers[output].space == Space::Input)
+      fail("state '", name,
            "': in a CUDA plan it cannot take over another state's buffer");
 }
 

@@ -128,6 +128,20 @@ const Buffer &checkedBuffer(const RankPlan &rank, BufferId id) {
   return rank.buffers[id];
 }
 
+std::vector<StateBuffers> buffersOfStates(const RankPlan &rank) {
+  std::map<std::string_view, BufferId> inputs, outputs;
+  for (const Input &input : rank.inputs)
+    inputs[input.name] = input.buffer;
+  for (const Output &output : rank.outputs)
+    outputs[output.name] = output.buffer;
+  std::vector<StateBuffers> found;
+  found.reserve(rank.states.size());
+  for (const State &state : rank.states)
+    found.push_back({state.name, inputs.at(state.input),
+                     BufferId(state.copy.value_or(outputs.at(state.output)))});
+  return found;
+}
+
 void verifyDeclarations(const RankPlan &rank) {
   for (int64_t bytes : {rank.arenaBytes, rank.scratchBytes})
     if (bytes < 0 || bytes > maxArrayBytes)

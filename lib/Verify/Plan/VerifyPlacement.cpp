@@ -7,7 +7,6 @@
 #include "dagplan/Verify/CheckPlacement.h"
 
 #include <algorithm>
-#include <map>
 
 namespace dagplan::format {
 namespace {
@@ -60,15 +59,9 @@ void verifyPlacedBuffer(const GpuTarget &target, const RankPlan &rank,
 }
 
 void verifyPlacedStates(const RankPlan &rank) {
-  std::map<std::string_view, BufferId> inputs, outputs;
-  for (const Input &input : rank.inputs)
-    inputs[input.name] = input.buffer;
-  for (const Output &output : rank.outputs)
-    outputs[output.name] = output.buffer;
-  for (const State &state : rank.states)
-    if (rank.buffers[inputs.at(state.input)].placement !=
-        rank.buffers[state.copy.value_or(outputs.at(state.output))].placement)
-      fail("state '", state.name, "': its two buffers are placed differently");
+  for (auto [name, input, output] : buffersOfStates(rank))
+    if (rank.buffers[input].placement != rank.buffers[output].placement)
+      fail("state '", name, "': its two buffers are placed differently");
 }
 
 void verifyPlacedGroup(const Plan &plan, const Group &group) {

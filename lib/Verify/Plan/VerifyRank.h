@@ -26,6 +26,14 @@ void verifyRankCheckpoint(const Plan &plan, const RankPlan &rank);
 void verifyLayout(DType dtype, std::span<const int64_t> shape,
                   const Layout &layout);
 
+struct StateBuffers {
+  std::string_view name;
+  BufferId input, output;
+};
+
+/// The rank's declarations must have been verified.
+std::vector<StateBuffers> buffersOfStates(const RankPlan &rank);
+
 /// Returns the buffer that `id` names, or throws an Error if there is none.
 const Buffer &checkedBuffer(const RankPlan &rank, BufferId id);
 
