@@ -15,7 +15,8 @@ if len(sys.argv) == 1:
     sys.exit()
 
 sys.path.append(str(Path(__file__).parents[1] / "Array" / "Cuda" / "Inputs"))
-sys.path.append(str(Path(__file__).parents[1] / "CudaStandIn" / "Inputs"))
+# The stand-in has a module `driver`, and a solver on the path may have one too.
+sys.path.insert(0, str(Path(__file__).parents[1] / "CudaStandIn" / "Inputs"))
 
 import pickle
 
