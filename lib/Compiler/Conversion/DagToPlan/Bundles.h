@@ -6,9 +6,10 @@
 
 namespace dagplan::conversion {
 
-/// Gives bundles to those of `results` that later groups gather alike.
-/// `results` are maps of one row group that would otherwise be stored in C
-/// order.
+/// A bundle is one buffer that holds several arrays interleaved, so that a
+/// gather finds their elements side by side. This makes bundles of the
+/// `results` of a row group that later groups gather at the same indices. All
+/// `results` would otherwise be stored in C order.
 void formBundles(llvm::ArrayRef<mlir::Value> results, Buffers &buffers);
 
 } // namespace dagplan::conversion
