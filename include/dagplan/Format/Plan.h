@@ -183,6 +183,10 @@ struct Plan {
   /// run.
   std::string target;
   std::optional<GpuTarget> gpu;
+  /// The architecture of the code for the host, as `uname -m` prints it. This
+  /// is empty if there is no such code, and in the plans of release 0.1, which
+  /// are all for x86_64.
+  std::string architecture;
   /// The processor that the kernels were compiled for, and the instruction
   /// sets that they need, by LLVM's names, such as "avx2".
   std::string cpu;

@@ -236,6 +236,7 @@ void mapFields(auto &field, Is<RankPlan> auto &rank) {
 void mapFields(auto &field, Is<Plan> auto &plan) {
   field("target", plan.target);
   field.unlessEmpty("cuda", plan.gpu);
+  field.unlessEmpty("architecture", plan.architecture);
   field("cpu", plan.cpu);
   field("cpu_features", plan.cpuFeatures);
   field("kernels", plan.kernels);
