@@ -22,6 +22,11 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 # share a precompiled header with the libraries.
 add_compile_options(-fPIC -Wall -Wextra -Wno-unused-parameter
   -Wno-missing-field-initializers)
+# On x86-64, char is signed and the baseline cannot fuse a multiplication with an addition. With
+# the same rules on AArch64, the planner computes the same constants and costs on both.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  add_compile_options(-ffp-contract=off -fsigned-char)
+endif()
 # A header that is private to its layer is named from lib/.
 include_directories(lib)
 include(cmake/Library.cmake)

@@ -5,7 +5,8 @@ if(DAGPLAN_SANITIZERS MATCHES thread)
 else()
   set(runtime asan)
 endif()
-execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libclang_rt.${runtime}-x86_64.so
+execute_process(COMMAND ${CMAKE_CXX_COMPILER}
+  -print-file-name=libclang_rt.${runtime}-${CMAKE_SYSTEM_PROCESSOR}.so
   OUTPUT_VARIABLE DAGPLAN_SANITIZER_RUNTIME OUTPUT_STRIP_TRAILING_WHITESPACE)
 cmake_path(GET DAGPLAN_SANITIZER_RUNTIME PARENT_PATH folder)
 list(APPEND CMAKE_BUILD_RPATH ${folder})

@@ -5,6 +5,8 @@ find_package(Threads REQUIRED)
 # Includes run one way: Cpu and Cuda use Core, and Core uses Transport.
 dagplan_library(Runtime Core Cpu Cuda Transport
   LINK DagplanVerify Threads::Threads ${CMAKE_DL_LIBS})
+# This file measures the rate of fused multiply-adds.
+set_source_files_properties(Cpu/CpuPeaks.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
 dagplan_library(PlacedMemory Placement LINK DagplanRuntime)
 
 dagplan_library(Checkpoint Checkpoint LINK DagplanRuntime)

@@ -5,8 +5,12 @@
 #include "dagplan/Support/Fail.h"
 #include "dagplan/Support/Files.h"
 
+#ifdef __x86_64__
 // This header picks the widest vectors that the processor has at run time.
 #include <xxh_x86dispatch.h>
+#else
+#include <xxhash.h>
+#endif
 
 #include <fstream>
 

@@ -53,8 +53,14 @@ static void plan(const char *folder) {
   dagplanPlannerDestroy(planner);
 }
 
+#ifdef __aarch64__
+#define BASELINE "aarch64"
+#else
+#define BASELINE "x86-64"
+#endif
+
 static void planWithWords(const char *folder) {
-  const char *words[] = {"--size=n=3", "--no-cache", "--cpu", "x86-64"};
+  const char *words[] = {"--size=n=3", "--no-cache", "--cpu", BASELINE};
   double table[] = {10, 20};
   DagplanArray array = {DagplanFloat64, 1, (int64_t[]){2}, table};
   DagplanPlanner *planner = NULL;
@@ -66,7 +72,7 @@ static void planWithWords(const char *folder) {
     SUCCEEDS(dagplanPlannerAddOption(planner, words[k]));
   SUCCEEDS(dagplanPlannerRun(planner, folder));
   SUCCEEDS(dagplanPlannerReport(planner, &report));
-  EXPECT(strstr(report, "\"cpu\":\"x86-64\""));
+  EXPECT(strstr(report, "\"cpu\":\"" BASELINE "\""));
 
   SUCCEEDS(dagplanPlannerAddOption(planner, "--strategy=best"));
   FAILS(dagplanPlannerRun(planner, folder), DagplanInvalidArgument, "best");

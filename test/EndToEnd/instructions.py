@@ -20,3 +20,4 @@ baseline, avx2, avx512 = map(disassembly, ["x86-64", "x86-64-v3", "x86-64-v4"])
 assert "mulpd" in baseline and not re.search("vfmadd|%[yz]mm", baseline)
 assert re.search(r"vfmadd\d+pd\s.*%ymm", avx2) and "%zmm" not in avx2
 assert re.search(r"vfmadd\d+pd\s.*%zmm", avx512)
+assert re.search(r"fmla\s+v\d+\.2d", disassembly("neoverse-v2"))

@@ -86,7 +86,7 @@ def joined_calls(cpu):
 
 
 # The larger one has enough tiles for prefetching.
-bundle("native", "float64", 3001, 5)
+bundle(CPUS[0], "float64", 3001, 5)
 # So many maps get tiles of 8 rows on any processor, and so many fields fill several cache lines.
 assert bundle(CPUS[-1], "float64", 37, 18, chain=60) == 40
 for cpu in CPUS[1:]:

@@ -15,7 +15,7 @@ with TemporaryDirectory() as folder:
     os.umask(0o077)
     call("cpack", "--config", build / "CPackConfig.cmake", "-B", folder)
     version = call("dagplan", "--version").stdout.split()[1]
-    package = Path(folder, f"dagplan_{version}_amd64.deb")
+    (package,) = Path(folder).glob(f"dagplan_{version}_*.deb")
 
     depends = call("dpkg-deb", "--field", package, "Depends").stdout
     names = set(re.findall(r"(?:^|, )([^ ,\n]+)", depends))

@@ -8,6 +8,7 @@ from pathlib import Path
 import dagplan
 import numpy as np
 from graphs import array, call, graph, node, write
+from host import BASELINE
 from samples import raises, scaled
 
 folder = Path(sys.argv[1]) / "a folder, naïve"
@@ -16,8 +17,8 @@ path = write(folder / "graph" / "rank0.json", contents)
 call(sys.executable, "-m", "dagplan", "plan", path, "-o", folder / "planned")
 call(sys.executable, "-m", "dagplan", "plan", status=2)
 functions = [dagplan.plan(source) for source in (json.dumps(contents), path, str(path.parent))]
-functions.append(dagplan.plan(contents, keep=folder / "kept", cpu="x86-64", no_cache=True))
-assert functions[-1].report["cpu"] == "x86-64" and dagplan.statistics()["plans"] == 4
+functions.append(dagplan.plan(contents, keep=folder / "kept", cpu=BASELINE, no_cache=True))
+assert functions[-1].report["cpu"] == BASELINE and dagplan.statistics()["plans"] == 4
 functions += [dagplan.load(folder / "planned"), dagplan.load(str(folder / "kept"), profile=True)]
 for function in functions:
     assert list(function(x=x)["y"]) == [0, 2, 4]

@@ -14,8 +14,10 @@ ROOTS = {
 EMITTERS = ("Compiler/Emit/", "Compiler/Pipeline/", "Compiler/Target/")
 # A pass may read the description of a machine, which holds no code generator.
 MACHINE = "Compiler/Target/Machine.h"
-MACHINE_NAMES = re.compile(r"(?i)x86|avx|ptx|nvvm|nvidia|cuda|\bsm_\d")
-MAY_NAME_MACHINES = ("Compiler/Target/X86/", "Compiler/Target/NVPTX/", "Compiler/Target/Registry")
+MACHINE_NAMES = re.compile(r"(?i)x86|avx|aarch64|neon|ptx|nvvm|nvidia|cuda|\bsm_\d")
+MAY_NAME_MACHINES = tuple(
+    f"Compiler/Target/{name}" for name in ("X86/", "AArch64/", "NVPTX/", "Registry")
+)
 
 
 def read_layers():

@@ -10,6 +10,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+from host import BASELINE
 from sample import FOLDER, check_outputs, dagplan, save
 
 STORE = Path(__file__).parent / "Inputs"
@@ -33,7 +34,8 @@ def store(release):
 
 def check(release):
     dagplan("verify", release / "plan")
-    for source in release / "graph", release / "plan":
+    # The stored plans are for x86-64.
+    for source in [release / "graph"] + [release / "plan"] * (BASELINE == "x86-64"):
         for resume in [], ["--resume-from", release / "checkpoint"]:
             report = json.loads(run(source, release, 5, *resume).stdout)
             assert not resume or report["checkpoints"]["resumed_from"] == 3, report

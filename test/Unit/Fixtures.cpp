@@ -2,6 +2,7 @@
 
 #include "Fixtures.h"
 
+#include "Runtime/Core/Processor.h"
 #include "dagplan/Support/Error.h"
 #include "dagplan/Support/Files.h"
 
@@ -28,8 +29,7 @@ Plan planOf(std::vector<RankPlan> ranks) {
   for (size_t k = 0; k < ranks.size(); ++k)
     ranks[k].rank = static_cast<int64_t>(k);
   return {.target = "cpu",
-          .cpu = "x86-64",
-          .cpuFeatures = {"sse2"},
+          .architecture = runtime::hostArchitecture,
           .kernels = {{"kernels.so", "doubleIntoTile", 1, 1, 1},
                       {"kernels.so", "addTile", 2, 1, 1},
                       {"kernels.so", "recordThread", 0, 1, 1}},

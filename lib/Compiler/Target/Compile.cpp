@@ -3,8 +3,8 @@
 
 #include "dagplan/Compiler/Target/Compile.h"
 
-#include "Compiler/Target/CPU/CpuTarget.h"
 #include "Compiler/Target/CPU/ExternKernel.h"
+#include "Compiler/Target/CPU/LinkKernels.h"
 #include "Compiler/Target/Common/ObjectCache.h"
 #include "dagplan/Support/Files.h"
 
@@ -47,8 +47,9 @@ void compileKernels(llvm::ArrayRef<mlir::Attribute> kernels,
     try {
       // An external C kernel runs on the host, whatever the target.
       auto external = llvm::dyn_cast<plan::ExternKernelAttr>(kernels[k]);
-      results[k] = external ? compileExternKernel(external, cache)
-                            : target.compile(kernels[k], cache);
+      results[k] = external
+                       ? compileExternKernel(external, target.host(), cache)
+                       : target.compile(kernels[k], cache);
     } catch (...) {
       errors[k] = std::current_exception();
     }
@@ -57,13 +58,15 @@ void compileKernels(llvm::ArrayRef<mlir::Attribute> kernels,
     if (error)
       std::rethrow_exception(error);
   cache.prune();
-  linkKernels(results, folder);
+  linkKernels(results, target.host(), folder);
   for (auto [kernel, result] : llvm::zip_equal(plan.kernels, results)) {
     for (const auto &[name, bytes] : result.files)
       writeFile(folder / name, bytes);
     kernel.library = result.library;
     kernel.symbol = result.symbol;
     kernel.device = result.device;
+    if (!kernel.device)
+      plan.architecture = target.host().name;
   }
 }
 

@@ -2,49 +2,43 @@
 
 #include "dagplan/Compiler/Target/Registry.h"
 
+#include "Compiler/Target/AArch64/AArch64Target.h"
 #include "Compiler/Target/LLVM/Backend.h"
 #include "Compiler/Target/NVPTX/NvptxTarget.h"
 #include "Compiler/Target/X86/X86Target.h"
-#include "dagplan/Support/Error.h"
+#include "dagplan/Support/Fail.h"
+#include "dagplan/Support/Spelling.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/TargetParser/Host.h"
 
 namespace dagplan::codegen {
 namespace {
 
-struct RegisteredTarget {
-  bool isGpu;
-  /// Throws an Error if `spec` names no machine of this target.
-  std::unique_ptr<Target> (*create)(const TargetSpec &spec);
-};
+constexpr std::array cpuFamilies{&x86Family, &aarch64Family};
 
-constexpr std::array registry{
-    RegisteredTarget{/*isGpu=*/false, createX86Target},
-    RegisteredTarget{/*isGpu=*/true, createNvptxTarget},
-};
-
-/// Returns the first CPU or GPU target that knows the machine. If none does,
-/// throws the error of the first.
-std::unique_ptr<Target> createFirst(bool isGpu, const TargetSpec &spec) {
-  std::exception_ptr refusal;
-  for (const RegisteredTarget &row : registry)
-    try {
-      if (row.isGpu == isGpu)
-        return row.create(spec);
-    } catch (const Error &) {
-      if (!refusal)
-        refusal = std::current_exception();
-    }
-  assert(refusal && "the registry has a target of each kind");
-  std::rethrow_exception(refusal);
+const CpuFamily &familyOf(const std::string &cpu) {
+  llvm::SmallVector<llvm::StringRef> known;
+  for (const CpuFamily *family : cpuFamilies) {
+    llvm::SmallVector<llvm::StringRef> names = family->processors();
+    if (llvm::sys::getProcessTriple().starts_with(family->architecture.name))
+      names.push_back("native");
+    if (llvm::is_contained(names, cpu))
+      return *family;
+    known.append(names);
+  }
+  fail("unknown processor '", cpu, "'; expected native, x86-64, x86-64-v2, ",
+       "x86-64-v3, x86-64-v4, aarch64 or one of LLVM's names, such as znver3 ",
+       "or neoverse-v2", didYouMean(cpu, known));
 }
 
 } // namespace
 
 std::unique_ptr<Target> createTarget(const TargetSpec &spec) {
-  // An unknown processor is an error even in a plan for a GPU.
-  std::unique_ptr<Target> cpu = createFirst(/*isGpu=*/false, spec);
-  if (spec.target == gpuTargetName)
-    return createFirst(/*isGpu=*/true, spec);
-  return cpu;
+  const CpuFamily &family = familyOf(spec.cpu);
+  return spec.target == gpuTargetName
+             ? createNvptxTarget(spec, family.architecture)
+             : family.create(spec);
 }
 
 llvm::ArrayRef<const char *> backendOptions() {

@@ -1,5 +1,4 @@
-// Asks CPUID whether this x86-64 processor has the instruction sets that a plan
-// needs.
+// Finds out whether this processor has the instruction sets that a plan needs.
 
 #include "dagplan/Runtime/Core/Host.h"
 
@@ -7,11 +6,17 @@
 #include <array>
 #include <string_view>
 
+#ifdef __x86_64__
 #include <cpuid.h>
 #include <immintrin.h>
+#else
+#include <sys/auxv.h>
+#endif
 
 namespace dagplan::runtime {
 namespace {
+
+#ifdef __x86_64__
 
 enum Register : uint8_t { Eax, Ebx, Ecx, Edx };
 
@@ -58,18 +63,29 @@ bool hasBit(const Feature &feature) {
   return hasBit({"osxsave", 1, Ecx, 27}) ? _xgetbv(0) : 0;
 }
 
+bool hasFeature(std::string_view name) {
+  static const uint64_t saved = savedState();
+  const Feature *feature = std::ranges::find(known, name, &Feature::name);
+  return feature != known.end() && hasBit(*feature) &&
+         (feature->savedState & ~saved) == 0;
+}
+
+#else
+
+/// The compiler's AArch64 target records no other feature.
+bool hasFeature(std::string_view name) {
+  return name == "neon" && (getauxval(AT_HWCAP) & HWCAP_ASIMD) != 0;
+}
+
+#endif
+
 } // namespace
 
 std::vector<std::string>
 missingCpuFeatures(const std::vector<std::string> &features) {
-  uint64_t saved = savedState();
   std::vector<std::string> missing;
-  for (const std::string &name : features) {
-    const Feature *feature = std::ranges::find(known, name, &Feature::name);
-    if (feature == known.end() || !hasBit(*feature) ||
-        (feature->savedState & ~saved) != 0)
-      missing.push_back(name);
-  }
+  std::ranges::remove_copy_if(features, std::back_inserter(missing),
+                              hasFeature);
   return missing;
 }
 

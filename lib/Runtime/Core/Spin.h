@@ -2,11 +2,10 @@
 
 #pragma once
 
+#include "Processor.h"
 #include "dagplan/Support/Clock.h"
 
 #include <thread>
-
-#include <immintrin.h>
 
 namespace dagplan::runtime {
 
@@ -17,7 +16,7 @@ bool spinUntil(double seconds, auto ready) {
   for (int tries = 0; tries < 200; ++tries) {
     if (ready())
       return true;
-    _mm_pause();
+    pauseProcessor();
   }
   for (auto start = Clock::now(); secondsSince(start) < seconds;) {
     if (ready())

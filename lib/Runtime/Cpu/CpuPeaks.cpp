@@ -4,6 +4,7 @@
 #include "CpuPeaks.h"
 
 #include "Runtime/Core/MappedMemory.h"
+#include "Runtime/Core/Processor.h"
 #include "Runtime/Core/ThreadPool.h"
 #include "dagplan/Runtime/Core/Host.h"
 #include "dagplan/Support/Clock.h"
@@ -17,29 +18,30 @@
 #include <set>
 #include <span>
 
-#include <x86intrin.h>
-
 namespace dagplan::runtime {
 namespace {
 
 template <int Lanes>
 using Vector [[gnu::vector_size(Lanes * sizeof(double))]] = double;
 
-/// Twelve chains hide the latency of two pipelines, and fit in 16 registers.
-constexpr int chains = 12, rounds = 20'000;
+/// The chains hide the latency of all pipelines, and fit in the registers.
+/// x86-64 has two pipelines and 16 registers, and AArch64 up to six and 32.
+constexpr int chains = std::string_view(hostArchitecture) == "x86_64" ? 12 : 24;
+constexpr int rounds = 20'000;
 
 template <int Lanes>
 [[gnu::always_inline]] inline void multiplyAdd() {
   // The volatile keeps the compiler from folding or dropping the loop.
-  volatile double opaque = 0.5;
+  volatile double opaque = 0x1p-20;
   Vector<Lanes> factor = Vector<Lanes>{} + opaque;
   std::array<Vector<Lanes>, chains> sums;
   for (Vector<Lanes> &sum : sums)
     sum = factor + opaque;
+  // A sum is its own addend, since that is the operand which NEON overwrites.
   for (int round = 0; round < rounds; ++round)
-#pragma GCC unroll 12
+#pragma GCC unroll 24
     for (int k = 0; k < chains; ++k)
-      sums[k] = sums[k] * factor + factor;
+      sums[k] += sums[k] * factor;
   for (const Vector<Lanes> &sum : sums)
     for (int lane = 0; lane < Lanes; ++lane)
       opaque = sum[lane];
@@ -56,6 +58,7 @@ template <int Lanes>
     a[k] = b[k] + 3.0 * c[k];
 }
 
+#ifdef __x86_64__
 [[gnu::target("avx512f")]] void multiplyAdd8() { multiplyAdd<8>(); }
 [[gnu::target("fma")]] void multiplyAdd4() { multiplyAdd<4>(); }
 [[gnu::target("avx512f")]] void triad8(char *bytes, int64_t size) {
@@ -64,6 +67,7 @@ template <int Lanes>
 [[gnu::target("fma")]] void triad4(char *bytes, int64_t size) {
   triad<4>(bytes, size);
 }
+#endif
 
 struct Loops {
   int lanes;
@@ -72,10 +76,12 @@ struct Loops {
 };
 
 Loops widestLoops() {
+#ifdef __x86_64__
   if (missingCpuFeatures({"avx512f"}).empty())
     return {8, multiplyAdd8, triad8};
   if (missingCpuFeatures({"fma"}).empty())
     return {4, multiplyAdd4, triad4};
+#endif
   return {2, multiplyAdd<2>, triad<2>};
 }
 
@@ -141,8 +147,8 @@ public:
     int64_t size = bytesOfThread(memory);
     auto flush = [&](int64_t thread) {
       for (int64_t offset = 0; offset < size; offset += lineBytes)
-        _mm_clflush(&memory[thread * size + offset]);
-      _mm_mfence();
+        flushCacheLine(&memory[thread * size + offset]);
+      awaitCacheFlushes();
     };
     return static_cast<double>(size * pool.size()) /
            fastestSeconds(flush, [&](int64_t thread) {

@@ -15,9 +15,11 @@ namespace {
 
 /// Tests `count` ranges of `bytes` that start `stride` bytes apart. The loader
 /// picks the version for the widest vectors that the processor has.
-[[gnu::target_clones("default", "avx2", "avx512f")]] bool
-anyBitsMatch(BitTest test, const char *data, int64_t bytes, int64_t count,
-             int64_t stride) {
+#ifdef __x86_64__
+[[gnu::target_clones("default", "avx2", "avx512f")]]
+#endif
+bool anyBitsMatch(BitTest test, const char *data, int64_t bytes, int64_t count,
+                  int64_t stride) {
   using Words = uint64_t __attribute__((vector_size(64)));
   constexpr int64_t width = sizeof(Words);
   Words carries{}, a, b;

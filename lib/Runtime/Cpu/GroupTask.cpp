@@ -1,6 +1,7 @@
 // Runs the tiles of a group on the workers. A CPU plan spends nearly all its
 // time here.
 
+#include "Runtime/Core/Processor.h"
 #include "Task.h"
 
 #include <algorithm>
@@ -8,8 +9,6 @@
 #include <numeric>
 #include <span>
 #include <utility>
-
-#include <x86intrin.h>
 
 using namespace dagplan::format;
 
@@ -222,11 +221,10 @@ private:
   }
 
   void runTimed(std::span<const Call> calls, int64_t tile, int thread) {
-    unsigned processor = 0;
-    uint64_t before = __rdtscp(&processor);
+    uint64_t before = readTicks();
     for (size_t k = 0; k < calls.size(); ++k) {
       calls[k].function(calls[k].args, context.workers.scratch(thread), tile);
-      uint64_t after = __rdtscp(&processor);
+      uint64_t after = readTicks();
       ticks[thread][k] += after - before;
       before = after;
     }
@@ -245,7 +243,7 @@ private:
   int64_t longestWarmUp = 0;
   /// The tile with which each thread can go on without a warm-up.
   std::vector<int64_t> nextTiles;
-  /// The sampled processor cycles, by thread and launch.
+  /// The sampled ticks, by thread and launch.
   std::vector<std::vector<uint64_t>> ticks;
 };
 

@@ -39,7 +39,9 @@ def _planner_and_processor() -> str:
     """Identifies what a plan depends on besides its graph and options."""
     planner = (Path(_core.__file__).parent / "lib" / "libdagplan-planner.so").stat()
     first = Path("/proc/cpuinfo").read_text().partition("\n\n")[0].splitlines()
-    model = [line for line in first if line.startswith(("model", "cpu family", "flags"))]
+    # The first three are the fields of x86-64, and the others those of AArch64.
+    fields = "model", "cpu family", "flags", "CPU implementer", "CPU part", "Features"
+    model = [line for line in first if line.startswith(fields)]
     return repr((_core.version(), planner.st_size, planner.st_mtime_ns, model))
 
 

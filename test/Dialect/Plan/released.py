@@ -19,6 +19,7 @@ from pathlib import Path
 
 import numpy as np
 from graphs import call
+from host import BASELINE
 
 SAMPLES = Path(__file__).parent / "Inputs" / "release-0.1"
 FOLDER = Path(sys.argv[1])
@@ -66,14 +67,14 @@ def without_code(files):
     return {name: re.sub(hashes, b"", data) for name, data in kept.items()}
 
 
-files = emit_each_form("cpu", "--cpu", "x86-64")
+files = emit_each_form("cpu", "--cpu", BASELINE)
 assert "layout" in json.loads(files["plan.json"])["checkpoint"]
 check_results()
 
 # The release gave maps the numbers of their groups, and had states as dictionaries.
 phases = [f"--dagplan-{phase}-phase=cpu=x86-64" for phase in ("lower", "allocate")]
 call("dagplan-opt", SAMPLES / "grouped.mlirbc", *phases, "--emit-bytecode", "-o", FOLDER / "again")
-assert without_code(emit(FOLDER / "again", ["--cpu", "x86-64"])) == without_code(files)
+assert without_code(emit(FOLDER / "again", ["--cpu", BASELINE])) == without_code(files)
 check_results()
 
 # The release left the state's copy, the constants' offsets and pages, and the traffic to `emit`.

@@ -9,6 +9,7 @@ from pathlib import Path
 import dagplan
 from dagplan.saving.defaults import ContextOptions
 from graphs import call
+from host import BASELINE
 
 
 def run(*arguments, status=0):
@@ -24,11 +25,11 @@ def threads(**options):
 print(json.dumps([sys.argv[1:], threads(threads=None), threads(threads=2)]))
 """
 Path("script.py").write_text(SCRIPT)
-flags = "--cpu=x86-64", "--keep", "kept", "--memory-budget", "4e9"
+flags = f"--cpu={BASELINE}", "--keep", "kept", "--memory-budget", "4e9"
 done = run("--threads", 3, *flags, "script.py", "--threads", "-h")
 assert json.loads(done.stdout) == [["--threads", "-h"], 3, 2], done.stdout
 plans = [json.loads(path.read_text()) for path in Path("kept").glob("*-lambda/plan.json")]
-assert len(plans) == 2 and not any("avx2" in json.dumps(plan) for plan in plans)
+assert len(plans) == 2 and all(plan["cpu"] == BASELINE for plan in plans)
 
 text = run("--help").stdout
 for option in ContextOptions.__annotations__:

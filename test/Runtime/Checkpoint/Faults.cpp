@@ -37,7 +37,7 @@ std::string pathOf(int descriptor) {
 }
 
 void log(const std::string &line) {
-  auto file = syscall(SYS_open, setting("FAULT_LOG").c_str(),
+  auto file = syscall(SYS_openat, AT_FDCWD, setting("FAULT_LOG").c_str(),
                       O_WRONLY | O_CREAT | O_APPEND, 0666);
   if (file < 0)
     return;

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 from cases import Case, counter, decoder, files_in, formula, named, pde, state, tiled, tool
 from graphs import array, graph, node
+from host import BASELINE
 
 # A sanitizer takes memory of its own.
 SANITIZED = "LD_PRELOAD" in os.environ
@@ -73,7 +74,7 @@ case.plan()
 case.save(4, 4)
 source = case.saved
 for change, flags, warns in [
-    (lambda nodes: None, ["--cpu", "x86-64", "--strategy", "mpms"], False),
+    (lambda nodes: None, ["--cpu", BASELINE, "--strategy", "mpms"], False),
     (lambda nodes: nodes.reverse(), [], False),
     (lambda nodes: named(nodes, "left").update(shift=2), [], True),
 ]:

@@ -128,6 +128,11 @@ TEST(Job, OnlyALargeGroupUsesThreads) {
 }
 
 TEST(Job, KnowsEachInstructionSetThatAPlanCanNeed) {
+#ifdef __aarch64__
+  EXPECT_EQ(runtime::missingCpuFeatures({"neon", "sse2"}),
+            std::vector<std::string>{"sse2"});
+#else
+  EXPECT_FALSE(runtime::missingCpuFeatures({"neon"}).empty());
 #define EXPECT_DETECTED(name)                                                  \
   EXPECT_EQ(runtime::missingCpuFeatures({name}).empty(),                       \
             bool(__builtin_cpu_supports(name)))
@@ -146,6 +151,7 @@ TEST(Job, KnowsEachInstructionSetThatAPlanCanNeed) {
   EXPECT_DETECTED("avx512bw");
   EXPECT_DETECTED("avx512vl");
 #undef EXPECT_DETECTED
+#endif
 }
 
 TEST(Job, RefusesWhatCannotRunHere) {
@@ -158,7 +164,9 @@ TEST(Job, RefusesWhatCannotRunHere) {
   EXPECT_TRUE(refuses("--target none", [](Plan &p) { p.target = "none"; }));
 
   EXPECT_TRUE(refuses("this processor lacks avx1024",
-                      [](Plan &p) { p.cpuFeatures = {"sse2", "avx1024"}; }));
+                      [](Plan &p) { p.cpuFeatures = {"avx1024"}; }));
+  EXPECT_TRUE(refuses("compiled for the architecture riscv64",
+                      [](Plan &p) { p.architecture = "riscv64"; }));
   EXPECT_TRUE(refuses("lacks the function 'gone'",
                       [](Plan &p) { p.kernels[0].symbol = "gone"; }));
   EXPECT_TRUE(refuses("this machine has", [](Plan &p) {

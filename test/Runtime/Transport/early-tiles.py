@@ -6,6 +6,7 @@ import sys
 
 import numpy as np
 from graphs import call, node
+from host import BASELINE
 from jobs import OPEN_MPI, Job
 
 COLUMNS, HALO_ROWS = 6, 5
@@ -60,7 +61,7 @@ def early_actions(job):
     return [action for action in actions_of(job) if action["do"] == "early_tiles"]
 
 
-for seed, (rows, cpu) in enumerate([(1003, "native"), (640, "x86-64-v2"), (4099, "native")]):
+for seed, (rows, cpu) in enumerate([(1003, "native"), (640, BASELINE), (4099, "native")]):
     touched = [0, rows - 1, *np.random.default_rng(seed).integers(0, rows, rows // 100)]
     job = build(seed, rows, touched)
     waiting = job.plan("--cpu", cpu, "--partition", "pytato")

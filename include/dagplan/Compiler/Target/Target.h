@@ -25,15 +25,26 @@ struct CompiledKernel {
   std::string object;
 };
 
+/// A family of processors that run the same code.
+struct Architecture {
+  /// The name that `uname -m` prints and that starts a target triple.
+  const char *name;
+  /// The name that a linker's option -m takes.
+  const char *linkerEmulation;
+};
+
 /// A machine together with its code generator. Registry.h makes one.
 class Target {
 public:
-  explicit Target(Machine machine) : description(std::move(machine)) {}
+  Target(Machine machine, Architecture host)
+      : description(std::move(machine)), hostArchitecture(host) {}
   Target(const Target &) = delete;
   Target &operator=(const Target &) = delete;
   virtual ~Target() = default;
 
   const Machine &machine() const { return description; }
+  /// The architecture of the processor that runs the plan, or drives its GPUs.
+  Architecture host() const { return hostArchitecture; }
 
   /// Records in `plan` what a machine must have in order to run it.
   virtual void writeHeader(format::Plan &plan) const = 0;
@@ -45,6 +56,7 @@ public:
 
 private:
   Machine description;
+  Architecture hostArchitecture;
 };
 
 } // namespace dagplan::codegen

@@ -7,13 +7,27 @@
 #include "KernelFunction.h"
 
 #include "llvm/IR/Module.h"
+#include "llvm/MC/TargetRegistry.h"
 #include "llvm/Target/TargetMachine.h"
 
 namespace dagplan::codegen {
 
 void CpuTarget::writeHeader(format::Plan &plan) const {
+  plan.architecture = host().name;
   plan.cpu = machine().name;
   plan.cpuFeatures = features;
+}
+
+std::unique_ptr<llvm::TargetMachine>
+CpuTarget::createCodeGenerator(const char *baseline) const {
+  llvm::Triple triple(host().name, "unknown", "linux", "gnu");
+  std::string error;
+  const llvm::Target *backend =
+      llvm::TargetRegistry::lookupTarget(triple, error);
+  assert(backend && "the back end is registered");
+  return std::unique_ptr<llvm::TargetMachine>(backend->createTargetMachine(
+      triple, baseline, "", llvm::TargetOptions(), llvm::Reloc::PIC_,
+      llvm::CodeModel::Small, llvm::CodeGenOptLevel::Less));
 }
 
 CompiledKernel CpuTarget::compile(mlir::Attribute kernel,

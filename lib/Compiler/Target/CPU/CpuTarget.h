@@ -1,13 +1,9 @@
 // Declares what the targets of all CPUs share: the emitters of their kernels,
-// and the linker.
+// and the code generator.
 
 #pragma once
 
 #include "dagplan/Compiler/Target/Target.h"
-
-#include "llvm/ADT/ArrayRef.h"
-
-#include <filesystem>
 
 namespace llvm {
 class Function;
@@ -22,13 +18,20 @@ constexpr const char *kernelLibraryName = "kernels.so";
 class CpuTarget : public Target {
 public:
   /// `features` are LLVM's names for the instruction sets that kernels may use.
-  CpuTarget(Machine machine, std::vector<std::string> features, bool fastMath)
-      : Target(std::move(machine)), features(std::move(features)),
+  CpuTarget(Machine machine, Architecture architecture,
+            std::vector<std::string> features, bool fastMath)
+      : Target(std::move(machine), architecture), features(std::move(features)),
         fastMath(fastMath) {}
 
   void writeHeader(format::Plan &plan) const final;
   CompiledKernel compile(mlir::Attribute kernel,
                          const ObjectCache &cache) const final;
+
+protected:
+  /// Makes a code generator for Linux on this architecture, whose back end must
+  /// have been registered with LLVM.
+  std::unique_ptr<llvm::TargetMachine>
+  createCodeGenerator(const char *baseline) const;
 
 private:
   /// Adds the attributes that select and tune for this processor. They are part
@@ -40,10 +43,5 @@ private:
   std::vector<std::string> features;
   bool fastMath;
 };
-
-/// Links the object files among `kernels`, if there are any, into the kernel
-/// library in `folder`. Throws an Error.
-void linkKernels(llvm::ArrayRef<CompiledKernel> kernels,
-                 const std::filesystem::path &folder);
 
 } // namespace dagplan::codegen

@@ -5,6 +5,7 @@
 
 #include "Compiler/Target/Common/ExternArguments.h"
 #include "Compiler/Target/Common/Subprocess.h"
+#include "LinkKernels.h"
 #include "dagplan/Format/KernelNames.h"
 #include "dagplan/Support/Fail.h"
 #include "dagplan/Support/Files.h"
@@ -12,9 +13,11 @@
 #include "dagplan/Support/StagedOutput.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Object/ObjectFile.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Process.h"
+#include "llvm/TargetParser/Host.h"
 
 namespace dagplan::codegen {
 namespace {
@@ -64,13 +67,28 @@ std::string firstErrors(llvm::StringRef log) {
   return llvm::join(lines, "\n  ");
 }
 
+std::string defaultCompiler(Architecture architecture) {
+  return llvm::sys::getProcessTriple().starts_with(architecture.name)
+             ? "cc"
+             : concat(architecture.name, "-linux-gnu-gcc");
+}
+
+bool isCodeFor(Architecture architecture, llvm::StringRef library) {
+  auto file = llvm::expectedToOptional(
+      llvm::object::ObjectFile::createObjectFile({library, ""}));
+  return file &&
+         (*file)->getArch() == llvm::Triple(architecture.name).getArch();
+}
+
 /// Runs the system's C compiler on one source. The source goes through standard
 /// input, so that neither the library nor the key holds a temporary name.
 class CCompiler {
 public:
-  CCompiler(llvm::StringRef kernel, const std::string &source)
-      : kernel(kernel), source(source),
-        name(llvm::sys::Process::GetEnv("CC").value_or("cc")) {
+  CCompiler(llvm::StringRef kernel, const std::string &source,
+            Architecture architecture)
+      : kernel(kernel), source(source), architecture(architecture),
+        name(llvm::sys::Process::GetEnv("CC").value_or(
+            defaultCompiler(architecture))) {
     llvm::ErrorOr<std::string> found = llvm::sys::findProgramByName(name);
     if (!found || !llvm::sys::fs::can_execute(*found))
       fail("kernel '", kernel, "' needs a C compiler, and '", name,
@@ -91,13 +109,34 @@ public:
         llvm::StringRef(text).contains(".include"))
       return std::nullopt;
     return toHex(hashBytes(concat(toHex(hashBytes((*binary)->getBuffer())),
-                                  llvm::join(linkFlags, " "), log, text)));
+                                  architecture.name, llvm::join(linkFlags, " "),
+                                  log, text)));
   }
 
   std::string compile() const {
     TemporaryFolder work;
-    std::string library = work.path() / "kernel.so";
+    // Only the real math library can show that a function is defined nowhere.
+    std::string library = link(work.path(), {"-Wl,--no-undefined", "-lm"});
+    if (!isCodeFor(architecture, library))
+      fail("kernel '", kernel, "' needs a C compiler for ", architecture.name,
+           ", and '", name, "' is not one; name another in $CC");
+    if (!llvm::StringRef(library).contains(mathLibraryName))
+      return library;
+    // It has left this machine's versions of its functions in the result.
+    writeFile(work.path() / "libm.so", mathLibraryStub(architecture));
+    return link(work.path(),
+                {"-L", work.path().native(), "-Wl,--no-as-needed", "-lm"});
+  }
+
+private:
+  static constexpr auto linkFlags =
+      std::to_array<llvm::StringRef>({"-shared", "-Wl,-Bsymbolic"});
+
+  std::string link(const std::filesystem::path &folder,
+                   llvm::ArrayRef<llvm::StringRef> libraries) const {
+    std::string library = folder / "kernel.so";
     llvm::SmallVector<llvm::StringRef> args(linkFlags.begin(), linkFlags.end());
+    llvm::append_range(args, libraries);
     args.append({"-o", library});
     if (ProgramResult outcome = run(args); !outcome.succeeded)
       fail("kernel '", kernel, "' does not compile:\n  ",
@@ -105,15 +144,14 @@ public:
     return readFile(library);
   }
 
-private:
-  static constexpr auto linkFlags = std::to_array<llvm::StringRef>(
-      {"-shared", "-Wl,-Bsymbolic", "-Wl,--no-undefined", "-lm"});
-
+  /// The flags fix the rounding and the sign of `char`, whose defaults differ
+  /// between architectures.
   ProgramResult run(llvm::ArrayRef<llvm::StringRef> more) const {
     llvm::SmallVector<llvm::StringRef> args{
         name,
         "-O2",
         "-ffp-contract=off",
+        "-fsigned-char",
         "-fPIC",
         "-fvisibility=hidden",
         "-Werror=implicit-function-declaration",
@@ -125,6 +163,7 @@ private:
   }
 
   llvm::StringRef kernel, source;
+  Architecture architecture;
   std::string name, program;
 };
 
@@ -144,11 +183,12 @@ std::string findOrCompile(const CCompiler &compiler, const ObjectCache &cache) {
 } // namespace
 
 CompiledKernel compileExternKernel(plan::ExternKernelAttr kernel,
+                                   Architecture architecture,
                                    const ObjectCache &cache) {
   std::string source = withCEntry(kernel);
   std::string library = "extern-" + toHex(hashBytes(source)) + ".so";
   std::string code =
-      findOrCompile({kernel.getName().getValue(), source}, cache);
+      findOrCompile({kernel.getName().getValue(), source, architecture}, cache);
   return {.library = library,
           .symbol = cEntrySymbol(kernel),
           .files = {{library, std::move(code)}}};

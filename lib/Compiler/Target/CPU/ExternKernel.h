@@ -8,10 +8,11 @@
 
 namespace dagplan::codegen {
 
-/// Compiles a graph's C function with $CC or `cc`. It gets a library of its
-/// own, because the functions of two kernels may have the same name. Throws an
-/// Error.
+/// Compiles a graph's C function with $CC, or else with `cc` or GNU's cross
+/// compiler. It gets a library of its own, because the functions of two kernels
+/// may have the same name. Throws an Error.
 CompiledKernel compileExternKernel(plan::ExternKernelAttr kernel,
+                                   Architecture architecture,
                                    const ObjectCache &cache);
 
 } // namespace dagplan::codegen

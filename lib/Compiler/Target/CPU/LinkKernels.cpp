@@ -1,6 +1,8 @@
 // Links the object files of CPU kernels into one shared library, with lld in
 // this process.
 
+#include "LinkKernels.h"
+
 #include "Compiler/Target/LLVM/Backend.h"
 #include "CpuTarget.h"
 #include "dagplan/Support/Fail.h"
@@ -14,26 +16,14 @@
 #include "llvm/Support/raw_ostream.h"
 
 #include <cstring>
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <future>
-#include <link.h>
 #include <unistd.h>
 
 LLD_HAS_DRIVER(elf)
 
 namespace dagplan::codegen {
 namespace {
-
-/// Returns the path at which the dynamic loader finds a library.
-std::string systemLibrary(const char *name) {
-  void *handle = dlopen(name, RTLD_LAZY);
-  link_map *map = nullptr;
-  if (!handle ||
-      dlinfo(handle, RTLD_DI_LINKMAP, static_cast<void *>(&map)) != 0)
-    fail("cannot find ", name, ": ", dlerror());
-  return map->l_name;
-}
 
 /// A pipe that has a path, and a thread that collects what is written to it.
 class Pipe {
@@ -92,33 +82,17 @@ archiveOf(const std::map<std::string, const std::string *> &objects) {
   return {"dagplan-objects", (*archive)->getBuffer()};
 }
 
-} // namespace
-
-void linkKernels(llvm::ArrayRef<CompiledKernel> kernels,
-                 const std::filesystem::path &folder) {
-  // A symbol is a hash of its code. Sorting by it drops the kernels that came
-  // out alike, and makes the library independent of the kernels' order.
-  std::map<std::string, const std::string *> objects;
-  for (const CompiledKernel &kernel : kernels)
-    if (!kernel.object.empty())
-      objects.emplace(kernel.symbol, &kernel.object);
-  if (objects.empty())
-    return;
-
+/// Returns the shared library that lld makes of `inputs`, which may hold
+/// options.
+std::string linkShared(Architecture architecture,
+                       llvm::ArrayRef<std::string> inputs) {
   // If it wrote to a file, lld would take over the process's signal handlers,
   // and crash on a full disk.
   Pipe output;
-  MemoryFile input = archiveOf(objects);
-  std::vector<std::string> command{"ld.lld",
-                                   "-shared",
-                                   "--no-undefined",
-                                   "--threads=1",
-                                   "-o",
-                                   output.path(),
-                                   "--whole-archive",
-                                   input.path(),
-                                   "--as-needed",
-                                   systemLibrary("libm.so.6")};
+  std::vector<std::string> command{
+      "ld.lld", "-shared",    "--threads=1", "-m", architecture.linkerEmulation,
+      "-o",     output.path()};
+  llvm::append_range(command, inputs);
   auto args = llvm::map_to_vector(
       command, [](const std::string &arg) { return arg.c_str(); });
 
@@ -130,7 +104,41 @@ void linkKernels(llvm::ArrayRef<CompiledKernel> kernels,
   if (lld::lldMain(args, stream, stream, {{lld::Gnu, &lld::elf::link}})
           .retCode != 0)
     fail("cannot link the kernels: ", messages);
-  writeFile(folder / kernelLibraryName, output.finish());
+  return output.finish();
+}
+
+} // namespace
+
+std::string mathLibraryStub(Architecture architecture) {
+  static std::mutex mutex;
+  static std::map<std::string, std::string> stubs;
+  std::scoped_lock lock(mutex);
+  std::string &stub = stubs[architecture.name];
+  if (stub.empty())
+    stub = linkShared(architecture,
+                      {"-soname", mathLibraryName, archiveOf({}).path()});
+  return stub;
+}
+
+void linkKernels(llvm::ArrayRef<CompiledKernel> kernels,
+                 Architecture architecture,
+                 const std::filesystem::path &folder) {
+  // A symbol is a hash of its code. Sorting by it drops the kernels that came
+  // out alike, and makes the library independent of the kernels' order.
+  std::map<std::string, const std::string *> objects;
+  for (const CompiledKernel &kernel : kernels)
+    if (!kernel.object.empty())
+      objects.emplace(kernel.symbol, &kernel.object);
+  if (objects.empty())
+    return;
+
+  // Kernels call fmod and the functions of complex numbers. The math library
+  // also brings in the C library, in case a back end has called memcpy.
+  MemoryFile input = archiveOf(objects);
+  MemoryFile math("dagplan-math", mathLibraryStub(architecture));
+  writeFile(
+      folder / kernelLibraryName,
+      linkShared(architecture, {"--whole-archive", input.path(), math.path()}));
 }
 
 } // namespace dagplan::codegen

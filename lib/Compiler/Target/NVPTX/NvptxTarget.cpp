@@ -17,8 +17,8 @@ namespace {
 
 class NvptxTarget : public Target {
 public:
-  NvptxTarget(Machine machine, TargetSpec spec)
-      : Target(std::move(machine)), spec(std::move(spec)) {}
+  NvptxTarget(Machine machine, Architecture host, TargetSpec spec)
+      : Target(std::move(machine), host), spec(std::move(spec)) {}
 
   /// The header names no processor. The host runs only external C kernels, and
   /// those are compiled for its baseline.
@@ -83,10 +83,11 @@ private:
 
 } // namespace
 
-std::unique_ptr<Target> createNvptxTarget(const TargetSpec &spec) {
+std::unique_ptr<Target> createNvptxTarget(const TargetSpec &spec,
+                                          Architecture host) {
   Machine machine = typicalGpu(computeCapabilityOf(spec.gpuArch));
   machine.name = spec.gpuArch;
-  return std::make_unique<NvptxTarget>(machine, spec);
+  return std::make_unique<NvptxTarget>(machine, host, spec);
 }
 
 } // namespace dagplan::codegen

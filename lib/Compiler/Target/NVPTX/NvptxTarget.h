@@ -7,6 +7,7 @@
 namespace dagplan::codegen {
 
 /// Throws an Error unless `spec.gpuArch` is sm_75 or a later architecture.
-std::unique_ptr<Target> createNvptxTarget(const TargetSpec &spec);
+std::unique_ptr<Target> createNvptxTarget(const TargetSpec &spec,
+                                          Architecture host);
 
 } // namespace dagplan::codegen

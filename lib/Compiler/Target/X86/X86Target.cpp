@@ -3,15 +3,14 @@
 #include "X86Target.h"
 
 #include "Compiler/Target/CPU/CpuTarget.h"
-#include "dagplan/Support/Fail.h"
-#include "dagplan/Support/Spelling.h"
 
 #include "llvm/IR/Function.h"
-#include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/TargetParser/Host.h"
 #include "llvm/TargetParser/X86TargetParser.h"
+
+#include <mutex>
 
 using namespace llvm;
 
@@ -40,20 +39,15 @@ private:
   }
 
   TargetMachine &codeGenerator() const override {
-    static const Triple triple("x86_64-unknown-linux-gnu");
-    static const llvm::Target *const backend = [] {
+    static std::once_flag registered;
+    std::call_once(registered, [] {
       LLVMInitializeX86TargetInfo();
       LLVMInitializeX86Target();
       LLVMInitializeX86TargetMC();
       LLVMInitializeX86AsmPrinter();
-      std::string error;
-      return TargetRegistry::lookupTarget(triple, error);
-    }();
+    });
     // A thread keeps its generator, which caches the tables of each processor.
-    thread_local std::unique_ptr<TargetMachine> generator(
-        backend->createTargetMachine(triple, baseline, "", TargetOptions(),
-                                     Reloc::PIC_, CodeModel::Small,
-                                     CodeGenOptLevel::Less));
+    thread_local auto generator = createCodeGenerator(baseline);
     return *generator;
   }
 };
@@ -61,13 +55,6 @@ private:
 StringMap<bool> featuresOf(const std::string &cpu) {
   if (cpu == "native")
     return sys::getHostCPUFeatures();
-  if (X86::parseArchX86(cpu, /*Only64Bit=*/true) == X86::CK_None) {
-    SmallVector<StringRef> known{"native"};
-    X86::fillValidCPUArchList(known, /*Only64Bit=*/true);
-    fail("unknown processor '", cpu, "'; expected native, x86-64, x86-64-v2, ",
-         "x86-64-v3, x86-64-v4 or one of LLVM's names, such as znver3",
-         didYouMean(cpu, known));
-  }
   SmallVector<StringRef> names;
   X86::getFeaturesForCPU(cpu, names);
   StringMap<bool> features;
@@ -76,7 +63,11 @@ StringMap<bool> featuresOf(const std::string &cpu) {
   return features;
 }
 
-} // namespace
+SmallVector<StringRef> x86Processors() {
+  SmallVector<StringRef> names;
+  X86::fillValidCPUArchList(names, /*Only64Bit=*/true);
+  return names;
+}
 
 std::unique_ptr<Target> createX86Target(const TargetSpec &spec) {
   StringMap<bool> available = featuresOf(spec.cpu);
@@ -93,7 +84,13 @@ std::unique_ptr<Target> createX86Target(const TargetSpec &spec) {
   // Intel's dividers take 16 cycles for 512 bits, and AMD's far fewer.
   machine.dividesSlowly =
       vectorBytes == 64 && !machine.name.starts_with("znver");
-  return std::make_unique<X86Target>(machine, features, spec.fastMath);
+  return std::make_unique<X86Target>(machine, x86Family.architecture, features,
+                                     spec.fastMath);
 }
+
+} // namespace
+
+const CpuFamily x86Family{
+    {"x86_64", "elf_x86_64"}, x86Processors, createX86Target};
 
 } // namespace dagplan::codegen

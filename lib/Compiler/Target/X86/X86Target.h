@@ -2,11 +2,10 @@
 
 #pragma once
 
-#include "dagplan/Compiler/Target/Registry.h"
+#include "Compiler/Target/CPU/CpuFamily.h"
 
 namespace dagplan::codegen {
 
-/// Throws an Error unless `spec.cpu` is "native" or an x86-64 processor.
-std::unique_ptr<Target> createX86Target(const TargetSpec &spec);
+extern const CpuFamily x86Family;
 
 } // namespace dagplan::codegen

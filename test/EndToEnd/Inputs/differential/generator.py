@@ -6,7 +6,7 @@ from pathlib import Path
 
 import graphs
 import numpy as np
-from choices import CPUS, STRATEGIES
+from choices import CPUS, IS_EMULATED, STRATEGIES
 
 from .cases import Case
 from .exactness import is_exact
@@ -24,8 +24,8 @@ MPIS = [name for name in ("openmpi", "mpich") if (PLUGINS / f"libdagplan-mpi-{na
 
 def draw_target(f, gpu_chance):
     options = {"strategy": f.pick("auto", *STRATEGIES)}
-    if not f.chance(gpu_chance):
-        return options | {"cpu": f.pick("native", *CPUS)}
+    if not f.chance(gpu_chance) or IS_EMULATED:
+        return options | {"cpu": f.pick(CPUS[0], *CPUS)}
     options |= {"target": "cuda", "gpu-arch": f.pick("sm_75", "sm_80", "sm_90")}
     if devices := f.pick(None, None, "2", "4", "2,2"):
         options |= {"devices": devices, "page-bytes": PAGE_BYTES * f.pick(1, 4, 16)}
@@ -97,7 +97,7 @@ def draw_launch(f, case):
             case.settings["apart"] = 1
             for node in nodes:
                 node.pop("staging", None)
-        if f.chance(0.12):
+        if f.chance(0.12) and not IS_EMULATED:
             case.settings["mpi"] = f.pick(*MPIS)
     if case.steps > 1 and can_checkpoint(case.graph) and f.chance(0.4):
         case.settings["resume"] = f.between(1, case.steps - 1)
@@ -141,6 +141,8 @@ def generate(seed):
     for name, value, chance in ("runner", 1, 0.05), ("squeeze", 0.8, 0.04), ("reversed", 1, 0.1):
         if f.chance(chance):
             case.settings[name] = value
+    if IS_EMULATED:
+        case.settings["runner"] = 1
     draw_launch(f, case)
     if f.is_bitwise:
         return replace(case, settings=case.settings | {"values": "arbitrary"})
