@@ -51,7 +51,7 @@ def run_side(side: str, solver: str, cells: int, steps: int) -> dict[str, Any]:
     from arraycontext import rec_map_array_container
 
     actx = make_context(side)
-    step, state, dt = getattr(solvers, solver)(actx, cells)
+    step, state, dt, _ = getattr(solvers, solver)(actx, cells)
     step, state = actx.compile(step), actx.freeze_thaw(state)
     clocks = []
     for k in range(steps):
