@@ -77,7 +77,8 @@ void Prefetcher::addRows(Value buffer, const RowSplit &split, bool isWritten) {
 }
 
 void Prefetcher::addTiled(Value buffer, bool isWritten) {
-  addRun(buffer, 0, plan::bytesOf(buffer) / dag::shapeOf(buffer)[0], isWritten);
+  addRun(buffer, 0, plan::bytesOf(buffer) / dag::shapeOf(buffer)[0], isWritten,
+         caches.level2Bytes / 4 / lineBytes);
 }
 
 /// Appends to `lines` what each tile gathers, without the tile's own rows and

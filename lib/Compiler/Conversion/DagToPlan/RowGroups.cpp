@@ -9,9 +9,8 @@
 #include "GroupNotes.h"
 #include "LoopKernelBuilder.h"
 #include "Prefetcher.h"
-#include "dagplan/Compiler/Scalar/Arithmetic.h"
+#include "RowLoops.h"
 #include "dagplan/Compiler/Scalar/Scopes.h"
-#include "dagplan/Compiler/Transforms/Fusion/Joins.h"
 #include "dagplan/Dialect/Dag/NodeShares.h"
 
 using namespace mlir;
@@ -19,78 +18,6 @@ using namespace dagplan::fusion;
 
 namespace dagplan::conversion {
 namespace {
-
-/// One iteration of the loop along `axis` computes `count` positions.
-struct Unrolling {
-  int64_t axis = -1, count = 1;
-};
-
-/// A matrix product is unrolled to as many sums as fit in registers, so that an
-/// element of a row is loaded once for all of them. A stack is unrolled
-/// completely, which makes the conditions of its Selects constant.
-Unrolling chooseUnrolling(const MapBody &body, const Reads &reads,
-                          ArrayRef<int64_t> shape, int64_t rowAxis,
-                          int64_t maxSums) {
-  // These bound the size of the unrolled code, and so the time to compile it.
-  constexpr int64_t maxInstrs = 512;
-  constexpr int64_t maxLayers = 8;
-  const Expr &expr = body.expr;
-  int64_t affordable = maxInstrs / std::ssize(expr.instrs);
-  if (std::optional<int64_t> axis = reads.reuseAxis(shape, rowAxis)) {
-    int64_t blocks = llvm::divideCeilSigned(
-        shape[*axis], std::max<int64_t>(std::min(affordable, maxSums), 1));
-    return {*axis, llvm::divideCeilSigned(shape[*axis], blocks)};
-  }
-  for (const Instr &instr : expr.instrs) {
-    if (instr.op != Opcode::Lt || expr[instr.args[0]].op != Opcode::Index)
-      continue;
-    int64_t axis = expr[instr.args[0]].imm;
-    if (axis != rowAxis && shape[axis] <= std::min(affordable, maxLayers))
-      return {axis, shape[axis]};
-  }
-  // Along a short axis that most reads ignore, as that of a metric's
-  // directions, unrolling saves their loads.
-  for (auto [axis, extent] : llvm::enumerate(shape)) {
-    auto isShared = [&](const Read &read) {
-      return (read.loops() & dag::axisBit(rowAxis)) &&
-             !(read.loops() & dag::axisBit(int64_t(axis))) &&
-             read.loops() != dag::axisBit(rowAxis);
-    };
-    if (extent > 1 && extent <= std::min(affordable, maxLayers / 2) &&
-        axis + 1 < shape.size() && !scalar::hasReduction(expr) &&
-        2 * llvm::count_if(reads.all, isShared) > std::ssize(reads.all))
-      return {int64_t(axis), extent};
-  }
-  return {};
-}
-
-/// Whether a body should take two vectors at a time. A short one then shares
-/// the work of loops and indices, and takes whole columns of a tile in the
-/// order of memory. Library functions gain because each is one long chain. A
-/// gather rules it out, since the offset of each lane takes a register.
-bool takesTwoVectors(const Expr &expr, const Reads &reads, int64_t rowAxis) {
-  constexpr size_t maxInstrs = 128;
-  constexpr int64_t maxCostPerRoutineCost = 12;
-  auto isGather = [&](const Read &read) {
-    return (read.loops() & dag::axisBit(rowAxis)) && !read.followsRows(rowAxis);
-  };
-  int64_t all = 0, inRoutines = 0;
-  for (const Instr &instr : expr.instrs) {
-    all += scalar::costOf(instr);
-    inRoutines +=
-        rules::isLibraryFunction(instr.op) ? scalar::costOf(instr) : 0;
-  }
-  return llvm::none_of(reads.all, isGather) &&
-         (expr.instrs.size() <= maxInstrs ||
-          all <= maxCostPerRoutineCost * inRoutines);
-}
-
-/// Whether every factor of a product differs from row to row.
-bool hasMatrixPerRow(const Reads &reads, int64_t rowAxis) {
-  return llvm::all_of(reads.all, [&](const Read &read) {
-    return read.followsRows(rowAxis).has_value();
-  });
-}
 
 class RowGroupLowering {
 public:
@@ -119,19 +46,6 @@ public:
     if (prefetcher)
       prefetcher->finish(buffers);
     buffers.closeGroup();
-  }
-
-  /// Returns how many products like `map` may share a stage. One with few
-  /// columns has too few sums to hide the latency of its additions, so several
-  /// share a kernel if all their sums fit in registers. Products with a matrix
-  /// for each row always do, to share its loads.
-  int64_t maxPerStage(dag::MapOp map) const {
-    ArrayRef<int64_t> shape = dag::shapeOf(map);
-    Reads reads(map);
-    std::optional<int64_t> axis = reads.reuseAxis(shape, rowAxisOf(map));
-    if (axis && hasMatrixPerRow(reads, rowAxisOf(map)))
-      return INT64_MAX;
-    return maxSums(exprOf(map), /*isReused=*/true) / (axis ? shape[*axis] : 1);
   }
 
   void lower(const Stage &stage) {
@@ -168,22 +82,6 @@ public:
 
 private:
   enum class Storage : uint8_t { Scratch, Tiled, Dense };
-
-  /// A product is two vectors wide, so that each element of the matrix that it
-  /// loads serves both.
-  int64_t lanesFor(const Expr &expr, bool isReused) const {
-    return std::min(tileRows,
-                    (isReused ? 2 : 1) * lanesPerVector(machine, expr));
-  }
-
-  int64_t maxSums(const Expr &expr, bool isReused) const {
-    int64_t registersPerSum =
-        std::max<int64_t>(
-            lanesFor(expr, isReused) / lanesPerVector(machine, expr), 1) *
-        (isComplex(expr.root().type) ? 2 : 1);
-    // Four registers are left for the factors.
-    return (machine.vectorRegisters - 4) / registersPerSum;
-  }
 
   /// A value that later groups only read by its rows stays in the tiled layout.
   Storage storageOf(Value value, int64_t rowAxis) const {
@@ -301,45 +199,53 @@ private:
     return nest.add(rowInTile, nest.flatten(indices, shape));
   }
 
-  void launchKernel(const Stage &stage, const MapBody &body, const Reads &reads,
-                    int64_t rowAxis) {
-    ArrayRef<int64_t> shape = stage.shape();
-    bool isReused = reads.reuseAxis(shape, rowAxis).has_value();
-    bool isWide = isReused && !hasMatrixPerRow(reads, rowAxis);
-    int64_t lanes = lanesFor(
-        body.expr,
-        isReused ? isWide : takesTwoVectors(body.expr, reads, rowAxis));
-    Unrolling unrolling =
-        chooseUnrolling(body, reads, shape, rowAxis,
-                        maxSums(body.expr, isWide) / std::ssize(stage.results));
-    if (std::optional<int64_t> axis = wideJoinAxis(stage.maps[0]);
-        axis && axis != rowAxis)
-      unrolling = {*axis, shape[*axis]};
-
-    LoopKernelBuilder kernel;
+  /// Returns the indices of the current element, and its row within the tile.
+  std::pair<Indices, InstrId> openLoops(LoopKernelBuilder &kernel,
+                                        const RowLoops &loops,
+                                        ArrayRef<int64_t> shape,
+                                        int64_t rowAxis) const {
     scalar::Simplifier &nest = kernel.nest();
     auto loop = [&](int64_t trips) {
       return kernel.loop(nest.integer(trips), trips);
     };
-    InstrId vector = loop(tileRows / lanes);
-    InstrId rowInTile = nest.scaleAdd(vector, lanes, kernel.lane(lanes));
-    Indices indices;
-    for (int64_t axis = 0; axis < std::ssize(shape); ++axis) {
-      int64_t extent = shape[axis];
-      if (axis == rowAxis) {
-        InstrId row = nest.scaleAdd(kernel.tile(), tileRows, rowInTile);
-        indices.push_back(nest.binary(Opcode::Min, row, kernel.size(rows - 1)));
-      } else if (axis == unrolling.axis) {
-        // The last block overlaps the one before it, so there is no remainder.
-        InstrId block = loop(llvm::divideCeilSigned(extent, unrolling.count));
-        indices.push_back(nest.binaryWith(
-            Opcode::Min, nest.binaryWith(Opcode::Mul, block, unrolling.count),
-            extent - unrolling.count));
-      } else {
-        indices.push_back(loop(extent));
-      }
-    }
+    Indices indices(shape.size());
+    auto loopAlong = [&](int64_t axis) {
+      if (axis == rowAxis)
+        return;
+      int64_t count = axis == loops.unrolling.axis ? loops.unrolling.count : 1;
+      InstrId block = loop(llvm::divideCeilSigned(shape[axis], count));
+      // The last block overlaps the one before it, so there is no remainder.
+      indices[axis] = nest.binaryWith(
+          Opcode::Min, nest.binaryWith(Opcode::Mul, block, count),
+          shape[axis] - count);
+    };
+    if (loops.areVectorsInnermost)
+      llvm::for_each(llvm::seq(std::ssize(shape)), loopAlong);
+    InstrId vector = loop(tileRows / loops.lanes);
+    InstrId rowInTile =
+        nest.scaleAdd(vector, loops.lanes, kernel.lane(loops.lanes));
+    if (!loops.areVectorsInnermost)
+      llvm::for_each(llvm::seq(std::ssize(shape)), loopAlong);
+    indices[rowAxis] = nest.binary(
+        Opcode::Min, nest.scaleAdd(kernel.tile(), tileRows, rowInTile),
+        kernel.size(rows - 1));
+    return {indices, rowInTile};
+  }
 
+  void launchKernel(const Stage &stage, const MapBody &body, const Reads &reads,
+                    int64_t rowAxis) {
+    ArrayRef<int64_t> shape = stage.shape();
+    RowLoops loops =
+        chooseRowLoops(stage, body, reads, rowAxis, tileRows, machine);
+    const Unrolling &unrolling = loops.unrolling;
+    LoopKernelBuilder kernel;
+    scalar::Simplifier &nest = kernel.nest();
+    auto [indices, rowInTile] = openLoops(kernel, loops, shape, rowAxis);
+
+    // The copies of each result are stored together, so that the loads which
+    // they share are soon done with.
+    std::vector<SmallVector<std::pair<InstrId, InstrId>>> stores(
+        stage.results.size());
     for (int64_t copy = 0; copy < unrolling.count; ++copy) {
       if (copy > 0)
         indices[unrolling.axis] =
@@ -370,13 +276,15 @@ private:
                                             rowInTile));
       };
       auto values = nest.importResults(body.expr, translate);
-      for (auto [result, value] : llvm::zip_equal(stage.results, values)) {
-        Value tile = tiles.at({result, rowAxis});
-        kernel.store(
-            tile, tileOffset(kernel, tile, result, rowAxis, indices, rowInTile),
-            value);
-      }
+      for (auto [result, value, copies] :
+           llvm::zip_equal(stage.results, values, stores))
+        copies.emplace_back(tileOffset(kernel, tiles.at({result, rowAxis}),
+                                       result, rowAxis, indices, rowInTile),
+                            value);
     }
+    for (auto [result, copies] : llvm::zip_equal(stage.results, stores))
+      for (auto [offset, value] : copies)
+        kernel.store(tiles.at({result, rowAxis}), offset, value);
     kernel.closeNest();
     plan::LaunchOp launch =
         kernel.createLaunch(builder, stage.results.back().getLoc(),
@@ -387,7 +295,8 @@ private:
     prefetcher->addGathers(body, reads, shape, rowAxis, buffers);
     // A product takes about a fifth of its nominal cost, because its arithmetic
     // is fused and hides its loads.
-    double cost = scalar::Scopes(body.expr).cost() * (isReused ? 0.2 : 1);
+    double cost = scalar::Scopes(body.expr).cost() *
+                  (reads.reuseAxis(shape, rowAxis) ? 0.2 : 1);
     prefetcher->addLaunch(
         launch, 1 + cost * double(RowSplit(shape, rowAxis).rowElements()));
   }
@@ -426,7 +335,9 @@ int64_t chooseTileRows(dag::RankOp rank, const Machine &machine) {
 void lowerRowGroup(ArrayRef<dag::MapOp> group, Buffers &buffers,
                    const Machine &machine) {
   RowGroupLowering lowering(group, buffers, machine);
-  auto maxPerStage = [&](dag::MapOp map) { return lowering.maxPerStage(map); };
+  auto maxPerStage = [&](dag::MapOp map) {
+    return maxPerRowStage(map, buffers.tileRows, machine);
+  };
   for (const Stage &stage : cutIntoStages(group, maxPerStage))
     lowering.lower(stage);
   lowering.finish();

@@ -53,6 +53,15 @@ Value *KernelFunction::buffer(int64_t position, bool isInScratch) {
                               argument(position, builder.getInt64Ty()));
 }
 
+Value *KernelFunction::allocate(int64_t bytes) {
+  BasicBlock &entry = function->getEntryBlock();
+  AllocaInst *memory =
+      IRBuilder<>(&entry, entry.begin())
+          .CreateAlloca(ArrayType::get(builder.getInt8Ty(), bytes));
+  memory->setAlignment(Align(machine.vectorBytes));
+  return memory;
+}
+
 KernelFunction::Values
 KernelFunction::loop(Value *lo, Value *hi, ArrayRef<Value *> carried,
                      function_ref<Values(Value *, Values)> body) {

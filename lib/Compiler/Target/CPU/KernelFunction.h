@@ -28,6 +28,8 @@ public:
   /// Returns a buffer's address. The entry of one in the tile scratch is an
   /// offset from the scratch's start.
   llvm::Value *buffer(int64_t position, bool isInScratch);
+  /// Returns memory on the stack, aligned for vectors.
+  llvm::Value *allocate(int64_t bytes);
 
   using Values = llvm::SmallVector<llvm::Value *>;
   /// Emits a loop over [lo, hi). `body` gets the counter and the carried

@@ -4,9 +4,11 @@
 #include "Compiler/Target/LLVM/EmitterSupport.h"
 #include "GuardedArms.h"
 #include "ListScheduler.h"
+#include "LoopFission.h"
 #include "NestValues.h"
 #include "dagplan/Compiler/Scalar/Arithmetic.h"
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace llvm;
@@ -110,6 +112,18 @@ private:
     });
   }
 
+  /// A reduction's loop keeps the addresses of its few buffers in registers,
+  /// however many the kernel has.
+  void hoistPointers(ArrayRef<InstrId> body) {
+    SmallSetVector<int64_t, 8> buffers;
+    for (InstrId id : body)
+      if (expr[id].op == Opcode::At)
+        buffers.insert(expr[id].imm);
+    if (std::ssize(buffers) <= NestValues::maxHoisted)
+      for (int64_t buffer : buffers)
+        values.pointer(buffer);
+  }
+
   // NOLINTBEGIN(misc-no-recursion): as deep as the loops are nested.
   Number addTerm(InstrId reduction, Number sum) {
     auto emitted = [&](InstrId id) {
@@ -129,12 +143,19 @@ private:
     InstrId var = expr[reductions[0]].args[0];
     auto bodies =
         map_to_vector(reductions, [&](InstrId id) { return expr[id].args[1]; });
+    hoistPointers(bodyOf(reductions).inside);
+    // A prefetch in each iteration would take more time than a short loop can
+    // spare.
+    constexpr int64_t maxShortTrips = 32;
+    bool isShort =
+        scalar::constantExtent(expr, var).value_or(INT64_MAX) <= maxShortTrips;
+    bool isChain = areChained(reductions, bodies);
     auto iteration = [&](Value *counter, const Values &carried) {
       return values.inScope([&] {
         values.define(var, {counter});
         assignFlattened(sums, carried);
         SaveAndRestore scope(insideLoop, bodyOf(reductions).inside);
-        if (areChained(reductions, bodies)) {
+        if (isChain) {
           for (InstrId id : bodyOf(bodies).outside)
             require(id);
           accumulate(bodies, sums);
@@ -142,13 +163,16 @@ private:
         }
         for (auto [id, sum] : zip_equal(reductions, sums))
           sum = addTerm(id, sum);
-        function.prefetchNext();
+        if (!isShort)
+          function.prefetchNext();
         return flatten(sums);
       });
     };
     assignFlattened(sums, function.loop(values.valueOf(expr[var].args[0]).real,
                                         values.valueOf(expr[var].args[1]).real,
                                         flatten(sums), iteration));
+    if (isShort && !isChain)
+      function.prefetchBurst();
   }
 
   void emitReductions(InstrId first) {
@@ -319,18 +343,69 @@ private:
         values.hoistLanes(id);
       }
     require(expr.results[depth]);
+    if (depth + 1 < loops || !emitLoopInTwo())
+      repeatAt(depth, [&](Value *) { emitLoop(depth + 1); });
+  }
+
+  void repeatAt(int64_t depth, function_ref<void(Value *)> body) {
     function.loop(builder.getInt64(0), values.valueOf(expr.results[depth]).real,
                   {}, [&](Value *counter, const Values &) {
                     return values.inScope([&] {
                       for (auto [id, instr] : enumerate(expr.instrs))
                         if (instr.op == Opcode::Index && instr.imm == depth)
                           values.define(id, {counter});
-                      emitLoop(depth + 1);
+                      body(counter);
                       return Values();
                     });
                   });
   }
   // NOLINTEND(misc-no-recursion)
+
+  /// Emits the innermost loop as two, if `findValuesToPass` advises that and
+  /// those values of all its iterations fit in the nearest cache.
+  bool emitLoopInTwo() {
+    const Instr &trips = expr[expr.results[loops - 1]];
+    if (trips.op != Opcode::Const || trips.imm < 2 || !reductionsOver.empty())
+      return false;
+    SmallVector<InstrId> passed =
+        findValuesToPass(storedValues(), values, arms);
+    DenseMap<InstrId, int64_t> offsets;
+    int64_t bytes = 0;
+    for (InstrId id : passed) {
+      offsets[id] = bytes;
+      bytes += values.vectorsPer(id) * function.machine.vectorBytes;
+    }
+    if (passed.empty() ||
+        trips.imm > function.machine.caches.level1Bytes / bytes)
+      return false;
+    Value *memory = function.allocate(trips.imm * bytes);
+    auto forEachPassed = [&](Value *counter, auto visit) {
+      Value *first = builder.CreatePtrAdd(
+          memory, builder.CreateMul(counter, builder.getInt64(bytes)));
+      for (InstrId id : passed)
+        visit(id, builder.CreatePtrAdd(first, builder.getInt64(offsets[id])));
+    };
+    repeatAt(loops - 1, [&](Value *counter) {
+      forEachPassed(counter, [&](InstrId id, Value *address) {
+        require(id);
+        builder.CreateAlignedStore(values.valueOf(id).real, address, Align(1));
+      });
+    });
+    repeatAt(loops - 1, [&](Value *counter) {
+      forEachPassed(counter, [&](InstrId id, Value *address) {
+        values.defineInMemory(id, address);
+      });
+      emitStores();
+    });
+    return true;
+  }
+
+  SmallVector<InstrId> storedValues() const {
+    SmallVector<InstrId> stored;
+    for (size_t k = loops + 1; k < expr.results.size(); k += 2)
+      stored.push_back(expr.results[k]);
+    return stored;
+  }
 
   /// The hardware's prefetcher keeps too few lines in flight for one core to
   /// use the memory's bandwidth. The streams share a fixed amount of cache.
@@ -346,11 +421,28 @@ private:
     }
   }
 
+  /// Whether the body has no slow instruction, and the loads that it uses more
+  /// than once fill the registers, as in a product of small matrices.
+  bool sharesManyLoads() const {
+    std::vector<int> uses(expr.instrs.size());
+    int64_t shared = 0;
+    for (auto [id, instr] : enumerate(expr.instrs)) {
+      if (values.isSlow(id))
+        return false;
+      for (InstrId arg : instr.args)
+        if (++uses[arg] == 2 && expr[arg].op == Opcode::At &&
+            values.isVarying(arg))
+          shared += values.vectorsPer(arg);
+    }
+    return 2 * shared > function.machine.vectorRegisters;
+  }
+
   /// Whether ordering the body for latency pays. A long body spills more than
   /// it gains, and so does one with gathers if there are few registers.
   bool shouldSchedule() const {
     constexpr size_t maxInstrs = 1024;
     return reductionsOver.empty() && expr.instrs.size() <= maxInstrs &&
+           !sharesManyLoads() &&
            (gathersAt.empty() || function.machine.vectorRegisters > 16);
   }
 
@@ -360,12 +452,9 @@ private:
     if (loops > 0)
       prefetchStreams();
     auto rest = ArrayRef(expr.results).drop_front(loops);
-    SmallVector<InstrId> stored;
-    for (size_t k = 1; k < rest.size(); k += 2)
-      stored.push_back(rest[k]);
     SmallVector<InstrId> order;
     if (shouldSchedule())
-      order = scheduleForLatency(stored, values, arms,
+      order = scheduleForLatency(storedValues(), values, arms,
                                  function.machine.vectorRegisters * 7 / 8);
     for (ArrayRef<InstrId> due = order; !rest.empty();) {
       ArrayRef<InstrId> stores =

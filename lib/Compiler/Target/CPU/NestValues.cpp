@@ -68,13 +68,18 @@ void NestValues::define(InstrId id, Number value) {
   cached({Defined, id, 0}, [&] { return value; });
 }
 
+void NestValues::defineInMemory(InstrId id, Value *address) {
+  cached({InMemory, id, 0}, [&] { return Number{address}; });
+}
+
 bool NestValues::isReloaded(InstrId id) const {
   return expr[id].op == Opcode::Operand && expr[id].imm > 0 &&
          kernel.getParameters() > maxHoisted;
 }
 
 bool NestValues::isDefined(InstrId id) const {
-  return isReloaded(id) || known.contains({Defined, id, 0});
+  return isReloaded(id) || known.contains({Defined, id, 0}) ||
+         known.contains({InMemory, id, 0});
 }
 
 KernelFunction::Values NestValues::inScope(function_ref<Values()> body) {
@@ -118,6 +123,9 @@ int64_t NestValues::findStride(const Instr &instr) const {
 }
 
 Number NestValues::valueOf(InstrId id) {
+  if (auto found = known.find({InMemory, id, 0}); found != known.end())
+    return ElementAccess(function, operations, expr[id].type)
+        .load(found->second.real, lanes);
   return isReloaded(id) ? compute(id) : known.at({Defined, id, 0});
 }
 
@@ -161,7 +169,7 @@ Value *NestValues::addressOf(const Instr &access) {
   // Buffers in the scratch share the address of an offset, to which each adds
   // its own start.
   if (kernel.getBuffers()[access.imm] == 't' &&
-      std::ssize(kernel.getBuffers()) > maxHoisted) {
+      !known.contains({Pointer, 0, access.imm})) {
     Number shared = cached({Address, offset.base, -itemSize(access.type)}, [&] {
       return Number{builder.CreateFreeze(
           memory.address(function.scratch(), valueOf(offset.base).real))};
@@ -369,6 +377,12 @@ bool NestValues::isLongRoutine(InstrId id) const {
   return rules::isLibraryFunction(instr.op) && isFloat(instr.type) &&
          expr[instr.args[0]].type == instr.type && isVarying(id) &&
          scalar::costOf(instr) >= infoOf(Opcode::Exp).cost;
+}
+
+bool NestValues::isSlow(InstrId id) const {
+  return isLongRoutine(id) ||
+         (is_contained({Opcode::Div, Opcode::Sqrt}, expr[id].op) &&
+          isFloat(expr[id].type) && isVarying(id));
 }
 
 int64_t NestValues::vectorsPer(InstrId id) const {

@@ -42,6 +42,8 @@ public:
   bool isDestination(const Instr &instr) const;
   /// Returns whether the value is a long library function of real vectors.
   bool isLongRoutine(InstrId id) const;
+  /// Returns whether it is that, or a division or a root of real vectors.
+  bool isSlow(InstrId id) const;
   /// Returns how many registers a vector of the value's type takes.
   int64_t vectorsPer(InstrId id) const;
   /// Emits calls of one long routine as one call on a wider vector.
@@ -67,6 +69,9 @@ public:
   /// Computes each lane of `id` as a scalar, if a gather's offset needs it.
   void hoistLanes(InstrId id);
   void define(InstrId id, Number value);
+  /// Defines a vector of floats as what lies at `address`. It is loaded for
+  /// each use, and so takes no register in between.
+  void defineInMemory(InstrId id, llvm::Value *address);
   bool isDefined(InstrId id) const;
   /// Calls `body` and then forgets the values that it defined, because they do
   /// not dominate the code that follows.
@@ -84,6 +89,7 @@ private:
   /// instruction, and a buffer or a lane.
   enum Form : uint8_t {
     Defined,
+    InMemory,
     Splat,
     Pointer,
     Address,

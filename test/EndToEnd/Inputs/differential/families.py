@@ -8,7 +8,7 @@ from . import steps
 from .bitwise import bitwise
 from .calls import call, extern
 from .expressions import expressions
-from .fields import many_fields, piecewise
+from .fields import directions, fluxes, many_fields, piecewise
 from .fuzzer import COLUMNS, LONG, ROWS, letters, replaced
 from .large import contractions, transposes, wavefronts
 from .steps import arithmetic, face_gather, for_each_field, matrix_product, reshape, roll
@@ -260,7 +260,7 @@ def states(f):
 # How often each is drawn.
 FAMILIES = {anything: 32, meshes: 13, stencils: 8, reductions: 8, einsums: 7, products: 9}
 FAMILIES |= {expressions: 8, time_steps: 5, schedules: 2, states: 7}
-FAMILIES |= {many_fields: 4, piecewise: 3}
+FAMILIES |= {many_fields: 4, piecewise: 3, fluxes: 2, directions: 1}
 FAMILIES |= {linear: 5, accumulators: 3, kernels: 1, panels: 1, bitwise: 25}
 FAMILIES |= {grids: 10, seams: 2, joins: 4, sparse_matrices: 3, chosen_sums: 3, repeats: 2}
 FAMILIES |= {tensors: 0.5, patches: 1.5, wavefronts: 0.7, contractions: 0.5, transposes: 1}

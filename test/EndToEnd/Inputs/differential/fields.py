@@ -72,3 +72,36 @@ def piecewise(f):
     pairs = [f.b.concatenate(bounded, 0), f.b.concatenate(bounded[::-1], 0)]
     first, second = (f.b.map([head, "$0"], pair) for pair in pairs)
     f.b.output(first - second.roll(shape[0], 0))
+
+
+def fluxes(f):
+    """Much work that waits for one chain of divisions and roots, so that its loop is cut in two."""
+    f.dtypes, f.is_bitwise = [f.pick("float64", "float64", "float32")], True
+    shape = rows, columns = f.between(9, 70), f.pick(2, 3, 6, 10)
+    own = [f.fresh(shape, constant=0) for _ in range(f.between(2, 4))]
+    elements, points = f.indices((rows, 1), rows), f.indices(shape, columns)
+    values = [*own, *(x[elements, points] for x in own), f.fresh((rows, 1))]
+    values += [f.pick(*values) / values[-2] for _ in range(f.between(1, 3))]
+    speed = f.b.map(["+", ["sqrt", ["abs", "$0"]], "$1", "$2"], *values[-3:])
+    mask = f.b.constant(f.numbers.random((rows, 1)) < f.pick(0.05, 0.9))
+    values += [f.b.map(["if", "$0", "$1", 0], mask, f.pick(*own)[f.indices((rows,), rows)])]
+    for _ in range(f.between(2, 5)):
+        total = speed
+        for _ in range(f.between(6, 14)):
+            a, b = f.pick(*values), f.pick(*values)
+            piece = f.pick(a * b, a - b, f.b.map(["if", ["<", "$0", "$1"], "$1", 0.5], speed, a))
+            total = total * 0.5 + piece * speed
+        f.b.output(total)
+    if f.chance(0.3):
+        f.b.output(f.pick(speed, *values[len(own) :]))
+
+
+def directions(f):
+    """Fields meet one metric in each direction, so that unrolled copies share many loads."""
+    f.dtypes = [f.pick("float64", "float64", "float32", "int64")]
+    count, shape = f.between(2, 3), (f.between(9, 70), f.pick(3, 4, 10))
+    metric = f.fresh((count, count, shape[0], f.pick(1, shape[1])), limit=2)
+    matrix = f.fresh((count, shape[1], shape[1]), constant=1, limit=1)
+    for _ in range(f.between(3, 6)):
+        flux = f.b.stack([f.fresh(shape, constant=0, limit=2) for _ in range(count)], 0)
+        f.b.output(f.b.einsum("rij,xrej,xej->ei", matrix, metric, flux))
