@@ -17,7 +17,7 @@ namespace nb = nanobind;
 namespace dagplan::python {
 namespace {
 
-using RawFrame = std::pair<PyCodeObject *, int>;
+using RawFrame = std::pair<PyObject *, int>;
 /// Python sees a frame as its function's number and its offset, because a code
 /// object is slow to hash.
 using Frame = std::pair<uint32_t, int>;
@@ -32,8 +32,8 @@ struct Stack {
 bool nodesRecordStacks = false;
 
 /// These references are never dropped, so no address is reused.
-std::vector<PyCodeObject *> codes;
-std::unordered_map<PyCodeObject *, uint32_t> numbersOfCodes;
+std::vector<PyObject *> codes;
+std::unordered_map<PyObject *, uint32_t> numbersOfCodes;
 /// Stack 0 is the empty one.
 std::vector<Stack> stacks(1);
 std::map<Stack, uint32_t> numbersOfStacks;
@@ -51,8 +51,8 @@ Frame toFrame(RawFrame raw) {
 std::vector<RawFrame> listFrames(PyFrameObject *innermost) {
   std::vector<RawFrame> frames;
   frames.reserve(64);
-  walkFrames(innermost, [&](PyCodeObject *code, int offset) {
-    frames.emplace_back(code, offset);
+  walkFrames(innermost, [&](PyObject *code, nb::handle frame) {
+    frames.emplace_back(code, offsetOf(frame));
     return false;
   });
   std::ranges::reverse(frames);
@@ -134,6 +134,35 @@ sampleThreads(const nb::list &threads, double seconds) {
 
 } // namespace
 
+// Python's stable ABI offers these facts only as attributes.
+int offsetOf(nb::handle frame) {
+  static nb::handle name = PyUnicode_InternFromString("f_lasti");
+  return nb::cast<int>(nb::getattr(frame, name));
+}
+
+nb::object callerOf(nb::handle frame) {
+  static nb::handle name = PyUnicode_InternFromString("f_back");
+  return nb::getattr(frame, name);
+}
+
+int lineOf(PyObject *code, int offset) {
+  // Each table gives the line of a range of offsets, by the range's end.
+  static std::unordered_map<PyObject *, std::map<int, int>> tables;
+  // A frame that has not yet started has the offset -1.
+  if (offset < 0)
+    return nb::cast<int>(nb::handle(code).attr("co_firstlineno"));
+  if (!tables.contains(code)) {
+    std::map<int, int> lines;
+    for (nb::handle range : nb::handle(code).attr("co_lines")())
+      lines.try_emplace(nb::cast<int>(range[1]),
+                        range[2].is_none() ? -1 : nb::cast<int>(range[2]));
+    tables.try_emplace(code, std::move(lines));
+  }
+  const std::map<int, int> &lines = tables.at(code);
+  auto range = lines.upper_bound(offset);
+  return range == lines.end() ? -1 : range->second;
+}
+
 uint32_t stackForNode() { return nodesRecordStacks ? currentStack() : 0; }
 
 void bindCallStacks(nb::module_ &module) {
@@ -145,9 +174,8 @@ void bindCallStacks(nb::module_ &module) {
   });
   module.def("sample_threads", sampleThreads);
   module.def("code_and_line", [](uint32_t function, int offset) {
-    PyCodeObject *code = codes.at(function);
-    return nb::make_tuple(nb::handle(reinterpret_cast<PyObject *>(code)),
-                          PyCode_Addr2Line(code, offset));
+    PyObject *code = codes.at(function);
+    return nb::make_tuple(nb::handle(code), lineOf(code, offset));
   });
 }
 

@@ -7,19 +7,23 @@
 
 namespace dagplan::python {
 
-/// Calls `visit(code, offset)` from `innermost` outwards, until it returns
-/// true. The offset is that of the running instruction in the bytecode.
+/// Returns the offset of the frame's running instruction in its bytecode.
+int offsetOf(nanobind::handle frame);
+/// Returns the frame's caller, or None.
+nanobind::object callerOf(nanobind::handle frame);
+/// Returns the line of the instruction at `offset`, or -1 if it has none. The
+/// code object must never be freed.
+int lineOf(PyObject *code, int offset);
+
+/// Calls `visit(code, frame)` from `innermost` outwards, until it returns true.
 void walkFrames(PyFrameObject *innermost, auto visit) {
-  nanobind::object frame =
-      nanobind::borrow(reinterpret_cast<PyObject *>(innermost));
-  while (frame.is_valid()) {
-    auto *raw = reinterpret_cast<PyFrameObject *>(frame.ptr());
-    PyCodeObject *code = PyFrame_GetCode(raw);
-    // The frame keeps its code alive.
-    Py_DECREF(code);
-    if (visit(code, PyFrame_GetLasti(raw)))
+  for (nanobind::object frame =
+           nanobind::borrow(reinterpret_cast<PyObject *>(innermost));
+       frame.is_valid() && !frame.is_none(); frame = callerOf(frame)) {
+    nanobind::object code = nanobind::steal(reinterpret_cast<PyObject *>(
+        PyFrame_GetCode(reinterpret_cast<PyFrameObject *>(frame.ptr()))));
+    if (visit(code.ptr(), frame))
       return;
-    frame = nanobind::steal(reinterpret_cast<PyObject *>(PyFrame_GetBack(raw)));
   }
 }
 

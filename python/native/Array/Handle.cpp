@@ -161,11 +161,11 @@ void deallocate(PyObject *object) {
   if (handle.weakReferences)
     PyObject_ClearWeakRefs(object);
   std::destroy_at(&handle.node);
-  Py_XDECREF(handle.base);
+  Py_XDECREF(reinterpret_cast<PyObject *>(handle.base));
   Py_XDECREF(handle.view);
   Py_XDECREF(handle.tags);
-  type->tp_free(object);
-  Py_DECREF(type);
+  reinterpret_cast<freefunc>(PyType_GetSlot(type, Py_tp_free))(object);
+  Py_DECREF(reinterpret_cast<PyObject *>(type));
 }
 
 /// A view's type never changes, so these need not bring it up to date.
@@ -176,7 +176,7 @@ PyObject *getter(PyObject *object, void * /*closure*/) {
 nb::object getShape(const array::Node &node) {
   nb::object shape = nb::steal(PyTuple_New(std::ssize(node.shape())));
   for (Py_ssize_t axis = 0; int64_t extent : node.shape())
-    PyTuple_SET_ITEM(shape.ptr(), axis++, PyLong_FromLong(extent));
+    PyTuple_SetItem(shape.ptr(), axis++, PyLong_FromLong(extent));
   return shape;
 }
 nb::object getDType(const array::Node &node) {
@@ -245,7 +245,7 @@ PyTypeObject *createType() {
 nb::object createHandle(NodeRef node) {
   if (node->source.function == 0 && node->source.stack == 0 && !node->value)
     node->source = currentSource();
-  nb::object object = nb::steal(arrayType->tp_alloc(arrayType, 0));
+  nb::object object = nb::steal(PyType_GenericAlloc(arrayType, 0));
   if (!object.is_valid())
     nb::raise_python_error();
   std::construct_at(&handleOf(object).node, std::move(node));
@@ -282,7 +282,7 @@ const NodeRef &nodeOf(nb::handle object) {
   if (Handle &owner = handle.base ? *handle.base : handle;
       currentTrace != 0 && owner.trace != currentTrace &&
       std::exchange(owner.capturedIn, currentTrace) != currentTrace)
-    captured.push_back(Py_NewRef(&owner));
+    captured.push_back(Py_NewRef(reinterpret_cast<PyObject *>(&owner)));
   if (handle.base && handle.writes != handle.base->writes) {
     uint64_t writes = handle.base->writes;
     handle.node = nodeOf(nb::handle(handle.view).attr("select")());
@@ -309,14 +309,14 @@ std::optional<array::Term> termOf(nb::handle object) {
   if (isHandle(object))
     return nodeOf(object);
   if (PyFloat_CheckExact(raw))
-    return rules::PythonScalar(PyFloat_AS_DOUBLE(raw));
+    return rules::PythonScalar(PyFloat_AsDouble(raw));
   if (PyBool_Check(raw))
     return rules::PythonScalar(raw == Py_True);
   if (PyLong_Check(raw))
     return integerTerm(object);
   // NumPy's float64 derives from Python's float, but is not weak.
   if (PyFloat_Check(raw)) {
-    double value = PyFloat_AS_DOUBLE(raw);
+    double value = PyFloat_AsDouble(raw);
     return array::createLiteral(DType::Float64, &value);
   }
   if (nb::isinstance(object, numpyScalarType))
@@ -383,7 +383,7 @@ void bindHandle(nb::module_ &module) {
         Handle &handle = handleOf(array);
         handle.base =
             handleOf(parent).base ? handleOf(parent).base : &handleOf(parent);
-        Py_INCREF(handle.base);
+        Py_INCREF(reinterpret_cast<PyObject *>(handle.base));
         handle.view = view.inc_ref().ptr();
         handle.writes = handle.base->writes;
       });

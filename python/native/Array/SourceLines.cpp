@@ -18,15 +18,16 @@ nb::handle libraryTest;
 
 /// The code of each of the user's functions, from number 1 on. These references
 /// are never dropped, so no address is reused.
-std::vector<PyCodeObject *> functions{nullptr};
-std::unordered_map<PyCodeObject *, uint32_t> numbers;
+std::vector<PyObject *> functions{nullptr};
+std::unordered_map<PyObject *, uint32_t> numbers;
 
 /// Returns 0 for a function of a library.
-uint32_t numberOf(PyCodeObject *code) {
+uint32_t numberOf(PyObject *code) {
   if (auto known = numbers.find(code); known != numbers.end())
     return known->second;
   Py_INCREF(code);
-  bool isLibrary = nb::cast<bool>(libraryTest(nb::handle(code->co_filename)));
+  bool isLibrary =
+      nb::cast<bool>(libraryTest(nb::handle(code).attr("co_filename")));
   if (!isLibrary)
     functions.push_back(code);
   return numbers[code] = isLibrary ? 0 : functions.size() - 1;
@@ -38,9 +39,9 @@ void setLibraryTest(nb::handle isLibrary) { libraryTest = isLibrary.inc_ref(); }
 
 array::Source currentSource() {
   array::Source source;
-  walkFrames(PyEval_GetFrame(), [&](PyCodeObject *code, int offset) {
+  walkFrames(PyEval_GetFrame(), [&](PyObject *code, nb::handle frame) {
     if (uint32_t function = numberOf(code))
-      source = {function, uint32_t(offset)};
+      source = {function, uint32_t(offsetOf(frame))};
     return source.function != 0;
   });
   source.stack = stackForNode();
@@ -48,20 +49,20 @@ array::Source currentSource() {
 }
 
 std::string describeSource(array::Source source) {
-  PyCodeObject *code = functions[source.function];
+  PyObject *code = functions[source.function];
   if (!code)
     return "";
   nb::object file =
-      nb::handle(code->co_filename).attr("encode")("utf-8", "replace");
+      nb::handle(code).attr("co_filename").attr("encode")("utf-8", "replace");
   return nb::cast<nb::bytes>(file).c_str() +
-         (":" + std::to_string(PyCode_Addr2Line(code, int(source.offset))));
+         (":" + std::to_string(lineOf(code, int(source.offset))));
 }
 
 uint64_t hashCallStack() {
   uint64_t hash = 0;
-  walkFrames(PyEval_GetFrame(), [&](PyCodeObject *code, int offset) {
+  walkFrames(PyEval_GetFrame(), [&](PyObject *code, nb::handle frame) {
     hash = (hash ^ reinterpret_cast<uintptr_t>(code)) * 0x9E3779B97F4A7C15 +
-           offset;
+           offsetOf(frame);
     return false;
   });
   return hash;
