@@ -74,7 +74,7 @@ def add_programs(root: Path, build: Path, package: Path) -> None:
         for file in files:
             call("strip", file, "-o", folder / file.name)
     call("patchelf", "--set-rpath", "$ORIGIN/lib", *prefix.glob("*.so"))
-    call("cmake", f"-DCMAKE_INSTALL_PREFIX={prefix}", "-P", SOURCE / "cmake" / "Bundle.cmake")
+    call("cmake", f"-DCMAKE_INSTALL_PREFIX={prefix}", "-P", SOURCE / "cmake/Wheel/Bundle.cmake")
 
 
 def add_cached_plans(root: Path, build: Path, arch: str) -> None:

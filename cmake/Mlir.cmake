@@ -22,6 +22,12 @@ target_include_directories(DagplanMlir
   INTERFACE ${PROJECT_SOURCE_DIR}/mlir-dialect/include)
 target_link_libraries(DagplanMlir INTERFACE MLIR LLVM)
 
+# lld's own CMake package would pull in the static LLVM beside the shared one.
+find_library(LLD_ELF lldELF HINTS ${LLVM_LIBRARY_DIR} NO_DEFAULT_PATH REQUIRED)
+find_library(LLD_COMMON lldCommon HINTS ${LLVM_LIBRARY_DIR} NO_DEFAULT_PATH REQUIRED)
+add_library(DagplanLld INTERFACE)
+target_link_libraries(DagplanLld INTERFACE ${LLD_ELF} ${LLD_COMMON} z zstd)
+
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/Precompiled.cpp CONTENT "")
 add_library(DagplanPrecompiled OBJECT ${PROJECT_BINARY_DIR}/Precompiled.cpp)
 target_link_libraries(DagplanPrecompiled PRIVATE DagplanMlir)

@@ -3,7 +3,7 @@
 if(EXISTS ${PROJECT_BINARY_DIR}/venv/bin/python3 AND NOT SKBUILD)
   set(Python_EXECUTABLE ${PROJECT_BINARY_DIR}/venv/bin/python3)
 endif()
-find_package(Python 3.11 COMPONENTS Interpreter Development.Module)
+find_package(Python 3.11 COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})
 execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_DIR OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
 if(NOT Python_FOUND OR NOT nanobind_DIR)
@@ -14,8 +14,9 @@ find_package(nanobind CONFIG REQUIRED)
 
 set(package ${CMAKE_CURRENT_BINARY_DIR}/dagplan)
 
-# The second loads LLVM, so it is imported only to plan.
-nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS
+# The second loads LLVM, so it is imported only to plan. The stable ABI takes
+# effect in a wheel for Python 3.12 or later.
+nanobind_add_module(_core NOMINSIZE STABLE_ABI NB_SUPPRESS_WARNINGS
   native/CheckpointedRun.cpp
   native/Checkpointer.cpp
   native/CoreModule.cpp
@@ -26,10 +27,10 @@ nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS
   native/Placement.cpp
   native/ResultCheck.cpp
   native/ResultPool.cpp)
-nanobind_add_module(_planner NB_SUPPRESS_WARNINGS
+nanobind_add_module(_planner STABLE_ABI NB_SUPPRESS_WARNINGS
   native/Glue.cpp
   native/PlannerModule.cpp)
-nanobind_add_module(_array NOMINSIZE NB_SUPPRESS_WARNINGS
+nanobind_add_module(_array NOMINSIZE STABLE_ABI NB_SUPPRESS_WARNINGS
   native/Array/ArrayModule.cpp
   native/Array/CallStacks.cpp
   native/Array/Handle.cpp

@@ -1,10 +1,6 @@
 # The interface to a target, the code generation that targets share, and the targets.
 
-# lld's own CMake package would pull in the static LLVM beside the shared one.
-find_library(LLD_ELF lldELF HINTS ${LLVM_LIBRARY_DIR} NO_DEFAULT_PATH REQUIRED)
-find_library(LLD_COMMON lldCommon HINTS ${LLVM_LIBRARY_DIR} NO_DEFAULT_PATH REQUIRED)
-
-dagplan_library(Target . MLIR LINK DagplanMachine DagplanScalar ${LLD_ELF} ${LLD_COMMON} z zstd)
+dagplan_library(Target . MLIR LINK DagplanMachine DagplanScalar DagplanLld)
 
 # The descriptions of machines are a library of their own, so that passes link no code generator.
 file(GLOB descriptions CONFIGURE_DEPENDS */*Machine.cpp)

@@ -11,21 +11,47 @@ file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${programs} LIBRARIES ${libraries} MOD
   PRE_EXCLUDE_REGEXES "^ld-linux" "^libdagplan-"
     "^lib(c|dl|gcc_s|m|mvec|pthread|rt|stdc\\+\\+|z)\\.so")
 
-# Copies the terms of the Debian package that has the library, and the texts
-# that they refer to.
-function(dagplan_copy_licence library)
-  cmake_path(GET library FILENAME name)
-  execute_process(COMMAND dpkg-query --search */${name} OUTPUT_VARIABLE owner
-    COMMAND_ERROR_IS_FATAL ANY)
-  string(REGEX MATCH "^[^:,]+" package ${owner})
+set(licences ${prefix}/share/doc/dagplan/licenses)
+
+# Copies the terms of a Debian package, and the texts that they refer to.
+function(dagplan_copy_debian_licence package)
   file(READ /usr/share/doc/${package}/copyright terms)
-  file(WRITE ${prefix}/share/doc/dagplan/licenses/${package}.txt "${terms}")
+  file(WRITE ${licences}/${package}.txt "${terms}")
   string(REGEX MATCHALL "/usr/share/common-licenses/[-.A-Za-z0-9]*[A-Za-z0-9]" texts "${terms}")
   foreach(text ${texts})
     cmake_path(GET text FILENAME name)
-    file(COPY_FILE ${text} ${prefix}/share/doc/dagplan/licenses/${name})
+    file(COPY_FILE ${text} ${licences}/${name})
   endforeach()
 endfunction()
+
+# Copies the terms of the conda or Debian package that has the library.
+function(dagplan_copy_licence library)
+  cmake_path(GET library FILENAME name)
+  cmake_path(GET library PARENT_PATH folder)
+  file(GLOB records ${folder}/../conda-meta/*.json)
+  foreach(record ${records})
+    file(READ ${record} json)
+    string(FIND "${json}" "\"lib/${name}\"" position)
+    if(position GREATER 0)
+      string(JSON package GET "${json}" name)
+      string(JSON unpacked GET "${json}" extracted_package_dir)
+      file(COPY ${unpacked}/info/licenses/ DESTINATION ${licences}/${package})
+      return()
+    endif()
+  endforeach()
+  execute_process(COMMAND dpkg-query --search */${name} OUTPUT_VARIABLE owner
+    COMMAND_ERROR_IS_FATAL ANY)
+  string(REGEX MATCH "^[^:,]+" package ${owner})
+  dagplan_copy_debian_licence(${package})
+endfunction()
+
+# These two are linked from Debian's static libraries.
+if(EXISTS ${prefix}/lib/libdagplan-llvm.so)
+  dagplan_copy_debian_licence(libllvm22)
+endif()
+if(EXISTS ${prefix}/lib/libdagplan-cxx.so)
+  dagplan_copy_debian_licence(libstdc++6)
+endif()
 
 foreach(path ${needed})
   cmake_path(GET path FILENAME name)
@@ -42,3 +68,4 @@ execute_process(COMMAND patchelf ${renames} ${programs} ${libraries} ${modules}
   COMMAND_ERROR_IS_FATAL ANY)
 execute_process(COMMAND patchelf --set-rpath $ORIGIN/../lib ${programs} ${libraries}
   COMMAND_ERROR_IS_FATAL ANY)
+execute_process(COMMAND patchelf --set-rpath $ORIGIN/lib ${modules} COMMAND_ERROR_IS_FATAL ANY)
