@@ -1,4 +1,4 @@
-"""The stencil cases as loops that are fused and blocked by hand, and compiled by Numba.
+"""The stencil cases as explicitly fused and blocked loops, which Numba compiles.
 
 The loops on the cube index flat arrays. Their strides are then constants, so one register addresses
 a whole stencil. Their indices are unsigned, so Numba adds no test for negative ones.
