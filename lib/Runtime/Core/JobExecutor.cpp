@@ -41,8 +41,7 @@ JobExecutor::JobExecutor(const JobFolders &folders, std::vector<RankPlan> plans,
                    !folders.folderOf(plans.front().rank).header().gpu),
       workers(options.threads,
               std::ranges::max_element(plans, {}, &RankPlan::scratchBytes)
-                  ->scratchBytes,
-              borrowsArena ? plans.front().arenaBytes + alignment : 0),
+                  ->scratchBytes),
       makeCudaEngine(makeCudaEngineFactory(options.gpus, gpusTaken)),
       transport(std::move(given)), check(options.check),
       communicator(options.communicator), vote(std::move(vote)) {

@@ -3,6 +3,7 @@
 
 #include "ThreadPool.h"
 
+#include "NumaNodes.h"
 #include "Spin.h"
 #include "dagplan/Support/Fail.h"
 #include "dagplan/Support/Threads.h"
@@ -45,11 +46,12 @@ std::optional<Range> claim(std::atomic<uint64_t> &share, bool fromFront) {
 } // namespace
 
 ThreadPool::ThreadPool(int threads) : slots(std::max(threads, 1)) {
-  std::vector<int> processors = allowedProcessors();
+  std::vector<std::vector<int>> processors =
+      processorsOfThreads(threads, allowedProcessors());
   try {
     for (int thread = 1; thread < threads; ++thread)
-      workers.push_back(
-          startThreadOn(processors, [this, thread] { workerLoop(thread); }));
+      workers.push_back(startThreadOn(processors[thread],
+                                      [this, thread] { workerLoop(thread); }));
   } catch (const std::system_error &error) {
     stop();
     fail("cannot start ", threads, " threads: ", error.what());
@@ -95,6 +97,24 @@ void ThreadPool::runErased(int64_t count, int threads, const void *body,
       wake(thread);
   }
   runIterations(0);
+  waitUntilFinished();
+}
+
+void ThreadPool::runOnEachErased(int threads, const void *body, Invoke invoke) {
+  assert(threads >= 1 && threads <= size());
+  assert(unfinished == 0 && "loops do not nest");
+  loopBody = body;
+  invokeBody = invoke;
+  unfinished = threads - 1;
+  for (int thread = 1; thread < threads; ++thread) {
+    slots[thread].isCalled = true;
+    wake(thread);
+  }
+  invoke(body, 0, 0, 0);
+  waitUntilFinished();
+}
+
+void ThreadPool::waitUntilFinished() {
   while (!spinUntil(20 * idleSpinSeconds, [&] { return unfinished == 0; }))
     std::this_thread::sleep_for(std::chrono::microseconds(100));
 }
@@ -126,6 +146,11 @@ void ThreadPool::workerLoop(int thread) {
     slot.hasWork = false;
     if (stopping)
       return;
+    if (slot.isCalled) {
+      slot.isCalled = false;
+      invokeBody(loopBody, 0, 0, thread);
+      --unfinished;
+    }
     runIterations(thread);
   }
 }

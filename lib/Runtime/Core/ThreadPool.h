@@ -36,6 +36,16 @@ public:
               });
   }
 
+  /// Calls `body(thread)` once on each of the first `threads` threads, and so
+  /// waits for the slowest to wake. `body` must not throw.
+  template <typename Body>
+  void runOnEach(int threads, const Body &body) {
+    runOnEachErased(threads, &body,
+                    [](const void *erased, int64_t, int64_t, int thread) {
+                      (*static_cast<const Body *>(erased))(thread);
+                    });
+  }
+
 private:
   using Invoke = void (*)(const void *, int64_t, int64_t, int);
 
@@ -46,11 +56,15 @@ private:
     /// low.
     std::atomic<uint64_t> share = 0;
     std::atomic<bool> hasWork = false, sleeping = false;
+    /// Whether `runOnEach` waits for this thread.
+    std::atomic<bool> isCalled = false;
     std::mutex mutex;
     std::condition_variable wakeUp;
   };
 
   void runErased(int64_t count, int threads, const void *body, Invoke invoke);
+  void runOnEachErased(int threads, const void *body, Invoke invoke);
+  void waitUntilFinished();
   void runIterations(int thread);
   void workerLoop(int thread);
   void wake(int thread);
@@ -58,8 +72,9 @@ private:
 
   std::vector<Slot> slots;
   std::vector<std::thread> workers;
-  /// A worker reads these two only after it has claimed iterations. The loop
-  /// cannot end, and they cannot change, until it has run them.
+  /// A worker reads these two only after it has claimed iterations or has been
+  /// called. The loop cannot end, and they cannot change, until it has done
+  /// that work.
   const void *loopBody = nullptr;
   Invoke invokeBody = nullptr;
   std::atomic<int> loopThreads = 0;

@@ -8,12 +8,16 @@
 #include <algorithm>
 #include <cassert>
 #include <cstring>
+#include <optional>
 #include <ranges>
 
 #include <pthread.h>
 
 namespace dagplan::runtime {
 namespace {
+
+/// Threads share a copy in pieces of this many bytes.
+constexpr int64_t copiedBlock = 1 << 16;
 
 /// The resources that no step is using. They are freed with the last job.
 struct IdleResources {
@@ -46,20 +50,20 @@ std::unique_ptr<WorkerResources> takeIdle(int threads) {
   return nullptr;
 }
 
-void reserve(MappedMemory &pages, int64_t bytes, std::string_view purpose) {
-  if (pages.size() >= bytes)
-    return;
-  pages = {};
-  pages = MappedMemory(bytes, purpose);
-}
-
 } // namespace
+
+double estimateSeconds(const format::Group &group) {
+  constexpr double secondsPerCall = 5e-9;
+  return static_cast<double>(group.flops) / flopsPerSecond +
+         static_cast<double>(group.trafficBytes) / bytesPerSecond +
+         static_cast<double>(group.tiles * group.launches.size()) *
+             secondsPerCall;
+}
 
 // A page between two threads' scratch keeps each one's prefetcher out of the
 // other's memory.
-Workers::Workers(int threads, int64_t scratchBytes, int64_t arenaBytes)
-    : threads(threads), scratchStride(alignUp(scratchBytes, 4096) + 4096),
-      arenaBytes(arenaBytes) {
+Workers::Workers(int threads, int64_t scratchBytes)
+    : threads(threads), scratchStride(alignUp(scratchBytes, 4096) + 4096) {
   // Allocate now, so that a lack of memory is reported at load time.
   Lease trial(*this);
   std::scoped_lock lock(idle.mutex);
@@ -75,18 +79,44 @@ Workers::~Workers() {
 
 Workers::Lease::Lease(Workers &workers) : workers(workers) {
   int threads = workers.threads;
-  workers.leased = takeIdle(threads);
-  if (!workers.leased)
-    workers.leased = std::make_unique<WorkerResources>(threads);
-  reserve(workers.leased->scratch,
-          std::min(workers.scratchStride, INT64_MAX / threads) * threads,
-          "the threads' tiles");
-  reserve(workers.leased->arena, workers.arenaBytes, "the arrays");
+  std::unique_ptr<WorkerResources> own = takeIdle(threads);
+  if (!own)
+    own = std::make_unique<WorkerResources>(threads);
+  // The old memory is freed first, to make room.
+  if (own->scratchStride < workers.scratchStride) {
+    int64_t bytes =
+        std::min(workers.scratchStride, INT64_MAX / threads) * threads;
+    own->scratch = {};
+    own->scratch = MappedMemory(bytes, "the threads' tiles", &own->pool,
+                                {{.bytes = bytes, .threads = threads}});
+    own->scratchStride = workers.scratchStride;
+  }
+  if (own->arena.size() < workers.arenaBytes) {
+    own->arena = {};
+    own->arena = MappedMemory(workers.arenaBytes, "the arrays", &own->pool,
+                              workers.arenaRegions);
+  }
+  workers.leased = std::move(own);
 }
 
 Workers::Lease::~Lease() {
   std::scoped_lock lock(idle.mutex);
   idle.list.push_back(std::move(workers.leased));
+}
+
+void Workers::needArena(int64_t bytes, std::vector<Region> regions) {
+  arenaBytes = bytes;
+  arenaRegions = std::move(regions);
+  // Allocate now, so that a lack of memory is reported at load time.
+  Lease trial(*this);
+}
+
+MappedMemory Workers::map(int64_t bytes, std::string_view purpose,
+                          std::vector<Region> regions) {
+  std::optional<Lease> lease;
+  if (!leased)
+    lease.emplace(*this);
+  return {bytes, purpose, &pool(), std::move(regions)};
 }
 
 int Workers::threadsFor(double seconds, int64_t pieces) const {
@@ -97,15 +127,19 @@ int Workers::threadsFor(double seconds, int64_t pieces) const {
   return static_cast<int>(std::clamp<double>(useful, 1, threads));
 }
 
+int Workers::threadsToCopy(int64_t bytes) const {
+  return threadsFor(static_cast<double>(bytes) / bytesPerSecond,
+                    (bytes + copiedBlock - 1) / copiedBlock);
+}
+
 void Workers::copy(char *to, const char *from, int64_t bytes) const {
   assert(leased);
-  constexpr int64_t block = 1 << 16;
-  int64_t blocks = (bytes + block - 1) / block;
-  int useful = threadsFor(static_cast<double>(bytes) / bytesPerSecond, blocks);
-  pool().run(blocks, useful, [&](int64_t begin, int64_t end, int) {
-    std::memcpy(to + begin * block, from + begin * block,
-                std::min(end * block, bytes) - begin * block);
-  });
+  int64_t blocks = (bytes + copiedBlock - 1) / copiedBlock;
+  pool().run(
+      blocks, threadsToCopy(bytes), [&](int64_t begin, int64_t end, int) {
+        std::memcpy(to + begin * copiedBlock, from + begin * copiedBlock,
+                    std::min(end * copiedBlock, bytes) - begin * copiedBlock);
+      });
 }
 
 } // namespace dagplan::runtime

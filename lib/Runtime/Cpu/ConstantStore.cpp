@@ -51,26 +51,34 @@ ConstantTable &constantTable = *new ConstantTable;
 } // namespace
 
 ConstantStore::ConstantStore(const RankPlan &plan,
-                             const std::filesystem::path &folder, bool shares) {
+                             const std::filesystem::path &folder, bool shares,
+                             Workers &workers, const BufferRegions &regions) {
   if (plan.constantsFile.empty())
     return;
   std::filesystem::path file = folder / plan.constantsFile;
   size_t bytes = file_size(file);
   // The padding lets kernels load a whole vector at the end of the last array,
   // as they can at the end of any other.
-  whole = MappedMemory(int64_t(bytes) + alignment, "the constants");
+  whole = workers.map(int64_t(bytes) + alignment, "the constants",
+                      regions.in(Space::Constant));
   readFileInto(file, {whole.data(), bytes});
   if (shares && bytes >= minSharedBytes)
-    share(plan);
+    share(plan, workers, regions);
 }
 
-void ConstantStore::share(const RankPlan &plan) {
+void ConstantStore::share(const RankPlan &plan, Workers &workers,
+                          const BufferRegions &regions) {
   std::map<Extent, ConstantTable::Key> unknown;
   bool hasKnown = false;
-  for (const Buffer &buffer : plan.buffers) {
+  std::map<Extent, BufferId> ids;
+  for (BufferId id = 0; id < std::ssize(plan.buffers); ++id) {
+    const Buffer &buffer = plan.buffers[id];
     Extent extent{buffer.offset, byteSize(buffer)};
     if (buffer.space != Space::Constant || extent.second == 0 ||
-        !places.try_emplace(extent).second || extent.second < minSharedBytes)
+        !places.try_emplace(extent).second)
+      continue;
+    ids[extent] = id;
+    if (extent.second < minSharedBytes)
       continue;
     std::string_view bytes(whole.data() + buffer.offset, extent.second);
     ConstantTable::Key key{bytes.size(), hashBytes(bytes)};
@@ -82,11 +90,17 @@ void ConstantStore::share(const RankPlan &plan) {
   }
 
   // The constants that no other plan has move together into a smaller block.
-  int64_t ownBytes = alignment;
+  int64_t ownBytes = 0;
+  std::vector<Region> own;
   for (const auto &[extent, place] : places)
-    ownBytes += place ? 0 : alignUp(extent.second, alignment);
+    if (!place) {
+      own.push_back(regions.at(ids[extent], ownBytes));
+      ownBytes += alignUp(extent.second, alignment);
+    }
   auto block = std::make_shared<MappedMemory>(
-      hasKnown ? MappedMemory(ownBytes, "the constants") : std::move(whole));
+      hasKnown
+          ? workers.map(ownBytes + alignment, "the constants", std::move(own))
+          : std::move(whole));
   char *next = block->data();
   for (auto &[extent, place] : places) {
     if (place)

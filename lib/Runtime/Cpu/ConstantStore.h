@@ -3,8 +3,7 @@
 
 #pragma once
 
-#include "Runtime/Core/MappedMemory.h"
-#include "dagplan/Format/Plan.h"
+#include "BufferRegions.h"
 
 #include <filesystem>
 #include <map>
@@ -16,7 +15,8 @@ namespace dagplan::runtime {
 class ConstantStore {
 public:
   ConstantStore(const format::RankPlan &plan,
-                const std::filesystem::path &folder, bool shares);
+                const std::filesystem::path &folder, bool shares,
+                Workers &workers, const BufferRegions &regions);
 
   /// The buffer must be a constant that is not empty. Nothing may write to it.
   char *addressOf(const format::Buffer &buffer) const;
@@ -25,7 +25,8 @@ private:
   /// An offset in the file, and a size.
   using Extent = std::pair<int64_t, int64_t>;
 
-  void share(const format::RankPlan &plan);
+  void share(const format::RankPlan &plan, Workers &workers,
+             const BufferRegions &regions);
 
   /// Without sharing, this holds the whole file.
   MappedMemory whole;

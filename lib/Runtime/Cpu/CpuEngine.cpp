@@ -14,7 +14,7 @@ namespace {
 class CpuEngine final : public Engine {
 public:
   CpuEngine(const RankPlan &plan, const EngineContext &job)
-      : memory(plan, job.folder.path(), job.options.sharesMemory,
+      : memory(plan, job.folder.path(), job.workers, job.options.sharesMemory,
                !job.borrowsArena),
         messages(plan, job.transport,
                  [&](BufferId id) { return memory[id].at(0); }),

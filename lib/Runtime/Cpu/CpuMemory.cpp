@@ -61,8 +61,9 @@ int64_t minCpuEngineBytes(const RankPlan &plan, bool sharesMemory) {
 }
 
 CpuMemory::CpuMemory(const RankPlan &plan, const std::filesystem::path &folder,
-                     bool sharesMemory, bool ownsArena)
-    : plan(plan), constants(plan, folder, /*shares=*/sharesMemory),
+                     Workers &workers, bool sharesMemory, bool ownsArena)
+    : plan(plan), workers(workers), regions(plan, workers),
+      constants(plan, folder, /*shares=*/sharesMemory, workers, regions),
       states(statePairs(plan)) {
   std::set<BufferId> ofStates;
   for (auto [input, output] : states)
@@ -77,6 +78,11 @@ CpuMemory::CpuMemory(const RankPlan &plan, const std::filesystem::path &folder,
   RegionCursor cursor;
   int64_t step = cursor.add(sizeof(int64_t));
   int64_t arena = cursor.add(ownsArena ? plan.arenaBytes : 0);
+  std::vector<Region> used;
+  if (ownsArena)
+    used = regions.in(Space::Arena, arena);
+  else
+    workers.needArena(plan.arenaBytes + alignment, regions.in(Space::Arena));
   std::vector<int64_t> offsets(plan.buffers.size(), step);
   for (BufferId id = 0; id < std::ssize(plan.buffers); ++id) {
     const Buffer &buffer = plan.buffers[id];
@@ -85,11 +91,13 @@ CpuMemory::CpuMemory(const RankPlan &plan, const std::filesystem::path &folder,
       continue;
     if (bytes > 0 && !ofStates.contains(id))
       ownMemory.try_emplace(id);
-    if ((!sharesMemory || !isMovable(id)) && !paged.contains(id))
+    if ((!sharesMemory || !isMovable(id)) && !paged.contains(id)) {
       offsets[id] = cursor.add(bytes);
+      used.push_back(regions.at(id, offsets[id]));
+    }
   }
 
-  pages = MappedMemory(cursor.total(), "the arrays");
+  pages = workers.map(cursor.total(), "the arrays", std::move(used));
   stepNumber = reinterpret_cast<int64_t *>(pages.data() + step);
   for (int64_t offset : offsets)
     addresses.push_back({pages.data() + offset});
@@ -135,7 +143,8 @@ void CpuMemory::linkStates() {
 void CpuMemory::reclaim(BufferId id) {
   OwnMemory &own = ownMemory.at(id);
   if (!own.data) {
-    own.pages = MappedMemory(byteSize(plan.buffers[id]), "the arrays");
+    own.pages = workers.map(byteSize(plan.buffers[id]), "the arrays",
+                            {regions.at(id, 0)});
     own.data = own.pages.data();
   }
   lend(id, own.data);

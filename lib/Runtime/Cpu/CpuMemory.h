@@ -26,9 +26,10 @@ struct Address {
 class CpuMemory {
 public:
   /// With `sharesMemory`, inputs and outputs have no memory until `reclaim`.
-  /// Without `ownsArena`, the arena has none until `moveArena`.
+  /// Without `ownsArena`, the arena is the workers', and has no address until
+  /// `moveArena`.
   CpuMemory(const format::RankPlan &plan, const std::filesystem::path &folder,
-            bool sharesMemory, bool ownsArena);
+            Workers &workers, bool sharesMemory, bool ownsArena);
 
   /// The reference stays valid, and follows the buffer when it moves between
   /// steps. Tile buffers have no address.
@@ -60,6 +61,8 @@ private:
   };
 
   const format::RankPlan &plan;
+  Workers &workers;
+  BufferRegions regions;
   ConstantStore constants;
   MappedMemory pages;
   std::vector<Address> addresses;

@@ -82,14 +82,6 @@ private:
   const char *arena = nullptr;
 };
 
-double estimateSeconds(const Group &group) {
-  constexpr double secondsPerCall = 5e-9;
-  return static_cast<double>(group.flops) / flopsPerSecond +
-         static_cast<double>(group.trafficBytes) / bytesPerSecond +
-         static_cast<double>(group.tiles * group.launches.size()) *
-             secondsPerCall;
-}
-
 /// MPI moves a large message only while it is called, so the stepping thread
 /// calls it between tiles.
 int64_t tilesBetweenPolls(const Group &group) {

@@ -5,6 +5,8 @@
 
 #include "Runtime/Core/ThreadPool.h"
 
+#include <set>
+
 namespace dagplan::test {
 namespace {
 
@@ -18,6 +20,21 @@ TEST(ThreadPool, RunsEachIterationOnce) {
                  ++visits[begin];
              });
     ASSERT_EQ(visits, std::vector(visits.size(), 1)) << "round " << round;
+  }
+}
+
+TEST(ThreadPool, CallsEachThreadOnceBetweenLoops) {
+  runtime::ThreadPool pool(4);
+  std::vector<std::thread::id> known(4);
+  pool.runOnEach(4, [&](int k) { known[k] = std::this_thread::get_id(); });
+  EXPECT_EQ(std::set(known.begin(), known.end()).size(), 4);
+  for (int round = 0; round < 200; ++round) {
+    pool.run(4, 4, [](int64_t, int64_t, int) {});
+    std::vector<int> calls(1 + round % 4);
+    pool.runOnEach(static_cast<int>(calls.size()), [&](int k) {
+      calls[k] += known[k] == std::this_thread::get_id() ? 1 : 2;
+    });
+    ASSERT_EQ(calls, std::vector(calls.size(), 1)) << "round " << round;
   }
 }
 
