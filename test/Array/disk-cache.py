@@ -3,6 +3,7 @@
 
 import os
 import sys
+import time
 from pathlib import Path
 
 import dagplan
@@ -54,6 +55,17 @@ assert plans() == 0
 
 # Only the compiled function has the table as a constant, and only it has the options.
 assert [plans(3), plans(math="fast"), plans(no_cache=True), plans()] == [1, 1, 1, 0]
+
+# Of the processes that store a plan within a minute, only the first looks at the whole cache.
+stamp, oversized = folder.with_name("plans-pruned"), folder / "oversized"
+oversized.mkdir()
+with (oversized / "sparse").open("wb") as file:
+    file.truncate(5 << 30)
+os.utime(oversized, (0, 0))
+os.utime(stamp, (time.time() + 59,) * 2)
+assert plans(4) == 1 and oversized.exists()
+os.utime(stamp, (0, 0))
+assert plans(5) == 1 and not oversized.exists() and plans(4) == 0
 
 # A cache that cannot be written is no error.
 folder.rename(folder.with_name("moved"))

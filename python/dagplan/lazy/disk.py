@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import shutil
+import time
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -20,9 +21,10 @@ from dagplan.options import planner_options, run_arguments
 from dagplan.planning import function_of, plan
 
 _MAX_BYTES = 4 << 30
-# Adding up the cache's size takes a while, so it is done once for this many bytes written.
-_BYTES_BETWEEN_PRUNINGS = 256 << 20
-_bytes_since_pruning = _BYTES_BETWEEN_PRUNINGS
+# Adding up the cache's size takes a while, and a thousand ranks may share it. A process does so
+# only after writing this many bytes, or if no process has for this long.
+_BYTES_BETWEEN_PRUNINGS, _SECONDS_BETWEEN_PRUNINGS = 256 << 20, 60
+_bytes_since_pruning = 0
 
 
 def _folder() -> Path | None:
@@ -69,35 +71,50 @@ def _prune(folder: Path) -> None:
             shutil.rmtree(entry)
 
 
+def _is_due_for_pruning(stamp: Path) -> bool:
+    return (
+        _bytes_since_pruning >= _BYTES_BETWEEN_PRUNINGS
+        or not stamp.exists()
+        or abs(time.time() - stamp.stat().st_mtime) >= _SECONDS_BETWEEN_PRUNINGS
+    )
+
+
 def _store(made: Path, entry: Path, report: dict[str, Any]) -> None:
     global _bytes_since_pruning
     # The cache is only an aid, and other processes change it at the same time.
     with suppress(OSError):
+        if entry.exists():
+            return
         entry.parent.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(dir=entry.parent) as staged:
             shutil.copytree(made, Path(staged, "entry", "plan"))
             text = json.dumps(report).encode()
             Path(staged, "entry", "report").write_bytes(_checksum(text) + b"\n" + text)
             Path(staged, "entry").rename(entry)
-        _bytes_since_pruning += _bytes_in(entry)
-        if _bytes_since_pruning >= _BYTES_BETWEEN_PRUNINGS:
+        _bytes_since_pruning += _bytes_in(made)
+        if _is_due_for_pruning(stamp := entry.parent.with_name("plans-pruned")):
             _bytes_since_pruning = 0
+            stamp.touch()
             _prune(entry.parent)
 
 
 def _load(entry: Path, comm: Any, options: dict[str, Any]) -> Function | None:
     """Returns None on all ranks unless all have a sound plan. Loading verifies its files."""
-    report = None
+    report, is_there = None, False
     with suppress(OSError):
-        checksum, _, text = (entry / "report").read_bytes().partition(b"\n")
-        report = json.loads(text) if checksum == _checksum(text) else None
-        os.utime(entry)
+        is_there = entry.exists()
+        if is_there:
+            checksum, _, text = (entry / "report").read_bytes().partition(b"\n")
+            report = json.loads(text) if checksum == _checksum(text) else None
+            os.utime(entry)
     if report is not None if comm is None else all(comm.allgather(report is not None)):
         given: Any = options
         with suppress(Error):
             job = _core.Job([os.fsencode(entry / "plan")], duplicate(comm), *run_arguments(given))
             return function_of(job, entry / "plan", comm, report, is_from_cache=True)
-    shutil.rmtree(entry, ignore_errors=True)
+    # An entry that has appeared since the look is another process's new one.
+    if is_there:
+        shutil.rmtree(entry, ignore_errors=True)
     return None
 
 
