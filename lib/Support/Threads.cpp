@@ -12,6 +12,7 @@
 #include <set>
 
 #include <sched.h>
+#include <unistd.h>
 
 namespace dagplan {
 namespace {
@@ -43,6 +44,19 @@ void addOpenMpPlaces(std::set<int> &processors) {
   }
 }
 
+/// If a launcher has left this process unbound, the others that it has started
+/// on this host run on the same processors. This counts them all.
+int processesThatShare(int processors) {
+  if (processors < sysconf(_SC_NPROCESSORS_ONLN))
+    return 1;
+  for (const char *name : {"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS",
+                           "MV2_COMM_WORLD_LOCAL_SIZE", "PALS_LOCAL_SIZE"})
+    if (const char *text = std::getenv(name))
+      return static_cast<int>(
+          std::clamp<int64_t>(std::strtol(text, nullptr, 10), 1, processors));
+  return 1;
+}
+
 } // namespace
 
 std::vector<int> allowedProcessors() {
@@ -64,8 +78,9 @@ int limitByOpenMp(int cores) {
 }
 
 int availableCores() {
-  return limitByOpenMp(std::clamp(static_cast<int>(allowedProcessors().size()),
-                                  1, ControlGroups().processors()));
+  int processors = std::max(static_cast<int>(allowedProcessors().size()), 1);
+  int usable = std::min(processors, ControlGroups().processors());
+  return limitByOpenMp(std::max(usable / processesThatShare(processors), 1));
 }
 
 std::thread startThreadOn(const std::vector<int> &processors,

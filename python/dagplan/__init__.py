@@ -3,6 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from dagplan import affinity as affinity
 from dagplan import checkpoints
 from dagplan._core import version as _version
 from dagplan.arrays import ArraySpec

@@ -5,9 +5,12 @@ import sys
 from pathlib import Path
 from typing import NoReturn
 
+from dagplan import affinity
+
 
 def _exec(program: str) -> NoReturn:
     path = Path(__file__).parent / "bin" / program
+    os.sched_setaffinity(0, affinity.AT_START)
     os.execv(path, [program, *sys.argv[1:]])
 
 

@@ -72,6 +72,23 @@ assert json.loads(run_python(MASKS, OMP_PROC_BIND="true")) == unbound
 assert json.loads(run_python(MASKS, OMP_NUM_THREADS="1,4")) == []
 assert json.loads(run_python(MASKS, OMP_NUM_THREADS="9999")) == unbound
 
+# Ranks that their launcher has left unbound share the host, even without a communicator.
+if len(os.sched_getaffinity(0)) == os.cpu_count():
+    assert json.loads(run_python(MASKS, MPI_LOCALNRANKS=str(os.cpu_count()))) == []
+
+# The installed command starts in Python, where NumPy's BLAS may load OpenMP.
+COMMAND = f"""
+import ctypes, sys
+def load_openmp(event, arguments):
+    if event == "import" and arguments[0] == "numpy":
+        ctypes.CDLL("libgomp.so.1")
+sys.addaudithook(load_openmp)
+import dagplan.command
+sys.argv[1:] = "run", "{Path(__file__).parents[2]}/examples/heat/graph", "--json"
+dagplan.command.main()
+"""
+assert json.loads(run_python(COMMAND, OMP_PROC_BIND="true"))["threads"] == len(unbound) + 1
+
 # No thread can get a stack that is larger than the address space.
 REFUSED = """
 import sys, dagplan
