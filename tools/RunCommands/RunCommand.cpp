@@ -13,6 +13,7 @@
 #include "dagplan/Runtime/Status/RunFolder.h"
 #include "dagplan/Runtime/Transport/Launcher.h"
 
+#include <csignal>
 #include <cstdio>
 #include <iostream>
 
@@ -179,21 +180,17 @@ private:
 /// Returns null for a lone process, which needs no MPI on the machine.
 std::unique_ptr<runtime::Communicator>
 startMpiIfLaunched(const RunOptions &options) {
-  std::optional<runtime::Launcher> launcher = runtime::findLauncher();
-  if (options.mpi == "none" || (options.mpi == "auto" && !launcher))
+  if (options.mpi == "none" ||
+      (options.mpi == "auto" && !runtime::findLauncher()))
     return nullptr;
-  std::string mpi = options.mpi == "auto" ? launcher->mpi : options.mpi;
-  if (mpi.empty())
-    fail("a launcher started this process (", launcher->evidence,
-         "), and does not tell which MPI it serves; give --mpi openmpi or "
-         "--mpi mpich, or --mpi none to run the whole job in this process");
+  // Libraries that MPI loads may install a handler that swallows SIGUSR1, as
+  // happens with Debian's MPICH.
+  struct sigaction stopAction{};
+  sigaction(SIGUSR1, nullptr, &stopAction);
   std::unique_ptr<runtime::Communicator> communicator =
-      runtime::startMpi(mpi, options.job.stallSeconds);
-  // An MPI that cannot reach the launcher makes each process a job of its own.
-  if (launcher && launcher->startedSeveral && communicator->size() == 1)
-    fail("a launcher started this process as one of several (",
-         launcher->evidence, "), but ", mpi,
-         " finds no others; name the launcher's MPI with --mpi");
+      runtime::startMpi(options.mpi, options.job.stallSeconds);
+  if (!options.run.folder.empty())
+    sigaction(SIGUSR1, &stopAction, nullptr);
   return communicator;
 }
 

@@ -257,6 +257,12 @@ extern "C" Communicator *dagplanStartMpi(double timeoutSeconds) {
                              /*finalizes=*/true);
 }
 
+extern "C" int dagplanWorldSize() {
+  int size = 0;
+  checkMpi(MPI_Comm_size(MPI_COMM_WORLD, &size));
+  return size;
+}
+
 extern "C" Communicator *dagplanJoinMpi(int handle, double timeoutSeconds) {
   checkMpiUsable();
   MPI_Comm given = MPI_Comm_f2c(handle);

@@ -12,18 +12,18 @@ namespace dagplan::runtime {
 namespace {
 
 struct Variable {
-  const char *name, *mpi = "";
+  const char *name;
+  /// Whether it is set by the launcher to which MPI connects.
+  bool isOfMpi = false;
 };
 
 /// These variables give the number of processes. Those of an MPI's own launcher
 /// come first, since it may run inside a scheduler's step. SLURM_NTASKS is left
 /// out because a batch script has it too.
-constexpr std::array processCounts{Variable{"OMPI_COMM_WORLD_SIZE", "openmpi"},
-                                   Variable{"PMI_SIZE", "mpich"},
-                                   Variable{"MV2_COMM_WORLD_SIZE", "mpich"},
-                                   Variable{"FLUX_JOB_SIZE"},
-                                   Variable{"JSM_NAMESPACE_SIZE"},
-                                   Variable{"SLURM_STEP_NUM_TASKS"}};
+constexpr std::array processCounts{
+    Variable{"OMPI_COMM_WORLD_SIZE", true}, Variable{"PMI_SIZE", true},
+    Variable{"MV2_COMM_WORLD_SIZE", true},  Variable{"FLUX_JOB_SIZE"},
+    Variable{"JSM_NAMESPACE_SIZE"},         Variable{"SLURM_STEP_NUM_TASKS"}};
 
 /// Each of these launchers gives a process its number, but no count.
 constexpr std::array processNumbers{"PMIX_RANK",      "PALS_RANKID",
@@ -42,9 +42,14 @@ std::optional<int64_t> numberIn(const char *variable) {
   return std::strtoll(text, nullptr, 10);
 }
 
-Launcher foundBy(Variable variable, bool startedSeveral) {
-  return {concat(variable.name, "=", std::getenv(variable.name)), variable.mpi,
-          startedSeveral};
+Launcher foundBy(const char *variable, bool startedSeveral) {
+  // What the user types into the shell of `srun --pty` runs once, whatever the
+  // step's number of tasks.
+  bool isInTerminal = std::string_view(variable).starts_with("SLURM") &&
+                      std::getenv("SLURM_PTY_PORT") &&
+                      numberIn("SLURM_PROCID") == 0;
+  return {concat(variable, "=", std::getenv(variable)),
+          startedSeveral && !isInTerminal};
 }
 
 } // namespace
@@ -53,9 +58,9 @@ std::optional<Launcher> findLauncher() {
   for (Variable count : processCounts) {
     std::optional<int64_t> processes = numberIn(count.name);
     if (processes > 1)
-      return foundBy(count, true);
+      return foundBy(count.name, true);
     // Another launcher may have started many inside a scheduler's one task.
-    if (processes && *count.mpi)
+    if (processes && count.isOfMpi)
       return std::nullopt;
   }
   bool isOneTask = numberIn("SLURM_STEP_NUM_TASKS") == 1 ||
@@ -64,16 +69,28 @@ std::optional<Launcher> findLauncher() {
   for (const char *name : processNumbers)
     if (std::optional<int64_t> own = numberIn(name);
         own > 0 || (own && !isOneTask))
-      return foundBy({name}, own > 0);
+      return foundBy(name, own > 0);
   // SLURM_PROCID=0 proves nothing, because a batch script has it too.
   if (numberIn("SLURM_PROCID") > 0)
-    return foundBy({"SLURM_PROCID"}, true);
+    return foundBy("SLURM_PROCID", true);
   // Slurm gives its own steps, such as a batch script's, ids above INT32_MAX.
   std::optional<int64_t> step = numberIn("SLURM_STEP_ID");
   if (step >= 0 && step < INT32_MAX && !isOneTask &&
       numberIn("SLURM_NTASKS") > 1)
-    return foundBy({"SLURM_NTASKS"}, true);
+    return foundBy("SLURM_NTASKS", true);
   return std::nullopt;
+}
+
+std::vector<std::string> mpisOfLauncher() {
+  if (numberIn("OMPI_COMM_WORLD_SIZE"))
+    return {"openmpi"};
+  if (numberIn("MPI_LOCALRANKID") || numberIn("MV2_COMM_WORLD_SIZE"))
+    return {"mpich"};
+  // Either MPI can be built for either protocol, but PMIx is Open MPI's usual
+  // one and PMI is MPICH's.
+  if (numberIn("PMIX_RANK"))
+    return {"openmpi", "mpich"};
+  return {"mpich", "openmpi"};
 }
 
 std::optional<int64_t> numberOnHost() {

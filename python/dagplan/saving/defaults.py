@@ -12,6 +12,7 @@ from typing import Any, TypedDict
 from dagplan.communicators import Comm
 from dagplan.errors import ArgumentError
 from dagplan.options import PathLike, ProgramOptions, as_path
+from dagplan.watch.ranks import when_known
 
 # A run that is killed never reaches its exit, so it gets the warning after this long too.
 _PATIENCE_SECONDS = 300.0
@@ -85,10 +86,20 @@ class _StopSignal:
     def listen(self) -> None:
         is_main = threading.current_thread() is threading.main_thread()
         if is_main and signal.getsignal(signal.SIGUSR1) == signal.SIG_DFL:
-            signal.signal(signal.SIGUSR1, self._record)
-            signal.siginterrupt(signal.SIGUSR1, False)
+            self._install()
+            # Libraries that MPI loads may install a handler that swallows the signal.
+            when_known(None, lambda _: self._restore())
             # Python removes its handlers before mpi4py waits for the other ranks to end.
             atexit.register(signal.signal, signal.SIGUSR1, signal.SIG_IGN)
+
+    def _install(self) -> None:
+        signal.signal(signal.SIGUSR1, self._record)
+        signal.siginterrupt(signal.SIGUSR1, False)
+
+    def _restore(self) -> None:
+        is_main = threading.current_thread() is threading.main_thread()
+        if is_main and signal.getsignal(signal.SIGUSR1) == self._record:
+            self._install()
 
     def _record(self, *_: object) -> None:
         self._was_raised = True

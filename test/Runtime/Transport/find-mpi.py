@@ -54,6 +54,14 @@ assert libraries_of_run(launcher, "-genv", "CRAY_MPICH_DIR", folder / "cray") ==
 own = copy_renamed(library, folder / "own/lib/libmpi.so.12")
 assert libraries_of_run(launcher) == {own}
 
+# A scheduler's launcher has no MPI, and the mpiexec on the path then says which is the user's.
+(folder / "own/bin/mpiexec").symlink_to(launcher)
+task = ["env", f"PATH={folder}/own/bin:{os.environ['PATH']}", "PMIX_RANK=1"]
+refusal = call(*task, *job.command(), status=1).stderr
+assert f"mpich ({own}) finds no others" in refusal, refusal
+refusal = call(*task, f"CRAY_MPICH_DIR={folder}/cray", *job.command(), status=1).stderr
+assert f"mpich ({cray}) finds no others" in refusal, refusal
+
 # A program that has initialised an MPI of an unknown name is joined too.
 original = Path(shutil.which("dagplan-test-c-pairs-mpich"))
 program = copy_renamed(original, folder / "program")

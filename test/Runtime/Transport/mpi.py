@@ -55,13 +55,14 @@ for variables in [
 ]:
     shutil.rmtree(job.folder / "out", ignore_errors=True)
     errors = call("env", *variables, *job.command(), status=1).stderr
-    assert variables[0] in errors and "--mpi" in errors, errors
+    refusals = f"as one of several ({variables[0]})", "each of its 3 ranks, and 1 were started"
+    assert refusals[variables[0].endswith("=0")] in errors, errors
     assert not (job.folder / "out").exists()
     call("env", *variables, *job.command("--mpi", "none"))
 for variables in ["SLURM_NTASKS=4", "SLURM_PROCID=0"], ["SLURM_STEP_NUM_TASKS=1", "PMIX_RANK=0"]:
     call("env", *variables, *job.command())
 errors = call("env", "PALS_RANKID=1", *job.command("--mpi", "openmpi"), status=1).stderr
-assert "openmpi finds no others" in errors, errors
+assert "but openmpi (" in errors and "finds no others" in errors, errors
 
 stops(OPEN_MPI, "each of its 3 ranks, and 2 were started", processes=2)
 for launcher in launchers.values():

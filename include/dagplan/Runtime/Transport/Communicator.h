@@ -47,15 +47,16 @@ public:
   virtual void abort(int status) = 0;
 };
 
-/// Loads the plugin for "openmpi" or "mpich", and initialises MPI until the
-/// result is destroyed. A call that takes more than `timeoutSeconds` throws a
-/// TimeoutError.
+/// Loads the plugin for "openmpi" or "mpich", or with "auto" for the launcher's
+/// MPI, and initialises MPI until the result is destroyed. A call that takes
+/// more than `timeoutSeconds` throws a TimeoutError.
 std::unique_ptr<Communicator> startMpi(const std::string &mpi,
                                        double timeoutSeconds);
 
 /// Works on a duplicate of a communicator of the MPI that the process has
 /// initialised. `handle` is from MPI_Comm_c2f, the one form that all MPIs
-/// share.
+/// share. Both functions throw if MPI has not found the other processes that a
+/// launcher has started.
 std::unique_ptr<Communicator> joinMpi(int handle, double timeoutSeconds);
 
 /// The types of a plugin's exports, `dagplanStartMpi` and `dagplanJoinMpi`.

@@ -5,14 +5,13 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace dagplan::runtime {
 
 struct Launcher {
   /// The environment variable that reveals the launcher, as NAME=VALUE.
   std::string evidence;
-  /// "openmpi" or "mpich", or "" if the launcher does not tell.
-  std::string mpi;
   /// Whether there are certainly other processes. The first process cannot tell
   /// if its launcher gives no count.
   bool startedSeveral;
@@ -20,6 +19,10 @@ struct Launcher {
 
 /// Returns nothing if this process is known to be the only one.
 std::optional<Launcher> findLauncher();
+
+/// Returns those of "openmpi" and "mpich" that the launcher may serve, with the
+/// likelier first. Only an MPI's own launcher rules out the other.
+std::vector<std::string> mpisOfLauncher();
 
 /// Returns this process's number among those that its launcher has started on
 /// this host, if the launcher tells.
