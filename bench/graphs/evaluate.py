@@ -61,7 +61,10 @@ def apply(xp: ModuleType, node: Node, args: Sequence[Any]) -> Any:
             return evaluate_map(xp, node["expr"], args, node["shape"]).astype(node["dtype"])
         case "einsum":
             dtype = xp.result_type(*args)
-            return xp.einsum(node["spec"], *(a.astype(dtype) for a in args), optimize=True)
+            # Contracting in pairs would multiply an empty sum by the other operands, which gives
+            # NaN and not 0 where they are infinite.
+            in_pairs = all(a.size for a in args)
+            return xp.einsum(node["spec"], *(a.astype(dtype) for a in args), optimize=in_pairs)
         case "stack":
             return xp.stack(args, axis=node["axis"])
         case "concatenate":

@@ -105,8 +105,10 @@ def draw_launch(f, case):
 
 
 def can_checkpoint(graph):
-    inputs = {node["name"]: node["id"] for node in graph.nodes if node["op"] == "input"}
-    are_written = all(inputs[s["input"]] != graph.outputs[s["output"]] for s in graph.states)
+    """A node must write each state. A call's result need not, since it may be the argument."""
+    nodes = {node["id"]: node for node in graph.nodes}
+    ends = [(state["input"], nodes[graph.outputs[state["output"]]]) for state in graph.states]
+    are_written = all(end["op"] != "result" and end.get("name") != name for name, end in ends)
     return graph.states and are_written and not graph.kernels
 
 
