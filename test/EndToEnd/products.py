@@ -65,6 +65,21 @@ for spec, dtype, *shapes in (
     builder.output(builder.einsum(spec, *(builder.input(whole(s, dtype)) for s in shapes)))
     check(builder, "--cpu", CPUS[len(spec) % len(CPUS)])
 
+# Many small products, and thin ones with long rows, are blocked too. Their factors are packed or
+# read in place, and the axes of a sum may lie apart.
+for cpu in CPUS:
+    builder = Builder()
+    for spec, dtype, *shapes in (
+        ("bik,bkj->bij", "float64", (13, 11, 9), (13, 9, 19)),
+        ("bki,bjk->ibj", "complex64", (12, 8, 9), (12, 10, 8)),
+        ("ik,kj->ij", "float32", (3, 1301), (1301, 37)),
+        ("ki,kj->ij", "float64", (4507, 7), (4507, 10)),
+        ("ik,kj->ij", "int32", (67, 5), (5, 515)),
+        ("kil,ljk->ij", "float64", (131, 9, 7), (7, 13, 131)),
+    ):
+        builder.output(builder.einsum(spec, *(builder.input(whole(s, dtype)) for s in shapes)))
+    check(builder, "--cpu", cpu)
+
 # The padding of a sparse matrix's short rows does not turn infinity into NaN.
 builder = Builder()
 matrix, x = np.zeros((3, 2, 10)), np.ones((2, ROWS, 10))

@@ -3,11 +3,13 @@
 // adds to a few rows of a few vectors at a time, in registers.
 
 #include "CpuGroups.h"
+#include "Footprints.h"
 #include "GroupNotes.h"
 #include "LaunchShares.h"
 #include "LoopKernelBuilder.h"
 #include "dagplan/Compiler/Transforms/Fusion/LargeProducts.h"
 
+#include <bit>
 #include <numeric>
 
 using namespace mlir;
@@ -39,18 +41,34 @@ public:
     // parts, and the factors take the rest.
     int64_t parts = isComplex(dag::dtypeOf(map)) ? 2 : 1;
     rows = {product.rows.size(), parts == 1 ? 6 : 4};
+    rows.size = llvm::divideCeilSigned(rows.extent, rows.blocks());
+    int64_t lanes = lanesPerVector(machine, exprOf(map));
     columns = {
         product.columns.size(),
-        std::min(minProductExtent, machine.vectorRegisters / 8 / parts *
-                                       lanesPerVector(machine, exprOf(map)))};
+        std::min(machine.vectorRegisters / 8 / parts * lanes,
+                 int64_t(std::bit_floor(uint64_t(product.columns.size()))))};
+    // Narrower blocks overlap less, and two vectors still hide the latency.
+    if (columns.size > 2 * lanes &&
+        4 * columns.blocks() * columns.size > 5 * columns.extent)
+      columns.size /= 2;
     // A block of rows of the left factor stays in the first level of the cache,
     // and the tile's columns of the right one in the second.
     int64_t itemBytes = itemSize(dag::dtypeOf(map));
     int64_t depth = product.depth.size();
     int64_t maxSlice =
         machine.caches.level1Bytes * 5 / 8 / rows.size / itemBytes;
-    slice =
-        llvm::divideCeilSigned(depth, llvm::divideCeilSigned(depth, maxSlice));
+    // A long sum in single precision is more accurate in short slices, which
+    // cost little where memory limits the speed.
+    constexpr int64_t thinExtent = 64, longSum = 1024, shortSlice = 128;
+    if (realType(dag::dtypeOf(map)) == DType::Float32 && depth > longSum &&
+        std::min(rows.extent, columns.extent) < thinExtent)
+      maxSlice = std::min(maxSlice, std::max(shortSlice, depth / shortSlice));
+    if (int64_t last = product.depth.extents.back();
+        last <= maxSlice && splitsTerms(product.left))
+      run = last;
+    slice = run * llvm::divideCeilSigned(
+                      depth / run,
+                      llvm::divideCeilSigned(depth / run, maxSlice / run));
     columns.limitTo(machine.caches.level2Bytes * 3 / 4 / maxSlice / itemBytes);
     // More rows repay the packing better, but the threads need enough tiles.
     constexpr int64_t maxRows = 384, minRows = 96, enoughTiles = 16;
@@ -61,19 +79,26 @@ public:
     }
   }
 
-  void run() {
+  void lower() {
     builder.setInsertionPointToEnd(
         buffers.openGroup(map.getLoc(), tiles()).getBody());
     int64_t depth = product.depth.size();
-    packedRight = createTile(columns.perTile * slice * columns.size);
-    if (runsAlongRows())
+    // A factor whose slice is small and contiguous is as good as packed.
+    auto isCompact = [&](const Blocking &side) {
+      return side.extent * slice * itemSize(dag::dtypeOf(map)) <=
+             machine.caches.level1Bytes;
+    };
+    if (!isCompact(columns) || !hasPlainColumns())
+      packedRight = createTile(columns.perTile * slice * columns.size);
+    if (runsAlongRows() && !isCompact(rows) && rows.extent >= packedRows)
       packedLeft = createTile(rows.perTile * slice * packedRows);
     if (slice < depth)
       sums =
           createTile(rows.perTile * rows.size * columns.perTile * columns.size);
     for (int64_t first = 0; first < depth; first += slice) {
       Interval terms{first, std::min(first + slice, depth)};
-      pack(product.right, columns, columns.size, packedRight, terms);
+      if (packedRight)
+        pack(product.right, columns, columns.size, packedRight, terms);
       if (packedLeft)
         pack(product.left, rows, packedRows, packedLeft, terms);
       multiply(terms);
@@ -105,12 +130,38 @@ private:
     dag::LoopSet ofRows = 0;
     for (InstrId index : product.rows.variables)
       ofRows |= product.scalars.loopsOf(index);
-    MapBody body = product.scalars.body(product.left);
-    return llvm::any_of(
-        Reads(body.expr, body.operands, product.scalars.shape()).all,
-        [&](const Read &read) {
-          return read.isInReduction() && (read.axes.back().loops & ofRows);
-        });
+    return llvm::any_of(readsOf(product.left), [&](const Read &read) {
+      return read.isInReduction() && (read.axes.back().loops & ofRows);
+    });
+  }
+
+  /// Whether the right factor is an array whose last axis is the columns.
+  bool hasPlainColumns() const {
+    const MapBuilder &scalars = product.scalars;
+    const Instr &right = scalars[product.right];
+    return right.op == Opcode::At && product.columns.variables.size() == 1 &&
+           right.args.back() == product.columns.variables[0] &&
+           !splitsTerms(product.right);
+  }
+
+  /// Whether the factor has the axes of the sum apart or in another order, so
+  /// that it would take a division to find a term from its number.
+  bool splitsTerms(InstrId factor) const {
+    const MapBuilder &scalars = product.scalars;
+    ArrayRef<InstrId> vars = product.depth.variables;
+    return vars.size() > 1 &&
+           llvm::any_of(readsOf(factor), [&](const Read &read) {
+             auto follows = [&](const Read::Axis &axis, InstrId var) {
+               return axis.isPlain && axis.loops == scalars.loopsOf(var);
+             };
+             return read.isInReduction() &&
+                    std::ranges::search(read.axes, vars, follows).empty();
+           });
+  }
+
+  SmallVector<Read, 4> readsOf(InstrId factor) const {
+    MapBody body = product.scalars.body(factor);
+    return Reads(body.expr, body.operands, product.scalars.shape()).all;
   }
 
   /// Returns the tile's batch, and its place among the rows and the columns.
@@ -178,8 +229,12 @@ private:
 
   /// The slices differ only in this parameter, and so share their kernels.
   InstrId firstTerm(LoopKernelBuilder &kernel, Interval terms) const {
-    return kernel.nest().clamp(kernel.size(terms.lo),
-                               product.depth.size() - terms.size() + 1);
+    scalar::Simplifier &nest = kernel.nest();
+    return nest.binaryWith(
+        Opcode::Mul,
+        nest.clamp(kernel.size(terms.lo / run),
+                   (product.depth.size() - terms.size()) / run + 1),
+        run);
   }
 
   /// Copies a slice of a factor, so that each block's terms follow each other.
@@ -232,11 +287,23 @@ private:
     Block row = loopOverBlocks(kernel, rows);
     Block column = loopOverBlocks(kernel, columns);
     InstrId lane = kernel.lane(columns.size);
-    InstrId term = nest.var(0, nest.integer(0), nest.integer(terms.size()));
-    InstrId right = kernel.read(
-        packedRight, nest.scaleAdd(nest.scaleAdd(column.number, slice, term),
-                                   columns.size, lane));
+    Indices counters{
+        nest.var(0, nest.integer(0), nest.integer(terms.size() / run))};
+    InstrId term = counters[0];
+    if (run > 1) {
+      counters.push_back(nest.var(1, nest.integer(0), nest.integer(run)));
+      term = nest.scaleAdd(term, run, counters[1]);
+    }
     InstrId inWholeSum = nest.add(firstTerm(kernel, terms), term);
+    InstrId right = packedRight
+                        ? kernel.read(packedRight,
+                                      nest.scaleAdd(nest.scaleAdd(column.number,
+                                                                  slice, term),
+                                                    columns.size, lane))
+                        : factorAt(kernel, product.right,
+                                   indicesOf(kernel, nest.integer(0),
+                                             nest.add(column.start, lane)),
+                                   inWholeSum);
     InstrId inPackedRows =
         nest.scaleAdd(nest.scaleAdd(row.number, slice, term), packedRows,
                       nest.binaryWith(Opcode::Max,
@@ -253,8 +320,9 @@ private:
           packedLeft ? kernel.read(packedLeft, nest.binaryWith(Opcode::Add,
                                                                inPackedRows, k))
                      : factorAt(kernel, product.left, indices, inWholeSum);
-      InstrId sum =
-          nest.reduce(Opcode::Add, term, nest.binary(Opcode::Mul, left, right));
+      InstrId sum = nest.binary(Opcode::Mul, left, right);
+      for (InstrId counter : llvm::reverse(counters))
+        sum = nest.reduce(Opcode::Add, counter, sum);
       InstrId offset = nest.binaryWith(Opcode::Add, inSums, k * columns.size);
       if (terms.lo > 0)
         sum = nest.add(sum, kernel.read(sums, offset));
@@ -269,10 +337,17 @@ private:
     kernel.closeNest();
     plan::LaunchOp launch = kernel.createLaunch(builder, map.getLoc());
     // The launch that writes the result accounts for all its arithmetic.
-    if (terms.hi == product.depth.size())
-      noteWork(launch, map, machine);
-    else
-      shareLaunch(launch, map, machine);
+    if (terms.hi < product.depth.size())
+      return shareLaunch(launch, map, machine);
+    noteWork(launch, map, machine);
+    // With the batches first, a tile of whole rows is one range of the result.
+    if (columns.tiles() == 1 &&
+        llvm::all_of(product.batches.variables, [&](InstrId index) {
+          return product.scalars[index].imm <
+                 product.scalars[product.rows.variables[0]].imm;
+        }))
+      recordFootprint(launch, {1, rows.extent * columns.extent, rows.tiles(),
+                               rows.perTile * rows.size * columns.extent});
   }
 
   dag::MapOp map;
@@ -283,14 +358,17 @@ private:
   Blocking rows{}, columns{};
   /// The most terms of the sum that are packed at once.
   int64_t slice = 0;
-  /// These lie in the tile scratch. Only the first is always there.
+  /// A slice consists of runs of this many terms, which get a loop of their
+  /// own.
+  int64_t run = 1;
+  /// Those of these that are needed lie in the tile scratch.
   Value packedRight, packedLeft, sums;
 };
 
 } // namespace
 
 void lowerLargeProduct(dag::MapOp map, Buffers &buffers) {
-  ProductLowering(map, buffers).run();
+  ProductLowering(map, buffers).lower();
 }
 
 } // namespace dagplan::conversion

@@ -28,9 +28,6 @@ struct LargeProduct {
   JointAxis batches, rows, columns, depth;
 };
 
-/// There are at least this many rows, columns and terms.
-constexpr int64_t minProductExtent = 64;
-
 std::optional<LargeProduct> matchLargeProduct(dag::MapOp map,
                                               const codegen::Machine &machine);
 

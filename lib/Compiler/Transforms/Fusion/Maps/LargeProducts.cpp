@@ -60,14 +60,49 @@ void sortAxes(LargeProduct &product) {
   }
 }
 
-/// A row group can include a product's neighbours. It does well for as long as
-/// the right factor stays in the cache, and its rows are not too long.
-bool suitsRowGroup(const LargeProduct &product, const codegen::Caches &caches) {
+/// Whether a factor reads an array that `isWanted` accepts.
+bool readsAny(const LargeProduct &product, InstrId factor,
+              function_ref<bool(Value)> isWanted) {
+  return llvm::any_of(product.scalars.body(factor).operands, isWanted);
+}
+
+/// Whether each batch has a left factor of its own, as well as a right one.
+bool hasPairPerBatch(const LargeProduct &product) {
+  const MapBuilder &scalars = product.scalars;
+  return llvm::any_of(product.batches.variables, [&](InstrId index) {
+    return scalars.loopsOf(product.left) & scalars.loopsOf(index);
+  });
+}
+
+/// A row group can include a product's neighbours, so it is preferred. But it
+/// transposes its rows, which pays only if they are short, and it needs the
+/// factor that all rows share to stay in the cache.
+bool suitsRowGroup(const LargeProduct &product, dag::MapOp map,
+                   const codegen::Caches &caches) {
+  constexpr int64_t shortExtent = 8, fullExtent = 64, longExtent = 512;
+  // Fewer batches are more likely the directions or the faces of an element.
+  constexpr int64_t manyBatches = 12;
+  int64_t batches = product.batches.size(), rows = product.rows.size();
+  int64_t columns = product.columns.size(), depth = product.depth.size();
+  int64_t least = std::min({rows, columns, depth});
+  if (least >= shortExtent && batches >= std::min(rows, manyBatches) &&
+      hasPairPerBatch(product))
+    return false;
+  // A long row is worth transposing only if a neighbour can use it too.
+  if (depth >= longExtent && (batches > 1 || depth > 4 * rows ||
+                              readsAny(product, product.left, [](Value array) {
+                                return array.getDefiningOp<dag::InputOp>() !=
+                                       nullptr;
+                              })))
+    return false;
+  if (columns >= longExtent && rows >= fullExtent && isMaterialized(map))
+    return false;
+  if (least < fullExtent)
+    return true;
   ArrayRef<int64_t> shape = product.scalars.shape();
-  int64_t right = product.columns.size() * product.depth.size();
   if (shape.size() == 2 && product.depth.extents.size() == 1)
-    return right <= caches.residentElements();
-  return right < caches.level2Bytes / 8 &&
+    return columns * depth <= caches.residentElements();
+  return batches == 1 && columns * depth < caches.level2Bytes / 8 &&
          llvm::product_of(shape) / *llvm::max_element(shape.drop_back()) <=
              maxRowElements;
 }
@@ -77,15 +112,17 @@ bool suitsRowGroup(const LargeProduct &product, const codegen::Caches &caches) {
 std::optional<LargeProduct> matchLargeProduct(dag::MapOp map,
                                               const codegen::Machine &machine) {
   if (machine.gpu || exprOf(map).root().op != Opcode::Reduce ||
-      dag::sizeOf(map) < minProductExtent * minProductExtent)
+      dag::shapeOf(map).size() < 2 || dag::sizeOf(map) == 0)
     return std::nullopt;
   LargeProduct product{MapBuilder(dag::shapeOf(map))};
   if (!matchSumOfProducts(product, map))
     return std::nullopt;
   sortAxes(product);
-  if (std::min({product.rows.size(), product.columns.size(),
-                product.depth.size()}) < minProductExtent ||
-      suitsRowGroup(product, machine.caches))
+  // A block of sums needs rows that share a vector of columns.
+  constexpr int64_t minExtent = 4;
+  if (product.rows.size() < 2 ||
+      std::min(product.columns.size(), product.depth.size()) < minExtent ||
+      suitsRowGroup(product, map, machine.caches))
     return std::nullopt;
   return product;
 }

@@ -43,7 +43,8 @@ public:
   explicit MapTilingCache(const codegen::Machine &machine) : machine(machine) {}
 
   const MapTiling &of(dag::MapOp map, std::optional<int64_t> wantedRows) {
-    SmallVector<intptr_t, 8> key{wantedRows.value_or(-1),
+    bool isProduct = matchLargeProduct(map, machine).has_value();
+    SmallVector<intptr_t, 8> key{isProduct, wantedRows.value_or(-1),
                                  intptr_t(map.getExpr().getAsOpaquePointer()),
                                  intptr_t(map.getType().getAsOpaquePointer())};
     OperandRange inputs = map.getInputs();
@@ -52,16 +53,16 @@ public:
     auto [entry, isNew] = known.try_emplace(StringRef(
         reinterpret_cast<const char *>(key.data()), key.size_in_bytes()));
     if (isNew)
-      entry->second = describe(map, wantedRows);
+      entry->second = describe(map, isProduct, wantedRows);
     return entry->second;
   }
 
 private:
-  MapTiling describe(dag::MapOp map, std::optional<int64_t> wantedRows) {
+  MapTiling describe(dag::MapOp map, bool isProduct,
+                     std::optional<int64_t> wantedRows) {
     Reads reads(map);
     MapTiling form{.isShapeless = reads.isShapeless};
     // A large product has tiles of its own kind.
-    bool isProduct = matchLargeProduct(map, machine).has_value();
     if (!isProduct)
       form.rowAxis = chooseRowAxis(map, reads, wantedRows);
     ArrayRef<int64_t> shape = dag::shapeOf(map);
