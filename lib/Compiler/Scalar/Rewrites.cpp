@@ -219,15 +219,15 @@ std::optional<InstrId> Simplifier::rewriteDivision(Opcode op, InstrId a,
   };
   if (divisor == 1)
     return op == Opcode::Mod ? integer(0) : a;
+  if (auto [dividend, earlier] = splitConstant(a, Opcode::FloorDiv, 0);
+      op == Opcode::FloorDiv && earlier > 0 && earlier <= INT64_MAX / divisor)
+    return binaryWith(op, dividend, earlier * divisor);
   if (!isSmall(a))
     return std::nullopt;
   int64_t quotient = llvm::divideFloorSigned(ranges[a].lo, divisor);
   if (quotient == llvm::divideFloorSigned(ranges[a].hi, divisor))
     return op == Opcode::Mod ? binaryWith(Opcode::Sub, a, quotient * divisor)
                              : integer(quotient);
-  if (auto [dividend, earlier] = splitConstant(a, Opcode::FloorDiv, 0);
-      op == Opcode::FloorDiv && earlier > 0 && earlier <= INT64_MAX / divisor)
-    return binaryWith(op, dividend, earlier * divisor);
 
   constexpr int maxExpansions = 16;
   InstrId whole = integer(0);

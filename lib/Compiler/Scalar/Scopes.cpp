@@ -13,6 +13,26 @@
 using namespace dagplan::dag;
 
 namespace dagplan::scalar {
+namespace {
+
+/// Estimates the trips of a loop. A block of a longer loop ends a constant
+/// after its start, and any other loop with computed bounds is taken to be
+/// short.
+int64_t likelyExtent(const Expr &expr, InstrId var) {
+  constexpr int64_t assumedExtent = 16;
+  if (std::optional<int64_t> extent = constantExtent(expr, var))
+    return *extent;
+  InstrId lo = expr[var].args[0];
+  const Instr &hi = expr[expr[var].args[1]];
+  if (hi.op != Opcode::Add || expr[hi.args[1]].op != Opcode::Const)
+    return assumedExtent;
+  const Instr &start = expr[hi.args[0]];
+  return hi.args[0] == lo || (start.op == Opcode::Min && start.args[0] == lo)
+             ? std::max<int64_t>(expr[hi.args[1]].imm, 0)
+             : assumedExtent;
+}
+
+} // namespace
 
 std::optional<int64_t> constantExtent(const Expr &expr, InstrId var) {
   assert(expr[var].op == Opcode::Var);
@@ -35,13 +55,11 @@ Scopes::Scopes(const Expr &expr) : expr(expr), trips(expr.instrs.size(), 1) {
 
   // Visit users first, so that a body inherits the trips of its Reduce. A value
   // of an outer loop that an inner loop uses gets the inner loop's trips.
-  constexpr int64_t assumedExtent = 16;
   for (InstrId id = expr.instrs.size(); id-- > 0;) {
     const Instr &instr = expr[id];
     double inner = trips[id];
     if (instr.op == Opcode::Reduce)
-      inner *= static_cast<double>(
-          constantExtent(expr, instr.args[0]).value_or(assumedExtent));
+      inner *= static_cast<double>(likelyExtent(expr, instr.args[0]));
     for (InstrId arg : instr.args)
       if (levelOf(arg) >= 0)
         trips[arg] = std::max(trips[arg], inner);

@@ -5,6 +5,45 @@
 using namespace mlir;
 
 namespace dagplan::dag {
+namespace {
+
+bool isByConstant(const Expr &expr, InstrId id, Opcode op) {
+  return expr[id].op == op && expr[expr[id].args[1]].op == Opcode::Const;
+}
+
+/// Computes `Read::run` for an At of an array with these extents.
+int64_t findRun(const Expr &expr, const Instr &read,
+                ArrayRef<int64_t> extents) {
+  InstrId index = read.args.back();
+  int64_t run = extents.back();
+  // A reshape splits one index into a remainder and quotients.
+  if (extents.size() > 1 && isByConstant(expr, index, Opcode::Mod) &&
+      expr[expr[index].args[1]].imm == run) {
+    index = expr[index].args[0];
+    InstrId before = read.args[extents.size() - 2];
+    if (isByConstant(expr, before, Opcode::Mod))
+      before = expr[before].args[0];
+    if (expr[before].op != Opcode::FloorDiv ||
+        expr[before].args != expr[read.args.back()].args)
+      return 0;
+    run = llvm::product_of(extents);
+  }
+  if (isByConstant(expr, index, Opcode::Add))
+    index = expr[index].args[0];
+  // The run may be one of several blocks.
+  for (int side : {0, 1})
+    if (expr[index].op == Opcode::Add &&
+        isByConstant(expr, expr[index].args[side], Opcode::Mul))
+      index = expr[index].args[1 - side];
+  if (expr[index].op != Opcode::Var)
+    return 0;
+  const Instr &lo = expr[expr[index].args[0]], &hi = expr[expr[index].args[1]];
+  return lo.op == Opcode::Const && hi.op == Opcode::Const
+             ? int64_t(std::clamp<__int128>(__int128(hi.imm) - lo.imm, 0, run))
+             : run;
+}
+
+} // namespace
 
 LoopSet Read::loops() const {
   LoopSet all = 0;
@@ -51,6 +90,8 @@ Reads::Reads(const Expr &expr, ValueRange operands, ArrayRef<int64_t> shape) {
           extent == 1 ||
           (entry.isPlain && entry.loops == axisBit(int64_t(axis)));
     }
+    if (!extents.empty() && read.axes.back().loops >= levelBit(0))
+      read.run = findRun(expr, instr, extents);
     loops.back() = read.loops();
     isShapeless &= read.isElementwise || sizeOf(read.array) == 1;
   }

@@ -3,8 +3,8 @@
 // RUN: dagplan-opt %s --dagplan-pipeline="strategy=mpms vector-bytes=64" | dagplan-opt \
 // RUN:   | FileCheck %s --check-prefixes=CHECK,MPMS --implicit-check-not=dag.
 
-// AUTO: lanes = 4
-// MPMS: lanes = 8
+// AUTO: lanes = 8
+// MPMS: lanes = 16
 
 // MPMS stores the sum, which has two sources and two readers.
 // CHECK: plan.rank 0

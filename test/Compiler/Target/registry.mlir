@@ -15,7 +15,7 @@
 // ARM: unknown processor 'neoverse-w2'{{.*}}did you mean 'neoverse-{{.}}2'
 // GPU: unknown GPU architecture 'sm_70'; expected sm_75 or a later one
 dag.rank 0 of 1 {
-  %x = dag.input "x" : tensor<64xf64>
-  %0 = dag.roll %x by 1 axis 0 : (tensor<64xf64>) -> tensor<64xf64>
-  dag.outputs ["y"] %0 : tensor<64xf64>
+  %x = dag.input "x" : tensor<24xf64>
+  %0 = dag.roll %x by 1 axis 0 : (tensor<24xf64>) -> tensor<24xf64>
+  dag.outputs ["y"] %0 : tensor<24xf64>
 }

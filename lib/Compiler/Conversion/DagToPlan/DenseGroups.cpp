@@ -5,6 +5,7 @@
 #include "DenseNests.h"
 #include "Footprints.h"
 #include "GroupNotes.h"
+#include "VectorReductions.h"
 
 using namespace mlir;
 using namespace dagplan::fusion;
@@ -93,7 +94,7 @@ public:
                               tiling.longestSegment() * tiling.components}));
 
     MapBuilder merged(stage.shape());
-    MapBody body = stage.merge(merged);
+    MapBody body = joinReductions(stage.merge(merged), stage.shape());
     LoopKernelBuilder kernel;
     if (!tiling.across)
       kernel.streamFrom(4 * machine.caches.level2Bytes);
@@ -136,9 +137,9 @@ private:
                                               : lines.length,
                                  place.positionInTile)
                  : nest.scaleAdd(place.line, lines.length, place.position);
-      return std::pair(
-          buffer ? buffer : buffers.dense(array),
-          nest.scaleAdd(offset, lines.components, nest.integer(component)));
+      return std::pair(buffer ? buffer : buffers.dense(array),
+                       nest.scaleAdd(offset, lines.components,
+                                     offsetOfComponent(nest, span, component)));
     };
 
     Indices indices(shape.size(), nest.integer(0));

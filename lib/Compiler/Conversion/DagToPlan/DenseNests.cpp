@@ -3,7 +3,7 @@
 
 #include "DenseNests.h"
 
-#include "dagplan/Compiler/Scalar/Arithmetic.h"
+#include "VectorReductions.h"
 #include "dagplan/Compiler/Scalar/Scopes.h"
 #include "dagplan/Compiler/Transforms/Fusion/Components.h"
 
@@ -15,60 +15,56 @@ using namespace dagplan::fusion;
 namespace dagplan::conversion {
 namespace {
 
-/// Returns whether a reduction steps through consecutive elements of the array.
-bool runsAlongReduction(const Read &read) {
-  // A shorter run does not repay combining the lanes at its end.
-  constexpr int64_t minExtent = 16;
-  return !read.axes.empty() && read.axes.back().isPlain &&
-         read.axes.back().loops >= dag::levelBit(0) &&
-         dag::shapeOf(read.array).back() >= minExtent;
+/// Counts the values from arrays that have several uses, and so hold a register
+/// for some time.
+int64_t countSharedValues(const Expr &expr,
+                          const std::vector<bool> &isFromArray) {
+  std::vector<int> uses(expr.instrs.size());
+  for (const Instr &instr : expr.instrs)
+    for (InstrId arg : instr.args)
+      uses[arg] += isFromArray[arg];
+  return llvm::count_if(uses, [](int count) { return count > 1; });
 }
 
-/// Rewrites a reduction as three: one over whole vectors, one over their lanes,
-/// and one over the remainder.
-InstrId reduceByVectors(LoopKernelBuilder &kernel, const Instr &reduce,
-                        int64_t lanes) {
-  scalar::Simplifier &nest = kernel.nest();
-  Instr var = nest[reduce.args[0]];
-  auto op = Opcode(reduce.imm);
-  auto over = [&](InstrId counter, InstrId value) {
-    return nest.reduce(op, counter,
-                       nest.substitute(reduce.args[1], reduce.args[0], value));
-  };
-  InstrId lo = var.args[0];
-  InstrId hi = nest.binary(Opcode::Max, var.args[1], lo);
-  InstrId count = nest.binaryWith(Opcode::FloorDiv,
-                                  nest.binary(Opcode::Sub, hi, lo), lanes);
-  // A counter that can only be 0 would fold away, and the loads would then
-  // leave their loop and run even when it has no trips.
-  if (nest.rangeOf(count).hi <= 1 && !nest.constantInteger(count))
-    return nest.make(reduce);
-  InstrId vector = nest.var(var.imm, nest.integer(0), count);
-  InstrId lane = kernel.lane(lanes);
-  InstrId whole =
-      over(vector, nest.scaleAdd(vector, lanes, nest.add(lo, lane)));
-  InstrId rest = nest.var(var.imm, nest.scaleAdd(count, lanes, lo), hi);
-  return nest.binary(op, nest.reduce(op, lane, whole), over(rest, rest));
-}
-
-/// Returns the bit of the deepest level of reductions if vectors pay there,
-/// or else 0. They do not if a loop's bounds come from an array, as a sparse
-/// row's do, because such loops are mostly short.
-dag::LoopSet vectorisedLevel(const MapBody &body, const Reads &reads) {
-  int64_t deepest = 0;
-  std::vector<bool> isFromArray = dependsOnArrays(body.expr);
-  for (auto [id, instr] : llvm::enumerate(body.expr.instrs)) {
-    if (instr.op != Opcode::Var)
-      continue;
-    if (isFromArray[id])
-      return 0;
-    deepest = std::max(deepest, instr.imm);
+/// Returns how many vectors of each value one iteration should compute.
+int64_t vectorsPerIteration(const Expr &expr, const Reads &reads,
+                            const DenseTiling &tiling, const Machine &machine) {
+  // A sum down the columns with a short body is done 8 vectors wide, so that
+  // it takes several whole cache lines from each row. An extremum of floats
+  // needs two more registers for each vector, to keep a NaN.
+  constexpr size_t maxInstrsOfSum = 32;
+  if (scalar::hasReduction(expr)) {
+    bool isExtremum = llvm::any_of(expr.instrs, [](const Instr &instr) {
+      return instr.op == Opcode::Reduce && isInexact(instr.type) &&
+             llvm::is_contained({Opcode::Min, Opcode::Max}, Opcode(instr.imm));
+    });
+    int64_t vectors = (isExtremum ? 4 : 8) / tiling.components;
+    return expr.instrs.size() <= maxInstrsOfSum && vectors > 1
+               ? int64_t(std::bit_floor(uint64_t(vectors)))
+               : 1;
   }
-  for (const Read &read : reads.all)
-    if (runsAlongReduction(read) &&
-        read.axes.back().loops >= dag::levelBit(deepest))
-      return dag::levelBit(deepest);
-  return 0;
+  // Two vectors share the work of the loop, and hide each other's latency. They
+  // would spill in a long body or beside the offsets of a gather, and overlap
+  // too much in a short line.
+  constexpr int64_t minVectors = 16;
+  constexpr size_t maxInstrs = 128;
+  std::vector<bool> isFromArray = dependsOnArrays(expr);
+  auto isGather = [&](const Read &read) {
+    return !read.isElementwise && !tiling.joinsAxes &&
+           llvm::any_of(llvm::enumerate(read.axes), [&](auto entry) {
+             return (entry.value().loops & dag::axisBit(tiling.axis)) &&
+                    (entry.index() + 1 < read.axes.size() ||
+                     isFromArray[expr[read.id].args.back()]);
+           });
+  };
+  return tiling.components == 1 && expr.instrs.size() <= maxInstrs &&
+                 tiling.length >=
+                     minVectors * machine.vectorBytes / widestItem(expr) &&
+                 countSharedValues(expr, isFromArray) <=
+                     machine.vectorRegisters / 4 &&
+                 llvm::none_of(reads.all, isGather)
+             ? 2
+             : 1;
 }
 
 } // namespace
@@ -76,6 +72,8 @@ dag::LoopSet vectorisedLevel(const MapBody &body, const Reads &reads) {
 bool leavesVectorsToReductions(const Reads &reads, const DenseTiling &tiling) {
   if (tiling.axis < 0)
     return true;
+  if (tiling.joinsAxes)
+    return false;
   dag::LoopSet along = dag::axisBit(tiling.axis);
   return (reads.boundLoops & along) ||
          llvm::any_of(reads.all, [&](const Read &read) {
@@ -95,30 +93,30 @@ std::vector<Stage> cutDenseGroup(ArrayRef<dag::MapOp> maps,
 
 int64_t chooseLanes(const Stage &stage, const MapBody &body,
                     const DenseTiling &tiling, const Machine &machine) {
+  Reads reads(body.expr, body.operands, stage.shape());
   if (tiling.components > maxComponents ||
-      leavesVectorsToReductions({body.expr, body.operands, stage.shape()},
-                                tiling))
+      leavesVectorsToReductions(reads, tiling))
     return 1;
-  // A sum down the columns with a short body is done 8 vectors wide, so that
-  // it takes several whole cache lines from each row.
-  constexpr size_t maxWidenedInstrs = 32;
-  int64_t registers = scalar::hasReduction(body.expr) &&
-                              tiling.components == 1 &&
-                              body.expr.instrs.size() <= maxWidenedInstrs
-                          ? 8
-                          : 1;
-  return std::min(registers * lanesPerVector(machine, body.expr),
-                  int64_t(std::bit_floor(uint64_t(
-                      std::min(tiling.segments.length, tiling.length)))));
+  int64_t lanes = machine.vectorBytes / widestItem(body.expr);
+  return std::min(
+      vectorsPerIteration(body.expr, reads, tiling, machine) * lanes,
+      int64_t(std::bit_floor(
+          uint64_t(std::min(tiling.segments.length, tiling.length)))));
 }
 
 SmallVector<Span, 2> spansOf(const Stage &stage, const MapBody &body,
                              const DenseTiling &tiling,
                              const Machine &machine) {
   int64_t lanes = chooseLanes(stage, body, tiling, machine);
-  if (lanes == 1)
-    return {Span{{0, tiling.length}, body, 1}};
-  return splitLine(stage, tiling.axis, body, lanes, tiling.segments);
+  if (lanes == 1 || tiling.joinsAxes)
+    return {Span{{0, tiling.length}, body, lanes}};
+  auto spans = splitLine(stage, tiling.axis, body, lanes, tiling.segments);
+  for (Span &span : spans)
+    span.mixesComponents =
+        span.lanes > 1 && tiling.components > 1 &&
+        treatsComponentsAlike(span.body.expr, span.body.operands, stage.shape(),
+                              tiling.axis);
+  return spans;
 }
 
 InstrId loopAlongLine(LoopKernelBuilder &kernel, const DenseTiling &tiling,
@@ -153,15 +151,34 @@ InstrId loopAlongLine(LoopKernelBuilder &kernel, const DenseTiling &tiling,
   InstrId start =
       nest.binary(Opcode::Min, nest.binaryWith(Opcode::Mul, vector, lanes),
                   nest.binaryWith(Opcode::Sub, count, lanes));
-  return nest.add(nest.add(lo, kernel.lane(lanes)), start);
+  InstrId lane = kernel.lane(lanes);
+  return nest.add(span.mixesComponents ? lo : nest.add(lo, lane), start);
+}
+
+InstrId offsetOfComponent(scalar::Simplifier &nest, const Span &span,
+                          int64_t component) {
+  if (!span.mixesComponents)
+    return nest.integer(component);
+  return nest.binaryWith(
+      Opcode::Add,
+      nest.var(scalar::laneLevel, nest.integer(0), nest.integer(span.lanes)),
+      component * span.lanes);
 }
 
 Indices withComponent(scalar::Simplifier &nest, const Stage &stage,
-                      const DenseTiling &tiling, Indices indices,
-                      int64_t component) {
-  llvm::copy(nest.unflatten(nest.integer(component),
-                            stage.shape().drop_front(tiling.axis + 1)),
+                      const DenseTiling &tiling, const Span &span,
+                      Indices indices, int64_t component) {
+  ArrayRef<int64_t> shape = stage.shape();
+  llvm::copy(nest.unflatten(nest.integer(span.mixesComponents ? 0 : component),
+                            shape.drop_front(tiling.axis + 1)),
              indices.begin() + (tiling.axis + 1));
+  if (!span.mixesComponents && !tiling.joinsAxes)
+    return indices;
+  while (shape.back() == 1)
+    shape = shape.drop_back();
+  indices[shape.size() - 1] =
+      tiling.joinsAxes ? std::exchange(indices[tiling.axis], nest.integer(0))
+                       : offsetOfComponent(nest, span, component);
   return indices;
 }
 
@@ -176,19 +193,18 @@ computeSpan(LoopKernelBuilder &kernel, const Stage &stage,
   // that equal terms give equal sums all along the line.
   bool isWholeLine =
       span.positions.size() == tiling.length && span.gap.size() == 0;
-  dag::LoopSet vectorised =
-      span.lanes == 1 && isWholeLine ? vectorisedLevel(body, reads) : 0;
+  std::optional<ReductionVectorizer> vectorizer;
+  if (span.lanes == 1 && isWholeLine)
+    vectorizer.emplace(body.expr, reads, machine);
   SmallVector<SmallVector<InstrId>, 1> values;
   for (int64_t component = 0; component < tiling.components; ++component) {
-    Indices own = withComponent(nest, stage, tiling, indices, component);
+    Indices own = withComponent(nest, stage, tiling, span, indices, component);
     auto translate = [&](InstrId id,
                          const Instr &instr) -> std::optional<InstrId> {
       if (instr.op == Opcode::Index)
         return own[instr.imm];
-      if (instr.op == Opcode::Reduce && scalar::mayReorder(instr) &&
-          dag::levelBit(nest[instr.args[0]].imm) == vectorised)
-        return reduceByVectors(kernel, instr,
-                               2 * lanesPerVector(machine, body.expr));
+      if (instr.op == Opcode::Reduce && vectorizer)
+        return vectorizer->rewrite(kernel, instr);
       if (instr.op != Opcode::At)
         return kernel.literal(instr);
       return load(readAt(reads, id), instr.args, component);

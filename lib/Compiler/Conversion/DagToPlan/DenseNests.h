@@ -34,10 +34,16 @@ llvm::SmallVector<Span, 2> spansOf(const Stage &stage,
 InstrId loopAlongLine(LoopKernelBuilder &kernel, const DenseTiling &tiling,
                       InstrId lo, InstrId hi, const Span &span);
 
+/// Returns the distance in elements from the start of the current position to a
+/// component. It reaches into the next positions if the span mixes components.
+InstrId offsetOfComponent(scalar::Simplifier &nest, const Span &span,
+                          int64_t component);
+
 /// Returns `indices` with those of a component after the axis of the lines.
+/// They are only good for finding an offset in C order.
 Indices withComponent(scalar::Simplifier &nest, const Stage &stage,
-                      const DenseTiling &tiling, Indices indices,
-                      int64_t component);
+                      const DenseTiling &tiling, const Span &span,
+                      Indices indices, int64_t component);
 
 /// Loads what a read of the span's body yields at these indices, for this
 /// component.

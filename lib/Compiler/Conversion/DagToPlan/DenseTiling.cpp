@@ -3,6 +3,7 @@
 
 #include "DenseTiling.h"
 
+#include "KernelBuilder.h"
 #include "dagplan/Compiler/Scalar/Scopes.h"
 #include "dagplan/Compiler/Transforms/Fusion/Components.h"
 #include "dagplan/Compiler/Transforms/Fusion/Joins.h"
@@ -19,7 +20,7 @@ namespace {
 /// another, as a sum over the first axis does.
 bool sumsAcrossLines(dag::MapOp map, int64_t axis) {
   Reads reads(map);
-  return reads.boundLoops == 0 &&
+  return reads.boundLoops >> axis == 0 &&
          llvm::all_of(reads.all, [&](const Read &read) {
            std::optional<int64_t> own = read.axisFollowing(dag::axisBit(axis));
            return !read.isInReduction() ||
@@ -52,6 +53,29 @@ size_t countLoopedAxes(ArrayRef<dag::MapOp> group, ArrayRef<int64_t> shape) {
   return instrs * llvm::product_of(shape.drop_front(*axis + 1)) <= maxInstrs
              ? *axis + 1
              : shape.size();
+}
+
+/// Returns the first of several last axes that can be one line, if the last
+/// alone is short.
+std::optional<int64_t> findJointAxes(ArrayRef<dag::MapOp> group,
+                                     ArrayRef<int64_t> shape) {
+  constexpr int64_t minLength = 16, fullLength = 128;
+  std::optional<int64_t> first;
+  int64_t length = 1;
+  for (int64_t axis = std::ssize(shape); axis-- > 0 && length < fullLength;) {
+    bool isLast = length == 1;
+    length *= shape[axis];
+    if (isLast || length < minLength)
+      continue;
+    if (!llvm::all_of(group, [&](dag::MapOp map) {
+          return !wideJoinAxis(map) &&
+                 treatsComponentsAlike(exprOf(map), map.getInputs(), shape,
+                                       axis);
+        }))
+      break;
+    first = axis;
+  }
+  return first;
 }
 
 /// Returns the other axis than `axis` along which much of what the group reads
@@ -88,26 +112,78 @@ std::optional<int64_t> findTransposedAxis(ArrayRef<dag::MapOp> group,
 
 } // namespace
 
+bool treatsComponentsAlike(const Expr &expr, ValueRange operands,
+                           ArrayRef<int64_t> shape, int64_t axis) {
+  ArrayRef<int64_t> extents = shape.drop_front(axis + 1);
+  auto readsOwnComponent = [&](const Instr &read) {
+    if (read.args.size() <= extents.size() ||
+        dag::shapeOf(operands[read.imm]).take_back(extents.size()) != extents)
+      return false;
+    auto last = ArrayRef(read.args).take_back(extents.size() + 1);
+    return shiftOf(expr, last[0], axis) &&
+           llvm::all_of(llvm::seq(std::ssize(extents)), [&](int64_t k) {
+             return extents[k] == 1 ||
+                    shiftOf(expr, last[k + 1], axis + k + 1) == 0;
+           });
+  };
+  auto broadcastsInPart = [&](const Instr &read) {
+    auto own = dag::shapeOf(operands[read.imm]).take_back(extents.size() + 1);
+    return own != shape.drop_front(axis) && llvm::product_of(own) > 1;
+  };
+  std::vector<bool> differs;
+  for (const Instr &instr : expr.instrs) {
+    ArrayRef<InstrId> args = instr.args;
+    if (instr.op == Opcode::At && readsOwnComponent(instr))
+      args = args.drop_back(extents.size() + 1);
+    differs.push_back(
+        (instr.op == Opcode::Index && instr.imm >= axis) ||
+        (instr.op == Opcode::Operand && broadcastsInPart(instr)) ||
+        llvm::any_of(args, [&](InstrId arg) { return differs[arg]; }));
+  }
+  return llvm::none_of(expr.results, [&](InstrId id) { return differs[id]; });
+}
+
+int64_t widestItem(const Expr &expr) {
+  std::vector<bool> isFromArray = dependsOnArrays(expr);
+  int64_t ofFloats = 0, ofData = 0;
+  for (auto [id, instr] : llvm::enumerate(expr.instrs)) {
+    int64_t bytes = itemSize(realType(instr.type));
+    if (isInexact(instr.type))
+      ofFloats = std::max(ofFloats, bytes);
+    if (isFromArray[id] || id == expr.results.back())
+      ofData = std::max(ofData, bytes);
+  }
+  return ofFloats > 0 ? ofFloats : ofData;
+}
+
 DenseTiling::DenseTiling(ArrayRef<dag::MapOp> group, const Machine &machine,
                          bool mayBeFlat)
     : isFlat(mayBeFlat) {
-  // A tile of doubles takes at most half of the first level of the cache.
-  double maxElements = double(machine.caches.level1Bytes) / 2 / sizeof(double);
   double cost = 1;
+  int64_t itemBytes = 1;
   for (dag::MapOp map : group) {
     cost += scalar::Scopes(exprOf(map)).cost();
     isFlat &= Reads(map).isShapeless;
+    itemBytes = std::max(itemBytes, widestItem(exprOf(map)));
   }
+  // A tile of one array takes at most half of the first level of the cache.
+  double maxElements =
+      double(machine.caches.level1Bytes) / 2 / double(itemBytes);
   ArrayRef<int64_t> shape = dag::shapeOf(group[0]->getResult(0));
   int64_t size = llvm::product_of(shape);
   assert(size > 0 && "an empty group is not lowered to kernels");
-  if (!isFlat)
+  // A wavefront, whose groups are never flat, needs the axes as they are.
+  std::optional<int64_t> joint =
+      mayBeFlat && !isFlat ? findJointAxes(group, shape) : std::nullopt;
+  joinsAxes = joint.has_value();
+  if (!isFlat && !joinsAxes)
     shape = shape.take_front(countLoopedAxes(group, shape));
   components = size / llvm::product_of(shape);
   while (!shape.empty() && shape.back() == 1)
     shape = shape.drop_back();
-  axis = std::ssize(shape) - 1;
-  length = isFlat || shape.empty() ? size / components : shape.back();
+  axis = joint.value_or(std::ssize(shape) - 1);
+  length = isFlat || shape.empty() ? size / components
+                                   : llvm::product_of(shape.drop_front(axis));
   lines = size / components / length;
   // A segment of a long line fills the widest vectors that a kernel uses. The
   // shift bounds the number of tiles, however large the array is.
@@ -119,7 +195,7 @@ DenseTiling::DenseTiling(ArrayRef<dag::MapOp> group, const Machine &machine,
   segments.count = std::max<int64_t>(length / segments.length, 1);
   linesPerTile = std::clamp<int64_t>(segments.length / length, 1, lines);
   linesPerRun = lines;
-  if (!isFlat && components == 1 && axis > 0)
+  if (!isFlat && !joinsAxes && components == 1 && axis > 0)
     across = findTransposedAxis(group, axis, machine);
   if (across) {
     constexpr int64_t blockLines = 32, blockPositions = 128;

@@ -7,6 +7,16 @@
 
 namespace dagplan::conversion {
 
+/// Returns the bytes of the type that should fill a vector. That is the widest
+/// float, or without floats the widest integer that is data and not an index.
+int64_t widestItem(const fusion::Expr &expr);
+
+/// Returns whether an expression depends on `axis` and the axes after it, which
+/// number the components, only by reading the same component at a constant
+/// distance along `axis`.
+bool treatsComponentsAlike(const fusion::Expr &expr, mlir::ValueRange operands,
+                           llvm::ArrayRef<int64_t> shape, int64_t axis);
+
 /// Divides a group's elements into `lines` of `length` positions along one
 /// axis. That is the last axis, unless the last ones are short or joined. Those
 /// are then unrolled, and each position has that many `components`. A tile is
@@ -31,6 +41,8 @@ struct DenseTiling {
   bool isFlat;
   /// The axis along which the lines run, or -1 for a single position.
   int64_t axis;
+  /// Whether a line also covers the axes after `axis`, element by element.
+  bool joinsAxes = false;
   int64_t lines, length, components, linesPerTile;
   Segments segments;
   /// If the group mostly transposes, the memory of its operands runs along this

@@ -24,6 +24,9 @@ struct Span {
   /// These positions in the middle belong to another span. Only a span with one
   /// lane has any.
   Interval gap;
+  /// Whether the body treats all components alike. A vector then holds
+  /// consecutive elements, and not one component of several positions.
+  bool mixesComponents = false;
 };
 
 /// A line is cut into `count` segments of `length` positions, and the last

@@ -56,8 +56,9 @@ public:
     auto values = computeSpan(kernel, grid.stage, grid.tiling, span, indices,
                               buffers.machine, load);
     for (auto [k, result] : llvm::enumerate(grid.stage.results))
-      store(result, llvm::map_to_vector(
-                        values, [&](const auto &all) { return all[k]; }));
+      store(span, result, llvm::map_to_vector(values, [&](const auto &all) {
+              return all[k];
+            }));
     kernel.closeNest();
   }
 
@@ -178,9 +179,9 @@ private:
   }
 
   /// Neighbouring strips may both store an element, with the same bits.
-  void store(Value result, ArrayRef<InstrId> components) {
+  void store(const Span &span, Value result, ArrayRef<InstrId> components) {
     auto at = [&](size_t component) {
-      return withComponent(nest, grid.stage, grid.tiling, indices,
+      return withComponent(nest, grid.stage, grid.tiling, span, indices,
                            int64_t(component));
     };
     InstrId zero = nest.integer(0);

@@ -73,6 +73,22 @@ private:
     function.prefetchBurst();
   }
 
+  /// Prefetches for the reads of the open reduction. If its vectors are
+  /// neighbouring results, it goes down a column, and the next columns are due
+  /// when it has ended. Otherwise it goes along memory, where the hardware
+  /// keeps enough lines in flight unless there is only one stream.
+  void prefetchTerms() {
+    constexpr int64_t nextColumns = 512, alongMemory = 4096;
+    bool isDownColumn = values.isVarying(expr.results.back());
+    auto streams = filter_to_vector(insideLoop, [&](InstrId id) {
+      return values.isStream(expr[id]) && values.isDefined(id);
+    });
+    if (std::ssize(streams) <= (isDownColumn ? 8 : 1))
+      for (InstrId id : streams)
+        values.prefetchAhead(expr[id],
+                             isDownColumn ? nextColumns : alongMemory);
+  }
+
   bool isLoop(const Instr &instr) const {
     return instr.op == Opcode::Reduce && !values.isLinear(instr.args[0]);
   }
@@ -163,6 +179,7 @@ private:
         }
         for (auto [id, sum] : zip_equal(reductions, sums))
           sum = addTerm(id, sum);
+        prefetchTerms();
         if (!isShort)
           function.prefetchNext();
         return flatten(sums);

@@ -192,6 +192,8 @@ bool NestValues::isScalarized(InstrId id) const {
     return false;
   if (instr.op == Opcode::At)
     return isLinear(instr.args[0]);
+  if (instr.op == Opcode::Mod || instr.op == Opcode::FloorDiv)
+    return isLinear(instr.args[0]) && expr[instr.args[1]].op == Opcode::Const;
   return is_contained({Opcode::Add, Opcode::Mul, Opcode::Cast}, instr.op) &&
          isInteger(expr[instr.args[0]].type);
 }
@@ -295,6 +297,21 @@ std::optional<Number> NestValues::loadWithNeighbours(const Instr &read) {
   return Number{vectors[-first]};
 }
 
+/// Returns the remainder in `offset`, if that alone keeps the lanes from being
+/// consecutive, and its period is several vectors long.
+std::optional<InstrId> NestValues::findWrap(InstrId offset) const {
+  while (
+      expr[offset].op == Opcode::Add &&
+      !all_of(expr[offset].args, [&](InstrId arg) { return isVarying(arg); }))
+    offset = expr[offset].args[isVarying(expr[offset].args[1])];
+  const Instr &instr = expr[offset];
+  if (instr.op == Opcode::Mod && strides[instr.args[0]] == 1 &&
+      expr[instr.args[1]].op == Opcode::Const &&
+      expr[instr.args[1]].imm >= 4 * lanes)
+    return offset;
+  return std::nullopt;
+}
+
 Number NestValues::load(const Instr &read) {
   if (std::optional<Number> column = loadWithNeighbours(read))
     return *column;
@@ -305,10 +322,26 @@ Number NestValues::load(const Instr &read) {
   if (isLinear(offset))
     return memory.loadStrided(addressOf(read), lanes, strides[offset]);
   // Scalar loads beat the gather instructions on most processors in use.
-  Values offsets;
-  for (int64_t lane = 0; lane < lanes; ++lane)
-    offsets.push_back(laneOf(offset, lane));
-  return memory.gather(pointer(read.imm), offsets);
+  auto gather = [&] {
+    Values offsets;
+    for (int64_t lane = 0; lane < lanes; ++lane)
+      offsets.push_back(laneOf(offset, lane));
+    return memory.gather(pointer(read.imm), offsets);
+  };
+  std::optional<InstrId> wrap = findWrap(offset);
+  if (!wrap)
+    return gather();
+  Value *first = memory.address(pointer(read.imm), laneOf(offset, 0));
+  // The dividend could also wrap around, by overflowing.
+  auto hasRoom = [&](InstrId id, int64_t end) {
+    return builder.CreateICmpSLE(laneOf(id, 0), builder.getInt64(end - lanes));
+  };
+  Values parts = function.branch(
+      builder.CreateAnd(hasRoom(*wrap, expr[expr[*wrap].args[1]].imm),
+                        hasRoom(expr[*wrap].args[0], INT64_MAX)),
+      [&] { return flatten(memory.load(first, lanes)); },
+      [&] { return inScope([&] { return flatten(gather()); }); });
+  return {parts[0], parts.size() > 1 ? parts[1] : nullptr};
 }
 
 Value *NestValues::isChosen(InstrId condition, bool truth) {
@@ -345,6 +378,18 @@ Number NestValues::divideByReciprocal(const Instr &division) {
                             {value, reciprocal, limit})};
 }
 
+/// Narrows lane 0 alone, so that no vector of the wide type is needed.
+Number NestValues::narrowLinear(const Instr &cast) {
+  Value *first = builder.CreateTrunc(valueOf(cast.args[0]).real,
+                                     operations.scalarType(cast.type));
+  Value *vector = splat({first}).real;
+  Type *type = vector->getType();
+  return {builder.CreateAdd(
+      vector,
+      builder.CreateMul(builder.CreateStepVector(type),
+                        ConstantInt::getSigned(type, strides[cast.args[0]])))};
+}
+
 Number NestValues::compute(InstrId id) {
   const Instr &instr = expr[id];
   switch (instr.op) {
@@ -362,6 +407,9 @@ Number NestValues::compute(InstrId id) {
   case Opcode::Reduce:
     return reduceLanes(instr);
   default:
+    if (instr.op == Opcode::Cast && instr.type == DType::Int32 &&
+        isLinear(instr.args[0]))
+      return narrowLinear(instr);
     if (sharesDivisor(id))
       return divideByReciprocal(instr);
     auto args = map_to_vector<3>(instr.args, [&](InstrId arg) {
@@ -423,15 +471,18 @@ Number NestValues::reduceLanes(const Instr &reduce) {
   });
 }
 
+bool NestValues::isStream(const Instr &access) const {
+  constexpr int64_t maxStride = 16;
+  return access.op == Opcode::At && kernel.getBuffers()[access.imm] == 's' &&
+         strides[access.args[0]] > 0 && strides[access.args[0]] <= maxStride;
+}
+
 SmallVector<InstrId> NestValues::findStreams(int64_t innermostLoop) const {
   // With more streams, the lines would evict each other before their use.
   constexpr size_t maxStreams = 48;
-  constexpr int64_t maxStride = 16;
   SmallMapVector<std::pair<int64_t, InstrId>, InstrId, 8> leaders;
   for (auto [id, instr] : enumerate(expr.instrs)) {
-    if (instr.op != Opcode::At || kernel.getBuffers()[instr.imm] != 's' ||
-        strides[instr.args[0]] <= 0 || strides[instr.args[0]] > maxStride ||
-        scopes.levelOf(id) >= 0 ||
+    if (!isStream(instr) || scopes.levelOf(id) >= 0 ||
         !(scopes.loopsOf(id) & axisBit(innermostLoop)))
       continue;
     SplitOffset offset(expr, instr);

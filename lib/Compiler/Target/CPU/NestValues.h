@@ -60,6 +60,9 @@ public:
   size_t countInterleaved(llvm::ArrayRef<InstrId> stores) const;
   /// Makes stores that `countInterleaved` has put together.
   void store(llvm::ArrayRef<InstrId> stores);
+  /// Returns whether this accesses a buffer that is too large for the cache,
+  /// and its lanes are close together.
+  bool isStream(const Instr &access) const;
   /// Returns the accesses that lead the nest's way through its streamed
   /// buffers, of which there is one for each run of neighbouring accesses.
   llvm::SmallVector<InstrId> findStreams(int64_t innermostLoop) const;
@@ -111,9 +114,11 @@ private:
   KernelFunction::Values laneAddresses(const Instr &access);
   std::optional<Number> loadWithNeighbours(const Instr &read);
   void prefetch(llvm::Value *address, int64_t distance);
+  std::optional<InstrId> findWrap(InstrId offset) const;
   Number load(const Instr &read);
   bool sharesDivisor(InstrId id);
   Number divideByReciprocal(const Instr &division);
+  Number narrowLinear(const Instr &cast);
   Number reduceLanes(const Instr &reduce);
 
   KernelFunction &function;

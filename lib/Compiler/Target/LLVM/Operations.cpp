@@ -3,6 +3,8 @@
 
 #include "Operations.h"
 
+#include "llvm/IR/PatternMatch.h"
+
 #include <bit>
 
 using namespace llvm;
@@ -92,6 +94,16 @@ Value *Operations::cast(DType to, DType from, Value *value) {
 Value *Operations::integerDivision(Opcode op, bool isSigned, Value *a,
                                    Value *b) {
   Type *type = a->getType();
+  // Rounding down commutes with the complement, which is not negative where the
+  // dividend is.
+  if (isSigned && op != Opcode::Fmod &&
+      PatternMatch::match(b, PatternMatch::m_StrictlyPositive())) {
+    Value *sign = builder.CreateAShr(a, type->getScalarSizeInBits() - 1);
+    Value *floor = builder.CreateXor(
+        builder.CreateUDiv(builder.CreateXor(a, sign), b), sign);
+    return op == Opcode::Mod ? builder.CreateSub(a, builder.CreateMul(floor, b))
+                             : floor;
+  }
   Value *zero = Constant::getNullValue(type);
   Value *isZero = builder.CreateICmpEQ(b, zero);
   // The lowest integer divided by -1 traps, as a division by zero does.

@@ -3,6 +3,7 @@
 
 #include "Scheduling/RowAxes.h"
 #include "Scheduling/Schedule.h"
+#include "dagplan/Compiler/Scalar/Scopes.h"
 #include "dagplan/Compiler/Transforms/Fusion/Passes.h"
 #include "dagplan/Dialect/Dag/Groups.h"
 
@@ -119,17 +120,29 @@ bool isBetterDense(ArrayRef<Node *> group, const codegen::Machine &machine) {
   if (machine.gpu || group.size() > maxMaps)
     return false;
   llvm::SmallPtrSet<Operation *, 16> members;
+  llvm::SmallDenseSet<Value> transposed;
+  double elementsTransposed = 0, elementsRead = 0;
+  bool areAlongMemory = true;
   for (const Node *node : group) {
     Reads reads(node->map());
-    if (!readsAlongLines(node->map(), reads, machine.caches) ||
-        llvm::any_of(reads.all, [&](const Read &read) {
-          return !read.isElementwise &&
-                 members.contains(read.array.getDefiningOp());
-        }))
-      return false;
+    scalar::Scopes scopes(exprOf(node->map()));
+    for (const Read &read : reads.all) {
+      bool isMember = members.contains(read.array.getDefiningOp());
+      if (isMember && !read.isElementwise)
+        return false;
+      if (isMember)
+        continue;
+      elementsRead += scopes.tripsOf(read.id) * double(llvm::product_of(shape));
+      if (read.followsRows(*node->rowAxis) &&
+          transposed.insert(read.array).second)
+        elementsTransposed += double(dag::sizeOf(read.array));
+    }
+    areAlongMemory &= readsAlongLines(node->map(), reads, machine.caches) ||
+                      reducesInputOnce(node->map(), reads);
     members.insert(node->op);
   }
-  return true;
+  // Whole rows are transposed, even if only a column or two are read.
+  return areAlongMemory || elementsTransposed > 8 * elementsRead;
 }
 
 /// Sets the row axis and the part of each map of a group.

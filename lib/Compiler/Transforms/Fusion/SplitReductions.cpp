@@ -26,7 +26,7 @@ bool sumsDownColumns(dag::MapOp map) {
            dag::shapeOf(read.array).drop_front() == shape &&
            read.axes.front().loops == dag::levelBit(0);
   };
-  return shape.size() == 1 && llvm::any_of(reads.all, isOfRows) &&
+  return llvm::any_of(reads.all, isOfRows) &&
          llvm::all_of(reads.all, [&](const Read &read) {
            return isOfRows(read) || read.loops() % dag::levelBit(0) == 0;
          });
@@ -40,11 +40,13 @@ int64_t blocksForCpu(dag::MapOp map, int64_t extent, double costPerBlock) {
   if (dag::sizeOf(map) > maxResults) {
     // A sum down the columns goes over its rows once for every few vectors of
     // results. In blocks of rows that stay in the cache, it reads memory in
-    // order.
-    constexpr int64_t maxColumns = 4096, minRows = 64;
+    // order. Each long row is a stream of its own, of which the hardware
+    // follows only a few.
+    constexpr int64_t maxColumns = 16384, longRow = 512, maxPartials = 1 << 22;
+    int64_t minRows = dag::sizeOf(map) >= longRow ? 16 : 64;
     if (dag::sizeOf(map) > maxColumns || !sumsDownColumns(map))
       return 1;
-    extent /= minRows;
+    extent = std::min(extent / minRows, maxPartials / dag::sizeOf(map));
   }
   double cost = scalar::Scopes(exprOf(map)).cost() * double(dag::sizeOf(map));
   return std::min(

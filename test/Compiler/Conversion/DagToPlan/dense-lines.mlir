@@ -6,9 +6,9 @@
 // Each part of a concatenation gets its own loop over vectors, with no branch.
 // CHECK: #plan.loop_kernel<"ggg"
 // CHECK-NOT: select.f64
-// CHECK-SAME: lanes = 4
+// CHECK-SAME: lanes = 8
 // CHECK-NOT: select.f64
-// CHECK-SAME: lanes = 4
+// CHECK-SAME: lanes = 8
 // CHECK-NOT: select.f64
 // CHECK: plan.outputs
 dag.rank 0 of 1 {

@@ -12,12 +12,14 @@ from .cases import Case
 from .exactness import is_exact
 from .families import FAMILIES, panels, schedules, time_steps
 from .fuzzer import Fuzzer
-from .large import contractions, transposes, wavefronts
+from .large import contractions, sums_along_memory, thin_products, transposes, wavefronts
 from .structured import tensors
 from .values import harden
 
 # So small that the arrays of a test spread over the GPUs.
 PAGE_BYTES = 256
+# The stand-in interprets its kernels, so it gets only the families with smaller arrays.
+FOR_CPU = panels, tensors, wavefronts, contractions, thin_products, sums_along_memory, transposes
 PLUGINS = Path(shutil.which("dagplan-run")).parents[1] / "lib"
 MPIS = [name for name in ("openmpi", "mpich") if (PLUGINS / f"libdagplan-mpi-{name}.so").exists()]
 
@@ -115,9 +117,7 @@ def can_checkpoint(graph):
 def generate(seed):
     f = Fuzzer(graphs.Builder(), seed)
     (family,) = f.random.choices(list(FAMILIES), FAMILIES.values())
-    # The stand-in interprets its kernels, so it gets the smaller arrays.
-    is_for_cpu = family in (panels, tensors, wavefronts, contractions, transposes)
-    options = draw_target(f, 0 if is_for_cpu else 0.33)
+    options = draw_target(f, 0 if family in FOR_CPU else 0.33)
     is_large = f.chance(0.4 if family in (schedules, time_steps) else 0.1)
     f.max_size = [[6_000, 100_000], [1_500, 6_000]]["target" in options][is_large]
     family(f)

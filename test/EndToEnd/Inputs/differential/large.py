@@ -1,4 +1,4 @@
-"""Families whose arrays are too large for the cache, which only a CPU's plans take."""
+"""Families that aim at a CPU's schedules for large arrays, which only its plans take."""
 
 import math
 
@@ -72,6 +72,47 @@ def contractions(f):
     a, b = (f.fresh([extents[k] for k in term], constant=0, limit=2) for term in (left, right))
     result = f.pick(f"{batch}icd", f"i{batch}cd", f"c{batch}di")
     f.b.output(f.b.einsum(f"{left},{right}->{result}", a, b))
+
+
+def thin_products(f):
+    """Products that are blocked although they are small, as they are many or have long rows."""
+    f.dtypes = [f.pick("float64", "float64", "float32", "int64", "int16", "complex128")]
+    few = {letter: f.between(4, 20) for letter in "bijkl"}
+    many, long = {letter: f.between(8, 37) for letter in "bij"}, f.between(512, 700)
+    terms, extents = f.pick(
+        (("bik", "bkj", "bij"), few | many | {"k": f.between(8, 20)}),
+        (("bikl", "bklj", "bij"), few | many | {"k": 3}),
+        (("ik", "kj", "ij"), few | {"i": f.between(2, 9), "k": f.pick(long, 8 * long)}),
+        (("ikl", "klj", "ij"), few | {"k": f.between(130, 140)}),
+        (("ik", "kj", "ij"), few | {"i": f.between(64, 70), "j": long}),
+    )
+    left, right, result = (
+        "".join(f.random.sample(term, len(term))) if f.chance(0.3) else term for term in terms
+    )
+    a, b = (f.fresh([extents[k] for k in term], constant=0.1, limit=2) for term in (left, right))
+    f.b.output(f.b.einsum(f"{left},{right}->{result}", f.pick(a, a, a * 2), b))
+
+
+def sums_along_memory(f):
+    """Reductions over the last axes of slices, rolls and reshapes, or down their columns."""
+    f.dtypes = [f.pick("float64", "float64", "float32", "int64", "int32", "int8", "complex128")]
+    last = f.pick([40], [131], [2100], [9, 3], [30, 5], [7, 2, 3], [5, 33], [17, 1])
+    shape = [*f.pick([], [3], [40], [300]), last[0] + f.between(0, 3), *last[1:]]
+    x = f.fresh(shape[-1:] if math.prod(shape) > 100_000 else shape, constant=0, limit=2)
+    f.max_size, f.pool = 2 * x.value.size, [x]
+    for _ in range(f.between(0, 2)):
+        x = f.attempt(f.pick(steps.difference, steps.roll, steps.reshape), x) or x
+    if not x.shape or not x.value.size:
+        return f.b.output(x)
+    if f.chance(0.3):
+        x = x * f.fresh(x.shape[f.axis(x) :], limit=2)
+    cut = f.axis(x)
+    axes = f.pick(*[range(cut, len(x.shape))] * 3, [0], sorted({0, len(x.shape) - 1}))
+    kept = [k for k in range(len(x.shape)) if k not in axes]
+    indices = [f"r{k}" if k in axes else f"i{kept.index(k)}" for k in range(len(x.shape))]
+    bounds = [[f"r{k}", 0, x.shape[k]] for k in axes]
+    total = ["reduce", f.pick("sum", "sum", "max", "min", "any"), bounds, ["at", 0, *indices]]
+    return f.b.output(f.b.map(total, x, shape=[x.shape[k] for k in kept]))
 
 
 def transposes(f):

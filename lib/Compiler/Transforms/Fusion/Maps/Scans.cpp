@@ -120,9 +120,14 @@ InstrId positionOfExtremum(OpBuilder &builder, Location location,
     isExtreme =
         scalars.binary(Opcode::Or, isExtreme,
                        scalars.make(Opcode::IsNan, DType::Bool, element));
-  return scalars.reduce(
-      Opcode::Min, position,
-      scalars.select(isExtreme, position, scalars.integer(extent - 1)));
+  // Few vector units have a minimum of 64-bit integers.
+  DType narrow = extent <= INT32_MAX ? DType::Int32 : DType::Int64;
+  Value first = scalars.create(
+      builder, location,
+      scalars.reduce(Opcode::Min, position,
+                     scalars.select(isExtreme, scalars.cast(position, narrow),
+                                    scalars.integer(extent - 1, narrow))));
+  return scalars.cast(scalars.read(first, scalars.indices()), DType::Int64);
 }
 
 } // namespace dagplan::fusion

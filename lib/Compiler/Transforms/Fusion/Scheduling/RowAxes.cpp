@@ -18,11 +18,8 @@ int64_t longest(ArrayRef<int64_t> shape) {
 }
 
 bool reducesAlongLongRows(const Reads &reads) {
-  return llvm::any_of(reads.all, [](const Read &read) {
-    return !read.axes.empty() && read.axes.back().isPlain &&
-           read.axes.back().loops >= dag::levelBit(0) &&
-           dag::shapeOf(read.array).back() >= longAxis;
-  });
+  return llvm::any_of(reads.all,
+                      [](const Read &read) { return read.run >= longAxis; });
 }
 
 /// Whether a reduction reads each row at columns that come from a table, as a
@@ -46,6 +43,21 @@ bool isGridOfLongLines(ArrayRef<int64_t> shape) {
   return shape.back() >= 8 * longAxis ||
          (shape.back() >= longAxis &&
           *llvm::max_element(shape.drop_back()) < 4 * shape.back());
+}
+
+/// Whether the last two axes are short, but can be taken as one that fills
+/// vectors, because each read follows both or neither.
+bool hasJointLastAxes(ArrayRef<int64_t> shape, const Reads &reads) {
+  int64_t last = std::ssize(shape) - 1;
+  if (last < 2 || shape[last - 1] >= longAxis ||
+      shape[last - 1] * shape[last] < longAxis)
+    return false;
+  return llvm::all_of(reads.all, [&](const Read &read) {
+    int64_t own = std::ssize(read.axes) - 1;
+    if (read.followsRows(last) == own && read.followsRows(last - 1) == own - 1)
+      return true;
+    return read.loops() >> (last - 1) == 0;
+  });
 }
 
 std::optional<int64_t> preferredAxis(const Expr &expr, ArrayRef<int64_t> shape,
@@ -89,13 +101,43 @@ std::optional<int64_t> chooseRowAxis(dag::MapOp map, const Reads &reads,
     return axis && axis != joined && shape[*axis] > 1 &&
            dag::sizeOf(map) / shape[*axis] <= maxRowElements;
   };
-  if (fits(wanted) && llvm::all_of(reads.all, [&](const Read &read) {
+  // The rows of a grid of long lines are in no row group, and transposing them
+  // would cost more than their reduction.
+  bool reducesLines = llvm::any_of(
+      reads.all, [](const Read &read) { return read.run >= 8 * longAxis; });
+  if (fits(wanted) && (!reducesLines || reads.reuseAxis(shape, *wanted)) &&
+      llvm::all_of(reads.all, [&](const Read &read) {
         return !(read.loops() & dag::axisBit(*wanted)) ||
                read.followsRows(*wanted) || shape.back() < longAxis;
       }))
     return wanted;
   std::optional<int64_t> preferred = preferredAxis(exprOf(map), shape, reads);
   return fits(preferred) ? preferred : std::nullopt;
+}
+
+bool reducesInputOnce(dag::MapOp map, const Reads &reads) {
+  dag::LoopSet axes = 0;
+  for (auto [axis, extent] : llvm::enumerate(dag::shapeOf(map)))
+    axes |= extent > 1 ? dag::axisBit(int64_t(axis)) : 0;
+  auto fillsVectors = [](const Read &read) {
+    // Nested reductions over the last axes become one.
+    int64_t joined = 1;
+    for (auto [axis, extent] :
+         llvm::reverse(llvm::zip_equal(read.axes, dag::shapeOf(read.array)))) {
+      if (!axis.isPlain || axis.loops < dag::levelBit(0))
+        break;
+      joined *= extent;
+    }
+    return std::max(read.run, joined) >= longAxis / 2;
+  };
+  auto isReadOnce = [&](const Read &read) {
+    return read.isInReduction() && (read.loops() & axes) == axes &&
+           read.array.getDefiningOp<dag::InputOp>();
+  };
+  return llvm::any_of(reads.all, isReadOnce) &&
+         llvm::all_of(reads.all, [&](const Read &read) {
+           return !read.isInReduction() || fillsVectors(read);
+         });
 }
 
 bool readsAlongLines(dag::MapOp map, const Reads &reads,
@@ -107,8 +149,15 @@ bool readsAlongLines(dag::MapOp map, const Reads &reads,
           ? 4
           : 9;
   ArrayRef<int64_t> shape = dag::shapeOf(map);
+  if (hasJointLastAxes(shape, reads) && !wideJoinAxis(map))
+    return true;
   int64_t axis = axisBeforeComponents(shape).value_or(std::ssize(shape) - 1);
-  if (shape[axis] < longAxis / 2 || wideJoinAxis(map) ||
+  // A row of a grid holds a whole plane, which is dear to transpose, so shorter
+  // lines will do there.
+  bool isGrid = llvm::count_if(shape, [](int64_t extent) {
+                  return extent >= 2 * longAxis;
+                }) > 1;
+  if (shape[axis] < longAxis / (isGrid ? 4 : 2) || wideJoinAxis(map) ||
       llvm::product_of(shape.drop_front(axis + 1)) > maxStride)
     return false;
   const Expr &expr = exprOf(map);

@@ -18,4 +18,8 @@ std::optional<int64_t> chooseRowAxis(dag::MapOp map, const Reads &reads,
 bool readsAlongLines(dag::MapOp map, const Reads &reads,
                      const codegen::Caches &caches);
 
+/// Whether the map reduces rows of an input that fill a few vectors, and needs
+/// each for one result only. Transposing them would cost more than the rest.
+bool reducesInputOnce(dag::MapOp map, const Reads &reads);
+
 } // namespace dagplan::fusion

@@ -27,6 +27,9 @@ struct Read {
   /// Whether the array has the map's shape and is read at the element's own
   /// index.
   bool isElementwise = false;
+  /// The most consecutive elements that a reduction reads, one in each of its
+  /// iterations. It is 0 if no reduction steps along memory.
+  int64_t run = 0;
 
   LoopSet loops() const;
   bool isInReduction() const { return (loops() >> maxAxes) != 0; }
