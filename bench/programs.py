@@ -38,11 +38,17 @@ def elementwise() -> Iterator[Program]:
         yield Program("whole powers", lambda xp, a: a**6 + (a + 2) ** -12, [LONG], dtype)
         yield Program("power", lambda xp, a: (a + 2) ** 1.4, [LONG], dtype)
         yield Program("where", lambda xp, a, b: xp.where(a > b, a, 2 * b), [LONG] * 2, dtype)
+    for dtype in "int8", "int16":
+        yield Program("axpy", lambda xp, a, b: 3 * a + b, [LONG] * 2, dtype)
+    yield Program("quotient", lambda xp, a: a // 7, [LONG], "int32")
+    yield Program("phase", lambda xp, a: xp.exp(1j * a), [WIDE[1:]])
     yield Program("remainder", lambda xp, a: a % 7, [LONG], "int64")
     yield Program("remainder", lambda xp, a: a % 0.3, [LONG])
     for shape in SQUARE, TALL, NARROW, WIDE, IMAGE:
         yield Program("scale columns", lambda xp, a, b: a * b, [shape, shape[-1:]])
         yield Program("scale rows", lambda xp, a, b: a * b[..., None], [shape, shape[:-1]])
+    channels = [(64, 512, 7, 7), (512, 1, 1)]
+    yield Program("scale channels", lambda xp, a, b: a * b, channels, "float32")
     yield Program("outer", lambda xp, a, b: a[:, None] * b, [SQUARE[:1]] * 2)
 
 
@@ -57,6 +63,19 @@ def reductions() -> Iterator[Program]:
         yield Program("sum first", lambda xp, a: xp.sum(a, axis=0), [shape])
         yield Program("sum last", lambda xp, a: xp.sum(a, axis=-1), [shape])
     yield Program("sum middle", lambda xp, a: xp.sum(a, axis=1), [CUBE])
+    yield Program("sum", lambda xp, a: xp.sum(a), [IMAGE], "float32")
+    yield Program("sum outer", lambda xp, a: xp.sum(a, axis=(0, 2)), [CUBE])
+    yield Program("sum last two", lambda xp, a: xp.sum(a, axis=(1, 2)), [(2000, 100, 10)])
+    yield Program("sum first", lambda xp, a: xp.sum(a, axis=0), [(20_000, 10, 10)])
+    yield Program("sum blocks", lambda xp, a: xp.sum(xp.reshape(a, (-1, 64)), axis=1), [LONG])
+    yield Program("roughness", lambda xp, a: xp.sum((a[1:] - a[:-1]) ** 2), [LONG])
+    yield Program("min first", lambda xp, a: xp.min(a, axis=0), [SQUARE])
+    yield Program("max last", lambda xp, a: xp.max(a, axis=-1), [(100_000, 20)], "float32")
+    yield Program("argmax of all", lambda xp, a: xp.argmax(a), [SQUARE])
+    yield Program("argmax", lambda xp, a: xp.argmax(a, axis=-1), [SQUARE], "float32")
+    yield Program("argmax", lambda xp, a: xp.argmax(a, axis=-1), [(200_000, 10)])
+    yield Program("cumsum", lambda xp, a: xp.cumsum(a), [LONG], "int64")
+    yield Program("normalize", normalize, [(4000, 512)], "float32")
     yield Program("variance", lambda xp, a: xp.var(a), [LONG])
     yield Program("any", lambda xp, a: xp.any(a > 2), [LONG])
     for shape in LONG, TALL:
@@ -85,6 +104,8 @@ def movement() -> Iterator[Program]:
     yield Program("odd and even", lambda xp, a: a[::2] + a[1::2], [LONG])
     yield Program("ravel", lambda xp, a: xp.reshape(a, (-1,)) * 2, [TALL])
     yield Program("repeat", lambda xp, a: xp.repeat(a, 3), [WIDE[1:]])
+    yield Program("tile", lambda xp, a: xp.tile(a, (4, 4)), [(350, 350)])
+    yield Program("two columns", lambda xp, a: a[:, 3] * a[:, 50], [TALL])
     yield Program("concatenate", lambda xp, a, b: xp.concatenate([a, b, a]), [WIDE[1:]] * 2)
     for shape in NARROW, (100_000, 20), TALL, (2000, 600), (200, 200, 26):
         yield Program("stack columns", stack_columns, [shape])
@@ -101,7 +122,9 @@ def stencils() -> Iterator[Program]:
     for shape in SQUARE, CUBE, (100, 100, 26), IMAGE, TENSORS:
         yield Program("five points", five_points, [shape])
         yield Program("periodic", periodic, [shape])
-    yield Program("five points", five_points, [SQUARE], "float32")
+    for shape in SQUARE, IMAGE:
+        yield Program("five points", five_points, [shape], "float32")
+    yield Program("five points", five_points, [(400, 400, 10)])
     yield Program("coarsen", lambda xp, a: a[::2, ::2] + a[1::2, 1::2], [SQUARE])
     yield Program("cross", cross, [NARROW] * 2)
     yield Program("determinant", determinant, [TENSORS])
@@ -139,7 +162,14 @@ def products() -> Iterator[Program]:
     yield contraction("ki,kj->ij", TALL, TALL)
     yield contraction("ij,j->i", SQUARE, SQUARE[:1])
     yield contraction("ij,i->j", SQUARE, SQUARE[:1])
-    for shape in (200_000, 3, 3), (4000, 16, 16), (16, 160, 160):
+    yield contraction("ki,kj->ij", (50_000, 40), (50_000, 40))
+    for n in 3, 8, 32:
+        yield contraction("ik,kj->ij", (n, SQUARE[0]), SQUARE)
+    yield contraction("ik,kj->ij", SQUARE, (SQUARE[0], 8))
+    yield contraction("ik,kj->ij", (SQUARE[0], 8), (8, SQUARE[0]))
+    yield contraction("bij,bj->bi", (2000, 32, 32), (2000, 32))
+    yield contraction("bhik,bhkj->bhij", (4, 8, 256, 256), (4, 8, 256, 32))
+    for shape in (200_000, 3, 3), (20_000, 8, 8), (4000, 16, 16), (200, 64, 64), (16, 160, 160):
         yield contraction("bik,bkj->bij", shape, shape)
     yield contraction("xyij,xyj->xyi", TENSORS, TENSORS[:-1])
     yield contraction("abij,ijcd->abcd", (24,) * 4, (24,) * 4)

@@ -7,6 +7,7 @@ PYTHONPATH, or with the package installed.
 """
 
 import argparse
+import math
 import os
 import sys
 import time
@@ -22,15 +23,23 @@ from programs import PROGRAMS, Program
 
 # A peer counts as faster if dagplan takes more than this many times as long.
 MARGIN = 1.2
+# A call is repeated until it has taken this long.
+TURN_SECONDS = 0.012
 
 
-def milliseconds(call: Callable[[], object], repeats: int) -> float:
-    times = []
-    for _ in range(repeats):
-        start = time.process_time()
-        call()
-        times.append(time.process_time() - start)
-    return min(times) * 1e3
+def milliseconds(calls: dict[str, Callable[[], object]], rounds: int) -> dict[str, float]:
+    """The calls take turns, so that a busy moment hurts all. Each turn warms the cache anew."""
+    least = dict.fromkeys(calls, math.inf)
+    for _ in range(rounds):
+        for name, call in calls.items():
+            spent = 0.0
+            while spent < TURN_SECONDS:
+                start = time.process_time()
+                call()
+                seconds = time.process_time() - start
+                spent += seconds
+                least[name] = min(least[name], seconds * 1e3)
+    return least
 
 
 def draw(program: Program) -> list[Any]:
@@ -44,16 +53,18 @@ def in_jax(program: Program, arrays: list[Any]) -> Callable[[], object]:
     jax.config.update("jax_enable_x64", True)
     compiled = jax.jit(partial(program.function, jax.numpy))
     placed = [jax.device_put(array) for array in arrays]
+    compiled(*placed).block_until_ready()
     return lambda: compiled(*placed).block_until_ready()
 
 
-def measure(program: Program, repeats: int, with_jax: bool) -> dict[str, float]:
+def measure(program: Program, rounds: int, with_jax: bool) -> dict[str, float]:
     arrays = draw(program)
     lazy = [dagplan.array.asarray(array) for array in arrays]
     compiled = dagplan.jit(lambda *given: program.function(dagplan.array, *given), threads=1)
     expected = program.function(np, *arrays)
     tolerance = (1e-3 if program.dtype == "float32" else 1e-9) * float(np.abs(expected).max())
-    np.testing.assert_allclose(compiled(*lazy), expected, 0, tolerance, err_msg=program.name)
+    error = float(np.abs(np.asarray(compiled(*lazy)) - 1.0 * expected).max())
+    assert error <= tolerance, f"{program.name} is wrong by {error}"
     calls: dict[str, Callable[[], object]] = {
         "dagplan": lambda: np.asarray(compiled(*lazy)),
         # NumPy's result can keep the order in memory of a transposed operand.
@@ -61,7 +72,7 @@ def measure(program: Program, repeats: int, with_jax: bool) -> dict[str, float]:
     }
     if with_jax:
         calls["JAX"] = in_jax(program, arrays)
-    return {name: milliseconds(call, repeats) for name, call in calls.items()}
+    return milliseconds(calls, rounds)
 
 
 def confine_to_one_core() -> None:
@@ -75,14 +86,14 @@ def main() -> None:
     confine_to_one_core()
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("words", nargs="*", help="time only the programs with one of these names")
-    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--no-jax", action="store_true")
     options = parser.parse_args()
     with_jax = not options.no_jax and find_spec("jax") is not None
     chosen = [p for p in PROGRAMS if not options.words or any(w in p.name for w in options.words)]
     losses = 0
     for program in chosen:
-        times = measure(program, options.repeats, with_jax)
+        times = measure(program, options.rounds, with_jax)
         is_loss = times["dagplan"] > MARGIN * min(times.values())
         losses += is_loss
         figures = "".join(f"{name:>9} {value:7.2f}" for name, value in times.items())
