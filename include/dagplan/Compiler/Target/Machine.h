@@ -21,6 +21,9 @@ namespace dagplan::codegen {
 struct Caches {
   int64_t level1Bytes = 32 << 10;
   int64_t level2Bytes = 512 << 10;
+  /// The room for the planes that a stencil goes through. It reads them in
+  /// order, so a fast third level can serve.
+  int64_t planeBytes = level2Bytes;
 
   /// Returns how many doubles an array can have and still stay in the second
   /// level, beside the other operands of a kernel.

@@ -231,8 +231,8 @@ private:
     return 4 * scalarWork <= work;
   }
 
-  /// Returns false if the planes in use are far too large for the second level
-  /// of the cache, even in strips.
+  /// Returns false if the planes in use are far too large for the cache, even in
+  /// strips.
   bool cutIntoStrips() {
     constexpr double maxExcess = 4;
     double bytes = 0, largestPlane = 0;
@@ -242,7 +242,7 @@ private:
       bytes += double(planesInUse(array)) * plane;
       largestPlane = std::max(largestPlane, plane);
     }
-    double excess = bytes / double(machine.caches.level2Bytes);
+    double excess = bytes / double(machine.caches.planeBytes);
     if (excess > 1 && staysVectorisedInStrips() && findReaches(Strips)) {
       int64_t extent = 0;
       for (const Member &member : wavefront.members) {

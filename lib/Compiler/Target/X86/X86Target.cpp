@@ -84,6 +84,10 @@ std::unique_ptr<Target> createX86Target(const TargetSpec &spec) {
   // Intel's dividers take 16 cycles for 512 bits, and AMD's far fewer.
   machine.dividesSlowly =
       vectorBytes == 64 && !machine.name.starts_with("znver");
+  // These have a small second level of cache, and a third that delivers two
+  // thirds as much in the same time.
+  if (machine.name == "znver2" || machine.name == "znver3")
+    machine.caches.planeBytes = 2 << 20;
   return std::make_unique<X86Target>(machine, x86Family.architecture, features,
                                      spec.fastMath);
 }
