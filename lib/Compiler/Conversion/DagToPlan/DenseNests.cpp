@@ -67,6 +67,24 @@ int64_t vectorsPerIteration(const Expr &expr, const Reads &reads,
              : 1;
 }
 
+/// A padding tests each side of each axis in a Select of its own, and all of
+/// them give the same value. The tests of the outer axes are joined here, so
+/// that they are made once for a line and leave one Select in its loop.
+std::optional<InstrId> mergeSelects(scalar::Simplifier &nest,
+                                    const Instr &outer) {
+  auto isUniform = [&](InstrId id) { return nest.loopsOf(id) < dag::levelBit(0); };
+  for (int side : {1, 2}) {
+    Instr inner = nest[outer.args[3 - side]];
+    if (inner.op != Opcode::Select || inner.args[side] != outer.args[side] ||
+        !isUniform(outer.args[0]) || !isUniform(inner.args[0]))
+      continue;
+    InstrId test = nest.binary(side == 1 ? Opcode::Or : Opcode::And,
+                               outer.args[0], inner.args[0]);
+    return nest.select(test, inner.args[1], inner.args[2]);
+  }
+  return std::nullopt;
+}
+
 } // namespace
 
 bool leavesVectorsToReductions(const Reads &reads, const DenseTiling &tiling) {
@@ -205,6 +223,8 @@ computeSpan(LoopKernelBuilder &kernel, const Stage &stage,
         return own[instr.imm];
       if (instr.op == Opcode::Reduce && vectorizer)
         return vectorizer->rewrite(kernel, instr);
+      if (instr.op == Opcode::Select)
+        return mergeSelects(nest, instr);
       if (instr.op != Opcode::At)
         return kernel.literal(instr);
       return load(readAt(reads, id), instr.args, component);
