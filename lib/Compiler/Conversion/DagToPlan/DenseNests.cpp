@@ -72,7 +72,9 @@ int64_t vectorsPerIteration(const Expr &expr, const Reads &reads,
 /// that they are made once for a line and leave one Select in its loop.
 std::optional<InstrId> mergeSelects(scalar::Simplifier &nest,
                                     const Instr &outer) {
-  auto isUniform = [&](InstrId id) { return nest.loopsOf(id) < dag::levelBit(0); };
+  auto isUniform = [&](InstrId id) {
+    return nest.loopsOf(id) < dag::levelBit(0);
+  };
   for (int side : {1, 2}) {
     Instr inner = nest[outer.args[3 - side]];
     if (inner.op != Opcode::Select || inner.args[side] != outer.args[side] ||

@@ -185,7 +185,15 @@ private:
           std::max(wavefront.largestBytes, totalBytes(array));
       wavefront.revisitsPlanes |= planes.hi > planes.lo;
     }
-    if (plane < minPlaneElements)
+    // Stages without lines in their planes run scalar, which pays only beside
+    // others that have vectors.
+    if (plane < minPlaneElements ||
+        llvm::none_of(
+            wavefront.members,
+            [](const Member &member) {
+              return member.grid->hasLinesWithin(Planes) ||
+                     member.grid->scalarWork == 0;
+            }))
       return false;
     int64_t count = wavefront.planesPerTile =
         llvm::divideCeilSigned(minTileElements, plane);
@@ -231,8 +239,8 @@ private:
     return 4 * scalarWork <= work;
   }
 
-  /// Returns false if the planes in use are far too large for the cache, even in
-  /// strips.
+  /// Returns false if the planes in use are far too large for the cache, even
+  /// in strips.
   bool cutIntoStrips() {
     constexpr double maxExcess = 4;
     double bytes = 0, largestPlane = 0;
