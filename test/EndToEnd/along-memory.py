@@ -30,6 +30,16 @@ def add_grids(builder, dtype):
     builder.output(builder.map(period, builder.input(whole((131,), dtype)), shape=[3000]))
 
 
+def add_ragged_sums(builder, dtype):
+    """Each element has its own number of terms, so no vector can hold several."""
+    terms = builder.input(whole((20,), dtype))
+    for shape in (5, 4), (40, 7, 3):
+        ends = builder.input(whole(shape, "int64") + 9)
+        end = ["at", 1, *(f"i{axis}" for axis in range(len(shape)))]
+        total = ["reduce", "sum", [["r0", 0, end]], ["at", 0, "r0"]]
+        builder.output(builder.map(total, terms, ends, shape=shape))
+
+
 def add_divisions(builder):
     for dtype in "int8", "int32", "int64":
         limits = np.iinfo(dtype)
@@ -43,6 +53,7 @@ for k, dtype in enumerate(["float64", "float32", "int8", "complex128"]):
     builder = Builder()
     add_reductions(builder, dtype)
     add_grids(builder, dtype)
+    add_ragged_sums(builder, dtype)
     if dtype == "int8":
         add_divisions(builder)
     check(builder, "--cpu", CPUS[k % len(CPUS)])

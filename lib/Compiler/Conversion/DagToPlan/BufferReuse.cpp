@@ -13,8 +13,8 @@ namespace {
 
 /// Returns, for each array that `body` reads, the first result that may be
 /// stored over it. A kernel stores an element's results in order, each after
-/// the loads that it needs. A product computes some elements twice, so none of
-/// its results may overwrite what it reads.
+/// the loads that it needs. A reduction may compute some elements twice, so
+/// none of its results may overwrite what it reads.
 DenseMap<Value, size_t> firstToOverwrite(const MapBody &body,
                                          const Reads &reads) {
   const Expr &expr = body.expr;
@@ -24,12 +24,12 @@ DenseMap<Value, size_t> firstToOverwrite(const MapBody &body,
   for (size_t id = expr.instrs.size(); id-- > 0;)
     for (InstrId arg : expr.instrs[id].args)
       lastNeed[arg] = std::max(lastNeed[arg], lastNeed[id]);
-  bool isProduct = scalar::hasReduction(expr);
+  bool isReduction = scalar::hasReduction(expr);
   DenseMap<Value, size_t> first;
   for (const Read &read : reads.all)
     first[read.array] = std::max(
         first.lookup(read.array),
-        read.isElementwise && !isProduct ? lastNeed[read.id] : SIZE_MAX);
+        read.isElementwise && !isReduction ? lastNeed[read.id] : SIZE_MAX);
   return first;
 }
 

@@ -67,8 +67,9 @@ std::optional<int64_t> findJointAxes(ArrayRef<dag::MapOp> group,
     length *= shape[axis];
     if (isLast || length < minLength)
       continue;
+    // The lanes of a vector must agree on the trips of every loop.
     if (!llvm::all_of(group, [&](dag::MapOp map) {
-          return !wideJoinAxis(map) &&
+          return !wideJoinAxis(map) && Reads(map).boundLoops >> axis == 0 &&
                  treatsComponentsAlike(exprOf(map), map.getInputs(), shape,
                                        axis);
         }))

@@ -18,9 +18,9 @@ bool treatsComponentsAlike(const fusion::Expr &expr, mlir::ValueRange operands,
                            llvm::ArrayRef<int64_t> shape, int64_t axis);
 
 /// Divides a group's elements into `lines` of `length` positions along one
-/// axis. That is the last axis, unless the last ones are short or joined. Those
-/// are then unrolled, and each position has that many `components`. A tile is
-/// several whole lines, or one segment of a line.
+/// axis. That is the last axis, unless the last ones are short. Those then
+/// join the line, or else are unrolled as that many `components` of each
+/// position. A tile is several whole lines, or one segment of a line.
 struct DenseTiling {
   DenseTiling(llvm::ArrayRef<dag::MapOp> group, const Machine &machine,
               bool mayBeFlat = true);
