@@ -5,12 +5,13 @@
 
 # Five minutes before the time limit, Slurm signals this shell. It tells the
 # ranks to save and stop.
-trap 'interrupted=1; scancel --signal=USR1 "$SLURM_JOB_ID"' USR1
 interrupted=0
+trap 'interrupted=1; scancel --signal=USR1 "$SLURM_JOB_ID"' USR1
 
 srun --mpi=pmix --cpus-per-task="$SLURM_CPUS_PER_TASK" --kill-on-bad-exit "$@" &
-# A signal ends the first wait, and the second gives the status of the ranks.
-wait $! || wait $! || exit
+# Each signal ends a wait. The last wait gives the status of the ranks.
+while kill -0 $! 2>/dev/null; do wait $!; done
+wait $! || exit
 
 if ((interrupted)); then
   scontrol requeue "$SLURM_JOB_ID"

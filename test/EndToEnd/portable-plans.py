@@ -85,6 +85,12 @@ text = read_elf("extern-*.so", "--dynamic", "--dyn-syms", "--version-info")
 assert "[libm.so.6]" in text and {"exp", "hypot"} <= set(re.findall(r" UND (\S+)", text))
 assert all(int(minor) <= 17 for minor in re.findall(r"GLIBC_2\.(\d+)", text))
 
+# A C compiler calls glibc's vector functions for a source that asks for fast math.
+if MACHINE == "x86_64":
+    vector = "typedef double V __attribute__((vector_size(16))); V _ZGVbN2v_cos(V);"
+    plan(c_kernel(f"({{ {vector} _ZGVbN2v_cos((V){{x - 3}})[0] + fmod(7, x); }})"))
+    assert execute()["y"] == 2
+
 c_kernel("({ double nowhere(double); nowhere(x); })").save(FOLDER)
 command = "plan", FOLDER / "graph", "-o", FOLDER / "plan"
 assert "undefined reference to `nowhere'" in dagplan(*command, status=1).stderr

@@ -263,6 +263,10 @@ extern "C" int dagplanWorldSize() {
   return size;
 }
 
+extern "C" bool dagplanIsMpiSelf(int handle) {
+  return MPI_Comm_f2c(handle) == MPI_COMM_SELF;
+}
+
 extern "C" Communicator *dagplanJoinMpi(int handle, double timeoutSeconds) {
   checkMpiUsable();
   MPI_Comm given = MPI_Comm_f2c(handle);

@@ -222,7 +222,9 @@ std::unique_ptr<Communicator> joinMpi(int handle, double timeoutSeconds) {
   const auto &[plugin, library] = *loaded;
   std::unique_ptr<Communicator> communicator(
       plugin.find<JoinMpiFunction>("dagplanJoinMpi")(handle, timeoutSeconds));
-  requirePeers(findLauncher(), plugin, library, "");
+  if (!plugin.find<bool (*)(int)>("dagplanIsMpiSelf")(handle))
+    requirePeers(findLauncher(), plugin, library,
+                 "; to run each process by itself, give it MPI_COMM_SELF");
   return communicator;
 }
 

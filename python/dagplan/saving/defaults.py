@@ -12,7 +12,7 @@ from typing import Any, TypedDict
 from dagplan.communicators import Comm
 from dagplan.errors import ArgumentError
 from dagplan.options import PathLike, ProgramOptions, as_path
-from dagplan.watch.ranks import when_known
+from dagplan.watch.ranks import when_started
 
 # A run that is killed never reaches its exit, so it gets the warning after this long too.
 _PATIENCE_SECONDS = 300.0
@@ -87,8 +87,8 @@ class _StopSignal:
         is_main = threading.current_thread() is threading.main_thread()
         if is_main and signal.getsignal(signal.SIGUSR1) == signal.SIG_DFL:
             self._install()
-            # Libraries that MPI loads may install a handler that swallows the signal.
-            when_known(None, lambda _: self._restore())
+            # MPICH installs a handler of its own, after which a lone process hangs in MPI.
+            when_started(lambda _: self._restore())
             # Python removes its handlers before mpi4py waits for the other ranks to end.
             atexit.register(signal.signal, signal.SIGUSR1, signal.SIG_IGN)
 

@@ -87,6 +87,11 @@ def when_known(comm: Any, callback: Callable[[Any], None]) -> None:
     """Calls back with `comm`, or else the world's communicator, or None for a lone process."""
     if comm is not None or not _core.is_launched():
         return callback(comm)
+    when_started(callback)
+
+
+def when_started(callback: Callable[[Any], None]) -> None:
+    """Calls back with the world's communicator once the program starts MPI, if it ever does."""
     _waiting.append(callback)
     if mpi := sys.modules.get(_MPI):
         _connect_once_started(mpi)

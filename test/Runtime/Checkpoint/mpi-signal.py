@@ -42,3 +42,7 @@ for number, launcher in enumerate([OPEN_MPI, ["mpiexec.mpich"]]):
     assert run.returncode == 0 and "stopped after step" in errors, errors
 
 run_under_each_mpi(__file__, folder, 2)
+
+# A process that no launcher has started may use MPI too. The last one above is still selected.
+alone = folder / "alone" / os.environ["MPI4PY_MPIABI"]
+subprocess.run([sys.executable, __file__, alone], check=True, timeout=120)

@@ -120,7 +120,9 @@ public:
     if (!isCodeFor(architecture, library))
       fail("kernel '", kernel, "' needs a C compiler for ", architecture.name,
            ", and '", name, "' is not one; name another in $CC");
-    if (!llvm::StringRef(library).contains(mathLibraryName))
+    // The stub would not bring in glibc's vector functions.
+    if (!llvm::StringRef(library).contains(mathLibraryName) ||
+        llvm::StringRef(library).contains("libmvec.so"))
       return library;
     // It has left this machine's versions of its functions in the result.
     writeFile(work.path() / "libm.so", mathLibraryStub(architecture));
