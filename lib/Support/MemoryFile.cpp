@@ -54,9 +54,16 @@ SharedLibrary loadKernelLibrary(const std::filesystem::path &file) {
       inPlace && *inPlace)
     return {uniqueSpelling(file), flags};
   MemoryFile copy("dagplan-kernels", readFile(file));
-  return withErrorContext(
-      [&] { return file.string(); },
-      [&] { return SharedLibrary(uniqueSpelling(copy.path()), flags); });
+  std::string spelling = uniqueSpelling(copy.path());
+  try {
+    return {spelling, flags};
+  } catch (const Error &error) {
+    // The loader names the copy, whose path means nothing to a user.
+    std::string message = error.what();
+    if (size_t start = message.find(spelling + ": "); start != message.npos)
+      message.erase(start, spelling.size() + 2);
+    fail(file.string(), ": ", message);
+  }
 }
 
 } // namespace dagplan

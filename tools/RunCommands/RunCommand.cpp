@@ -183,8 +183,8 @@ startMpiIfLaunched(const RunOptions &options) {
   if (options.mpi == "none" ||
       (options.mpi == "auto" && !runtime::findLauncher()))
     return nullptr;
-  // Libraries that MPI loads may install a handler that swallows SIGUSR1, as
-  // happens with Debian's MPICH.
+  // MPICH installs a handler of its own for SIGUSR1, with which the run would
+  // not stop.
   struct sigaction stopAction{};
   sigaction(SIGUSR1, nullptr, &stopAction);
   std::unique_ptr<runtime::Communicator> communicator =

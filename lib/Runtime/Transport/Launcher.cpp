@@ -8,6 +8,8 @@
 #include <cstdint>
 #include <cstdlib>
 
+#include <unistd.h>
+
 namespace dagplan::runtime {
 namespace {
 
@@ -42,14 +44,14 @@ std::optional<int64_t> numberIn(const char *variable) {
   return std::strtoll(text, nullptr, 10);
 }
 
-Launcher foundBy(const char *variable, bool startedSeveral) {
+std::optional<Launcher> foundBy(const char *variable, bool startedSeveral) {
   // What the user types into the shell of `srun --pty` runs once, whatever the
   // step's number of tasks.
-  bool isInTerminal = std::string_view(variable).starts_with("SLURM") &&
-                      std::getenv("SLURM_PTY_PORT") &&
-                      numberIn("SLURM_PROCID") == 0;
-  return {concat(variable, "=", std::getenv(variable)),
-          startedSeveral && !isInTerminal};
+  if (std::string_view(variable).starts_with("SLURM") &&
+      std::getenv("SLURM_PTY_PORT") && numberIn("SLURM_PROCID") == 0 &&
+      numberIn("SLURM_TASK_PID") != getpid())
+    return std::nullopt;
+  return Launcher{concat(variable, "=", std::getenv(variable)), startedSeveral};
 }
 
 } // namespace

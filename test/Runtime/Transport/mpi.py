@@ -59,7 +59,11 @@ for variables in [
     assert refusals[variables[0].endswith("=0")] in errors, errors
     assert not (job.folder / "out").exists()
     call("env", *variables, *job.command("--mpi", "none"))
-for variables in ["SLURM_NTASKS=4", "SLURM_PROCID=0"], ["SLURM_STEP_NUM_TASKS=1", "PMIX_RANK=0"]:
+for variables in [
+    ["SLURM_NTASKS=4", "SLURM_PROCID=0"],
+    ["SLURM_STEP_NUM_TASKS=1", "PMIX_RANK=0"],
+    ["SLURM_STEP_NUM_TASKS=4", "SLURM_PROCID=0", "SLURM_PTY_PORT=1", "SLURM_TASK_PID=1"],
+]:
     call("env", *variables, *job.command())
 errors = call("env", "PALS_RANKID=1", *job.command("--mpi", "openmpi"), status=1).stderr
 assert "but openmpi (" in errors and "finds no others" in errors, errors
