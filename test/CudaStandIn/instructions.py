@@ -37,6 +37,7 @@ for body, expected in {
     f"sub.rz.f32 %r, {ONE}, {TINY}": 0x3F7FFFFF,
     f"mul.ftz.f32 %r, {ONE}, 0f80000001": 0x80000000,
     f"min.f32 %r, {NAN}, {ONE}": 0x3F800000,
+    "add.f32 %r, 0fFFC00000, 0fFFC00001": 0x7FC00000,
     "max.f32 %r, 0f80000000, 0f00000000": 0,
     f"copysign.f32 %r, 0f80000000, {ONE}": 0xBF800000,
     f"cvt.sat.f32.f32 %r, {NAN}": 0,

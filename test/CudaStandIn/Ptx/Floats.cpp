@@ -33,14 +33,21 @@ auto minimum(auto a, auto b) {
   return std::isnan(a) || b < a || (a == b && std::signbit(b)) ? b : a;
 }
 
+/// Of two NaNs, the host keeps whichever its compiler has put first, and that
+/// can differ from lane to lane. Equal threads must get equal bits.
+template <typename T>
+T withOneNan(T result) {
+  return std::isnan(result) ? T(NAN) : result;
+}
+
 #define OPERATION(name, sources, value)                                        \
   operation<[](auto a, auto b, auto c) { return value; }>(name, sources)
 constexpr FloatOperation floatOperations[] = {
-    OPERATION("add", 2, a + b),
+    OPERATION("add", 2, withOneNan(a + b)),
     OPERATION("sub", 2, a - b),
-    OPERATION("mul", 2, (a * b)),
+    OPERATION("mul", 2, withOneNan((a * b))),
     OPERATION("div", 2, a / b),
-    OPERATION("fma", 3, std::fma(a, b, c)),
+    OPERATION("fma", 3, withOneNan(std::fma(a, b, c))),
     OPERATION("neg", 1, -a),
     OPERATION("abs", 1, std::abs(a)),
     OPERATION("copysign", 2, std::copysign(b, a)),
