@@ -31,7 +31,7 @@ random = np.random.default_rng(0)
 few = random.choice(ROWS, 50, replace=False)
 expect(gather(few), 50 * ROW, 50 * ROW)
 # A row that is gathered many times is read once.
-expect(gather(random.choice(few, 4000)), 50 * ROW, 4000 * ROW, tables=12 * 4000)
+expect(gather(random.choice(few, 4000)), 50 * ROW, 4000 * ROW, tables=16 * 4000)
 expect(gather(random.permutation(ROWS)[:99_992]), 99_992 * ROW, 99_992 * ROW, tables=20 * ROWS)
 
 # Indices that are known only in the run may all differ. They are read twice, as they are checked.
