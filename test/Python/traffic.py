@@ -40,8 +40,7 @@ expect(traffic(*given), 50 * ROW, 50 * ROW)
 
 expect(traffic(node("y", "index", "u", index=[[100, 300, None], ALL])), 200 * ROW, 200 * ROW)
 expect(traffic(node("y", "index", "u", index=[[None, None, 100], ALL])), 1000 * ROW, 1000 * ROW)
-# A group of rows loads them whole, even for one column.
-expect(traffic(node("y", "index", "u", index=[ALL, 3])), ROWS * ROW, 8 * ROWS)
+expect(traffic(node("y", "index", "u", index=[ALL, 3])), 8 * ROWS, 8 * ROWS)
 
 # The windows of a stencil overlap.
 windows = [node(f"w{k}", "index", "u", index=[[k, k + 200, None], ALL]) for k in range(3)]
