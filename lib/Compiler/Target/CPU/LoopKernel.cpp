@@ -379,10 +379,12 @@ private:
   // NOLINTEND(misc-no-recursion)
 
   /// Emits the innermost loop as two, if `findValuesToPass` advises that and
-  /// those values of all its iterations fit in the nearest cache.
+  /// those values of all its iterations fit in the nearest cache. A body
+  /// without gathers gains more from being ordered for latency as a whole.
   bool emitLoopInTwo() {
     const Instr &trips = expr[expr.results[loops - 1]];
-    if (trips.op != Opcode::Const || trips.imm < 2 || !reductionsOver.empty())
+    if (trips.op != Opcode::Const || trips.imm < 2 || !reductionsOver.empty() ||
+        gathersAt.empty())
       return false;
     SmallVector<InstrId> passed =
         findValuesToPass(storedValues(), values, arms);
