@@ -122,21 +122,25 @@ def check_accuracy(dtype, cpu):
             assert same_bits(outputs[other], outputs[name][part]).all(), (cpu, dtype, head, part)
 
 
-def check_whole_powers(dtype, cpu):
+def check_constant_powers(dtype, cpu):
     """A constant exponent is multiplied out, whatever the sign and size of the base."""
     limits, builder, cases = np.finfo(dtype), Builder(), []
-    for n in 5, 6, 7, 31, 48, 61, 63, 64, -2, -3, -11, -12, -59, -63:
+    for n in 5, 6, 7, 31, 48, 61, 63, 64, -2, -3, -11, -12, -59, -63, -1.5, -0.5, 1.5, 2.5:
         # These reach every size of result, including overflow and underflow.
         sizes = np.exp(between(-1.2, 1.05) * np.log(limits.max) / n) * np.sign(between(-1, 1))
         # The power of one of these bases is the last that does not overflow.
         root = np.array(np.longdouble(limits.max) ** (1 / np.longdouble(n)), dtype)
         last = [np.nextafter(root, 0), root, np.nextafter(root, np.inf)]
+        if n % 1:
+            last = root * (1 + limits.eps * np.array([-4, 4]))
         x = np.concatenate([edges(limits), between(-2, 2), sizes, last]).astype(dtype)
         cases.append((n, x, builder.output(builder.input(x) ** n)))
     plan(builder, "--cpu", cpu)
     outputs = execute()
     for n, x, name in cases:
-        errors = ulps(outputs[name], x.astype(np.longdouble) ** np.longdouble(n))
+        powers = np.power(x.astype(np.longdouble), np.full(len(x), n, np.longdouble))
+        errors = ulps(outputs[name], powers)
+        assert (np.signbit(outputs[name]) == np.signbit(powers))[~np.isnan(powers)].all(), n
         assert errors.max() <= 4, (cpu, dtype, n, x[np.argmax(errors)], errors.max())
 
 
@@ -213,7 +217,7 @@ with np.errstate(all="ignore"):
     for cpu in CPUS[:1] if arguments.gpus else CPUS:
         for dtype in "float64", "float32":
             check_accuracy(dtype, cpu)
-            check_whole_powers(dtype, cpu)
+            check_constant_powers(dtype, cpu)
             check_exact_values(dtype, cpu)
     check_signs_of_zero()
     check_long_kernel()

@@ -88,6 +88,32 @@ std::optional<InstrId> multiplyOutPrecisely(MapBuilder &scalars, InstrId base,
                         mulAdd(left.value, right.value, correction), plain);
 }
 
+/// Computes the powers -1.5, -0.5, 1.5 and 2.5 of a float from its square root.
+/// That takes at most three roundings, and no step overflows or underflows
+/// before the last.
+std::optional<InstrId> powerFromRoot(MapBuilder &scalars, InstrId base,
+                                     double exponent) {
+  if (!llvm::is_contained({-1.5, -0.5, 1.5, 2.5}, exponent))
+    return std::nullopt;
+  DType type = scalars[base].type;
+  // These powers ignore the sign of a zero or an infinity, and a root does not.
+  InstrId magnitude = scalars.make(Opcode::Abs, type, base);
+  InstrId minusInfinity = scalars.make(
+      Opcode::Const, type, {}, std::bit_cast<int64_t>(-double(INFINITY)));
+  InstrId power =
+      scalars.make(Opcode::Abs, type,
+                   scalars.make(Opcode::Sqrt, type,
+                                scalars.select(scalars.binary(Opcode::Eq, base,
+                                                              minusInfinity),
+                                               magnitude, base)));
+  if (exponent < 0)
+    power = scalars.binary(Opcode::Div, scalars.integer(1, type), power);
+  for (int k = 0; k < int(std::abs(exponent)); ++k)
+    power = scalars.binary(exponent < 0 ? Opcode::Div : Opcode::Mul, power,
+                           magnitude);
+  return power;
+}
+
 std::optional<InstrId> rewritePower(MapBuilder &scalars, InstrId base,
                                     double exponent, bool hasFma) {
   DType type = scalars[base].type;
@@ -99,6 +125,8 @@ std::optional<InstrId> rewritePower(MapBuilder &scalars, InstrId base,
     return scalars.make(Opcode::Sqrt, type, {base});
   if (isFloat(type) && exponent == -1)
     return scalars.binary(Opcode::Div, one, base);
+  if (isFloat(type) && exponent != std::floor(exponent))
+    return powerFromRoot(scalars, base, exponent);
   if (isFloat(type) && hasFma && (exponent < 0 || exponent > maxPlainPower))
     return multiplyOutPrecisely(scalars, base, exponent);
   if (isFloat(type) || exponent > 0)
