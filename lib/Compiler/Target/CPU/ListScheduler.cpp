@@ -19,6 +19,8 @@ struct Task {
   InstrId id;
   /// The time until the next task can start, and until its own value is ready.
   double issue = 0.25, latency = 3;
+  /// The registers that its value takes.
+  int64_t vectors = 1;
   /// The positions of other tasks, without repeats.
   SmallVector<size_t, 3> inputs, users;
   size_t inputsLeft = 0, usersLeft = 0;
@@ -50,6 +52,8 @@ std::vector<Task> listTasks(ArrayRef<InstrId> roots, const NestValues &values,
   };
   auto add = [&](InstrId id) {
     Task task = taskFor(id, values, arms);
+    if (isInexact(values.expr[id].type))
+      task.vectors = values.vectorsPer(id);
     for (InstrId input : inputsOf(id))
       if (std::optional<size_t> position = positions.lookup(input);
           position && !is_contained(task.inputs, *position)) {
@@ -94,9 +98,10 @@ SmallVector<InstrId> scheduleForLatency(ArrayRef<InstrId> roots,
   double now = 0;
   int64_t live = 0;
   auto growth = [&](size_t k) {
-    return int64_t{!tasks[k].users.empty()} -
-           count_if(tasks[k].inputs,
-                    [&](size_t input) { return tasks[input].usersLeft == 1; });
+    int64_t change = tasks[k].users.empty() ? 0 : tasks[k].vectors;
+    for (size_t input : tasks[k].inputs)
+      change -= tasks[input].usersLeft == 1 ? tasks[input].vectors : 0;
+    return change;
   };
   // Once the registers are full, only a task that takes no more of them may
   // leave the depth-first order.
