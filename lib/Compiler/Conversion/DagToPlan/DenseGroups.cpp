@@ -164,7 +164,7 @@ private:
         auto [buffer, offset] = own(result, component);
         kernel.store(buffer, offset, values[component][k]);
       }
-    kernel.closeNest();
+    closeSpan(kernel, span);
   }
 
   Buffers &buffers;

@@ -236,4 +236,13 @@ computeSpan(LoopKernelBuilder &kernel, const Stage &stage,
   return values;
 }
 
+void closeSpan(LoopKernelBuilder &kernel, const Span &span) {
+  // A shorter span does not repay a second pass over the lines.
+  constexpr int64_t minIterations = 4;
+  if (span.gap.size() == 0 && span.lanes > 1 &&
+      span.positions.size() >= minIterations * span.lanes)
+    kernel.unswitch();
+  kernel.closeNest();
+}
+
 } // namespace dagplan::conversion

@@ -56,4 +56,7 @@ computeSpan(LoopKernelBuilder &kernel, const Stage &stage,
             const DenseTiling &tiling, const Span &span, const Indices &indices,
             const Machine &machine, ElementLoader load);
 
+/// Closes the nest of a span, once it has all its stores.
+void closeSpan(LoopKernelBuilder &kernel, const Span &span);
+
 } // namespace dagplan::conversion

@@ -27,6 +27,11 @@ public:
   void store(mlir::Value buffer, InstrId offset, InstrId value) {
     results.append({written(buffer, offset), value});
   }
+  /// If the nest stores the results of Selects on one test, which is the same
+  /// all through its innermost loop, it becomes a nest for each outcome. That
+  /// happens only if one outcome takes no work, as on the rim of a padded
+  /// array. The iterations must be independent, and `closeNest` must follow.
+  void unswitch();
   void closeNest();
   /// Makes the kernel prefetch ahead of its accesses to buffers of at least
   /// this size.
@@ -38,6 +43,8 @@ public:
                               mlir::Value queue = nullptr);
 
 private:
+  std::optional<InstrId> findInvariantTest() const;
+
   struct Nest {
     int64_t loops = 0, lanes = 1;
     Expr body;

@@ -59,7 +59,7 @@ public:
       store(span, result, llvm::map_to_vector(values, [&](const auto &all) {
               return all[k];
             }));
-    kernel.closeNest();
+    closeSpan(kernel, span);
   }
 
   void createLaunch(OpBuilder &builder) {

@@ -48,3 +48,21 @@ dag.rank 0 of 1 {
   %0 = dag.reshape %x : (!m) -> tensor<1000000xf64>
   dag.outputs ["y"] %0 : tensor<1000000xf64>
 }
+
+// -----
+
+!m = tensor<100x1000xf64>
+
+// A test that holds for a whole line chooses between two nests, and not between two values.
+// CHECK: #plan.loop_kernel
+// CHECK-NOT: select.f64
+// CHECK-COUNT-2: <loops = 2, lanes = 8
+// CHECK-NOT: select.f64
+// CHECK: plan.outputs
+dag.rank 0 of 1 {
+  %keep = dag.input "keep" : tensor<100x1xi1>
+  %x = dag.input "x" : !m
+  %0 = dag.map(%keep, %x) <k = operand.bool[0], x = operand.f64[1], p = mul.f64(x, x),
+      r = select.f64(k, x, p) -> r> : (tensor<100x1xi1>, !m) -> !m
+  dag.outputs ["y"] %0 : !m
+}
