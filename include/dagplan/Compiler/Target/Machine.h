@@ -35,6 +35,8 @@ struct Caches {
 struct Costs {
   /// Storing an element in the tile scratch, and reading it back.
   double tileStore = 4;
+  /// The same in a wavefront's ring of planes, which exceeds the nearest cache.
+  double ringStore = 10;
   /// Writing an element to main memory, and reading one from there.
   double write = 64, read = 32;
   /// The least work that repays handing a task to another thread.

@@ -4,6 +4,7 @@
 #include "Shifts.h"
 
 #include "LoopPeeling.h"
+#include "dagplan/Compiler/Transforms/Fusion/Grids.h"
 
 using namespace mlir;
 using namespace dagplan::fusion;
@@ -11,7 +12,6 @@ using namespace dagplan::fusion;
 namespace dagplan::conversion {
 namespace {
 
-constexpr int64_t minCutExtent = 32;
 /// All distances within this one differ modulo the extent.
 constexpr int64_t maxDistance = minCutExtent / 2 - 1;
 

@@ -6,6 +6,7 @@
 #include "DenseNests.h"
 #include "dagplan/Compiler/Scalar/Arithmetic.h"
 #include "dagplan/Compiler/Scalar/Scopes.h"
+#include "dagplan/Compiler/Transforms/Fusion/Grids.h"
 #include "dagplan/Compiler/Transforms/Fusion/LargeProducts.h"
 
 #include <bit>
@@ -176,7 +177,7 @@ private:
   /// Returns false if the planes are too small or too few to be worth it.
   bool cutIntoTiles() {
     // A tile of this many elements repays the calls of its kernels.
-    constexpr int64_t minTileElements = 2048, minPlaneElements = 64;
+    constexpr int64_t minTileElements = 2048;
     int64_t plane = 0;
     for (auto [array, planes] : inUse) {
       plane = std::max(plane, dag::sizeOf(array) /

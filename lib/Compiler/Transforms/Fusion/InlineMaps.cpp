@@ -3,6 +3,7 @@
 
 #include "dagplan/Compiler/Scalar/Arithmetic.h"
 #include "dagplan/Compiler/Scalar/Scopes.h"
+#include "dagplan/Compiler/Transforms/Fusion/Grids.h"
 #include "dagplan/Compiler/Transforms/Fusion/Joins.h"
 #include "dagplan/Compiler/Transforms/Fusion/Passes.h"
 #include "dagplan/Compiler/Transforms/Fusion/Tracing.h"
@@ -28,6 +29,13 @@ constexpr double maxInlinedCost = 256;
 bool hasIndexedRead(dag::MapOp map) {
   return llvm::any_of(exprOf(map).instrs, [](const Instr &instr) {
     return instr.op == Opcode::At;
+  });
+}
+
+bool hasArithmetic(dag::MapOp map) {
+  return llvm::any_of(exprOf(map).instrs, [](const Instr &instr) {
+    return isInexact(instr.type) && !scalar::isRead(instr) &&
+           instr.op != Opcode::Select && instr.op != Opcode::Const;
   });
 }
 
@@ -113,9 +121,29 @@ private:
     }
     if (isLarge(map))
       generations[map] = generation + hasIndexedRead(map);
-    if (!isMaterialized(map) && !scalar::hasReduction(exprOf(map)) &&
-        llvm::all_of(map->getUsers(), llvm::IsaPred<dag::MapOp>))
-      costs[map] = cost;
+    if (isMaterialized(map) || scalar::hasReduction(exprOf(map)) ||
+        !llvm::all_of(map->getUsers(), llvm::IsaPred<dag::MapOp>))
+      return;
+    costs[map] = cost;
+    if (fitsInRing(map))
+      measureShare(map);
+  }
+
+  void measureShare(dag::MapOp map) {
+    double sharedCost = 0;
+    // The arithmetic of indices mostly leaves the inner loop.
+    for (const Instr &instr : exprOf(map).instrs)
+      if (scalar::isRead(instr))
+        sharedCost += sharesOfReaders.lookup_or(map.getInputs()[instr.imm], 1);
+      else if (instr.type != DType::Int64)
+        sharedCost += double(scalar::costOf(instr));
+    sharedCosts[map] = sharedCost;
+    // A map that is shifted to several places gets a decision of its own.
+    if (map->hasOneUse() || llvm::none_of(map->getUsers(), [](Operation *user) {
+          return hasIndexedRead(cast<dag::MapOp>(user));
+        }))
+      sharesOfReaders[map] =
+          sharedCost / std::max(1.0, double(map->getResult(0).getNumUses()));
   }
 
   void decide(dag::MapOp map) {
@@ -198,10 +226,7 @@ private:
   /// Whether the map is only an element of another array wherever it is read.
   static bool isFree(dag::MapOp map, ArrayRef<Site> readers) {
     const Expr &expr = exprOf(map);
-    if (llvm::any_of(expr.instrs, [](const Instr &instr) {
-          return isInexact(instr.type) && !scalar::isRead(instr) &&
-                 instr.op != Opcode::Select && instr.op != Opcode::Const;
-        }))
+    if (hasArithmetic(map))
       return false;
     // A gather's table would be read again for each use.
     if (llvm::count_if(expr.instrs, scalar::isRead) > 1 &&
@@ -214,6 +239,33 @@ private:
       return scalars[result].op == Opcode::At ||
              scalars[result].op == Opcode::Const;
     });
+  }
+
+  /// Returns what the site's index along each long axis is a shift of. A Const
+  /// means that it reads only one layer, as a boundary condition does.
+  static SmallVector<Opcode> basesOnLongAxes(dag::MapOp map, const Site &site) {
+    SmallVector<Opcode> bases;
+    for (auto [index, extent] :
+         llvm::zip_equal((*site.scalars)[site.read].args, dag::shapeOf(map)))
+      if (extent >= minCutExtent)
+        bases.push_back(withoutShifts(*site.scalars, index).op);
+    return bases;
+  }
+
+  /// Returns how many times over the stencils that read the map would compute
+  /// it, or 0 if another kind of reader would keep it out of a wavefront.
+  static double countShifts(dag::MapOp map, ArrayRef<Site> readers) {
+    double evaluations = 0;
+    for (const Site &site : readers) {
+      SmallVector<Opcode> bases = basesOnLongAxes(map, site);
+      if (llvm::is_contained(bases, Opcode::Const))
+        continue;
+      if (llvm::count(bases, Opcode::Index) < std::ssize(bases))
+        return 0;
+      evaluations +=
+          site.trips * double(llvm::product_of(site.scalars->shape()));
+    }
+    return evaluations / double(dag::sizeOf(map));
   }
 
   bool shouldInline(dag::MapOp map, ArrayRef<Site> readers) {
@@ -240,6 +292,9 @@ private:
           spansGenerations |= site.firstGeneration < site.lastGeneration;
           isGathered |= !scalars.body(index).operands.empty();
         }
+      isShifted |=
+          fitsInRing(map) &&
+          llvm::is_contained(basesOnLongAxes(map, site), Opcode::Const);
       isInBlocks |= llvm::any_of(indices, [&](InstrId index) {
         return scalars[index].op == Opcode::Var &&
                scalars.loopsOf(scalars[index].args[0]) != 0;
@@ -266,6 +321,11 @@ private:
     // if the gather reads at most a quarter of the map.
     if (isGathered)
       return 4 * evaluations <= size * storeCost;
+    // If a map only moves elements, it is better to store what it reads.
+    if (fitsInRing(map) && (hasArithmetic(map) || Reads(map).isShapeless) &&
+        sharedCosts.at(map) * (countShifts(map, readers) - 1) >
+            machine.costs.ringStore)
+      return false;
     // A reader that shifts the map, or reduces it in blocks, is in a later
     // group, so the map would go through memory.
     return cost * (evaluations / size - 1) <=
@@ -327,12 +387,23 @@ private:
     return dag::sizeOf(array) >= machine.caches.residentElements();
   }
 
+  /// Whether a wavefront is likely to keep the array out of main memory. None
+  /// is formed under a tight budget, which is what raises `storeCost`.
+  bool fitsInRing(Value array) const {
+    return !machine.gpu && storeCost == 1 && isLarge(array) &&
+           hasPlanes(dag::shapeOf(array));
+  }
+
   Block &block;
   const codegen::Machine &machine;
   double storeCost;
   bool isTraced;
   /// The cost per element of each map that may be inlined.
   DenseMap<Value, double> costs;
+  /// The last operations of a flux are cheap, but inlining them one by one
+  /// would repeat all of it. So a map that fits in a ring is also charged a
+  /// share of the maps that it has in common with other readers.
+  DenseMap<Value, double> sharedCosts, sharesOfReaders;
   /// The generation of each large map, which is the length of the longest chain
   /// of indexed reads that ends there.
   DenseMap<Value, int> generations;

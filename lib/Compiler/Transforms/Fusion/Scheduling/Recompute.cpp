@@ -3,6 +3,7 @@
 
 #include "Schedule.h"
 #include "dagplan/Compiler/Scalar/Scopes.h"
+#include "dagplan/Compiler/Transforms/Fusion/Grids.h"
 
 using namespace mlir;
 
@@ -13,8 +14,10 @@ using Node = Schedule::Node;
 
 class GroupRecomputer {
 public:
-  GroupRecomputer(Schedule &schedule, size_t group, double storeCost)
-      : schedule(schedule), group(group), storeCost(storeCost) {}
+  GroupRecomputer(Schedule &schedule, size_t group, size_t firstOfWavefront,
+                  double storeCost)
+      : schedule(schedule), group(group), firstOfWavefront(firstOfWavefront),
+        storeCost(storeCost) {}
 
   void run() {
     // Earlier values are decided first, so that the later ones can be computed
@@ -44,6 +47,18 @@ private:
     return !node.isStored && !scalar::hasReduction(exprOf(node.map()));
   }
 
+  bool staysInRing(const Node &node) const {
+    return node.group >= firstOfWavefront && !node.rowAxis &&
+           !schedule.machine.gpu && storeCost == 1 &&
+           hasPlanes(dag::shapeOf(node.map()));
+  }
+  double timeToWrite(const Node &node) const {
+    return staysInRing(node) ? costs.ringStore : costs.write * storeCost;
+  }
+  double timeToRead(const Node &node) const {
+    return staysInRing(node) ? costs.ringStore : costs.read;
+  }
+
   void useCopies(Node &node) {
     for (auto [position, input] : llvm::enumerate(node.inputs))
       if (Node *copy = copies.lookup(input.node); copy && !input.needsBarrier) {
@@ -61,7 +76,7 @@ private:
       return static_cast<double>(dag::sizeOf(node.op->getResult(0)));
     };
     constexpr size_t maxNodes = 128;
-    double budget = (costs.write * storeCost + costs.read) * size(root);
+    double budget = (timeToWrite(root) + timeToRead(root)) * size(root);
     SmallVector<Node *> cone;
     SmallVector<Node *> leaves;
     llvm::SmallDenseSet<Node *, 16> seen;
@@ -84,8 +99,8 @@ private:
       if (canCopy(*next)) {
         stack.emplace_back(next, 0);
       } else {
-        budget -= size(*next) *
-                  (costs.read + (next->isStored ? 0 : costs.write * storeCost));
+        budget -= size(*next) * (timeToRead(*next) +
+                                 (next->isStored ? 0 : timeToWrite(*next)));
         leaves.push_back(next);
       }
     }
@@ -107,13 +122,20 @@ private:
   }
 
   Schedule &schedule;
-  size_t group;
+  /// The groups from `firstOfWavefront` to this one may become one wavefront.
+  size_t group, firstOfWavefront;
   double storeCost;
   const codegen::Costs &costs = schedule.machine.costs;
   std::vector<Node *> members;
   DenseMap<Node *, Node *> copies;
   DenseSet<Node *> alreadyRead;
 };
+
+/// Whether the node needs all of an array before its readers can start.
+bool endsWavefront(const Node *node) {
+  return !node->isMap() || (scalar::hasReduction(exprOf(node->map())) &&
+                            dag::shapeOf(node->map()).size() < 2);
+}
 
 } // namespace
 
@@ -123,10 +145,15 @@ void recomputeAcrossGroups(Schedule &schedule, double storeCost) {
     for (auto [producer, needsBarrier] : node.inputs)
       producer->isStored |= needsBarrier;
   }
+  std::vector<size_t> firstOfWavefront{0};
+  for (auto [number, group] : llvm::enumerate(schedule.groups))
+    firstOfWavefront.push_back(llvm::any_of(group, endsWavefront)
+                                   ? number + 1
+                                   : firstOfWavefront.back());
   // Later groups go first, so that a group is copied from while it still reads
   // the original maps.
   for (size_t group = schedule.groups.size(); group-- > 0;)
-    GroupRecomputer(schedule, group, storeCost).run();
+    GroupRecomputer(schedule, group, firstOfWavefront[group], storeCost).run();
 }
 
 } // namespace dagplan::fusion

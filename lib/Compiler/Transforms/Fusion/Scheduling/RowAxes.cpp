@@ -3,6 +3,7 @@
 #include "RowAxes.h"
 
 #include "dagplan/Compiler/Transforms/Fusion/Components.h"
+#include "dagplan/Compiler/Transforms/Fusion/Grids.h"
 #include "dagplan/Compiler/Transforms/Fusion/Joins.h"
 
 using namespace mlir;
@@ -33,9 +34,18 @@ bool looksUpColumns(const Expr &expr, const Reads &reads, int64_t rowAxis) {
   });
 }
 
+/// Drops the last axis of a grid if it is only there to broadcast.
+ArrayRef<int64_t> withoutUnitAxis(ArrayRef<int64_t> shape) {
+  return shape.size() > 2 && shape.back() == 1 &&
+                 *llvm::min_element(shape.drop_back().take_back(2)) >= longAxis
+             ? shape.drop_back()
+             : shape;
+}
+
 /// Whether the array is a grid with a long last axis, apart from the few
 /// components that each point may have.
 bool isGridOfLongLines(ArrayRef<int64_t> shape) {
+  shape = withoutUnitAxis(shape);
   if (std::optional<int64_t> axis = axisBeforeComponents(shape);
       axis && *axis > 0 &&
       *llvm::max_element(shape.take_front(*axis)) >= longAxis)
@@ -115,6 +125,22 @@ std::optional<int64_t> chooseRowAxis(dag::MapOp map, const Reads &reads,
   return fits(preferred) ? preferred : std::nullopt;
 }
 
+bool shiftsRows(dag::MapOp map, const Reads &reads, int64_t axis) {
+  constexpr int64_t maxHalo = 16;
+  const Expr &expr = exprOf(map);
+  for (const Read &read : reads.all) {
+    if (read.followsRows(axis))
+      continue;
+    for (auto [index, extent] :
+         llvm::zip(expr[read.id].args, dag::shapeOf(read.array)))
+      if (const Instr &base = withoutShifts(expr, index);
+          base.op == Opcode::Index && base.imm == axis &&
+          std::abs(extent - dag::shapeOf(map)[axis]) <= maxHalo)
+        return true;
+  }
+  return false;
+}
+
 bool reducesInputOnce(dag::MapOp map, const Reads &reads) {
   dag::LoopSet axes = 0;
   for (auto [axis, extent] : llvm::enumerate(dag::shapeOf(map)))
@@ -151,6 +177,7 @@ bool readsAlongLines(dag::MapOp map, const Reads &reads,
   ArrayRef<int64_t> shape = dag::shapeOf(map);
   if (hasJointLastAxes(shape, reads) && !wideJoinAxis(map))
     return true;
+  shape = withoutUnitAxis(shape);
   int64_t axis = axisBeforeComponents(shape).value_or(std::ssize(shape) - 1);
   // A row of a grid holds a whole plane, which is dear to transpose, so shorter
   // lines will do there.

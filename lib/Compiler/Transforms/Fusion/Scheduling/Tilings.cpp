@@ -3,8 +3,11 @@
 
 #include "RowAxes.h"
 #include "Schedule.h"
+#include "dagplan/Compiler/Scalar/Scopes.h"
 #include "dagplan/Compiler/Transforms/Fusion/Joins.h"
 #include "dagplan/Compiler/Transforms/Fusion/LargeProducts.h"
+
+#include "llvm/ADT/IntEqClasses.h"
 
 #include <map>
 
@@ -30,6 +33,10 @@ struct MapTiling {
   std::optional<int64_t> rowAxis;
   size_t tiling = 0;
   bool isShapeless = false;
+  /// Whether a dense group would suit the map too, and whether it is a stencil
+  /// that a row group would not suit.
+  bool isAlongLines = false, isStencil = false;
+  bool isRowProduct = false;
   SmallVector<Access, 2> accesses;
 };
 
@@ -42,9 +49,11 @@ class MapTilingCache {
 public:
   explicit MapTilingCache(const codegen::Machine &machine) : machine(machine) {}
 
-  const MapTiling &of(dag::MapOp map, std::optional<int64_t> wantedRows) {
+  const MapTiling &of(dag::MapOp map, std::optional<int64_t> wantedRows,
+                      bool isInGrid) {
     bool isProduct = matchLargeProduct(map, machine).has_value();
-    SmallVector<intptr_t, 8> key{isProduct, wantedRows.value_or(-1),
+    SmallVector<intptr_t, 8> key{isProduct,
+                                 isInGrid ? -2 : wantedRows.value_or(-1),
                                  intptr_t(map.getExpr().getAsOpaquePointer()),
                                  intptr_t(map.getType().getAsOpaquePointer())};
     OperandRange inputs = map.getInputs();
@@ -53,19 +62,25 @@ public:
     auto [entry, isNew] = known.try_emplace(StringRef(
         reinterpret_cast<const char *>(key.data()), key.size_in_bytes()));
     if (isNew)
-      entry->second = describe(map, isProduct, wantedRows);
+      entry->second = describe(map, isProduct, wantedRows, isInGrid);
     return entry->second;
   }
 
 private:
   MapTiling describe(dag::MapOp map, bool isProduct,
-                     std::optional<int64_t> wantedRows) {
+                     std::optional<int64_t> wantedRows, bool isInGrid) {
     Reads reads(map);
     MapTiling form{.isShapeless = reads.isShapeless};
     // A large product has tiles of its own kind.
-    if (!isProduct)
+    if (!isProduct && !isInGrid)
       form.rowAxis = chooseRowAxis(map, reads, wantedRows);
     ArrayRef<int64_t> shape = dag::shapeOf(map);
+    form.isAlongLines = !machine.gpu && shape.size() > 1 &&
+                        !scalar::hasReduction(exprOf(map)) &&
+                        readsAlongLines(map, reads, machine.caches);
+    form.isStencil = form.isAlongLines && form.rowAxis &&
+                     shiftsRows(map, reads, *form.rowAxis);
+    form.isRowProduct = form.rowAxis && reads.reuseAxis(shape, *form.rowAxis);
     Shape tiled(form.rowAxis ? shape.slice(*form.rowAxis, 1) : shape);
     // The tiles of a dense group must not cut the axis of a wide join.
     std::optional<int64_t> uncut =
@@ -94,23 +109,22 @@ private:
       tilings;
 };
 
-} // namespace
+struct State {
+  std::optional<int64_t> wantedRows;
+  bool hasWish = false;
+  const MapTiling *form = nullptr;
+};
 
 /// Readers are visited first, so that a value gets the row axis that they agree
 /// on.
-void chooseTilings(Schedule &schedule) {
-  struct State {
-    std::optional<int64_t> wantedRows;
-    bool hasWish = false;
-    const MapTiling *form = nullptr;
-  };
+std::vector<State> chooseForms(Schedule &schedule, MapTilingCache &forms,
+                               const std::vector<bool> &isInGrid) {
   std::vector<State> states(schedule.nodes.size());
-  MapTilingCache forms(schedule.machine);
   for (Node &node : llvm::reverse(schedule.nodes)) {
     if (!isa<dag::MapOp>(node.op))
       continue;
-    const MapTiling &form =
-        forms.of(node.map(), states[node.number].wantedRows);
+    const MapTiling &form = forms.of(node.map(), states[node.number].wantedRows,
+                                     isInGrid[node.number]);
     states[node.number].form = &form;
     node.rowAxis = form.rowAxis;
     node.tiling = form.tiling;
@@ -119,6 +133,52 @@ void chooseTilings(Schedule &schedule) {
       if (State &state = states[input.node->number]; access.hasWish)
         agreeOn(state.wantedRows, state.hasWish, access.wantedRows);
   }
+  return states;
+}
+
+/// A shape alone does not tell a narrow grid from the rows of a mesh, but a
+/// stencil across the rows does. This finds those stencils, and the maps that
+/// are connected to them through others that can run along lines.
+std::vector<bool> findGrids(const Schedule &schedule, ArrayRef<State> states) {
+  auto isAlongLines = [&](const Node &node) {
+    return states[node.number].form && states[node.number].form->isAlongLines;
+  };
+  llvm::IntEqClasses components(states.size());
+  for (const Node &node : schedule.nodes)
+    for (const Schedule::Edge &input : node.inputs)
+      if (isAlongLines(node) && isAlongLines(*input.node))
+        components.join(node.number, input.node->number);
+  components.compress();
+  std::vector<bool> hasStencil(components.getNumClasses());
+  for (auto [number, state] : llvm::enumerate(states))
+    if (state.form && state.form->isStencil)
+      hasStencil[components[number]] = true;
+  // A product would need its operand or its result transposed after all.
+  auto keepsRows = [&](const Node &product, const Node &neighbour) {
+    if (const MapTiling *form = states[product.number].form;
+        form && form->isRowProduct)
+      hasStencil[components[neighbour.number]] = false;
+  };
+  for (const Node &node : schedule.nodes)
+    for (const Schedule::Edge &input : node.inputs) {
+      keepsRows(node, *input.node);
+      keepsRows(*input.node, node);
+    }
+  std::vector<bool> isInGrid;
+  for (size_t number = 0; number < states.size(); ++number)
+    isInGrid.push_back(hasStencil[components[number]]);
+  return isInGrid;
+}
+
+} // namespace
+
+void chooseTilings(Schedule &schedule) {
+  MapTilingCache forms(schedule.machine);
+  std::vector<State> states =
+      chooseForms(schedule, forms, std::vector<bool>(schedule.nodes.size()));
+  if (std::vector<bool> isInGrid = findGrids(schedule, states);
+      llvm::is_contained(isInGrid, true))
+    states = chooseForms(schedule, forms, isInGrid);
   for (auto [node, state] : llvm::zip_equal(schedule.nodes, states)) {
     if (!state.form)
       continue;

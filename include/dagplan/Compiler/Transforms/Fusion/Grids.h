@@ -1,0 +1,34 @@
+// Recognizes grids and the reads of stencils, so that early passes know where
+// a wavefront will make it cheap to store a value.
+
+#pragma once
+
+#include "dagplan/Dialect/Dag/Expr.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+namespace dagplan::fusion {
+
+/// A wavefront cuts no shorter axis, and needs planes of this many elements.
+constexpr int64_t minCutExtent = 32, minPlaneElements = 64;
+
+/// Whether the first long axis divides an array into planes that are large
+/// enough.
+inline bool hasPlanes(llvm::ArrayRef<int64_t> shape) {
+  shape =
+      shape.drop_while([](int64_t extent) { return extent < minCutExtent; });
+  return !shape.empty() &&
+         llvm::product_of(shape.drop_front()) >= minPlaneElements;
+}
+
+/// Returns what is left of an index without the constants that shift it, clamp
+/// it or wrap it around. `instrs` is an expression or a builder of one.
+const dag::Instr &withoutShifts(const auto &instrs, dag::InstrId index) {
+  using enum dag::Opcode;
+  while (llvm::is_contained({Add, Min, Max, Mod}, instrs[index].op) &&
+         instrs[instrs[index].args[1]].op == Const)
+    index = instrs[index].args[0];
+  return instrs[index];
+}
+
+} // namespace dagplan::fusion
