@@ -259,8 +259,14 @@ def pad(x: Any, /, pad_width: Any, mode: str = "constant", *, constant_values: A
     if mode != "constant":
         own: Any = mode
         result = _array.copy(x)
-        for k, width in enumerate(widths):
-            result = result[along(k, np.pad(np.arange(x.shape[k]), width, own))]
+        for k, (before, after) in enumerate(widths):
+            table = np.pad(np.arange(x.shape[k]), (before, after), own)
+            if mode in ("edge", "wrap"):
+                result = result[along(k, table)]
+                continue
+            # The planner finds no shift in a mirrored table, and would gather the interior too.
+            low, high = table[:before], table[len(table) - after :]
+            result = concat([result[along(k, low)], result, result[along(k, high)]], k)
         return result
     if np.min(widths, initial=0) < 0:
         raise ValueError("a width cannot be negative")

@@ -3,6 +3,7 @@
 // linear time.
 
 #include "Maps/NodeRewrites.h"
+#include "Maps/ShiftTables.h"
 #include "Maps/ZeroSigns.h"
 #include "dagplan/Compiler/Scalar/Arithmetic.h"
 #include "dagplan/Compiler/Transforms/Fusion/Constants.h"
@@ -213,7 +214,22 @@ private:
     std::optional<scalar::ConstantArray> constant = constantArray(array);
     if (constant && dag::sizeOf(array) == 1)
       return scalars.make(dag::elementAt(constant->dtype, constant->bytes, 0));
+    if (std::optional<ShiftTable> table = asShiftTable(array))
+      return scalars.cast(
+          table->entryAt(scalars, scalars.flatten(indices, constant->shape)),
+          constant->dtype);
     return scalars.read(array, indices, rangeOf(array));
+  }
+
+  std::optional<ShiftTable> asShiftTable(Value array) {
+    auto constant = array.getDefiningOp<dag::ConstantOp>();
+    if (!constant || !isInteger(dag::dtypeOf(array)))
+      return std::nullopt;
+    auto [entry, isNew] =
+        shiftTables.try_emplace({constant.getData(), array.getType()});
+    if (isNew)
+      entry->second = matchShiftTable(*constantArray(array));
+    return entry->second;
   }
 
   scalar::Range rangeOf(Value array) {
@@ -289,6 +305,7 @@ private:
     SmallVector<int, 2> inputs;
   };
   DenseMap<std::tuple<Attribute, Type, unsigned>, Simplified> simplified;
+  DenseMap<std::pair<Attribute, Type>, std::optional<ShiftTable>> shiftTables;
   /// The known ranges of integer arrays. A node must be removed from here
   /// before it is erased.
   DenseMap<Value, scalar::Range> ranges;
