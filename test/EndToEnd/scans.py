@@ -44,6 +44,22 @@ def check_long_sum():
     assert same_bits(execute("--threads", 3)["sums"], found["sums"]).all()
 
 
+def check_sums_in_order():
+    """The shapes give one or several tiles along the other axes, with and without remainders."""
+    random, builder, expected = np.random.default_rng(0), Builder(), {}
+    shapes = (5,), (17,), (20_011,), (700, 18), (3, 9, 3), (2, 6, 19), (2, 7, 777), (300, 5, 4)
+    for shape in shapes:
+        for dtype in "float64", "complex128", "int8", "bool":
+            value = (random.uniform(-99, 99, shape) * (random.random(shape) < 0.7)).astype(dtype)
+            name, axis = f"sums{len(expected)}", len(shape) // 2
+            builder.output(builder.op("cumsum", builder.input(value), axis=axis), name)
+            expected[name] = np.cumsum(value, axis)
+    plan(builder)
+    found = execute("--threads", 3)
+    for name, sums in expected.items():
+        assert found[name].tobytes() == sums.tobytes(), name
+
+
 def check_long_search(*options):
     """Threads share the axis, and the first of several extremes must still win."""
     builder, value = Builder(), np.random.default_rng(0).uniform(-1, 1, LONG)
@@ -63,5 +79,7 @@ def check_long_search(*options):
 for seed in seeds(4):
     check_random(seed)
 check_long_sum()
+if not arguments.gpus:
+    check_sums_in_order()
 check_long_search()
 check_long_search("--math", "fast")

@@ -74,7 +74,7 @@ void addPhase(OpPassManager &passes, Phase phase, const PlanOptions &options,
     return;
   case Phase::Simplify:
     addToRanks(fusion::createLowerEinsums());
-    addToRanks(fusion::createLowerToMaps({fastMath}));
+    addToRanks(fusion::createLowerToMaps({fastMath, !machine.gpu}));
     addToRanks(fusion::createSimplify({fastMath, machine.hasFma}));
     addToRanks(fusion::createFoldMatrices());
     return;

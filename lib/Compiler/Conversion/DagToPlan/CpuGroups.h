@@ -28,4 +28,8 @@ void lowerWavefront(const Wavefront &wavefront, Buffers &buffers);
 /// by itself.
 void lowerLargeProduct(dag::MapOp map, Buffers &buffers);
 
+/// A tile of a cumulative sum holds the whole axis that it runs along. The
+/// array must not be empty.
+void lowerCumulativeSum(dag::CumsumOp op, Buffers &buffers);
+
 } // namespace dagplan::conversion

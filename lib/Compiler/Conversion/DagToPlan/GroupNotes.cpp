@@ -125,10 +125,12 @@ void noteWork(plan::LaunchOp launch, ArrayRef<dag::MapOp> maps,
     traceWork(launch, maps);
 }
 
-void noteCall(plan::LaunchOp launch, dag::ExternOp call) {
+void noteNode(plan::LaunchOp launch, Operation *node, int64_t flops) {
   NoteList notes(launch.getContext());
-  notes << plan::sourceOf(call.getLoc()).id << partOf(call) << 1 << int64_t{0};
+  notes << plan::sourceOf(node->getLoc()).id << partOf(node) << 1 << flops;
   notes.attachTo(launch);
+  if (auto group = launch->getParentOfType<plan::GroupOp>(); flops > 0)
+    group.setFlops(capped(double(group.getFlops()) + double(flops)));
 }
 
 void noteContents(const Buffers &buffers) {

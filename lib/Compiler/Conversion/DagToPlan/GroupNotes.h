@@ -10,7 +10,8 @@ namespace dagplan::conversion {
 /// Records that `launch` computes `maps`, and adds their flops to its group's.
 void noteWork(plan::LaunchOp launch, llvm::ArrayRef<dag::MapOp> maps,
               const Machine &machine);
-void noteCall(plan::LaunchOp launch, dag::ExternOp call);
+/// Does the same for a node that is no map.
+void noteNode(plan::LaunchOp launch, mlir::Operation *node, int64_t flops);
 
 /// Records which nodes each buffer holds, and why they are stored.
 void noteContents(const Buffers &buffers);

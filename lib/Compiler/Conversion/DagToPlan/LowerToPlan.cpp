@@ -97,6 +97,12 @@ public:
                 lower(send);
                 return !send.getPassed();
               })
+              .Case([&](dag::CumsumOp sum) {
+                if (machine.gpu || dag::sizeOf(sum) == 0)
+                  return false;
+                lowerCumulativeSum(sum, buffers);
+                return true;
+              })
               // These get their buffers from their readers and their calls.
               .Default(llvm::IsaPred<dag::ConstantOp, dag::ResultOp>);
       if (!isLowered)
@@ -283,9 +289,9 @@ private:
     }
     auto builder =
         OpBuilder::atBlockEnd(buffers.openGroup(op.getLoc(), 1).getBody());
-    noteCall(plan::LaunchOp::create(builder, op.getLoc(), kernel, reads, writes,
+    noteNode(plan::LaunchOp::create(builder, op.getLoc(), kernel, reads, writes,
                                     ArrayRef<int64_t>()),
-             op);
+             op, /*flops=*/0);
     buffers.closeGroup();
     for (auto [from, to] : copies)
       create<plan::CopyOp>(op, from, to);

@@ -16,6 +16,26 @@ constexpr int64_t minArmCost = 8;
 /// cost that must outweigh that risk.
 constexpr int64_t minCostPerCondition = 96;
 
+/// A choice among fewer arrays is cheaper without a branch.
+constexpr int64_t minPartsOfArm = 3;
+
+/// Returns, for each instruction that only chooses among loads by tests that
+/// all lanes agree on, how many loads those are. Any other instruction gets 0.
+std::vector<int64_t> countParts(const Expr &expr,
+                                const scalar::Scopes &scopes) {
+  std::vector<int64_t> parts;
+  for (const Instr &instr : expr.instrs) {
+    llvm::ArrayRef<InstrId> args = instr.args;
+    bool isChoice = instr.op == Opcode::Select &&
+                    scopes.loopsOf(args[0]) < levelBit(0) &&
+                    parts[args[1]] > 0 && parts[args[2]] > 0;
+    parts.push_back(
+        isChoice ? std::min<int64_t>(parts[args[1]] + parts[args[2]], INT32_MAX)
+                 : instr.op == Opcode::At);
+  }
+  return parts;
+}
+
 } // namespace
 
 size_t GuardedArms::commonArm(size_t a, size_t b) const {
@@ -58,6 +78,7 @@ GuardedArms::GuardedArms(const Expr &expr, const scalar::Scopes &scopes,
   llvm::DenseMap<std::pair<InstrId, int>, int64_t> costs;
   for (const Arm &arm : llvm::drop_begin(arms))
     costs[{expr[arm.select].args[0], arm.side}] += arm.cost;
+  std::vector<int64_t> parts = countParts(expr, scopes);
 
   for (auto [number, arm] : llvm::drop_begin(llvm::enumerate(arms))) {
     llvm::ArrayRef<InstrId> args = expr[arm.select].args;
@@ -67,10 +88,12 @@ GuardedArms::GuardedArms(const Expr &expr, const scalar::Scopes &scopes,
     bool isLong = isOutermost && isComparison(test.op) &&
                   isFloat(expr[test.args[0]].type) && arm.cost >= minArmCost &&
                   costs.at({args[0], arm.side}) >= minCostPerCondition;
-    bool isGuarded =
-        owners[value] == number &&
-        (isLong || (arm.side == 0 && (isGather(expr[value]) ||
-                                      (isOutermost && arm.hasReduction))));
+    bool isOfJoin =
+        isOutermost && parts[arm.select] > 0 && parts[value] >= minPartsOfArm;
+    bool isGuarded = owners[value] == number &&
+                     (isLong || isOfJoin ||
+                      (arm.side == 0 && (isGather(expr[value]) ||
+                                         (isOutermost && arm.hasReduction))));
     arm.guarded = isGuarded ? number : arms[arm.parent].guarded;
     if (isGuarded)
       guards[arm.select].sides[arm.side] = true;

@@ -8,8 +8,9 @@ namespace dagplan::codegen {
 
 /// An arm of a Select consists of the instructions that nothing else needs. If
 /// it is *guarded*, a kernel computes it only when some lane chooses it. That
-/// pays for a reduction, for a gather as at the boundary of a mesh, and for
-/// much arithmetic under one test of floats, as in piecewise polynomials.
+/// pays for a reduction, for a gather as at the boundary of a mesh, for much
+/// arithmetic under one test of floats, as in piecewise polynomials, and for
+/// the parts of a join if all lanes are in the same one.
 class GuardedArms {
 public:
   GuardedArms(const dag::Expr &expr, const scalar::Scopes &scopes,

@@ -6,6 +6,7 @@
 #include "Maps/Scatter.h"
 #include "Maps/StackViews.h"
 #include "Maps/StateUpdates.h"
+#include "dagplan/Compiler/Transforms/Fusion/Grids.h"
 #include "dagplan/Compiler/Transforms/Fusion/Joins.h"
 #include "dagplan/Compiler/Transforms/Fusion/Passes.h"
 #include "dagplan/Dialect/Dag/Inference.h"
@@ -258,6 +259,15 @@ LogicalResult replaceWithMap(Op op, PatternRewriter &rewriter) {
   return success();
 }
 
+/// A running total in single precision would lose too many digits, and a very
+/// short sum gains more from being fused.
+LogicalResult lowerUnlessSerial(dag::CumsumOp op, PatternRewriter &rewriter) {
+  if (dag::sizeOf(op) > 0 && dag::shapeOf(op)[op.getAxis()] > scanBlock &&
+      realType(dag::dtypeOf(op)) != DType::Float32)
+    return failure();
+  return replaceWithMap(op, rewriter);
+}
+
 /// The indices are checked even if the result is empty, since no index is valid
 /// for an array without rows.
 LogicalResult lowerScatter(dag::ScatterOp op, PatternRewriter &rewriter) {
@@ -357,11 +367,20 @@ Value joinByUpdates(OpBuilder &builder, Operation *join, ArrayRef<Value> parts,
   return joined;
 }
 
+/// Whether the join numbers the fields of a grid along its first axis. A CPU
+/// then branches to the right part, since a whole line comes from one.
+bool joinsFieldsOfGrid(Operation *join, int64_t axis) {
+  ArrayRef<int64_t> shape = dag::shapeOf(join->getResult(0));
+  return axis == 0 && shape[0] < minCutExtent && hasPlanes(shape) &&
+         shape.back() >= minCutExtent;
+}
+
 /// A join of a few parts is one map. A larger one is a chain of updates, or
 /// a wide join if its parts are thin.
 template <typename Op>
 struct LowerJoin : OpRewritePattern<Op> {
-  using OpRewritePattern<Op>::OpRewritePattern;
+  LowerJoin(MLIRContext *context, bool forCpu)
+      : OpRewritePattern<Op>(context), forCpu(forCpu) {}
 
   LogicalResult matchAndRewrite(Op op,
                                 PatternRewriter &rewriter) const override {
@@ -373,11 +392,19 @@ struct LowerJoin : OpRewritePattern<Op> {
                      isa<dag::StackOp>(*op) ? std::optional(axis)
                                             : std::nullopt);
     SmallVector<Value> parts = joinThinParts(rewriter, op, axis);
+    if (forCpu && joinsFieldsOfGrid(op, axis)) {
+      llvm::erase_if(parts, [](Value part) { return dag::sizeOf(part) == 0; });
+      MapBuilder scalars(dag::shapeOf(op));
+      parts = {scalars.create(rewriter, op.getLoc(),
+                              concatenation(scalars, parts, axis))};
+    }
     replaceNode(rewriter, op,
                 parts.size() == 1 ? parts[0]
                                   : joinByUpdates(rewriter, op, parts, axis));
     return success();
   }
+
+  bool forCpu;
 };
 
 LogicalResult convertRows(dag::UpdateOp op, PatternRewriter &rewriter) {
@@ -421,13 +448,13 @@ struct LowerToMapsPass : impl::LowerToMapsBase<LowerToMapsPass> {
     patterns.add(replaceWithMap<dag::ReshapeOp>);
     patterns.add(replaceWithMap<dag::IndexOp>);
     patterns.add(replaceWithMap<dag::AssignOp>);
-    patterns.add(replaceWithMap<dag::CumsumOp>);
+    patterns.add(forCpu ? lowerUnlessSerial : replaceWithMap<dag::CumsumOp>);
     patterns.add(replaceWithMap<dag::ArgminOp>);
     patterns.add(replaceWithMap<dag::ArgmaxOp>);
     patterns.add(replaceWithMap<dag::CsrMatmulOp>);
     patterns.add(lowerScatter);
     patterns.add<LowerJoin<dag::StackOp>, LowerJoin<dag::ConcatenateOp>>(
-        &getContext());
+        &getContext(), forCpu);
     patterns.add(convertRows);
     patterns.add<ConvertKernelOperands>(&getContext(), symbols);
     // One walk is enough, and a greedy driver would guard the new maps again.

@@ -51,7 +51,10 @@ def LowerToMaps : RankPass<"dagplan-lower-to-maps"> {
     compute for elements that nobody reads.
   }];
   let options = [
-    FastMathOption<"Store the operands of argmin and argmax, which are read twice">
+    FastMathOption<"Store the operands of argmin and argmax, which are read twice">,
+    Option<"forCpu", "for-cpu", "bool", "false",
+           "Keep the cumulative sums that a CPU adds in order, and make one map "
+           "of a stack of grids">
   ];
 }
 

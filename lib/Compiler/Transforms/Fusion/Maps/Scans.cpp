@@ -12,9 +12,6 @@ using namespace mlir;
 namespace dagplan::fusion {
 namespace {
 
-/// A longer block would need fewer maps, but more reads for each element.
-constexpr int64_t scanBlock = 4;
-
 /// Adds the elements from the start of a block up to `position`, in order.
 InstrId sumWithinBlock(MapBuilder &scalars, Value input, int64_t axis,
                        DType dtype, InstrId position) {
