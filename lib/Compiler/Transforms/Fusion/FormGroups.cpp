@@ -138,7 +138,8 @@ bool isBetterDense(ArrayRef<Node *> group, const codegen::Machine &machine) {
         elementsTransposed += double(dag::sizeOf(read.array));
     }
     areAlongMemory &= readsAlongLines(node->map(), reads, machine.caches) ||
-                      reducesInputOnce(node->map(), reads);
+                      reducesInputOnce(node->map(), reads) ||
+                      takesShortRows(node->map(), reads);
     members.insert(node->op);
   }
   // Whole rows are transposed, even if only a column or two are read.

@@ -141,6 +141,16 @@ bool shiftsRows(dag::MapOp map, const Reads &reads, int64_t axis) {
   return false;
 }
 
+bool takesShortRows(dag::MapOp map, const Reads &reads) {
+  ArrayRef<int64_t> shape = dag::shapeOf(map);
+  return shape.size() == 2 && axisBeforeComponents(shape) &&
+         llvm::all_of(reads.all, [](const Read &read) {
+           return !read.isInReduction() &&
+                  (!(read.loops() & dag::axisBit(1)) ||
+                   read.followsRows(1) == std::ssize(read.axes) - 1);
+         });
+}
+
 bool reducesInputOnce(dag::MapOp map, const Reads &reads) {
   dag::LoopSet axes = 0;
   for (auto [axis, extent] : llvm::enumerate(dag::shapeOf(map)))

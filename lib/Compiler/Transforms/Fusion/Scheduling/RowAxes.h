@@ -22,6 +22,9 @@ bool readsAlongLines(dag::MapOp map, const Reads &reads,
 /// each for one result only. Transposing them would cost more than the rest.
 bool reducesInputOnce(dag::MapOp map, const Reads &reads);
 
+/// Whether the map has short rows, and whatever it gathers is whole rows too.
+bool takesShortRows(dag::MapOp map, const Reads &reads);
+
 /// Whether the map shifts an array a little along `axis`, as a part of a
 /// stencil does. In a row group along that axis, such a read would be a gather.
 bool shiftsRows(dag::MapOp map, const Reads &reads, int64_t axis);
