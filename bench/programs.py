@@ -2,7 +2,10 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
+
+import numpy as np
 
 Shape = tuple[int, ...]
 
@@ -37,6 +40,7 @@ def elementwise() -> Iterator[Program]:
         yield Program("tanh", lambda xp, a: xp.tanh(a), [LONG], dtype)
         yield Program("whole powers", lambda xp, a: a**6 + (a + 2) ** -12, [LONG], dtype)
         yield Program("power", lambda xp, a: (a + 2) ** 1.4, [LONG], dtype)
+        yield Program("viscosity", lambda xp, a: (a + 2) ** 1.5 / (a + 3), [LONG], dtype)
         yield Program("where", lambda xp, a, b: xp.where(a > b, a, 2 * b), [LONG] * 2, dtype)
     for dtype in "int8", "int16":
         yield Program("axpy", lambda xp, a, b: 3 * a + b, [LONG] * 2, dtype)
@@ -111,7 +115,18 @@ def movement() -> Iterator[Program]:
         yield Program("stack columns", stack_columns, [shape])
     for shape in SQUARE, CUBE, IMAGE:
         yield Program("pad", lambda xp, a: xp.pad(a, 2), [shape])
+    yield Program("take", lambda xp, a: a[xp.arange(len(a)) * 7919 % len(a)], [NARROW])
+    yield Program("deposit", deposit, [(1_000_000,), (500,)])
     yield Program("take", lambda xp, a: a[xp.arange(len(a)) * 7919 % len(a)], [TALL])
+
+
+def deposit(xp: Any, positions: Any, grid: Any) -> Any:
+    cells = ((positions + 1) * (len(grid) // 2)).astype("int64")
+    if xp.__name__ == "jax.numpy":
+        return grid.at[cells].add(positions)
+    grid = grid.copy()
+    np.add.at(grid, cells, positions)
+    return grid
 
 
 def stack_columns(xp: Any, a: Any) -> Any:
@@ -126,6 +141,11 @@ def stencils() -> Iterator[Program]:
         yield Program("five points", five_points, [shape], "float32")
     yield Program("five points", five_points, [(400, 400, 10)])
     yield Program("coarsen", lambda xp, a: a[::2, ::2] + a[1::2, 1::2], [SQUARE])
+    for shape in (1000, 1000), (8000, 128):
+        yield Program("limited fluxes", limited_fluxes, [shape])
+    yield Program("streaming", streaming, [(9, 500, 500)])
+    for mode in "edge", "reflect":
+        yield Program(f"pad {mode}", partial(padded_stencil, mode), [SQUARE])
     yield Program("cross", cross, [NARROW] * 2)
     yield Program("determinant", determinant, [TENSORS])
 
@@ -136,6 +156,31 @@ def five_points(xp: Any, a: Any) -> Any:
 
 def periodic(xp: Any, a: Any) -> Any:
     return xp.roll(a, 1, 0) + xp.roll(a, -1, 0) + xp.roll(a, 1, 1) + xp.roll(a, -1, 1) - 4 * a
+
+
+def limited_fluxes(xp: Any, u: Any) -> Any:
+    """Takes a step of Burgers' equation with the minmod limiter and Rusanov's flux."""
+    result = u
+    for axis in range(u.ndim):
+        behind, ahead = u - xp.roll(u, 1, axis), xp.roll(u, -1, axis) - u
+        least = xp.sign(behind) * xp.minimum(xp.abs(behind), xp.abs(ahead))
+        slope = xp.where(behind * ahead > 0, least, 0)
+        left, right = u + slope / 2, xp.roll(u - slope / 2, -1, axis)
+        speed = xp.maximum(xp.abs(left), xp.abs(right))
+        flux = (left * left + right * right) / 4 - speed * (right - left) / 2
+        result = result - 0.1 * (flux - xp.roll(flux, 1, axis))
+    return result
+
+
+def streaming(xp: Any, f: Any) -> Any:
+    """Relaxes and moves the nine populations of a lattice Boltzmann method."""
+    mean = xp.mean(f, axis=0)
+    shifts = [(k // 3 - 1, k % 3 - 1) for k in range(9)]
+    return xp.stack([xp.roll(0.4 * f[k] + 0.6 * mean, by, (0, 1)) for k, by in enumerate(shifts)])
+
+
+def padded_stencil(mode: str, xp: Any, a: Any) -> Any:
+    return five_points(xp, xp.pad(a, 1, mode=mode))
 
 
 def cross(xp: Any, a: Any, b: Any) -> Any:

@@ -76,6 +76,16 @@ def check_large_scatter():
         assert same_bits(other, found["input"]).all()
 
 
+def check_scatter_in_order():
+    """Indices from an input take one loop and no sort, and single precision keeps its digits."""
+    builder, count = Builder(), 300_000
+    table = builder.input(np.arange(count) % 3 - 1)
+    old, values = builder.input(np.ones(4, "float32")), builder.input(np.full(count, 0.1))
+    builder.output(builder.op("scatter", old, table, values, combine="add"), "sums")
+    assert plan(builder)["kernels"] < 8
+    assert np.allclose(execute()["sums"], [10_001, 10_001, 1, 10_001], 1e-6, 0)
+
+
 def check_no_rows():
     builder = Builder()
     operands = [builder.input(whole((0,))), builder.constant([0]), builder.input(whole((1,)))]
@@ -92,4 +102,6 @@ for seed in seeds(6):
     check(builder, "--strategy", STRATEGIES[seed % len(STRATEGIES)])
 check_stencil()
 check_large_scatter()
+if not arguments.gpus:
+    check_scatter_in_order()
 check_no_rows()

@@ -32,4 +32,8 @@ void lowerLargeProduct(dag::MapOp map, Buffers &buffers);
 /// array must not be empty.
 void lowerCumulativeSum(dag::CumsumOp op, Buffers &buffers);
 
+/// A scatter is a single tile. The buffer of its result must already hold the
+/// array, which has several rows, and there must be some values.
+void lowerScatterInPlace(dag::ScatterOp op, Buffers &buffers);
+
 } // namespace dagplan::conversion

@@ -103,6 +103,14 @@ public:
                 lowerCumulativeSum(sum, buffers);
                 return true;
               })
+              .Case([&](dag::ScatterOp scatter) {
+                if (machine.gpu || dag::sizeOf(scatter.getValues()) == 0 ||
+                    dag::shapeOf(scatter).front() < 2)
+                  return false;
+                startFromInput(scatter);
+                lowerScatterInPlace(scatter, buffers);
+                return true;
+              })
               // These get their buffers from their readers and their calls.
               .Default(llvm::IsaPred<dag::ConstantOp, dag::ResultOp>);
       if (!isLowered)
@@ -216,11 +224,11 @@ private:
       earlyTiles->addReceive(op, lowered);
   }
 
-  /// Returns whether the update may overwrite its input. A send may still be
-  /// reading the input after the update, wherever it stands.
-  static bool isLastUse(dag::UpdateOp op) {
-    Value old = op.getInput();
-    return old != op.getRows() && old != op.getStart() &&
+  /// Returns whether an update or a scatter may overwrite its input. A send may
+  /// still be reading the input afterwards, wherever it stands.
+  static bool isLastUse(Operation *op) {
+    Value old = op->getOperand(0);
+    return llvm::count(op->getOperands(), old) == 1 &&
            llvm::none_of(old.getUsers(), [&](Operation *user) {
              return op->isBeforeInBlock(
                         op->getBlock()->findAncestorOpInBlock(*user)) ||
@@ -250,14 +258,21 @@ private:
     buffers.setDense(first, buffers.createResult(first));
   }
 
-  void lower(dag::UpdateOp op) {
+  /// Gives the result of an update or a scatter a buffer that holds its input,
+  /// and returns the buffers of its operands.
+  SmallVector<Value> startFromInput(Operation *op) {
     SmallVector<Value> operands = denseOperands(op);
     bool isTemporary = operands[0].getDefiningOp<plan::ArenaOp>() &&
-                       !op.getInput().getDefiningOp<dag::RecvOp>();
+                       !op->getOperand(0).getDefiningOp<dag::RecvOp>();
     if (isInPlace.lookup_or(op, isTemporary && isLastUse(op)))
-      buffers.setDense(op, operands[0]);
+      buffers.setDense(op->getResult(0), operands[0]);
     else
-      create<plan::CopyOp>(op, operands[0], buffers.dense(op));
+      create<plan::CopyOp>(op, operands[0], buffers.dense(op->getResult(0)));
+    return operands;
+  }
+
+  void lower(dag::UpdateOp op) {
+    SmallVector<Value> operands = startFromInput(op);
     create<plan::UpdateOp>(op, buffers.dense(op), operands[1], operands[2],
                            op.getAxisAttr());
   }

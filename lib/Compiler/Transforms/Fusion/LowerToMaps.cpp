@@ -9,6 +9,7 @@
 #include "dagplan/Compiler/Transforms/Fusion/Grids.h"
 #include "dagplan/Compiler/Transforms/Fusion/Joins.h"
 #include "dagplan/Compiler/Transforms/Fusion/Passes.h"
+#include "dagplan/Compiler/Transforms/Fusion/WrapIndex.h"
 #include "dagplan/Dialect/Dag/Inference.h"
 
 #include "mlir/Transforms/WalkPatternRewriteDriver.h"
@@ -268,14 +269,6 @@ LogicalResult lowerUnlessSerial(dag::CumsumOp op, PatternRewriter &rewriter) {
   return replaceWithMap(op, rewriter);
 }
 
-/// The indices are checked even if the result is empty, since no index is valid
-/// for an array without rows.
-LogicalResult lowerScatter(dag::ScatterOp op, PatternRewriter &rewriter) {
-  checkIndexArray(rewriter, op.getLoc(), op.getIndices(), 0,
-                  dag::shapeOf(op).front());
-  return replaceWithMap(op, rewriter);
-}
-
 /// With fast math, two computations of a node can differ in their last bits,
 /// and the search for an extremum would then miss it. So it must search in
 /// memory.
@@ -309,6 +302,31 @@ bool convertOperand(PatternRewriter &rewriter, OpOperand &operand, DType dtype,
   rewriter.modifyOpInPlace(operand.getOwner(), [&] { operand.set(converted); });
   return true;
 }
+
+struct LowerScatter : OpRewritePattern<dag::ScatterOp> {
+  LowerScatter(MLIRContext *context, bool forCpu)
+      : OpRewritePattern(context), forCpu(forCpu) {}
+
+  LogicalResult matchAndRewrite(dag::ScatterOp op,
+                                PatternRewriter &rewriter) const override {
+    // The indices are checked even if the result is empty, since no index is
+    // valid for an array without rows.
+    int64_t rows = dag::shapeOf(op).front();
+    checkIndexArray(rewriter, op.getLoc(), op.getIndices(), 0, rows);
+    if (!forCpu || rows < 2 || dag::sizeOf(op.getValues()) == 0)
+      return replaceWithMap(op, rewriter);
+    if (Value known = knownIndices(rewriter, op)) {
+      op.getIndicesMutable().set(known);
+      return replaceWithMap(op, rewriter);
+    }
+    convertOperand(rewriter, op.getValuesMutable(), dag::dtypeOf(op));
+    if (op.getCombine() == "add" && isInexact(dag::dtypeOf(op)))
+      replaceNode(rewriter, op, addThroughTotals(rewriter, op));
+    return success();
+  }
+
+  bool forCpu;
+};
 
 /// Joins runs of neighbouring parts by maps, where updates would each write a
 /// few elements into every row of the result.
@@ -452,9 +470,8 @@ struct LowerToMapsPass : impl::LowerToMapsBase<LowerToMapsPass> {
     patterns.add(replaceWithMap<dag::ArgminOp>);
     patterns.add(replaceWithMap<dag::ArgmaxOp>);
     patterns.add(replaceWithMap<dag::CsrMatmulOp>);
-    patterns.add(lowerScatter);
-    patterns.add<LowerJoin<dag::StackOp>, LowerJoin<dag::ConcatenateOp>>(
-        &getContext(), forCpu);
+    patterns.add<LowerScatter, LowerJoin<dag::StackOp>,
+                 LowerJoin<dag::ConcatenateOp>>(&getContext(), forCpu);
     patterns.add(convertRows);
     patterns.add<ConvertKernelOperands>(&getContext(), symbols);
     // One walk is enough, and a greedy driver would guard the new maps again.

@@ -1,4 +1,4 @@
-"""Families that resemble the solvers on structured grids, with fluxes, halos and many fields."""
+"""Families that resemble the solvers on structured grids, with fluxes, halos and particles."""
 
 import math
 
@@ -89,4 +89,20 @@ def lattices(f):
             pieces = [f.pick(part.reshape(1, *shape), x[: f.between(0, 2)]) for part in parts]
             x = f.b.op("concatenate", x[:count], *pieces, axis=0)
         x = f.pick(x, x, x * 2 + density)
+    f.b.output(x)
+
+
+def deposits(f):
+    """Scatters in a row, whose indices come from the data as those of particles do."""
+    f.dtypes = [f.pick("float64", "float64", "float32", "complex128", "int64", "int8")]
+    rows, others = f.pick(1, 2, 7, 300), f.pick([], [], [3], [4], [2, 6], [33])
+    x = f.fresh([rows, *others])
+    for _ in range(f.between(1, 3)):
+        count = f.pick(1, rows, 50, 700)
+        indices = f.pick(f.indices([count], rows), f.fresh([count], "int64", limit=99) % rows)
+        values = x if count == rows and f.chance(0.5) else f.fresh([count, *others], limit=2)
+        old, x = x, f.b.op("scatter", x, indices, values, combine=f.pick("add", "add", "replace"))
+        x = f.tamed(f.pick(x, x, x - old, x * 2))
+        if f.chance(0.2):
+            f.b.output(old)
     f.b.output(x)

@@ -53,8 +53,8 @@ def LowerToMaps : RankPass<"dagplan-lower-to-maps"> {
   let options = [
     FastMathOption<"Store the operands of argmin and argmax, which are read twice">,
     Option<"forCpu", "for-cpu", "bool", "false",
-           "Keep the cumulative sums that a CPU adds in order, and make one map "
-           "of a stack of grids">
+           "Keep the cumulative sums and scatters that a CPU does in order, and "
+           "make one map of a stack of grids">
   ];
 }
 

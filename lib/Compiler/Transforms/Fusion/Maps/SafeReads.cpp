@@ -97,14 +97,6 @@ LogicalResult guardMap(dag::MapOp map, PatternRewriter &rewriter) {
   return success();
 }
 
-InstrId wrapIndex(MapBuilder &scalars, InstrId element, int64_t extent) {
-  InstrId index = scalars.cast(element, DType::Int64);
-  return scalars.clamp(
-      scalars.select(scalars.binaryWith(Opcode::Lt, index, 0),
-                     scalars.binaryWith(Opcode::Add, index, extent), index),
-      extent);
-}
-
 void checkIndexArray(OpBuilder &builder, Location location, Value array,
                      int64_t axis, int64_t extent) {
   MapBuilder scalars(dag::shapeOf(array));

@@ -12,10 +12,6 @@ namespace dagplan::fusion {
 /// integer to a negative power. Only the chosen branch of a Select counts.
 mlir::LogicalResult guardMap(dag::MapOp map, mlir::PatternRewriter &rewriter);
 
-/// Turns an element of an index array into a position on an axis. A negative
-/// one wraps, and the result is clamped.
-InstrId wrapIndex(MapBuilder &scalars, InstrId element, int64_t extent);
-
 /// Creates a check that every element of `array` is a valid index of this axis.
 void checkIndexArray(mlir::OpBuilder &builder, mlir::Location location,
                      mlir::Value array, int64_t axis, int64_t extent);

@@ -5,10 +5,10 @@
 // keys are equal, and sorting them keeps the entries of a row in order.
 
 #include "Scatter.h"
-#include "SafeReads.h"
 
 #include "dagplan/Compiler/Scalar/Arithmetic.h"
 #include "dagplan/Compiler/Transforms/Fusion/Constants.h"
+#include "dagplan/Compiler/Transforms/Fusion/WrapIndex.h"
 
 #include <bit>
 #include <numeric>
@@ -180,6 +180,32 @@ SortedEntries sortAtRunTime(OpBuilder &builder, Location location,
 
 } // namespace
 
+Value knownIndices(OpBuilder &builder, dag::ScatterOp op) {
+  int mapsLeft = 32;
+  return asConstant(builder, op.getIndices(), mapsLeft);
+}
+
+Value addThroughTotals(OpBuilder &builder, dag::ScatterOp op) {
+  DType dtype = dag::dtypeOf(op);
+  DType wide = isComplex(dtype) ? DType::Complex128 : DType::Float64;
+  // Adding -0 changes nothing, so a row that gets no value keeps its bits.
+  auto minusZero = std::bit_cast<int64_t>(-0.0);
+  MapBuilder scalars(dag::shapeOf(op));
+  Value empty =
+      scalars.create(builder, op.getLoc(),
+                     scalars.make(Instr{Opcode::Const,
+                                        wide,
+                                        {},
+                                        minusZero,
+                                        isComplex(wide) ? minusZero : 0}));
+  Value totals =
+      dag::ScatterOp::create(builder, op.getLoc(), empty.getType(), empty,
+                             op.getIndices(), op.getValues(), op.getCombine());
+  InstrId old = scalars.read(op.getInput(), scalars.indices());
+  InstrId total = scalars.cast(scalars.read(totals, scalars.indices()), dtype);
+  return scalars.create(builder, op.getLoc(), scalars.add(old, total));
+}
+
 InstrId gatherScattered(OpBuilder &builder, MapBuilder &scalars,
                         dag::ScatterOp op) {
   Indices indices = scalars.indices();
@@ -189,8 +215,7 @@ InstrId gatherScattered(OpBuilder &builder, MapBuilder &scalars,
     return old;
   Location location = op.getLoc();
   int64_t rows = scalars.shape().front();
-  int mapsLeft = 32;
-  Value known = asConstant(builder, op.getIndices(), mapsLeft);
+  Value known = knownIndices(builder, op);
   SortedEntries sorted =
       known ? sortNow(builder, location, *constantArray(known), rows)
             : sortAtRunTime(builder, location, op.getIndices(), rows);
