@@ -13,6 +13,8 @@
 #include "dagplan/Compiler/Scalar/Scopes.h"
 #include "dagplan/Dialect/Dag/NodeShares.h"
 
+#include <bit>
+
 using namespace mlir;
 using namespace dagplan::fusion;
 
@@ -315,11 +317,43 @@ private:
   BufferReuse reuse{buffers, source};
 };
 
+/// Returns the most rows for which the arrays of every row group still take
+/// only a small part of the nearest cache, or 0 if there are too few rows to
+/// gain.
+int64_t rowsOfLightTiles(dag::RankOp rank, const Machine &machine) {
+  constexpr int64_t maxTileRows = 64, manyRows = 4096;
+  int64_t mostRows = 0;
+  int64_t rowBytes = 1;
+  for (dag::GroupOp group : rank.getOps<dag::GroupOp>()) {
+    auto maps = group.getOps<dag::MapOp>();
+    dag::MapOp first = *maps.begin();
+    if (!dag::rowAxisMark.of(first))
+      continue;
+    int64_t rows = dag::shapeOf(first)[rowAxisOf(first)];
+    DenseSet<Value> arrays;
+    for (dag::MapOp map : maps) {
+      arrays.insert(map);
+      arrays.insert_range(map.getInputs());
+    }
+    int64_t bytes = 0;
+    for (Value array : arrays)
+      bytes +=
+          std::min(plan::bytesOf(array) / rows, machine.caches.level1Bytes);
+    mostRows = std::max(mostRows, rows);
+    rowBytes = std::max(rowBytes, bytes);
+  }
+  auto fitting = uint64_t(machine.caches.level1Bytes / 4 / rowBytes);
+  return mostRows < manyRows
+             ? 0
+             : std::min(int64_t(std::bit_floor(fitting)), maxTileRows);
+}
+
 } // namespace
 
 /// A tile fills two vectors of doubles, so that each element of a matrix serves
 /// two products. Where a group has so many maps that their arithmetic outweighs
 /// the products, one vector is better, because the tile then takes less cache.
+/// Where all groups are light, longer tiles spread the cost of each launch.
 int64_t chooseTileRows(dag::RankOp rank, const Machine &machine) {
   constexpr int64_t minRows = 8, manyMaps = 1024;
   bool isLong =
@@ -329,7 +363,8 @@ int64_t chooseTileRows(dag::RankOp rank, const Machine &machine) {
                         dag::dtypeOf(map) == DType::Float64;
                }) >= manyMaps;
       });
-  return std::max(machine.vectorBytes / (isLong ? 8 : 4), minRows);
+  return std::max({machine.vectorBytes / (isLong ? 8 : 4), minRows,
+                   rowsOfLightTiles(rank, machine)});
 }
 
 void lowerRowGroup(ArrayRef<dag::MapOp> group, Buffers &buffers,
