@@ -2,7 +2,6 @@
 """The parts of solvers on structured grids get their fast forms, and keep NumPy's values."""
 
 import json
-import re
 
 import numpy as np
 from choices import CPUS
@@ -19,23 +18,22 @@ def kernel_names():
     return dagplan("run", FOLDER / "plan", *files, "--profile").stdout.split("slowest kernels")[1]
 
 
-def times_computed(x):
-    text = dagplan("explain", FOLDER / "graph", "--node", x.node["id"]).stdout
-    return float(re.search(r"([\d.]+) times over", text)[1]) if "times over" in text else 1
+def flops():
+    return sum(action.get("flops", 0) for action in rank()["actions"])
 
 
 def check_flux(shape):
-    """Each operation of the fluxes is cheap, but together they are worth a ring."""
+    """Each operation of a flux is cheap, but none is worth repeating for the cell's neighbours."""
     builder = Builder()
-    fields = [builder.input(whole(shape, seed=k) % 3) for k in range(3)]
-    first = shared = fields[0] * fields[1]
-    for k in range(24):
+    fields = [builder.input(whole(shape, seed=k) % 2) for k in range(3)]
+    shared = fields[0]
+    for k in range(6):
         shared = shared * fields[k % 3] + shared
     for x in fields:
         flux = shared * x
-        builder.output(x - (flux - flux.roll(1, 0)) - (flux - flux.roll(1, 1)))
-    assert check(builder)["arena_bytes"] < first.value.nbytes / 4, shape
-    assert times_computed(first) < 1.1, shape
+        builder.output(x - (flux.roll(-1, 0) - flux.roll(1, 0)) - (flux - flux.roll(1, 1)))
+    assert check(builder)["arena_bytes"] < shared.value.nbytes / 4, shape
+    assert flops() < 1.1 * (12 + 3 * 5) * shared.value.size, (shape, flops() / shared.value.size)
     assert "load rows" not in kernel_names(), shape
 
 
@@ -57,7 +55,17 @@ def check_stack(count, cpu):
     assert all(action["do"] != "update" for action in rank()["actions"])
 
 
-for shape in (400, 300), (2000, 70), (40, 50, 60):
+def check_sum_of_stack():
+    """A reduction cannot branch to one part, so it reads the stack from memory."""
+    builder = Builder()
+    parts = [builder.input(whole((50, 70), seed=k)) for k in range(19)]
+    stack = builder.op("stack", *parts, axis=0)
+    builder.output(builder.einsum("kij->ij", stack))
+    check(builder)
+    assert "inlined" not in dagplan("explain", FOLDER / "graph", "--node", stack.node["id"]).stdout
+
+
+for shape in (400, 300), (2000, 70), (200, 40, 60):
     check_flux(shape)
 
 halo = np.arange(-2, 102)
@@ -68,3 +76,4 @@ for table in halo % 100, halo.clip(0, 99), np.roll(np.arange(100, dtype="int8"),
 
 for count, cpu in zip((9, 19, 27), CPUS * 3, strict=False):
     check_stack(count, cpu)
+check_sum_of_stack()

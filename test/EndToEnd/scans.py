@@ -47,7 +47,7 @@ def check_long_sum():
 def check_sums_in_order():
     """The shapes give one or several tiles along the other axes, with and without remainders."""
     random, builder, expected = np.random.default_rng(0), Builder(), {}
-    shapes = (5,), (17,), (20_011,), (700, 18), (3, 9, 3), (2, 6, 19), (2, 7, 777), (300, 5, 4)
+    shapes = (8,), (17,), (20_011,), (700, 18), (3, 9, 3), (2, 10, 19), (2, 11, 777), (300, 12, 4)
     for shape in shapes:
         for dtype in "float64", "complex128", "int8", "bool":
             value = (random.uniform(-99, 99, shape) * (random.random(shape) < 0.7)).astype(dtype)

@@ -166,13 +166,14 @@ LogicalResult verifyTranspose(Scope scope, TransposeKernelAttr kernel) {
                                    rows}) == bytesOf(buffer);
   };
   LaunchOp launch = scope.launch;
-  return scope.require(llvm::is_contained({4, 8, 16}, kernel.getTileRows()) &&
-                           kernel.getOuter() > 0 && kernel.getInner() > 0 &&
-                           holds(launch->getOperand(kernel.getToTile() ? 0 : 1),
-                                 launch.getParameters().front()) &&
-                           holds(launch->getOperand(kernel.getToTile() ? 1 : 0),
-                                 kernel.getTileRows()),
-                       "wrong sizes");
+  return scope.require(
+      llvm::is_contained({4, 8, 16, 32, 64}, kernel.getTileRows()) &&
+          kernel.getOuter() > 0 && kernel.getInner() > 0 &&
+          holds(launch->getOperand(kernel.getToTile() ? 0 : 1),
+                launch.getParameters().front()) &&
+          holds(launch->getOperand(kernel.getToTile() ? 1 : 0),
+                kernel.getTileRows()),
+      "wrong sizes");
 }
 
 LogicalResult verifyExtern(Scope scope, ExternKernelAttr kernel) {

@@ -128,6 +128,8 @@ void noteWork(plan::LaunchOp launch, ArrayRef<dag::MapOp> maps,
 void noteNode(plan::LaunchOp launch, Operation *node, int64_t flops) {
   NoteList notes(launch.getContext());
   notes << plan::sourceOf(node->getLoc()).id << partOf(node) << 1 << flops;
+  if (StringAttr line = plan::sourceOf(node->getLoc()).line; line && flops > 0)
+    notes << line << flops;
   notes.attachTo(launch);
   if (auto group = launch->getParentOfType<plan::GroupOp>(); flops > 0)
     group.setFlops(capped(double(group.getFlops()) + double(flops)));

@@ -39,6 +39,14 @@ bool hasArithmetic(dag::MapOp map) {
   });
 }
 
+/// Whether the map joins so many arrays that it needs its own kernel's branches
+/// or unrolling. A reader that reduces or reshapes it would load every part.
+bool choosesAmongMany(dag::MapOp map) {
+  const Expr &expr = exprOf(map);
+  return expr.root().op == Opcode::Select && !hasArithmetic(map) &&
+         llvm::count_if(expr.instrs, scalar::isRead) > int64_t{maxNarrowJoin};
+}
+
 /// Returns how often a read runs for each element of its map.
 double tripsOfRead(const MapBuilder &scalars, const Instr &read) {
   double trips = 1;
@@ -241,29 +249,37 @@ private:
     });
   }
 
-  /// Returns what the site's index along each long axis is a shift of. A Const
-  /// means that it reads only one layer, as a boundary condition does.
-  static SmallVector<Opcode> basesOnLongAxes(dag::MapOp map, const Site &site) {
-    SmallVector<Opcode> bases;
+  enum class Reach : uint8_t { Shifted, OneLayer, Far };
+
+  /// Says how a site reads the long axes of a grid. A boundary condition reads
+  /// only one layer. A transpose counts as a shift, since inlining a map into
+  /// it would transpose each of its operands.
+  static Reach reachOf(dag::MapOp map, const Site &site) {
+    Reach reach = Reach::Shifted;
     for (auto [index, extent] :
-         llvm::zip_equal((*site.scalars)[site.read].args, dag::shapeOf(map)))
-      if (extent >= minCutExtent)
-        bases.push_back(withoutShifts(*site.scalars, index).op);
-    return bases;
+         llvm::zip_equal((*site.scalars)[site.read].args, dag::shapeOf(map))) {
+      if (extent < minCutExtent)
+        continue;
+      const Instr &base = withoutShifts(*site.scalars, index);
+      if (base.op == Opcode::Const)
+        return Reach::OneLayer;
+      if (base.op != Opcode::Index)
+        reach = Reach::Far;
+    }
+    return reach;
   }
 
   /// Returns how many times over the stencils that read the map would compute
-  /// it, or 0 if another kind of reader would keep it out of a wavefront.
+  /// it, or 0 if a strided read or a gather would keep it out of a wavefront.
   static double countShifts(dag::MapOp map, ArrayRef<Site> readers) {
     double evaluations = 0;
     for (const Site &site : readers) {
-      SmallVector<Opcode> bases = basesOnLongAxes(map, site);
-      if (llvm::is_contained(bases, Opcode::Const))
-        continue;
-      if (llvm::count(bases, Opcode::Index) < std::ssize(bases))
+      Reach reach = reachOf(map, site);
+      if (reach == Reach::Far)
         return 0;
-      evaluations +=
-          site.trips * double(llvm::product_of(site.scalars->shape()));
+      if (reach == Reach::Shifted)
+        evaluations +=
+            site.trips * double(llvm::product_of(site.scalars->shape()));
     }
     return evaluations / double(dag::sizeOf(map));
   }
@@ -292,9 +308,7 @@ private:
           spansGenerations |= site.firstGeneration < site.lastGeneration;
           isGathered |= !scalars.body(index).operands.empty();
         }
-      isShifted |=
-          fitsInRing(map) &&
-          llvm::is_contained(basesOnLongAxes(map, site), Opcode::Const);
+      isShifted |= fitsInRing(map) && reachOf(map, site) == Reach::OneLayer;
       isInBlocks |= llvm::any_of(indices, [&](InstrId index) {
         return scalars[index].op == Opcode::Var &&
                scalars.loopsOf(scalars[index].args[0]) != 0;
@@ -308,7 +322,7 @@ private:
     double size = std::max<double>(1, double(dag::sizeOf(map)));
     double cost = costs.at(map);
     if (readers.size() > maxSites || cost > maxInlinedCost ||
-        wideJoinAxis(map) ||
+        choosesAmongMany(map) || wideJoinAxis(map) ||
         llvm::any_of(readers, std::mem_fn(&Site::isInWideJoin)))
       return false;
     // Without this rule, each f in a chain of x += dt * f(x) would read all the

@@ -263,7 +263,7 @@ LogicalResult replaceWithMap(Op op, PatternRewriter &rewriter) {
 /// A running total in single precision would lose too many digits, and a very
 /// short sum gains more from being fused.
 LogicalResult lowerUnlessSerial(dag::CumsumOp op, PatternRewriter &rewriter) {
-  if (dag::sizeOf(op) > 0 && dag::shapeOf(op)[op.getAxis()] > scanBlock &&
+  if (dag::sizeOf(op) > 0 && dag::shapeOf(op)[op.getAxis()] > maxShortScan &&
       realType(dag::dtypeOf(op)) != DType::Float32)
     return failure();
   return replaceWithMap(op, rewriter);

@@ -99,7 +99,8 @@ def deposits(f):
     x = f.fresh([rows, *others])
     for _ in range(f.between(1, 3)):
         count = f.pick(1, rows, 50, 700)
-        indices = f.pick(f.indices([count], rows), f.fresh([count], "int64", limit=99) % rows)
+        positions = f.fresh([count], "int64", limit=99)
+        indices = f.pick(f.indices([count], rows), f.b.map(["%", "$0", rows], positions))
         values = x if count == rows and f.chance(0.5) else f.fresh([count, *others], limit=2)
         old, x = x, f.b.op("scatter", x, indices, values, combine=f.pick("add", "add", "replace"))
         x = f.tamed(f.pick(x, x, x - old, x * 2))

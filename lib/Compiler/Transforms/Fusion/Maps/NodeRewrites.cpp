@@ -90,7 +90,7 @@ std::optional<InstrId> multiplyOutPrecisely(MapBuilder &scalars, InstrId base,
 
 /// Computes the powers -1.5, -0.5, 1.5 and 2.5 of a float from its square root.
 /// That takes at most three roundings, and no step overflows or underflows
-/// before the last.
+/// unless the result does.
 std::optional<InstrId> powerFromRoot(MapBuilder &scalars, InstrId base,
                                      double exponent) {
   if (!llvm::is_contained({-1.5, -0.5, 1.5, 2.5}, exponent))

@@ -12,9 +12,16 @@ using namespace mlir;
 namespace dagplan::fusion {
 namespace {
 
+/// A longer block would need fewer maps, but more reads for each element.
+int64_t scanBlockOf(Value input, int64_t axis) {
+  int64_t extent = dag::shapeOf(input)[axis];
+  return extent <= maxShortScan ? extent : 4;
+}
+
 /// Adds the elements from the start of a block up to `position`, in order.
 InstrId sumWithinBlock(MapBuilder &scalars, Value input, int64_t axis,
                        DType dtype, InstrId position) {
+  int64_t scanBlock = scanBlockOf(input, axis);
   // Adding -0 changes nothing, not even the sign of a zero.
   auto minusZero = std::bit_cast<int64_t>(-0.0);
   InstrId nothing = scalars.make(Instr{Opcode::Const,
@@ -45,6 +52,7 @@ InstrId sumWithinBlock(MapBuilder &scalars, Value input, int64_t axis,
 InstrId cumulativeSum(OpBuilder &builder, Location location,
                       MapBuilder &scalars, Value input, int64_t axis,
                       DType dtype) {
+  int64_t scanBlock = scanBlockOf(input, axis);
   InstrId position = scalars.index(axis);
   InstrId own = sumWithinBlock(scalars, input, axis, dtype, position);
   // Nothing needs the total of the last block.

@@ -6,9 +6,9 @@
 
 namespace dagplan::fusion {
 
-/// A cumulative sum adds this many terms in order. A longer block would need
-/// fewer maps, but more reads for each element.
-constexpr int64_t scanBlock = 4;
+/// A cumulative sum of up to this many terms is one map that adds them in
+/// order.
+constexpr int64_t maxShortScan = 8;
 
 // Both functions return the element of the result at the indices of `scalars`,
 // and create the maps that it reads with `builder`. `input` must not be empty.
