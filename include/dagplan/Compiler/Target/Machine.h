@@ -24,6 +24,9 @@ struct Caches {
   /// The room for the planes that a stencil goes through. It reads them in
   /// order, so a fast third level can serve.
   int64_t planeBytes = level2Bytes;
+  /// A loop with up to this many loads is faster if it leaves their prefetching
+  /// to the hardware.
+  int64_t loadsPrefetchedAlone = 0;
 
   /// Returns how many doubles an array can have and still stay in the second
   /// level, beside the other operands of a kernel.

@@ -481,8 +481,14 @@ SmallVector<InstrId> NestValues::findStreams(int64_t innermostLoop) const {
   // With more streams, the lines would evict each other before their use.
   constexpr size_t maxStreams = 48;
   SmallMapVector<std::pair<int64_t, InstrId>, InstrId, 8> leaders;
+  int64_t loads = count_if(expr.instrs, [&](const Instr &instr) {
+    return instr.op == Opcode::At && isVarying(instr.args[0]) &&
+           !isDestination(instr);
+  });
+  bool fetchesLoads = loads > function.machine.caches.loadsPrefetchedAlone;
   for (auto [id, instr] : enumerate(expr.instrs)) {
     if (!isStream(instr) || scopes.levelOf(id) >= 0 ||
+        (!fetchesLoads && !isDestination(instr)) ||
         !(scopes.loopsOf(id) & axisBit(innermostLoop)))
       continue;
     SplitOffset offset(expr, instr);

@@ -86,8 +86,10 @@ std::unique_ptr<Target> createX86Target(const TargetSpec &spec) {
       vectorBytes == 64 && !machine.name.starts_with("znver");
   // These have a small second level of cache, and a third that delivers two
   // thirds as much in the same time.
-  if (machine.name == "znver2" || machine.name == "znver3")
+  if (machine.name == "znver2" || machine.name == "znver3") {
     machine.caches.planeBytes = 2 << 20;
+    machine.caches.loadsPrefetchedAlone = 2;
+  }
   return std::make_unique<X86Target>(machine, x86Family.architecture, features,
                                      spec.fastMath);
 }
