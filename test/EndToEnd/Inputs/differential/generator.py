@@ -15,13 +15,13 @@ from .fuzzer import Fuzzer
 from .large import contractions, sums_along_memory, thin_products, transposes, wavefronts
 from .structured import tensors
 from .values import harden
-from .volumes import finite_volumes, halos, lattices
+from .volumes import deposits, finite_volumes, halos, lattices
 
 # So small that the arrays of a test spread over the GPUs.
 PAGE_BYTES = 256
 # The stand-in interprets its kernels, so it gets only the families with smaller arrays.
 FOR_CPU = panels, tensors, wavefronts, contractions, thin_products, sums_along_memory, transposes
-FOR_CPU += finite_volumes, halos, lattices
+FOR_CPU += finite_volumes, halos, lattices, deposits
 PLUGINS = Path(shutil.which("dagplan-run")).parents[1] / "lib"
 MPIS = [name for name in ("openmpi", "mpich") if (PLUGINS / f"libdagplan-mpi-{name}.so").exists()]
 
