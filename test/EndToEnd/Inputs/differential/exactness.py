@@ -21,8 +21,12 @@ def finite_parts(value):
 def fraction_bits(value):
     if value.dtype.kind not in "fc":
         return 0
-    fractions = finite_parts(value) % 1
-    return next((k for k in range(41) if not (fractions * 2.0**k % 1).any()), 41)
+    parts = finite_parts(value)
+    scaled = (parts - np.floor(parts)) * 2.0**40
+    if (scaled != np.floor(scaled)).any():
+        return 41
+    bits = int(np.bitwise_or.reduce(scaled.astype("int64"), initial=1 << 40))
+    return 41 - (bits & -bits).bit_length()
 
 
 def may_round(node, args, value):

@@ -56,6 +56,11 @@ def changed(f, case, change, nodes):
 
 def harden(f, case):
     """Changes as many arrays as leave the results exact, which may be none."""
+    # Each attempt evaluates the whole case, which would take minutes for the largest.
+    sizes = {node["id"]: np.prod(node.get("shape", [])) for node in case.graph.nodes}
+    reads = sum(sizes[arg] for node in case.graph.nodes for arg in node.get("args", []))
+    if reads * case.settings.get("steps", 1) > 3e7:
+        return case
     given = case.inputs.keys() | case.graph.constants.keys()
     data = [x.node for x in f.data if x.node.get("key", x.node.get("name")) in given]
     # NaN and infinities are turned down more often, so they mostly get the first try.
