@@ -6,7 +6,6 @@ import time
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
@@ -16,6 +15,7 @@ from dagplan.arrays import as_constant, host_view
 from dagplan.communicators import Comm, duplicate, fail_on_all_ranks
 from dagplan.errors import ArgumentError, Error, check_options
 from dagplan.finite import use_kept_graph
+from dagplan.folders import temporary_folder
 from dagplan.function import Function
 from dagplan.gpu_arch import with_gpu_arch
 from dagplan.options import (
@@ -124,7 +124,7 @@ def plan(
             settings = planner_sizes(sizes or {}), planner_options(with_gpu_arch(options))
             arguments = run_arguments(options)
             if (keep := options.get("keep")) is None:
-                folder = Path(stack.enter_context(TemporaryDirectory(prefix="dagplan-")), "plan")
+                folder = stack.enter_context(temporary_folder()) / "plan"
             else:
                 folder = as_path(keep) / ("" if comm is None else f"rank{comm.Get_rank()}")
         peers = duplicate(comm)

@@ -10,11 +10,11 @@ from contextlib import suppress
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, get_args
 
 from dagplan.adapters import environment_options, install
 from dagplan.errors import Error, StallError, check_options
+from dagplan.folders import temporary_folder
 from dagplan.lazy.planner import Planner
 from dagplan.options import as_path, planner_options, run_arguments
 from dagplan.plan_options import PLAN_HELP, PlanOptions
@@ -114,9 +114,9 @@ def _check_planning_flags(flags: dict[str, Any]) -> None:
     # The script itself may choose the target that these flags need.
     if planning.keys() & {"gpu_arch", "cubins", "devices", "page_bytes"}:
         planning.setdefault("target", "cuda")
-    with TemporaryDirectory(prefix="dagplan-") as folder:
+    with temporary_folder() as folder:
         options = planner_options(planning | {"no_cache": True})
-        _planner.plan([], _EMPTY_GRAPH, {}, {}, options, 1, None, os.fsencode(Path(folder, "plan")))
+        _planner.plan([], _EMPTY_GRAPH, {}, {}, options, 1, None, os.fsencode(folder / "plan"))
 
 
 def _prepare(arguments: list[str]) -> list[str]:

@@ -1,6 +1,7 @@
 # RUN: python3 %s
 """Functions work across threads and forks, and let the process end while they run."""
 
+import atexit
 import faulthandler
 import os
 import threading
@@ -14,6 +15,9 @@ from samples import external, with_temporary
 
 faulthandler.dump_traceback_later(300, exit=True)
 warnings.simplefilter("ignore", DeprecationWarning)
+threading.excepthook = lambda failure: (os.write(2, f"{failure}\n".encode()), os._exit(1))
+# Exit handlers run in reverse, so the daemon threads below go on after all the others have run.
+atexit.register(time.sleep, 0.2)
 SIZE = 50_000
 x = np.arange(float(SIZE))
 

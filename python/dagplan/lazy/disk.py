@@ -8,13 +8,13 @@ import time
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from dagplan import _array, _core
 from dagplan.communicators import duplicate
 from dagplan.errors import Error
 from dagplan.export.graph import ExportedGraph
+from dagplan.folders import temporary_folder
 from dagplan.function import Function
 from dagplan.gpu_arch import with_gpu_arch
 from dagplan.options import planner_options, run_arguments
@@ -86,11 +86,12 @@ def _store(made: Path, entry: Path, report: dict[str, Any]) -> None:
         if entry.exists():
             return
         entry.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=entry.parent) as staged:
-            shutil.copytree(made, Path(staged, "entry", "plan"))
+        with temporary_folder(entry.parent) as temporary:
+            staged = temporary / "entry"
+            shutil.copytree(made, staged / "plan")
             text = json.dumps(report).encode()
-            Path(staged, "entry", "report").write_bytes(_checksum(text) + b"\n" + text)
-            Path(staged, "entry").rename(entry)
+            (staged / "report").write_bytes(_checksum(text) + b"\n" + text)
+            staged.rename(entry)
         _bytes_since_pruning += _bytes_in(made)
         if _is_due_for_pruning(stamp := entry.parent.with_name("plans-pruned")):
             _bytes_since_pruning = 0
@@ -134,8 +135,8 @@ def plan_once(graph: ExportedGraph, comm: Any, options: dict[str, Any]) -> Funct
         return plan(text, graph.constants, comm=comm, **options)
     if (function := _load(folder / key, comm, options)) is not None:
         return function
-    with TemporaryDirectory(prefix="dagplan-") as temporary:
-        made = Path(temporary, "plan")
+    with temporary_folder() as temporary:
+        made = temporary / "plan"
         kept: dict[str, Any] = options | {"keep": made}
         function = plan(text, graph.constants, comm=comm, **kept)
         _store(made if comm is None else made / f"rank{comm.rank}", folder / key, function.report)

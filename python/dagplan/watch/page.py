@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from html import escape
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from textwrap import shorten
 
+from dagplan.folders import temporary_folder
 from dagplan.watch.activity import Subject
 from dagplan.watch.table import percent, subjects_by_cost
 from dagplan.watch.totals import PARTS, CallTree, SourceFunction, Totals, by_function, call_tree
@@ -25,8 +25,8 @@ def plan_page(folder: Path, report: str, subject: Subject) -> str:
     from dagplan import _planner
 
     title = f"Plan of {subject}".encode(errors="replace")
-    with TemporaryDirectory(prefix="dagplan-") as temporary:
-        page = Path(temporary, "page.html")
+    with temporary_folder() as temporary:
+        page = temporary / "page.html"
         _planner.explain(os.fsencode(folder), report or None, title, os.fsencode(page))
         return page.read_text(encoding="utf-8", errors="replace")
 
