@@ -16,7 +16,7 @@ import numpy as np
 from choices import CPUS, DTYPES
 from differential import steps
 from differential.fuzzer import COLUMNS, LONG, ROWS, Fuzzer
-from harness import FOLDER, compare, seeds
+from harness import FOLDER, compare, seeds, whole
 
 libc = ctypes.CDLL(None)
 runtime = ctypes.CDLL(Path(dagplan.__file__).parent / "lib" / "libdagplan-runtime.so")
@@ -78,6 +78,17 @@ for seed in seeds(6):
         builder.output(x[::stride] + 1)
     builder.save(FOLDER)
     function = dagplan.plan(FOLDER / "graph", keep=FOLDER / "plan", cpu=CPUS[seed % len(CPUS)])
+    expected = graphs.run(builder.graph, builder.inputs)
+    for at_end in False, True:
+        compare(builder.graph, run(function, builder.inputs, at_end), expected)
+
+# A result that ends at a page's end is not aligned for the stores that bypass the caches.
+if "x86-64-v3" in CPUS:
+    builder = graphs.Builder()
+    for dtype in "float32", "float64":
+        builder.output(builder.input(whole((2**22 + 3,), dtype)) * 2)
+    builder.save(FOLDER)
+    function = dagplan.plan(FOLDER / "graph", keep=FOLDER / "plan", cpu="znver3")
     expected = graphs.run(builder.graph, builder.inputs)
     for at_end in False, True:
         compare(builder.graph, run(function, builder.inputs, at_end), expected)

@@ -5,13 +5,14 @@ import re
 import subprocess
 
 import problems
-from harness import FOLDER, plan
+from graphs import Builder
+from harness import FOLDER, plan, whole
 
 wave = problems.make("wave:2:3")
 
 
-def disassembly(cpu):
-    plan(wave, "--cpu", cpu)
+def disassembly(cpu, builder=wave):
+    plan(builder, "--cpu", cpu)
     command = ["llvm-objdump", "--disassemble", *(FOLDER / "plan").glob("*.so")]
     return subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
@@ -21,3 +22,13 @@ assert "mulpd" in baseline and not re.search("vfmadd|%[yz]mm", baseline)
 assert re.search(r"vfmadd\d+pd\s.*%ymm", avx2) and "%zmm" not in avx2
 assert re.search(r"vfmadd\d+pd\s.*%zmm", avx512)
 assert re.search(r"fmla\s+v\d+\.2d", disassembly("neoverse-v2"))
+
+# Stores bypass the caches only in a sweep that exceeds them, and only where that is known to pay.
+for size, cpu, bypasses in (
+    (2**21, "znver3", True),
+    (2**20, "znver3", False),
+    (2**21, "znver5", False),
+):
+    builder = Builder()
+    builder.output(builder.input(whole((size,))) * 2)
+    assert ("movnt" in disassembly(cpu, builder)) == bypasses

@@ -28,6 +28,9 @@ inline void flushCacheLine(const void *address) {
 }
 inline void awaitCacheFlushes() { __builtin_ia32_mfence(); }
 
+/// Orders the stores that have bypassed the caches before all later stores.
+inline void fenceBypassingStores() { __builtin_ia32_sfence(); }
+
 #elif defined(__aarch64__)
 
 constexpr const char *hostArchitecture = "aarch64";
@@ -45,6 +48,9 @@ inline void flushCacheLine(const void *address) {
   asm volatile("dc civac, %0" : : "r"(address) : "memory");
 }
 inline void awaitCacheFlushes() { asm volatile("dsb sy" : : : "memory"); }
+
+/// The release of an atomic orders those stores too.
+inline void fenceBypassingStores() {}
 
 #else
 #error "dagplan runs only on x86-64 and AArch64"

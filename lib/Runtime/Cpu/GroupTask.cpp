@@ -186,6 +186,7 @@ private:
           context.messages.progress();
         }
       }
+      fenceBypassingStores();
     };
     context.workers.pool().run(last - first, threads, body);
     if (polls)

@@ -213,6 +213,7 @@ Signature signatureOfKernel(LaunchOp launch) {
   if (auto loops = dyn_cast<LoopKernelAttr>(kernel)) {
     std::string spaces = loops.getBuffers().str();
     llvm::replace(spaces, 's', 'g');
+    llvm::replace(spaces, 'b', 'g');
     return {spaces, loops.getWrites(), loops.getParameters()};
   }
   if (auto transpose = dyn_cast<TransposeKernelAttr>(kernel))

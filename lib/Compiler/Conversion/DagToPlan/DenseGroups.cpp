@@ -98,6 +98,8 @@ public:
     LoopKernelBuilder kernel;
     if (!tiling.across)
       kernel.streamFrom(4 * machine.caches.level2Bytes);
+    if (tiling.isFlat)
+      bypassCaches(kernel, stage, body);
     if (llvm::all_of(stage.maps,
                      [](dag::MapOp map) { return Reads(map).isShapeless; })) {
       DenseTiling elements = tiling.byElements();
@@ -119,6 +121,27 @@ public:
   }
 
 private:
+  /// Only a flat sweep does this, because it alone writes whole cache lines. A
+  /// result that a later stage of the group reads must stay in the cache.
+  void bypassCaches(LoopKernelBuilder &kernel, const Stage &stage,
+                    const MapBody &body) {
+    // The processor collects each stream's line in one of a few buffers.
+    constexpr size_t maxStreams = 6;
+    if (stage.results.size() > maxStreams)
+      return;
+    int64_t bytesLeft = machine.caches.bypassBytes;
+    for (Value array : llvm::concat<const Value>(body.operands, stage.results))
+      if (!tiles.contains(array) && bytesLeft > 0)
+        bytesLeft -= dag::sizeOf(array) * itemSize(dag::dtypeOf(array));
+    auto readsLater = [&](Operation *user) {
+      return dag::groupOf(user) == source &&
+             !llvm::is_contained(stage.maps, dyn_cast<dag::MapOp>(user));
+    };
+    for (Value result : stage.results)
+      if (bytesLeft <= 0 && llvm::none_of(result.getUsers(), readsLater))
+        kernel.bypassCachesFor(buffers.dense(result));
+  }
+
   void addNest(LoopKernelBuilder &kernel, const Stage &stage,
                const DenseTiling &lines, const Span &span,
                bool usesIndices = true) {

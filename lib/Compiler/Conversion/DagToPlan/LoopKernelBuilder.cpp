@@ -108,6 +108,8 @@ plan::LaunchOp LoopKernelBuilder::createLaunch(OpBuilder &builder,
   for (Value buffer : llvm::concat<Value>(readList, writeList))
     if (buffer.getDefiningOp<plan::TileOp>())
       spaces += 't';
+    else if (bypassing.contains(buffer))
+      spaces += 'b';
     else
       spaces += plan::bytesOf(buffer) >= minStreamedBytes ? 's' : 'g';
   auto kernel = plan::LoopKernelAttr::get(

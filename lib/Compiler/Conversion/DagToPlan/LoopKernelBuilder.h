@@ -36,6 +36,8 @@ public:
   /// Makes the kernel prefetch ahead of its accesses to buffers of at least
   /// this size.
   void streamFrom(int64_t bytes) { minStreamedBytes = bytes; }
+  /// Lets the kernel's stores to `buffer` bypass the caches.
+  void bypassCachesFor(mlir::Value buffer) { bypassing.insert(buffer); }
 
   /// With a `queue` the kernel prefetches. Its last two parameters are then its
   /// range of the queue, which the caller must set.
@@ -52,6 +54,7 @@ private:
   llvm::SmallVector<Nest, 2> closed;
   Nest current;
   int64_t minStreamedBytes = INT64_MAX;
+  llvm::SmallDenseSet<mlir::Value> bypassing;
 };
 
 } // namespace dagplan::conversion

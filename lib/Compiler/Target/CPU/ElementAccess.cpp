@@ -69,8 +69,9 @@ void storeColumns(IRBuilder<> &builder, ArrayRef<Value *> rows,
 
 ElementAccess::ElementAccess(KernelFunction &kernel,
                              const Operations &operations, DType dtype)
-    : builder(kernel.builder), dtype(dtype), part(operations.storedType(dtype)),
-      alignment(itemSize(realType(dtype))) {}
+    : kernel(kernel), builder(kernel.builder), dtype(dtype),
+      part(operations.storedType(dtype)), alignment(itemSize(realType(dtype))) {
+}
 
 Value *ElementAccess::address(Value *base, Value *offset) {
   return builder.CreateGEP(isComplex(dtype) ? ArrayType::get(part, 2) : part,
@@ -110,6 +111,25 @@ void ElementAccess::store(Value *address, Number value) {
     builder.CreateAlignedStore(
         value.imag, builder.CreateConstGEP1_64(part, address, 1), alignment);
   builder.CreateAlignedStore(stored, address, alignment);
+}
+
+void ElementAccess::storePastCaches(Value *address, Number vector) {
+  int64_t bytes = kernel.machine.vectorBytes;
+  Value *excess = builder.CreateAnd(
+      builder.CreatePtrToInt(address, builder.getInt64Ty()), bytes - 1);
+  kernel.branch(
+      builder.CreateIsNull(excess),
+      [&] {
+        Metadata *yes = ConstantAsMetadata::get(builder.getInt32(1));
+        builder.CreateAlignedStore(vector.real, address, Align(bytes))
+            ->setMetadata(LLVMContext::MD_nontemporal,
+                          MDNode::get(builder.getContext(), yes));
+        return KernelFunction::Values();
+      },
+      [&] {
+        store(address, vector);
+        return KernelFunction::Values();
+      });
 }
 
 Number ElementAccess::loadStrided(Value *first, unsigned lanes,

@@ -34,6 +34,10 @@ public:
   /// Loads consecutive elements. With one lane, the result is a scalar.
   Number load(llvm::Value *address, unsigned lanes);
   void store(llvm::Value *address, Number value);
+  /// Stores real vectors without reading their lines into the cache, if their
+  /// address has the alignment that this needs. Other threads may not see them
+  /// before the fence that the runtime puts after a thread's tiles.
+  void storePastCaches(llvm::Value *address, Number vector);
 
   /// Up to this stride, whole vectors and shuffles beat one access for each
   /// lane.
@@ -50,6 +54,7 @@ public:
 private:
   llvm::Value *toRegister(llvm::Value *stored);
 
+  KernelFunction &kernel;
   llvm::IRBuilder<> &builder;
   DType dtype;
   /// The type in memory of a real number, or of one part of a complex number.

@@ -551,6 +551,10 @@ void NestValues::store(ArrayRef<InstrId> stores) {
     memory.storeInterleaved(address, numbers);
   else if (isLinear(offset) && strides[offset] != 1)
     memory.storeStrided(address, numbers[0], strides[offset]);
+  else if (kernel.getBuffers()[destination.imm] == 'b' && isLinear(offset) &&
+           isFloat(destination.type) &&
+           lanes * itemSize(destination.type) >= function.machine.vectorBytes)
+    memory.storePastCaches(address, numbers[0]);
   else
     memory.store(address, numbers[0]);
 }

@@ -134,12 +134,14 @@ def BlockProducts : RankPass<"dagplan-block-products"> {
 }
 
 def ShrinkConstants : RankPass<"dagplan-shrink-constants"> {
-  let summary = "Store a constant that repeats along an axis once";
+  let summary = "Store the repeated parts of a constant once";
   let description = [{
     Applies to a large constant of floats that only maps read, such as a
     coefficient that was computed from `meshgrid`. The repeats must be equal in
     every bit. A constant with a short last axis is shrunk only if all its
-    elements are equal.
+    elements are equal. A grid of 4 MiB or more that repeats along no axis keeps
+    only its distinct lines and a table of their numbers, if at most a quarter of
+    its lines are distinct and no reduction reads it.
   }];
 }
 

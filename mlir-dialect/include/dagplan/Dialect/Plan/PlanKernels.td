@@ -20,9 +20,10 @@ def Plan_LoopKernelAttr : Plan_Attr<"LoopKernel", "loop_kernel"> {
   let description = [{
     `buffers` has one letter for each buffer, reads first: `t` for one in the tile
     scratch, `s` for a large one whose lines are prefetched ahead of the innermost
-    loop, and `g` for any other. If the kernel `prefetches`, its last read is a
-    queue of addresses. Its last two parameters then give the start and length of
-    the part of the queue that it fetches into the cache while it runs.
+    loop, `b` for one whose stores may bypass the caches, and `g` for any other.
+    If the kernel `prefetches`, its last read is a queue of addresses. Its last two
+    parameters then give the start and length of the part of the queue that it
+    fetches into the cache while it runs.
   }];
   let parameters = (ins StringRefParameter<>:$buffers, "int64_t":$writes,
       "int64_t":$parameters, "bool":$prefetches,
