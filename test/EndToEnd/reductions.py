@@ -4,7 +4,7 @@
 import numpy as np
 from choices import DTYPES
 from graphs import Builder
-from harness import check, execute, plan
+from harness import check, execute, plan, whole
 
 rng = np.random.default_rng(0)
 
@@ -37,3 +37,11 @@ tenths = builder.constant(np.full((1, length), 0.1, "float32"))
 builder.output(builder.map(reduction("sum", length), tenths, shape=[1]), "total")
 plan(builder)
 np.testing.assert_allclose(execute()["total"], length / 10, rtol=1e-6)
+
+# A reduction of a grid's planes goes through blocks of layers, of which the last is shorter.
+builder = Builder()
+grid = builder.input(whole((71, 130, 33)))
+for kind in "sum", "max":
+    planes = ["reduce", kind, [["r", 0, 71], ["s", 0, 33]], ["at", 0, "r", "i0", "s"]]
+    builder.output(builder.map(planes, grid, shape=[130]))
+assert check(builder)["arena_bytes"] > 0

@@ -70,9 +70,10 @@ def check_long_search(*options):
         for op in "argmin", "argmax":
             builder.output(builder.op(op, array, axis=0))
     # The last block of each row overlaps the one before it.
-    rows = np.zeros((3, 33_000), "int16")
-    rows[0, -1], rows[1, [32_500, 32_900]] = 1, 1
-    builder.output(builder.op("argmax", builder.input(rows), axis=1))
+    for length in 33_000, 4_100:
+        rows = np.zeros((3, length), "int16")
+        rows[0, -1], rows[1, [-100, -2]] = 1, 1
+        builder.output(builder.op("argmax", builder.input(rows), axis=1))
     check(builder, *options)
 
 

@@ -32,25 +32,42 @@ bool sumsDownColumns(dag::MapOp map) {
          });
 }
 
+/// Whether the results run along a middle axis of a large operand, as the means
+/// of a grid's planes do. Each result then takes a short piece of every layer.
+bool sumsAroundResults(dag::MapOp map, const codegen::Caches &caches) {
+  dag::LoopSet outer = dag::levelBit(0);
+  return llvm::any_of(Reads(map).all, [&](const Read &read) {
+    return read.axes.size() > 2 && read.axes.front().loops == outer &&
+           read.axes.back().loops > outer &&
+           (read.loops() & (outer - 1)) != 0 &&
+           dag::sizeOf(read.array) > 16 * caches.residentElements();
+  });
+}
+
 /// Returns as many blocks as are each worth a CPU thread's task, unless the map
 /// has enough results to share out as it is.
-int64_t blocksForCpu(dag::MapOp map, int64_t extent, double costPerBlock) {
-  constexpr int64_t maxResults = 64;
+int64_t blocksForCpu(dag::MapOp map, int64_t extent,
+                     const codegen::Machine &machine) {
+  constexpr int64_t maxResults = 64, maxPartials = 1 << 22;
   constexpr double maxBlocks = 1024;
-  if (dag::sizeOf(map) > maxResults) {
+  if (dag::sizeOf(map) > maxResults && sumsAroundResults(map, machine.caches)) {
+    // The hardware can prefetch along each of a few layers.
+    constexpr int64_t layersPerBlock = 4;
+    extent = std::min(extent / layersPerBlock, maxPartials / dag::sizeOf(map));
+  } else if (dag::sizeOf(map) > maxResults) {
     // A sum down the columns goes over its rows once for every few vectors of
     // results. In blocks of rows that stay in the cache, it reads memory in
     // order. Each long row is a stream of its own, of which the hardware
     // follows only a few.
-    constexpr int64_t maxColumns = 16384, longRow = 512, maxPartials = 1 << 22;
+    constexpr int64_t maxColumns = 16384, longRow = 512;
     int64_t minRows = dag::sizeOf(map) >= longRow ? 16 : 64;
     if (dag::sizeOf(map) > maxColumns || !sumsDownColumns(map))
       return 1;
     extent = std::min(extent / minRows, maxPartials / dag::sizeOf(map));
   }
   double cost = scalar::Scopes(exprOf(map)).cost() * double(dag::sizeOf(map));
-  return std::min(
-      extent, static_cast<int64_t>(std::min(cost / costPerBlock, maxBlocks)));
+  return std::min(extent, static_cast<int64_t>(std::min(
+                              cost / machine.costs.minTask, maxBlocks)));
 }
 
 /// Returns as many blocks as fill a GPU, while each still gives all threads of
@@ -72,7 +89,7 @@ LogicalResult splitReduction(dag::MapOp map, PatternRewriter &rewriter,
   int64_t extent = scalar::constantExtent(expr, root.args[0]).value_or(0);
   int64_t blocks = machine.gpu
                        ? blocksForGpu(map, extent, machine.gpu->enoughThreads)
-                       : blocksForCpu(map, extent, machine.costs.minTask);
+                       : blocksForCpu(map, extent, machine);
   if (blocks < 4)
     return failure();
   int64_t block = llvm::divideCeilSigned(extent, blocks);

@@ -84,9 +84,10 @@ InstrId cumulativeSum(OpBuilder &builder, Location location,
 InstrId positionOfExtremum(OpBuilder &builder, Location location,
                            MapBuilder &scalars, Value input, int64_t axis,
                            Opcode extremum) {
-  constexpr int64_t blockLength = 1024, minBlocks = 32;
+  constexpr int64_t shortBlock = 128, longBlock = 1024, minBlocks = 32;
   Shape shape(dag::shapeOf(input));
   int64_t extent = shape[axis];
+  int64_t blockLength = extent < minBlocks * longBlock ? shortBlock : longBlock;
   DType dtype = dag::dtypeOf(input);
   Opcode op = rules::chooseLoop(extremum, dtype).op;
   // The last block overlaps the one before it.
