@@ -27,6 +27,8 @@ struct Caches {
   /// A loop with up to this many loads is faster if it leaves their prefetching
   /// to the hardware.
   int64_t loadsPrefetchedAlone = 0;
+  /// The farthest that a loop prefetches ahead of itself in one array.
+  int64_t prefetchBytes = 4096;
   /// A plain sweep over at least this many bytes is faster if its stores bypass
   /// the caches, which could not keep the results for their readers anyway.
   int64_t bypassBytes = INT64_MAX;

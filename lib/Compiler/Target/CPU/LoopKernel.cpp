@@ -429,14 +429,14 @@ private:
   /// The hardware's prefetcher keeps too few lines in flight for one core to
   /// use the memory's bandwidth. The streams share a fixed amount of cache.
   void prefetchStreams() {
-    constexpr int64_t minDistance = 1024, maxDistance = 4096;
+    constexpr int64_t minDistance = 1024;
+    const Caches &caches = function.machine.caches;
     SmallVector<InstrId> streams = values.findStreams(loops - 1);
     for (InstrId access : streams) {
       require(expr[access].args[0]);
-      values.prefetchAhead(expr[access],
-                           std::clamp(function.machine.caches.level1Bytes / 4 /
-                                          std::ssize(streams),
-                                      minDistance, maxDistance));
+      values.prefetchAhead(
+          expr[access], std::clamp(caches.level1Bytes / 4 / std::ssize(streams),
+                                   minDistance, caches.prefetchBytes));
     }
   }
 

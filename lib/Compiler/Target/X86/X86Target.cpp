@@ -89,6 +89,7 @@ std::unique_ptr<Target> createX86Target(const TargetSpec &spec) {
   if (machine.name == "znver2" || machine.name == "znver3") {
     machine.caches.planeBytes = 2 << 20;
     machine.caches.loadsPrefetchedAlone = 2;
+    machine.caches.prefetchBytes = 1024;
     machine.caches.bypassBytes = 32 << 20;
   }
   return std::make_unique<X86Target>(machine, x86Family.architecture, features,
