@@ -131,6 +131,9 @@ SmallVector<Span, 2> spansOf(const Stage &stage, const MapBody &body,
   if (lanes == 1 || tiling.joinsAxes)
     return {Span{{0, tiling.length}, body, lanes}};
   auto spans = splitLine(stage, tiling.axis, body, lanes, tiling.segments);
+  if (tiling.segments.count == 1 && tiling.components == 1)
+    vectorizeEnds(stage, tiling.axis,
+                  machine.vectorBytes / widestItem(body.expr), spans);
   for (Span &span : spans)
     span.mixesComponents =
         span.lanes > 1 && tiling.components > 1 &&

@@ -68,7 +68,7 @@ private:
     groups.push_back(group);
     stages = std::move(all);
     time = joint;
-    pays |= gain > 0 && both->largestBytes >= machine.caches.level2Bytes;
+    pays |= gain > 0 && both->bytes >= 2 * double(machine.caches.level2Bytes);
     return true;
   }
 

@@ -121,6 +121,33 @@ Span findMainSpan(const Stage &stage, int64_t axis, const Span &whole,
 
 } // namespace
 
+void vectorizeEnds(const Stage &stage, int64_t axis, int64_t lanes,
+                   llvm::SmallVector<Span, 2> &spans) {
+  constexpr int64_t maxVectorsPerPosition = 32;
+  int64_t length = stage.shape()[axis];
+  Interval inner = spans[0].positions;
+  std::array ends{inner.lo, length - inner.hi};
+  // An end that only fills or copies is cheaper than a vector of the stencil.
+  auto isCostlyScalar = [&](const Span &end) {
+    return end.lanes == 1 &&
+           2 * end.body.expr.instrs.size() > spans[0].body.expr.instrs.size();
+  };
+  // In a long line, the gain does not repay compiling the body once more.
+  if (spans[0].lanes < lanes || std::max(ends[0], ends[1]) > lanes ||
+      length > maxVectorsPerPosition * lanes * (ends[0] + ends[1]) ||
+      llvm::none_of(spans, isCostlyScalar))
+    return;
+  spans.truncate(1);
+  for (int side : {0, 1})
+    if (int64_t lo = side * (length - lanes); ends[side] > 0) {
+      spans.push_back(simplifiedFor(stage, axis, {lo, lo + lanes}));
+      spans.back().lanes = lanes;
+    }
+  Interval rest{ends[0] > 0 ? lanes : 0, length - (ends[1] > 0 ? lanes : 0)};
+  if (rest.size() >= spans[0].lanes)
+    spans[0].positions = rest;
+}
+
 llvm::SmallVector<Span, 2> splitLine(const Stage &stage, int64_t axis,
                                      const MapBody &body, int64_t lanes,
                                      Segments segments) {

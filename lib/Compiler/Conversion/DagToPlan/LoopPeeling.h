@@ -54,4 +54,10 @@ llvm::SmallVector<Span, 2> splitLine(const Stage &stage, int64_t axis,
                                      const fusion::MapBody &body, int64_t lanes,
                                      Segments segments);
 
+/// Gives each end of a short line one vector of `lanes` lanes, in place of the
+/// scalar spans that `splitLine` has made for it. The line must be a single
+/// segment. If it is very short, the new spans overlap the first one.
+void vectorizeEnds(const Stage &stage, int64_t axis, int64_t lanes,
+                   llvm::SmallVector<Span, 2> &spans);
+
 } // namespace dagplan::conversion

@@ -177,13 +177,12 @@ private:
   /// Returns false if the planes are too small or too few to be worth it.
   bool cutIntoTiles() {
     // A tile of this many elements repays the calls of its kernels.
-    constexpr int64_t minTileElements = 2048;
+    constexpr int64_t minTileElements = 1024;
     int64_t plane = 0;
     for (auto [array, planes] : inUse) {
       plane = std::max(plane, dag::sizeOf(array) /
                                   extentOf(Planes, dag::shapeOf(array)));
-      wavefront.largestBytes =
-          std::max(wavefront.largestBytes, totalBytes(array));
+      wavefront.bytes += double(totalBytes(array));
       wavefront.revisitsPlanes |= planes.hi > planes.lo;
     }
     // Stages without lines in their planes run scalar, which pays only beside

@@ -78,8 +78,8 @@ struct Wavefront {
   /// These estimate the time for moving arrays to and from memory, and for the
   /// arithmetic that separate groups would not do.
   double traffic = 0, extraWork = 0;
-  /// The bytes of the largest array that it goes through plane by plane.
-  int64_t largestBytes = 0;
+  /// The bytes of all the arrays that it goes through plane by plane.
+  double bytes = 0;
   /// Whether it reads some array at several planes.
   bool revisitsPlanes = false;
 

@@ -298,7 +298,7 @@ std::optional<Number> NestValues::loadWithNeighbours(const Instr &read) {
 }
 
 /// Returns the remainder in `offset`, if that alone keeps the lanes from being
-/// consecutive, and its period is several vectors long.
+/// consecutive, and its period holds a vector.
 std::optional<InstrId> NestValues::findWrap(InstrId offset) const {
   while (
       expr[offset].op == Opcode::Add &&
@@ -307,9 +307,34 @@ std::optional<InstrId> NestValues::findWrap(InstrId offset) const {
   const Instr &instr = expr[offset];
   if (instr.op == Opcode::Mod && strides[instr.args[0]] == 1 &&
       expr[instr.args[1]].op == Opcode::Const &&
-      expr[instr.args[1]].imm >= 4 * lanes)
+      expr[instr.args[1]].imm >= lanes)
     return offset;
   return std::nullopt;
+}
+
+/// If the place of the wrap within the vector is known, the lanes come from the
+/// last and the first vector of the period.
+std::optional<Number> NestValues::loadAcrossWrap(const Instr &read,
+                                                 InstrId wrap) {
+  auto *dividend = dyn_cast<ConstantInt>(valueOf(expr[wrap].args[0]).real);
+  if (!dividend || dividend->getSExtValue() > INT64_MAX - lanes)
+    return std::nullopt;
+  int64_t period = expr[expr[wrap].args[1]].imm;
+  int64_t position = mod(dividend->getSExtValue(), period);
+  ElementAccess memory(function, operations, read.type);
+  Value *first = memory.address(pointer(read.imm), laneOf(read.args[0], 0));
+  auto loadAt = [&](int64_t place) {
+    return memory.load(
+        memory.address(first, builder.getInt64(place - position)), lanes);
+  };
+  if (position <= period - lanes)
+    return loadAt(position);
+  Number tail = loadAt(period - lanes), head = loadAt(0);
+  auto mask = createSequentialMask(position - (period - lanes), lanes, 0);
+  return Number{builder.CreateShuffleVector(tail.real, head.real, mask),
+                tail.imag
+                    ? builder.CreateShuffleVector(tail.imag, head.imag, mask)
+                    : nullptr};
 }
 
 Number NestValues::load(const Instr &read) {
@@ -329,7 +354,11 @@ Number NestValues::load(const Instr &read) {
     return memory.gather(pointer(read.imm), offsets);
   };
   std::optional<InstrId> wrap = findWrap(offset);
-  if (!wrap)
+  if (std::optional<Number> known =
+          wrap ? loadAcrossWrap(read, *wrap) : std::nullopt)
+    return *known;
+  // In a short period, too many vectors would take the slow branch.
+  if (!wrap || expr[expr[*wrap].args[1]].imm < 4 * lanes)
     return gather();
   Value *first = memory.address(pointer(read.imm), laneOf(offset, 0));
   // The dividend could also wrap around, by overflowing.

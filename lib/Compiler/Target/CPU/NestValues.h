@@ -115,6 +115,7 @@ private:
   std::optional<Number> loadWithNeighbours(const Instr &read);
   void prefetch(llvm::Value *address, int64_t distance);
   std::optional<InstrId> findWrap(InstrId offset) const;
+  std::optional<Number> loadAcrossWrap(const Instr &read, InstrId wrap);
   Number load(const Instr &read);
   bool sharesDivisor(InstrId id);
   Number divideByReciprocal(const Instr &division);

@@ -401,11 +401,10 @@ private:
     return dag::sizeOf(array) >= machine.caches.residentElements();
   }
 
-  /// Whether a wavefront is likely to keep the array out of main memory. None
-  /// is formed under a tight budget, which is what raises `storeCost`.
+  /// Whether the array is large, and yet costs only as much as one in a ring.
   bool fitsInRing(Value array) const {
-    return !machine.gpu && storeCost == 1 && isLarge(array) &&
-           hasPlanes(dag::shapeOf(array));
+    return isLarge(array) &&
+           isCheapToStore(dag::shapeOf(array), machine, storeCost);
   }
 
   Block &block;

@@ -66,3 +66,23 @@ dag.rank 0 of 1 {
       r = select.f64(k, x, p) -> r> : (tensor<100x1xi1>, !m) -> !m
   dag.outputs ["y"] %0 : !m
 }
+
+// -----
+
+!grid = tensor<100x64xf64>
+
+// Each end of a short periodic line is one vector, so no nest is scalar.
+// CHECK: #plan.loop_kernel<"gg"
+// CHECK-SAME: lanes = 8
+// CHECK-SAME: lanes = 4
+// CHECK-SAME: lanes = 4
+// CHECK-NOT: lanes = 1
+// CHECK: plan.outputs
+dag.rank 0 of 1 {
+  %x = dag.input "x" : !grid
+  %0 = dag.map(%x) <i = index.i64[0], j = index.i64[1], n = const.i64[64], l = const.i64[2],
+      r = const.i64[62], jl = add.i64(j, l), jr = add.i64(j, r), wl = mod.i64(jl, n),
+      wr = mod.i64(jr, n), a = at.f64[0](i, wl), b = at.f64[0](i, wr), s = add.f64(a, b) -> s>
+      : (!grid) -> !grid
+  dag.outputs ["y"] %0 : !grid
+}

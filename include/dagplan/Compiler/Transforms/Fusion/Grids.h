@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include "dagplan/Compiler/Target/Machine.h"
 #include "dagplan/Dialect/Dag/Expr.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -19,6 +20,16 @@ inline bool hasPlanes(llvm::ArrayRef<int64_t> shape) {
       shape.drop_while([](int64_t extent) { return extent < minCutExtent; });
   return !shape.empty() &&
          llvm::product_of(shape.drop_front()) >= minPlaneElements;
+}
+
+/// Whether a CPU is likely to keep a stored array of this shape out of main
+/// memory, either whole or in a wavefront's ring. A tight budget, which is what
+/// raises `storeCost`, rules out wavefronts and makes every array dear.
+inline bool isCheapToStore(llvm::ArrayRef<int64_t> shape,
+                           const codegen::Machine &machine, double storeCost) {
+  return !machine.gpu && storeCost == 1 &&
+         (hasPlanes(shape) ||
+          llvm::product_of(shape) <= 8 * machine.caches.residentElements());
 }
 
 /// Returns what is left of an index without the constants that shift it, clamp

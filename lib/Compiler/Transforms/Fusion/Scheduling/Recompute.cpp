@@ -49,8 +49,8 @@ private:
 
   bool staysInRing(const Node &node) const {
     return node.group >= firstOfWavefront && !node.rowAxis &&
-           !schedule.machine.gpu && storeCost == 1 &&
-           hasPlanes(dag::shapeOf(node.map()));
+           isCheapToStore(dag::shapeOf(node.map()), schedule.machine,
+                          storeCost);
   }
   double timeToWrite(const Node &node) const {
     return staysInRing(node) ? costs.ringStore : costs.write * storeCost;
