@@ -76,7 +76,7 @@ void addPhase(OpPassManager &passes, Phase phase, const PlanOptions &options,
     addToRanks(fusion::createLowerEinsums());
     addToRanks(fusion::createLowerToMaps({fastMath, !machine.gpu}));
     addToRanks(fusion::createSimplify({fastMath, machine.hasFma}));
-    addToRanks(fusion::createFoldMatrices());
+    addToRanks(fusion::createFoldMatrices({fastMath, !machine.gpu}));
     return;
   case Phase::Gathers:
     addToRanks(fusion::createComposeGathers());

@@ -3,6 +3,7 @@
 
 #include "Maps/MatrixProduct.h"
 #include "Maps/Products.h"
+#include "Maps/SumFactorization.h"
 #include "dagplan/Compiler/Scalar/Scopes.h"
 #include "dagplan/Compiler/Transforms/Fusion/Constants.h"
 #include "dagplan/Compiler/Transforms/Fusion/Passes.h"
@@ -164,7 +165,7 @@ std::optional<Terms> termsOf(dag::MapOp map, int64_t axis) {
 /// only if every reader wants it changed in the same way.
 class MatrixFolder {
 public:
-  void run(Block &block) {
+  Magnitudes run(Block &block) && {
     for (auto map : block.getOps<dag::MapOp>())
       if (std::optional<Application> application = matchApplication(map))
         trace(applications.emplace_back(*application));
@@ -188,6 +189,7 @@ public:
       if (isFree(application.array))
         replaceNode(application.map, application.array);
     eraseDeadNodes(block);
+    return std::move(magnitudes);
   }
 
 private:
@@ -293,10 +295,12 @@ private:
     Value &folded = products[{inner, axis, transform.matrix, transform.summed}];
     if (!folded) {
       auto builder = OpBuilder::atBlockBegin(map->getBlock());
-      folded = createConstant(
-          builder, inner.getLoc(), dag::dtypeOf(inner), dag::shapeOf(inner),
+      MatrixProduct both =
           multiplyWithoutNoise(*constantArray(transform.matrix),
-                               transform.summed, *constantArray(inner), axis));
+                               transform.summed, *constantArray(inner), axis);
+      folded = createConstant(builder, inner.getLoc(), dag::dtypeOf(inner),
+                              dag::shapeOf(inner), both.bytes);
+      magnitudes[folded] = std::move(both.magnitudes);
     }
     Expr expr = exprOf(map);
     expr.instrs[product->matrix.id].imm = map->getNumOperands();
@@ -316,11 +320,17 @@ private:
   SmallVector<Value> blocked;
   DenseMap<std::tuple<Value, int64_t, Value, int64_t>, Value> products;
   DenseMap<Value, std::pair<double, double>> sizes;
+  Magnitudes magnitudes;
 };
 
 struct FoldMatricesPass : impl::FoldMatricesBase<FoldMatricesPass> {
+  using Base::Base;
+
   void runOnOperation() override {
-    MatrixFolder().run(*getOperation().getBody());
+    Block &block = *getOperation().getBody();
+    Magnitudes magnitudes = MatrixFolder().run(block);
+    if (factorize)
+      factorizeSums(block, magnitudes, fastMath);
   }
 };
 

@@ -1,5 +1,6 @@
 """Families whose arrays have a structure that the planner makes use of."""
 
+import functools
 import math
 
 import numpy as np
@@ -168,3 +169,25 @@ def tensors(f):
     left, right, rows = ("".join(f.random.sample(t, len(t))) for t in ("abij", "cdij", "abc"))
     a, b = (f.fresh([extents[k] for k in term], constant=0, limit=2) for term in (left, right))
     f.b.output(f.b.einsum(f"{left},{right}->{rows}d", a, b))
+
+
+def kronecker_products(f):
+    """Constant matrices that are Kronecker products, apart from a flaw in some."""
+    f.dtypes = ["float64"]
+    count = f.pick(2, 3)
+    shape = [f.between(3, 4) if count == 3 else f.between(5, 9) for _ in "ij"]
+    # With entries of 0 and 1 in magnitude, the planner finds the factors without rounding.
+    factors = f.numbers.choice(
+        [-1.0, 0.0, 1.0], (f.between(1, 3), count, *shape), p=[0.47, 0.06, 0.47]
+    )
+    matrix = np.stack([functools.reduce(np.kron, layer) for layer in factors])
+    if f.chance(0.2):
+        matrix.flat[f.between(0, matrix.size - 1)] += 1
+    term, result = f.pick(
+        *[("ej", "rei"), ("rej", "ei"), ("erj", "eri"), ("jre", "ie"), ("aej", "aei")]
+    )
+    extents = {"a": 2, "e": f.between(64, 150), "r": len(matrix), "j": matrix.shape[-1]}
+    f.max_size = 2**18
+    x = f.fresh([extents[axis] for axis in term], constant=0, limit=2)
+    x = f.pick(x, x * x, x.roll(1, term.index("e")))
+    f.b.output(f.b.einsum(f"rij,{term}->{result}", f.b.constant(matrix), x) + f.pick(0, 1))

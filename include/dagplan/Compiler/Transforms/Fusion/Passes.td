@@ -65,7 +65,16 @@ def FoldMatrices : RankPass<"dagplan-fold-matrices"> {
     M is square, and nothing else reads the parts. This removes the inverse mass
     matrix from a solver on straight-sided elements. An entry of M A that is no
     larger than its rounding error becomes zero.
+
+    With `factorize`, a dense matrix that is a Kronecker product of two or three
+    matrices of one shape, up to the rounding error of its sums, is then applied
+    one factor at a time, if that saves a third of the work.
   }];
+  let options = [
+    FastMathOption<"Compare a matrix with its factors row by row, not entry by entry">,
+    Option<"factorize", "factorize", "bool", "false",
+           "Apply Kronecker products one factor at a time">
+  ];
 }
 
 def SkipZeros : RankPass<"dagplan-skip-zeros"> {

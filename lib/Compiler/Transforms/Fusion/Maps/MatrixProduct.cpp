@@ -10,10 +10,10 @@
 
 namespace dagplan::fusion {
 
-std::string multiplyWithoutNoise(const scalar::ConstantArray &matrix,
-                                 int64_t summed,
-                                 const scalar::ConstantArray &array,
-                                 int64_t axis) {
+MatrixProduct multiplyWithoutNoise(const scalar::ConstantArray &matrix,
+                                   int64_t summed,
+                                   const scalar::ConstantArray &array,
+                                   int64_t axis) {
   assert(isFloat(array.dtype) && matrix.dtype == array.dtype);
   int64_t length = array.shape[axis];
   int64_t inner = llvm::product_of(array.shape.drop_front(axis + 1));
@@ -30,7 +30,8 @@ std::string multiplyWithoutNoise(const scalar::ConstantArray &matrix,
 
   bool isDouble = array.dtype == DType::Float64;
   double noise = isDouble ? double(length) * DBL_EPSILON : FLT_EPSILON;
-  std::string bytes(array.bytes.size(), '\0');
+  MatrixProduct product{std::string(array.bytes.size(), '\0'),
+                        std::vector<double>(length * width)};
   for (int64_t row = 0; row < length; ++row) {
     std::vector<double> sums(width);
     std::vector<double> magnitudes(width);
@@ -45,17 +46,19 @@ std::string multiplyWithoutNoise(const scalar::ConstantArray &matrix,
     }
     for (int64_t column = 0; column < width; ++column) {
       double entry = sums[column];
+      int64_t position = positionOf(row, column);
+      product.magnitudes[position] = magnitudes[column];
       if (std::abs(entry) <= noise * magnitudes[column])
         continue;
       auto single = static_cast<float>(entry);
-      char *place = &bytes[positionOf(row, column) * itemSize(array.dtype)];
+      char *place = &product.bytes[position * itemSize(array.dtype)];
       if (isDouble)
         std::memcpy(place, &entry, sizeof entry);
       else
         std::memcpy(place, &single, sizeof single);
     }
   }
-  return bytes;
+  return product;
 }
 
 } // namespace dagplan::fusion

@@ -6,7 +6,13 @@
 
 namespace dagplan::fusion {
 
-/// Returns the bytes of `array` with the square `matrix` applied along `axis`,
+struct MatrixProduct {
+  std::string bytes;
+  /// The entries of |A| |B|, which bound the error of applying B and then A.
+  std::vector<double> magnitudes;
+};
+
+/// Returns `array` with the square `matrix` applied along `axis`,
 /// where `summed` is the matrix's axis that is summed over. Both have one float
 /// type, and finite entries.
 ///
@@ -15,9 +21,9 @@ namespace dagplan::fusion {
 /// an error of that size, so such an entry is rounding noise. In single
 /// precision that bound would cover true entries, so it is only eps (|A| |B|),
 /// the noise of factors that were rounded from double precision.
-std::string multiplyWithoutNoise(const scalar::ConstantArray &matrix,
-                                 int64_t summed,
-                                 const scalar::ConstantArray &array,
-                                 int64_t axis);
+MatrixProduct multiplyWithoutNoise(const scalar::ConstantArray &matrix,
+                                   int64_t summed,
+                                   const scalar::ConstantArray &array,
+                                   int64_t axis);
 
 } // namespace dagplan::fusion

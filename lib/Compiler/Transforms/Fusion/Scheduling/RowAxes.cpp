@@ -23,17 +23,6 @@ bool reducesAlongLongRows(const Reads &reads) {
                       [](const Read &read) { return read.run >= longAxis; });
 }
 
-/// Whether a reduction reads each row at columns that come from a table, as a
-/// sparse product does. Along memory, those reads would be gathers.
-bool looksUpColumns(const Expr &expr, const Reads &reads, int64_t rowAxis) {
-  return llvm::any_of(reads.all, [&](const Read &read) {
-    if (!read.followsRows(rowAxis) || read.axes.back().loops < dag::levelBit(0))
-      return false;
-    const Instr &column = expr[expr[read.id].args.back()];
-    return column.op == Opcode::Cast && scalar::isRead(expr[column.args[0]]);
-  });
-}
-
 /// Drops the last axis of a grid if it is only there to broadcast.
 ArrayRef<int64_t> withoutUnitAxis(ArrayRef<int64_t> shape) {
   return shape.size() > 2 && shape.back() == 1 &&
@@ -99,8 +88,18 @@ std::optional<int64_t> preferredAxis(const Expr &expr, ArrayRef<int64_t> shape,
 
 } // namespace
 
+bool looksUpColumns(const Expr &expr, const Reads &reads, int64_t rowAxis) {
+  return llvm::any_of(reads.all, [&](const Read &read) {
+    if (!read.followsRows(rowAxis) || read.axes.back().loops < dag::levelBit(0))
+      return false;
+    const Instr &column = expr[expr[read.id].args.back()];
+    return column.op == Opcode::Cast && scalar::isRead(expr[column.args[0]]);
+  });
+}
+
 std::optional<int64_t> chooseRowAxis(dag::MapOp map, const Reads &reads,
-                                     std::optional<int64_t> wanted) {
+                                     RowWish wish) {
+  std::optional<int64_t> wanted = wish.axis;
   ArrayRef<int64_t> shape = dag::shapeOf(map);
   // The lanes of a vector must agree on the trips of every loop.
   if (shape.empty() || shape.size() > dag::maxRowRank ||
@@ -113,8 +112,10 @@ std::optional<int64_t> chooseRowAxis(dag::MapOp map, const Reads &reads,
   };
   // The rows of a grid of long lines are in no row group, and transposing them
   // would cost more than their reduction.
-  bool reducesLines = llvm::any_of(
-      reads.all, [](const Read &read) { return read.run >= 8 * longAxis; });
+  bool reducesLines =
+      !wish.isOfProduct && llvm::any_of(reads.all, [](const Read &read) {
+        return read.run >= 8 * longAxis;
+      });
   if (fits(wanted) && (!reducesLines || reads.reuseAxis(shape, *wanted)) &&
       llvm::all_of(reads.all, [&](const Read &read) {
         return !(read.loops() & dag::axisBit(*wanted)) ||

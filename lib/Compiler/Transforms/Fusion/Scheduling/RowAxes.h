@@ -7,11 +7,19 @@
 
 namespace dagplan::fusion {
 
+/// What the readers of a map ask of it.
+struct RowWish {
+  /// The row axis that they agree on.
+  std::optional<int64_t> axis;
+  /// Whether one is a sparse product, whose counts of NaNs read the rows that
+  /// it has in its tile anyway.
+  bool isOfProduct = false;
+};
+
 /// Returns the axis across which a map's vectors should run, or nothing if they
-/// should run along its memory. `wanted` is the row axis that all its readers
-/// would like it to have.
+/// should run along its memory.
 std::optional<int64_t> chooseRowAxis(dag::MapOp map, const Reads &reads,
-                                     std::optional<int64_t> wanted);
+                                     RowWish wish);
 
 /// Returns whether vectors that run along the map's memory would be full, and
 /// would read all its operands in about their own order.
@@ -28,5 +36,9 @@ bool takesShortRows(dag::MapOp map, const Reads &reads);
 /// Whether the map shifts an array a little along `axis`, as a part of a
 /// stencil does. In a row group along that axis, such a read would be a gather.
 bool shiftsRows(dag::MapOp map, const Reads &reads, int64_t axis);
+
+/// Whether a reduction reads each row at columns that come from a table, as a
+/// sparse product does. Along memory, those reads would be gathers.
+bool looksUpColumns(const Expr &expr, const Reads &reads, int64_t rowAxis);
 
 } // namespace dagplan::fusion

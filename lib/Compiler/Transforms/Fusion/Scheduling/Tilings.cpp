@@ -36,7 +36,7 @@ struct MapTiling {
   /// Whether a dense group would suit the map too, and whether it is a stencil
   /// that a row group would not suit.
   bool isAlongLines = false, isStencil = false;
-  bool isRowProduct = false;
+  bool isRowProduct = false, isSparseProduct = false;
   SmallVector<Access, 2> accesses;
 };
 
@@ -49,31 +49,30 @@ class MapTilingCache {
 public:
   explicit MapTilingCache(const codegen::Machine &machine) : machine(machine) {}
 
-  const MapTiling &of(dag::MapOp map, std::optional<int64_t> wantedRows,
-                      bool isInGrid) {
+  const MapTiling &of(dag::MapOp map, RowWish wish, bool isInGrid) {
     bool isProduct = matchLargeProduct(map, machine).has_value();
-    SmallVector<intptr_t, 8> key{isProduct,
-                                 isInGrid ? -2 : wantedRows.value_or(-1),
-                                 intptr_t(map.getExpr().getAsOpaquePointer()),
-                                 intptr_t(map.getType().getAsOpaquePointer())};
+    SmallVector<intptr_t, 8> key{
+        isProduct, isInGrid ? -2 : wish.axis.value_or(-1), wish.isOfProduct,
+        intptr_t(map.getExpr().getAsOpaquePointer()),
+        intptr_t(map.getType().getAsOpaquePointer())};
     OperandRange inputs = map.getInputs();
     for (Value input : inputs)
       key.push_back(intptr_t(input.getType().getAsOpaquePointer()));
     auto [entry, isNew] = known.try_emplace(StringRef(
         reinterpret_cast<const char *>(key.data()), key.size_in_bytes()));
     if (isNew)
-      entry->second = describe(map, isProduct, wantedRows, isInGrid);
+      entry->second = describe(map, isProduct, wish, isInGrid);
     return entry->second;
   }
 
 private:
-  MapTiling describe(dag::MapOp map, bool isProduct,
-                     std::optional<int64_t> wantedRows, bool isInGrid) {
+  MapTiling describe(dag::MapOp map, bool isProduct, RowWish wish,
+                     bool isInGrid) {
     Reads reads(map);
     MapTiling form{.isShapeless = reads.isShapeless};
     // A large product has tiles of its own kind.
     if (!isProduct && !isInGrid)
-      form.rowAxis = chooseRowAxis(map, reads, wantedRows);
+      form.rowAxis = chooseRowAxis(map, reads, wish);
     ArrayRef<int64_t> shape = dag::shapeOf(map);
     form.isAlongLines = !machine.gpu && shape.size() > 1 &&
                         !scalar::hasReduction(exprOf(map)) &&
@@ -81,6 +80,8 @@ private:
     form.isStencil = form.isAlongLines && form.rowAxis &&
                      shiftsRows(map, reads, *form.rowAxis);
     form.isRowProduct = form.rowAxis && reads.reuseAxis(shape, *form.rowAxis);
+    form.isSparseProduct =
+        form.rowAxis && looksUpColumns(exprOf(map), reads, *form.rowAxis);
     Shape tiled(form.rowAxis ? shape.slice(*form.rowAxis, 1) : shape);
     // The tiles of a dense group must not cut the axis of a wide join.
     std::optional<int64_t> uncut =
@@ -110,7 +111,7 @@ private:
 };
 
 struct State {
-  std::optional<int64_t> wantedRows;
+  RowWish wish;
   bool hasWish = false;
   const MapTiling *form = nullptr;
 };
@@ -118,20 +119,22 @@ struct State {
 /// Readers are visited first, so that a value gets the row axis that they agree
 /// on.
 std::vector<State> chooseForms(Schedule &schedule, MapTilingCache &forms,
-                               const std::vector<bool> &isInGrid) {
-  std::vector<State> states(schedule.nodes.size());
+                               const std::vector<bool> &isInGrid,
+                               std::vector<State> states) {
   for (Node &node : llvm::reverse(schedule.nodes)) {
     if (!isa<dag::MapOp>(node.op))
       continue;
-    const MapTiling &form = forms.of(node.map(), states[node.number].wantedRows,
-                                     isInGrid[node.number]);
+    const MapTiling &form =
+        forms.of(node.map(), states[node.number].wish, isInGrid[node.number]);
     states[node.number].form = &form;
     node.rowAxis = form.rowAxis;
     node.tiling = form.tiling;
     node.isShapeless = form.isShapeless;
     for (auto [input, access] : llvm::zip_equal(node.inputs, form.accesses))
-      if (State &state = states[input.node->number]; access.hasWish)
-        agreeOn(state.wantedRows, state.hasWish, access.wantedRows);
+      if (State &state = states[input.node->number]; access.hasWish) {
+        agreeOn(state.wish.axis, state.hasWish, access.wantedRows);
+        state.wish.isOfProduct |= form.isSparseProduct;
+      }
   }
   return states;
 }
@@ -170,15 +173,43 @@ std::vector<bool> findGrids(const Schedule &schedule, ArrayRef<State> states) {
   return isInGrid;
 }
 
+/// With few elements and many nodes in each, the last elementwise steps of a
+/// solver look like work on a grid. This gives them the wish for the rows of
+/// the products that they follow.
+std::vector<State> findFollowersOfRows(const Schedule &schedule,
+                                       ArrayRef<State> states) {
+  std::vector<State> wishes(states.size());
+  std::vector<std::optional<int64_t>> rows(states.size());
+  for (const Node &node : schedule.nodes) {
+    const MapTiling *form = states[node.number].form;
+    if (!form || dag::shapeOf(node.map()).size() != 2)
+      continue;
+    if (form->isRowProduct || form->isSparseProduct)
+      rows[node.number] = form->rowAxis;
+    if (form->isShapeless)
+      for (auto [input, access] : llvm::zip_equal(node.inputs, form->accesses))
+        if (access.isElementwise && rows[input.node->number])
+          rows[node.number] = rows[input.node->number];
+    if (rows[node.number] && !form->rowAxis)
+      wishes[node.number].wish.axis = rows[node.number];
+  }
+  return wishes;
+}
+
 } // namespace
 
 void chooseTilings(Schedule &schedule) {
   MapTilingCache forms(schedule.machine);
-  std::vector<State> states =
-      chooseForms(schedule, forms, std::vector<bool>(schedule.nodes.size()));
-  if (std::vector<bool> isInGrid = findGrids(schedule, states);
-      llvm::is_contained(isInGrid, true))
-    states = chooseForms(schedule, forms, isInGrid);
+  size_t count = schedule.nodes.size();
+  std::vector<State> states = chooseForms(
+      schedule, forms, std::vector<bool>(count), std::vector<State>(count));
+  std::vector<bool> isInGrid = findGrids(schedule, states);
+  std::vector<State> wishes = findFollowersOfRows(schedule, states);
+  if (llvm::is_contained(isInGrid, true) ||
+      llvm::any_of(wishes, [](const State &state) {
+        return state.wish.axis.has_value();
+      }))
+    states = chooseForms(schedule, forms, isInGrid, std::move(wishes));
   for (auto [node, state] : llvm::zip_equal(schedule.nodes, states)) {
     if (!state.form)
       continue;
