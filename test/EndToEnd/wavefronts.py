@@ -82,3 +82,14 @@ for k in range(1, 12):
 builder.output(builder.stack(layers)[::-1].transpose(1, 2, 0))
 check(builder, "native")
 assert '"update"' not in (FOLDER / "plan" / "plan.json").read_text()
+
+# A grid with no long axis before its last is cut along shorter ones. Around the second, a shift by
+# almost half of its extent must not be taken for one in the other direction.
+for shift in 1, 8, 9:
+    builder = graphs.Builder()
+    x = builder.input(whole((29, 19, 2000)))
+    for _ in range(2):
+        x = x * x.roll(1, 0) - x.roll(-1, 0) * x.roll(shift, 1) + x.roll(-shift, 1) * x
+    builder.output(x)
+    check(builder, "native")
+    assert shift > 1 or (len(groups()) == 1 and groups()[0]["tiles"] > 2 * 29)

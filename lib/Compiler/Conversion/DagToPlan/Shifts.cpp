@@ -12,9 +12,6 @@ using namespace dagplan::fusion;
 namespace dagplan::conversion {
 namespace {
 
-/// All distances within this one differ modulo the extent.
-constexpr int64_t maxDistance = minCutExtent / 2 - 1;
-
 /// Returns the shift of `index` into an axis of this extent, for the elements
 /// whose own index along `axis` is in `stretch`.
 Shift measureShift(const Expr &expr, InstrId index, int64_t axis,
@@ -29,6 +26,8 @@ Shift measureShift(const Expr &expr, InstrId index, int64_t axis,
   int64_t around =
       llvm::divideFloorSigned(shift.lo + extent / 2, extent) * extent;
   shift = {shift.lo - around, shift.hi - around, around != 0};
+  // All distances within this one differ modulo the extent.
+  int64_t maxDistance = std::min(extent, minGridExtent) / 2 - 1;
   shift.isNear = shift.lo >= -maxDistance && shift.hi <= maxDistance;
   return shift;
 }
@@ -36,11 +35,16 @@ Shift measureShift(const Expr &expr, InstrId index, int64_t axis,
 } // namespace
 
 std::optional<int64_t> axisOf(GridCut cut, ArrayRef<int64_t> shape) {
-  auto isLong = [](int64_t extent) { return extent >= minCutExtent; };
-  int64_t axis = llvm::find_if(shape, isLong) - shape.begin() + cut;
-  if (axis >= std::ssize(shape) || !isLong(shape[axis]))
+  // An array without planes of its own can still follow those of a grid.
+  auto isLong = [](int64_t extent) { return extent >= minGridExtent; };
+  int64_t first =
+      planeAxisOf(shape).value_or(llvm::find_if(shape, isLong) - shape.begin());
+  // Strips of a short axis pay only in a grid that has few planes too.
+  if (first + cut >= std::ssize(shape) ||
+      shape[first + cut] <
+          (isLong(shape[first]) ? minGridExtent : minCutExtent))
     return std::nullopt;
-  return axis;
+  return first + cut;
 }
 
 DenseMap<InstrId, Shift> findShifts(const MapBody &body,

@@ -11,8 +11,7 @@ namespace dagplan::conversion {
 /// into strips. Its tables have an entry for each, in that order.
 enum GridCut : uint8_t { Planes, Strips };
 
-/// Returns the axis of this cut, if it is long enough. The planes lie along the
-/// first long axis, since short ones before it number the fields of a grid.
+/// Returns the axis of this cut, if it is long enough.
 std::optional<int64_t> axisOf(GridCut cut, llvm::ArrayRef<int64_t> shape);
 
 /// The least and the greatest distance from an element's index to those that it

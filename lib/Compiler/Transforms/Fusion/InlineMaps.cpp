@@ -258,7 +258,7 @@ private:
     Reach reach = Reach::Shifted;
     for (auto [index, extent] :
          llvm::zip_equal((*site.scalars)[site.read].args, dag::shapeOf(map))) {
-      if (extent < minCutExtent)
+      if (extent < minGridExtent)
         continue;
       const Instr &base = withoutShifts(*site.scalars, index);
       if (base.op == Opcode::Const)

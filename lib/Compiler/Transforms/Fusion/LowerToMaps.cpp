@@ -389,8 +389,8 @@ Value joinByUpdates(OpBuilder &builder, Operation *join, ArrayRef<Value> parts,
 /// then branches to the right part, since a whole line comes from one.
 bool joinsFieldsOfGrid(Operation *join, int64_t axis) {
   ArrayRef<int64_t> shape = dag::shapeOf(join->getResult(0));
-  return axis == 0 && shape[0] < minCutExtent && hasPlanes(shape) &&
-         shape.back() >= minCutExtent;
+  return axis == 0 && shape[0] < minGridExtent &&
+         planeAxisOf(shape.drop_front()) && shape.back() >= minGridExtent;
 }
 
 /// A join of a few parts is one map. A larger one is a chain of updates, or

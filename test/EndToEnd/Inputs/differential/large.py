@@ -7,6 +7,7 @@ from .fuzzer import own_indices, replaced
 
 BOUNDARIES = ["periodic", "periodic", "zero", "zero", "nearest", "shrinking", "kept", "ghosts"]
 GRIDS = [[330, 210], [130, 1030], [70, 45, 26], [42, 75, 130], [45, 260, 40], [40, 34, 9, 33]]
+GRIDS += [[26, 3000], [28, 16, 200], [17, 20, 400]]
 
 
 def long_axes(x):

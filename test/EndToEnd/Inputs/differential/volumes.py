@@ -10,6 +10,7 @@ from .large import BOUNDARIES, long_axes, neighbours
 
 SMALL_GRIDS = [[33, 64], [300, 33], [700, 70], [40, 5, 35], [34, 33, 17]]
 LARGE_GRIDS = [[330, 210], [1100, 70], [70, 45, 26], [42, 45, 40]]
+LARGE_GRIDS += [[27, 26, 100], [20, 3000]]
 
 
 def draw_grid(f, grids):

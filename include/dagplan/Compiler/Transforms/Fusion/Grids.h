@@ -10,16 +10,21 @@
 
 namespace dagplan::fusion {
 
+/// A shorter axis is more likely to number a grid's fields than its points.
+constexpr int64_t minGridExtent = 32;
 /// A wavefront cuts no shorter axis, and needs planes of this many elements.
-constexpr int64_t minCutExtent = 32, minPlaneElements = 64;
+constexpr int64_t minCutExtent = 16, minPlaneElements = 64;
 
-/// Whether the first long axis divides an array into planes that are large
-/// enough.
-inline bool hasPlanes(llvm::ArrayRef<int64_t> shape) {
-  shape =
-      shape.drop_while([](int64_t extent) { return extent < minCutExtent; });
-  return !shape.empty() &&
-         llvm::product_of(shape.drop_front()) >= minPlaneElements;
+/// Returns the axis that divides an array into planes that are large enough. It
+/// is the first long axis, or failing that the first that can be cut at all.
+inline std::optional<int64_t> planeAxisOf(llvm::ArrayRef<int64_t> shape) {
+  for (int64_t least : {minGridExtent, minCutExtent})
+    if (auto rest =
+            shape.drop_while([&](int64_t extent) { return extent < least; });
+        !rest.empty() &&
+        llvm::product_of(rest.drop_front()) >= minPlaneElements)
+      return std::ssize(shape) - std::ssize(rest);
+  return std::nullopt;
 }
 
 /// Whether a CPU is likely to keep a stored array of this shape out of main
@@ -28,7 +33,7 @@ inline bool hasPlanes(llvm::ArrayRef<int64_t> shape) {
 inline bool isCheapToStore(llvm::ArrayRef<int64_t> shape,
                            const codegen::Machine &machine, double storeCost) {
   return !machine.gpu && storeCost == 1 &&
-         (hasPlanes(shape) ||
+         (planeAxisOf(shape) ||
           llvm::product_of(shape) <= 8 * machine.caches.residentElements());
 }
 

@@ -13,9 +13,9 @@ InstrId ShiftTable::entryAt(MapBuilder &scalars, InstrId position) const {
 }
 
 std::optional<ShiftTable> matchShiftTable(const scalar::ConstantArray &table) {
-  constexpr int64_t maxHalo = minCutExtent / 2;
+  constexpr int64_t maxHalo = minGridExtent / 2;
   int64_t size = llvm::product_of(table.shape);
-  if (!isInteger(table.dtype) || size < minCutExtent ||
+  if (!isInteger(table.dtype) || size < minGridExtent ||
       !llvm::is_contained(table.shape, size))
     return std::nullopt;
   int64_t middle = table.element(size / 2);

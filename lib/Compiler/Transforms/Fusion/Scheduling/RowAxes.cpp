@@ -25,8 +25,8 @@ bool reducesAlongLongRows(const Reads &reads) {
 
 /// Drops the last axis of a grid if it is only there to broadcast.
 ArrayRef<int64_t> withoutUnitAxis(ArrayRef<int64_t> shape) {
-  return shape.size() > 2 && shape.back() == 1 &&
-                 *llvm::min_element(shape.drop_back().take_back(2)) >= longAxis
+  return shape.size() > 2 && shape.back() == 1 && shape.end()[-2] >= longAxis &&
+                 *llvm::max_element(shape.drop_back(2)) >= longAxis / 2
              ? shape.drop_back()
              : shape;
 }
