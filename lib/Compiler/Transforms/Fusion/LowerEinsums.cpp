@@ -123,6 +123,9 @@ private:
     std::vector<double> costs(count);
     std::vector<LabelSet> labels(count);
     bestSplits.resize(count);
+    double largest = volume(outputLabels);
+    for (const Factor &factor : factors)
+      largest = std::max(largest, volume(factor.varying));
     for (unsigned subset = 1; subset < count; ++subset) {
       labels[subset] = labelsOfSubset(subset);
       for (unsigned left = (subset - 1) & subset; left != 0;
@@ -137,7 +140,9 @@ private:
         }
       }
       // Only a sum is worth sharing; a plain product would be inlined again.
-      if (std::popcount(subset) == 2 &&
+      // One that outgrows all the arrays, as a matrix for each element of a mesh
+      // would, is slow to read and hides the structure of a constant matrix.
+      if (std::popcount(subset) == 2 && volume(labels[subset]) <= largest &&
           einsum->getNumOperands() == factors.size() &&
           labels[subset] != (labels[bestSplits[subset]] |
                              labels[subset ^ bestSplits[subset]]))
