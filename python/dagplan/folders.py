@@ -12,7 +12,8 @@ def temporary_folder(parent: Path | None = None) -> Iterator[Path]:
     """Makes a folder for the length of the block.
 
     `TemporaryDirectory` also removes its folder when Python or a forked child exits, which would
-    take it away from another thread that is still planning in it.
+    take it away from another thread that is still planning in it. The price is that a
+    daemon thread which Python ends in mid-work leaves its folder behind.
     """
     folder = Path(mkdtemp(prefix="dagplan-", dir=parent))
     try:

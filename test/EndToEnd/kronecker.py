@@ -30,13 +30,15 @@ for k, (spec, layers, shape) in enumerate(
     [
         ("ij,ej->ei", 0, (6, 4, 3)),
         ("ij,je->ie", 0, (5, 7, 2)),
+        ("ji,ej->ei", 0, (4, 6, 3)),
+        ("rji,rej->ei", 2, (7, 6, 2)),
         ("rij,ej->rei", 3, (3, 5, 3)),
         ("rij,rej->ei", 2, (9, 6, 2)),
         ("rij,erj->eri", 2, (4, 4, 3)),
     ]
 ):
     matrix = np.stack([kronecker(*shape) for _ in range(layers)]) if layers else kronecker(*shape)
-    extents = {"e": ROWS, "r": layers, "j": matrix.shape[-1]}
+    extents = {"e": ROWS, "r": layers, "j": matrix.shape[spec.split(",")[0].index("j")]}
     values = random.uniform(-1, 1, [extents[axis] for axis in spec.split(",")[1].split("-")[0]])
     for dtype, tolerance in ("float64", 1e-14), ("float32", 1e-5):
         builder = product(spec, matrix.astype(dtype), values.astype(dtype))
@@ -54,14 +56,24 @@ assert not is_finite[[3, 9]].any() and is_finite.sum() == (ROWS - 2) * 125
 
 # No partial sum overflows or underflows where the terms as written do not.
 for scale in 1e-300, 1e300:
-    values = np.full((ROWS, 64), 1e307 if scale < 1 else 1e-315)
+    values = np.full((ROWS, 64), 1e307 if scale < 1 else 1e-303)
     report = check(product("ij,ej->ei", matrix * scale, values), tolerance=1e-13)
     assert is_factorized(report, matrix)
 
+uneven = np.ones((4, 4)) * [1 / 51, 1, 1, 1]
+uneven = reduce(np.kron, [uneven, uneven, np.full((4, 4), 1e5)])
+values = np.zeros((ROWS, 64))
+values[:, 0] = 1e306
+assert is_factorized(check(product("ij,ej->ei", uneven, values), tolerance=1e-13), uneven)
 uneven = np.kron(factors[0] * [1, 1, 1, 1e-200], np.kron(*factors[1:])) * 1e100
 values = np.full((ROWS, 64), 1.0)
 values[:, 48:] = 1e300
 check(product("ij,ej->ei", uneven, values), tolerance=1e-13)
+
+# Whole numbers stay exact, whether or not the factors that are found for them are.
+for entries in [1, 2, 3, 7], [1, 2, -4]:
+    whole = reduce(np.kron, random.choice(entries, (2, 8, 8)).astype(float))
+    check(product("ij,ej->ei", whole, random.integers(-9, 9, (ROWS, 64)).astype(float)))
 
 # A tiny entry in the place of a zero is kept. Only fast math takes it for noise.
 matrix[10, 12], values = 1e-17, np.zeros((ROWS, 64))

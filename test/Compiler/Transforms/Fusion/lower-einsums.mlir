@@ -45,3 +45,26 @@ dag.rank 0 of 1 file "trace-of-booleans" {
   %0 = dag.einsum "ii->" %a : (tensor<5x5xi1>) -> tensor<i1>
   dag.outputs ["y"] %0 : tensor<i1>
 }
+
+// -----
+
+// Two gradients could share the product of the metric and the matrices, but it would be a matrix
+// for each element.
+// CHECK-LABEL: file "gradients"
+// CHECK: dag.map{{.*}} -> tensor<3x3x500x16xf64>
+// CHECK: dag.map{{.*}} -> tensor<3x500x16xf64>
+// CHECK: dag.map{{.*}} -> tensor<3x3x500x16xf64>
+// CHECK: dag.map{{.*}} -> tensor<3x500x16xf64>
+!metric = tensor<3x3x500x16xf64>
+!matrices = tensor<3x16x16xf64>
+!field = tensor<500x16xf64>
+!gradient = tensor<3x500x16xf64>
+dag.rank 0 of 1 file "gradients" {
+  %g = dag.input "g" : !metric
+  %m = dag.input "m" : !matrices
+  %u = dag.input "u" : !field
+  %v = dag.input "v" : !field
+  %0 = dag.einsum "xrej,rij,ej->xei" %g, %m, %u : (!metric, !matrices, !field) -> !gradient
+  %1 = dag.einsum "xrej,rij,ej->xei" %g, %m, %v : (!metric, !matrices, !field) -> !gradient
+  dag.outputs ["du", "dv"] %0, %1 : !gradient, !gradient
+}

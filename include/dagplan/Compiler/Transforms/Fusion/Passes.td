@@ -68,7 +68,8 @@ def FoldMatrices : RankPass<"dagplan-fold-matrices"> {
 
     With `factorize`, a dense matrix that is a Kronecker product of two or three
     matrices of one shape, up to the rounding error of its sums, is then applied
-    one factor at a time, if that saves a third of the work.
+    one factor at a time, if that saves a third of the work. The matrix must be on
+    the last two axes of its constant, and be applied to at least 64 vectors.
   }];
   let options = [
     FastMathOption<"Compare a matrix with its factors row by row, not entry by entry">,

@@ -41,29 +41,34 @@ void forEachEntry(KroneckerShape shape, auto visit) {
 
 double magnitude(double entry) { return std::abs(entry); }
 
-} // namespace
+using Factors = llvm::SmallVector<Entries, 3>;
 
-std::optional<KroneckerShape> KroneckerShape::of(int64_t count, int64_t allRows,
-                                                 int64_t allColumns) {
-  auto root = [&](int64_t extent) {
-    return int64_t(std::lround(std::pow(double(extent), 1.0 / double(count))));
+/// Tells most other matrices apart at a glance. If the leading digits of two
+/// entries' rows and columns are swapped, their product must stay the same.
+bool passesSamples(llvm::ArrayRef<double> matrix, KroneckerShape shape,
+                   size_t pivot) {
+  constexpr size_t samples = 16;
+  constexpr double tolerance = 1e-3;
+  auto columns = size_t(power(shape.columns, shape.count));
+  auto lowDigitsOf = [&](size_t position) {
+    return position / columns % power(shape.rows, shape.count - 1) * columns +
+           position % (columns / shape.columns);
   };
-  KroneckerShape shape{count, root(allRows), root(allColumns)};
-  if (power(shape.rows, count) != allRows ||
-      power(shape.columns, count) != allColumns)
-    return std::nullopt;
-  return shape;
+  auto at = [&](size_t high, size_t low) {
+    return matrix[high - lowDigitsOf(high) + lowDigitsOf(low)] / matrix[pivot];
+  };
+  return llvm::all_of(llvm::seq(samples), [&](size_t k) {
+    size_t other = k * (matrix.size() / samples + 1) % matrix.size();
+    return std::abs(at(other, other) - at(other, pivot) * at(pivot, other)) <=
+           tolerance;
+  });
 }
 
-llvm::SmallVector<Entries, 3> fitKronecker(llvm::ArrayRef<double> matrix,
-                                           KroneckerShape shape) {
-  llvm::SmallVector<Entries, 3> factors(shape.count,
-                                        Entries(shape.rows * shape.columns));
-  size_t pivot =
-      std::ranges::max_element(matrix, {}, magnitude) - matrix.begin();
+/// The last factor has the scale of the matrix, and the largest entry of each
+/// other one is about 1.
+Factors fit(llvm::ArrayRef<double> matrix, KroneckerShape shape, size_t pivot) {
+  Factors factors(shape.count, Entries(shape.rows * shape.columns));
   double scale = matrix[pivot];
-  if (scale == 0)
-    return factors;
   // From this start, the first update of a factor takes the entries in line
   // with the largest one.
   forEachEntry(shape, [&](size_t position, llvm::ArrayRef<int64_t> places) {
@@ -89,15 +94,93 @@ llvm::SmallVector<Entries, 3> fitKronecker(llvm::ArrayRef<double> matrix,
   return factors;
 }
 
-Entries multiplyKronecker(llvm::ArrayRef<Entries> factors,
-                          KroneckerShape shape) {
-  Entries product;
-  forEachEntry(shape, [&](size_t, llvm::ArrayRef<int64_t> places) {
-    double &entry = product.emplace_back(1);
+/// Moves powers of two to the other factors from the last, until none of them
+/// has a column that shrinks its partial sums. Returns false if that would take
+/// too much of the range at its other end.
+bool balance(Factors &factors, int64_t columns) {
+  constexpr double leastColumn = 0x1p-6;
+  for (Entries &factor : llvm::drop_end(factors)) {
+    Entries largest(columns);
+    for (auto [position, entry] : llvm::enumerate(factor))
+      largest[position % columns] =
+          std::max(largest[position % columns], std::abs(entry));
+    double least = *llvm::min_element(largest);
+    if (!(least >= leastColumn))
+      return false;
+    for (auto [own, last] : llvm::zip_equal(factor, factors.back())) {
+      own = std::ldexp(own, -std::ilogb(least));
+      last = std::ldexp(last, std::ilogb(least));
+    }
+  }
+  return true;
+}
+
+/// Whether the entries have so few bits, as small whole numbers do, that their
+/// products with other such numbers are exact.
+bool areShort(llvm::ArrayRef<double> entries, bool isSingle) {
+  return llvm::all_of(entries, [&](double entry) {
+    int exponent = 0;
+    double digits =
+        std::ldexp(std::frexp(entry, &exponent), isSingle ? 16 : 40);
+    return digits == std::floor(digits);
+  });
+}
+
+bool agree(const Factors &factors, llvm::ArrayRef<double> matrix,
+           KroneckerShape shape, const Agreement &agreement) {
+  auto columns = size_t(power(shape.columns, shape.count));
+  bool isClose = true;
+  double error = 0, allowed = 0;
+  forEachEntry(shape, [&](size_t position, llvm::ArrayRef<int64_t> places) {
+    double entry = 1;
     for (auto [factor, place] : llvm::zip_equal(factors, places))
       entry *= factor[place];
+    error += std::abs(entry - matrix[position]);
+    allowed += agreement.relative * std::abs(agreement.sizes[position]);
+    if (agreement.isByRows && (position + 1) % columns != 0)
+      return;
+    isClose &= std::isfinite(allowed) &&
+               error <= (agreement.isByRows ? 2 : 1) * allowed;
+    error = allowed = 0;
   });
-  return product;
+  return isClose;
+}
+
+} // namespace
+
+std::optional<KroneckerShape> KroneckerShape::of(int64_t count, int64_t allRows,
+                                                 int64_t allColumns) {
+  auto root = [&](int64_t extent) {
+    return int64_t(std::lround(std::pow(double(extent), 1.0 / double(count))));
+  };
+  KroneckerShape shape{count, root(allRows), root(allColumns)};
+  if (power(shape.rows, count) != allRows ||
+      power(shape.columns, count) != allColumns)
+    return std::nullopt;
+  return shape;
+}
+
+std::optional<Factors> findKroneckerFactors(llvm::ArrayRef<double> matrix,
+                                            KroneckerShape shape,
+                                            const Agreement &agreement) {
+  size_t pivot =
+      std::ranges::max_element(matrix, {}, magnitude) - matrix.begin();
+  if (!passesSamples(matrix, shape, pivot))
+    return std::nullopt;
+  Factors factors = fit(matrix, shape, pivot);
+  if (!balance(factors, shape.columns))
+    return std::nullopt;
+  bool isShort = areShort(matrix, agreement.isSingle);
+  for (Entries &factor : factors) {
+    for (double &entry : factor)
+      entry = agreement.isSingle ? float(entry) : entry;
+    // Sums that are exact in any order must stay so.
+    if (isShort && !areShort(factor, agreement.isSingle))
+      return std::nullopt;
+  }
+  if (!agree(factors, matrix, shape, agreement))
+    return std::nullopt;
+  return factors;
 }
 
 } // namespace dagplan::fusion

@@ -22,14 +22,23 @@ struct KroneckerShape {
 /// The entries of a matrix in C order.
 using Entries = std::vector<double>;
 
-/// Returns the factors whose product is close to `matrix` in the sense of least
-/// squares, the outermost first. The last has the scale of the matrix, and the
-/// largest entry of each other one is about 1. If they are applied from last to
-/// first, no partial sum then underflows unless the matrix's own terms do.
-llvm::SmallVector<Entries, 3> fitKronecker(llvm::ArrayRef<double> matrix,
-                                           KroneckerShape shape);
+/// How closely a product of factors must agree with a matrix.
+struct Agreement {
+  /// Each entry may be off by `relative` times its entry of `sizes`.
+  llvm::ArrayRef<double> sizes;
+  double relative;
+  /// Whether it is enough that the errors in each row add up to at most twice
+  /// what its entries may have.
+  bool isByRows;
+  /// Whether the factors are rounded to single precision.
+  bool isSingle;
+};
 
-Entries multiplyKronecker(llvm::ArrayRef<Entries> factors,
-                          KroneckerShape shape);
+/// Returns the factors of `matrix`, the outermost first, if some agree with it.
+/// Applied from last to first, they overflow only where the terms of the matrix
+/// or their sums would. They underflow up to 4,096 times sooner.
+std::optional<llvm::SmallVector<Entries, 3>>
+findKroneckerFactors(llvm::ArrayRef<double> matrix, KroneckerShape shape,
+                     const Agreement &agreement);
 
 } // namespace dagplan::fusion

@@ -16,12 +16,15 @@ using namespace mlir;
 namespace dagplan::fusion {
 namespace {
 
-/// A product whose matrix has its rows and columns on its last two axes. Any
-/// axes before those number *layers*, such as the directions of a derivative,
-/// and each layer has factors of its own.
+/// A product whose matrix has its rows and columns on its last two axes, in
+/// either order. Any axes before those number *layers*, such as the directions
+/// of a derivative, and each layer has factors of its own.
 struct LayeredProduct : ConstantProduct {
   /// The product's axis that runs along the matrix's rows.
   int64_t axis;
+  int64_t rows, columns;
+  /// Whether the columns, which are summed over, come before the rows.
+  bool isTransposed;
   /// The sums over the layers, and their extents.
   SmallVector<InstrId, 2> layerVars;
   Shape layerExtents;
@@ -33,18 +36,23 @@ std::optional<LayeredProduct> matchLayeredProduct(dag::MapOp map) {
     return std::nullopt;
   const Expr &expr = exprOf(map);
   ArrayRef<InstrId> at = expr[found->matrix.id].args;
-  const Instr &row = expr[at.end()[-2]];
-  if (row.op != Opcode::Index || expr[at.back()].op != Opcode::Var)
+  bool isTransposed = expr[at.back()].op == Opcode::Index;
+  size_t rowAxis = at.size() - (isTransposed ? 1 : 2);
+  size_t columnAxis = at.size() - (isTransposed ? 2 : 1);
+  if (expr[at[rowAxis]].op != Opcode::Index ||
+      expr[at[columnAxis]].op != Opcode::Var)
     return std::nullopt;
-  LayeredProduct product{*found, row.imm};
-  for (auto [index, axis, extent] : llvm::zip_equal(
-           at, found->matrix.axes, dag::shapeOf(found->matrix.array))) {
+  ArrayRef<int64_t> shape = dag::shapeOf(found->matrix.array);
+  LayeredProduct product{*found, expr[at[rowAxis]].imm, shape[rowAxis],
+                         shape[columnAxis], isTransposed};
+  for (auto [index, axis, extent] :
+       llvm::zip_equal(at, found->matrix.axes, shape)) {
     // With all its values in bounds, such a Var starts at 0.
     bool isSummed = expr[index].op == Opcode::Var;
     if (!axis.isPlain || llvm::count(at, index) > 1 ||
         (isSummed && scalar::constantExtent(expr, index) != extent))
       return std::nullopt;
-    if (isSummed && index != at.back()) {
+    if (isSummed && index != at[columnAxis]) {
       product.layerVars.push_back(index);
       product.layerExtents.push_back(extent);
     }
@@ -72,18 +80,23 @@ bool savesMuch(KroneckerShape shape) {
   return 1.5 * time <= std::pow(rows * columns, shape.count);
 }
 
-/// A partial sum exceeds the matrix's own terms by as much as a later factor
-/// shrinks it. With a tiny column in that factor, it could overflow in vain.
-bool hasTinyColumn(const Entries &factor, int64_t columns) {
-  constexpr double tiny = 0x1p-10;
-  std::vector<bool> isTiny(columns, true);
-  for (auto [position, entry] : llvm::enumerate(factor))
-    if (std::abs(entry) >= tiny)
-      isTiny[position % columns] = false;
-  return llvm::is_contained(isTiny, true);
+/// Returns `entryAt` of each position, with the matrix's rows before its
+/// columns.
+Entries inRows(const LayeredProduct &product,
+               function_ref<double(int64_t)> entryAt) {
+  Entries entries;
+  int64_t layer = product.rows * product.columns;
+  for (int64_t start = 0; start < dag::sizeOf(product.matrix.array);
+       start += layer)
+    for (int64_t row : llvm::seq(product.rows))
+      for (int64_t column : llvm::seq(product.columns))
+        entries.push_back(entryAt(
+            start + (product.isTransposed ? column * product.rows + row
+                                          : row * product.columns + column)));
+  return entries;
 }
 
-struct Factors {
+struct FactorConstants {
   KroneckerShape shape;
   /// Each is a constant with the layers of the matrix.
   SmallVector<Value, 3> matrices;
@@ -104,96 +117,73 @@ public:
         dag::shapeOf(map).size() + product->layerVars.size() + 2 >
             dag::maxRowRank)
       return false;
-    Value matrix = product->matrix.array;
-    int64_t terms =
-        llvm::product_of(product->layerExtents) * dag::shapeOf(matrix).back();
-    auto [entry, isNew] = known.try_emplace({matrix, terms});
+    int64_t terms = llvm::product_of(product->layerExtents) * product->columns;
+    auto [entry, isNew] = known.try_emplace(
+        {product->matrix.array, terms, product->isTransposed});
     for (int64_t count : {3, 2})
       if (isNew && !entry->second)
-        entry->second = findFactors(matrix, terms, count);
+        entry->second = findFactors(*product, terms, count);
     if (entry->second)
       applyInTurn(map, *product, *entry->second);
     return entry->second.has_value();
   }
 
 private:
-  /// Whether `fitted` can stand for `entries` in a sum of this many terms.
-  bool isWithinRounding(ArrayRef<double> fitted, ArrayRef<double> entries,
-                        ArrayRef<double> sizes, int64_t terms,
-                        DType dtype) const {
-    // In single precision the bound of a long sum would cover true entries.
-    double bound = dtype == DType::Float64 ? double(terms) * DBL_EPSILON / 2
-                                           : 4 * FLT_EPSILON;
-    double error = 0, allowed = 0;
-    for (auto [a, b, size] : llvm::zip_equal(fitted, entries, sizes)) {
-      error += std::abs(a - b);
-      allowed += bound * std::abs(size);
-      if (!fastMath && !(std::abs(a - b) <= bound * std::abs(size)))
-        return false;
-    }
-    return std::isfinite(allowed) && error <= 2 * allowed;
-  }
-
-  std::optional<Factors> findFactors(Value matrix, int64_t terms,
-                                     int64_t count) const {
-    scalar::ConstantArray array = *constantArray(matrix);
-    int64_t rows = array.shape.end()[-2], columns = array.shape.back();
+  std::optional<FactorConstants> findFactors(const LayeredProduct &product,
+                                             int64_t terms,
+                                             int64_t count) const {
     std::optional<KroneckerShape> shape =
-        KroneckerShape::of(count, rows, columns);
+        KroneckerShape::of(count, product.rows, product.columns);
     if (!shape || !savesMuch(*shape))
       return std::nullopt;
-    Entries entries;
-    for (int64_t k : llvm::seq(dag::sizeOf(matrix)))
-      entries.push_back(std::bit_cast<double>(array.element(k)));
+    Value matrix = product.matrix.array;
+    scalar::ConstantArray array = *constantArray(matrix);
+    Entries entries = inRows(product, [&](int64_t position) {
+      return std::bit_cast<double>(array.element(position));
+    });
     // A sparse matrix is cheaper as it is.
     if (2 * llvm::count(entries, 0.0) > std::ssize(entries))
       return std::nullopt;
-    auto folded = magnitudes.find(matrix);
-    ArrayRef<double> sizes =
-        folded == magnitudes.end() ? entries : folded->second;
+    Entries folded;
+    if (auto found = magnitudes.find(matrix); found != magnitudes.end())
+      folded = inRows(product, [&](int64_t k) { return found->second[k]; });
+    ArrayRef<double> sizes = folded.empty() ? entries : folded;
+    // In single precision the bound of a long sum would cover true entries.
+    bool isSingle = array.dtype == DType::Float32;
+    double relative =
+        isSingle ? 4 * FLT_EPSILON : double(terms) * DBL_EPSILON / 2;
 
     SmallVector<std::string, 3> bytes(count);
-    for (size_t start = 0; start < entries.size(); start += rows * columns) {
-      SmallVector<Entries, 3> factors =
-          fitKronecker(ArrayRef(entries).slice(start, rows * columns), *shape);
-      if (llvm::any_of(llvm::drop_end(factors), [&](const Entries &factor) {
-            return hasTinyColumn(factor, shape->columns);
-          }))
+    size_t layer = product.rows * product.columns;
+    for (size_t start = 0; start < entries.size(); start += layer) {
+      auto factors = findKroneckerFactors(
+          ArrayRef(entries).slice(start, layer), *shape,
+          {sizes.slice(start, layer), relative, fastMath, isSingle});
+      if (!factors)
         return std::nullopt;
-      for (auto [factor, all] : llvm::zip_equal(factors, bytes))
-        for (double &entry : factor)
-          entry = appendRounded(all, entry, array.dtype);
-      Entries fitted = multiplyKronecker(factors, *shape);
-      for (size_t row = 0; row < fitted.size(); row += columns)
-        if (!isWithinRounding(ArrayRef(fitted).slice(row, columns),
-                              ArrayRef(entries).slice(start + row, columns),
-                              sizes.slice(start + row, columns), terms,
-                              array.dtype))
-          return std::nullopt;
+      for (auto [factor, all] : llvm::zip_equal(*factors, bytes))
+        for (double entry : factor)
+          isSingle ? append(all, float(entry)) : append(all, entry);
     }
     Shape extents(array.shape.drop_back(2));
     extents.append({shape->rows, shape->columns});
     OpBuilder builder(matrix.getDefiningOp());
-    return Factors{*shape, llvm::map_to_vector<3>(bytes, [&](StringRef own) {
-                     return createConstant(builder, matrix.getLoc(),
-                                           array.dtype, extents, own);
-                   })};
+    return FactorConstants{*shape,
+                           llvm::map_to_vector<3>(bytes, [&](StringRef own) {
+                             return createConstant(builder, matrix.getLoc(),
+                                                   array.dtype, extents, own);
+                           })};
   }
 
-  /// Appends `value` as an element of this dtype, and returns that element.
-  static double appendRounded(std::string &bytes, double value, DType dtype) {
-    auto append = [&](auto element) {
-      bytes.append(reinterpret_cast<const char *>(&element), sizeof element);
-      return double(element);
-    };
-    return dtype == DType::Float64 ? append(value) : append(float(value));
+  static void append(std::string &bytes, auto element) {
+    bytes.append(reinterpret_cast<const char *>(&element), sizeof element);
   }
 
   /// The partial sums keep the layers apart, on axes before the product's own.
   /// In place of the product's row they have the digits, each of which is that
   /// of a column until its factor has been applied, and then that of a row.
   static void applyInTurn(dag::MapOp map, const LayeredProduct &product,
-                          const Factors &factors) {
+                          const FactorConstants &factors) {
     const Expr &expr = exprOf(map);
     auto [count, rows, columns] = factors.shape;
     Shape digits(count, columns);
@@ -268,8 +258,10 @@ private:
 
   const Magnitudes &magnitudes;
   bool fastMath;
-  /// The factors of each matrix, for sums of some number of terms.
-  DenseMap<std::pair<Value, int64_t>, std::optional<Factors>> known;
+  /// The factors of each matrix, by the number of terms in its sums and by
+  /// whether it is transposed.
+  DenseMap<std::tuple<Value, int64_t, int>, std::optional<FactorConstants>>
+      known;
 };
 
 } // namespace

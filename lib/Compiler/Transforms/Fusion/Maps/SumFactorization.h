@@ -13,7 +13,7 @@ using Magnitudes = llvm::DenseMap<mlir::Value, Entries>;
 
 /// Rewrites the products for which that saves much work, if the factors give
 /// each entry of the matrix within the error that its sum as written may have.
-/// With `fastMath`, it is enough that they give each row so as a whole.
+/// With `fastMath`, each row as a whole may have twice that error instead.
 void factorizeSums(mlir::Block &block, const Magnitudes &magnitudes,
                    bool fastMath);
 
