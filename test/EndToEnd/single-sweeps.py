@@ -36,3 +36,18 @@ builder = Builder()
 x = builder.input(whole((1000, 53)))
 builder.output(builder.stack([x[:, k] * x[:, k - 1] for k in range(53)], axis=1))
 assert check(builder)["arena_bytes"] < x.value.nbytes / 10
+
+# The components of a force between all pairs compute each distance once, and store none.
+builder = Builder()
+x, y, z = (builder.input(whole((500,), seed=k)) for k in range(3))
+gaps = [
+    builder.map(["-", ["at", 0, "i0"], ["at", 0, "i1"]], a, shape=(500, 500)) for a in (x, y, z)
+]
+weight = builder.map(
+    ["/", 1.0, "$0"], gaps[0] * gaps[0] + gaps[1] * gaps[1] + gaps[2] * gaps[2] + 1
+)
+for gap in gaps:
+    force = ["reduce", "sum", [["r", 0, 500]], ["at", 0, "i0", "r"]]
+    builder.output(builder.map(force, gap * weight, shape=(500,)))
+report = check(builder, tolerance=1e-13)
+assert report["arena_bytes"] == 0 and report["flops"] == 16 * 500**2, report["flops"]

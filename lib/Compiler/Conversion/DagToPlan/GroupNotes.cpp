@@ -48,8 +48,7 @@ int64_t capped(double flops) {
   return static_cast<int64_t>(std::min(flops, 0x1p52));
 }
 
-double countFlops(dag::MapOp map) {
-  const Expr &expr = exprOf(map);
+double countFlops(const Expr &expr, dag::MapOp map) {
   scalar::Scopes scopes(expr);
   double trips = 0;
   for (auto [id, instr] : llvm::enumerate(expr.instrs))
@@ -58,6 +57,15 @@ double countFlops(dag::MapOp map) {
       trips += scopes.tripsOf(instr.op == Opcode::Reduce ? instr.args[0] : id) *
                (instr.op == Opcode::MulAdd ? 2 : 1);
   return trips * double(dag::sizeOf(map));
+}
+
+/// Reductions that share a CPU's kernel compute their common terms once.
+double countFlopsTogether(ArrayRef<dag::MapOp> reductions) {
+  MapBuilder scalars(dag::shapeOf(reductions[0]->getResult(0)));
+  auto results = llvm::map_to_vector(reductions, [&](dag::MapOp map) {
+    return scalars.instantiate(map, scalars.indices());
+  });
+  return countFlops(scalars.body(results).expr, reductions[0]);
 }
 
 int64_t partOf(Operation *op) { return dag::partMark.valueOf(op).value_or(0); }
@@ -107,10 +115,17 @@ void noteWork(plan::LaunchOp launch, ArrayRef<dag::MapOp> maps,
     auto [entry, isNew] =
         counted.try_emplace({map.getExprAttr(), map.getType()});
     if (isNew)
-      entry->second = countFlops(map);
+      entry->second = countFlops(exprOf(map), map);
     flops += entry->second;
     if (StringAttr line = plan::sourceOf(map.getLoc()).line)
       lines[line] += entry->second;
+  }
+  if (!machine.gpu && maps.size() > 1 && flops > 0 &&
+      exprOf(maps[0]).root().op == Opcode::Reduce) {
+    double together = countFlopsTogether(maps);
+    for (double &share : lines.values())
+      share *= together / flops;
+    flops = together;
   }
   NoteList notes(launch.getContext());
   notes << plan::sourceOf(launch.getLoc()).id << partOf(maps[0])

@@ -3,6 +3,7 @@
 
 #include "Stages.h"
 
+#include "dagplan/Compiler/Scalar/Arithmetic.h"
 #include "dagplan/Compiler/Scalar/Scopes.h"
 #include "dagplan/Compiler/Transforms/Fusion/DepthFirst.h"
 #include "dagplan/Compiler/Transforms/Fusion/Joins.h"
@@ -85,6 +86,70 @@ int64_t sizeInStage(dag::MapOp map, const Positions &positions) {
          bufferCost * llvm::count_if(map->getOperands(), isBuffer);
 }
 
+/// Finds the reductions that have costly terms in common, as the components of
+/// a force between all pairs of particles do. In one stage they share a loop,
+/// and compute those terms once.
+class CommonTerms {
+public:
+  explicit CommonTerms(ArrayRef<int64_t> shape) : scalars(shape) {}
+
+  /// Returns the earlier stage that `map` should join, or else `newStage`.
+  size_t findStage(dag::MapOp map, size_t newStage) {
+    // Each reduction's total takes a register, which only costly terms repay.
+    constexpr int64_t maxReductions = 16, minCommonCost = 12;
+    InstrId root = scalars.instantiate(map, scalars.indices());
+    SmallVector<InstrId> terms;
+    llvm::SmallDenseSet<InstrId, 32> seen;
+    llvm::SmallMapVector<size_t, int64_t, 2> costInCommon;
+    for (SmallVector<InstrId> stack{root}; !stack.empty();) {
+      InstrId id = stack.pop_back_val();
+      if (scalars.loopsOf(id) < dag::levelBit(0) &&
+          scalars[id].op != Opcode::Reduce)
+        continue;
+      if (!seen.insert(id).second)
+        continue;
+      llvm::append_range(stack, scalars[id].args);
+      if (!isInexact(scalars[id].type) || scalar::isRead(scalars[id]))
+        continue;
+      terms.push_back(id);
+      if (auto found = owners.find(id); found != owners.end())
+        costInCommon[found->second] += scalar::costOf(scalars[id]);
+    }
+    size_t best = newStage;
+    int64_t most = minCommonCost - 1;
+    for (auto [stage, cost] : costInCommon)
+      if (cost > most && sizes[stage].reductions < maxReductions &&
+          sizes[stage].instrs < maxStageInstrs / 4)
+        std::tie(best, most) = {stage, cost};
+    ++sizes[best].reductions;
+    for (InstrId id : terms)
+      if (auto [entry, isNew] = owners.try_emplace(id, best);
+          isNew || std::exchange(entry->second, best) != best)
+        ++sizes[best].instrs;
+    return best;
+  }
+
+private:
+  struct Size {
+    int64_t reductions = 0, instrs = 0;
+  };
+
+  MapBuilder scalars;
+  /// The last stage that computes each term.
+  DenseMap<InstrId, size_t> owners;
+  DenseMap<size_t, Size> sizes;
+};
+
+/// Whether the terms of a reduction take enough arithmetic to be worth sharing.
+bool hasCostlyTerms(dag::MapOp map) {
+  constexpr int64_t minCost = 14;
+  int64_t cost = 0;
+  for (const Instr &instr : exprOf(map).instrs)
+    if (isInexact(instr.type) && !scalar::isRead(instr))
+      cost += scalar::costOf(instr);
+  return exprOf(map).root().op == Opcode::Reduce && cost >= minCost;
+}
+
 } // namespace
 
 MapBody Stage::merge(MapBuilder &builder) const {
@@ -118,14 +183,23 @@ cutIntoStages(ArrayRef<dag::MapOp> maps,
   // their axis of rows and shape, and, for reductions, in their expression.
   using Key = std::tuple<int64_t, std::optional<int64_t>, Shape, const Expr *>;
   std::map<Key, OpenStage> open;
+  std::map<Key, CommonTerms> costly;
   std::vector<Stage> stages;
   std::vector<size_t> stageOf;
   for (auto [k, map] : llvm::enumerate(group)) {
     const Expr &expr = exprOf(map);
     bool isAlone = needsOwnStage(map);
-    OpenStage &stage = open[{after[k], dag::rowAxisMark.valueOf(map),
-                             Shape(dag::shapeOf(map->getResult(0))),
-                             isAlone ? &expr : nullptr}];
+    Key key{after[k], dag::rowAxisMark.valueOf(map),
+            Shape(dag::shapeOf(map->getResult(0))), nullptr};
+    if (maxPerStage && hasCostlyTerms(map)) {
+      stageOf.push_back(costly.try_emplace(key, dag::shapeOf(map))
+                            .first->second.findStage(map, stages.size()));
+      stages.resize(std::max(stages.size(), stageOf.back() + 1));
+      stages[stageOf.back()].maps.push_back(map);
+      continue;
+    }
+    std::get<const Expr *>(key) = isAlone ? &expr : nullptr;
+    OpenStage &stage = open[key];
     if (stage.room <= 0) {
       stage = {stages.size(), maxStageInstrs};
       if (isAlone)

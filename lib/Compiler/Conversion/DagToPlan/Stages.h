@@ -24,8 +24,9 @@ struct Stage {
 /// structure get the same kernels.
 ///
 /// A reduction is a stage by itself, unless `maxPerStage` says how many like it
-/// may share one. Those are independent maps with the same expression. A wide
-/// join is always a stage by itself.
+/// may share one. Those are independent maps with the same expression. With a
+/// `maxPerStage`, reductions with costly terms in common share a stage too. A
+/// wide join is always a stage by itself.
 std::vector<Stage>
 cutIntoStages(llvm::ArrayRef<dag::MapOp> group,
               llvm::function_ref<int64_t(dag::MapOp)> maxPerStage = nullptr);

@@ -13,7 +13,7 @@ from .exactness import is_exact
 from .families import FAMILIES, panels, schedules, time_steps
 from .fuzzer import Fuzzer
 from .large import contractions, sums_along_memory, thin_products, transposes, wavefronts
-from .structured import kronecker_products, tensors
+from .structured import common_terms, kronecker_products, tensors
 from .values import harden
 from .volumes import deposits, finite_volumes, halos, lattices
 
@@ -21,7 +21,7 @@ from .volumes import deposits, finite_volumes, halos, lattices
 PAGE_BYTES = 256
 # The stand-in interprets its kernels, so it gets only the families with smaller arrays.
 FOR_CPU = panels, tensors, wavefronts, contractions, thin_products, sums_along_memory, transposes
-FOR_CPU += finite_volumes, halos, lattices, deposits, kronecker_products
+FOR_CPU += finite_volumes, halos, lattices, deposits, kronecker_products, common_terms
 PLUGINS = Path(shutil.which("dagplan-run")).parents[1] / "lib"
 MPIS = [name for name in ("openmpi", "mpich") if (PLUGINS / f"libdagplan-mpi-{name}.so").exists()]
 

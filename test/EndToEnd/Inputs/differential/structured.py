@@ -191,3 +191,24 @@ def kronecker_products(f):
     x = f.fresh([extents[axis] for axis in term], constant=0, limit=2)
     x = f.pick(x, x * x, x.roll(1, term.index("e")))
     f.b.output(f.b.einsum(f"rij,{term}->{result}", f.b.constant(matrix), x) + f.pick(0, 1))
+
+
+def common_terms(f):
+    """Several reductions, mostly over the same axes, of terms that have much in common."""
+    f.dtypes = [f.pick("float64", "float64", "float32")]
+    shape = f.pick([f.between(2, 300), f.between(5, 70)], [40, f.between(5, 9), 35], [30_000])
+    f.max_size = 2**16
+    x, y = (f.fresh(shape, constant=0.05, limit=2) for _ in "xy")
+    shared = x
+    for _ in range(f.between(6, 9)):
+        shared = f.pick(shared * -1 + y, x - shared * 1 + 1, shared - y - x)
+    axes = [f.axis(x)]
+    for _ in range(f.between(2, 18)):
+        if f.chance(0.2):
+            axes = f.random.sample(range(len(shape)), f.between(1, min(len(shape), 2)))
+        kept = [axis for axis in range(len(shape)) if axis not in axes]
+        at = [f"r{axes.index(k)}" if k in axes else f"i{kept.index(k)}" for k in range(len(shape))]
+        bounds = [[f"r{k}", 0, shape[axis]] for k, axis in enumerate(axes)]
+        total = ["reduce", f.pick("sum", "sum", "min", "max"), bounds, ["at", 0, *at]]
+        term = f.pick(shared, shared * x, shared + y * f.between(1, 3))
+        f.b.output(f.b.map(total, term, shape=[shape[axis] for axis in kept]))
