@@ -1,6 +1,7 @@
 // Rewrites the ops that move data as maps, and makes the reads of all maps
 // safe.
 
+#include "Maps/LayerAssignments.h"
 #include "Maps/SafeReads.h"
 #include "Maps/Scans.h"
 #include "Maps/Scatter.h"
@@ -457,6 +458,8 @@ struct LowerToMapsPass : impl::LowerToMapsBase<LowerToMapsPass> {
     if (fastMath)
       storeSearchedArrays(*getOperation().getBody());
     assignToStatesInPlace(getOperation());
+    if (forCpu)
+      stackAssignedLayers(*getOperation().getBody());
     foldViewsOfStacks(*getOperation().getBody());
     SymbolTableCollection symbols;
     RewritePatternSet patterns(&getContext());

@@ -18,6 +18,7 @@ from .structured import (
     grids,
     joins,
     kronecker_products,
+    layer_loops,
     patches,
     repeats,
     seams,
@@ -277,4 +278,4 @@ FAMILIES |= {linear: 5, accumulators: 3, kernels: 1, panels: 1, bitwise: 25}
 FAMILIES |= {grids: 10, seams: 2, joins: 4, sparse_matrices: 3, chosen_sums: 3, repeats: 2}
 FAMILIES |= {tensors: 0.5, patches: 1.5, wavefronts: 0.7, contractions: 0.5, transposes: 1}
 FAMILIES |= {thin_products: 2, sums_along_memory: 4, finite_volumes: 1.5, halos: 4, lattices: 1.5}
-FAMILIES |= {deposits: 4, kronecker_products: 1, common_terms: 2}
+FAMILIES |= {deposits: 4, kronecker_products: 1, common_terms: 2, layer_loops: 3}

@@ -212,3 +212,28 @@ def common_terms(f):
         total = ["reduce", f.pick("sum", "sum", "min", "max"), bounds, ["at", 0, *at]]
         term = f.pick(shared, shared * x, shared + y * f.between(1, 3))
         f.b.output(f.b.map(total, term, shape=[shape[axis] for axis in kept]))
+
+
+def layer_loops(f):
+    """An array is assigned to layer by layer, and read in between, as by a loop over levels."""
+    f.dtypes = [f.pick("float64", "float64", "float32", "int32")]
+    shape = [f.pick(1, 3, 6, 34) for _ in range(f.between(0, 2))]
+    axis = f.between(0, len(shape))
+    shape.insert(axis, n := f.pick(2, 5, 6, 9, 12))
+    f.max_size = 2**15
+    x = base = f.fresh(shape, constant=0.1, limit=2)
+
+    def key(position, rest):
+        return (*rest[:axis], position, *rest[axis:])
+
+    for k in [*range(n), *range(n - 2, -1, -1)][f.between(0, 2) : f.between(n, 2 * n)]:
+        whole = slice(None)
+        rest = [f.pick(*[whole] * 5, slice(1, None), -1) for _ in shape[1:]]
+        value = f.tamed(x[key(f.pick(k, k - 1, 0), rest)] - base[key(k, rest)])
+        if f.chance(0.1):
+            value = f.fresh([], dtype="int8")
+        if f.chance(0.04):
+            f.b.output(f.pick(x, x + 1, x[key(slice(0, 2), rest)]))
+        index = [[e.start, None, None] if isinstance(e, slice) else e for e in key(k, rest)]
+        x = f.b.op("assign", x, value, index=index)
+    f.b.output(f.pick(x, x, x * base, x[key(-1, [slice(None)] * (len(shape) - 1))]))

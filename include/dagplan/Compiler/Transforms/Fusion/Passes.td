@@ -53,8 +53,9 @@ def LowerToMaps : RankPass<"dagplan-lower-to-maps"> {
   let options = [
     FastMathOption<"Store the operands of argmin and argmax, which are read twice">,
     Option<"forCpu", "for-cpu", "bool", "false",
-           "Keep the cumulative sums and scatters that a CPU does in order, and "
-           "make one map of a stack of grids">
+           "Keep the cumulative sums and scatters that a CPU does in order, "
+           "make one map of a stack of grids, and make a stack of assignments "
+           "layer by layer">
   ];
 }
 
