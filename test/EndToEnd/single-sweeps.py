@@ -51,3 +51,23 @@ for gap in gaps:
     builder.output(builder.map(force, gap * weight, shape=(500,)))
 report = check(builder, tolerance=1e-13)
 assert report["arena_bytes"] == 0 and report["flops"] == 16 * 500**2, report["flops"]
+
+# Nor are the pairs stored if a row of them is too long for a tile, or if they are summed down the
+# columns.
+for rows, columns, axis in (64, 11000, 1), (900, 400, 0):
+    builder = Builder()
+    x, y = (builder.input(whole((n, 3), seed=n)) for n in (rows, columns))
+    pair = ["-", ["at", 0, "i0", "i2"], ["at", 1, "i1", "i2"]]
+    gap = builder.map(pair, x, y, shape=(rows, columns, 3))
+    gap = gap - gap * gap * 0.5
+    squares = builder.map(
+        ["reduce", "sum", [["r", 0, 3]], ["at", 0, "i0", "i1", "r"]],
+        gap * gap,
+        shape=(rows, columns),
+    )
+    terms = builder.map(["*", "$0", ["at", 1, "i0", "i1"]], gap, squares, shape=gap.value.shape)
+    term = ["at", 0, *(("i0", "r") if axis else ("r", "i0")), "i1"]
+    force = ["reduce", "sum", [["r", 0, (rows, columns)[axis]]], term]
+    builder.output(builder.map(force, terms, shape=((columns, rows)[axis], 3)))
+    report = check(builder)
+    assert report["traffic_bytes"] < 3 * (x.value.nbytes + y.value.nbytes), report["traffic_bytes"]

@@ -1,6 +1,8 @@
 // Inlines a map into the readers that shift, slice or reduce it, where
 // computing it again is cheaper than storing it.
 
+#include "Maps/OuterProducts.h"
+
 #include "dagplan/Compiler/Scalar/Arithmetic.h"
 #include "dagplan/Compiler/Scalar/Scopes.h"
 #include "dagplan/Compiler/Transforms/Fusion/Grids.h"
@@ -95,7 +97,8 @@ class Inliner {
 public:
   Inliner(Block &block, const codegen::Machine &machine, double storeCost)
       : block(block), machine(machine), storeCost(storeCost),
-        isTraced(dag::tracedMark.of(block.getParentOp())) {}
+        isTraced(dag::tracedMark.of(block.getParentOp())),
+        outerProducts(findOuterProducts(block)) {}
 
   void run() {
     for (auto map : block.getOps<dag::MapOp>()) {
@@ -343,19 +346,20 @@ private:
     // A reader that shifts the map, or reduces it in blocks, is in a later
     // group, so the map would go through memory.
     return cost * (evaluations / size - 1) <=
-           (isShifted || isInBlocks || isOuterProduct(map)
+           (isShifted || isInBlocks || shouldStayOutOfTiles(map)
                 ? (isLarge(map) ? machine.costs.write
                                 : machine.costs.tileStore) *
                       storeCost
                 : machine.costs.tileStore);
   }
 
-  /// Whether the map is far larger than its operands, as an array of all pairs
-  /// of two lists is.
-  static bool isOuterProduct(dag::MapOp map) {
-    return llvm::all_of(map.getInputs(), [&](Value input) {
-      return 64 * dag::sizeOf(input) <= dag::sizeOf(map);
-    });
+  /// Whether the map is the first of a chain of outer products, or is a later
+  /// one whose rows are too long for a tile.
+  bool shouldStayOutOfTiles(dag::MapOp map) const {
+    auto isSmall = [&](Value input) { return isFarSmaller(input, map); };
+    return outerProducts.contains(map) && !dag::shapeOf(map).empty() &&
+           (llvm::all_of(map.getInputs(), isSmall) ||
+            llvm::product_of(dag::shapeOf(map).drop_front()) > maxRowElements);
   }
 
   /// Inlines one layer of maps at a time, so that a branch which simplifies
@@ -411,6 +415,7 @@ private:
   const codegen::Machine &machine;
   double storeCost;
   bool isTraced;
+  DenseSet<Value> outerProducts;
   /// The cost per element of each map that may be inlined.
   DenseMap<Value, double> costs;
   /// The last operations of a flux are cheap, but inlining them one by one
