@@ -75,6 +75,11 @@ for entries in [1, 2, 3, 7], [1, 2, -4]:
     whole = reduce(np.kron, random.choice(entries, (2, 8, 8)).astype(float))
     check(product("ij,ej->ei", whole, random.integers(-9, 9, (ROWS, 64)).astype(float)))
 
+# That holds even if the rounded ratio of two entries happens to end in many zero bits.
+for dtype, entries in (np.float32, (513, 509)), (np.float64, (16385, 16381)):
+    whole = np.kron(np.where(np.eye(8), *entries), np.ones((8, 8))).astype(dtype)
+    check(product("ij,ej->ei", whole, random.integers(-3, 4, (ROWS, 64)).astype(dtype)))
+
 # A tiny entry in the place of a zero is kept. Only fast math takes it for noise.
 matrix[10, 12], values = 1e-17, np.zeros((ROWS, 64))
 values[:, 12] = 1e17

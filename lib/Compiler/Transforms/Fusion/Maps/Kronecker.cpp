@@ -126,6 +126,22 @@ bool areShort(llvm::ArrayRef<double> entries, bool isSingle) {
   });
 }
 
+/// Whether the factors multiply to the matrix without any rounding.
+bool areExact(const Factors &factors, llvm::ArrayRef<double> matrix,
+              KroneckerShape shape) {
+  bool isExact = true;
+  forEachEntry(shape, [&](size_t position, llvm::ArrayRef<int64_t> places) {
+    double entry = 1;
+    for (auto [factor, place] : llvm::zip_equal(factors, places)) {
+      double product = entry * factor[place];
+      isExact &= std::fma(entry, factor[place], -product) == 0;
+      entry = product;
+    }
+    isExact &= entry == matrix[position];
+  });
+  return isExact;
+}
+
 bool agree(const Factors &factors, llvm::ArrayRef<double> matrix,
            KroneckerShape shape, const Agreement &agreement) {
   auto columns = size_t(power(shape.columns, shape.count));
@@ -170,15 +186,13 @@ std::optional<Factors> findKroneckerFactors(llvm::ArrayRef<double> matrix,
   Factors factors = fit(matrix, shape, pivot);
   if (!balance(factors, shape.columns))
     return std::nullopt;
-  bool isShort = areShort(matrix, agreement.isSingle);
-  for (Entries &factor : factors) {
+  for (Entries &factor : factors)
     for (double &entry : factor)
       entry = agreement.isSingle ? float(entry) : entry;
-    // Sums that are exact in any order must stay so.
-    if (isShort && !areShort(factor, agreement.isSingle))
-      return std::nullopt;
-  }
-  if (!agree(factors, matrix, shape, agreement))
+  // Sums that are exact in any order must stay so.
+  if (areShort(matrix, agreement.isSingle)
+          ? !areExact(factors, matrix, shape)
+          : !agree(factors, matrix, shape, agreement))
     return std::nullopt;
   return factors;
 }
