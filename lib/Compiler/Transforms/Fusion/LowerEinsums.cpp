@@ -123,7 +123,8 @@ private:
     std::vector<double> costs(count);
     std::vector<LabelSet> labels(count);
     bestSplits.resize(count);
-    double largest = volume(outputLabels);
+    // A field's derivatives in three directions serve all its physical ones.
+    double largest = 3 * volume(outputLabels);
     for (const Factor &factor : factors)
       largest = std::max(largest, volume(factor.varying));
     for (unsigned subset = 1; subset < count; ++subset) {
@@ -140,8 +141,8 @@ private:
         }
       }
       // Only a sum is worth sharing; a plain product would be inlined again.
-      // One that outgrows all the arrays, as a matrix for each element of a mesh
-      // would, is slow to read and hides the structure of a constant matrix.
+      // One that is larger still, as a matrix for each element of a mesh
+      // would be, is slow to read and hides the structure of a constant matrix.
       if (std::popcount(subset) == 2 && volume(labels[subset]) <= largest &&
           einsum->getNumOperands() == factors.size() &&
           labels[subset] != (labels[bestSplits[subset]] |

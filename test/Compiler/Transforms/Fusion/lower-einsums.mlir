@@ -68,3 +68,48 @@ dag.rank 0 of 1 file "gradients" {
   %1 = dag.einsum "xrej,rij,ej->xei" %g, %m, %v : (!metric, !matrices, !field) -> !gradient
   dag.outputs ["du", "dv"] %0, %1 : !gradient, !gradient
 }
+
+// -----
+
+!metric = tensor<3x500x1xf64>
+!d = tensor<3x35x35xf64>
+!u = tensor<500x35xf64>
+
+// Two derivatives of a field share its products with the three reference matrices.
+// CHECK-LABEL: file "shared-derivatives"
+// CHECK: dag.map{{.*}} -> tensor<500x3x35xf64>
+// CHECK: dag.map{{.*}} -> tensor<500x35xf64>
+// CHECK: dag.map{{.*}} -> tensor<500x3x35xf64>
+// CHECK: dag.map{{.*}} -> tensor<500x35xf64>
+dag.rank 0 of 1 file "shared-derivatives" {
+  %x = dag.input "x" : !metric
+  %y = dag.input "y" : !metric
+  %d = dag.input "d" : !d
+  %u = dag.input "u" : !u
+  %0 = dag.einsum "rej,rij,ej->ei" %x, %d, %u : (!metric, !d, !u) -> !u
+  %1 = dag.einsum "rej,rij,ej->ei" %y, %d, %u : (!metric, !d, !u) -> !u
+  dag.outputs ["a", "b"] %0, %1 : !u, !u
+}
+
+// -----
+
+!metric = tensor<3x500x27xf64>
+!d = tensor<3x27x27xf64>
+!u = tensor<500x27xf64>
+
+// The derivatives of several fields do not share a matrix for each element.
+// CHECK-LABEL: file "element-matrices"
+// CHECK-COUNT-8: dag.map{{.*}} -> tensor<{{3x500x27|500x3x27|500x27}}xf64>
+dag.rank 0 of 1 file "element-matrices" {
+  %x = dag.input "x" : !metric
+  %d = dag.input "d" : !d
+  %a = dag.input "a" : !u
+  %b = dag.input "b" : !u
+  %c = dag.input "c" : !u
+  %e = dag.input "e" : !u
+  %0 = dag.einsum "rej,rij,ej->ei" %x, %d, %a : (!metric, !d, !u) -> !u
+  %1 = dag.einsum "rej,rij,ej->ei" %x, %d, %b : (!metric, !d, !u) -> !u
+  %2 = dag.einsum "rej,rij,ej->ei" %x, %d, %c : (!metric, !d, !u) -> !u
+  %3 = dag.einsum "rej,rij,ej->ei" %x, %d, %e : (!metric, !d, !u) -> !u
+  dag.outputs ["a", "b", "c", "e"] %0, %1, %2, %3 : !u, !u, !u, !u
+}
