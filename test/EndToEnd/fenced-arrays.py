@@ -76,6 +76,12 @@ for seed in seeds(6):
     for stride in 2, 3, 4, -1, -2, -4:
         x = f.fresh((abs(stride) * f.between(40, 70) + 1,), constant=0)
         builder.output(x[::stride] + 1)
+    # Neighbours share those loads, whether they are fewer than the stride or more.
+    for stride in 2, 3, 4, -2, -3, -4:
+        neighbours, span = f.between(2, 6), abs(stride) * f.between(40, 70) + 1
+        dtype = f.pick("float64", "float32", "int16", "bool", "complex128")
+        x = f.fresh((span + neighbours - 1,), dtype, constant=0)
+        builder.output(sum(x[k : k + span][::stride] * 2**k for k in range(neighbours)))
     builder.save(FOLDER)
     function = dagplan.plan(FOLDER / "graph", keep=FOLDER / "plan", cpu=CPUS[seed % len(CPUS)])
     expected = graphs.run(builder.graph, builder.inputs)

@@ -23,11 +23,19 @@ assert re.search(r"vfmadd\d+pd\s.*%ymm", avx2) and "%zmm" not in avx2
 assert re.search(r"vfmadd\d+pd\s.*%zmm", avx512)
 assert re.search(r"fmla\s+v\d+\.2d", disassembly("neoverse-v2"))
 
+# The four components of a point come from four loads, and not from four each.
+builder = Builder()
+x = builder.input(whole((60, 512, 4)))
+builder.output(x[:, :, 0] * x[:, :, 3] - x[:, :, 1] * x[:, :, 2])
+loads = re.findall(r"\(%r(?!ip|sp)[^)]*\), .*%zmm", disassembly("x86-64-v4", builder))
+assert len(loads) in (4, 8), loads
+
 # Stores bypass the caches only in a sweep that exceeds them, and only where that is known to pay.
 for size, cpu, bypasses in (
     (2**21, "znver3", True),
     (2**20, "znver3", False),
     (2**21, "znver5", False),
+    (2**22, "znver5", True),
 ):
     builder = Builder()
     builder.output(builder.input(whole((size,))) * 2)

@@ -24,9 +24,11 @@ struct Caches {
   /// The room for the planes that a stencil goes through. It reads them in
   /// order, so a fast third level can serve.
   int64_t planeBytes = level2Bytes;
-  /// A loop with up to this many loads is faster if it leaves their prefetching
-  /// to the hardware.
+  /// A loop that only loads up to this many large arrays in order is faster if
+  /// it leaves their prefetching to the hardware.
   int64_t loadsPrefetchedAlone = 0;
+  /// Whether that also holds for the stores of such a loop.
+  bool prefetchesStoresAlone = false;
   /// The farthest that a loop prefetches ahead of itself in one array.
   int64_t prefetchBytes = 4096;
   /// A plain sweep over at least this many bytes is faster if its stores bypass

@@ -132,39 +132,43 @@ void ElementAccess::storePastCaches(Value *address, Number vector) {
       });
 }
 
-Number ElementAccess::loadStrided(Value *first, unsigned lanes,
-                                  int64_t stride) {
+SmallVector<Number> ElementAccess::loadStrided(Value *first, unsigned lanes,
+                                               int64_t stride,
+                                               int64_t components) {
   int64_t step = std::abs(stride);
+  assert(components == 1 || isShuffled(stride, lanes));
   if (stride == 1 || lanes == 1)
-    return load(first, lanes);
-  if (step > maxShuffledStride || 2 * step > lanes) {
+    return {load(first, lanes)};
+  if (!isShuffled(stride, lanes)) {
     SmallVector<Value *> offsets;
     for (int64_t lane = 0; lane < lanes; ++lane)
       offsets.push_back(builder.getInt64(lane * stride));
-    return gather(first, offsets);
+    return {gather(first, offsets)};
   }
   // The last load overlaps the one before it, so that it ends at an element
   // which is wanted, and so lies within the array.
   int64_t lowest = std::min<int64_t>(stride * (lanes - 1), 0);
-  int64_t lastStart = lowest + step * (lanes - 1) + 1 - lanes;
-  Number result;
+  int64_t lastStart = lowest + step * (lanes - 1) + components - lanes;
+  SmallVector<Number> results(components);
   for (int64_t chunk = 0; chunk < step; ++chunk) {
     int64_t start = std::min(lowest + chunk * lanes, lastStart);
     Number loaded = load(address(first, builder.getInt64(start)), lanes);
-    SmallVector<int> mask;
-    for (int64_t lane = 0; lane < lanes; ++lane) {
-      int64_t place = lane * stride - start;
-      mask.push_back(
-          static_cast<int>(place >= 0 && place < lanes ? lanes + place : lane));
+    for (auto [component, result] : enumerate(results)) {
+      SmallVector<int> mask;
+      for (int64_t lane = 0; lane < lanes; ++lane) {
+        int64_t place = lane * stride + int64_t(component) - start;
+        mask.push_back(int(place >= 0 && place < lanes ? lanes + place : lane));
+      }
+      auto merge = [&](Value *earlier, Value *later) {
+        return builder.CreateShuffleVector(
+            earlier ? earlier : PoisonValue::get(later->getType()), later,
+            mask);
+      };
+      result = {merge(result.real, loaded.real),
+                loaded.imag ? merge(result.imag, loaded.imag) : nullptr};
     }
-    auto merge = [&](Value *earlier, Value *later) {
-      return builder.CreateShuffleVector(
-          earlier ? earlier : PoisonValue::get(later->getType()), later, mask);
-    };
-    result = {merge(result.real, loaded.real),
-              loaded.imag ? merge(result.imag, loaded.imag) : nullptr};
   }
-  return result;
+  return results;
 }
 
 void ElementAccess::storeStrided(Value *first, Number vector, int64_t stride) {

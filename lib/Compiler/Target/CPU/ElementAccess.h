@@ -42,9 +42,14 @@ public:
   /// Up to this stride, whole vectors and shuffles beat one access for each
   /// lane.
   static constexpr int64_t maxShuffledStride = 4;
+  static bool isShuffled(int64_t stride, int64_t lanes) {
+    return std::abs(stride) <= std::min(maxShuffledStride, lanes / 2);
+  }
   /// These access the elements that lie `stride` apart, from `first` on. The
-  /// load may also read those between them.
-  Number loadStrided(llvm::Value *first, unsigned lanes, int64_t stride);
+  /// load may also read those between them. It returns one vector for each of
+  /// `components` neighbouring first elements, which are at most a stride.
+  llvm::SmallVector<Number> loadStrided(llvm::Value *first, unsigned lanes,
+                                        int64_t stride, int64_t components = 1);
   void storeStrided(llvm::Value *first, Number vector, int64_t stride);
   /// Stores lane 0 of each of the vectors, then lane 1 of each, and so on.
   void storeInterleaved(llvm::Value *address, llvm::ArrayRef<Number> vectors);

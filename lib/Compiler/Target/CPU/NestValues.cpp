@@ -49,9 +49,9 @@ NestValues::NestValues(KernelFunction &function, Operations &operations,
       for (InstrId arg : expr[id].args)
         isInOffset[arg] = true;
   for (auto [id, instr] : enumerate(expr.instrs))
-    if (hasDistantLanes(instr)) {
+    if (hasDistantLanes(instr) || hasShuffledLanes(instr)) {
       SplitOffset offset(expr, instr);
-      distantReads[{instr.imm, offset.base, offset.displacement}] = id;
+      scatteredReads[{instr.imm, offset.base, offset.displacement}] = id;
     }
 }
 
@@ -257,20 +257,52 @@ Values NestValues::laneAddresses(const Instr &access) {
   return addresses;
 }
 
+bool NestValues::hasShuffledLanes(const Instr &access) const {
+  return access.op == Opcode::At && std::abs(strides[access.args[0]]) > 1 &&
+         ElementAccess::isShuffled(strides[access.args[0]], lanes);
+}
+
+InstrId NestValues::neighbourOf(const Instr &read, int64_t distance) const {
+  SplitOffset offset(expr, read);
+  return scatteredReads.at(
+      {read.imm, offset.base, offset.displacement + distance});
+}
+
+/// Returns the range of distances from `read` at which the nest also reads.
+std::pair<int64_t, int64_t> NestValues::runAround(const Instr &read) const {
+  SplitOffset offset(expr, read);
+  auto isRead = [&](int64_t distance) {
+    return scatteredReads.contains(
+        {read.imm, offset.base, offset.displacement + distance});
+  };
+  int64_t start = 0, end = 1;
+  while (isRead(start - 1))
+    --start;
+  while (isRead(end))
+    ++end;
+  return {start, end};
+}
+
+/// Defines all the components of a point that the nest reads, from the same
+/// loads.
+Number NestValues::loadComponents(const Instr &read) {
+  auto [start, end] = runAround(read);
+  int64_t stride = strides[read.args[0]], first = start % stride;
+  ElementAccess memory(function, operations, read.type);
+  SmallVector<Number> components = memory.loadStrided(
+      memory.address(addressOf(read), builder.getInt64(first)), lanes, stride,
+      std::min(std::abs(stride), end - first));
+  for (auto [k, component] : enumerate(components))
+    define(neighbourOf(read, first + int64_t(k)), component);
+  return components[-first];
+}
+
 /// If the nest also reads the elements beside those of `read`, one load for
 /// each lane serves several of these reads, and they are all defined.
 std::optional<Number> NestValues::loadWithNeighbours(const Instr &read) {
   if (!hasDistantLanes(read))
     return std::nullopt;
-  SplitOffset offset(expr, read);
-  auto keyAt = [&](int64_t distance) {
-    return std::tuple(read.imm, offset.base, offset.displacement + distance);
-  };
-  int64_t start = 0, end = 1;
-  while (distantReads.contains(keyAt(start - 1)))
-    --start;
-  while (distantReads.contains(keyAt(end)))
-    ++end;
+  auto [start, end] = runAround(read);
   auto columns = int64_t(
       bit_floor(uint64_t(std::min({end - start, lanes, maxBlockColumns}))));
   if (columns == 1)
@@ -279,7 +311,7 @@ std::optional<Number> NestValues::loadWithNeighbours(const Instr &read) {
   // waits for them.
   constexpr int64_t lineBytes = plan::PrefetchKernelAttr::lineBytes;
   int64_t runBytes = (end - start) * itemSize(read.type);
-  if (InstrId head = distantReads.at(keyAt(start));
+  if (InstrId head = neighbourOf(read, start);
       isGather(read) && runBytes > lineBytes && runBytes <= 8 * lineBytes)
     cached({Fetched, head, 0}, [&] {
       for (Value *address : laneAddresses(expr[head]))
@@ -291,9 +323,9 @@ std::optional<Number> NestValues::loadWithNeighbours(const Instr &read) {
   int64_t first = std::min(start % columns, end - columns);
   Values vectors = loadColumns(
       builder, FixedVectorType::get(operations.scalarType(read.type), 1),
-      laneAddresses(expr[distantReads.at(keyAt(first))]), columns);
+      laneAddresses(expr[neighbourOf(read, first)]), columns);
   for (int64_t k = 0; k < columns; ++k)
-    define(distantReads.at(keyAt(first + k)), {vectors[k]});
+    define(neighbourOf(read, first + k), {vectors[k]});
   return Number{vectors[-first]};
 }
 
@@ -344,8 +376,10 @@ Number NestValues::load(const Instr &read) {
   InstrId offset = read.args[0];
   if (!isVarying(offset))
     return memory.load(addressOf(read), 1);
+  if (hasShuffledLanes(read))
+    return loadComponents(read);
   if (isLinear(offset))
-    return memory.loadStrided(addressOf(read), lanes, strides[offset]);
+    return memory.loadStrided(addressOf(read), lanes, strides[offset])[0];
   // Scalar loads beat the gather instructions on most processors in use.
   auto gather = [&] {
     Values offsets;
@@ -506,15 +540,31 @@ bool NestValues::isStream(const Instr &access) const {
          strides[access.args[0]] > 0 && strides[access.args[0]] <= maxStride;
 }
 
+/// Whether the nest's vectors come from at most `maxLoads` places, each of
+/// which walks through a large array.
+bool NestValues::loadsInOrder(int64_t maxLoads) const {
+  std::vector<bool> isLookedUp;
+  for (const Instr &instr : expr.instrs) {
+    isLookedUp.push_back(
+        instr.op == Opcode::At ||
+        any_of(instr.args, [&](InstrId arg) { return isLookedUp[arg]; }));
+    if (instr.op == Opcode::At && isVarying(instr.args[0]) &&
+        !isDestination(instr) &&
+        (--maxLoads < 0 || kernel.getBuffers()[instr.imm] != 's' ||
+         std::abs(strides[instr.args[0]]) != 1 || isLookedUp[instr.args[0]]))
+      return false;
+  }
+  return true;
+}
+
 SmallVector<InstrId> NestValues::findStreams(int64_t innermostLoop) const {
   // With more streams, the lines would evict each other before their use.
   constexpr size_t maxStreams = 48;
   SmallMapVector<std::pair<int64_t, InstrId>, InstrId, 8> leaders;
-  int64_t loads = count_if(expr.instrs, [&](const Instr &instr) {
-    return instr.op == Opcode::At && isVarying(instr.args[0]) &&
-           !isDestination(instr);
-  });
-  bool fetchesLoads = loads > function.machine.caches.loadsPrefetchedAlone;
+  const Caches &caches = function.machine.caches;
+  bool fetchesLoads = !loadsInOrder(caches.loadsPrefetchedAlone);
+  if (!fetchesLoads && caches.prefetchesStoresAlone)
+    return {};
   for (auto [id, instr] : enumerate(expr.instrs)) {
     if (!isStream(instr) || scopes.levelOf(id) >= 0 ||
         (!fetchesLoads && !isDestination(instr)) ||

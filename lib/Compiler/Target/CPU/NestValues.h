@@ -112,7 +112,12 @@ private:
   llvm::Value *laneOf(InstrId id, int64_t lane);
   bool hasDistantLanes(const Instr &access) const;
   KernelFunction::Values laneAddresses(const Instr &access);
+  bool hasShuffledLanes(const Instr &access) const;
+  InstrId neighbourOf(const Instr &read, int64_t distance) const;
+  std::pair<int64_t, int64_t> runAround(const Instr &read) const;
+  Number loadComponents(const Instr &read);
   std::optional<Number> loadWithNeighbours(const Instr &read);
+  bool loadsInOrder(int64_t maxLoads) const;
   void prefetch(llvm::Value *address, int64_t distance);
   std::optional<InstrId> findWrap(InstrId offset) const;
   std::optional<Number> loadAcrossWrap(const Instr &read, InstrId wrap);
@@ -131,9 +136,9 @@ private:
   std::vector<int64_t> strides;
   /// Whether gathers need the value lane by lane.
   std::vector<bool> isInOffset;
-  /// The reads whose lanes are far apart, by their buffer and the two parts of
-  /// their offset.
-  llvm::DenseMap<std::tuple<int64_t, InstrId, int64_t>, InstrId> distantReads;
+  /// The reads whose lanes are not consecutive, by their buffer and the two
+  /// parts of their offset.
+  llvm::DenseMap<std::tuple<int64_t, InstrId, int64_t>, InstrId> scatteredReads;
   llvm::DenseMap<InstrId, int> divisionsBy;
   int sharedDivisions = 0;
   llvm::DenseMap<Key, Number> known;

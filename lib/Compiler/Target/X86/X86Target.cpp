@@ -92,6 +92,11 @@ std::unique_ptr<Target> createX86Target(const TargetSpec &spec) {
     machine.caches.prefetchBytes = 1024;
     machine.caches.bypassBytes = 32 << 20;
   }
+  if (machine.name == "znver5") {
+    machine.caches.loadsPrefetchedAlone = 2;
+    machine.caches.prefetchesStoresAlone = true;
+    machine.caches.bypassBytes = 40 << 20;
+  }
   return std::make_unique<X86Target>(machine, x86Family.architecture, features,
                                      spec.fastMath);
 }
