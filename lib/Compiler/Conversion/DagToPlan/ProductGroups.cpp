@@ -88,7 +88,12 @@ public:
       return side.extent * slice * itemSize(dag::dtypeOf(map)) <=
              machine.caches.level1Bytes;
     };
-    if (!isCompact(columns) || !hasPlainColumns())
+    // A few rows do not repay packing the right factor, least of all if a block
+    // takes several whole cache lines from each of its rows.
+    constexpr int64_t wideBlockBytes = 256;
+    bool isWide = columns.size * itemSize(dag::dtypeOf(map)) >= wideBlockBytes;
+    bool isThin = rows.extent <= (isWide ? 32 : 3);
+    if (!hasPlainColumns() || !(isThin || isCompact(columns)))
       packedRight = createTile(columns.perTile * slice * columns.size);
     if (runsAlongRows() && !isCompact(rows) && rows.extent >= packedRows)
       packedLeft = createTile(rows.perTile * slice * packedRows);

@@ -541,10 +541,13 @@ bool NestValues::isStream(const Instr &access) const {
 }
 
 /// Whether the nest's vectors come from at most `maxLoads` places, each of
-/// which walks through a large array.
+/// which walks through a large array. A choice may become a masked load, which
+/// the hardware does not prefetch as well.
 bool NestValues::loadsInOrder(int64_t maxLoads) const {
   std::vector<bool> isLookedUp;
   for (const Instr &instr : expr.instrs) {
+    if (instr.op == Opcode::Select)
+      return false;
     isLookedUp.push_back(
         instr.op == Opcode::At ||
         any_of(instr.args, [&](InstrId arg) { return isLookedUp[arg]; }));
