@@ -143,6 +143,7 @@ def stencils() -> Iterator[Program]:
     yield Program("coarsen", lambda xp, a: a[::2, ::2] + a[1::2, 1::2], [SQUARE])
     for shape in (1000, 1000), (8000, 128):
         yield Program("limited fluxes", limited_fluxes, [shape])
+    yield Program("flat stencil", lambda xp, a: periodic(xp, a.reshape(CUBE)).ravel(), [LONG])
     yield Program("streaming", streaming, [(9, 500, 500)])
     for mode in "edge", "reflect":
         yield Program(f"pad {mode}", partial(padded_stencil, mode), [SQUARE])

@@ -1,6 +1,7 @@
 // Inlines a map into the readers that shift, slice or reduce it, where
 // computing it again is cheaper than storing it.
 
+#include "Maps/Flattening.h"
 #include "Maps/OuterProducts.h"
 
 #include "dagplan/Compiler/Scalar/Arithmetic.h"
@@ -318,7 +319,7 @@ private:
       });
       evaluations += site.trips * double(llvm::product_of(scalars.shape()));
     }
-    if (isElementwise)
+    if (isElementwise || isBetterOnItsGrid(map, readers))
       return false;
     if (isFree(map, readers))
       return true;
@@ -351,6 +352,21 @@ private:
                                 : machine.costs.tileStore) *
                       storeCost
                 : machine.costs.tileStore);
+  }
+
+  /// Whether a CPU had better compute the map along its own lines and store it,
+  /// than have a reader that flattens it gather all its operands.
+  bool isBetterOnItsGrid(dag::MapOp map, ArrayRef<Site> readers) const {
+    auto flattensAll = [&](const Site &site) {
+      const MapBuilder &scalars = *site.scalars;
+      return readsFlattened(scalars, scalars[site.read]) &&
+             2 * site.trips * double(llvm::product_of(scalars.shape())) >=
+                 double(dag::sizeOf(map));
+    };
+    return !machine.gpu && storeCost == 1 && !outerProducts.contains(map) &&
+           llvm::any_of(readers, flattensAll) &&
+           readsOutOfOrder(map,
+                           [&](Value input) { return costs.contains(input); });
   }
 
   /// Whether the map is the first of a chain of outer products, or is a later

@@ -59,3 +59,25 @@ dag.rank 0 of 1 file "elementwise" {
   %1 = dag.map(%0) <x = operand.f64[0], s = sin.f64(x) -> s> : (!v) -> !v
   dag.outputs ["y"] %1 : !v
 }
+
+// -----
+
+!grid = tensor<100x100xf64>
+!flat = tensor<10000xf64>
+
+// A stencil is computed on its grid and then flattened, but work that keeps the order of memory
+// is done in the flat shape.
+// CHECK-LABEL: file "flattened"
+// CHECK: dag.map{{.*}} -> tensor<100x100xf64>
+// CHECK: dag.map{{.*}} -> tensor<10000xf64>
+// CHECK: dag.map{{.*}} mul.f64{{.*}} -> tensor<10000xf64>
+dag.rank 0 of 1 file "flattened" {
+  %x = dag.input "x" : !grid
+  %row = dag.input "row" : tensor<100xf64>
+  %0 = dag.roll %x by 1 axis 1 : (!grid) -> !grid
+  %1 = dag.reshape %0 : (!grid) -> !flat
+  %2 = dag.map(%x, %row) <x = operand.f64[0], y = operand.f64[1], p = mul.f64(x, y) -> p>
+      : (!grid, tensor<100xf64>) -> !grid
+  %3 = dag.reshape %2 : (!grid) -> !flat
+  dag.outputs ["shifted", "scaled"] %1, %3 : !flat, !flat
+}

@@ -15,6 +15,7 @@ from .steps import arithmetic, face_gather, for_each_field, matrix_product, resh
 from .structured import (
     chosen_sums,
     common_terms,
+    flat_grids,
     grids,
     joins,
     kronecker_products,
@@ -278,4 +279,4 @@ FAMILIES |= {linear: 5, accumulators: 3, kernels: 1, panels: 1, bitwise: 25}
 FAMILIES |= {grids: 10, seams: 2, joins: 4, sparse_matrices: 3, chosen_sums: 3, repeats: 2}
 FAMILIES |= {tensors: 0.5, patches: 1.5, wavefronts: 0.7, contractions: 0.5, transposes: 1}
 FAMILIES |= {thin_products: 2, sums_along_memory: 4, finite_volumes: 1.5, halos: 4, lattices: 1.5}
-FAMILIES |= {deposits: 4, kronecker_products: 1, common_terms: 2, layer_loops: 3}
+FAMILIES |= {deposits: 4, kronecker_products: 1, common_terms: 2, layer_loops: 3, flat_grids: 3}

@@ -237,3 +237,16 @@ def layer_loops(f):
         index = [[e.start, None, None] if isinstance(e, slice) else e for e in key(k, rest)]
         x = f.b.op("assign", x, value, index=index)
     f.b.output(f.pick(x, x, x * base, x[key(-1, [slice(None)] * (len(shape) - 1))]))
+
+
+def flat_grids(f):
+    """A solver's vector is taken for a grid, and a stencil on that grid is flattened again."""
+    f.dtypes = [f.pick(*ANY_DTYPE)]
+    shape = f.pick([40, 33], [70, 17], [9, 8, 20], [33, 34, 3], [600, 2], [2, 530])
+    f.max_size = 2**14
+    x = f.fresh([math.prod(shape)], constant=0).reshape(*shape)
+    for _ in range(f.between(1, 4)):
+        shifted = x.roll(f.between(-2, 2), f.between(0, len(shape) - 1))
+        x = f.tamed(f.pick(x + shifted, shifted, shifted * f.fresh(shape[-1:]), x[::-1] + shifted))
+    f.pool = [flat := x.reshape(-1)]
+    f.b.output(f.attempt(f.pick(*steps.ALL), flat) or flat)
