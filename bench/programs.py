@@ -206,6 +206,7 @@ def products() -> Iterator[Program]:
             yield contraction("ik,kj->ij", (n, n), (n, n), dtype=dtype)
     yield contraction("ik,kj->ij", TALL, (100, 20))
     yield contraction("ki,kj->ij", TALL, TALL)
+    yield contraction("ik,jk->ij", (256, 256), (256, 256))
     yield contraction("ij,j->i", SQUARE, SQUARE[:1])
     yield contraction("ij,i->j", SQUARE, SQUARE[:1])
     yield contraction("ki,kj->ij", (50_000, 40), (50_000, 40))

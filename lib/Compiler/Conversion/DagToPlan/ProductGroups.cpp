@@ -136,8 +136,20 @@ private:
     for (InstrId index : product.rows.variables)
       ofRows |= product.scalars.loopsOf(index);
     return llvm::any_of(readsOf(product.left), [&](const Read &read) {
-      return read.isInReduction() && (read.axes.back().loops & ofRows);
+      return read.isInReduction() && (read.axes.back().loops & ofRows) &&
+             read.axes.back().loops < dag::levelBit(0);
     });
+  }
+
+  /// Whether the right factor's terms are neighbours in memory, as in a
+  /// product with a transposed matrix.
+  bool runsAlongTerms() const {
+    return product.depth.variables.size() == 1 &&
+           llvm::any_of(readsOf(product.right), [&](const Read &read) {
+             return read.isInReduction() &&
+                    read.axes.back().loops == dag::levelBit(0) &&
+                    read.loops() != dag::levelBit(0);
+           });
   }
 
   /// Whether the right factor is an array whose last axis is the columns.
@@ -255,15 +267,31 @@ private:
         isColumns && product.columns.extents.size() > 1 && lanes >= minLanes;
     if (!staysInAxis)
       lanes = width;
+    // A transpose follows a few columns at a time, and loads several of their
+    // terms at once.
+    constexpr int64_t transposedTerms = 4;
+    bool transposes =
+        isColumns && terms.size() >= transposedTerms && runsAlongTerms();
+    int64_t together = transposes ? transposedTerms : 1;
+    if (transposes)
+      lanes = std::min(lanes, lanesPerVector(machine, exprOf(map)));
 
     LoopKernelBuilder kernel;
     scalar::Simplifier &nest = kernel.nest();
     auto loop = [&](int64_t trips) {
       return kernel.loop(nest.integer(trips), trips);
     };
-    InstrId term = loop(terms.size());
+    auto loopOverTerms = [&] {
+      InstrId number = loop(llvm::divideCeilSigned(terms.size(), together));
+      return nest.binaryWith(Opcode::Min,
+                             nest.binaryWith(Opcode::Mul, number, together),
+                             terms.size() - together);
+    };
+    InstrId first = transposes ? nest.integer(0) : loopOverTerms();
     Block block = loopOverBlocks(kernel, side);
     InstrId vector = nest.binaryWith(Opcode::Mul, loop(width / lanes), lanes);
+    if (transposes)
+      first = loopOverTerms();
     InstrId lane = kernel.lane(lanes);
     InstrId zero = nest.integer(0);
     InstrId position = nest.add(
@@ -277,11 +305,14 @@ private:
           indices[product.scalars[product.columns.variables.back()].imm];
       last = nest.add(last, lane);
     }
-    kernel.store(packed,
-                 nest.scaleAdd(nest.scaleAdd(block.number, slice, term), width,
-                               nest.add(vector, lane)),
-                 factorAt(kernel, factor, indices,
-                          nest.add(firstTerm(kernel, terms), term)));
+    for (int64_t k = 0; k < together; ++k) {
+      InstrId term = nest.binaryWith(Opcode::Add, first, k);
+      kernel.store(packed,
+                   nest.scaleAdd(nest.scaleAdd(block.number, slice, term),
+                                 width, nest.add(vector, lane)),
+                   factorAt(kernel, factor, indices,
+                            nest.add(firstTerm(kernel, terms), term)));
+    }
     kernel.closeNest();
     shareLaunch(kernel.createLaunch(builder, map.getLoc()), map, machine);
   }
