@@ -11,22 +11,29 @@ using namespace mlir;
 namespace dagplan::fusion {
 namespace {
 
-/// A read that is only broadcast along leading or trailing axes counts as in
-/// order, since it is cheap to gather.
+/// Whether the read only repeats the array along some of the reader's axes.
+bool isBroadcast(const MapBuilder &scalars, Value array, ArrayRef<InstrId> at) {
+  int64_t last = -1;
+  for (auto [id, extent] : llvm::zip_equal(at, dag::shapeOf(array))) {
+    const Instr &index = scalars[id];
+    if (extent == 1)
+      continue;
+    if (index.op != Opcode::Index || scalars.shape()[index.imm] != extent ||
+        std::exchange(last, index.imm) >= index.imm)
+      return false;
+  }
+  return true;
+}
+
+/// A broadcast does not count, since it reads too little to repay a store.
 int64_t countReadsOutOfOrder(dag::MapOp map) {
   MapBuilder scalars(dag::shapeOf(map));
   Indices own = scalars.indices();
-  SmallVector<InstrId> positions;
-  ArrayRef<InstrId> all = own;
-  for (size_t axis = 0; axis <= all.size(); ++axis)
-    positions.append({scalars.flatten(all.drop_front(axis),
-                                      scalars.shape().drop_front(axis)),
-                      scalars.flatten(all.take_front(axis),
-                                      scalars.shape().take_front(axis))});
+  InstrId position = scalars.flatten(own, scalars.shape());
   int64_t count = 0;
   scalars.instantiate(map, own, [&](Value array, ArrayRef<InstrId> at) {
-    count += !llvm::is_contained(positions,
-                                 scalars.flatten(at, dag::shapeOf(array)));
+    count += !isBroadcast(scalars, array, at) &&
+             scalars.flatten(at, dag::shapeOf(array)) != position;
     return scalars.read(array, at);
   });
   return count;
