@@ -52,22 +52,26 @@ for gap in gaps:
 report = check(builder, tolerance=1e-13)
 assert report["arena_bytes"] == 0 and report["flops"] == 16 * 500**2, report["flops"]
 
-# Nor are the pairs stored if a row of them is too long for a tile, or if they are summed down the
-# columns.
-for rows, columns, axis in (64, 11000, 1), (900, 400, 0):
-    builder = Builder()
-    x, y = (builder.input(whole((n, 3), seed=n)) for n in (rows, columns))
-    pair = ["-", ["at", 0, "i0", "i2"], ["at", 1, "i1", "i2"]]
-    gap = builder.map(pair, x, y, shape=(rows, columns, 3))
-    gap = gap - gap * gap * 0.5
-    squares = builder.map(
-        ["reduce", "sum", [["r", 0, 3]], ["at", 0, "i0", "i1", "r"]],
-        gap * gap,
-        shape=(rows, columns),
-    )
-    terms = builder.map(["*", "$0", ["at", 1, "i0", "i1"]], gap, squares, shape=gap.value.shape)
-    term = ["at", 0, *(("i0", "r") if axis else ("r", "i0")), "i1"]
-    force = ["reduce", "sum", [["r", 0, (rows, columns)[axis]]], term]
-    builder.output(builder.map(force, terms, shape=((columns, rows)[axis], 3)))
-    report = check(builder)
-    assert report["traffic_bytes"] < 3 * (x.value.nbytes + y.value.nbytes), report["traffic_bytes"]
+# Nor are the pairs stored if a row of them is too long for a tile.
+builder = Builder()
+x, y = (builder.input(whole((n, 3), seed=n)) for n in (64, 11000))
+pair = ["-", ["at", 0, "i0", "i2"], ["at", 1, "i1", "i2"]]
+gap = builder.map(pair, x, y, shape=(64, 11000, 3))
+gap = gap - gap * gap * 0.5
+terms = builder.einsum("ijk,ij->ijk", gap, builder.einsum("ijk->ij", gap * gap))
+builder.output(builder.einsum("ijk->ik", terms))
+assert check(builder)["arena_bytes"] < gap.value.nbytes / 2
+
+# Pairs that are summed down the columns and then along the rows are computed twice.
+builder = Builder()
+x = builder.input(whole((1000,)))
+gap = builder.map(["-", ["at", 0, "i0"], ["at", 0, "i1"]], x, shape=(1000, 1000))
+weight = builder.map(["/", 1.0, "$0"], gap * gap + 1)
+builder.output(builder.einsum("ij->i", weight * builder.einsum("ij->j", weight)))
+assert check(builder, tolerance=1e-13)["arena_bytes"] < weight.value.nbytes / 8
+
+# A stencil that is flattened is not stored if it is far larger than its operands.
+builder = Builder()
+grid, scales = builder.input(whole((101, 1, 100))), builder.input(whole((32, 1)))
+builder.output(builder.einsum("i->", (grid[1:] * scales).reshape(-1)))
+assert check(builder)["arena_bytes"] < grid.value.nbytes

@@ -24,8 +24,8 @@ struct Caches {
   /// The room for the planes that a stencil goes through. It reads them in
   /// order, so a fast third level can serve.
   int64_t planeBytes = level2Bytes;
-  /// A loop that only loads up to this many large arrays in order is faster if
-  /// it leaves their prefetching to the hardware.
+  /// A loop with up to this many loads, which all walk through large arrays, is
+  /// faster if it leaves their prefetching to the hardware.
   int64_t loadsPrefetchedAlone = 0;
   /// Whether that also holds for the stores of such a loop.
   bool prefetchesStoresAlone = false;

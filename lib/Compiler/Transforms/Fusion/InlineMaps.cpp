@@ -126,7 +126,10 @@ private:
   void measure(dag::MapOp map) {
     double cost = scalar::Scopes(exprOf(map)).cost();
     int generation = 0;
+    int64_t sourceSize = 0;
     for (Value input : map.getInputs()) {
+      sourceSize = std::max(sourceSize,
+                            sourceSizes.lookup_or(input, dag::sizeOf(input)));
       if (input.hasOneUse())
         cost += costs.lookup(input);
       generation = std::max(generation, generations.lookup(input));
@@ -137,6 +140,7 @@ private:
         !llvm::all_of(map->getUsers(), llvm::IsaPred<dag::MapOp>))
       return;
     costs[map] = cost;
+    sourceSizes[map] = sourceSize;
     if (fitsInRing(map))
       measureShare(map);
   }
@@ -363,7 +367,10 @@ private:
              2 * site.trips * double(llvm::product_of(scalars.shape())) >=
                  double(dag::sizeOf(map));
     };
-    return !machine.gpu && storeCost == 1 && !outerProducts.contains(map) &&
+    // The stored array must stay in proportion to the program's other arrays.
+    constexpr int64_t maxGrowth = 8;
+    return !machine.gpu && storeCost == 1 &&
+           dag::sizeOf(map) / maxGrowth <= sourceSizes.lookup(map) &&
            llvm::any_of(readers, flattensAll) &&
            readsOutOfOrder(map,
                            [&](Value input) { return costs.contains(input); });
@@ -434,6 +441,9 @@ private:
   DenseSet<Value> outerProducts;
   /// The cost per element of each map that may be inlined.
   DenseMap<Value, double> costs;
+  /// For each of those maps, the size of the largest array that it would read
+  /// if everything were inlined.
+  DenseMap<Value, int64_t> sourceSizes;
   /// The last operations of a flux are cheap, but inlining them one by one
   /// would repeat all of it. So a map that fits in a ring is also charged a
   /// share of the maps that it has in common with other readers.

@@ -1,8 +1,6 @@
 // Cuts a long reduction with few results into blocks, so that threads can share
 // it.
 
-#include "Maps/OuterProducts.h"
-
 #include "dagplan/Compiler/Scalar/Arithmetic.h"
 #include "dagplan/Compiler/Scalar/Scopes.h"
 #include "dagplan/Compiler/Transforms/Fusion/MapBuilder.h"
@@ -19,13 +17,12 @@ namespace dagplan::fusion {
 namespace {
 
 /// Whether the reduction reads arrays in which each of its terms is a row of
-/// the map's shape, and otherwise only values that all results share. An outer
-/// product does not count, because it will be computed and not read.
-bool sumsDownColumns(dag::MapOp map, const DenseSet<Value> &outerProducts) {
+/// the map's shape, and otherwise only values that all results share.
+bool sumsDownColumns(dag::MapOp map) {
   ArrayRef<int64_t> shape = dag::shapeOf(map);
   Reads reads(map);
   auto isOfRows = [&](const Read &read) {
-    return read.isInReduction() && !outerProducts.contains(read.array) &&
+    return read.isInReduction() &&
            dag::shapeOf(read.array).drop_front() == shape &&
            read.axes.front().loops == dag::levelBit(0);
   };
@@ -50,8 +47,7 @@ bool sumsAroundResults(dag::MapOp map, const codegen::Caches &caches) {
 /// Returns as many blocks as are each worth a CPU thread's task, unless the map
 /// has enough results to share out as it is.
 int64_t blocksForCpu(dag::MapOp map, int64_t extent,
-                     const codegen::Machine &machine,
-                     const DenseSet<Value> &outerProducts) {
+                     const codegen::Machine &machine) {
   constexpr int64_t maxResults = 64, maxPartials = 1 << 22;
   constexpr double maxBlocks = 1024;
   if (dag::sizeOf(map) > maxResults && sumsAroundResults(map, machine.caches)) {
@@ -65,7 +61,7 @@ int64_t blocksForCpu(dag::MapOp map, int64_t extent,
     // follows only a few.
     constexpr int64_t maxColumns = 16384, longRow = 512;
     int64_t minRows = dag::sizeOf(map) >= longRow ? 16 : 64;
-    if (dag::sizeOf(map) > maxColumns || !sumsDownColumns(map, outerProducts))
+    if (dag::sizeOf(map) > maxColumns || !sumsDownColumns(map))
       return 1;
     extent = std::min(extent / minRows, maxPartials / dag::sizeOf(map));
   }
@@ -83,8 +79,7 @@ int64_t blocksForGpu(dag::MapOp map, int64_t extent, int64_t enoughSums) {
 }
 
 LogicalResult splitReduction(dag::MapOp map, PatternRewriter &rewriter,
-                             const codegen::Machine &machine,
-                             const DenseSet<Value> &outerProducts) {
+                             const codegen::Machine &machine) {
   const Expr &expr = exprOf(map);
   const Instr &root = expr.root();
   ArrayRef<int64_t> shape = dag::shapeOf(map);
@@ -94,7 +89,7 @@ LogicalResult splitReduction(dag::MapOp map, PatternRewriter &rewriter,
   int64_t extent = scalar::constantExtent(expr, root.args[0]).value_or(0);
   int64_t blocks = machine.gpu
                        ? blocksForGpu(map, extent, machine.gpu->enoughThreads)
-                       : blocksForCpu(map, extent, machine, outerProducts);
+                       : blocksForCpu(map, extent, machine);
   if (blocks < 4)
     return failure();
   int64_t block = llvm::divideCeilSigned(extent, blocks);
@@ -133,23 +128,21 @@ LogicalResult splitReduction(dag::MapOp map, PatternRewriter &rewriter,
 }
 
 struct SplitReduction : OpRewritePattern<dag::MapOp> {
-  SplitReduction(dag::RankOp rank, const codegen::Machine &machine)
-      : OpRewritePattern(rank.getContext()), machine(machine),
-        outerProducts(findOuterProducts(*rank.getBody())) {}
+  SplitReduction(MLIRContext *context, const codegen::Machine &machine)
+      : OpRewritePattern(context), machine(machine) {}
 
   LogicalResult matchAndRewrite(dag::MapOp map,
                                 PatternRewriter &rewriter) const override {
-    if (failed(splitReduction(map, rewriter, machine, outerProducts)))
+    if (failed(splitReduction(map, rewriter, machine)))
       return failure();
     // A GPU gets so many blocks that one warp would be slow to add them up, so
     // their sum is split as well.
     if (machine.gpu)
-      std::ignore = splitReduction(map, rewriter, machine, outerProducts);
+      std::ignore = splitReduction(map, rewriter, machine);
     return success();
   }
 
   const codegen::Machine &machine;
-  DenseSet<Value> outerProducts;
 };
 
 struct SplitReductionsPass : impl::SplitReductionsBase<SplitReductionsPass> {
@@ -159,7 +152,7 @@ struct SplitReductionsPass : impl::SplitReductionsBase<SplitReductionsPass> {
     codegen::Machine machine = givenMachine.value_or(
         forGpu ? codegen::typicalGpu() : codegen::typicalCpu());
     RewritePatternSet patterns(&getContext());
-    patterns.add<SplitReduction>(getOperation(), machine);
+    patterns.add<SplitReduction>(&getContext(), machine);
     walkAndApplyPatterns(getOperation(), std::move(patterns));
   }
 
